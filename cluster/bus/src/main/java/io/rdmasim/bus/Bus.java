@@ -1,0 +1,121 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.formats.BadInputException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A broker, and clients of it that are set up for short rounds. */
+public final class Bus implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private final String address;
+    private final Admin admin;
+
+    /** Does not connect yet. */
+    public Bus(String address) {
+        if (!address.matches("[^\\s,]+:\\d{1,5}(,[^\\s,]+:\\d{1,5})*")) {
+            throw new BadInputException("--kafka " + address, "expected HOST:PORT");
+        }
+        this.address = address;
+        Properties settings = common();
+        settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        try {
+            admin = Admin.create(settings);
+        } catch (KafkaException e) {
+            throw new InfrastructureException("cannot use the Kafka broker at " + address, e);
+        }
+    }
+
+    public String address() {
+        return address;
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    public KafkaProducer<byte[], byte[]> producer() {
+        Properties settings = common();
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 2 * PATIENCE.toMillis());
+        return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** Reads one partition from its very first record. If that is gone, the read fails; it does not skip. */
+    public KafkaConsumer<byte[], byte[]> reader(TopicPartition partition) {
+        Properties settings = new Properties();
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 8 << 20);
+        settings.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+        KafkaConsumer<byte[], byte[]> consumer = consumer(settings);
+        consumer.assign(List.of(partition));
+        consumer.seek(partition, 0);
+        return consumer;
+    }
+
+    KafkaConsumer<byte[], byte[]> consumer(Properties extra) {
+        Properties settings = common();
+        settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        settings.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        settings.putAll(extra);
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** Without waiting for the fetch that the broker is holding. */
+    static void dismiss(KafkaConsumer<byte[], byte[]> reader) {
+        reader.close(CloseOptions.timeout(Duration.ZERO));
+    }
+
+    /** Waits for an admin call; {@code action} completes "cannot ...". */
+    public <T> T await(KafkaFuture<T> call, String action) {
+        try {
+            return call.get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
+                throw new InfrastructureException(
+                        "the Kafka broker at " + address + " did not answer within " + PATIENCE.toSeconds() + " s");
+            }
+            throw new InfrastructureException("cannot " + action + " on the Kafka broker at " + address, e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InfrastructureException("interrupted while waiting to " + action);
+        }
+    }
+
+    Set<String> topics() {
+        return await(admin.listTopics().names(), "list topics");
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+
+    private Properties common() {
+        Properties settings = new Properties();
+        settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
+        settings.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+        settings.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");
+        settings.put(CommonClientConfigs.RETRY_BACKOFF_MS_CONFIG, 20);
+        return settings;
+    }
+}

@@ -1,0 +1,89 @@
+package io.rdmasim.bus;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import com.google.protobuf.UnsafeByteOperations;
+import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.sim.wire.Packet;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of one partition, whole and once each. */
+final class MessageReader implements AutoCloseable {
+    /** A message, still encoded, and the key of its last record. */
+    record Envelope(RecordKey key, ByteString body) {}
+
+    private final PartitionReader records;
+    private final Reassembler reassembler;
+
+    MessageReader(Bus bus, TopicPartition partition) {
+        records = new PartitionReader(bus, partition);
+        reassembler = new Reassembler(partition.toString());
+    }
+
+    /** Waits for the next message. {@code whileWaiting} runs several times a second, and may throw to give up. */
+    Envelope await(Runnable whileWaiting) {
+        while (true) {
+            whileWaiting.run();
+            Envelope envelope = assemble(records::poll);
+            if (envelope != null) {
+                return envelope;
+            }
+        }
+    }
+
+    /** The next message of those that are already stored, or null. */
+    @Nullable
+    Envelope nextStored() {
+        return assemble(records::nextStored);
+    }
+
+    <T> T parse(Envelope envelope, Parser<T> parser) {
+        try {
+            return parser.parseFrom(envelope.body);
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
+        }
+    }
+
+    void decode(LinkTraffic traffic, Consumer<Packet> taker) {
+        try {
+            PacketCodec.decode(traffic, taker);
+        } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+            throw records.damaged(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        records.close();
+    }
+
+    private @Nullable Envelope assemble(Supplier<@Nullable ConsumerRecord<byte[], byte[]>> source) {
+        for (ConsumerRecord<byte[], byte[]> record = source.get(); record != null; record = source.get()) {
+            RecordKey key = key(record);
+            ByteString body = reassembler.add(key, UnsafeByteOperations.unsafeWrap(record.value()));
+            if (body != null) {
+                return new Envelope(key, body);
+            }
+        }
+        return null;
+    }
+
+    private RecordKey key(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            if (record.key() == null || record.value() == null) {
+                throw new InvalidProtocolBufferException("it has no key or no value");
+            }
+            return RecordKey.parseFrom(record.key());
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
+        }
+    }
+}

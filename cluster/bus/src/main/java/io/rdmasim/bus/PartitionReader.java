@@ -1,0 +1,77 @@
+package io.rdmasim.bus;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one partition, from its start. */
+final class PartitionReader implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    private final TopicPartition partition;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
+    private long nextOffset;
+    private long endOffset = -1;
+
+    PartitionReader(Bus bus, TopicPartition partition) {
+        this.partition = partition;
+        consumer = bus.reader(partition);
+    }
+
+    /** The next record, or null if none comes within a moment. */
+    @Nullable
+    ConsumerRecord<byte[], byte[]> poll() {
+        try {
+            if (!fetched.hasNext()) {
+                fetched = consumer.poll(POLL).records(partition).iterator();
+            }
+        } catch (OffsetOutOfRangeException e) {
+            throw new InfrastructureException(
+                    partition + " has been truncated: its records from offset " + nextOffset + " are missing");
+        }
+        ConsumerRecord<byte[], byte[]> record = fetched.hasNext() ? fetched.next() : null;
+        if (record != null) {
+            nextOffset = record.offset() + 1;
+        }
+        return record;
+    }
+
+    /** The next record, or null after the last one that was there at the first call. */
+    @Nullable
+    ConsumerRecord<byte[], byte[]> nextStored() {
+        if (endOffset < 0) {
+            endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+        }
+        Deadline deadline = new Deadline(Bus.PATIENCE);
+        while (nextOffset < endOffset) {
+            ConsumerRecord<byte[], byte[]> record = poll();
+            if (record != null) {
+                return record;
+            }
+            if (deadline.hasPassed()) {
+                throw new InfrastructureException(
+                        "the broker stopped answering while " + partition + " was being read");
+            }
+        }
+        return null;
+    }
+
+    InfrastructureException damaged(Exception cause) {
+        return new InfrastructureException(
+                "the record at offset " + (nextOffset - 1) + " of " + partition + " is damaged", cause);
+    }
+
+    @Override
+    public void close() {
+        Bus.dismiss(consumer);
+    }
+}

@@ -1,0 +1,61 @@
+package io.rdmasim.bus;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** The three topics of a run. They keep everything until they are deleted. */
+public record RunTopics(String runId) {
+    private static final String PREFIX = "rdmasim.run.";
+    private static final String CONTROL = ".control";
+
+    /** The runs that the broker holds, by id. */
+    public static List<String> runIds(Bus bus) {
+        return bus.topics().stream()
+                .filter(topic -> topic.startsWith(PREFIX) && topic.endsWith(CONTROL))
+                .map(topic -> topic.substring(PREFIX.length(), topic.length() - CONTROL.length()))
+                .sorted()
+                .toList();
+    }
+
+    /** The packets and MADs that are sent to a shard, with the markers of the rounds. */
+    public TopicPartition inbox(int shard) {
+        return new TopicPartition(PREFIX + runId + ".packets", shard);
+    }
+
+    /** What a shard observed. */
+    TopicPartition events(int shard) {
+        return new TopicPartition(PREFIX + runId + ".events", shard);
+    }
+
+    /** The run's specification, then each shard's result. */
+    TopicPartition control() {
+        return new TopicPartition(PREFIX + runId + CONTROL, 0);
+    }
+
+    TopicPartition status() {
+        return new TopicPartition(PREFIX + runId + CONTROL, 1);
+    }
+
+    public void create(Bus bus, int shards) {
+        bus.await(
+                bus.admin()
+                        .createTopics(List.of(topic(inbox(0), shards), topic(events(0), shards), topic(control(), 2)))
+                        .all(),
+                "create the run's topics");
+    }
+
+    private static NewTopic topic(TopicPartition sample, int partitions) {
+        return new NewTopic(sample.topic(), Optional.of(partitions), Optional.empty())
+                .configs(Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        "-1",
+                        TopicConfig.RETENTION_BYTES_CONFIG,
+                        "-1",
+                        TopicConfig.CLEANUP_POLICY_CONFIG,
+                        TopicConfig.CLEANUP_POLICY_DELETE));
+    }
+}

@@ -1,0 +1,188 @@
+package io.rdmasim.bus;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.proto.Assignment;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A service's membership of its role's group. It runs the shards that are posted on the partitions that it holds, each
+ * on a thread of its own, since running one again can outlast any poll interval.
+ */
+public final class ShardKeeper implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ShardKeeper.class);
+    private static final Duration POLL = Duration.ofMillis(250);
+
+    /** A shard that this service is running. */
+    public record Holding(String runId, int shard) {}
+
+    private final String address;
+    private final Role role;
+    private final String service;
+    private final Thread thread = new Thread(this::keep, "shard-keeper");
+    private final LongAdder records = new LongAdder();
+    private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
+    /** By held partition: what is posted there, and its worker once there is one. */
+    private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> boards = new HashMap<>();
+    /** A partition must be read up to here before its work starts: a withdrawal may be further on. */
+    private final Map<TopicPartition, Long> backlog = new HashMap<>();
+
+    private volatile boolean member;
+    private volatile boolean closed;
+
+    /** {@code service} names this process in a run's summary. */
+    public ShardKeeper(String address, Role role, String service) {
+        this.address = address;
+        this.role = role;
+        this.service = service;
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    public boolean isMember() {
+        return member;
+    }
+
+    public long recordsProduced() {
+        return records.sum();
+    }
+
+    public List<Holding> holdings() {
+        return running.stream()
+                .map(worker -> new Holding(
+                        worker.assignment().getRunId(), worker.assignment().getShard()))
+                .sorted(Comparator.comparing(Holding::runId).thenComparingInt(Holding::shard))
+                .toList();
+    }
+
+    /** Leaves the group, so that others take over at once. */
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            thread.join(3000);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void keep() {
+        while (!closed) {
+            try (Bus bus = new Bus(address)) {
+                WorkBoard.create(bus, role);
+                follow(bus);
+            } catch (RuntimeException e) {
+                LOG.warn("not attached to Kafka: {}", e.getMessage());
+                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+            } finally {
+                member = false;
+                release(List.copyOf(boards.keySet()));
+            }
+        }
+    }
+
+    private void follow(Bus bus) {
+        Properties settings = new Properties();
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, role.board());
+        settings.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
+        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+        settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+        // Nothing is ever committed, so a partition is read from its start by whoever gets it.
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        try (KafkaConsumer<byte[], byte[]> consumer = bus.consumer(settings)) {
+            consumer.subscribe(List.of(role.board()), new ConsumerRebalanceListener() {
+                @Override
+                public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                    partitions.forEach(partition -> boards.put(partition, new LinkedHashMap<>()));
+                    backlog.putAll(consumer.endOffsets(partitions));
+                    member = true;
+                }
+
+                @Override
+                public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+                    release(partitions);
+                }
+            });
+            while (!closed) {
+                consumer.poll(POLL).forEach(this::read);
+                backlog.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
+                boards.forEach((board, posted) -> {
+                    if (!backlog.containsKey(board)) {
+                        posted.replaceAll((assignment, worker) ->
+                                worker.or(() -> Optional.of(startWorker(bus, assignment, board))));
+                    }
+                });
+            }
+        }
+    }
+
+    private void read(ConsumerRecord<byte[], byte[]> record) {
+        Map<Assignment, Optional<ShardWorker>> posted =
+                requireNonNull(boards.get(new TopicPartition(record.topic(), record.partition())));
+        try {
+            Assignment assignment = Assignment.parseFrom(record.key());
+            if (record.value() != null) {
+                posted.putIfAbsent(assignment, Optional.empty());
+            } else if (posted.containsKey(assignment)) {
+                posted.remove(assignment).ifPresent(ShardWorker::withdraw);
+            }
+        } catch (InvalidProtocolBufferException e) {
+            LOG.warn(
+                    "skipping the damaged record at offset {} of {}-{}",
+                    record.offset(),
+                    record.topic(),
+                    record.partition());
+        }
+    }
+
+    private ShardWorker startWorker(Bus bus, Assignment assignment, TopicPartition board) {
+        ShardWorker worker = new ShardWorker(bus, assignment, board, service, records::increment);
+        running.add(worker);
+        Thread shardThread = new Thread(
+                () -> {
+                    try {
+                        worker.run();
+                    } finally {
+                        running.remove(worker);
+                    }
+                },
+                "shard-" + assignment.getShard());
+        shardThread.setDaemon(true);
+        shardThread.start();
+        return worker;
+    }
+
+    private void release(Collection<TopicPartition> partitions) {
+        for (TopicPartition partition : partitions) {
+            backlog.remove(partition);
+            Map<Assignment, Optional<ShardWorker>> posted = boards.remove(partition);
+            if (posted != null) {
+                posted.values().forEach(worker -> worker.ifPresent(ShardWorker::withdraw));
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.proto.Announcement;
+import io.rdmasim.proto.Grant;
+import io.rdmasim.proto.Report;
+import io.rdmasim.proto.RoundMessage;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Any shard but the hub. It runs when it is granted a horizon, and reports back. */
+final class Spoke {
+    private final ShardSession session;
+    /** By source: what has arrived, possibly early, and has not been called for. */
+    private final List<ArrayDeque<ShardSession.Received>> arrived;
+
+    Spoke(ShardSession session) {
+        this.session = session;
+        arrived = Stream.generate(() -> new ArrayDeque<ShardSession.Received>())
+                .limit(session.map.count())
+                .toList();
+    }
+
+    void run() {
+        while (true) {
+            ShardSession.Received turn = nextFrom(Hub.SHARD);
+            Grant grant = turn.message().getGrant();
+            long round = turn.key().getRound();
+            session.accept(turn.message());
+            grant.getSendersList()
+                    .forEach(sender -> session.accept(nextFrom(sender).message()));
+            session.run(round, grant.getHorizon());
+            report(round, grant.getHorizon());
+            if (grant.getLast()) {
+                session.finish(round);
+                return;
+            }
+        }
+    }
+
+    private ShardSession.Received nextFrom(int source) {
+        while (arrived.get(source).isEmpty()) {
+            ShardSession.Received received = session.receive();
+            arrived.get(received.key().getSource()).add(received);
+        }
+        return arrived.get(source).remove();
+    }
+
+    private void report(long round, long horizon) {
+        Report.Builder report = Report.newBuilder().setRanUntil(horizon).setNextTime(session.shard.nextTime());
+        for (int other = 1; other < session.map.count(); other++) {
+            if (session.earliestFor(other) != Time.NEVER) {
+                report.addSent(
+                        Announcement.newBuilder().setShard(other).setEarliestArrival(session.earliestFor(other)));
+                session.send(other, round, RoundMessage.newBuilder());
+            }
+        }
+        session.send(Hub.SHARD, round, RoundMessage.newBuilder().setReport(report));
+    }
+}

@@ -1,0 +1,92 @@
+package io.rdmasim.bus;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.proto.Assignment;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where shards are posted for a role's services: a standing topic that they read as one consumer group. Kafka decides
+ * who holds each partition, and so each shard, and a run starts without waiting for a rebalance.
+ */
+public final class WorkBoard {
+    /** And so the most services of one role that can have work. */
+    public static final int PARTITIONS = 32;
+
+    private WorkBoard() {}
+
+    /**
+     * One partition for each service of the role, or null while the group is settling. A member with nothing yet means
+     * that another rebalance is coming.
+     */
+    public static @Nullable List<TopicPartition> services(Bus bus, Role role) {
+        ConsumerGroupDescription group;
+        try {
+            group = requireNonNull(bus.await(
+                            bus.admin()
+                                    .describeConsumerGroups(List.of(role.board()))
+                                    .all(),
+                            "look for a " + role)
+                    .get(role.board()));
+        } catch (InfrastructureException e) {
+            if (isCausedBy(e, GroupIdNotFoundException.class)) {
+                return List.of();
+            }
+            throw e;
+        }
+        List<Set<TopicPartition>> holdings = group.members().stream()
+                .map(member -> member.assignment().topicPartitions())
+                .filter(held -> !held.isEmpty())
+                .toList();
+        boolean settled = group.groupState() == GroupState.STABLE
+                && holdings.size() == Math.min(PARTITIONS, group.members().size())
+                && holdings.stream().mapToInt(Set::size).sum() == PARTITIONS;
+        if (!settled) {
+            return group.members().isEmpty() ? List.of() : null;
+        }
+        Comparator<TopicPartition> byNumber = Comparator.comparingInt(TopicPartition::partition);
+        return holdings.stream()
+                .map(held -> Collections.min(held, byNumber))
+                .sorted(byNumber)
+                .toList();
+    }
+
+    static void create(Bus bus, Role role) {
+        NewTopic topic = new NewTopic(role.board(), Optional.of(PARTITIONS), Optional.empty())
+                .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+        try {
+            bus.await(bus.admin().createTopics(List.of(topic)).all(), "create " + topic.name());
+        } catch (InfrastructureException e) {
+            if (!isCausedBy(e, TopicExistsException.class)) {
+                throw e;
+            }
+        }
+    }
+
+    /** The assignment is the key, and the value says only that it stands. */
+    static void post(Publisher publisher, TopicPartition board, Assignment assignment) {
+        publisher.send(board, assignment.toByteArray(), new byte[0]);
+    }
+
+    static void withdraw(Publisher publisher, TopicPartition board, Assignment assignment) {
+        publisher.send(board, assignment.toByteArray(), null);
+    }
+
+    private static boolean isCausedBy(Throwable failure, Class<? extends Throwable> type) {
+        Throwable cause = failure.getCause();
+        return cause != null && (type.isInstance(cause) || isCausedBy(cause, type));
+    }
+}

@@ -1,0 +1,119 @@
+package io.rdmasim.analysis;
+
+import static io.rdmasim.api.Time.NANOSECOND;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.wire.CmRej;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** A run's flat table of results. Counts are longs and the rest doubles; all come from integers, by the same steps. */
+public final class Metrics {
+    private static final List<Integer> USUAL_REJECTS =
+            List.of(CmRej.TIMEOUT, CmRej.INVALID_SERVICE_ID, CmRej.STALE_CONNECTION, CmRej.CONSUMER_DEFINED);
+
+    private final NavigableMap<String, Number> values = new TreeMap<>();
+
+    private Metrics() {}
+
+    public static NavigableMap<String, Number> of(Scenario scenario, Tally tally) {
+        Metrics metrics = new Metrics();
+        USUAL_REJECTS.forEach(reason -> metrics.count("cm.rej." + reason, 0));
+        tally.sums().forEach(metrics::count);
+        metrics.count("fabric.switches", scenario.topology().switches().size());
+        metrics.count("fabric.hosts", scenario.topology().hosts().size());
+        metrics.count("fabric.links", scenario.topology().cables().size());
+        metrics.count(
+                "packets.dropped",
+                Arrays.stream(DropReason.values())
+                        .mapToLong(reason -> tally.sums().getOrDefault(reason.metric(), 0L))
+                        .sum());
+        metrics.count(
+                "cm.req.peak_per_s",
+                tally.requestsBySecond().values().stream()
+                        .mapToLong(count -> count)
+                        .max()
+                        .orElse(0));
+        metrics.count("sa.queue.max", tally.peaks().getOrDefault(Tally.SA_QUEUE, 0L));
+        metrics.seconds("sm.subnet_up_s", tally.peaks().getOrDefault(Tally.SUBNET_UP, scenario.duration()));
+        metrics.connections(tally.ends());
+        metrics.recovery(tally.recoveries().toLongArray());
+        scenario.apps().forEach(app -> metrics.app("apps." + app.name() + ".", tally.app(app.name())));
+        return metrics.values;
+    }
+
+    /** Every name that an expectation may use in this scenario. */
+    public static Set<String> names(Scenario scenario) {
+        Set<String> names = new TreeSet<>(
+                of(scenario, new Observer(Detail.notableOnly()).finish()).keySet());
+        IntStream.rangeClosed(1, CmRej.LAST_REASON).forEach(reason -> names.add("cm.rej." + reason));
+        return names;
+    }
+
+    /** A connection is up when the far host holds the mirror image of an end. */
+    private void connections(List<ConnectionEnd> ends) {
+        Set<ConnectionEnd> mirrored = new HashSet<>();
+        ends.forEach(end -> mirrored.add(
+                new ConnectionEnd(end.remoteGuid(), end.remoteId(), end.localGuid(), end.localId(), false)));
+        long up = 0;
+        long halfOpen = 0;
+        for (ConnectionEnd end : ends) {
+            if (!mirrored.contains(
+                    new ConnectionEnd(end.localGuid(), end.localId(), end.remoteGuid(), end.remoteId(), false))) {
+                halfOpen++;
+            } else if (end.wanted()) {
+                up++;
+            }
+        }
+        count("connections.up", up);
+        count("connections.half_open", halfOpen);
+    }
+
+    private void recovery(long[] times) {
+        Arrays.sort(times);
+        seconds("recovery.p50_s", percentile(times, 50));
+        seconds("recovery.p99_s", percentile(times, 99));
+        seconds("recovery.max_s", percentile(times, 100));
+    }
+
+    private void app(String prefix, AppTally app) {
+        long operations = app.latency.getTotalCount();
+        double active = app.lastEnd > app.firstStart ? Time.toSeconds(app.lastEnd - app.firstStart) : 0;
+        count(prefix + "ops", operations);
+        count(prefix + "bytes", app.bytes);
+        count(prefix + "verified_bytes", app.verifiedBytes);
+        count(prefix + "corrupt", app.corrupt);
+        count(prefix + "errors", app.errors);
+        values.put(prefix + "ops_per_s", active == 0 ? 0 : operations / active);
+        values.put(prefix + "bytes_per_s", active == 0 ? 0 : app.bytes / active);
+        seconds(prefix + "latency.p50_s", app.latency.getValueAtPercentile(50) * NANOSECOND);
+        seconds(prefix + "latency.p99_s", app.latency.getValueAtPercentile(99) * NANOSECOND);
+        seconds(prefix + "latency.max_s", app.latency.getMaxValue() * NANOSECOND);
+    }
+
+    /** By nearest rank. */
+    private static long percentile(long[] sorted, int percent) {
+        return sorted.length == 0 ? 0 : sorted[(int) (((long) sorted.length * percent + 99) / 100 - 1)];
+    }
+
+    private void count(String name, long value) {
+        values.put(name, value);
+    }
+
+    private void seconds(String name, long time) {
+        values.put(name, Time.toSeconds(time));
+    }
+}

@@ -1,0 +1,16 @@
+package io.rdmasim.api;
+
+/** What an app tells the run's metrics. It outlives the app's process. */
+public interface AppReport {
+    /** Declares that the app wants its connection number {@code index} to be up. Indexes count from 0. */
+    WantedConnection wantConnection(int index);
+
+    /** One unit of the app's work, begun at {@code startedAt}, has just finished. */
+    void operation(long startedAt, long bytes);
+
+    /** Received data was compared with what it should be. */
+    void checked(long bytes, boolean intact);
+
+    /** The app gave up on some of its work. */
+    void error();
+}

@@ -1,0 +1,23 @@
+package io.rdmasim.api;
+
+/** The errors that verbs and rdma_cm calls give, with Linux's numbers. */
+public enum Errno {
+    EAGAIN(11),
+    ENOMEM(12),
+    EBUSY(16),
+    EINVAL(22),
+    EADDRINUSE(98),
+    EADDRNOTAVAIL(99),
+    ETIMEDOUT(110),
+    EHOSTUNREACH(113);
+
+    private final int number;
+
+    Errno(int number) {
+        this.number = number;
+    }
+
+    public int number() {
+        return number;
+    }
+}

@@ -1,0 +1,28 @@
+package io.rdmasim.api;
+
+/** ibv_qp_attr_mask, in the order of its bits. */
+public enum QpAttr {
+    STATE,
+    CUR_STATE,
+    EN_SQD_ASYNC_NOTIFY,
+    ACCESS_FLAGS,
+    PKEY_INDEX,
+    PORT,
+    QKEY,
+    /** The destination's LID. */
+    AV,
+    /** In bytes. */
+    PATH_MTU,
+    TIMEOUT,
+    RETRY_CNT,
+    RNR_RETRY,
+    RQ_PSN,
+    MAX_QP_RD_ATOMIC,
+    ALT_PATH,
+    MIN_RNR_TIMER,
+    SQ_PSN,
+    MAX_DEST_RD_ATOMIC,
+    PATH_MIG_STATE,
+    CAP,
+    DEST_QPN
+}

@@ -1,0 +1,7 @@
+package io.rdmasim.api;
+
+/** ibv_qp_type. */
+public enum QpType {
+    RC,
+    UD
+}

@@ -1,0 +1,23 @@
+package io.rdmasim.api;
+
+/** One connection that the active side tries to keep up, through any number of attempts. */
+public interface WantedConnection {
+    void established(CmId id);
+
+    /** The established connection was lost, or else the current attempt failed. */
+    void ended(Ending why);
+
+    /** Why a connection or an attempt ended. */
+    enum Ending {
+        ADDR_ERROR,
+        ROUTE_ERROR,
+        CONNECT_ERROR,
+        UNREACHABLE,
+        REJECTED,
+        DISCONNECTED,
+        COMPLETION_ERROR,
+        TIMEOUT,
+        CALL_FAILED,
+        PROCESS_EXIT
+    }
+}

@@ -1,0 +1,48 @@
+package io.rdmasim.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads text as editors and shells save it. */
+public final class TextFiles {
+    private static final long MAX_BYTES = 256 << 20;
+
+    private TextFiles() {}
+
+    /** UTF-8, or UTF-16 with its mark, or failing those Windows-1252. Line ends become LF. */
+    public static String read(Path file) {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(file)) {
+            bytes = in.readNBytes((int) MAX_BYTES + 1);
+        } catch (IOException e) {
+            throw BadInputException.of(file, e);
+        }
+        if (bytes.length > MAX_BYTES) {
+            throw new BadInputException(file.toString(), "larger than the limit of 256 MiB");
+        }
+        String text = decode(bytes);
+        return (text.startsWith("\uFEFF") ? text.substring(1) : text)
+                .replace("\r\n", "\n")
+                .replace('\r', '\n');
+    }
+
+    private static String decode(byte[] bytes) {
+        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+        if (mark == 0xfeff || mark == 0xfffe) {
+            return new String(bytes, StandardCharsets.UTF_16);
+        }
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            return new String(bytes, Charset.forName("windows-1252"));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.rdmasim.formats.codec;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.rdmasim.proto.EventField;
+import io.rdmasim.proto.EventKind;
+import io.rdmasim.proto.ObservationBatch;
+import io.rdmasim.proto.ObservationRecord;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Observation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Events and captured packets to and from their batches. */
+public final class ObservationCodec {
+    private ObservationCodec() {}
+
+    public static ObservationBatch encode(List<? extends Observation> observations, boolean last) {
+        ObservationBatch.Builder batch = ObservationBatch.newBuilder().setLast(last);
+        Map<String, Integer> kinds = new HashMap<>();
+        long time = 0;
+        for (Observation observation : observations) {
+            ObservationRecord.Builder record = ObservationRecord.newBuilder()
+                    .setDelay(observation.time() - time)
+                    .setNode(observation.node());
+            time = observation.time();
+            if (observation instanceof Observation.Occurrence event) {
+                record.setKind(kinds.computeIfAbsent(
+                        event.type().name(),
+                        unused -> batch.addKinds(encode(event.type())).getKindsCount() - 1));
+                for (int field = 0; field < event.type().fields().size(); field++) {
+                    record.addValues(event.value(field));
+                }
+            } else {
+                record.setFrame(UnsafeByteOperations.unsafeWrap(((Observation.Frame) observation).bytes()));
+            }
+            batch.addObservations(record);
+        }
+        return batch.build();
+    }
+
+    public static List<Observation> decode(ObservationBatch batch) {
+        List<EventType> kinds =
+                batch.getKindsList().stream().map(ObservationCodec::decode).toList();
+        List<Observation> observations = new ArrayList<>(batch.getObservationsCount());
+        long time = 0;
+        for (ObservationRecord record : batch.getObservationsList()) {
+            time += record.getDelay();
+            observations.add(
+                    record.getFrame().isEmpty()
+                            ? new Observation.Occurrence(
+                                    time,
+                                    record.getNode(),
+                                    kinds.get(record.getKind()),
+                                    value(record, 0),
+                                    value(record, 1),
+                                    value(record, 2))
+                            : new Observation.Frame(
+                                    time, record.getNode(), record.getFrame().toByteArray()));
+        }
+        return observations;
+    }
+
+    private static long value(ObservationRecord record, int field) {
+        return field < record.getValuesCount() ? record.getValues(field) : 0;
+    }
+
+    private static EventKind encode(EventType type) {
+        EventKind.Builder kind = EventKind.newBuilder().setName(type.name());
+        type.fields()
+                .forEach(field -> kind.addFields(
+                        EventField.newBuilder().setName(field.name()).addAllLabels(field.labels())));
+        return kind.build();
+    }
+
+    private static EventType decode(EventKind kind) {
+        return EventType.notable(
+                kind.getName(),
+                kind.getFieldsList().stream()
+                        .map(field -> new EventType.Field(field.getName(), field.getLabelsList()))
+                        .toArray(EventType.Field[]::new));
+    }
+}

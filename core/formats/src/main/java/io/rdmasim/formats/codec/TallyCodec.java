@@ -1,0 +1,85 @@
+package io.rdmasim.formats.codec;
+
+import io.rdmasim.proto.AppTallyRecord;
+import io.rdmasim.proto.ConnectionEndRecord;
+import io.rdmasim.proto.KeyedValue;
+import io.rdmasim.proto.NamedValue;
+import io.rdmasim.proto.TallyRecord;
+import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Tally;
+
+/** A shard's totals to and from their record. */
+public final class TallyCodec {
+    private TallyCodec() {}
+
+    public static TallyRecord encode(Tally tally) {
+        TallyRecord.Builder record = TallyRecord.newBuilder().addAllRecoveries(tally.recoveries());
+        tally.sums().forEach((name, value) -> record.addSums(named(name, value)));
+        tally.peaks().forEach((name, value) -> record.addPeaks(named(name, value)));
+        tally.requestsBySecond().forEach((second, count) -> record.addRequestsBySecond(keyed(second, count)));
+        tally.digests().forEach((node, digest) -> record.addDigests(keyed(node, digest)));
+        tally.apps().forEach((name, app) -> record.addApps(encode(name, app)));
+        tally.ends()
+                .forEach(end -> record.addEnds(ConnectionEndRecord.newBuilder()
+                        .setLocalGuid(end.localGuid())
+                        .setLocalId(end.localId())
+                        .setRemoteGuid(end.remoteGuid())
+                        .setRemoteId(end.remoteId())
+                        .setWanted(end.wanted())));
+        return record.build();
+    }
+
+    public static Tally decode(TallyRecord record) {
+        Tally tally = new Tally();
+        record.getSumsList().forEach(sum -> tally.add(sum.getName(), sum.getValue()));
+        record.getPeaksList().forEach(peak -> tally.peak(peak.getName(), peak.getValue()));
+        record.getRequestsBySecondList().forEach(second -> tally.requests(second.getKey(), second.getValue()));
+        record.getDigestsList().forEach(digest -> tally.digests().put((int) digest.getKey(), digest.getValue()));
+        record.getAppsList().forEach(app -> decode(app, tally.app(app.getName())));
+        tally.recoveries().addAll(record.getRecoveriesList());
+        record.getEndsList()
+                .forEach(end -> tally.ends()
+                        .add(new ConnectionEnd(
+                                end.getLocalGuid(),
+                                end.getLocalId(),
+                                end.getRemoteGuid(),
+                                end.getRemoteId(),
+                                end.getWanted())));
+        return tally;
+    }
+
+    private static AppTallyRecord encode(String name, AppTally app) {
+        AppTallyRecord.Builder record = AppTallyRecord.newBuilder()
+                .setName(name)
+                .setBytes(app.bytes)
+                .setVerifiedBytes(app.verifiedBytes)
+                .setCorrupt(app.corrupt)
+                .setErrors(app.errors)
+                .setFirstStart(app.firstStart)
+                .setLastEnd(app.lastEnd);
+        app.latency
+                .recordedValues()
+                .forEach(bucket ->
+                        record.addLatency(keyed(bucket.getValueIteratedTo(), bucket.getCountAtValueIteratedTo())));
+        return record.build();
+    }
+
+    private static void decode(AppTallyRecord record, AppTally app) {
+        record.getLatencyList().forEach(bucket -> app.latency.recordValueWithCount(bucket.getKey(), bucket.getValue()));
+        app.bytes = record.getBytes();
+        app.verifiedBytes = record.getVerifiedBytes();
+        app.corrupt = record.getCorrupt();
+        app.errors = record.getErrors();
+        app.firstStart = record.getFirstStart();
+        app.lastEnd = record.getLastEnd();
+    }
+
+    private static NamedValue named(String name, long value) {
+        return NamedValue.newBuilder().setName(name).setValue(value).build();
+    }
+
+    private static KeyedValue keyed(long key, long value) {
+        return KeyedValue.newBuilder().setKey(key).setValue(value).build();
+    }
+}

@@ -1,0 +1,65 @@
+package io.rdmasim.formats.run;
+
+import static io.rdmasim.api.Time.NANOSECOND;
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.sim.observe.Observation;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Writes InfiniBand packets as a pcap file of ERF records, the form that Wireshark dissects with no settings. */
+public final class PcapWriter implements Closeable {
+    private static final int NANOSECOND_MAGIC = 0xa1b23c4d;
+    private static final int LINK_TYPE_ERF = 197;
+    private static final byte ERF_INFINIBAND = 21;
+    private static final byte ERF_VARYING_LENGTH = 0x04;
+    private static final int ERF_HEADER_BYTES = 16;
+    private static final long NANOS_PER_SECOND = SECOND / NANOSECOND;
+
+    private final OutputStream out;
+    private final ByteBuffer header = ByteBuffer.allocate(16 + ERF_HEADER_BYTES);
+
+    public PcapWriter(Path file) throws IOException {
+        out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 16);
+        out.write(ByteBuffer.allocate(24)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(NANOSECOND_MAGIC)
+                .putShort((short) 2)
+                .putShort((short) 4)
+                .putLong(0)
+                .putInt(0xffff)
+                .putInt(LINK_TYPE_ERF)
+                .array());
+    }
+
+    public void write(Observation.Frame frame) throws IOException {
+        long seconds = frame.time() / SECOND;
+        long nanos = frame.time() % SECOND / NANOSECOND;
+        int length = frame.bytes().length;
+        // ERF counts the fraction in 2^-32 s. Rounding up gives a reader the same nanosecond back.
+        long fraction = ((nanos << 32) + NANOS_PER_SECOND - 1) / NANOS_PER_SECOND;
+        header.clear().order(ByteOrder.LITTLE_ENDIAN);
+        header.putInt((int) seconds)
+                .putInt((int) nanos)
+                .putInt(ERF_HEADER_BYTES + length)
+                .putInt(ERF_HEADER_BYTES + length);
+        header.putLong((seconds << 32) + fraction)
+                .put(ERF_INFINIBAND)
+                .put(ERF_VARYING_LENGTH)
+                .order(ByteOrder.BIG_ENDIAN);
+        header.putShort((short) (ERF_HEADER_BYTES + length)).putShort((short) 0).putShort((short) length);
+        out.write(header.array());
+        out.write(frame.bytes());
+    }
+
+    @Override
+    public void close() throws IOException {
+        out.close();
+    }
+}

@@ -1,0 +1,79 @@
+package io.rdmasim.formats.run;
+
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Scenario;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The files that a run leaves. The summary comes last, so a folder without one holds a run that did not finish. */
+public final class RunFolder {
+    public static final String SUMMARY_FILE = "summary.json";
+    public static final String EVENTS_FILE = "events.pb.gz";
+    private static final String CLUSTER_FOLDER = "cluster";
+    private static final int FORMAT = 1;
+
+    private final Path folder;
+
+    /** Writes the scenario. Refuses a folder in which it would overwrite anything. */
+    public RunFolder(Path folder, ScenarioText scenario) {
+        this.folder = folder;
+        for (String name : List.of(
+                SUMMARY_FILE, EVENTS_FILE, CLUSTER_FOLDER, ScenarioText.SCENARIO_FILE, ScenarioText.TOPOLOGY_FILE)) {
+            if (Files.exists(folder.resolve(name))) {
+                throw new BadInputException(
+                        folder.toString(),
+                        "already holds " + name + ", which a run would overwrite; give --out another folder");
+            }
+        }
+        try {
+            Files.createDirectories(folder);
+            Files.writeString(folder.resolve(ScenarioText.SCENARIO_FILE), scenario.yaml());
+            if (scenario.topology() != null) {
+                Files.writeString(folder.resolve(ScenarioText.TOPOLOGY_FILE), scenario.topology());
+            }
+        } catch (IOException e) {
+            throw BadInputException.of(folder, e);
+        }
+    }
+
+    public Path path() {
+        return folder;
+    }
+
+    /** Where a cluster that was started for this run keeps its topics and logs. */
+    public Path clusterFolder() {
+        return folder.resolve(CLUSTER_FOLDER);
+    }
+
+    public TimelineWriter openTimeline(Topology topology) throws IOException {
+        return new TimelineWriter(folder.resolve(EVENTS_FILE), topology);
+    }
+
+    public void writeSummary(String runId, Scenario scenario, RunResult result, Execution execution, Duration wall)
+            throws IOException {
+        Map<String, Object> summary = new LinkedHashMap<>();
+        summary.put("format", FORMAT);
+        summary.put("run_id", runId);
+        summary.put("seed", scenario.seed());
+        summary.put("digest", result.digest());
+        summary.put("passed", result.passed());
+        summary.put("simulated_s", Time.toSeconds(scenario.duration()));
+        summary.put("wall_s", wall.toMillis() / 1000.0);
+        summary.put("metrics", result.metrics());
+        summary.put("expectations", result.verdicts());
+        summary.put("findings", List.of());
+        summary.put("model_version", Scenario.MODEL_VERSION);
+        summary.put("execution", execution);
+        Json.write(folder.resolve(SUMMARY_FILE), summary);
+    }
+}

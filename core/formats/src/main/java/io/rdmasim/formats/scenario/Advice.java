@@ -1,0 +1,36 @@
+package io.rdmasim.formats.scenario;
+
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Fabric;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects warnings about settings that are valid but will hardly do what was meant. */
+final class Advice {
+    private final List<String> warnings = new ArrayList<>();
+    /** The least that one can be: out of one host, into another, and back. */
+    private final long roundTrip;
+
+    Advice(Fabric fabric) {
+        boolean severalSwitches = fabric.topology().switches().size() > 1;
+        roundTrip = 4 * fabric.hostLatency() + (severalSwitches ? 2 * fabric.switchLatency() : 0);
+    }
+
+    void warn(Setting setting, String cause) {
+        warnings.add(setting.warning(cause));
+    }
+
+    void checkTimeout(Setting setting, long timeout) {
+        if (timeout > 0 && timeout < roundTrip) {
+            warn(
+                    setting,
+                    "%s is shorter than a round trip, which fabric.timing makes %s or more"
+                            .formatted(Units.formatTime(timeout), Units.formatTime(roundTrip)));
+        }
+    }
+
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+}

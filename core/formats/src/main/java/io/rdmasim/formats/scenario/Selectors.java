@@ -1,0 +1,214 @@
+package io.rdmasim.formats.scenario;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.formats.Glob;
+import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Turns selectors into nodes, in the order written and without repeats. One that matches nothing is an error. */
+public final class Selectors {
+    private final Topology topology;
+    private final Map<String, Setting> groups;
+    private final Set<String> expanding = new HashSet<>();
+
+    /** Which nodes a selector is after. */
+    private enum Wanted {
+        HOST,
+        SWITCH,
+        NODE;
+
+        boolean admits(NodeSpec node) {
+            return this == NODE || node.isSwitch() == (this == SWITCH);
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** Every group is checked here, used or not. */
+    Selectors(Topology topology, Map<String, Setting> groups) {
+        this.topology = topology;
+        this.groups = groups;
+        groups.forEach((name, members) -> {
+            if (name.equals("all") || topology.node(name) != null) {
+                throw members.error("a group cannot take a name that already selects nodes");
+            }
+            group(name, Wanted.NODE);
+        });
+    }
+
+    public List<NodeSpec> hosts(Setting selector) {
+        return select(selector, Wanted.HOST);
+    }
+
+    List<NodeSpec> switches(Setting selector) {
+        return select(selector, Wanted.SWITCH);
+    }
+
+    /** The hosts that {@code all} means. */
+    List<NodeSpec> ordinaryHosts() {
+        return ordinary(Wanted.HOST).toList();
+    }
+
+    /** Cables, each named by one end: {@code leaf3:7}, or {@code leaf[0-3]:[5-8]}. */
+    List<PortRef> links(Setting selector) {
+        Set<PortRef> ends = new LinkedHashSet<>();
+        for (Setting item : selector.items()) {
+            item
+                    .parse(text -> HostList.terms(text).stream()
+                            .flatMap(term -> link(term).stream())
+                            .toList())
+                    .stream()
+                    .filter(end -> !ends.contains(topology.peerOf(end)))
+                    .forEach(ends::add);
+        }
+        return nonEmpty(selector, ends);
+    }
+
+    private List<PortRef> link(String term) {
+        int colon = term.lastIndexOf(':');
+        if (colon < 0) {
+            throw new IllegalArgumentException("'" + term + "' is not a node and port, such as leaf3:7");
+        }
+        List<String> numbers = HostList.expand(term.substring(colon + 1)).stream()
+                .flatMap(range -> HostList.numbers(range).stream())
+                .toList();
+        List<PortRef> ends = new ArrayList<>();
+        for (NodeSpec node : match(term.substring(0, colon), Wanted.NODE)) {
+            for (String number : numbers) {
+                PortRef end = new PortRef(node.id(), Integer.parseInt(number));
+                if (end.port() > node.portCount() || topology.cableAt(end) == null) {
+                    throw new IllegalArgumentException(topology.describe(end) + " has no cable");
+                }
+                ends.add(end);
+            }
+        }
+        return ends;
+    }
+
+    private List<NodeSpec> select(Setting selector, Wanted wanted) {
+        Set<NodeSpec> nodes = new LinkedHashSet<>();
+        for (Setting item : selector.items()) {
+            nodes.addAll(item.parse(text -> HostList.terms(text).stream()
+                    .flatMap(term -> match(term, wanted).stream())
+                    .toList()));
+        }
+        return nonEmpty(selector, nodes);
+    }
+
+    private List<NodeSpec> match(String term, Wanted wanted) {
+        List<NodeSpec> nodes = resolve(term, wanted);
+        if (nodes.isEmpty()) {
+            throw new IllegalArgumentException("'" + term + "' matches no " + wanted);
+        }
+        for (NodeSpec node : nodes) {
+            if (!wanted.admits(node)) {
+                throw new IllegalArgumentException(node.name() + " is not a " + wanted);
+            }
+        }
+        return nodes;
+    }
+
+    private List<NodeSpec> resolve(String term, Wanted wanted) {
+        if (groups.containsKey(term)) {
+            return group(term, wanted);
+        }
+        if (term.equals("all")) {
+            return ordinary(wanted).toList();
+        }
+        if (term.startsWith("index:")) {
+            return byIndex(term.substring("index:".length()), wanted == Wanted.SWITCH ? wanted : Wanted.HOST);
+        }
+        if (term.startsWith("under:")) {
+            return match(term.substring("under:".length()), Wanted.SWITCH).stream()
+                    .flatMap(leaf -> topology.cabledPorts(leaf.id()).stream())
+                    .map(port -> topology.node(topology.peerOf(port).node()))
+                    .filter(node -> node.kind() == Topology.Kind.HOST)
+                    .toList();
+        }
+        if (term.matches("0x\\p{XDigit}{1,16}")) {
+            return byGuid(Long.parseUnsignedLong(term.substring(2), 16));
+        }
+        return HostList.expand(term).stream()
+                .flatMap(name -> named(name, wanted))
+                .toList();
+    }
+
+    private List<NodeSpec> group(String name, Wanted wanted) {
+        if (!expanding.add(name)) {
+            throw new IllegalArgumentException("the group '" + name + "' contains itself");
+        }
+        List<NodeSpec> members = select(requireNonNull(groups.get(name)), wanted);
+        expanding.remove(name);
+        return members;
+    }
+
+    private List<NodeSpec> byIndex(String ranges, Wanted wanted) {
+        List<NodeSpec> all = ordinary(wanted).toList();
+        return HostList.expand(ranges).stream()
+                .flatMap(range -> HostList.numbers(range).stream())
+                .map(Integer::valueOf)
+                .map(index -> {
+                    if (index >= all.size()) {
+                        throw new IllegalArgumentException("there is no %s with index %s; the last is %s"
+                                .formatted(wanted, index, all.size() - 1));
+                    }
+                    return all.get(index);
+                })
+                .toList();
+    }
+
+    private List<NodeSpec> byGuid(long guid) {
+        List<NodeSpec> nodes =
+                topology.nodes().stream().filter(node -> node.guid() == guid).toList();
+        return !nodes.isEmpty()
+                ? nodes
+                : topology.hosts().stream()
+                        .filter(host -> topology.cabledPorts(host.id()).stream()
+                                .anyMatch(port -> topology.portGuid(port) == guid))
+                        .toList();
+    }
+
+    private Stream<NodeSpec> named(String name, Wanted wanted) {
+        if (Glob.isPattern(name)) {
+            Predicate<String> glob = Glob.matcher(name);
+            return topology.nodes().stream().filter(node -> wanted.admits(node) && glob.test(node.name()));
+        }
+        NodeSpec node = topology.node(name);
+        if (node == null) {
+            List<String> known = Stream.concat(
+                            groups.keySet().stream(), ordinary(wanted).map(NodeSpec::name))
+                    .toList();
+            throw new IllegalArgumentException(
+                    "there is no " + wanted + " or group '" + name + "'" + Spelling.hint(name, known));
+        }
+        return Stream.of(node);
+    }
+
+    private Stream<NodeSpec> ordinary(Wanted wanted) {
+        return topology.nodes().stream()
+                .filter(node -> wanted.admits(node) && node.kind() != Topology.Kind.AGGREGATION_NODE);
+    }
+
+    private static <T> List<T> nonEmpty(Setting selector, Set<T> selected) {
+        if (selected.isEmpty()) {
+            throw selector.error("selects nothing");
+        }
+        return List.copyOf(selected);
+    }
+}

@@ -1,0 +1,67 @@
+package io.rdmasim.formats.yaml;
+
+import io.rdmasim.formats.Spelling;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** A mapping with a fixed set of keys. Any other key is an error: nothing is silently ignored. */
+public final class Section {
+    private final Setting whole;
+    private final Map<String, Setting> entries;
+
+    public Section(Setting whole, List<String> keys) {
+        this.whole = whole;
+        entries = whole.entries();
+        entries.forEach((key, value) -> {
+            if (!keys.contains(key)) {
+                throw value.error("unknown key" + Spelling.hint(key, keys));
+            }
+        });
+    }
+
+    public Setting whole() {
+        return whole;
+    }
+
+    public Optional<Setting> find(String key) {
+        return Optional.ofNullable(entries.get(key));
+    }
+
+    public Setting require(String key) {
+        return find(key).orElseThrow(() -> whole.error("'" + key + "' is missing"));
+    }
+
+    /** An absent key reads as an empty list or mapping. */
+    public Setting orEmpty(String key) {
+        return find(key).orElseGet(() -> new Setting(whole.place(), whole.pathTo(key), new Setting.Text("")));
+    }
+
+    public long time(String key, long fallback) {
+        return find(key).map(Setting::time).orElse(fallback);
+    }
+
+    public long positiveTime(String key, long fallback) {
+        return find(key).map(Setting::positiveTime).orElse(fallback);
+    }
+
+    public int integer(String key, int min, int max, int fallback) {
+        return optionalInteger(key, min, max).orElse(fallback);
+    }
+
+    public OptionalInt optionalInteger(String key, int min, int max) {
+        return find(key)
+                .map(value -> OptionalInt.of((int) value.integer(min, max)))
+                .orElse(OptionalInt.empty());
+    }
+
+    public double number(String key, int min, int max, double fallback) {
+        return find(key).map(value -> value.number(min, max)).orElse(fallback);
+    }
+
+    /** The first choice is the default. */
+    public String choice(String key, String... choices) {
+        return find(key).map(value -> value.choice(List.of(choices))).orElse(choices[0]);
+    }
+}

@@ -1,0 +1,130 @@
+package io.rdmasim.formats.yaml;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.Units;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A value of a YAML file that knows where it stands, so that whoever reads it can say what is wrong and where.
+ *
+ * @param place a file and line, or the option that set it
+ * @param path dotted, as {@code --set} takes it
+ */
+public record Setting(String place, String path, Content content) {
+    /** What a setting holds. */
+    public sealed interface Content {}
+
+    /** A scalar, as it was typed. Empty where YAML has null. */
+    public record Text(String text) implements Content {}
+
+    /** A sequence. */
+    public record Items(List<Setting> items) implements Content {}
+
+    /** A mapping, in the file's order. */
+    public record Entries(Map<String, Setting> entries) implements Content {}
+
+    public BadInputException error(String cause) {
+        return new BadInputException(place, path.isEmpty() ? cause : path + ": " + cause);
+    }
+
+    public String warning(String cause) {
+        return String.valueOf(error(cause).getMessage());
+    }
+
+    public boolean isText() {
+        return content instanceof Text;
+    }
+
+    public String text() {
+        if (!(content instanceof Text scalar)) {
+            throw error("expected a single value, not a " + (content instanceof Items ? "list" : "mapping"));
+        }
+        if (scalar.text.isBlank()) {
+            throw error("has no value");
+        }
+        return scalar.text.strip();
+    }
+
+    /** A single value counts as a list of one, and nothing as an empty list. */
+    public List<Setting> items() {
+        return content instanceof Items list ? list.items : isEmpty() ? List.of() : List.of(this);
+    }
+
+    public Map<String, Setting> entries() {
+        if (content instanceof Entries mapping) {
+            return mapping.entries;
+        }
+        if (isEmpty()) {
+            return new LinkedHashMap<>();
+        }
+        throw error("expected keys with values, as in {key: value}");
+    }
+
+    /** The mapping, which may hold only these keys. */
+    public Section section(String... keys) {
+        return new Section(this, List.of(keys));
+    }
+
+    /** Applies a parser that throws IllegalArgumentException. */
+    public <T> T parse(Function<String, T> parser) {
+        try {
+            return parser.apply(text());
+        } catch (IllegalArgumentException e) {
+            throw error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    public long time() {
+        return parse(Units::time);
+    }
+
+    public long positiveTime() {
+        long time = time();
+        if (time == 0) {
+            throw error("must be above 0");
+        }
+        return time;
+    }
+
+    public long integer(long min, long max) {
+        BigDecimal number = parse(Units::number);
+        if (number.stripTrailingZeros().scale() > 0
+                || number.compareTo(BigDecimal.valueOf(min)) < 0
+                || number.compareTo(BigDecimal.valueOf(max)) > 0) {
+            throw error("'%s' is not a whole number from %s to %s".formatted(text(), min, max));
+        }
+        return number.longValue();
+    }
+
+    public double number(int min, int max) {
+        double number = parse(Units::number).doubleValue();
+        if (number < min || number > max) {
+            throw error("'%s' is not a number from %s to %s".formatted(text(), min, max));
+        }
+        return number;
+    }
+
+    /** One of {@code choices} by its toString, in any letter case and with - or _. */
+    public <T> T choice(List<T> choices) {
+        String typed = text().replace('_', '-');
+        return choices.stream()
+                .filter(choice -> choice.toString().replace('_', '-').equalsIgnoreCase(typed))
+                .findFirst()
+                .orElseThrow(() -> error("unknown value '" + text() + "'"
+                        + Spelling.hint(
+                                text(), choices.stream().map(Object::toString).toList())));
+    }
+
+    String pathTo(String step) {
+        return path.isEmpty() ? step : path + "." + step;
+    }
+
+    private boolean isEmpty() {
+        return content instanceof Text scalar && scalar.text.isEmpty();
+    }
+}

@@ -1,0 +1,158 @@
+package io.rdmasim.formats.yaml;
+
+import io.rdmasim.formats.BadInputException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+
+/** Reads YAML into settings, with aliases and merge keys expanded, and writes it back. */
+public final class Yaml {
+    private static final int MAX_DEPTH = 32;
+    private static final int MAX_VALUES = 1_000_000;
+    private static final Pattern BARE_RANGE = Pattern.compile("(?<=[\\s{\\[,])[\\w.-]+\\[\\d[\\d,-]*]");
+
+    private final IntFunction<String> placeOfLine;
+    private int values;
+
+    private Yaml(IntFunction<String> placeOfLine) {
+        this.placeOfLine = placeOfLine;
+    }
+
+    public static Setting parse(String text, String fileName) {
+        return new Yaml(line -> fileName + ":" + line).read(text, "");
+    }
+
+    /** A value from the command line, to stand at {@code path}. */
+    static Setting parseValue(String text, String place, String path) {
+        return new Yaml(line -> place).read(text, path);
+    }
+
+    public static String write(Setting root) {
+        DumpSettings settings = DumpSettings.builder()
+                .setSchema(new FailsafeSchema())
+                .setDefaultFlowStyle(FlowStyle.BLOCK)
+                .build();
+        return new Dump(settings).dumpToString(plain(root));
+    }
+
+    private Setting read(String text, String path) {
+        try {
+            LoadSettings settings = LoadSettings.builder()
+                    .setMaxAliasesForCollections(MAX_VALUES)
+                    .build();
+            return new Compose(settings)
+                    .composeString(text)
+                    .map(node -> convert(node, line(node), path, 0))
+                    .orElseGet(() -> new Setting(placeOfLine.apply(1), path, new Setting.Text("")));
+        } catch (MarkedYamlEngineException e) {
+            int line = e.getProblemMark().map(Mark::getLine).orElse(0);
+            String opened = e.getContextMark()
+                    .filter(mark -> mark.getLine() != line)
+                    .map(mark -> " (" + e.getContext() + " from line " + (mark.getLine() + 1) + ")")
+                    .orElse("");
+            throw new BadInputException(
+                    placeOfLine.apply(line + 1),
+                    explain(
+                            e.getProblem() + opened,
+                            text.lines().skip(line).findFirst().orElse("")));
+        } catch (YamlEngineException e) {
+            throw new BadInputException(placeOfLine.apply(1), "not valid YAML: " + e.getMessage());
+        } catch (StackOverflowError e) {
+            throw new BadInputException(placeOfLine.apply(1), "nested more than " + MAX_DEPTH + " deep");
+        }
+    }
+
+    private static String explain(String problem, String line) {
+        Matcher range = BARE_RANGE.matcher(line);
+        if (range.find() && problem.contains("got [")) {
+            return "inside { } or [ ], YAML needs quotes around a range: write \"" + range.group() + "\"";
+        }
+        if (line.matches(" *\t.*")) {
+            return "YAML is indented with spaces, and this line has a tab";
+        }
+        if (line.matches(".*:\\s+[>!].*\\d.*")) {
+            return "YAML needs quotes around a value that starts with > or !, as in \">= 10\"";
+        }
+        return "not valid YAML: " + problem;
+    }
+
+    private Setting convert(Node node, int line, String path, int depth) {
+        Setting blank = new Setting(placeOfLine.apply(line), path, new Setting.Text(""));
+        if (depth > MAX_DEPTH || ++values > MAX_VALUES) {
+            throw new BadInputException(
+                    blank.place(),
+                    "nested more than %s deep, or more than %s values once aliases are expanded"
+                            .formatted(MAX_DEPTH, MAX_VALUES));
+        }
+        if (node instanceof SequenceNode sequence) {
+            List<Setting> items = new ArrayList<>();
+            sequence.getValue()
+                    .forEach(item -> items.add(
+                            convert(item, line(item), blank.pathTo(String.valueOf(items.size())), depth + 1)));
+            return new Setting(blank.place(), path, new Setting.Items(items));
+        }
+        if (node instanceof MappingNode mapping) {
+            return new Setting(blank.place(), path, new Setting.Entries(entries(mapping, blank, depth)));
+        }
+        ScalarNode scalar = (ScalarNode) node;
+        boolean isNull = scalar.isPlain()
+                && (scalar.getValue().equals("null") || scalar.getValue().equals("~"));
+        return isNull ? blank : new Setting(blank.place(), path, new Setting.Text(scalar.getValue()));
+    }
+
+    private Map<String, Setting> entries(MappingNode mapping, Setting parent, int depth) {
+        Map<String, Setting> entries = new LinkedHashMap<>();
+        List<Setting> merged = new ArrayList<>();
+        for (NodeTuple entry : mapping.getValue()) {
+            int line = line(entry.getKeyNode());
+            String key =
+                    convert(entry.getKeyNode(), line, parent.path(), depth + 1).text();
+            if (key.equals("<<")) {
+                merged.addAll(convert(entry.getValueNode(), line, parent.path(), depth + 1)
+                        .items());
+                continue;
+            }
+            Setting value = convert(entry.getValueNode(), line, parent.pathTo(key), depth + 1);
+            Setting earlier = entries.putIfAbsent(key, value);
+            if (earlier != null) {
+                throw value.error("given twice; the first is at " + earlier.place());
+            }
+        }
+        merged.forEach(defaults -> defaults.entries().forEach(entries::putIfAbsent));
+        return entries;
+    }
+
+    private static int line(Node node) {
+        return node.getStartMark().map(Mark::getLine).orElse(0) + 1;
+    }
+
+    private static Object plain(Setting setting) {
+        if (setting.content() instanceof Setting.Text scalar) {
+            return scalar.text();
+        }
+        if (setting.content() instanceof Setting.Items list) {
+            return list.items().stream().map(Yaml::plain).toList();
+        }
+        Map<String, Object> entries = new LinkedHashMap<>();
+        setting.entries().forEach((key, value) -> entries.put(key, plain(value)));
+        return entries;
+    }
+}

@@ -1,0 +1,107 @@
+package io.rdmasim.local;
+
+import static io.rdmasim.api.Time.MICROSECOND;
+import static io.rdmasim.api.Time.MILLISECOND;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.run.Execution;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.ShardMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Runs all shards together, round by round, each round to the least next time plus the least latency between shards. */
+public final class LocalRun {
+    /** Below this many events, a round is over before other threads would have woken. */
+    private static final long WORTH_SHARING = 400;
+    /** Rounds are kept to about this many events, so that observations stream out and progress shows. */
+    private static final long ROUND_EVENTS = 50_000;
+
+    private static final int OBSERVATION_BATCH = 4096;
+
+    private final Scenario scenario;
+    private final RunListener listener;
+    private final List<LocalShard> shards;
+    private final long lookahead;
+
+    private LocalRun(Scenario scenario, Detail detail, int threads, RunListener listener) {
+        this.scenario = scenario;
+        this.listener = listener;
+        ShardMap map = ThreadLayout.of(scenario.fabric(), threads);
+        ShardBuilder builder = new ShardBuilder(scenario, detail);
+        shards = IntStream.range(0, map.count())
+                .mapToObj(index -> new LocalShard(index, map, builder))
+                .toList();
+        lookahead = map.horizons(scenario.fabric()).lookahead();
+    }
+
+    public static Outcome run(Scenario scenario, Detail detail, int threads, RunListener listener) {
+        LocalRun run = new LocalRun(scenario, detail, threads, listener);
+        try (Crew crew = new Crew(Math.min(threads, run.shards.size()))) {
+            long rounds = run.runRounds(crew);
+            Tally total = new Tally();
+            run.shards.forEach(shard -> total.merge(shard.simulation().finish()));
+            return new Outcome(total, new Execution("threads", rounds, List.of()));
+        }
+    }
+
+    private long runRounds(Crew crew) {
+        long rounds = 0;
+        long window = Math.min(lookahead, MICROSECOND);
+        long lastEvents = 0;
+        for (long next = nextTime(); next < scenario.duration(); next = nextTime()) {
+            long horizon = Math.min(scenario.duration(), next + window);
+            long round = rounds++;
+            long before = executed();
+            crew.run(
+                    shards.size(),
+                    lastEvents >= WORTH_SHARING,
+                    index -> shards.get(index).run(round, horizon, shards));
+            lastEvents = executed() - before;
+            window = lastEvents > ROUND_EVENTS
+                    ? Math.max(1, window / 4)
+                    : Math.min(Math.min(lookahead, 10 * MILLISECOND), window * 2);
+            report(horizon, OBSERVATION_BATCH);
+        }
+        report(scenario.duration(), 0);
+        return rounds;
+    }
+
+    private long nextTime() {
+        long next = Time.NEVER;
+        for (LocalShard shard : shards) {
+            next = Math.min(next, shard.nextTime());
+        }
+        return next;
+    }
+
+    private long executed() {
+        long events = 0;
+        for (LocalShard shard : shards) {
+            events += shard.simulation().shard().executed();
+        }
+        return events;
+    }
+
+    /** All shards stand at the same time here, so their observations merge into one timeline. */
+    private void report(long time, int batch) {
+        int pending = 0;
+        for (LocalShard shard : shards) {
+            pending += shard.simulation().observer().pending();
+        }
+        if (pending > batch) {
+            List<Observation> merged = new ArrayList<>(pending);
+            shards.forEach(shard -> merged.addAll(shard.simulation().observer().drain()));
+            merged.sort(Observation.TIMELINE);
+            merged.forEach(listener::observed);
+        }
+        listener.reached(time);
+    }
+}

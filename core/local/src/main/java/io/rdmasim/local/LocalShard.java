@@ -1,0 +1,57 @@
+package io.rdmasim.local;
+
+import io.rdmasim.sim.engine.Message;
+import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Simulation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A shard and its mail. Mail is kept by the parity of its round, so one round's is read while the next one's is written. */
+final class LocalShard {
+    private final int index;
+    private final ShardMap map;
+    private final Simulation simulation;
+    private final List<List<Message>> mail;
+    private long nextTime;
+
+    LocalShard(int index, ShardMap map, ShardBuilder builder) {
+        this.index = index;
+        this.map = map;
+        simulation = builder.build(node -> map.shardOf(node) == index);
+        mail = Stream.<List<Message>>generate(ArrayList::new)
+                .limit(2L * map.count())
+                .toList();
+        nextTime = simulation.shard().nextTime();
+    }
+
+    Simulation simulation() {
+        return simulation;
+    }
+
+    /** The earliest of its own next event and of the mail that it has just sent. */
+    long nextTime() {
+        return nextTime;
+    }
+
+    void run(long round, long horizon, List<LocalShard> all) {
+        Shard shard = simulation.shard();
+        for (LocalShard sender : all) {
+            List<Message> received = sender.mailFor(index, round - 1);
+            received.forEach(shard::accept);
+            received.clear();
+        }
+        shard.runUntil(horizon);
+        nextTime = shard.nextTime();
+        shard.drainOutbox(message -> {
+            mailFor(map.shardOf(message.destination()), round).add(message);
+            nextTime = Math.min(nextTime, message.arrival());
+        });
+    }
+
+    private List<Message> mailFor(int shard, long round) {
+        return mail.get(2 * shard + (int) (round & 1));
+    }
+}

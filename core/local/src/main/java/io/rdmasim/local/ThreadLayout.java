@@ -1,0 +1,36 @@
+package io.rdmasim.local;
+
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.ShardMap;
+
+/** Cuts a fabric into shards for threads. */
+final class ThreadLayout {
+    private ThreadLayout() {}
+
+    static ShardMap of(Fabric fabric, int threads) {
+        Topology topology = fabric.topology();
+        int[] shardOf = new int[topology.nodes().size()];
+        if (threads > 1 && ShardMap.switchesCanBeSplit(fabric)) {
+            keepHostsWithTheirSwitch(topology, threads, shardOf);
+        } else if (threads > 1) {
+            // The switches stay together in shard 0, so that only the long host links are cut.
+            ShardMap.deal(topology.hosts(), 1, threads, shardOf);
+        }
+        return new ShardMap(shardOf);
+    }
+
+    private static void keepHostsWithTheirSwitch(Topology topology, int threads, int[] shardOf) {
+        ShardMap.deal(topology.switches(), 0, threads, shardOf);
+        ShardMap.deal(topology.hosts(), 0, threads, shardOf);
+        if (topology.switches().size() < threads) {
+            return;
+        }
+        for (Topology.NodeSpec host : topology.hosts()) {
+            topology.cabledPorts(host.id()).stream()
+                    .findFirst()
+                    .ifPresent(port ->
+                            shardOf[host.id()] = shardOf[topology.peerOf(port).node()]);
+        }
+    }
+}

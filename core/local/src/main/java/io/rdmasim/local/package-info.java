@@ -1,0 +1,2 @@
+/** Runs a scenario on the threads of one process. Internal. */
+package io.rdmasim.local;

@@ -1,0 +1,150 @@
+package io.rdmasim.sim.apps;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmasim.api.Access;
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.AppTimer;
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.api.WorkCompletion;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+
+/** Keeps connections up to its servers. Each proves itself with an echo, and then sends one for every heartbeat. */
+public final class Client implements App {
+    static final int MESSAGE_BYTES = 64;
+    private static final int SEND_DEPTH = 16;
+    /** Keeps Wireshark from taking the message for another protocol's header. */
+    private static final byte[] GREETING = "rdmasim heartbeat ......".getBytes(UTF_8);
+
+    /**
+     * The client's settings.
+     *
+     * @param connections to each server
+     * @param heartbeat from an echo to the next message; 0 for none
+     * @param echoTimeout how long an echo may take once its message has been acknowledged
+     * @param connectTimeout for a whole attempt, its echo included; 0 for none
+     */
+    public record Settings(
+            int port,
+            int connections,
+            long heartbeat,
+            long echoTimeout,
+            long connectTimeout,
+            QpOptions qp,
+            Backoff backoff) {}
+
+    private final AppContext process;
+    private final Settings settings;
+    private final List<String> servers;
+    private final Endpoints endpoints;
+    private final Dialer.Settings dialing;
+
+    public Client(AppContext process, Settings settings, List<String> servers) {
+        this.process = process;
+        this.settings = settings;
+        this.servers = servers;
+        endpoints = new Endpoints(process.device());
+        dialing = new Dialer.Settings(settings.port, settings.qp, settings.backoff, settings.connectTimeout);
+    }
+
+    @Override
+    public void start() {
+        for (int index = 0; index < servers.size() * settings.connections; index++) {
+            new Heartbeat(servers.get(index % servers.size()), index).dial();
+        }
+    }
+
+    private final class Heartbeat extends Dialer {
+        private final AppTimer timer = process.newTimer(this::timerExpired);
+        private boolean proved;
+        private boolean awaitingEcho;
+        private long sentAt;
+        private long sequence;
+
+        Heartbeat(String server, int index) {
+            super(Client.this.process, endpoints, dialing, server, index);
+        }
+
+        /** The first half of the buffer is sent from, the second received into. */
+        @Override
+        Endpoint prepare(Endpoints from, CmId attempt) {
+            return from.open(attempt, SEND_DEPTH, 2 * MESSAGE_BYTES, Access.LOCAL_WRITE, this::onCompletion);
+        }
+
+        @Override
+        byte[] privateData() {
+            return new byte[0];
+        }
+
+        @Override
+        void connected(byte[] peerData) {
+            ping();
+        }
+
+        @Override
+        boolean ended() {
+            timer.cancel();
+            proved = false;
+            awaitingEcho = false;
+            return true;
+        }
+
+        private void ping() {
+            Endpoint endpoint = endpoint();
+            sentAt = process.now();
+            awaitingEcho = true;
+            sequence++;
+            endpoint.buffer().write(0, message());
+            orFail(() -> {
+                endpoint.qp().postRecv(0, endpoint.buffer().sge(MESSAGE_BYTES, MESSAGE_BYTES));
+                endpoint.qp()
+                        .postSend(SendRequest.send(sequence, endpoint.buffer().sge(0, MESSAGE_BYTES)));
+            });
+        }
+
+        private byte[] message() {
+            return ByteBuffer.allocate(MESSAGE_BYTES)
+                    .put(GREETING)
+                    .putLong(sequence)
+                    .putLong(sentAt)
+                    .array();
+        }
+
+        private void onCompletion(WorkCompletion completion) {
+            if (completion.status() != WcStatus.SUCCESS) {
+                fail(Ending.COMPLETION_ERROR);
+            } else if (completion.opcode() == WorkCompletion.Opcode.RECV) {
+                echoed(completion.byteLength());
+            } else if (awaitingEcho && completion.wrId() == sequence) {
+                // The transport has nothing left to time, so a server that dies now would go unnoticed.
+                timer.arm(settings.echoTimeout);
+            }
+        }
+
+        private void echoed(int length) {
+            awaitingEcho = false;
+            process.report().checked(length, Arrays.equals(endpoint().buffer().read(MESSAGE_BYTES, length), message()));
+            process.report().operation(sentAt, length);
+            if (!proved) {
+                proved = true;
+                succeeded();
+            }
+            timer.arm(settings.heartbeat > 0 ? settings.heartbeat : Time.NEVER);
+        }
+
+        private void timerExpired() {
+            if (awaitingEcho) {
+                fail(Ending.TIMEOUT);
+            } else {
+                ping();
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.rdmasim.sim.apps;
+
+import io.rdmasim.api.CmId;
+
+/** Ends an established connection so that the peer is sure to learn of it. */
+final class Hangup {
+    private Hangup() {}
+
+    /** Destroying the id at once would send a single DREQ. Kept until its last event, it resends through an outage. */
+    static void gracefully(CmId id) {
+        id.setHandler(event -> id.destroy());
+        id.disconnect();
+    }
+}

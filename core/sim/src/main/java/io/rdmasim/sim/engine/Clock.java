@@ -1,0 +1,35 @@
+package io.rdmasim.sim.engine;
+
+/** An entity's time, for one part of it. Stopping the clock voids all its timers: that is how a process or a kernel dies. */
+public final class Clock {
+    private final Entity entity;
+    private boolean stopped;
+
+    public Clock(Entity entity) {
+        this.entity = entity;
+    }
+
+    public long now() {
+        return entity.now();
+    }
+
+    public Timer timer(Runnable onExpiry) {
+        return new Timer(this, onExpiry);
+    }
+
+    public void after(long delay, Runnable action) {
+        timer(action).arm(delay);
+    }
+
+    public void stop() {
+        stopped = true;
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+
+    Entity entity() {
+        return entity;
+    }
+}

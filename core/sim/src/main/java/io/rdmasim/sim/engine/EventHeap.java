@@ -1,0 +1,104 @@
+package io.rdmasim.sim.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A 4-ary min-heap. Keys sit beside each other in one array, so sifting never touches the events themselves. */
+final class EventHeap {
+    private long[] keys = new long[128];
+    private @Nullable Event[] events = new Event[64];
+    private int size;
+
+    EventHeap() {
+        keys[0] = Time.NEVER;
+    }
+
+    boolean isEmpty() {
+        return size == 0;
+    }
+
+    /** {@link Time#NEVER} when empty. */
+    long topTime() {
+        return keys[0];
+    }
+
+    long topOrder() {
+        return keys[1];
+    }
+
+    Event top() {
+        return requireNonNull(events[0]);
+    }
+
+    boolean precedes(EventHeap other) {
+        return before(keys[0], keys[1], other.keys[0], other.keys[1]);
+    }
+
+    void add(Event event) {
+        if (size == events.length) {
+            events = Arrays.copyOf(events, size * 2);
+            keys = Arrays.copyOf(keys, size * 4);
+        }
+        long time = event.time;
+        long order = event.order;
+        int hole = size++;
+        while (hole > 0) {
+            int parent = (hole - 1) >> 2;
+            if (!before(time, order, keys[2 * parent], keys[2 * parent + 1])) {
+                break;
+            }
+            move(parent, hole);
+            hole = parent;
+        }
+        put(hole, time, order, event);
+    }
+
+    void removeTop() {
+        int last = --size;
+        long time = keys[2 * last];
+        long order = keys[2 * last + 1];
+        Event event = events[last];
+        events[last] = null;
+        if (last == 0) {
+            keys[0] = Time.NEVER;
+            return;
+        }
+        int hole = 0;
+        for (int first = 1; first < last; first = 4 * hole + 1) {
+            int least = leastOf(first, Math.min(first + 4, last));
+            if (!before(keys[2 * least], keys[2 * least + 1], time, order)) {
+                break;
+            }
+            move(least, hole);
+            hole = least;
+        }
+        put(hole, time, order, event);
+    }
+
+    private int leastOf(int from, int to) {
+        int least = from;
+        for (int i = from + 1; i < to; i++) {
+            if (before(keys[2 * i], keys[2 * i + 1], keys[2 * least], keys[2 * least + 1])) {
+                least = i;
+            }
+        }
+        return least;
+    }
+
+    private void move(int from, int to) {
+        put(to, keys[2 * from], keys[2 * from + 1], events[from]);
+    }
+
+    private void put(int at, long time, long order, @Nullable Event event) {
+        keys[2 * at] = time;
+        keys[2 * at + 1] = order;
+        events[at] = event;
+    }
+
+    private static boolean before(long time, long order, long otherTime, long otherOrder) {
+        return time < otherTime || (time == otherTime && order < otherOrder);
+    }
+}

@@ -1,0 +1,43 @@
+package io.rdmasim.sim.engine;
+
+/** What one entity sends another. It is its own queue entry and is reused from hop to hop, so a hop allocates nothing. */
+public abstract class Message extends Event {
+    int destination;
+    int port;
+
+    /** When it reaches the destination. */
+    public final long arrival() {
+        return time;
+    }
+
+    /** The entity that sent it on this hop. */
+    public final int source() {
+        return (int) (order >>> COUNTER_BITS) - 1;
+    }
+
+    /** The source's own counter, which settles ties. */
+    public final long sequence() {
+        return order & ((1L << COUNTER_BITS) - 1);
+    }
+
+    public final int destination() {
+        return destination;
+    }
+
+    public final int port() {
+        return port;
+    }
+
+    /** Addresses the message for one hop. */
+    public final void address(int source, long sequence, int destination, int port, long arrival) {
+        this.order = Entity.orderKey(source, sequence);
+        this.destination = destination;
+        this.port = port;
+        this.time = arrival;
+    }
+
+    @Override
+    final void fire(Shard shard) {
+        shard.entity(destination).receive(this);
+    }
+}

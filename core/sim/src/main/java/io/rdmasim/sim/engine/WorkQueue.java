@@ -1,0 +1,37 @@
+package io.rdmasim.sim.engine;
+
+import java.util.ArrayDeque;
+import java.util.function.LongSupplier;
+
+/** Runs work one item at a time, in order. An item takes effect when its service time has passed. */
+public final class WorkQueue {
+    private final ArrayDeque<Runnable> items = new ArrayDeque<>(2);
+    private final LongSupplier serviceTime;
+    private final Timer timer;
+
+    public WorkQueue(Clock clock, LongSupplier serviceTime) {
+        this.serviceTime = serviceTime;
+        timer = clock.timer(this::finishOne);
+    }
+
+    public void add(Runnable work) {
+        items.add(work);
+        startNext();
+    }
+
+    /** Items waiting or in service. */
+    public int length() {
+        return items.size();
+    }
+
+    private void finishOne() {
+        items.remove().run();
+        startNext();
+    }
+
+    private void startNext() {
+        if (!timer.isArmed() && !items.isEmpty()) {
+            timer.arm(serviceTime.getAsLong());
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.rdmasim.sim.fabric;
+
+import io.rdmasim.sim.fabric.Topology.Kind;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+
+/** Regular topologies. Hosts are numbered leaf by leaf, and a switch's lower ports face down. */
+public final class Generators {
+    private static final long SWITCH_GUIDS = 0x0002_c900_0000_0000L;
+    private static final long HOST_GUIDS = 0x0002_c903_0000_0000L;
+
+    private final Topology topology = new Topology();
+
+    private Generators() {}
+
+    public static Topology star(int hosts) {
+        return leafSpine(1, 0, hosts);
+    }
+
+    /** Two levels, with one cable from each leaf to each spine. */
+    public static Topology leafSpine(int leafCount, int spineCount, int hostsPerLeaf) {
+        Generators fabric = new Generators();
+        int leaves = fabric.hostsAndLeaves(leafCount, hostsPerLeaf, hostsPerLeaf + spineCount);
+        int spines = fabric.switches("spine", spineCount, leafCount);
+        for (int leaf = 0; leaf < leafCount; leaf++) {
+            for (int spine = 0; spine < spineCount; spine++) {
+                fabric.cable(leaves + leaf, hostsPerLeaf + 1 + spine, spines + spine, leaf + 1);
+            }
+        }
+        return fabric.topology;
+    }
+
+    /** Three levels of switches with {@code radix} ports each, in {@code radix} pods. */
+    public static Topology fatTree(int radix) {
+        Generators fabric = new Generators();
+        int half = radix / 2;
+        int leaves = fabric.hostsAndLeaves(radix * half, half, radix);
+        int spines = fabric.switches("spine", radix * half, radix);
+        int cores = fabric.switches("core", half * half, radix);
+        for (int pod = 0; pod < radix; pod++) {
+            for (int i = 0; i < half; i++) {
+                for (int up = 0; up < half; up++) {
+                    fabric.cable(leaves + pod * half + i, half + 1 + up, spines + pod * half + up, i + 1);
+                    fabric.cable(spines + pod * half + i, half + 1 + up, cores + i * half + up, pod + 1);
+                }
+            }
+        }
+        return fabric.topology;
+    }
+
+    /** Returns the first leaf's id. */
+    private int hostsAndLeaves(int leafCount, int hostsPerLeaf, int leafPorts) {
+        int hosts = leafCount * hostsPerLeaf;
+        for (int host = 0; host < hosts; host++) {
+            topology.add("h" + host, Kind.HOST, HOST_GUIDS + 16L * (host + 1), 1);
+        }
+        int leaves = switches("leaf", leafCount, leafPorts);
+        for (int host = 0; host < hosts; host++) {
+            cable(leaves + host / hostsPerLeaf, host % hostsPerLeaf + 1, host, 1);
+        }
+        return leaves;
+    }
+
+    /** Returns the first one's id. */
+    private int switches(String prefix, int count, int ports) {
+        int first = topology.nodes().size();
+        for (int i = 0; i < count; i++) {
+            topology.add(prefix + i, Kind.SWITCH, SWITCH_GUIDS + first + i, ports);
+        }
+        return first;
+    }
+
+    private void cable(int node, int port, int peer, int peerPort) {
+        topology.connect(new PortRef(node, port), new PortRef(peer, peerPort), null);
+    }
+}

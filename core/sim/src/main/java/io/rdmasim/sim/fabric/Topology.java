@@ -1,0 +1,139 @@
+package io.rdmasim.sim.fabric;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.wire.LinkRate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Which nodes there are and how they are cabled. A node's id is its position. */
+public final class Topology {
+    public static final int MAX_PORTS = 254;
+
+    /** What a node is. */
+    public enum Kind {
+        HOST,
+        /** An adapter inside a switch. It counts as a host, but runs nothing unless it is named. */
+        AGGREGATION_NODE,
+        SWITCH
+    }
+
+    /** A host's adapter or a switch. */
+    public record NodeSpec(int id, String name, Kind kind, long guid, int portCount) {
+        public boolean isSwitch() {
+            return kind == Kind.SWITCH;
+        }
+    }
+
+    /** One port of one node. */
+    public record PortRef(int node, int port) {}
+
+    /** {@code rate} is null where the topology gives none. */
+    public record Cable(PortRef a, PortRef b, @Nullable LinkRate rate) {
+        public PortRef other(PortRef end) {
+            return end.equals(a) ? b : a;
+        }
+    }
+
+    private final List<NodeSpec> nodes = new ArrayList<>();
+    private final List<Cable> cables = new ArrayList<>();
+    private final List<@Nullable Cable[]> cablesByPort = new ArrayList<>();
+    private final Map<String, NodeSpec> byName = new LinkedHashMap<>();
+    private final Map<PortRef, Long> portGuids = new LinkedHashMap<>();
+
+    public NodeSpec add(String name, Kind kind, long guid, int portCount) {
+        NodeSpec node = new NodeSpec(nodes.size(), name, kind, guid, portCount);
+        if (byName.putIfAbsent(name, node) != null) {
+            throw new IllegalArgumentException("two nodes are named " + name);
+        }
+        nodes.add(node);
+        cablesByPort.add(new Cable[portCount + 1]);
+        return node;
+    }
+
+    public void connect(PortRef a, PortRef b, @Nullable LinkRate rate) {
+        if (cableAt(a) != null || cableAt(b) != null) {
+            throw new IllegalArgumentException("a port is cabled twice: " + describe(a) + " to " + describe(b));
+        }
+        Cable cable = new Cable(a, b, rate);
+        cables.add(cable);
+        cablesByPort.get(a.node)[a.port] = cable;
+        cablesByPort.get(b.node)[b.port] = cable;
+    }
+
+    public void setPortGuid(PortRef port, long guid) {
+        portGuids.put(port, guid);
+    }
+
+    /** Unless it was given, an adapter's port GUID is its node's plus the port number. A switch has only one. */
+    public long portGuid(PortRef port) {
+        NodeSpec node = node(port.node);
+        return node.isSwitch() ? node.guid : portGuids.getOrDefault(port, node.guid + port.port);
+    }
+
+    public List<NodeSpec> nodes() {
+        return Collections.unmodifiableList(nodes);
+    }
+
+    public NodeSpec node(int id) {
+        return nodes.get(id);
+    }
+
+    public @Nullable NodeSpec node(String name) {
+        return byName.get(name);
+    }
+
+    /** Every adapter. */
+    public List<NodeSpec> hosts() {
+        return nodes.stream().filter(node -> !node.isSwitch()).toList();
+    }
+
+    public List<NodeSpec> switches() {
+        return nodes.stream().filter(NodeSpec::isSwitch).toList();
+    }
+
+    public List<Cable> cables() {
+        return Collections.unmodifiableList(cables);
+    }
+
+    public @Nullable Cable cableAt(PortRef port) {
+        return cablesByPort.get(port.node)[port.port];
+    }
+
+    public PortRef peerOf(PortRef cabledPort) {
+        return requireNonNull(cableAt(cabledPort)).other(cabledPort);
+    }
+
+    public List<PortRef> cabledPorts(int node) {
+        return IntStream.rangeClosed(1, node(node).portCount)
+                .mapToObj(port -> new PortRef(node, port))
+                .filter(port -> cableAt(port) != null)
+                .toList();
+    }
+
+    /** The port that carries a host's address: its first cabled one. */
+    public PortRef defaultPort(int host) {
+        List<PortRef> cabled = cabledPorts(host);
+        return cabled.isEmpty() ? new PortRef(host, 1) : cabled.get(0);
+    }
+
+    public boolean joinsSwitches(Cable cable) {
+        return node(cable.a.node).isSwitch() && node(cable.b.node).isSwitch();
+    }
+
+    /** How many LIDs the fabric takes: one for each switch and each cabled port of an adapter. */
+    public int lidsNeeded() {
+        return nodes.stream()
+                .mapToInt(node -> node.isSwitch() ? 1 : cabledPorts(node.id).size())
+                .sum();
+    }
+
+    public String describe(PortRef port) {
+        return node(port.node).name + ":" + port.port;
+    }
+}

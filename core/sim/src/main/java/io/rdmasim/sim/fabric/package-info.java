@@ -1,0 +1,2 @@
+/** Topologies, links, ports with their management agent, and switches. */
+package io.rdmasim.sim.fabric;

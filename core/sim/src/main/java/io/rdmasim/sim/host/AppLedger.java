@@ -1,0 +1,133 @@
+package io.rdmasim.sim.host;
+
+import io.rdmasim.api.AppReport;
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.sim.host.rdmacm.RdmaId;
+import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Tally;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the books of one app on one host. It belongs to the observer, so it outlives restarts and crashes. */
+final class AppLedger implements AppReport {
+    private static final Field APP = Field.number("app");
+    private static final Field CONNECTION = Field.number("connection");
+    private static final Field WHY = Field.choice("why", Ending.values());
+    private static final EventType ESTABLISHED = EventType.notable("connection.established", APP, CONNECTION);
+    private static final EventType LOST = EventType.notable("connection.lost", APP, CONNECTION, WHY);
+    private static final EventType FAILED = EventType.notable("connection.failed", APP, CONNECTION, WHY);
+    private static final EventType CORRUPT = EventType.notable("app.corrupt", APP, Field.number("bytes"));
+    private static final EventType ERROR = EventType.notable("app.error", APP);
+
+    private final Host host;
+    private final Recorder recorder;
+    private final int appIndex;
+    private final AppTally tally;
+    private final List<Slot> slots = new ArrayList<>();
+
+    AppLedger(Host host, String name, int appIndex) {
+        this.host = host;
+        this.appIndex = appIndex;
+        recorder = host.recorder();
+        tally = recorder.observer().tally().app(name);
+    }
+
+    @Override
+    public WantedConnection wantConnection(int index) {
+        while (slots.size() <= index) {
+            slots.add(new Slot(slots.size()));
+            recorder.count(Counter.CONNECTIONS_WANTED);
+        }
+        return slots.get(index);
+    }
+
+    @Override
+    public void operation(long startedAt, long bytes) {
+        tally.operation(startedAt, host.now(), bytes);
+    }
+
+    @Override
+    public void checked(long bytes, boolean intact) {
+        if (intact) {
+            tally.verifiedBytes += bytes;
+        } else {
+            tally.corrupt++;
+            recorder.emit(CORRUPT, appIndex, bytes);
+        }
+    }
+
+    @Override
+    public void error() {
+        tally.errors++;
+        recorder.emit(ERROR, appIndex);
+    }
+
+    void processExited() {
+        slots.stream().filter(slot -> slot.id != null).forEach(slot -> slot.ended(Ending.PROCESS_EXIT));
+    }
+
+    /** Which connections are up is read from the kernel's ids, not taken on the app's word. */
+    void finish(long end, List<RdmaId> ids) {
+        Tally totals = recorder.observer().tally();
+        Set<CmId> wanted = new LinkedHashSet<>();
+        for (Slot slot : slots) {
+            if (slot.id != null) {
+                wanted.add(slot.id);
+            }
+            if (slot.lostAt == Time.NEVER) {
+                recorder.count(Counter.CONNECTIONS_NEVER_LOST);
+            } else if (slot.id == null) {
+                recorder.count(Counter.CONNECTIONS_UNRECOVERED);
+                totals.recoveries().addLong(end - slot.lostAt);
+            }
+        }
+        for (RdmaId id : ids) {
+            ConnectionEnd live = id.liveEnd(wanted.contains(id));
+            if (live != null) {
+                totals.ends().add(live);
+            }
+        }
+    }
+
+    private final class Slot implements WantedConnection {
+        private final int index;
+        private @Nullable CmId id;
+        private long lostAt = Time.NEVER;
+
+        Slot(int index) {
+            this.index = index;
+        }
+
+        @Override
+        public void established(CmId connected) {
+            id = connected;
+            recorder.count(Counter.CONNECTIONS_ESTABLISHED);
+            recorder.emit(ESTABLISHED, appIndex, index);
+            if (lostAt != Time.NEVER) {
+                recorder.observer().tally().recoveries().addLong(host.now() - lostAt);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+        public void ended(Ending why) {
+            recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
+            recorder.emit(id == null ? FAILED : LOST, appIndex, index, why.ordinal());
+            if (id != null) {
+                id = null;
+                lostAt = host.now();
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.rdmasim.sim.host;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.EventType.Field;
+import java.util.List;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** One app on one host, through all its restarts. */
+final class InstalledApp {
+    private static final EventType START = EventType.notable("app.start", Field.number("app"));
+    private static final EventType EXIT = EventType.notable("app.exit", Field.number("app"));
+
+    private final Host host;
+    private final int index;
+    private final long start;
+    private final Function<AppContext, App> program;
+    private final RandomGenerator random;
+    private final AppLedger ledger;
+    private @Nullable AppProcess process;
+
+    InstalledApp(Host host, String name, int index, long start, Function<AppContext, App> program) {
+        this.host = host;
+        this.index = index;
+        this.start = start;
+        this.program = program;
+        random = host.random("app-" + name);
+        ledger = new AppLedger(host, name, index);
+    }
+
+    void startIfDue(Kernel kernel) {
+        if (process == null && host.now() >= start) {
+            host.recorder().emit(START, index);
+            process = new AppProcess(host, kernel, random, ledger);
+            process.run(program);
+        }
+    }
+
+    void stop(boolean kernelSurvives) {
+        if (process != null) {
+            host.recorder().emit(EXIT, index);
+            process.kill(kernelSurvives);
+            process = null;
+            ledger.processExited();
+        }
+    }
+
+    void finish(long end) {
+        ledger.finish(end, process == null ? List.of() : process.ids());
+    }
+}

@@ -1,0 +1,11 @@
+package io.rdmasim.sim.host.cm;
+
+import io.rdmasim.sim.wire.CmReq;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the requests for one service. */
+public interface CmListener {
+    /** Returns who follows the new id, or null to drop the request in silence, so that the peer sends it again. */
+    @Nullable
+    CmConsumer requested(CmConnection connection, CmReq request);
+}

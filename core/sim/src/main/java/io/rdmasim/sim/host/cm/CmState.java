@@ -1,0 +1,39 @@
+package io.rdmasim.sim.host.cm;
+
+/** The states of a connection id. */
+public enum CmState {
+    IDLE,
+    REQ_SENT,
+    REQ_RCVD,
+    MRA_REQ_SENT,
+    MRA_REQ_RCVD,
+    REP_SENT,
+    REP_RCVD,
+    MRA_REP_SENT,
+    MRA_REP_RCVD,
+    ESTABLISHED,
+    DREQ_SENT,
+    DREQ_RCVD,
+    TIMEWAIT;
+
+    boolean awaitsRep() {
+        return this == REQ_SENT || this == MRA_REQ_RCVD;
+    }
+
+    boolean owesRep() {
+        return this == REQ_RCVD || this == MRA_REQ_SENT;
+    }
+
+    boolean awaitsRtu() {
+        return this == REP_SENT || this == MRA_REP_RCVD;
+    }
+
+    boolean owesRtu() {
+        return this == REP_RCVD || this == MRA_REP_SENT;
+    }
+
+    /** Whether both queue pairs are known, and the connection is not being taken down. */
+    boolean knowsPeer() {
+        return owesRep() || awaitsRtu() || owesRtu() || this == ESTABLISHED;
+    }
+}

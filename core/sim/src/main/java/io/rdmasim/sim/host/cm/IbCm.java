@@ -1,0 +1,152 @@
+package io.rdmasim.sim.host.cm;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.host.mad.MadAddress;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.host.os.Cpu;
+import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.CmDreq;
+import io.rdmasim.sim.wire.CmMessage;
+import io.rdmasim.sim.wire.CmMra;
+import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.CmRep;
+import io.rdmasim.sim.wire.CmReq;
+import io.rdmasim.sim.wire.CmRtu;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.PathRecord;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A host's connection manager: its tables of ids and listeners, and its way to the wire. */
+public final class IbCm {
+    private static final EventType REJECT =
+            EventType.notable("cm.rej", Field.number("to_lid"), Field.number("remote_id"), Field.number("reason"));
+
+    /** An id or a queue pair of another adapter. */
+    private record Remote(long guid, int number) {}
+
+    private final Adapter adapter;
+    private final MadLayer mads;
+    private final int idOperand;
+    private final Int2ObjectHashMap<CmConnection> byLocalId = new Int2ObjectHashMap<>();
+    private final Map<Remote, CmConnection> byRemoteId = new LinkedHashMap<>();
+    private final Map<Remote, CmConnection> byRemoteQp = new LinkedHashMap<>();
+    private final Long2ObjectHashMap<CmListener> listeners = new Long2ObjectHashMap<>();
+    private int idCounter;
+
+    public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, RandomGenerator random) {
+        this.adapter = adapter;
+        this.mads = mads;
+        idOperand = random.nextInt();
+        CmReceiver receiver = new CmReceiver(this);
+        WorkQueue work = new WorkQueue(adapter.clock(), () -> cpu.time(Cost.CM_WORK));
+        mads.register(Mad.CLASS_CM, (mad, from) -> work.add(() -> receiver.receive(mad, from)));
+    }
+
+    public void listen(long serviceId, CmListener listener) {
+        listeners.put(serviceId, listener);
+    }
+
+    public void stopListening(long serviceId) {
+        listeners.remove(serviceId);
+    }
+
+    /** Sends a REQ from a new id. */
+    public CmConnection connect(int port, PathRecord path, CmOffer offer, CmConsumer consumer) {
+        CmConnection connection = newConnection(new MadAddress(port, path.dlid()));
+        connection.consumer = consumer;
+        connection.sendReq(path, offer);
+        return connection;
+    }
+
+    Adapter adapter() {
+        return adapter;
+    }
+
+    /** Linux leaves the counter in host order, so on the wire it is the top byte that changes. */
+    CmConnection newConnection(MadAddress peer) {
+        int id;
+        do {
+            id = Integer.reverseBytes(idCounter++) ^ idOperand;
+        } while (id == 0 || byLocalId.containsKey(id));
+        CmConnection connection = new CmConnection(this, id, peer);
+        byLocalId.put(id, connection);
+        return connection;
+    }
+
+    long newTransactionId() {
+        return mads.newTransactionId();
+    }
+
+    @Nullable
+    CmListener listener(long serviceId) {
+        return listeners.get(serviceId);
+    }
+
+    /** {@code remoteId} is 0 for an id that has had no REP. */
+    @Nullable
+    CmConnection find(int localId, int remoteId) {
+        CmConnection connection = byLocalId.get(localId);
+        return connection != null && connection.remoteId() == remoteId ? connection : null;
+    }
+
+    @Nullable
+    CmConnection findByRemoteId(long guid, int remoteId) {
+        return byRemoteId.get(new Remote(guid, remoteId));
+    }
+
+    @Nullable
+    CmConnection findByRemoteQp(long guid, int qpn) {
+        return byRemoteQp.get(new Remote(guid, qpn));
+    }
+
+    void rememberPeer(CmConnection connection) {
+        byRemoteId.put(new Remote(connection.remoteGuid(), connection.remoteId()), connection);
+        byRemoteQp.put(new Remote(connection.remoteGuid(), connection.remoteQpn()), connection);
+    }
+
+    void forgetPeer(CmConnection connection) {
+        byRemoteId.remove(new Remote(connection.remoteGuid(), connection.remoteId()), connection);
+        byRemoteQp.remove(new Remote(connection.remoteGuid(), connection.remoteQpn()), connection);
+    }
+
+    void remove(CmConnection connection) {
+        byLocalId.remove(connection.localId());
+    }
+
+    void send(CmMessage message, long transactionId, MadAddress to) {
+        count(message, to);
+        mads.send(message.encode(transactionId), to);
+    }
+
+    private void count(CmMessage message, MadAddress to) {
+        Recorder recorder = adapter.recorder();
+        if (message instanceof CmReq) {
+            recorder.count(Counter.CM_REQ);
+            recorder.observer().tally().requests(adapter.clock().now() / SECOND, 1);
+        } else if (message instanceof CmRej reject) {
+            recorder.count(Counter.CM_REJ);
+            recorder.observer().tally().add(Counter.CM_REJ.metric() + "." + reject.reason(), 1);
+            recorder.emit(REJECT, to.lid(), Integer.toUnsignedLong(reject.receiverId()), reject.reason());
+        } else if (message instanceof CmRep) {
+            recorder.count(Counter.CM_REP);
+        } else if (message instanceof CmRtu) {
+            recorder.count(Counter.CM_RTU);
+        } else if (message instanceof CmMra) {
+            recorder.count(Counter.CM_MRA);
+        } else {
+            recorder.count(message instanceof CmDreq ? Counter.CM_DREQ : Counter.CM_DREP);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+package io.rdmasim.sim.host.mad;
+
+/** The local port and the remote LID of a MAD. */
+public record MadAddress(int port, int lid) {}

@@ -1,0 +1,12 @@
+package io.rdmasim.sim.host.nic;
+
+import io.rdmasim.sim.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** A send queue that makes each packet only when the port is ready for it. */
+public abstract class PacketSource {
+    boolean waiting;
+
+    /** Null when there is nothing to send for now. */
+    protected abstract @Nullable Packet nextPacket();
+}

@@ -1,0 +1,36 @@
+package io.rdmasim.sim.host.os;
+
+import static io.rdmasim.api.Time.MICROSECOND;
+
+import java.util.Locale;
+
+/** The steps of host software that take time, and how long each takes unless a scenario says otherwise. */
+public enum Cost {
+    /** From an event to its callback in a sleeping process. */
+    WAKE_UP(20 * MICROSECOND),
+    /** Each callback. */
+    CALLBACK(MICROSECOND),
+    CREATE_QP(100 * MICROSECOND),
+    MODIFY_QP(30 * MICROSECOND),
+    DESTROY_QP(50 * MICROSECOND),
+    REG_MR(20 * MICROSECOND),
+    /** Each item on the host's one address-resolution queue. */
+    RESOLVE_ADDR(20 * MICROSECOND),
+    /** Each received message on ib_cm's work queue. */
+    CM_WORK(10 * MICROSECOND);
+
+    private final long standard;
+
+    Cost(long standard) {
+        this.standard = standard;
+    }
+
+    long standard() {
+        return standard;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,58 @@
+package io.rdmasim.sim.host.rxe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.SendWqe;
+import io.rdmasim.sim.host.verbs.Transport;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts a connected queue pair's inputs among its three roles. */
+final class RcTransport implements Transport {
+    private final Qp qp;
+    private final RcResponder responder;
+    private @Nullable RcRequester requester;
+
+    RcTransport(Qp qp) {
+        this.qp = qp;
+        responder = new RcResponder(qp);
+    }
+
+    @Override
+    public void startSending() {
+        requester = new RcRequester(qp);
+    }
+
+    @Override
+    public void posted(SendWqe wqe) {
+        requireNonNull(requester).posted(wqe);
+    }
+
+    @Override
+    public void resume() {
+        requireNonNull(requester).resume();
+    }
+
+    @Override
+    public @Nullable DropReason receive(Packet packet) {
+        boolean fromPeer = packet.slid == qp.get(QpAttr.AV) && !packet.opcode.hasDeth();
+        if (fromPeer && !packet.opcode.hasAeth()) {
+            responder.request(packet);
+        } else if (fromPeer && requester != null) {
+            requester.completer().response(packet);
+        } else {
+            return DropReason.QP_STATE;
+        }
+        return null;
+    }
+
+    @Override
+    public void stop() {
+        if (requester != null) {
+            requester.stop();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.MemoryRegion;
+import io.rdmasim.api.Sge;
+import io.rdmasim.sim.wire.Payload;
+import java.util.Objects;
+
+/** A memory region. One key serves as both lkey and rkey. */
+public final class Mr implements MemoryRegion {
+    private static final int FILL_STEP = 1 << 30;
+
+    private final Pd pd;
+    private final int key;
+    private final long address;
+    private final long length;
+    private final int access;
+    private final Memory memory = new Memory();
+
+    Mr(Pd pd, int key, long address, long length, int access) {
+        this.pd = pd;
+        this.key = key;
+        this.address = address;
+        this.length = length;
+        this.access = access;
+    }
+
+    @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
+    public int lkey() {
+        return key;
+    }
+
+    @Override
+    public int rkey() {
+        return key;
+    }
+
+    @Override
+    public Sge sge(long offset, int size) {
+        return new Sge(address + offset, size, key);
+    }
+
+    @Override
+    public void write(long offset, byte[] bytes) {
+        Objects.checkFromIndexSize(offset, bytes.length, length);
+        memory.write(offset, Payload.wrap(bytes.clone()));
+    }
+
+    @Override
+    public byte[] read(long offset, int size) {
+        Objects.checkFromIndexSize(offset, size, length);
+        return memory.read(offset, size).toArray();
+    }
+
+    @Override
+    public void fill(long pattern) {
+        for (long offset = 0; offset < length; offset += FILL_STEP) {
+            memory.write(offset, Payload.pattern(pattern, offset, (int) Math.min(FILL_STEP, length - offset)));
+        }
+    }
+
+    @Override
+    public boolean holds(long pattern) {
+        return memory.holds(pattern, length);
+    }
+
+    @Override
+    public void deregister() {
+        pd.context().adapter().remove(this);
+    }
+
+    /** The adapter's read, by virtual address. */
+    public Payload load(long at, int size) {
+        return memory.read(at - address, size);
+    }
+
+    /** The adapter's write, by virtual address. */
+    public void store(long at, Payload payload) {
+        memory.write(at - address, payload);
+    }
+
+    Pd pd() {
+        return pd;
+    }
+
+    boolean permits(Pd user, long at, long size, int needed) {
+        return user == pd
+                && (access & needed) == needed
+                && at >= address
+                && size <= length
+                && at - address <= length - size;
+    }
+}

@@ -1,0 +1,23 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol behind a queue pair. One is made on entering RTR, and lives until RESET or ERR. */
+public interface Transport {
+    /** The queue pair has entered RTS from RTR. */
+    void startSending();
+
+    /** A request has joined the send queue. */
+    void posted(SendWqe wqe);
+
+    /** Sending may go on after SQD or SQE. */
+    void resume();
+
+    /** Returns why the packet was discarded unread, or null. */
+    @Nullable
+    DropReason receive(Packet packet);
+
+    void stop();
+}

@@ -1,0 +1,39 @@
+package io.rdmasim.sim.observe;
+
+/** The plain counters, by their metric names. */
+public enum Counter {
+    PACKETS_SENT("packets.sent"),
+    PACKETS_DELIVERED("packets.delivered"),
+    BYTES_DELIVERED("bytes.delivered"),
+    RC_TIMEOUTS("rc.timeouts"),
+    RC_SEQUENCE_NAKS("rc.sequence_naks"),
+    RC_RNR_NAKS("rc.rnr_naks"),
+    RC_DUPLICATES("rc.duplicates"),
+    CM_REQ("cm.req"),
+    CM_MRA("cm.mra"),
+    CM_REJ("cm.rej"),
+    CM_REP("cm.rep"),
+    CM_RTU("cm.rtu"),
+    CM_DREQ("cm.dreq"),
+    CM_DREP("cm.drep"),
+    CM_BACKLOG_DROPS("cm.backlog_drops"),
+    CONNECTIONS_WANTED("connections.wanted"),
+    CONNECTIONS_ESTABLISHED("connections.established"),
+    CONNECTIONS_LOST("connections.lost"),
+    CONNECTIONS_FAILED("connections.failed"),
+    CONNECTIONS_UNRECOVERED("connections.unrecovered"),
+    CONNECTIONS_NEVER_LOST("connections.never_lost"),
+    SM_SWEEPS("sm.sweeps"),
+    SM_TRAPS("sm.traps"),
+    SA_QUERIES("sa.queries");
+
+    private final String metric;
+
+    Counter(String metric) {
+        this.metric = metric;
+    }
+
+    public String metric() {
+        return metric;
+    }
+}

@@ -1,0 +1,37 @@
+package io.rdmasim.sim.observe;
+
+import java.util.Locale;
+
+/** Why a packet went no further. */
+public enum DropReason {
+    /** The port had no link, or lost it while the packet was on the cable. */
+    LINK_DOWN,
+    /** The link was up, but the subnet manager had not activated the port. */
+    PORT_INACTIVE,
+    /** A switch had no entry for the LID, or a directed route led nowhere. */
+    NO_ROUTE,
+    /** The packet reached an adapter that does not have its LID. */
+    WRONG_LID,
+    /** No such queue pair. */
+    NO_QP,
+    /** The queue pair cannot receive in its state, or is of another type or connected elsewhere. */
+    QP_STATE,
+    BAD_QKEY,
+    /** A datagram found no receive posted. */
+    NO_RECEIVE,
+    /** Nothing on the node handles that class of MAD. */
+    NO_AGENT,
+    /** A {@code loss} fault. */
+    LOSS,
+    /** A {@code drop} fault. */
+    FILTER;
+
+    public String metric() {
+        return "packets.dropped." + this;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

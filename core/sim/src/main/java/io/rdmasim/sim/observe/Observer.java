@@ -1,0 +1,74 @@
+package io.rdmasim.sim.observe;
+
+import io.rdmasim.api.WcStatus;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects what the nodes of one shard report. The frequent counters are array slots until {@link #finish}. */
+@SuppressWarnings("EnumOrdinal") // Slots of arrays that never leave this class.
+public final class Observer {
+    private final Detail detail;
+    private final Tally tally = new Tally();
+    private final long[] counters = new long[Counter.values().length];
+    private final long[] drops = new long[DropReason.values().length];
+    private final long[] completions = new long[WcStatus.values().length];
+    private List<Observation> observations = new ArrayList<>();
+
+    public Observer(Detail detail) {
+        this.detail = detail;
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    public void add(Counter counter, long amount) {
+        counters[counter.ordinal()] += amount;
+    }
+
+    public void dropped(DropReason reason) {
+        drops[reason.ordinal()]++;
+    }
+
+    public void completed(WcStatus status) {
+        completions[status.ordinal()]++;
+    }
+
+    /** How many observations {@link #drain} would give. */
+    public int pending() {
+        return observations.size();
+    }
+
+    /** The observations since the last call, in timeline order. */
+    public List<Observation> drain() {
+        if (observations.isEmpty()) {
+            return List.of();
+        }
+        List<Observation> drained = observations;
+        observations = new ArrayList<>();
+        drained.sort(Observation.TIMELINE);
+        return drained;
+    }
+
+    /** Call once, when the run has ended. */
+    public Tally finish() {
+        for (Counter counter : Counter.values()) {
+            tally.add(counter.metric(), counters[counter.ordinal()]);
+        }
+        for (DropReason reason : DropReason.values()) {
+            tally.add(reason.metric(), drops[reason.ordinal()]);
+        }
+        for (WcStatus status : WcStatus.values()) {
+            tally.add("wc." + status, completions[status.ordinal()]);
+        }
+        return tally;
+    }
+
+    Detail detail() {
+        return detail;
+    }
+
+    void record(Observation observation) {
+        observations.add(observation);
+    }
+}

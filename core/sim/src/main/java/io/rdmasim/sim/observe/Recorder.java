@@ -1,0 +1,58 @@
+package io.rdmasim.sim.observe;
+
+import io.rdmasim.sim.engine.Digest;
+import io.rdmasim.sim.engine.Entity;
+
+/** One node's way into its shard's {@link Observer}, and the keeper of that node's digest. */
+public final class Recorder {
+    private final Entity node;
+    private final Observer observer;
+    private final boolean capturing;
+    private long digest = Digest.EMPTY;
+
+    public Recorder(Entity node, Observer observer) {
+        this.node = node;
+        this.observer = observer;
+        capturing = observer.detail().captured().get(node.id());
+    }
+
+    public Observer observer() {
+        return observer;
+    }
+
+    public void count(Counter counter) {
+        observer.add(counter, 1);
+    }
+
+    public void emit(EventType type, long first) {
+        emit(type, first, 0, 0);
+    }
+
+    public void emit(EventType type, long first, long second) {
+        emit(type, first, second, 0);
+    }
+
+    public void emit(EventType type, long first, long second, long third) {
+        witness(Digest.fold(Digest.fold(Digest.fold(type.fingerprint(), first), second), third));
+        if (type.isNotable() || observer.detail().trace()) {
+            observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, second, third));
+        }
+    }
+
+    /** Folds something that happened now into the digest. */
+    public void witness(long fingerprint) {
+        digest = Digest.fold(Digest.fold(digest, node.now()), fingerprint);
+    }
+
+    public boolean isCapturing() {
+        return capturing;
+    }
+
+    public void capture(byte[] frame) {
+        observer.record(new Observation.Frame(node.now(), node.id(), frame));
+    }
+
+    public long digest() {
+        return digest;
+    }
+}

@@ -1,0 +1,9 @@
+package io.rdmasim.sim.scenario;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import java.util.NavigableMap;
+import java.util.function.Function;
+
+/** An app of the scenario: from when it runs, and which program on which host. */
+public record Deployment(String name, long start, NavigableMap<Integer, Function<AppContext, App>> programs) {}

@@ -1,0 +1,72 @@
+package io.rdmasim.sim.scenario;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.sim.apps.Client;
+import io.rdmasim.sim.apps.Server;
+import io.rdmasim.sim.apps.WriteBandwidth;
+import io.rdmasim.sim.engine.RandomStreams;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
+
+/** Decides who talks to whom in the built-in apps. Each method gives the programs by host. */
+public final class Placements {
+    private Placements() {}
+
+    public static NavigableMap<Integer, Function<AppContext, App>> servers(
+            List<NodeSpec> hosts, Server.Settings settings) {
+        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        hosts.forEach(host -> programs.put(host.id(), process -> new Server(process, settings)));
+        return programs;
+    }
+
+    /** Each client takes the next {@code fanout} servers in turn, so no server has more than one client above another. */
+    public static NavigableMap<Integer, Function<AppContext, App>> clients(
+            List<NodeSpec> hosts, List<NodeSpec> servers, int fanout, Client.Settings settings) {
+        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        for (int i = 0; i < hosts.size(); i++) {
+            long first = (long) i * fanout;
+            programs.put(
+                    hosts.get(i).id(),
+                    process -> new Client(
+                            process,
+                            settings,
+                            LongStream.range(first, first + fanout)
+                                    .mapToObj(n -> servers.get((int) (n % servers.size()))
+                                            .name())
+                                    .toList()));
+        }
+        return programs;
+    }
+
+    /** Sender i writes to receiver i, starting over when the receivers run out. */
+    public static NavigableMap<Integer, Function<AppContext, App>> writers(
+            List<NodeSpec> senders, List<NodeSpec> receivers, WriteBandwidth.Settings settings) {
+        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        receivers.forEach(
+                host -> programs.put(host.id(), process -> new WriteBandwidth(process, settings, null, true)));
+        for (int i = 0; i < senders.size(); i++) {
+            String target = receivers.get(i % receivers.size()).name();
+            boolean receives = programs.containsKey(senders.get(i).id());
+            programs.put(senders.get(i).id(), process -> new WriteBandwidth(process, settings, target, receives));
+        }
+        return programs;
+    }
+
+    /** A random order in which no host keeps its place: Sattolo's shuffle. */
+    public static List<NodeSpec> permutation(List<NodeSpec> hosts, long seed, String appName) {
+        RandomGenerator random = RandomStreams.of(seed, RandomStreams.SCENARIO, "permutation-" + appName);
+        List<NodeSpec> order = new ArrayList<>(hosts);
+        for (int i = order.size() - 1; i > 0; i--) {
+            Collections.swap(order, i, random.nextInt(i));
+        }
+        return order;
+    }
+}

@@ -1,0 +1,58 @@
+package io.rdmasim.sim.scenario;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Horizons;
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.Topology;
+import java.util.Arrays;
+import java.util.List;
+
+/** Which shard runs each node. */
+public final class ShardMap {
+    /** Switch links this many times shorter than host links would set the pace of the whole run if they were cut. */
+    private static final int TOO_SHORT_TO_CUT = 100;
+
+    private final int[] shardOf;
+    private final int count;
+
+    public ShardMap(int[] shardOf) {
+        this.shardOf = shardOf.clone();
+        count = Arrays.stream(shardOf).max().orElse(0) + 1;
+    }
+
+    public static boolean switchesCanBeSplit(Fabric fabric) {
+        return fabric.switchLatency() >= fabric.hostLatency() / TOO_SHORT_TO_CUT;
+    }
+
+    /**
+     * Deals nodes to {@code shards} shards from {@code first} on, like cards: groups of neighbours tend to have the
+     * same work, so this spreads it.
+     */
+    public static void deal(List<Topology.NodeSpec> nodes, int first, int shards, int[] shardOf) {
+        for (int i = 0; i < nodes.size(); i++) {
+            shardOf[nodes.get(i).id()] = first + i % shards;
+        }
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public int shardOf(int node) {
+        return shardOf[node];
+    }
+
+    public Horizons horizons(Fabric fabric) {
+        long[][] latency = new long[count][count];
+        Arrays.stream(latency).forEach(row -> Arrays.fill(row, Time.NEVER));
+        for (Topology.Cable cable : fabric.topology().cables()) {
+            int a = shardOf[cable.a().node()];
+            int b = shardOf[cable.b().node()];
+            if (a != b) {
+                latency[a][b] = Math.min(latency[a][b], fabric.latencyOf(cable));
+                latency[b][a] = latency[a][b];
+            }
+        }
+        return new Horizons(latency);
+    }
+}

@@ -1,0 +1,89 @@
+package io.rdmasim.sim.subnet;
+
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.wire.DirectedRoute;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.Smp;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The manager's SMPs: a bounded number in flight, the rest waiting their turn. */
+final class SmpQueue {
+    private record Request(
+            DirectedRoute route, int method, int attribute, int modifier, Payload data, Consumer<Payload> then) {}
+
+    private final MadLayer mads;
+    private final Port port;
+    private final SmSettings settings;
+    private final ArrayDeque<Request> waiting = new ArrayDeque<>();
+    private int inFlight;
+    private int failures;
+    private @Nullable Runnable whenDone;
+
+    SmpQueue(MadLayer mads, Port port, SmSettings settings) {
+        this.mads = mads;
+        this.port = port;
+        this.settings = settings;
+    }
+
+    /** {@code then} runs only on success. */
+    void get(DirectedRoute route, int attribute, int modifier, Consumer<Payload> then) {
+        waiting.add(new Request(route, Mad.GET, attribute, modifier, Payload.EMPTY, then));
+    }
+
+    void set(DirectedRoute route, int attribute, int modifier, Payload data, Consumer<Payload> then) {
+        waiting.add(new Request(route, Mad.SET, attribute, modifier, data, then));
+    }
+
+    /** Sends what is queued and all that the answers add, then runs {@code next}. */
+    void drain(Runnable next) {
+        whenDone = next;
+        pump();
+    }
+
+    /** How many SMPs have timed out or been refused since the last call. */
+    int takeFailures() {
+        int taken = failures;
+        failures = 0;
+        return taken;
+    }
+
+    private void pump() {
+        while (inFlight < settings.smpsInFlight() && !waiting.isEmpty()) {
+            send(waiting.remove());
+        }
+        Runnable next = whenDone;
+        if (inFlight == 0 && next != null) {
+            whenDone = null;
+            next.run();
+        }
+    }
+
+    private void send(Request request) {
+        inFlight++;
+        Mad smp = Smp.directed(
+                request.route,
+                request.method,
+                mads.newTransactionId(),
+                request.attribute,
+                request.modifier,
+                request.data);
+        mads.requestDirected(smp, port, settings.smpTimeout(), settings.smpRetries(), response -> {
+            inFlight--;
+            if (response != null && response.status() == Mad.STATUS_OK) {
+                request.then.accept(Smp.data(response));
+            } else {
+                failures++;
+            }
+            if (response == null && port.state() == PortState.DOWN) {
+                // Nothing else can get out either.
+                waiting.clear();
+            }
+            pump();
+        });
+    }
+}

@@ -1,0 +1,82 @@
+package io.rdmasim.sim.subnet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.wire.DirectedRoute;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The graph that one sweep found. */
+final class Subnet {
+    /** Breadth first from the manager, by port number: an order that does not depend on when answers came. */
+    final List<SubnetNode> switches = new ArrayList<>();
+
+    /** The ports that need a LID, in the same order. */
+    final List<SubnetPort> endPorts = new ArrayList<>();
+
+    /** Both ends of every link. */
+    final List<SubnetPort> linkEnds = new ArrayList<>();
+
+    int topLid;
+
+    private final Long2ObjectHashMap<SubnetNode> nodes = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<SubnetPort> endPortsByGuid = new Long2ObjectHashMap<>();
+
+    @Nullable
+    SubnetNode node(long guid) {
+        return nodes.get(guid);
+    }
+
+    SubnetNode add(long guid, boolean isSwitch, int portCount) {
+        SubnetNode node = new SubnetNode(guid, isSwitch, portCount);
+        nodes.put(guid, node);
+        return node;
+    }
+
+    @Nullable
+    SubnetPort endPort(long guid) {
+        return endPortsByGuid.get(guid);
+    }
+
+    int managerLid() {
+        return endPorts.get(0).lid;
+    }
+
+    /** Lists what can be reached from the manager's port, over links that both ends reported. */
+    void survey(SubnetPort root) {
+        addEndPort(root, DirectedRoute.LOCAL);
+        follow(root, DirectedRoute.LOCAL);
+        for (int i = 0; i < switches.size(); i++) {
+            SubnetNode node = switches.get(i);
+            for (int port = 1; port < node.ports.length; port++) {
+                follow(node.ports[port], requireNonNull(node.ports[0].route));
+            }
+        }
+    }
+
+    private void follow(SubnetPort port, DirectedRoute here) {
+        SubnetPort peer = port.peer;
+        if (peer == null || !port.hasLink() || !peer.hasLink() || !peer.node.isComplete()) {
+            port.peer = null;
+            return;
+        }
+        port.route = here;
+        linkEnds.add(port);
+        if (peer.node.isSwitch && peer.node.index < 0) {
+            peer.node.index = switches.size();
+            switches.add(peer.node);
+            addEndPort(peer.node.ports[0], here.then(port.number));
+        } else if (!peer.node.isSwitch && peer.route == null) {
+            addEndPort(peer, here.then(port.number));
+            linkEnds.add(peer);
+        }
+    }
+
+    private void addEndPort(SubnetPort port, DirectedRoute route) {
+        port.route = route;
+        endPorts.add(port);
+        endPortsByGuid.put(port.guid, port);
+    }
+}

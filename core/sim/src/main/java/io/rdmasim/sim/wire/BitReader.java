@@ -1,0 +1,47 @@
+package io.rdmasim.sim.wire;
+
+/** Reads what {@link BitWriter} writes. */
+final class BitReader {
+    private final byte[] bytes;
+    private int bit;
+
+    BitReader(byte[] bytes, int offset) {
+        this.bytes = bytes;
+        bit = offset * 8;
+    }
+
+    int get(int width) {
+        int value = 0;
+        for (int left = width; left > 0; ) {
+            int room = 8 - (bit & 7);
+            int taken = Math.min(room, left);
+            value = (value << taken) | ((bytes[bit >> 3] >> (room - taken)) & ((1 << taken) - 1));
+            left -= taken;
+            bit += taken;
+        }
+        return value;
+    }
+
+    long getLong() {
+        return ((long) get(32) << 32) | Integer.toUnsignedLong(get(32));
+    }
+
+    boolean flag() {
+        return get(1) == 1;
+    }
+
+    Gid gid() {
+        return new Gid(getLong(), getLong());
+    }
+
+    Payload bytes(int size) {
+        Payload field = Payload.wrap(bytes).slice(bit >> 3, size);
+        bit += size * 8;
+        return field;
+    }
+
+    BitReader skip(int width) {
+        bit += width;
+        return this;
+    }
+}

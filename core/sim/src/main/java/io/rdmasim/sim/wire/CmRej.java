@@ -1,0 +1,39 @@
+package io.rdmasim.sim.wire;
+
+/**
+ * ConnectReject.
+ *
+ * @param senderGuid carried with {@link #TIMEOUT} only, whose sender may not know the receiver's id
+ */
+public record CmRej(int senderId, int receiverId, int answers, int reason, long senderGuid, Payload privateData)
+        implements CmMessage {
+    public static final int TIMEOUT = 4;
+    public static final int INVALID_SERVICE_ID = 8;
+    public static final int STALE_CONNECTION = 10;
+    public static final int CONSUMER_DEFINED = 28;
+    /** The highest reason that the specification defines. */
+    public static final int LAST_REASON = 33;
+
+    public static final int PRIVATE_DATA_BYTES = 148;
+    static final int ATTRIBUTE = 0x12;
+    private static final int UNUSED_INFO_BITS = (72 - Long.BYTES) * 8;
+
+    @Override
+    public Mad encode(long transactionId) {
+        return CmMad.of(ATTRIBUTE, transactionId, out -> {
+            out.put(32, senderId).put(32, receiverId).put(2, answers).skip(6);
+            out.put(7, reason == TIMEOUT ? Long.BYTES : 0).skip(1).put(16, reason);
+            out.put(64, senderGuid).skip(UNUSED_INFO_BITS).bytes(PRIVATE_DATA_BYTES, privateData);
+        });
+    }
+
+    static CmRej decode(BitReader in) {
+        return new CmRej(
+                in.get(32),
+                in.get(32),
+                in.get(2),
+                in.skip(6 + 8).get(16),
+                in.getLong(),
+                in.skip(UNUSED_INFO_BITS).bytes(PRIVATE_DATA_BYTES));
+    }
+}

@@ -1,0 +1,67 @@
+package io.rdmasim.sim.wire;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import java.util.List;
+
+/** A link's width and speed as management reports them, and the rate at which it moves packets. */
+public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
+    /** Widths in the order of their bits in PortInfo. */
+    private static final List<Integer> WIDTHS = List.of(1, 4, 8, 12, 2);
+
+    /** Nominal Gb/s in the order of a path record's rate codes, which start at 2. */
+    private static final double[] PATH_RATES = {
+        2.5, 10, 30, 5, 20, 40, 60, 80, 120, 14, 56, 112, 168, 25, 100, 200, 300, 28, 50, 400, 600, 800, 1200
+    };
+
+    public static boolean isWidth(int lanes) {
+        return WIDTHS.contains(lanes);
+    }
+
+    public static LinkRate of(int lanes, LaneSpeed speed) {
+        return new LinkRate(lanes, speed, lanes * speed.dataBitsPerSecond());
+    }
+
+    /** Exactly this data rate, reported as the slowest 4x link that could carry it. */
+    public static LinkRate ofBitsPerSecond(long bitsPerSecond) {
+        for (LaneSpeed speed : LaneSpeed.values()) {
+            if (4 * speed.dataBitsPerSecond() >= bitsPerSecond) {
+                return new LinkRate(4, speed, bitsPerSecond);
+            }
+        }
+        return new LinkRate(4, LaneSpeed.XDR, bitsPerSecond);
+    }
+
+    /** The time to put this many bytes on the link. */
+    public long timeFor(int bytes) {
+        return bytes * 8L * SECOND / bitsPerSecond;
+    }
+
+    public double nominalGbps() {
+        return lanes * speed.nominalGbps();
+    }
+
+    /** The code of the fastest path rate that this link reaches. */
+    public int pathRateCode() {
+        int best = 0;
+        for (int i = 1; i < PATH_RATES.length; i++) {
+            if (PATH_RATES[i] <= nominalGbps() && PATH_RATES[i] > PATH_RATES[best]) {
+                best = i;
+            }
+        }
+        return best + 2;
+    }
+
+    int widthCode() {
+        return 1 << WIDTHS.indexOf(lanes);
+    }
+
+    static int lanesOf(int widthCode) {
+        return WIDTHS.get(Integer.numberOfTrailingZeros(widthCode));
+    }
+
+    @Override
+    public String toString() {
+        return lanes + "x" + speed;
+    }
+}

@@ -1,0 +1,30 @@
+package io.rdmasim.sim.wire;
+
+/** The NodeInfo attribute. {@code localPort} and {@code portGuid} are those of the port that the query came in by. */
+public record NodeInfo(boolean isSwitch, int portCount, long nodeGuid, long portGuid, int localPort) {
+    static final int ADAPTER = 1;
+    static final int SWITCH = 2;
+
+    public Payload encode() {
+        byte[] data = new byte[Smp.DATA_BYTES];
+        BitWriter out = new BitWriter(data, 0)
+                .put(8, 1)
+                .put(8, 1)
+                .put(8, isSwitch ? SWITCH : ADAPTER)
+                .put(8, portCount);
+        // System image, node and port GUIDs; one partition; no device id or revision; the GUID's vendor.
+        out.put(64, nodeGuid).put(64, nodeGuid).put(64, portGuid).put(16, 1).skip(16 + 32);
+        out.put(8, localPort).put(24, nodeGuid >>> 40);
+        return Payload.wrap(data);
+    }
+
+    public static NodeInfo decode(Payload data) {
+        BitReader in = new BitReader(data.sharedArray(), 2);
+        return new NodeInfo(
+                in.get(8) == SWITCH,
+                in.get(8),
+                in.skip(64).getLong(),
+                in.getLong(),
+                in.skip(64).get(8));
+    }
+}

@@ -1,0 +1,138 @@
+package io.rdmasim.sim.wire;
+
+import io.rdmasim.sim.engine.Digest;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Immutable bytes: either real ones, or a stretch of a generated pattern that takes no space. */
+public final class Payload {
+    /** The pattern whose bytes are all zero. */
+    public static final long ZEROS = 0;
+
+    public static final Payload EMPTY = pattern(ZEROS, 0, 0);
+
+    private final byte @Nullable [] bytes;
+    private final long pattern;
+    private final long offset;
+    private final int length;
+
+    private Payload(byte @Nullable [] bytes, long pattern, long offset, int length) {
+        this.bytes = bytes;
+        this.pattern = pattern;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    /** Takes the array over: the caller must not change it afterwards. */
+    public static Payload wrap(byte[] bytes) {
+        return new Payload(bytes, 0, 0, bytes.length);
+    }
+
+    public static Payload pattern(long pattern, long offset, int length) {
+        return new Payload(null, pattern, offset, length);
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public boolean isPattern() {
+        return bytes == null;
+    }
+
+    public long pattern() {
+        return pattern;
+    }
+
+    /** Where in its pattern this stretch starts. */
+    public long offset() {
+        return offset;
+    }
+
+    public Payload slice(int from, int count) {
+        Objects.checkFromIndexSize(from, count, length);
+        return count == length ? this : new Payload(bytes, pattern, offset + from, count);
+    }
+
+    /** This and {@code next} as one, if {@code next} carries on from it without a copy; otherwise null. */
+    public @Nullable Payload joined(Payload next) {
+        boolean continues = bytes == next.bytes && pattern == next.pattern && offset + length == next.offset;
+        return continues && length + next.length >= 0
+                ? new Payload(bytes, pattern, offset, length + next.length)
+                : null;
+    }
+
+    public void copyTo(byte[] target, int at) {
+        if (bytes != null) {
+            System.arraycopy(bytes, (int) offset, target, at, length);
+            return;
+        }
+        for (int i = 0; i < length; i++) {
+            target[at + i] = byteAt(i);
+        }
+    }
+
+    public byte[] toArray() {
+        byte[] copy = new byte[length];
+        copyTo(copy, 0);
+        return copy;
+    }
+
+    /** The backing array if this is all of it, else a copy. Not to be changed. */
+    byte[] sharedArray() {
+        return bytes != null && bytes.length == length ? bytes : toArray();
+    }
+
+    long foldInto(long digest) {
+        long folded = Digest.fold(digest, length);
+        if (bytes == null) {
+            return Digest.fold(Digest.fold(folded, pattern), offset);
+        }
+        ByteBuffer buffer = ByteBuffer.wrap(bytes, (int) offset, length);
+        while (buffer.remaining() >= Long.BYTES) {
+            folded = Digest.fold(folded, buffer.getLong());
+        }
+        while (buffer.hasRemaining()) {
+            folded = Digest.fold(folded, buffer.get());
+        }
+        return folded;
+    }
+
+    private byte byteAt(int index) {
+        long position = offset + index;
+        if (bytes != null) {
+            return bytes[(int) position];
+        }
+        return pattern == ZEROS
+                ? 0
+                : (byte) (Digest.fold(Digest.fold(Digest.EMPTY, pattern), position >>> 3) >>> (8 * (position & 7)));
+    }
+
+    /** Equal bytes are equal, however they are held. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (!(other instanceof Payload that) || length != that.length) {
+            return false;
+        }
+        if (bytes == that.bytes && pattern == that.pattern && offset == that.offset) {
+            return true;
+        }
+        for (int i = 0; i < length; i++) {
+            if (byteAt(i) != that.byteAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public int hashCode() {
+        return length;
+    }
+
+    @Override
+    public String toString() {
+        return length + " bytes";
+    }
+}

@@ -1,0 +1,107 @@
+package io.rdmasim.sim.wire;
+
+import java.util.Arrays;
+
+/**
+ * Subnet management packets. A directed one carries its path out, collects its path back, and has a hop pointer that
+ * counts up to the target and down again.
+ */
+public final class Smp {
+    public static final int NOTICE = 0x02;
+    public static final int NODE_DESCRIPTION = 0x10;
+    public static final int NODE_INFO = 0x11;
+    public static final int SWITCH_INFO = 0x12;
+    public static final int PORT_INFO = 0x15;
+    public static final int LINEAR_FORWARDING_TABLE = 0x19;
+
+    /** The size of an attribute, and so the number of LIDs in a block of the forwarding table. */
+    public static final int DATA_BYTES = 64;
+
+    private static final int STATUS_AT = 4;
+    private static final int HOP_POINTER_AT = 6;
+    private static final int HOP_COUNT_AT = 7;
+    private static final int DR_LIDS_AT = 32;
+    private static final int DATA_AT = 64;
+    private static final int INITIAL_PATH_AT = 128;
+    private static final int RETURN_PATH_AT = 192;
+    private static final int RETURNING = 0x8000;
+    private static final int TRAP_LINK_STATE_CHANGE = 128;
+
+    private Smp() {}
+
+    public static Mad directed(
+            DirectedRoute route, int method, long transactionId, int attribute, int modifier, Payload data) {
+        Mad mad = Mad.header(Mad.CLASS_SUBNET_DIRECTED, method, Mad.STATUS_OK, transactionId, attribute, modifier);
+        mad.bytes[HOP_COUNT_AT] = (byte) route.hops();
+        mad.writer(DR_LIDS_AT).put(16, Lid.PERMISSIVE).put(16, Lid.PERMISSIVE);
+        mad.writer(DATA_AT).bytes(DATA_BYTES, data).skip(8).bytes(DirectedRoute.MAX_HOPS, route.ports());
+        return mad;
+    }
+
+    /** Trap 128: a generic, urgent notice from a switch that one of its links went up or down. */
+    public static Mad linkStateTrap(long transactionId, int switchLid) {
+        Mad mad = Mad.header(Mad.CLASS_SUBNET, Mad.TRAP, Mad.STATUS_OK, transactionId, NOTICE, 0);
+        mad.writer(DATA_AT)
+                .flag(true)
+                .put(7, 1)
+                .put(24, NodeInfo.SWITCH)
+                .put(16, TRAP_LINK_STATE_CHANGE)
+                .put(16, switchLid)
+                .skip(16)
+                .put(16, switchLid);
+        return mad;
+    }
+
+    public static Mad repress(Mad trap) {
+        byte[] bytes = trap.bytes.clone();
+        bytes[3] = Mad.TRAP_REPRESS;
+        return new Mad(bytes);
+    }
+
+    public static Mad response(Mad request, int status, Payload data) {
+        byte[] bytes = request.bytes.clone();
+        bytes[3] = (byte) Mad.GET_RESPONSE;
+        Arrays.fill(bytes, DATA_AT, DATA_AT + DATA_BYTES, (byte) 0);
+        new BitWriter(bytes, STATUS_AT).put(16, isDirected(request) ? RETURNING | status : status);
+        new BitWriter(bytes, DATA_AT).bytes(DATA_BYTES, data);
+        return new Mad(bytes);
+    }
+
+    public static Payload data(Mad smp) {
+        return smp.payload().slice(DATA_AT, DATA_BYTES);
+    }
+
+    public static boolean isDirected(Mad smp) {
+        return smp.managementClass() == Mad.CLASS_SUBNET_DIRECTED;
+    }
+
+    /** A directed SMP as a node passes it on: having come in by {@code inPort}, or 0 if it starts there. */
+    public static Mad stepped(Mad smp, int inPort) {
+        byte[] bytes = smp.bytes.clone();
+        if (isReturning(smp)) {
+            bytes[HOP_POINTER_AT]--;
+        } else {
+            bytes[RETURN_PATH_AT + hopPointer(smp)] = (byte) inPort;
+            bytes[HOP_POINTER_AT]++;
+        }
+        return new Mad(bytes);
+    }
+
+    /** Whether a {@link #stepped} SMP has reached its target, or is back at its sender. */
+    public static boolean hasArrived(Mad smp) {
+        return isReturning(smp) ? hopPointer(smp) == 0 : hopPointer(smp) > smp.bytes[HOP_COUNT_AT];
+    }
+
+    /** The port by which a {@link #stepped} SMP leaves. */
+    public static int nextPort(Mad smp) {
+        return smp.bytes[(isReturning(smp) ? RETURN_PATH_AT : INITIAL_PATH_AT) + hopPointer(smp)] & 0xff;
+    }
+
+    private static boolean isReturning(Mad smp) {
+        return smp.bytes[STATUS_AT] < 0;
+    }
+
+    private static int hopPointer(Mad smp) {
+        return smp.bytes[HOP_POINTER_AT];
+    }
+}

@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>dist</id>
+  <fileSets>
+    <fileSet>
+      <directory>src/bin</directory>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>docs/**</include>
+        <include>scenarios/**</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../cluster/broker/target/lib</directory>
+      <outputDirectory>lib/broker</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../node-service/target/quarkus-app</directory>
+      <outputDirectory>lib/node-service</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../switch-service/target/quarkus-app</directory>
+      <outputDirectory>lib/switch-service</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../sm-service/target/quarkus-app</directory>
+      <outputDirectory>lib/sm-service</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../scenario-runner/target/quarkus-app</directory>
+      <outputDirectory>lib/scenario-runner</outputDirectory>
+    </fileSet>
+  </fileSets>
+  <files>
+    <file>
+      <source>../cluster/broker/target/rdmasim-broker-${project.version}.jar</source>
+      <outputDirectory>lib/broker</outputDirectory>
+      <destName>rdmasim-broker.jar</destName>
+    </file>
+    <file>
+      <source>src/assembly/VERSION</source>
+      <outputDirectory>.</outputDirectory>
+      <filtered>true</filtered>
+    </file>
+  </files>
+</assembly>

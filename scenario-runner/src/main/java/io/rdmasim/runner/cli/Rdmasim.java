@@ -1,0 +1,91 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.sim.scenario.Scenario;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The command line. Results go to standard output; progress, warnings and errors to standard error. */
+@Command(
+        name = "rdmasim",
+        description = "A deterministic RDMA fabric simulator.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = Rdmasim.Version.class,
+        subcommands = {
+            RunCommand.class,
+            ValidateCommand.class,
+            TopoCommand.class,
+            EventsCommand.class,
+            ReplayCommand.class,
+            UpCommand.class,
+            DownCommand.class,
+            ServeCommand.class
+        },
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {
+            "0:done, and every expectation held",
+            "1:an expectation failed, or a replay diverged",
+            "2:bad input or usage",
+            "3:the infrastructure failed"
+        })
+public final class Rdmasim {
+    private Rdmasim() {}
+
+    public static int execute(String... args) {
+        try {
+            return new CommandLine(new Rdmasim())
+                    .setExpandAtFiles(false)
+                    .setOverwrittenOptionsAllowed(true)
+                    .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
+                    .execute(args);
+        } catch (OutOfMemoryError e) {
+            return complain(
+                    ExitStatus.INFRASTRUCTURE,
+                    "out of memory; give Java more, as in JAVA_OPTS=-Xmx16g, or make the scenario smaller");
+        }
+    }
+
+    static void warn(String warning) {
+        System.err.println("warning: " + warning);
+    }
+
+    private static int report(Exception failure) {
+        if (failure instanceof BadInputException) {
+            return complain(ExitStatus.BAD_INPUT, failure.getMessage());
+        }
+        if (failure instanceof InfrastructureException) {
+            return complain(ExitStatus.INFRASTRUCTURE, failure.getMessage());
+        }
+        if (failure instanceof IOException
+                || failure instanceof UncheckedIOException
+                || failure instanceof KafkaException) {
+            String what = failure instanceof KafkaException ? "Kafka failed" : "cannot read or write a file";
+            return complain(ExitStatus.INFRASTRUCTURE, new InfrastructureException(what, failure).getMessage());
+        }
+        StringWriter trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        return complain(ExitStatus.INFRASTRUCTURE, "a bug in rdmasim; please report it with the scenario: " + trace);
+    }
+
+    private static int complain(int status, @Nullable String message) {
+        System.err.println("error: " + message);
+        return status;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "rdmasim " + System.getProperty("rdmasim.version") + " (model version " + Scenario.MODEL_VERSION + ")"
+            };
+        }
+    }
+}

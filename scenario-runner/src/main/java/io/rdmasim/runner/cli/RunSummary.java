@@ -1,0 +1,151 @@
+package io.rdmasim.runner.cli;
+
+import com.google.errorprone.annotations.FormatMethod;
+import com.google.errorprone.annotations.FormatString;
+import io.rdmasim.analysis.Expectation;
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.run.Execution;
+import io.rdmasim.sim.scenario.Scenario;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** The few lines that a run prints at its end. Rows with nothing to say are left out. */
+final class RunSummary {
+    private final StringBuilder text = new StringBuilder();
+    private final RunResult result;
+
+    private RunSummary(RunResult result) {
+        this.result = result;
+    }
+
+    static String of(
+            String runId, Scenario scenario, RunResult result, Execution execution, Duration wall, Path folder) {
+        RunSummary summary = new RunSummary(result);
+        String how = execution.shards().isEmpty()
+                ? "in one process"
+                : String.format(
+                        Locale.ROOT,
+                        "on %d services, in %,d rounds",
+                        execution.shards().size(),
+                        execution.rounds());
+        summary.row("run", "%s, seed %d", runId, scenario.seed());
+        summary.row(
+                "time",
+                "%s simulated in %.1f s, %s",
+                Units.formatTime(scenario.duration()),
+                wall.toMillis() / 1000.0,
+                how);
+        summary.row(
+                "fabric",
+                "%,d hosts, %,d switches, %,d links",
+                result.count("fabric.hosts"),
+                result.count("fabric.switches"),
+                result.count("fabric.links"));
+        summary.connections();
+        summary.traffic();
+        scenario.apps().forEach(app -> summary.app(app.name()));
+        summary.row("digest", "%s", result.digest());
+        summary.row("folder", "%s", folder);
+        summary.expectations();
+        return summary.text.toString();
+    }
+
+    private void connections() {
+        if (result.count("connections.wanted") == 0) {
+            return;
+        }
+        row(
+                "connections",
+                "%,d of %,d up, %,d half-open; %,d lost, %,d failed attempts",
+                result.count("connections.up"),
+                result.count("connections.wanted"),
+                result.count("connections.half_open"),
+                result.count("connections.lost"),
+                result.count("connections.failed"));
+        if (result.count("connections.lost") > 0) {
+            row(
+                    "recovery",
+                    "median %.3f s, p99 %.3f s, longest %.3f s; %,d unrecovered",
+                    result.measure("recovery.p50_s"),
+                    result.measure("recovery.p99_s"),
+                    result.measure("recovery.max_s"),
+                    result.count("connections.unrecovered"));
+        }
+        row(
+                "cm",
+                "%,d REQs, at most %,d in a second; %,d REJs%s",
+                result.count("cm.req"),
+                result.count("cm.req.peak_per_s"),
+                result.count("cm.rej"),
+                breakdown("cm.rej.", "reason "));
+    }
+
+    private void traffic() {
+        row(
+                "packets",
+                "%,d sent, %,d delivered, %,d dropped%s",
+                result.count("packets.sent"),
+                result.count("packets.delivered"),
+                result.count("packets.dropped"),
+                breakdown("packets.dropped.", ""));
+        String completions = counts("wc.", "");
+        if (!completions.isEmpty()) {
+            row("completions", "%s", completions);
+        }
+    }
+
+    /** An app whose operations take no time, as a server's, has no latency to show. */
+    private void app(String name) {
+        String prefix = "apps." + name + ".";
+        if (result.measure(prefix + "latency.max_s") > 0) {
+            double gigabits = result.measure(prefix + "bytes_per_s") * 8e-9;
+            row(
+                    name,
+                    "%,d operations, p99 latency %.3f ms%s",
+                    result.count(prefix + "ops"),
+                    result.measure(prefix + "latency.p99_s") * 1e3,
+                    gigabits < 0.1 ? "" : String.format(Locale.ROOT, ", %,.1f Gb/s in all", gigabits));
+        }
+    }
+
+    private void expectations() {
+        List<Expectation.Verdict> failed =
+                result.verdicts().stream().filter(verdict -> !verdict.passed()).toList();
+        failed.forEach(verdict ->
+                row("FAILED", "%s is %s, expected %s", verdict.metric(), verdict.actual(), verdict.expected()));
+        if (!result.verdicts().isEmpty()) {
+            row(
+                    failed.isEmpty() ? "passed" : "failed",
+                    "%d of %d expectations held",
+                    result.verdicts().size() - failed.size(),
+                    result.verdicts().size());
+        }
+    }
+
+    private String breakdown(String prefix, String label) {
+        String counts = counts(prefix, label);
+        return counts.isEmpty() ? "" : " (" + counts + ")";
+    }
+
+    private String counts(String prefix, String label) {
+        return result.metrics().entrySet().stream()
+                .filter(metric ->
+                        metric.getKey().startsWith(prefix) && metric.getValue().longValue() > 0)
+                .map(metric -> String.format(
+                        Locale.ROOT,
+                        "%s%s: %,d",
+                        label,
+                        metric.getKey().substring(prefix.length()),
+                        metric.getValue().longValue()))
+                .collect(Collectors.joining(", "));
+    }
+
+    @FormatMethod
+    private void row(String label, @FormatString String format, Object... values) {
+        text.append(String.format(Locale.ROOT, "%-12s %s%n", label, String.format(Locale.ROOT, format, values)));
+    }
+}

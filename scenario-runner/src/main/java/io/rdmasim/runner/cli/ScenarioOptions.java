@@ -1,0 +1,39 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.formats.scenario.ScenarioFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a scenario and change it. */
+final class ScenarioOptions {
+    @Parameters(paramLabel = "SCENARIO", description = "A scenario file.")
+    private Path file;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Use this seed in place of the scenario's.")
+    private @Nullable Long seed;
+
+    @Option(
+            names = "--set",
+            paramLabel = "PATH=VALUE",
+            description = "Change a setting, as in apps.client.reconnect.delay=2s.")
+    private List<String> overrides = new ArrayList<>();
+
+    /** Prints the scenario's warnings. */
+    ScenarioFile load() {
+        List<String> all = new ArrayList<>(overrides);
+        if (seed != null) {
+            all.add("seed=" + seed);
+        }
+        ScenarioFile loaded = ScenarioFile.load(file, all);
+        loaded.warnings().forEach(Rdmasim::warn);
+        return loaded;
+    }
+
+    Path file() {
+        return file;
+    }
+}

@@ -1,0 +1,17 @@
+package io.rdmasim.runner.cluster;
+
+import io.rdmasim.bus.InfrastructureException;
+import java.nio.file.Path;
+
+/** The unpacked archive that this process was started from. */
+public final class Installation {
+    private Installation() {}
+
+    public static String script(String name) {
+        String home = System.getProperty("rdmasim.home");
+        if (home == null) {
+            throw new InfrastructureException("cannot find the services: start rdmasim through bin/rdmasim");
+        }
+        return Path.of(home, "bin", name).toString();
+    }
+}

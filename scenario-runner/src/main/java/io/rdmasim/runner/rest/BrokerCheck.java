@@ -1,0 +1,32 @@
+package io.rdmasim.runner.rest;
+
+import io.rdmasim.bus.Bus;
+import jakarta.inject.Singleton;
+import java.util.concurrent.TimeUnit;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Readiness;
+
+/** The runner is ready while the broker answers. */
+@Readiness
+@Singleton
+public class BrokerCheck implements HealthCheck {
+    private final Bus bus;
+
+    BrokerCheck(Bus bus) {
+        this.bus = bus;
+    }
+
+    @Override
+    public HealthCheckResponse call() {
+        boolean answers = bus.admin()
+                .describeCluster()
+                .clusterId()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .handle((id, failure) -> failure == null)
+                .completeOnTimeout(false, 2, TimeUnit.SECONDS)
+                .join();
+        return HealthCheckResponse.named("kafka").status(answers).build();
+    }
+}
