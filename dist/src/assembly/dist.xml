@@ -2,6 +2,7 @@
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
           xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
   <id>dist</id>
+  <baseDirectory>rdmasim-${project.version}</baseDirectory>
   <fileSets>
     <fileSet>
       <directory>src/bin</directory>

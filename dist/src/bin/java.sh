@@ -15,6 +15,10 @@ exec_java() {
     *) collector=-XX:+Use$1GC ;;
   esac
   defaults=$2
+  # The model chases pointers through a large heap, so it gains from fewer TLB misses.
+  if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+    defaults="$defaults -XX:+UseTransparentHugePages"
+  fi
   shift 2
   set -f
   # shellcheck disable=SC2086,SC2154

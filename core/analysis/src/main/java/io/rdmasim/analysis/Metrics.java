@@ -8,6 +8,7 @@ import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
@@ -47,8 +48,9 @@ public final class Metrics {
                         .mapToLong(count -> count)
                         .max()
                         .orElse(0));
-        metrics.count("sa.queue.max", tally.peaks().getOrDefault(Tally.SA_QUEUE, 0L));
-        metrics.seconds("sm.subnet_up_s", tally.peaks().getOrDefault(Tally.SUBNET_UP, scenario.duration()));
+        metrics.count(Peak.SA_QUEUE.metric(), tally.peaks().getOrDefault(Peak.SA_QUEUE.metric(), 0L));
+        metrics.seconds(
+                Peak.SUBNET_UP.metric(), tally.peaks().getOrDefault(Peak.SUBNET_UP.metric(), scenario.duration()));
         metrics.connections(tally.ends());
         metrics.recovery(tally.recoveries().toLongArray());
         scenario.apps().forEach(app -> metrics.app("apps." + app.name() + ".", tally.app(app.name())));

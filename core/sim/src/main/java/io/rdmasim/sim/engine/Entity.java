@@ -2,17 +2,22 @@ package io.rdmasim.sim.engine;
 
 import java.util.random.RandomGenerator;
 
-/** A host or a switch. Entities share no state and touch only through messages. */
+/** A host or a switch, with its pending events. Entities share no state and touch only through messages. */
 public abstract class Entity {
     private final int id;
     private final Shard shard;
     private final long seed;
+    private final long lookahead;
+    private final EventHeap events = new EventHeap();
+    private long now;
     private long counter;
 
-    protected Entity(int id, Shard shard, long seed) {
+    /** {@code lookahead} is the least time that any message to this entity takes, and is above 0. */
+    protected Entity(int id, Shard shard, long seed, long lookahead) {
         this.id = id;
         this.shard = shard;
         this.seed = seed;
+        this.lookahead = lookahead;
         shard.add(id, this);
     }
 
@@ -23,7 +28,7 @@ public abstract class Entity {
     }
 
     public final long now() {
-        return shard.now();
+        return now;
     }
 
     /** A random stream for one purpose, so that one more draw in one place reshuffles nothing else. */
@@ -36,16 +41,55 @@ public abstract class Entity {
         shard.post(message);
     }
 
-    final Shard shard() {
-        return shard;
+    /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}. */
+    public final void script(long time, int index, Runnable action) {
+        Event step = new Event() {
+            @Override
+            void fire(Entity owner) {
+                action.run();
+            }
+        };
+        step.time = time;
+        step.order = index;
+        enqueue(step);
+    }
+
+    final long lookahead() {
+        return lookahead;
+    }
+
+    final void enqueue(Event event) {
+        if (event.time < now) {
+            throw new IllegalStateException(
+                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now, event.time));
+        }
+        events.add(event);
+        shard.due(id, event.time);
+    }
+
+    /** Returns how many events ran. */
+    final int runUntil(long limit) {
+        int count = 0;
+        for (; nextTime() < limit; count++) {
+            Event event = events.top();
+            now = events.topTime();
+            events.removeTop();
+            event.fire(this);
+        }
+        return count;
+    }
+
+    /** Stale timer entries are cleared as they surface. */
+    final long nextTime() {
+        while (events.topIsFrom(id) && events.top() instanceof Timer timer && !timer.isDue(events.topOrder())) {
+            long entry = events.topOrder();
+            events.removeTop();
+            timer.entryDropped(entry);
+        }
+        return events.topTime();
     }
 
     final long nextOrder() {
-        return orderKey(id, counter++);
-    }
-
-    /** Source 0 is kept for the scenario's own steps. */
-    static long orderKey(int entity, long sequence) {
-        return ((entity + 1L) << Event.COUNTER_BITS) | sequence;
+        return Event.orderKey(id, counter++);
     }
 }

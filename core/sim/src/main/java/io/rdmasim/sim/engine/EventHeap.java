@@ -8,16 +8,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A 4-ary min-heap. Keys sit beside each other in one array, so sifting never touches the events themselves. */
 final class EventHeap {
-    private long[] keys = new long[128];
-    private @Nullable Event[] events = new Event[64];
+    private long[] keys = new long[16];
+    private @Nullable Event[] events = new Event[8];
     private int size;
 
     EventHeap() {
         keys[0] = Time.NEVER;
     }
 
-    boolean isEmpty() {
-        return size == 0;
+    /** Reads only the key, so a packet that is not due yet stays out of the cache. */
+    boolean topIsFrom(int source) {
+        return size > 0 && Event.sourceOf(keys[1]) == source;
     }
 
     /** {@link Time#NEVER} when empty. */
@@ -31,10 +32,6 @@ final class EventHeap {
 
     Event top() {
         return requireNonNull(events[0]);
-    }
-
-    boolean precedes(EventHeap other) {
-        return before(keys[0], keys[1], other.keys[0], other.keys[1]);
     }
 
     void add(Event event) {

@@ -12,12 +12,12 @@ public abstract class Message extends Event {
 
     /** The entity that sent it on this hop. */
     public final int source() {
-        return (int) (order >>> COUNTER_BITS) - 1;
+        return sourceOf(order);
     }
 
     /** The source's own counter, which settles ties. */
     public final long sequence() {
-        return order & ((1L << COUNTER_BITS) - 1);
+        return sequenceOf(order);
     }
 
     public final int destination() {
@@ -30,14 +30,14 @@ public abstract class Message extends Event {
 
     /** Addresses the message for one hop. */
     public final void address(int source, long sequence, int destination, int port, long arrival) {
-        this.order = Entity.orderKey(source, sequence);
+        this.order = orderKey(source, sequence);
         this.destination = destination;
         this.port = port;
         this.time = arrival;
     }
 
     @Override
-    final void fire(Shard shard) {
-        shard.entity(destination).receive(this);
+    final void fire(Entity owner) {
+        owner.receive(this);
     }
 }

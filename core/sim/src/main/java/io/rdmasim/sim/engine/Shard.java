@@ -1,33 +1,29 @@
 package io.rdmasim.sim.engine;
 
-import static io.rdmasim.api.Time.MILLISECOND;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Time;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Entities run by one thread, and their pending events. */
+/**
+ * Entities run by one thread. Each keeps its own events. The one that is due first runs for as long as nothing could
+ * reach it, which is the latency of its shortest link. Its state is then used many times while it is in the cache, and
+ * no heap grows with the whole fabric's traffic.
+ */
 public final class Shard {
-    /** Timers further off than this mostly get cancelled; their own heap keeps the busy one shallow. */
-    private static final long NEAR = 5 * MILLISECOND;
-
     private final @Nullable Entity[] entities;
-    private final EventHeap near = new EventHeap();
-    private final EventHeap far = new EventHeap();
+    private final Agenda agenda;
     private final List<Message> outbox = new ArrayList<>();
-    private long now;
     private long reached;
     private long executed;
 
     /** {@code entityCount} is that of the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
-    }
-
-    public long now() {
-        return now;
+        agenda = new Agenda(entityCount);
     }
 
     /** How many events have run. */
@@ -37,17 +33,15 @@ public final class Shard {
 
     /** The time of the next event, or {@link Time#NEVER}. Cancelled timers do not count. */
     public long nextTime() {
-        return nextHeap().topTime();
+        return agenda.firstTime();
     }
 
     /** Runs every event before {@code horizon}. */
     public void runUntil(long horizon) {
-        for (EventHeap heap = nextHeap(); heap.topTime() < horizon; heap = nextHeap()) {
-            Event event = heap.top();
-            now = heap.topTime();
-            heap.removeTop();
-            executed++;
-            event.fire(this);
+        while (agenda.firstTime() < horizon) {
+            Entity entity = requireNonNull(entities[agenda.first()]);
+            executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
+            agenda.postponeFirst(entity.nextTime());
         }
         reached = Math.max(reached, horizon);
     }
@@ -55,13 +49,13 @@ public final class Shard {
     /** Takes a message from another shard. */
     public void accept(Message message) {
         if (message.time < reached) {
-            throw new IllegalStateException("a message from entity %d is due at %d ps, but its shard has run to %d ps"
+            throw new IllegalStateException("a message from entity %s is due at %s ps, but its shard has run to %s ps"
                     .formatted(message.source(), message.time, reached));
         }
-        near.add(message);
+        requireNonNull(entities[message.destination]).enqueue(message);
     }
 
-    /** Hands over what was sent to other shards since the last call, in the order of sending. */
+    /** Hands over what was sent to other shards since the last call; each entity's in the order of sending. */
     public void drainOutbox(Consumer<Message> carrier) {
         for (Message message : outbox) {
             carrier.accept(message);
@@ -69,49 +63,21 @@ public final class Shard {
         outbox.clear();
     }
 
-    /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}. */
-    public void script(long time, int index, Runnable action) {
-        Event step = new Event() {
-            @Override
-            void fire(Shard shard) {
-                action.run();
-            }
-        };
-        step.time = time;
-        step.order = index;
-        far.add(step);
-    }
-
     void add(int id, Entity entity) {
         entities[id] = entity;
-    }
-
-    Entity entity(int id) {
-        return requireNonNull(entities[id]);
+        agenda.add(id);
     }
 
     void post(Message message) {
-        if (entities[message.destination] != null) {
-            near.add(message);
+        Entity destination = entities[message.destination];
+        if (destination != null) {
+            destination.enqueue(message);
         } else {
             outbox.add(message);
         }
     }
 
-    void enqueue(Timer timer) {
-        (timer.time - now <= NEAR ? near : far).add(timer);
-    }
-
-    /** The heap whose top is the next live event. Stale timer entries are cleared as they surface. */
-    private EventHeap nextHeap() {
-        while (true) {
-            EventHeap heap = far.precedes(near) ? far : near;
-            if (heap.isEmpty() || !(heap.top() instanceof Timer timer) || timer.isDue(heap.topOrder())) {
-                return heap;
-            }
-            long entry = heap.topOrder();
-            heap.removeTop();
-            timer.entryDropped(entry);
-        }
+    void due(int entity, long time) {
+        agenda.bringForward(entity, time);
     }
 }

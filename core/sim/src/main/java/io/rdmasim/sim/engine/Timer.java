@@ -54,7 +54,7 @@ public final class Timer extends Event {
     }
 
     @Override
-    void fire(Shard shard) {
+    void fire(Entity owner) {
         order = NONE;
         entryOrder = NONE;
         onExpiry.run();
@@ -63,6 +63,6 @@ public final class Timer extends Event {
     private void enqueue() {
         entryTime = time;
         entryOrder = order;
-        clock.entity().shard().enqueue(this);
+        clock.entity().enqueue(this);
     }
 }

@@ -1,5 +1,8 @@
 package io.rdmasim.sim.fabric;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Topology.Cable;
 import io.rdmasim.sim.wire.LinkRate;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,14 @@ public record Fabric(
         Topology topology, long hostLatency, long switchLatency, LinkRate defaultRate, int mtu, long training) {
     public long latencyOf(Cable cable) {
         return topology.joinsSwitches(cable) ? switchLatency : hostLatency;
+    }
+
+    /** The least latency of a node's links, or {@link Time#NEVER} if it has none. */
+    public long shortestLinkOf(int node) {
+        return topology.cabledPorts(node).stream()
+                .mapToLong(port -> latencyOf(requireNonNull(topology.cableAt(port))))
+                .min()
+                .orElse(Time.NEVER);
     }
 
     public LinkRate rateOf(@Nullable Cable cable) {

@@ -7,6 +7,7 @@ import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One end of a cable: it sends, and it goes down and trains by itself. Both ends are told of a fault at the same
@@ -26,7 +27,9 @@ public final class LinkEnd {
     private final long training;
     private final Timer trained;
     private final List<Outage> outages = new ArrayList<>();
-    private final List<Impairment> impairments = new ArrayList<>();
+    /** Replaced, not changed: nearly all links share the empty list, which then stays in the cache. */
+    private List<Impairment> impairments = List.of();
+
     private long freeAt;
     private long lastArrival;
     private long cutAt = -1;
@@ -66,12 +69,14 @@ public final class LinkEnd {
     }
 
     public void impair(Impairment impairment) {
-        impairments.add(impairment);
+        impairments = Stream.concat(impairments.stream(), Stream.of(impairment)).toList();
     }
 
     /** Ends whatever this fault did. */
     public void lift(int fault) {
-        impairments.removeIf(impairment -> impairment.fault == fault);
+        impairments = impairments.stream()
+                .filter(impairment -> impairment.fault != fault)
+                .toList();
         restore(outage -> outage.fault == fault);
     }
 

@@ -3,6 +3,7 @@ package io.rdmasim.sim.observe;
 import io.rdmasim.api.WcStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Collects what the nodes of one shard report. The frequent counters are array slots until {@link #finish}. */
 @SuppressWarnings("EnumOrdinal") // Slots of arrays that never leave this class.
@@ -12,6 +13,8 @@ public final class Observer {
     private final long[] counters = new long[Counter.values().length];
     private final long[] drops = new long[DropReason.values().length];
     private final long[] completions = new long[WcStatus.values().length];
+    private final long[] peaks =
+            LongStream.generate(() -> -1).limit(Peak.values().length).toArray();
     private List<Observation> observations = new ArrayList<>();
 
     public Observer(Detail detail) {
@@ -24,6 +27,10 @@ public final class Observer {
 
     public void add(Counter counter, long amount) {
         counters[counter.ordinal()] += amount;
+    }
+
+    public void reached(Peak peak, long value) {
+        peaks[peak.ordinal()] = Math.max(peaks[peak.ordinal()], value);
     }
 
     public void dropped(DropReason reason) {
@@ -60,6 +67,11 @@ public final class Observer {
         }
         for (WcStatus status : WcStatus.values()) {
             tally.add("wc." + status, completions[status.ordinal()]);
+        }
+        for (Peak peak : Peak.values()) {
+            if (peaks[peak.ordinal()] >= 0) {
+                tally.peak(peak.metric(), peaks[peak.ordinal()]);
+            }
         }
         return tally;
     }

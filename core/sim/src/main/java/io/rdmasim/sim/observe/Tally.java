@@ -10,8 +10,6 @@ import org.agrona.collections.LongArrayList;
 
 /** The totals and end state of some of a run's nodes. All are integers, so tallies merge exactly in any order. */
 public final class Tally {
-    public static final String SUBNET_UP = "sm.subnet_up";
-    public static final String SA_QUEUE = "sa.queue.max";
 
     private final NavigableMap<String, Long> sums = new TreeMap<>();
     private final NavigableMap<String, Long> peaks = new TreeMap<>();

@@ -2,7 +2,6 @@ package io.rdmasim.sim.scenario;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.RandomStreams;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology.PortRef;
@@ -10,32 +9,30 @@ import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Turns faults into steps on one shard. Every shard makes the same choices, and each applies them to its own nodes and
- * its own ends of links.
- */
+/** Turns faults into steps for the nodes of one shard. Every shard makes the same choices, and each node acts on itself. */
 final class FaultScript {
     private static final Field KIND = Field.choice("do", Fault.Kind.values());
     private static final EventType BEGIN = EventType.notable("fault.begin", Field.number("fault"), KIND);
     private static final EventType END = EventType.notable("fault.end", Field.number("fault"), KIND);
 
     private final Scenario scenario;
-    private final Shard shard;
-    private final IntFunction<@Nullable Node> nodes;
-    private int steps;
+    private final Map<Integer, Node> nodes;
+    private int repetitions;
 
-    FaultScript(Scenario scenario, Shard shard, IntFunction<@Nullable Node> nodes) {
+    FaultScript(Scenario scenario, Map<Integer, Node> nodes) {
         this.scenario = scenario;
-        this.shard = shard;
         this.nodes = nodes;
     }
 
@@ -45,21 +42,16 @@ final class FaultScript {
             RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
             long at = fault.at();
             for (int repetition = 0; repetition < fault.times() && at < scenario.duration(); repetition++) {
-                Strike strike = new Strike(index, steps, fault.effect(), pick(fault, random));
-                // A shard that the strike misses gets no step, so it stays idle.
-                boolean hitsShard = !strike.ownNodes.isEmpty() || !strike.ownEnds.isEmpty();
-                step(hitsShard, at, strike::begin);
-                step(hitsShard, Time.plus(at, fault.length()), strike::end);
+                int number = repetitions++;
+                for (Strike strike : strikes(index, number, pick(fault, random))) {
+                    strike.node.script(at, 2 * number, strike::begin);
+                    if (fault.length() < scenario.duration() - at) {
+                        strike.node.script(at + fault.length(), 2 * number + 1, strike::end);
+                    }
+                }
                 at = Time.plus(at, fault.every());
             }
         }
-    }
-
-    private void step(boolean hitsShard, long time, Runnable action) {
-        if (hitsShard && time < scenario.duration()) {
-            shard.script(time, steps, action);
-        }
-        steps++;
     }
 
     private static List<Fault.Target> pick(Fault fault, RandomGenerator random) {
@@ -72,76 +64,82 @@ final class FaultScript {
         return targets.subList(0, fault.pick());
     }
 
-    /** One repetition of a fault, as far as it concerns this shard. */
-    private final class Strike {
-        private final int faultIndex;
-        private final int number;
-        private final Fault.Effect effect;
-        private final Set<Node> ownNodes = new LinkedHashSet<>();
-        private final Set<LinkEnd> ownEnds = new LinkedHashSet<>();
-
-        Strike(int faultIndex, int number, Fault.Effect effect, List<Fault.Target> targets) {
-            this.faultIndex = faultIndex;
-            this.number = number;
-            this.effect = effect;
-            boolean actsOnLinks = effect.kind() != Fault.Kind.RESTART && effect.kind() != Fault.Kind.DROP;
-            for (Fault.Target target : targets) {
-                Node node = nodes.apply(target.node());
-                if (node != null) {
-                    ownNodes.add(node);
-                }
-                if (actsOnLinks) {
-                    target.ports().forEach(port -> {
-                        addEnd(port);
-                        addEnd(scenario.topology().peerOf(port));
-                    });
+    /** A fault on a cable strikes both its ends. */
+    private Collection<Strike> strikes(int faultIndex, int number, List<Fault.Target> targets) {
+        Fault.Effect effect = scenario.faults().get(faultIndex).effect();
+        Map<Integer, Strike> strikes = new TreeMap<>();
+        IntFunction<Optional<Strike>> on = id -> Optional.ofNullable(nodes.get(id))
+                .map(node -> strikes.computeIfAbsent(id, unused -> new Strike(node, faultIndex, number, effect)));
+        boolean actsOnLinks = effect.kind() != Fault.Kind.RESTART && effect.kind() != Fault.Kind.DROP;
+        for (Fault.Target target : targets) {
+            on.apply(target.node()).ifPresent(strike -> strike.targeted = true);
+            for (PortRef port : actsOnLinks ? target.ports() : List.<PortRef>of()) {
+                for (PortRef end : List.of(port, scenario.topology().peerOf(port))) {
+                    on.apply(end.node())
+                            .ifPresent(strike ->
+                                    strike.ends.add(strike.node.port(end.port()).link()));
                 }
             }
         }
+        return strikes.values();
+    }
 
-        private void addEnd(PortRef port) {
-            Node node = nodes.apply(port.node());
-            if (node != null) {
-                ownEnds.add(node.port(port.port()).link());
-            }
+    /** What one repetition of a fault does to one node: to the node itself if it is a target, and to its ends of cables. */
+    private static final class Strike {
+        final Node node;
+        final Set<LinkEnd> ends = new LinkedHashSet<>();
+        boolean targeted;
+
+        private final int faultIndex;
+        private final int number;
+        private final Fault.Effect effect;
+
+        Strike(Node node, int faultIndex, int number, Fault.Effect effect) {
+            this.node = node;
+            this.faultIndex = faultIndex;
+            this.number = number;
+            this.effect = effect;
         }
 
         void begin() {
             announce(BEGIN);
             switch (effect.kind()) {
-                case PORT_DOWN -> ownEnds.forEach(end -> end.unplug(number));
-                case PORT_UP -> ownEnds.forEach(LinkEnd::plugIn);
-                case RESTART -> onHosts(Host::stopApps);
+                case PORT_DOWN -> ends.forEach(end -> end.unplug(number));
+                case PORT_UP -> ends.forEach(LinkEnd::plugIn);
+                case RESTART -> onHost(Host::stopApps);
                 case CRASH -> {
-                    onHosts(Host::crash);
-                    ownEnds.forEach(end -> end.darken(number));
+                    onHost(Host::crash);
+                    ends.forEach(end -> end.darken(number));
                 }
                 case LATENCY, LOSS ->
-                    ownEnds.forEach(end -> end.impair(
+                    ends.forEach(end -> end.impair(
                             new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), effect.lossRate())));
-                case DROP -> onHosts(host -> host.filter().add(number, effect.packets(), effect.count()));
+                case DROP -> onHost(host -> host.filter().add(number, effect.packets(), effect.count()));
             }
         }
 
         void end() {
             announce(END);
-            ownEnds.forEach(end -> end.lift(number));
+            ends.forEach(end -> end.lift(number));
             switch (effect.kind()) {
-                case RESTART -> onHosts(Host::resumeApps);
-                case CRASH -> onHosts(Host::powerOn);
-                case DROP -> onHosts(host -> host.filter().lift(number));
+                case RESTART -> onHost(Host::resumeApps);
+                case CRASH -> onHost(Host::powerOn);
+                case DROP -> onHost(host -> host.filter().lift(number));
                 case PORT_DOWN, PORT_UP, LATENCY, LOSS -> {}
             }
         }
 
         @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
         private void announce(EventType type) {
-            ownNodes.forEach(
-                    node -> node.recorder().emit(type, faultIndex, effect.kind().ordinal()));
+            if (targeted) {
+                node.recorder().emit(type, faultIndex, effect.kind().ordinal());
+            }
         }
 
-        private void onHosts(Consumer<Host> action) {
-            ownNodes.forEach(node -> action.accept((Host) node));
+        private void onHost(Consumer<Host> action) {
+            if (targeted) {
+                action.accept((Host) node);
+            }
         }
     }
 }

@@ -37,7 +37,7 @@ public final class ShardBuilder {
         Observer observer = new Observer(detail);
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         IntStream.range(0, nodeCount).filter(holds).forEach(id -> nodes.put(id, node(id, shard, observer)));
-        new FaultScript(scenario, shard, nodes::get).schedule();
+        new FaultScript(scenario, nodes).schedule();
         return new Simulation(shard, observer, nodes, scenario.duration());
     }
 

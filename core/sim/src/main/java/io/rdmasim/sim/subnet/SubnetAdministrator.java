@@ -7,8 +7,8 @@ import io.rdmasim.sim.host.Kernel;
 import io.rdmasim.sim.host.mad.MadAddress;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.PathRecord;
@@ -23,7 +23,6 @@ final class SubnetAdministrator {
     private final Recorder recorder;
     private final WorkQueue queue;
     private @Nullable Subnet subnet;
-    private int longestQueue;
 
     SubnetAdministrator(Kernel kernel, long queryTime) {
         mads = kernel.mads();
@@ -43,10 +42,7 @@ final class SubnetAdministrator {
             return;
         }
         queue.add(() -> answer(query, from));
-        if (queue.length() > longestQueue) {
-            longestQueue = queue.length();
-            recorder.observer().tally().peak(Tally.SA_QUEUE, longestQueue);
-        }
+        recorder.observer().reached(Peak.SA_QUEUE, queue.length());
     }
 
     private void answer(Mad query, MadAddress from) {

@@ -1,7 +1,7 @@
 package io.rdmasim.sim.subnet;
 
 import io.rdmasim.sim.host.Kernel;
-import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.observe.Peak;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +37,7 @@ public final class SubnetService implements Consumer<Kernel> {
             kernel.adapter()
                     .recorder()
                     .observer()
-                    .tally()
-                    .peak(Tally.SUBNET_UP, kernel.clock().now());
+                    .reached(Peak.SUBNET_UP, kernel.clock().now());
         }
     }
 }

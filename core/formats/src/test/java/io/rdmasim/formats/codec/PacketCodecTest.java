@@ -1,0 +1,47 @@
+package io.rdmasim.formats.codec;
+
+import static io.rdmasim.api.Time.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.Opcode;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Payload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class PacketCodecTest {
+    @Property(tries = 200, seed = "1")
+    void everyFieldSurvives(@ForAll long seed, @ForAll Opcode opcode) throws InvalidProtocolBufferException {
+        SplittableRandom random = new SplittableRandom(seed);
+        Packet packet = new Packet(opcode, random.nextInt(1 << 16), random.nextInt(1 << 16), random.nextInt(1 << 24));
+        packet.address(
+                random.nextInt(50_000),
+                random.nextLong(1L << 40),
+                random.nextInt(50_000),
+                random.nextInt(255),
+                random.nextLong(SECOND, 1L << 62));
+        packet.sentAt = random.nextLong(SECOND);
+        packet.psn = random.nextInt(1 << 24);
+        packet.ackRequest = random.nextBoolean();
+        packet.qkey = random.nextInt();
+        packet.sourceQp = random.nextInt(1 << 24);
+        packet.remoteAddress = random.nextLong();
+        packet.rkey = random.nextInt();
+        packet.dmaLength = random.nextInt();
+        packet.syndrome = random.nextInt(256);
+        packet.msn = random.nextInt(1 << 24);
+        packet.immediate = random.nextInt();
+        packet.doom = random.nextBoolean() ? DropReason.LOSS : null;
+        Payload pattern = Payload.pattern(random.nextLong(), random.nextLong(1L << 40), random.nextInt(1, 300));
+        packet.payload = random.nextBoolean() ? pattern : Payload.wrap(pattern.toArray());
+
+        List<Packet> decoded = new ArrayList<>();
+        PacketCodec.decode(PacketCodec.encode(new ArrayList<>(List.of(packet))).get(0), decoded::add);
+        assertThat(decoded).singleElement().usingRecursiveComparison().isEqualTo(packet);
+    }
+}

@@ -1,0 +1,163 @@
+package io.rdmasim.formats.scenario;
+
+import static io.rdmasim.api.Time.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmasim.analysis.Expectation;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Scenario;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScenarioFileTest {
+    private static final String HEAD = "duration: 10s\nfabric: {topology: 'fat-tree:4'}\n";
+
+    @TempDir
+    Path dir;
+
+    /** Each is line 3 of a file that is otherwise good. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            fault: []                                                  | unknown key; did you mean 'faults'?
+            duration: 5s                                               | given twice; the first is at
+            version: 2                                                 | reads scenarios of version 1
+            seed: one                                                  | seed: 'one' is not a number
+            apps: [{app: server, hosts: h[1-8]}]                       | write "h[1-8]"
+            apps: [{app: sever, hosts: h1}]                            | did you mean 'server'?
+            apps: [{app: server}]                                      | 'hosts' is missing
+            apps: [{app: server, hosts: h16}]                          | there is no host or group 'h16'
+            apps: [{app: server, hosts: leaf0}]                        | leaf0 is not a host
+            apps: [{app: server, hosts: "x*"}]                         | 'x*' matches no host
+            apps: [{app: server, hosts: "h[8-1]"}]                     | runs backwards
+            apps: [{app: server, hosts: h1, start: 5}]                 | apps.0.start: '5' needs a unit
+            apps: [{app: server, hosts: h1, start: -1s}]               | is negative
+            apps: [{app: server, hosts: h1}, {app: server, hosts: h2}] | give each its own name
+            apps: [{app: server, hosts: h1}, {app: server, name: b, hosts: h1}] | already listens on port 4420 of h1
+            apps: [{app: client, hosts: h1, to: h2, fanout: 2}]        | from 1 to 1
+            apps: [{app: client, hosts: h1, to: h2, qp: {retry_cnt: 8}}] | apps.0.qp.retry_cnt: '8' is not a whole number from 0 to 7
+            apps: [{app: write-bw, hosts: all}]                        | give either 'to' or 'pattern
+            groups: {a: b, b: a}                                       | contains itself
+            faults: [{at: 1s, do: loss, hosts: h1, rate: 2}]           | not a number from 0 to 1
+            faults: [{at: 1s, do: restart, hosts: h1, rate: 0.1}]      | faults.0.rate: unknown key
+            faults: [{at: 1s, do: port-down}]                          | names nothing to act on
+            faults: [{at: 1s, do: port-down, links: "leaf0:9"}]        | leaf0:9 has no cable
+            faults: [{at: 1s, do: port-down, hosts: h1, times: 2}]     | needs 'every'
+            faults: [{at: 1s, do: drop, hosts: h1, packets: cm.reg}]   | did you mean 'cm.req'?
+            expect: {connection.up: 1}                                 | unknown metric; did you mean 'connections.up'?
+            expect: {apps.client.ops: 1}                               | unknown metric
+            expect: {cm.req: about 5}                                  | is not a number
+            sm: {hosts: "h[0-1]"}                                      | only one subnet manager
+            """)
+    void aMistakeIsNamedWithItsLine(String line, String cause) throws IOException {
+        Path file = write(HEAD + line);
+        assertThatThrownBy(() -> ScenarioFile.load(file, List.of()))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageStartingWith(file + ":3: ")
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            h[1-3,7],h5          | h1 h2 h3 h7 h5
+            [h3, h1, h3]         | h3 h1
+            h1?                  | h10 h11 h12 h13 h14 h15
+            index:14-15          | h14 h15
+            under:leaf3          | h6 h7
+            pair                 | h8 h9
+            0x0002c90300000020   | h1
+            0x0002c90300000021   | h1
+            """)
+    void selectors(String selector, String hosts) throws IOException {
+        ScenarioFile file = load(HEAD + "groups:\n  pair: h[8-9]\nfaults:\n  - do: crash\n    hosts: " + selector);
+        assertThat(file.scenario().faults().get(0).targets())
+                .map(target -> file.scenario().topology().node(target.node()).name())
+                .containsExactly(hosts.split(" ", -1));
+    }
+
+    @Test
+    void overridesNameItemsByNameOrPosition() throws IOException {
+        Path file = write(
+                HEAD
+                        + "apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1}]\nfaults: [{at: 1s, do: crash, hosts: h1}]");
+        ScenarioFile changed = ScenarioFile.load(
+                file,
+                List.of(
+                        "apps.client.start=2s",
+                        "apps.0.hosts=h[3-5]",
+                        "faults.0.for=3s",
+                        "expect.connections.up=>= 1",
+                        "sm.hosts=h4"));
+        Scenario scenario = changed.scenario();
+        assertThat(scenario.apps().get(1).start()).isEqualTo(2 * SECOND);
+        assertThat(scenario.apps().get(0).programs()).containsOnlyKeys(3, 4, 5);
+        assertThat(scenario.faults().get(0).length()).isEqualTo(3 * SECOND);
+        assertThat(scenario.sm().host()).isEqualTo(4);
+        assertThat(changed.expectations())
+                .containsExactly(new Expectation("connections.up", Expectation.Comparison.AT_LEAST, BigDecimal.ONE));
+        assertThat(ScenarioFile.of(changed.text()).text())
+                .as("the resolved text reads back as itself")
+                .isEqualTo(changed.text());
+        assertThatThrownBy(() -> ScenarioFile.load(file, List.of("apps.clint.start=2s")))
+                .hasMessageStartingWith("--set apps.clint.start=2s: ")
+                .hasMessageContaining("did you mean 'client'?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aByteOrderMarkAndCrLfChangeNothing(String charset) throws IOException {
+        ScenarioText plain = load(HEAD).text();
+        Path file = Files.write(
+                dir.resolve("saved.yaml"), ("\uFEFF" + HEAD.replace("\n", "\r\n")).getBytes(Charset.forName(charset)));
+        assertThat(ScenarioFile.load(file, List.of()).text()).isEqualTo(plain);
+    }
+
+    @Test
+    void anchorsAndMergeKeysAreExpanded() throws IOException {
+        Scenario scenario = load(HEAD
+                        + "faults:\n  - &flap {at: 1s, do: port-down, hosts: h1, for: 2s}\n  - {<<: *flap, at: 5s}")
+                .scenario();
+        assertThat(scenario.faults()).map(fault -> fault.at() + fault.length()).containsExactly(3 * SECOND, 7 * SECOND);
+    }
+
+    @Test
+    void aTimeoutBelowTheRoundTripGetsAWarningThatNamesIt() throws IOException {
+        String apps = "apps: [{app: client, hosts: h1, to: h2, qp: {timeout: 8}}]";
+        assertThat(load(HEAD + apps).warnings()).isEmpty();
+        assertThat(load("duration: 1s\nfabric: {topology: 'star:3', timing: coarse}\n" + apps)
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains(":3: apps.0.qp.timeout", "fabric.timing");
+    }
+
+    @Test
+    void aTopologyFileIsFoundBesideTheScenarioAndKeptWithIt() throws IOException {
+        Files.writeString(dir.resolve("pair.net"), "Switch 2 \"sw\"\n[1] \"a\"[1]\nCa 1 \"a\"\n");
+        ScenarioFile file = load("duration: 1s\nfabric: {topology: pair.net}");
+        assertThat(ScenarioFile.of(file.text()).scenario().topology().nodes())
+                .map(Topology.NodeSpec::name)
+                .containsExactly("sw", "a");
+        assertThatThrownBy(() -> load("duration: 1s\nfabric: {topology: gone.net}"))
+                .hasMessageContaining(":2: fabric.topology")
+                .hasMessageContaining("gone.net: no such file");
+    }
+
+    private ScenarioFile load(String text) throws IOException {
+        return ScenarioFile.load(write(text), List.of());
+    }
+
+    private Path write(String text) throws IOException {
+        return Files.writeString(dir.resolve("test.yaml"), text);
+    }
+}

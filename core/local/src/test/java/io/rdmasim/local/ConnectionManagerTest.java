@@ -1,0 +1,285 @@
+package io.rdmasim.local;
+
+import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.SECOND;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.CompletionQueue;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.wire.CmDreq;
+import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.CmRep;
+import io.rdmasim.sim.wire.CmReq;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** h1 connects and h2 listens. The expected exchanges and intervals are those recorded from Linux 6.1. */
+class ConnectionManagerTest {
+    private static final int PORT = 7471;
+    private static final ConnParam PARAM = new ConnParam(7, 7, "hello".getBytes(UTF_8));
+
+    private final List<CmEvent> active = new ArrayList<>();
+    private final List<CmEvent> passive = new ArrayList<>();
+    private Rig rig;
+
+    private void listen(String faults, int backlog) {
+        rig = Rig.star("faults: [" + faults + "]");
+        CmId listener = rig.call("h2", process -> process.createId(passive::add));
+        rig.in("h2", () -> listener.listen(PORT, backlog));
+    }
+
+    private QueuePair createQp(String host, CmId id) {
+        return rig.call(host, process -> {
+            CompletionQueue cq = process.device().createCq(16, () -> {});
+            return id.createQp(process.device().allocPd(), new QpInit(QpType.RC, cq, cq, 4, 4));
+        });
+    }
+
+    private CmId resolve(String server, int port) {
+        CmId id = rig.call("h1", process -> process.createId(active::add));
+        rig.in("h1", () -> id.resolveAddr(server, port));
+        rig.run(MILLISECOND);
+        rig.in("h1", () -> id.resolveRoute(2 * SECOND));
+        rig.run(MILLISECOND);
+        return id;
+    }
+
+    private CmId connect(int port) {
+        CmId id = resolve("h2", port);
+        assertThat(createQp("h1", id).state()).isEqualTo(QpState.INIT);
+        active.clear();
+        rig.in("h1", () -> id.connect(PARAM));
+        rig.run(MILLISECOND);
+        return id;
+    }
+
+    private QueuePair accept() {
+        CmId id = passive.get(passive.size() - 1).id();
+        QueuePair qp = createQp("h2", id);
+        rig.in("h2", () -> id.accept(PARAM));
+        rig.run(MILLISECOND);
+        return qp;
+    }
+
+    private static List<String> seen(List<CmEvent> events) {
+        return events.stream()
+                .map(event -> event.type() + (event.status() == 0 ? "" : " " + event.status()))
+                .toList();
+    }
+
+    @Test
+    void connectAndDisconnect() {
+        listen("", 8);
+        CmId id = connect(PORT);
+        QueuePair accepted = accept();
+        assertThat(passive.get(0).privateData()).hasSize(56).startsWith(PARAM.privateData());
+        assertThat(active.get(0).privateData()).hasSize(196).startsWith(PARAM.privateData());
+        assertThat(((Qp) accepted).get(QpAttr.TIMEOUT)).isEqualTo(19);
+        assertThat(((Qp) accepted).get(QpAttr.SQ_PSN))
+                .as("it sends from the REQ's PSN")
+                .isEqualTo(rig.sent().stream()
+                        .map(Rig.Sent::cm)
+                        .filter(CmReq.class::isInstance)
+                        .mapToInt(request -> ((CmReq) request).startingPsn())
+                        .sum());
+
+        rig.in("h1", id::disconnect);
+        rig.run(7 * SECOND);
+        assertThat(accepted.state())
+                .as("no DREP until the passive side disconnects too")
+                .isEqualTo(QpState.RTS);
+        rig.in("h2", passive.get(0).id()::disconnect);
+        rig.run(2047 * MILLISECOND);
+        assertThat(seen(active)).containsExactly("ESTABLISHED", "DISCONNECTED");
+        rig.run(2 * MILLISECOND);
+        assertThat(seen(active)).endsWith("TIMEWAIT_EXIT");
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST", "ESTABLISHED", "DISCONNECTED", "TIMEWAIT_EXIT");
+        assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h2 REP", "h1 RTU", "h1 DREQ", "h1 DREQ", "h2 DREP");
+    }
+
+    @Test
+    void nobodyListens() {
+        listen("", 8);
+        connect(PORT + 1);
+        assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h2 REJ 8");
+        assertThat(seen(active)).containsExactly("REJECTED 8");
+    }
+
+    @Test
+    void theListenerRejects() {
+        listen("", 8);
+        connect(PORT);
+        rig.in("h2", () -> passive.get(0).id().reject(new byte[] {9}));
+        rig.run(MILLISECOND);
+        assertThat(seen(active)).containsExactly("REJECTED 28");
+        assertThat(active.get(0).privateData()).hasSize(148).startsWith(9);
+    }
+
+    @Test
+    void aSilentPeerGetsSixteenRequests() {
+        listen("{do: drop, hosts: h1, packets: cm.req}", 8);
+        connect(PORT);
+        rig.run(100 * SECOND);
+        assertThat(Rig.gapsMs(rig.timesOf(CmReq.class))).isEqualTo(Collections.nCopies(15, 6144L));
+        assertThat(seen(active)).containsExactly("UNREACHABLE -110");
+    }
+
+    @Test
+    void onlyARepeatedRequestDrawsAnMraAndThatStretchesTheWait() {
+        listen("", 8);
+        connect(PORT);
+        rig.run(75 * SECOND);
+        accept();
+        assertThat(rig.cmExchange())
+                .containsExactly("h1 REQ", "h1 REQ", "h2 MRA", "h1 REQ", "h2 MRA", "h2 REP", "h1 RTU");
+        assertThat(Rig.gapsMs(rig.timesOf(CmReq.class))).containsExactly(6144L, 67_584L);
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST", "ESTABLISHED");
+    }
+
+    @Test
+    void aRepeatedReplyToABusyProcessDrawsAnMra() {
+        listen("", 8);
+        connect(PORT);
+        AppContext client = rig.call("h1", process -> process);
+        rig.in("h1", () -> client.busy(8 * SECOND, () -> {}));
+        accept();
+        rig.run(9 * SECOND);
+        assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h2 REP", "h2 REP", "h1 MRA", "h1 RTU");
+    }
+
+    @Test
+    void aLostRtuIsSentAgainForTheRepeatedReply() {
+        listen("{do: drop, hosts: h1, packets: cm.rtu, count: 1}", 8);
+        connect(PORT);
+        accept();
+        rig.run(10 * SECOND);
+        assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h2 REP", "h1 RTU", "h2 REP", "h1 RTU");
+        assertThat(Rig.gapsMs(rig.timesOf(CmRep.class))).containsExactly(4096L);
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST", "ESTABLISHED");
+    }
+
+    @Test
+    void repliesToAnIdThatIsGoneGetNoAnswerAndRunOut() {
+        listen("{do: drop, hosts: h1, packets: cm.rej}", 8);
+        rig.in("h1", connect(PORT)::destroy);
+        accept();
+        rig.run(70 * SECOND);
+        assertThat(rig.timesOf(CmRep.class)).hasSize(16);
+        assertThat(rig.timesOf(CmRej.class)).hasSize(1);
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST", "UNREACHABLE -110");
+    }
+
+    @Test
+    void requestsBeyondTheBacklogAreDroppedInSilenceAndTakenWhenResent() {
+        listen("", 2);
+        AppContext server = rig.call("h2", process -> process);
+        rig.in("h2", () -> server.busy(SECOND, () -> {}));
+        IntStream.range(0, 4).forEach(i -> connect(PORT));
+        rig.run(2 * SECOND);
+        assertThat(passive).hasSize(2);
+        assertThat(rig.cmExchange()).containsOnly("h1 REQ");
+        rig.run(5 * SECOND);
+        assertThat(passive).hasSize(4);
+    }
+
+    @Test
+    void aRequestAbandonedBeforeItIsAcceptedGivesEinvalAndNoEvent() {
+        listen("", 8);
+        rig.in("h1", connect(PORT)::destroy);
+        rig.run(MILLISECOND);
+        assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h1 REJ 4");
+        assertThatThrownBy(this::accept).isInstanceOf(RdmaException.class).hasMessageStartingWith("EINVAL");
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST");
+    }
+
+    @Test
+    void destroyingAnEstablishedIdSendsOneDreq() {
+        listen("{do: drop, hosts: h1, packets: cm.dreq}", 8);
+        CmId id = connect(PORT);
+        accept();
+        rig.in("h1", id::destroy);
+        rig.run(100 * SECOND);
+        assertThat(rig.timesOf(CmDreq.class)).hasSize(1);
+        assertThat(rig.resultSoFar().count("connections.half_open")).isEqualTo(1);
+    }
+
+    @Test
+    void anUnansweredDisconnectEndsWithATimeout() {
+        listen("{do: drop, hosts: h1, packets: cm.dreq}", 8);
+        CmId id = connect(PORT);
+        accept();
+        rig.in("h1", id::disconnect);
+        rig.run(110 * SECOND);
+        assertThat(rig.timesOf(CmDreq.class)).hasSize(16);
+        assertThat(seen(active)).containsExactly("ESTABLISHED", "DISCONNECTED -110", "TIMEWAIT_EXIT");
+    }
+
+    @Test
+    void aCrashedClientReusesItsQpnAndIsStale() {
+        listen("{at: 1s, do: crash, hosts: h1, for: 1s}", 8);
+        connect(PORT);
+        accept();
+        rig.run(3 * SECOND);
+        connect(PORT);
+        assertThat(rig.cmExchange())
+                .containsExactly("h1 REQ", "h2 REP", "h1 RTU", "h1 REQ", "h2 REJ 10", "h2 DREQ", "h1 DREP");
+        assertThat(seen(active)).containsExactly("REJECTED 10");
+        assertThat(seen(passive)).endsWith("DISCONNECTED");
+    }
+
+    @Test
+    void aReplyFromACrashedServersReusedQpnIsStale() {
+        listen("{at: 1s, do: crash, hosts: h2, for: 1s}", 8);
+        connect(PORT);
+        accept();
+        rig.run(3 * SECOND);
+        CmId listener = rig.call("h2", process -> process.createId(passive::add));
+        rig.in("h2", () -> listener.listen(PORT, 8));
+        connect(PORT);
+        accept();
+        assertThat(rig.cmExchange()).endsWith("h1 REQ", "h2 REP", "h1 REJ 10", "h1 DREQ", "h2 DREP");
+        assertThat(seen(passive)).endsWith("REJECTED 10");
+    }
+
+    @Test
+    void anUnansweredPathQueryIsSentElevenTimes() {
+        listen("{do: drop, hosts: h1, packets: sa.path}", 8);
+        resolve("h2", PORT);
+        rig.run(3 * SECOND);
+        assertThat(seen(active)).containsExactly("ADDR_RESOLVED", "ROUTE_ERROR -110");
+        assertThat(Rig.gapsMs(rig.sent().stream()
+                        .filter(packet -> packet.host().equals("h1"))
+                        .map(Rig.Sent::time)
+                        .toList()))
+                .isEqualTo(Collections.nCopies(10, 200L));
+    }
+
+    @Test
+    void thereIsNoPathToAHostThatTheManagerHasLost() {
+        listen("{at: 0s, do: port-down, hosts: h3}", 8);
+        resolve("h3", PORT);
+        assertThat(seen(active)).containsExactly("ADDR_RESOLVED", "ROUTE_ERROR -22");
+    }
+
+    @Test
+    void aPortHasOneListener() {
+        listen("", 8);
+        CmId second = rig.call("h2", process -> process.createId(passive::add));
+        assertThatThrownBy(() -> rig.in("h2", () -> second.listen(PORT, 8))).hasMessageStartingWith("EADDRINUSE");
+    }
+}
