@@ -70,7 +70,7 @@ final class RunCommand implements Callable<Integer> {
         ScenarioFile file = scenario.load();
         BitSet captured = captured(file);
         String runId = newRunId();
-        RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId), file.text());
+        RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
         Outcome outcome;
         if (cluster) {
             try (LocalCluster local =
@@ -81,7 +81,7 @@ final class RunCommand implements Callable<Integer> {
         } else if (kafka != null) {
             outcome = onServices(kafka, runId, file, captured, folder);
         } else {
-            try (RunOutput output = new RunOutput(file.scenario(), folder, pcap, new Pacer(pace == null ? 0 : pace))) {
+            try (RunOutput output = new RunOutput(file, folder, pcap, new Pacer(pace == null ? 0 : pace))) {
                 outcome = LocalRun.run(
                         file.scenario(), new Detail(false, captured), threads == null ? 1 : threads, output);
             }
@@ -101,7 +101,7 @@ final class RunCommand implements Callable<Integer> {
             System.err.println("run " + runId + " on the services at " + broker);
             Thread onInterrupt = new Thread(() -> run.abandon("the runner was interrupted"));
             Runtime.getRuntime().addShutdownHook(onInterrupt);
-            try (RunOutput output = new RunOutput(file.scenario(), folder, pcap, new Pacer(0))) {
+            try (RunOutput output = new RunOutput(file, folder, pcap, new Pacer(0))) {
                 return run.execute(output);
             } finally {
                 ShutdownHooks.remove(onInterrupt);

@@ -10,8 +10,8 @@ import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.TimelineWriter;
+import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.scenario.Scenario;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,11 +33,11 @@ final class RunOutput implements RunListener, Closeable {
     private Deadline nextLine = new Deadline(Duration.ofMillis(500));
     private boolean lineShown;
 
-    RunOutput(Scenario scenario, RunFolder folder, @Nullable Path pcapFile, Pacer pacer) throws IOException {
+    RunOutput(ScenarioFile file, RunFolder folder, @Nullable Path pcapFile, Pacer pacer) {
         this.pacer = pacer;
-        duration = scenario.duration();
+        duration = file.scenario().duration();
         pcap = pcapFile == null ? null : Arguments.pcap(pcapFile);
-        timeline = folder.openTimeline(scenario.topology());
+        timeline = folder.begin(file);
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.rdmasim.runner.rest;
 
 import io.rdmasim.bus.Bus;
 import jakarta.inject.Singleton;
-import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
@@ -20,12 +20,11 @@ public class BrokerCheck implements HealthCheck {
     @Override
     public HealthCheckResponse call() {
         boolean answers = bus.admin()
-                .describeCluster()
+                .describeCluster(new DescribeClusterOptions().timeoutMs(2000))
                 .clusterId()
                 .toCompletionStage()
                 .toCompletableFuture()
                 .handle((id, failure) -> failure == null)
-                .completeOnTimeout(false, 2, TimeUnit.SECONDS)
                 .join();
         return HealthCheckResponse.named("kafka").status(answers).build();
     }

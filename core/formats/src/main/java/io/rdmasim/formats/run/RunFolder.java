@@ -4,8 +4,8 @@ import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
-import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,8 +24,8 @@ public final class RunFolder {
 
     private final Path folder;
 
-    /** Writes the scenario. Refuses a folder in which it would overwrite anything. */
-    public RunFolder(Path folder, ScenarioText scenario) {
+    /** Refuses a folder in which a run would overwrite anything. Writes nothing yet. */
+    public RunFolder(Path folder) {
         this.folder = folder;
         for (String name : List.of(
                 SUMMARY_FILE, EVENTS_FILE, CLUSTER_FOLDER, ScenarioText.SCENARIO_FILE, ScenarioText.TOPOLOGY_FILE)) {
@@ -35,12 +35,19 @@ public final class RunFolder {
                         "already holds " + name + ", which a run would overwrite; give --out another folder");
             }
         }
+    }
+
+    /** Makes the folder, writes the scenario, and opens the events file. */
+    public TimelineWriter begin(ScenarioFile file) {
+        ScenarioText scenario = file.text();
         try {
             Files.createDirectories(folder);
             Files.writeString(folder.resolve(ScenarioText.SCENARIO_FILE), scenario.yaml());
             if (scenario.topology() != null) {
                 Files.writeString(folder.resolve(ScenarioText.TOPOLOGY_FILE), scenario.topology());
             }
+            return new TimelineWriter(
+                    folder.resolve(EVENTS_FILE), file.scenario().topology());
         } catch (IOException e) {
             throw BadInputException.of(folder, e);
         }
@@ -53,10 +60,6 @@ public final class RunFolder {
     /** Where a cluster that was started for this run keeps its topics and logs. */
     public Path clusterFolder() {
         return folder.resolve(CLUSTER_FOLDER);
-    }
-
-    public TimelineWriter openTimeline(Topology topology) throws IOException {
-        return new TimelineWriter(folder.resolve(EVENTS_FILE), topology);
     }
 
     public void writeSummary(String runId, Scenario scenario, RunResult result, Execution execution, Duration wall)

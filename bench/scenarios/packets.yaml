@@ -1,0 +1,8 @@
+# Packets alone: each of 1,024 hosts writes 20 MB to one other.
+duration: 1s
+fabric: {topology: "fat-tree:16", timing: {host: 1us, switch: 1us}, rate: 100Gbps, mtu: 4096}
+sm: {query_time: 0s}
+apps:
+  - {app: write-bw, hosts: all, pattern: permutation, bytes: 20MB}
+expect:
+  apps.write-bw.verified_bytes: 20480000000

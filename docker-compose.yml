@@ -1,0 +1,88 @@
+# A broker and the four services. `./rdmasim up` starts the same as local processes.
+#
+#   docker compose up --wait --scale node-service=3
+#   docker compose run --rm cli run scenarios/reconnect-storm.yaml --kafka kafka:19092
+name: rdmasim
+
+x-build: &build
+  context: .
+  dockerfile: deploy/Dockerfile
+
+x-service: &service
+  build: *build
+  restart: unless-stopped
+  environment:
+    RDMASIM_KAFKA: kafka:19092
+    # Inside the container only: the ports are published on 127.0.0.1.
+    QUARKUS_HTTP_HOST: 0.0.0.0
+    QUARKUS_HTTP_PORT: "8080"
+  # Any free port, so that a service can be scaled. `docker compose ps` shows which.
+  ports: ["127.0.0.1::8080"]
+  depends_on:
+    kafka: {condition: service_healthy}
+  healthcheck:
+    test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8080/q/health/ready"]
+    interval: 5s
+    timeout: 5s
+    retries: 6
+    start_period: 60s
+
+services:
+  kafka:
+    image: apache/kafka:4.1.2
+    restart: unless-stopped
+    environment:
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_NODE_ID: "1"
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: "1"
+      KAFKA_OFFSETS_TOPIC_NUM_PARTITIONS: "1"
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: "0"
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      # HOST is for programs on this machine, CONTAINERS for the other services.
+      KAFKA_LISTENERS: HOST://:9092,CONTAINERS://:19092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: HOST://127.0.0.1:9092,CONTAINERS://kafka:19092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:PLAINTEXT,CONTAINERS:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: CONTAINERS
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@127.0.0.1:9093
+    ports: ["127.0.0.1:9092:9092"]
+    volumes: ["kafka-log:/var/lib/kafka/data"]
+    healthcheck:
+      test: [CMD, /opt/kafka/bin/kafka-broker-api-versions.sh, --bootstrap-server, "kafka:19092"]
+      # Each check starts a JVM.
+      interval: 15s
+      timeout: 15s
+      retries: 4
+      start_period: 60s
+
+  node-service:
+    <<: *service
+    command: [rdmasim-service, node-service]
+
+  switch-service:
+    <<: *service
+    command: [rdmasim-service, switch-service]
+
+  sm-service:
+    <<: *service
+    command: [rdmasim-service, sm-service]
+
+  scenario-runner:
+    <<: *service
+    command: [rdmasim, serve]
+    ports: ["127.0.0.1:8080:8080"]
+
+  cli:
+    build: *build
+    profiles: [cli]
+    entrypoint: [rdmasim]
+    command: [--help]
+    # Root can write to ./runs whoever owns it. RDMASIM_USER=$(id -u):$(id -g) makes the files yours.
+    user: ${RDMASIM_USER:-0:0}
+    volumes:
+      - ./scenarios:/work/scenarios:ro
+      - ./runs:/work/runs
+
+volumes:
+  kafka-log:

@@ -1,0 +1,132 @@
+package io.rdmasim.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The real tshark reads what hosts send. */
+class CaptureTest {
+    @TempDir
+    static Path dir;
+
+    private static JsonNode metrics;
+
+    @BeforeAll
+    static void capture() throws Exception {
+        Product.require(Product.succeeds("tshark", "--version"), "needs tshark");
+        metrics = Product.run("scenarios/small-storm.yaml", dir.resolve("storm"), "--pcap", dir.resolve("storm.pcap"))
+                .required("metrics");
+        Path bulk = Files.writeString(dir.resolve("bulk.yaml"), """
+                duration: 1s
+                fabric: {topology: 'star:3'}
+                apps: [{app: write-bw, hosts: h1, to: h2, bytes: 200001, qp: {timeout: 10}}]
+                faults: [{do: drop, hosts: h1, packets: rc.write, count: 1}]
+                """);
+        Product.run(bulk, dir.resolve("bulk"), "--pcap", dir.resolve("bulk.pcap"), "--capture", "h[1-2]");
+    }
+
+    /** The RPC-over-RDMA heuristic takes short SENDs for its own and flags them, real Linux traffic too. */
+    private static List<String> tshark(String capture, String filter, String field) throws Exception {
+        return Product.command(
+                        "tshark",
+                        "-r",
+                        dir.resolve(capture + ".pcap"),
+                        "--disable-protocol",
+                        "rpcordma",
+                        "-Y",
+                        filter,
+                        "-T",
+                        "fields",
+                        "-e",
+                        field)
+                .expect(0)
+                .out()
+                .lines()
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"storm", "bulk"})
+    void nothingIsMalformedAndTimeNeverGoesBack(String capture) throws Exception {
+        assertThat(tshark(
+                        capture,
+                        "_ws.malformed || _ws.expert.severity >= warning || !infiniband.bth || frame.time_delta < 0",
+                        "frame.number"))
+                .isEmpty();
+    }
+
+    @Test
+    void itCountsTheSameConnectionMessagesAsTheRun() throws Exception {
+        List<String> summaries = tshark("storm", "infiniband.mad.mgmtclass == 7", "_ws.col.Info");
+        Map.of(
+                        "cm.req",
+                        "ConnectRequest",
+                        "cm.rep",
+                        "ConnectReply",
+                        "cm.rtu",
+                        "ReadyToUse",
+                        "cm.rej",
+                        "ConnectReject",
+                        "cm.dreq",
+                        "DisconnectRequest",
+                        "cm.drep",
+                        "DisconnectReply")
+                .forEach((metric, name) -> {
+                    long shown = summaries.stream()
+                            .filter(summary -> summary.contains("CM: " + name))
+                            .count();
+                    // A port without a link sends nothing, though its host tries.
+                    long unsent = metrics.required("packets.dropped").asLong();
+                    assertThat(shown)
+                            .as(name)
+                            .isPositive()
+                            .isBetween(
+                                    metrics.required(metric).asLong() - unsent,
+                                    metrics.required(metric).asLong());
+                });
+    }
+
+    @Test
+    void fieldsAreWhereWiresharkLooksForThem() throws Exception {
+        assertThat(tshark("storm", "infiniband.cm.req", "infiniband.cm.req.serviceid.dport"))
+                .containsOnly("0x1144");
+        assertThat(tshark("storm", "infiniband.cm.req", "infiniband.cm.req.ip_cm.dip4"))
+                .containsOnly("10.0.0.2", "10.0.0.3", "10.0.0.4");
+        assertThat(tshark("storm", "infiniband.cm.req", "infiniband.cm.req.retrcount"))
+                .containsOnly("0x06");
+        assertThat(tshark(
+                        "storm",
+                        "infiniband.mad.method == 0x81 && infiniband.mad.status == 0 && infiniband.pathrecord.dlid",
+                        "infiniband.pathrecord.rate"))
+                .containsOnly("0x10");
+        assertThat(tshark(
+                        "storm",
+                        "infiniband.mad.method == 2 && infiniband.portinfo.portstate",
+                        "infiniband.portinfo.portstate"))
+                .containsOnly("0x00", "0x03", "0x04");
+        assertThat(tshark(
+                        "storm",
+                        "infiniband.mad.method == 0x81 && infiniband.nodeinfo.nodeguid",
+                        "infiniband.nodeinfo.nodeguid"))
+                .contains("0x0002c90300000020");
+        assertThat(tshark("bulk", "infiniband.reth", "infiniband.reth.dmalen")).containsOnly("65536", "3393");
+        assertThat(tshark("bulk", "infiniband.aeth", "infiniband.aeth.syndrome"))
+                .containsOnly("31", "96");
+    }
+
+    @Test
+    void packetsCarrySimulatedTime() throws Exception {
+        assertThat(tshark("storm", "infiniband.cm.dreq.localcommid", "frame.time_epoch"))
+                .first()
+                .isEqualTo("6.000000000");
+    }
+}

@@ -1,0 +1,352 @@
+package io.rdmasim.system;
+
+import static io.rdmasim.api.Time.SECOND;
+import static io.rdmasim.system.Product.rdmasim;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.api.Time;
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.HostReplay;
+import io.rdmasim.bus.KafkaRun;
+import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.bus.Role;
+import io.rdmasim.bus.RunTopics;
+import io.rdmasim.bus.WorkBoard;
+import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.PacketList;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.sim.wire.Opcode;
+import java.io.IOException;
+import java.io.StringReader;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One cluster from {@code rdmasim up}: a real broker, three node-services and two switch-services. */
+class ClusterTest {
+    private static final String SMALL = "scenarios/small-storm.yaml";
+    private static final String LONG_LINKS = "fabric.timing={host: 1ms, switch: 1ms}";
+
+    @TempDir
+    static Path clusterDir;
+
+    private static String kafka;
+
+    @TempDir
+    Path dir;
+
+    @BeforeAll
+    static void up() throws Exception {
+        rdmasim("up", "--detach", "--free-ports", "--dir", clusterDir, "--node-services", 3, "--switch-services", 2)
+                .expect(0);
+        kafka = cluster().required("kafka").asText();
+    }
+
+    @AfterAll
+    static void down() throws Exception {
+        List<JsonNode> pids =
+                Files.exists(clusterDir.resolve("cluster.json")) ? cluster().findValues("pid") : List.of();
+        rdmasim("down", "--dir", clusterDir).expect(0);
+        assertThat(pids)
+                .hasSize(8)
+                .noneMatch(pid -> ProcessHandle.of(pid.asLong()).isPresent());
+        assertThat(clusterDir.resolve("cluster.json")).doesNotExist();
+    }
+
+    private static JsonNode cluster() throws IOException {
+        return Json.read(clusterDir.resolve("cluster.json"));
+    }
+
+    @Test
+    void everyServiceWorksAndTheResultEventsAndCaptureAreThoseOfOneProcess() throws Exception {
+        JsonNode local =
+                Product.run(SMALL, dir.resolve("local"), "--set", LONG_LINKS, "--pcap", dir.resolve("local.pcap"));
+        JsonNode remote = Product.run(
+                SMALL,
+                dir.resolve("remote"),
+                "--set",
+                LONG_LINKS,
+                "--pcap",
+                dir.resolve("remote.pcap"),
+                "--kafka",
+                kafka);
+        Product.assertSameResult(local, remote);
+        assertThat(dir.resolve("remote.pcap")).hasSameBinaryContentAs(dir.resolve("local.pcap"));
+        assertThat(dir.resolve("remote/events.pb.gz")).hasSameBinaryContentAs(dir.resolve("local/events.pb.gz"));
+        assertThat(remote.findValuesAsText("service")).hasSize(6).doesNotHaveDuplicates();
+        assertThat(remote.findValues("records")).allMatch(records -> records.asLong() > 100);
+        for (JsonNode process : cluster().required("processes")) {
+            if (process.required("role").asText().endsWith("-service")) {
+                assertThat(get(process.required("url").asText() + "/q/metrics").body())
+                        .containsPattern("rdmasim_records_produced_total [1-9]");
+            }
+        }
+
+        String runs = cluster().required("url").asText() + "/api/runs";
+        String id = remote.required("run_id").asText();
+        assertThat(get(runs).body()).contains("{\"run_id\":\"" + id + "\"}");
+        Product.assertSameResult(
+                local, new ObjectMapper().readTree(get(runs + "/" + id).body()).required("summary"));
+        assertThat(get(runs + "/nothing").statusCode()).isEqualTo(404);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+    void randomScenariosGiveTheResultOfOneProcess(long seed) {
+        ScenarioFile file = RandomScenario.generate(
+                seed,
+                seed % 2 == 0 ? "coarse" : seed == 1 ? "{host: 1ms, switch: 300us}" : "{host: 500us, switch: 1ms}");
+        assertThat(overKafka(file, "random-" + seed)).as(file.text().yaml()).isEqualTo(Trace.onThreads(file, 1));
+    }
+
+    @Test
+    void wireTimingRunsOverKafkaToo() {
+        ScenarioFile file = ScenarioFile.of(new ScenarioText(
+                "duration: 1s\nfabric: {topology: 'fat-tree:4'}\napps: [{app: write-bw, hosts: 'h[3-8]', pattern: permutation, bytes: 20KB}]",
+                null));
+        Trace trace = overKafka(file, "wire");
+        assertThat(trace).isEqualTo(Trace.onThreads(file, 1));
+        assertThat(trace.result().count("apps.write-bw.verified_bytes")).isEqualTo(120_000);
+    }
+
+    /** 3,000 MADs leave one host in one round. */
+    @Test
+    void aRoundLargerThanARecordIsCutIntoParts() throws Exception {
+        ScenarioFile file = ScenarioFile.of(new ScenarioText("""
+                duration: 2s
+                fabric: {topology: 'star:3', timing: coarse}
+                apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1, connections: 3000}]
+                faults: [{at: 1900ms, do: restart, hosts: h1, for: 1s}]
+                machines: [{hosts: h1, costs: {create_qp: 1us}}]
+                """, null));
+        assertThat(overKafka(file, "parts")).isEqualTo(Trace.onThreads(file, 1));
+        List<RecordKey> keys = new ArrayList<>();
+        for (ConsumerRecord<byte[], byte[]> record : records(new RunTopics("parts").inbox(0))) {
+            keys.add(RecordKey.parseFrom(record.key()));
+        }
+        assertThat(keys).anyMatch(RecordKey::getMoreParts);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fabric.timing=coarse", LONG_LINKS})
+    void aHostReplaysAloneFromTheTopics(String timing) throws Exception {
+        String id = Product.run(SMALL, dir.resolve("remote"), "--set", timing, "--kafka", kafka)
+                .required("run_id")
+                .asText();
+        Product.run(
+                SMALL, dir.resolve("local"), "--set", timing, "--pcap", dir.resolve("local.pcap"), "--capture", "h5");
+        assertThat(rdmasim("replay", "--kafka", kafka, id, "--node", "h5", "--pcap", dir.resolve("replay.pcap"))
+                        .expect(0)
+                        .out())
+                .contains("replayed h5 alone to 30s", "verified", "digest");
+        assertThat(dir.resolve("replay.pcap")).hasSameBinaryContentAs(dir.resolve("local.pcap"));
+
+        try (Bus bus = new Bus(kafka)) {
+            RecordedRun run = RecordedRun.open(bus, id);
+            // The subnet manager's host, and one that crashes.
+            for (int host : List.of(0, 3)) {
+                assertThat(HostReplay.replay(run, host, Time.NEVER, frame -> {}))
+                        .matches(verdict ->
+                                verdict.divergence() == null && verdict.digestChecked() && verdict.sent() > 0);
+            }
+            assertThat(HostReplay.replay(run, 5, 7 * SECOND, frame -> {}))
+                    .matches(verdict -> verdict.divergence() == null && verdict.until() == 7 * SECOND);
+        }
+    }
+
+    @Test
+    void replayNamesAnAlteredPacketAndRefusesATruncatedTopic() throws Exception {
+        JsonNode summary = Product.run(SMALL, dir, "--kafka", kafka, "--set", "duration=2s", "--set", "expect={}");
+        RunTopics original = new RunTopics(summary.required("run_id").asText());
+        RunTopics altered = new RunTopics("altered");
+        int shards = summary.at("/execution/shards").size();
+        try (Bus bus = new Bus(kafka);
+                KafkaProducer<byte[], byte[]> producer = bus.producer()) {
+            altered.create(bus, shards);
+            TopicPartition control = new TopicPartition("rdmasim.run." + original.runId() + ".control", 0);
+            for (ConsumerRecord<byte[], byte[]> record : records(control)) {
+                producer.send(new ProducerRecord<>("rdmasim.run.altered.control", 0, record.key(), record.value()))
+                        .get();
+            }
+            for (int shard = 0; shard < shards; shard++) {
+                for (ConsumerRecord<byte[], byte[]> record : records(original.inbox(shard))) {
+                    producer.send(new ProducerRecord<>(
+                                    altered.inbox(shard).topic(),
+                                    shard,
+                                    record.key(),
+                                    withH5sSendsAltered(record.value())))
+                            .get();
+                }
+            }
+            assertThat(rdmasim("replay", "--kafka", kafka, "altered", "--node", "h5")
+                            .expect(1)
+                            .out())
+                    .contains("DIVERGED: packet", "recorded: rc.send", "replayed: rc.send");
+            rdmasim("replay", "--kafka", kafka, "altered", "--node", "h6").expect(0);
+
+            bus.admin()
+                    .deleteRecords(Map.of(altered.inbox(0), RecordsToDelete.beforeOffset(3)))
+                    .all()
+                    .get();
+            assertThat(rdmasim("replay", "--kafka", kafka, "altered", "--node", "h6")
+                            .expect(3)
+                            .err())
+                    .contains("altered.packets-0 has been truncated");
+        }
+        assertThat(rdmasim("replay", "--kafka", kafka, "alterd", "--node", "h5")
+                        .expect(2)
+                        .err())
+                .contains("did you mean 'altered'?");
+    }
+
+    @Test
+    void aKilledServiceIsStartedAgainAndItsShardTakenOver() throws Exception {
+        Product.Running run =
+                Product.start("run", SMALL, "--kafka", kafka, "--out", dir.resolve("remote"), "--pace", 3);
+        JsonNode victim = cluster()
+                .required("processes")
+                .get(cluster().findValuesAsText("role").indexOf("node-service"));
+        String url = victim.required("url").asText();
+        Product.await("the run is under way", () -> Files.readString(run.err()).matches("(?s).*simulated [1-9].*"));
+        assertThat(get(url + "/api/shards").body()).contains("small-storm");
+        ProcessHandle.of(victim.required("pid").asLong()).orElseThrow().destroyForcibly();
+
+        run.await().expect(0);
+        Product.assertSameResult(
+                Product.run(SMALL, dir.resolve("local")), Json.read(dir.resolve("remote/summary.json")));
+        assertThat(cluster().findValues("pid")).doesNotContain(victim.required("pid"));
+        try (Bus bus = new Bus(kafka)) {
+            Product.await(
+                    "it is back in its group",
+                    () -> Optional.ofNullable(WorkBoard.services(bus, Role.NODE))
+                                    .orElse(List.of())
+                                    .size()
+                            == 3);
+        }
+    }
+
+    @Test
+    void everyProcessAnswersAndASecondUpIsRefused() throws Exception {
+        for (String url :
+                cluster().required("processes").findValuesAsText("url").subList(1, 8)) {
+            for (String route : List.of("/q/health/ready", "/q/metrics", "/q/openapi")) {
+                assertThat(get(url + route).statusCode()).as(url + route).isEqualTo(200);
+            }
+        }
+        assertThat(rdmasim("up", "--detach", "--free-ports", "--dir", clusterDir)
+                        .expect(2)
+                        .err())
+                .contains("already up");
+    }
+
+    @Test
+    void composeRunsTheSameCommandsWithTheSameSettings() throws Exception {
+        JsonNode services = ComposeFile.services();
+        for (String role : List.of("node-service", "switch-service", "sm-service", "scenario-runner")) {
+            // A log begins "$ NAME=VALUE ... HOME/bin/SCRIPT ARGUMENT".
+            String started = Files.readAllLines(clusterDir.resolve("logs/" + role + "-1.log"))
+                    .get(0);
+            JsonNode service = services.required(role);
+            assertThat(started)
+                    .endsWith("/bin/" + service.at("/command/0").asText() + " "
+                            + service.at("/command/1").asText());
+            assertThat(service.required("command")).hasSize(2);
+            assertThat(service.required("environment").fieldNames())
+                    .toIterable()
+                    .containsExactlyInAnyOrderElementsOf(Pattern.compile(" ([A-Z_]+)=")
+                            .matcher(started)
+                            .results()
+                            .map(variable -> variable.group(1))
+                            .toList());
+        }
+
+        Properties local = new Properties();
+        local.load(new StringReader(Files.readString(clusterDir.resolve("kafka.properties"))));
+        Properties compose = new Properties();
+        services.at("/kafka/environment")
+                .properties()
+                .forEach(variable -> compose.put(
+                        variable.getKey()
+                                .substring("KAFKA_".length())
+                                .toLowerCase(Locale.ROOT)
+                                .replace('_', '.'),
+                        variable.getValue().asText()));
+        assertThat(compose.keySet()).isEqualTo(local.keySet());
+        for (String placed : List.of(
+                "log.dirs",
+                "listeners",
+                "advertised.listeners",
+                "listener.security.protocol.map",
+                "inter.broker.listener.name",
+                "controller.quorum.voters")) {
+            compose.put(placed, local.get(placed));
+        }
+        assertThat(compose).isEqualTo(local);
+    }
+
+    private static Trace overKafka(ScenarioFile file, String runId) {
+        try (Bus bus = new Bus(kafka)) {
+            return Trace.of(file, new KafkaRun(bus, runId, file, Trace.everyNode(file), 0)::execute);
+        }
+    }
+
+    private static byte[] withH5sSendsAltered(byte[] value) throws InvalidProtocolBufferException {
+        RoundMessage.Builder message = RoundMessage.parseFrom(value).toBuilder();
+        for (LinkTraffic.Builder traffic : message.getTrafficBuilderList()) {
+            PacketList.Builder packets = PacketList.parseFrom(traffic.getPackets()).toBuilder();
+            packets.getPacketsBuilderList().stream()
+                    .filter(packet -> traffic.getSourceNode() == 5 && packet.getOpcode() == Opcode.RC_SEND_ONLY.code())
+                    .forEach(packet -> packet.setPsn(packet.getPsn() ^ 1));
+            traffic.setPackets(packets.build().toByteString());
+        }
+        return message.build().toByteArray();
+    }
+
+    private static List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition) {
+        try (Bus bus = new Bus(kafka);
+                KafkaConsumer<byte[], byte[]> reader = bus.reader(partition)) {
+            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+            for (long end = reader.endOffsets(List.of(partition)).get(partition); reader.position(partition) < end; ) {
+                reader.poll(Duration.ofSeconds(1)).forEach(records::add);
+            }
+            return records;
+        }
+    }
+
+    private static HttpResponse<String> get(String url) throws IOException, InterruptedException {
+        return HttpClient.newBuilder()
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build()
+                .send(HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
+    }
+}

@@ -1,0 +1,174 @@
+package io.rdmasim.system;
+
+import static io.rdmasim.system.Product.rdmasim;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandLineTest {
+    private static final String SMALL = "scenarios/small-storm.yaml";
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void theReadmesStormRecoversEveryConnection() throws Exception {
+        String command = Files.readAllLines(Product.CHECKOUT.resolve("README.md")).stream()
+                .filter(line -> line.startsWith("./rdmasim "))
+                .findFirst()
+                .orElseThrow();
+        assertThat(command).startsWith("./rdmasim run scenarios/reconnect-storm.yaml");
+        JsonNode metrics = Product.run("scenarios/reconnect-storm.yaml", dir, "--threads", 2)
+                .required("metrics");
+        long wanted = metrics.required("connections.wanted").asLong();
+        assertThat(wanted).isGreaterThanOrEqualTo(50_000);
+        assertThat(metrics.required("fabric.hosts").asLong()).isEqualTo(1024);
+        assertThat(metrics.required("connections.up").asLong()).isEqualTo(wanted);
+        assertThat(metrics.required("connections.never_lost").asLong()).isZero();
+        assertThat(metrics.required("wc.RETRY_EXC_ERR").asLong()).isPositive();
+    }
+
+    @Test
+    void aRunsFolderRepeatsTheRunAndHoldsItsEvents() throws Exception {
+        Path first = dir.resolve("with space");
+        JsonNode summary = Product.run(SMALL, first, "--seed", 7, "--set", "apps.client.reconnect.delay=300ms");
+        assertThat(summary.fieldNames())
+                .toIterable()
+                .startsWith(
+                        "format",
+                        "run_id",
+                        "seed",
+                        "digest",
+                        "passed",
+                        "simulated_s",
+                        "wall_s",
+                        "metrics",
+                        "expectations",
+                        "findings");
+        Product.assertSameResult(summary, Product.run(first.resolve("scenario.yaml"), dir.resolve("again")));
+
+        assertThat(rdmasim("events", first, "--type", "connection.lost")
+                        .expect(0)
+                        .out()
+                        .lines())
+                .hasSize(summary.at("/metrics/connections.lost").asInt());
+        assertThat(rdmasim(
+                                "events", first, "--node", "h3", "--type", "fault.*", "--from", "13s", "--until", "13s",
+                                "--json")
+                        .expect(0)
+                        .out())
+                .isEqualToIgnoringNewLines(
+                        "{\"time_ns\":13000000000,\"node\":\"h3\",\"type\":\"fault.begin\",\"fault\":5,\"do\":\"crash\"}");
+        assertThat(rdmasim("run", SMALL, "--out", first).expect(2).err()).contains("already holds summary.json");
+    }
+
+    @Test
+    void aRunsFolderOfFormatOneStillOpens() throws Exception {
+        Path stored = Product.CHECKOUT.resolve("system-tests/src/test/resources/run-format-1");
+        int established = Json.read(stored.resolve("summary.json"))
+                .at("/metrics/connections.established")
+                .asInt();
+        assertThat(rdmasim("events", stored, "--type", "connection.established")
+                        .expect(0)
+                        .out()
+                        .lines())
+                .isNotEmpty()
+                .hasSize(established);
+        rdmasim("validate", stored.resolve("scenario.yaml")).expect(0);
+
+        byte[] events = Files.readAllBytes(stored.resolve("events.pb.gz"));
+        Files.write(dir.resolve("events.pb.gz"), Arrays.copyOf(events, events.length - 40));
+        assertThat(rdmasim("events", dir).expect(2).err()).contains("events.pb.gz");
+    }
+
+    @Test
+    void aFailedExpectationGivesStatusOneAndIsNamed() throws Exception {
+        Product.Result result = rdmasim("run", SMALL, "--out", dir, "--set", "expect.connections.up=< 5")
+                .expect(1);
+        assertThat(result.out()).contains("connections.up is 72, expected < 5");
+        assertThat(Json.read(dir.resolve("summary.json")).required("passed").asBoolean())
+                .isFalse();
+    }
+
+    @Test
+    void aBadScenarioGivesFileLineAndCauseAndWritesNothing() throws Exception {
+        Path file = Files.writeString(
+                dir.resolve("bad.yaml"), "duration: 1s\nfabric:\n  topology: star:4\n  timming: coarse\n");
+        String message = "error: " + file + ":4: fabric.timming: unknown key; did you mean 'timing'?\n";
+        assertThat(rdmasim("validate", file).expect(2).err()).isEqualTo(message);
+        assertThat(rdmasim("run", file, "--out", dir.resolve("out")).expect(2).err())
+                .isEqualTo(message);
+        assertThat(dir.resolve("out")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            run nothing.yaml                                      | nothing.yaml: no such file
+            run scenarios/small-storm.yaml --threads 0            | --threads: must be from 1
+            run scenarios/small-storm.yaml --cluster --kafka a:1  | cannot go with --kafka
+            run scenarios/small-storm.yaml --kafka nowhere        | expected HOST:PORT
+            run scenarios/small-storm.yaml --sed 3                | Unknown option
+            topo fat-tree:3                                       | even number
+            topo README.md                                        | not the output of ibnetdiscover
+            """)
+    void badUsageGivesStatusTwo(String arguments, String cause) throws Exception {
+        assertThat(rdmasim((Object[]) arguments.split(" ", -1)).expect(2).err()).contains(cause);
+    }
+
+    @Test
+    void anAbsentBrokerGivesStatusThree() throws Exception {
+        // Holds the port, and never answers.
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            String address = "127.0.0.1:" + silent.getLocalPort();
+            assertThat(rdmasim("run", SMALL, "--kafka", address, "--out", dir)
+                            .expect(3)
+                            .err())
+                    .isEqualTo("error: the Kafka broker at " + address + " did not answer within 15 s\n");
+        }
+        assertThat(dir).as("so that the same command can be tried again").isEmptyDirectory();
+    }
+
+    @Test
+    void everyShippedScenarioIsValidWithoutWarnings() throws Exception {
+        for (String folder : List.of("scenarios", "bench/scenarios")) {
+            try (Stream<Path> files = Files.list(Product.CHECKOUT.resolve(folder))) {
+                assertThat(files)
+                        .isNotEmpty()
+                        .allSatisfy(file -> assertThat(
+                                        ScenarioFile.load(file, List.of()).warnings())
+                                .isEmpty());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "qdr-144.txt,8,144,192",
+        "selene-compute.txt,666,4341,12852",
+        "loopback-cables.txt,2,13,16",
+        "terminal-capture.txt,400,2328,8723"
+    })
+    void realDumpsLoadWithTheirCounts(String name, int switches, int hosts, int links) throws Exception {
+        JsonNode topology = new ObjectMapper()
+                .readTree(rdmasim("topo", Product.shared("topologies/" + name), "--json")
+                        .expect(0)
+                        .out());
+        assertThat(Stream.of("switches", "hosts", "links")
+                        .map(count -> topology.required(count).asInt()))
+                .containsExactly(switches, hosts, links);
+    }
+}

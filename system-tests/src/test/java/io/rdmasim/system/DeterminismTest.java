@@ -1,0 +1,76 @@
+package io.rdmasim.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.formats.yaml.Overrides;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.formats.yaml.Yaml;
+import io.rdmasim.local.LocalRun;
+import io.rdmasim.sim.observe.Detail;
+import java.nio.file.Path;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeterminismTest {
+    private static final String[] TIMINGS = {"wire", "coarse", "{host: 20us, switch: 3us}", "{host: 1us, switch: 1ms}"};
+
+    @Property(tries = 60, seed = "1")
+    void anyNumberOfThreadsGivesOneResult(@ForAll long seed) {
+        ScenarioFile file = RandomScenario.generate(seed, TIMINGS);
+        Trace single = Trace.onThreads(file, 1);
+        assertThat(Trace.onThreads(file, 2)).as(file.text().yaml()).isEqualTo(single);
+        assertThat(Trace.onThreads(file, 5)).as(file.text().yaml()).isEqualTo(single);
+        assertThat(single.result().metrics())
+                .as(file.text().yaml())
+                .containsEntry("apps.client.corrupt", 0L)
+                .containsEntry("apps.write-bw.corrupt", 0L);
+    }
+
+    /** Without write-bw, which does not take a broken transfer up again. */
+    @Property(tries = 200, seed = "2")
+    void afterTheLastFaultEveryConnectionRecovers(@ForAll long seed) {
+        Setting yaml = Yaml.parse(RandomScenario.generate(seed, TIMINGS).text().yaml(), "random");
+        ScenarioFile file =
+                ScenarioFile.of(new ScenarioText(Yaml.write(Overrides.apply(yaml, "apps.write-bw.start=1h")), null));
+        RunResult result = Trace.onThreads(file, 1).result();
+        assertThat(result.count("connections.up"))
+                .as(file.text().yaml())
+                .isPositive()
+                .isEqualTo(result.count("connections.wanted"));
+    }
+
+    /** Large enough for its rounds to be shared between threads. */
+    @ParameterizedTest
+    @ValueSource(strings = {"wire", "coarse"})
+    void busyRoundsGiveOneResultToo(String timing) {
+        ScenarioFile file = ScenarioFile.load(
+                Product.CHECKOUT.resolve("scenarios/write-bw-permutation.yaml"),
+                List.of("fabric.topology=fat-tree:8", "fabric.timing=" + timing, "apps.write-bw.bytes=300KB"));
+        Trace single = Trace.onThreads(file, 1);
+        assertThat(single.result().count("apps.write-bw.verified_bytes")).isEqualTo(128 * 300_000);
+        assertThat(Trace.onThreads(file, 3)).isEqualTo(single);
+    }
+
+    @Test
+    void observingChangesNothingAndAnotherSeedDoes() {
+        Path storm = Product.CHECKOUT.resolve("scenarios/small-storm.yaml");
+        ScenarioFile file = ScenarioFile.load(storm, List.of());
+        Trace quiet = Trace.of(file, listener -> LocalRun.run(file.scenario(), Detail.notableOnly(), 1, listener));
+        Trace traced = Trace.of(
+                file, listener -> LocalRun.run(file.scenario(), new Detail(true, Trace.everyNode(file)), 1, listener));
+        assertThat(traced.observations()).isGreaterThan(quiet.observations());
+        assertThat(traced.result()).isEqualTo(quiet.result());
+
+        RunResult other =
+                Trace.onThreads(ScenarioFile.load(storm, List.of("seed=2")), 1).result();
+        assertThat(other.digest()).isNotEqualTo(quiet.result().digest());
+        assertThat(other.measure("recovery.p50_s")).isNotEqualTo(quiet.result().measure("recovery.p50_s"));
+    }
+}

@@ -1,0 +1,71 @@
+package io.rdmasim.system;
+
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Small scenarios with random fabrics, apps and faults. */
+final class RandomScenario {
+    private final SplittableRandom random;
+
+    private RandomScenario(long seed) {
+        random = new SplittableRandom(seed);
+    }
+
+    /** Faults end by 8 s, and nothing limits the retries, so by the end every connection should be back. */
+    static ScenarioFile generate(long seed, String... timings) {
+        RandomScenario pick = new RandomScenario(seed);
+        String faults = IntStream.range(0, 2 + pick.random.nextInt(6))
+                .mapToObj(i -> pick.fault())
+                .collect(Collectors.joining(", "));
+        String yaml = """
+                seed: %s
+                duration: 45s
+                fabric: {topology: '%s', timing: %s, start: %s, mtu: %s, link_training: 100ms}
+                sm: {hosts: h%s}
+                apps:
+                  - {app: server, hosts: 'h[0-1]', backlog: %s, accept_time: %s}
+                  - {app: client, hosts: 'h[1-7]', to: 'h[0-1]', connections: %s, heartbeat: 6s, echo_timeout: 2s, connect_timeout: %s,
+                     qp: {timeout: 14, retry_cnt: %s}, reconnect: {delay: 200ms, backoff: 2, max_delay: 1s, jitter: %s}}
+                  - {app: write-bw, hosts: 'h[4-7]', pattern: permutation, bytes: %s, start: %sms, qp: {timeout: 15}, reconnect: {delay: 500ms}}
+                faults: [%s]
+                """.formatted(
+                        seed,
+                        pick.oneOf("star:8", "fat-tree:4", "leaf-spine:leaves=4,spines=2,hosts=2"),
+                        pick.oneOf(timings),
+                        pick.oneOf("up", "cold"),
+                        pick.oneOf("1024", "4096"),
+                        pick.random.nextInt(8),
+                        pick.oneOf("4", "1024"),
+                        pick.oneOf("0s", "5ms"),
+                        1 + pick.random.nextInt(2),
+                        pick.oneOf("1s", "5s"),
+                        pick.random.nextInt(8),
+                        pick.oneOf("0", "0.3", "full", "decorrelated"),
+                        pick.oneOf("100KB", "1MB"),
+                        pick.random.nextInt(3000),
+                        faults);
+        return ScenarioFile.of(new ScenarioText(yaml, null));
+    }
+
+    private String fault() {
+        String hosts = "hosts: 'h[0-7]', pick: " + (1 + random.nextInt(3));
+        String cables = oneOf(hosts, "switches: all, pick: 1", "links: 'leaf0:[1-4]', pick: 1");
+        String what = oneOf(
+                "do: port-down, " + cables,
+                "do: restart, " + hosts,
+                "do: crash, " + hosts,
+                "do: latency, add: 3ms, jitter: 2ms, " + cables,
+                "do: loss, rate: 0.1, " + cables,
+                "do: drop, count: 5, packets: "
+                        + oneOf("cm.req", "cm.rep", "cm.rtu", "cm.dreq", "rc.ack", "sa.path", "all") + ", " + hosts);
+        return "{at: %sms, for: %sms, every: 1500ms, times: %s, %s}"
+                .formatted(random.nextInt(4000), random.nextInt(2500), 1 + random.nextInt(2), what);
+    }
+
+    private String oneOf(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}
