@@ -18,13 +18,12 @@ class CaptureTest {
     @TempDir
     static Path dir;
 
-    private static JsonNode metrics;
+    
 
     @BeforeAll
     static void capture() throws Exception {
         Product.require(Product.succeeds("tshark", "--version"), "needs tshark");
-        metrics = Product.run("scenarios/small-storm.yaml", dir.resolve("storm"), "--pcap", dir.resolve("storm.pcap"))
-                .required("metrics");
+        Product.run("scenarios/small-storm.yaml", dir.resolve("storm"), "--pcap", dir.resolve("storm.pcap"));
         Path bulk = Files.writeString(dir.resolve("bulk.yaml"), """
                 duration: 1s
                 fabric: {topology: 'star:3'}
@@ -34,14 +33,13 @@ class CaptureTest {
         Product.run(bulk, dir.resolve("bulk"), "--pcap", dir.resolve("bulk.pcap"), "--capture", "h[1-2]");
     }
 
-    /** The RPC-over-RDMA heuristic takes short SENDs for its own and flags them, real Linux traffic too. */
+    /** With its default settings, heuristics and all. */
     private static List<String> tshark(String capture, String filter, String field) throws Exception {
         return Product.command(
                         "tshark",
                         "-r",
                         dir.resolve(capture + ".pcap"),
-                        "--disable-protocol",
-                        "rpcordma",
+                        
                         "-Y",
                         filter,
                         "-T",
@@ -64,9 +62,10 @@ class CaptureTest {
                 .isEmpty();
     }
 
-    @Test
-    void itCountsTheSameConnectionMessagesAsTheRun() throws Exception {
-        List<String> summaries = tshark("storm", "infiniband.mad.mgmtclass == 7", "_ws.col.Info");
+    /** With no port down, every message that a host sends is captured. */
+ @Test void itCountsTheSameConnectionMessagesAsTheRun() throws Exception {
+ JsonNode metrics = Product.run("scenarios/small-storm.yaml", dir.resolve("restart"), "--pcap", dir.resolve("restart.pcap"), "--set", "duration=9900ms", "--set", "expect={}").required("metrics");
+ List<String> summaries = tshark("restart", "infiniband.mad.mgmtclass == 7", "_ws.col.Info");
         Map.of(
                         "cm.req",
                         "ConnectRequest",
@@ -84,14 +83,11 @@ class CaptureTest {
                     long shown = summaries.stream()
                             .filter(summary -> summary.contains("CM: " + name))
                             .count();
-                    // A port without a link sends nothing, though its host tries.
-                    long unsent = metrics.required("packets.dropped").asLong();
+                    
                     assertThat(shown)
                             .as(name)
                             .isPositive()
-                            .isBetween(
-                                    metrics.required(metric).asLong() - unsent,
-                                    metrics.required(metric).asLong());
+                            .isEqualTo(metrics.required(metric).asLong());
                 });
     }
 

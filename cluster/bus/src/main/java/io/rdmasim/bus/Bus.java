@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import net.jpountz.util.Native;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -19,10 +20,21 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.slf4j.LoggerFactory;
 
 /** A broker, and clients of it that are set up for short rounds. */
 public final class Bus implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    static {
+        // lz4-java looks for its native code only under the system class loader, and Quarkus has one of its own.
+        try {
+            Native.load();
+        } catch (UnsupportedOperationException | LinkageError e) {
+            LoggerFactory.getLogger(Bus.class)
+                    .debug("no native LZ4 here; records are compressed in Java, more slowly", e);
+        }
+    }
 
     private final String address;
     private final Admin admin;

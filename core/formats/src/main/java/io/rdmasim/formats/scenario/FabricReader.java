@@ -89,10 +89,10 @@ final class FabricReader {
     }
 
     /** A later entry adds to an earlier one for the same host. */
-    static IntFunction<Costs> machines(Setting list, Topology topology, Selectors selectors) {
+    static IntFunction<Costs> machines(Setting machines, Topology topology, Selectors selectors) {
         Costs[] byNode = new Costs[topology.nodes().size()];
         Arrays.fill(byNode, Costs.standard());
-        for (Setting item : list.items()) {
+        for (Setting item : machines.list()) {
             Section machine = item.section("hosts", "device", "costs");
             machine.choice("device", "hca");
             List<String> keys = Stream.concat(Arrays.stream(Cost.values()).map(Cost::toString), Stream.of("jitter"))

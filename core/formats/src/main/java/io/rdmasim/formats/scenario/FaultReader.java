@@ -4,6 +4,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.Glob;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
+import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
@@ -27,12 +28,14 @@ final class FaultReader {
     private final Selectors selectors;
     private final Advice advice;
     private final long duration;
+    private final boolean durationOverridden;
 
-    FaultReader(Topology topology, Selectors selectors, Advice advice, long duration) {
+    FaultReader(Topology topology, Selectors selectors, Advice advice, Setting duration) {
         this.topology = topology;
         this.selectors = selectors;
         this.advice = advice;
-        this.duration = duration;
+        this.duration = duration.time();
+        durationOverridden = Overrides.made(duration);
     }
 
     Fault read(Setting item) {
@@ -51,10 +54,7 @@ final class FaultReader {
                 Stream.concat(Stream.of("name", "at", "do", "hosts", "every", "times", "pick"), keysOf(kind))
                         .toList());
         long at = fault.time("at", 0);
-        // Only a warning, so that --set duration can cut any scenario short.
-        if (at >= duration) {
-            advice.warn(fault.require("at"), "the run ends at " + Units.formatTime(duration) + ", before this fault");
-        }
+
         if (kind == Fault.Kind.RESTART && fault.find("for").isEmpty()) {
             advice.warn(item, "without 'for' the apps stay down to the end; 'for: 0s' starts them again at once");
         }
@@ -83,14 +83,23 @@ final class FaultReader {
 
     /** With {@code every} and no {@code times} a fault repeats to the end. */
     private int times(Section fault, long at, long every) {
+        if (at >= duration && fault.integer("times", 0, MAX_REPETITIONS, 1) > 0) {
+            String cause = "the run ends at " + Units.formatTime(duration) + ", before this fault";
+            // In a file that is a mistake, but --set duration may cut any scenario short.
+            if (!durationOverridden) {
+                throw fault.require("at").error(cause);
+            }
+            advice.warn(fault.require("at"), cause);
+            return 0;
+        }
         if (fault.find("times").isPresent()) {
-            int times = fault.integer("times", 1, MAX_REPETITIONS, 1);
+            int times = fault.integer("times", 0, MAX_REPETITIONS, 1);
             if (times > 1 && every == Time.NEVER) {
                 throw fault.require("times").error("needs 'every', the time from one repetition to the next");
             }
             return times;
         }
-        long times = Math.max(0, duration - at - 1) / every + 1;
+        long times = (duration - at - 1) / every + 1;
         if (times > MAX_REPETITIONS) {
             throw fault.require("every").error("gives " + times + " repetitions, and the limit is " + MAX_REPETITIONS);
         }

@@ -16,6 +16,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A scenario as it was read: the model's part, what is expected of it, and its text. */
 public record ScenarioFile(
@@ -76,16 +77,20 @@ public record ScenarioFile(
                 scenario(top, links, fabric.choice("start", "up", "cold").equals("cold"), selectors, advice);
         List<Expectation> expectations = ExpectationReader.read(top.orEmpty("expect"), scenario);
 
+        return new ScenarioFile(scenario, expectations, selectors, advice.warnings(), resolved(root, scenario, file));
+    }
+
+    private static ScenarioText resolved(Setting root, Scenario scenario, @Nullable TopologyFile file) {
         Setting resolved = Overrides.apply(Overrides.apply(root, "version=" + VERSION), "seed=" + scenario.seed());
+        for (int index = 0; index < scenario.faults().size(); index++) {
+            if (scenario.faults().get(index).times() == 0) {
+                resolved = Overrides.apply(resolved, "faults." + index + ".times=0");
+            }
+        }
         if (file != null) {
             resolved = Overrides.apply(resolved, "fabric.topology=" + ScenarioText.TOPOLOGY_FILE);
         }
-        return new ScenarioFile(
-                scenario,
-                expectations,
-                selectors,
-                advice.warnings(),
-                new ScenarioText(Yaml.write(resolved), file == null ? null : file.text));
+        return new ScenarioText(Yaml.write(resolved), file == null ? null : file.text);
     }
 
     private static Scenario scenario(Section top, Fabric fabric, boolean cold, Selectors selectors, Advice advice) {
@@ -94,7 +99,7 @@ public record ScenarioFile(
                 .orElse(1L);
         long duration = top.require("duration").positiveTime();
         AppReader apps = new AppReader(selectors, advice, seed, duration);
-        FaultReader faults = new FaultReader(fabric.topology(), selectors, advice, duration);
+        FaultReader faults = new FaultReader(fabric.topology(), selectors, advice, top.require("duration"));
         return new Scenario(
                 seed,
                 duration,
@@ -102,7 +107,7 @@ public record ScenarioFile(
                 cold,
                 FabricReader.sm(top.orEmpty("sm"), fabric, selectors, advice),
                 FabricReader.machines(top.orEmpty("machines"), fabric.topology(), selectors),
-                top.orEmpty("apps").items().stream().map(apps::read).toList(),
-                top.orEmpty("faults").items().stream().map(faults::read).toList());
+                top.orEmpty("apps").list().stream().map(apps::read).toList(),
+                top.orEmpty("faults").list().stream().map(faults::read).toList());
     }
 }

@@ -10,6 +10,8 @@ import java.util.function.UnaryOperator;
 
 /** Applies {@code --set PATH=VALUE}. A list's item is named by its {@code name}, by its {@code app}, or by its position from 0. */
 public final class Overrides {
+    private static final String OPTION = "--set ";
+
     private final String place;
     private final String value;
 
@@ -18,8 +20,13 @@ public final class Overrides {
         this.value = value;
     }
 
+    /** Whether the setting comes from the command line and not from the file. */
+    public static boolean made(Setting setting) {
+        return setting.place().startsWith(OPTION);
+    }
+
     public static Setting apply(Setting root, String assignment) {
-        String place = "--set " + assignment;
+        String place = OPTION + assignment;
         int equals = assignment.indexOf('=');
         if (equals < 1) {
             throw new BadInputException(place, "expected PATH=VALUE, as in apps.client.reconnect.delay=2s");

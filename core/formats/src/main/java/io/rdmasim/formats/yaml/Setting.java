@@ -55,6 +55,14 @@ public record Setting(String place, String path, Content content) {
         return content instanceof Items list ? list.items : isEmpty() ? List.of() : List.of(this);
     }
 
+    /** For a list whose items are mappings, where a lone mapping is a forgotten dash. */
+    public List<Setting> list() {
+        if (!(content instanceof Items) && !isEmpty()) {
+            throw error("expected a list, with a - before each item");
+        }
+        return items();
+    }
+
     public Map<String, Setting> entries() {
         if (content instanceof Entries mapping) {
             return mapping.entries;

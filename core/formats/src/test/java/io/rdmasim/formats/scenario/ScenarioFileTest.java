@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -54,6 +55,8 @@ class ScenarioFileTest {
             faults: [{at: 1s, do: port-down, links: "leaf0:9"}]        | leaf0:9 has no cable
             faults: [{at: 1s, do: port-down, hosts: h1, times: 2}]     | needs 'every'
             faults: [{at: 1s, do: drop, hosts: h1, packets: cm.reg}]   | did you mean 'cm.req'?
+            faults: [{at: 10s, do: crash, hosts: h1}]                  | the run ends at 10s, before this fault
+            faults: {at: 1s, do: crash, hosts: h1}                     | expected a list
             expect: {connection.up: 1}                                 | unknown metric; did you mean 'connections.up'?
             expect: {apps.client.ops: 1}                               | unknown metric
             expect: {cm.req: about 5}                                  | is not a number
@@ -120,6 +123,17 @@ class ScenarioFileTest {
         Path file = Files.write(
                 dir.resolve("saved.yaml"), ("\uFEFF" + HEAD.replace("\n", "\r\n")).getBytes(Charset.forName(charset)));
         assertThat(ScenarioFile.load(file, List.of()).text()).isEqualTo(plain);
+    }
+
+    @Test
+    void anOverriddenDurationMayLeaveFaultsOutAndTheResolvedTextStillLoads() throws IOException {
+        ScenarioFile cut = ScenarioFile.load(
+                write(HEAD + "faults: [{at: 8s, do: crash, hosts: h1}, {at: 1s, do: crash, hosts: h2}]"),
+                List.of("duration=5s"));
+        assertThat(cut.warnings()).singleElement().asString().contains(":3: faults.0.at");
+        assertThat(ScenarioFile.of(cut.text()).scenario().faults())
+                .map(Fault::times)
+                .containsExactly(0, 1);
     }
 
     @Test
