@@ -17,7 +17,7 @@ public final class TextFiles {
 
     private TextFiles() {}
 
-    /** UTF-8, or UTF-16 with its mark, or failing those Windows-1252. Line ends become LF. */
+    /** UTF-8, or UTF-16 with its mark, or failing those Windows-1252. Line ends become LF, and no-break spaces plain ones. */
     public static String read(Path file) {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(file)) {
@@ -31,7 +31,8 @@ public final class TextFiles {
         String text = decode(bytes);
         return (text.startsWith("\uFEFF") ? text.substring(1) : text)
                 .replace("\r\n", "\n")
-                .replace('\r', '\n');
+                .replace('\r', '\n')
+                .replace('\u00a0', ' ');
     }
 
     private static String decode(byte[] bytes) {

@@ -147,6 +147,13 @@ class ReconnectTest {
     }
 
     @Test
+    void latenciesBeyondTheEndOfTimeOnlyHoldPacketsBack() {
+        RunResult result =
+                Rig.result(scenario("heartbeat: 0", "{do: latency, hosts: h2, add: 20d, every: 1ms, times: 8}"));
+        assertThat(result.metrics()).containsEntry("connections.up", 2L).containsEntry("packets.dropped", 0L);
+    }
+
+    @Test
     void aDropTakesItsCountAndConnectTimeoutCutsTheWaitShort() {
         String drop = "{do: drop, hosts: h1, packets: cm.rep, count: 2}";
         assertThat(run("heartbeat: 0", drop).metrics())

@@ -118,10 +118,11 @@ class ScenarioFileTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-    void aByteOrderMarkAndCrLfChangeNothing(String charset) throws IOException {
+    void aByteOrderMarkCrLfAndNoBreakSpacesChangeNothing(String charset) throws IOException {
         ScenarioText plain = load(HEAD).text();
         Path file = Files.write(
-                dir.resolve("saved.yaml"), ("\uFEFF" + HEAD.replace("\n", "\r\n")).getBytes(Charset.forName(charset)));
+                dir.resolve("saved.yaml"),
+                ("\uFEFF" + HEAD.replace("\n", "\r\n").replace(' ', '\u00a0')).getBytes(Charset.forName(charset)));
         assertThat(ScenarioFile.load(file, List.of()).text()).isEqualTo(plain);
     }
 

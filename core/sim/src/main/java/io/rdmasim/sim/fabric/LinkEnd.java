@@ -1,5 +1,6 @@
 package io.rdmasim.sim.fabric;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.Packet;
@@ -48,7 +49,7 @@ public final class LinkEnd {
     public void transmit(Packet packet) {
         long now = node.now();
         freeAt = Math.max(now, freeAt) + port.rate().timeFor(packet.wireLength());
-        long arrival = freeAt + latency + (impairments.isEmpty() ? 0 : applyImpairments(packet));
+        long arrival = impairments.isEmpty() ? freeAt + latency : Time.plus(freeAt + latency, applyImpairments(packet));
         lastArrival = Math.max(lastArrival, arrival);
         packet.sentAt = now;
         node.send(packet, peer, peerPort, lastArrival);
@@ -104,7 +105,8 @@ public final class LinkEnd {
         long delay = 0;
         for (int i = 0; i < impairments.size(); i++) {
             Impairment impairment = impairments.get(i);
-            delay += impairment.delay + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0);
+            long jitter = impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0;
+            delay = Time.plus(delay, impairment.delay + jitter);
             if (impairment.lossRate > 0 && node.lossStream.nextDouble() < impairment.lossRate && packet.doom == null) {
                 packet.doom = DropReason.LOSS;
             }
