@@ -1,6 +1,7 @@
 package io.rdmasim.sim.engine;
 
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** A host or a switch, with its pending events. Entities share no state and touch only through messages. */
 public abstract class Entity {
@@ -9,11 +10,15 @@ public abstract class Entity {
     private final long seed;
     private final long lookahead;
     private final EventHeap events = new EventHeap();
+    /** By port: the last message that is on its way in. */
+    private final @Nullable Message[] lastInbound;
+
     private long now;
     private long counter;
 
     /** {@code lookahead} is the least time that any message to this entity takes, and is above 0. */
-    protected Entity(int id, Shard shard, long seed, long lookahead) {
+    protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead) {
+        lastInbound = new Message[highestPort + 1];
         this.id = id;
         this.shard = shard;
         this.seed = seed;
@@ -56,6 +61,28 @@ public abstract class Entity {
 
     final long lookahead() {
         return lookahead;
+    }
+
+    /** A link keeps its order, so only the first of its messages need be in the heap, however long its queue. */
+    final void expect(Message message) {
+        Message last = lastInbound[message.port];
+        lastInbound[message.port] = message;
+        if (last != null && Event.before(last.time, last.order, message.time, message.order)) {
+            last.follower = message;
+        } else {
+            enqueue(message);
+        }
+    }
+
+    final void arrive(Message message) {
+        Message follower = message.follower;
+        if (follower != null) {
+            message.follower = null;
+            events.add(follower);
+        } else if (lastInbound[message.port] == message) {
+            lastInbound[message.port] = null;
+        }
+        receive(message);
     }
 
     final void enqueue(Event event) {

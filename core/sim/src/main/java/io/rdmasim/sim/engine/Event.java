@@ -15,6 +15,10 @@ abstract class Event {
         return ((source + 1L) << COUNTER_BITS) | sequence;
     }
 
+    static boolean before(long time, long order, long otherTime, long otherOrder) {
+        return time < otherTime || (time == otherTime && order < otherOrder);
+    }
+
     static int sourceOf(long order) {
         return (int) (order >>> COUNTER_BITS) - 1;
     }

@@ -44,7 +44,7 @@ final class EventHeap {
         int hole = size++;
         while (hole > 0) {
             int parent = (hole - 1) >> 2;
-            if (!before(time, order, keys[2 * parent], keys[2 * parent + 1])) {
+            if (!Event.before(time, order, keys[2 * parent], keys[2 * parent + 1])) {
                 break;
             }
             move(parent, hole);
@@ -66,7 +66,7 @@ final class EventHeap {
         int hole = 0;
         for (int first = 1; first < last; first = 4 * hole + 1) {
             int least = leastOf(first, Math.min(first + 4, last));
-            if (!before(keys[2 * least], keys[2 * least + 1], time, order)) {
+            if (!Event.before(keys[2 * least], keys[2 * least + 1], time, order)) {
                 break;
             }
             move(least, hole);
@@ -78,7 +78,7 @@ final class EventHeap {
     private int leastOf(int from, int to) {
         int least = from;
         for (int i = from + 1; i < to; i++) {
-            if (before(keys[2 * i], keys[2 * i + 1], keys[2 * least], keys[2 * least + 1])) {
+            if (Event.before(keys[2 * i], keys[2 * i + 1], keys[2 * least], keys[2 * least + 1])) {
                 least = i;
             }
         }
@@ -93,9 +93,5 @@ final class EventHeap {
         keys[2 * at] = time;
         keys[2 * at + 1] = order;
         events[at] = event;
-    }
-
-    private static boolean before(long time, long order, long otherTime, long otherOrder) {
-        return time < otherTime || (time == otherTime && order < otherOrder);
     }
 }

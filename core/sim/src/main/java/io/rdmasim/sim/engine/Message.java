@@ -1,9 +1,14 @@
 package io.rdmasim.sim.engine;
 
+import org.jspecify.annotations.Nullable;
+
 /** What one entity sends another. It is its own queue entry and is reused from hop to hop, so a hop allocates nothing. */
 public abstract class Message extends Event {
     int destination;
     int port;
+    /** The next message on the same link, while both wait at their destination. */
+    @Nullable
+    Message follower;
 
     /** When it reaches the destination. */
     public final long arrival() {
@@ -38,6 +43,6 @@ public abstract class Message extends Event {
 
     @Override
     final void fire(Entity owner) {
-        owner.receive(this);
+        owner.arrive(this);
     }
 }

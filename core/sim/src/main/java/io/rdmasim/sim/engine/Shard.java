@@ -52,7 +52,7 @@ public final class Shard {
             throw new IllegalStateException("a message from entity %s is due at %s ps, but its shard has run to %s ps"
                     .formatted(message.source(), message.time, reached));
         }
-        requireNonNull(entities[message.destination]).enqueue(message);
+        requireNonNull(entities[message.destination]).expect(message);
     }
 
     /** Hands over what was sent to other shards since the last call; each entity's in the order of sending. */
@@ -71,7 +71,7 @@ public final class Shard {
     void post(Message message) {
         Entity destination = entities[message.destination];
         if (destination != null) {
-            destination.enqueue(message);
+            destination.expect(message);
         } else {
             outbox.add(message);
         }

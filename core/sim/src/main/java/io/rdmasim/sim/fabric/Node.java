@@ -41,7 +41,7 @@ public abstract class Node extends Entity {
     private final Port[] ports;
 
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, shard, seed, fabric.shortestLinkOf(id));
+        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id));
         spec = fabric.topology().node(id);
         recorder = new Recorder(this, observer);
         ports = new Port[spec.portCount() + 1];

@@ -36,11 +36,6 @@ public final class SubnetPlan {
         new LidMap().assign(subnet);
     }
 
-    /** Whether the manager reaches this port. */
-    public boolean includes(PortRef ref) {
-        return port(ref).route != null;
-    }
-
     /** Puts a node into its configured state. */
     public void apply(Node node) {
         for (SubnetPort planned : requireNonNull(subnet.node(node.spec().guid())).ports) {

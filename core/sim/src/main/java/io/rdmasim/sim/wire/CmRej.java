@@ -29,11 +29,11 @@ public record CmRej(int senderId, int receiverId, int answers, int reason, long 
 
     static CmRej decode(BitReader in) {
         return new CmRej(
-                in.get(32),
-                in.get(32),
-                in.get(2),
-                in.skip(6 + 8).get(16),
-                in.getLong(),
+                /* senderId= */ in.get(32),
+                /* receiverId= */ in.get(32),
+                /* answers= */ in.get(2),
+                /* reason= */ in.skip(6 + 8).get(16),
+                /* senderGuid= */ in.getLong(),
                 in.skip(UNUSED_INFO_BITS).bytes(PRIVATE_DATA_BYTES));
     }
 }

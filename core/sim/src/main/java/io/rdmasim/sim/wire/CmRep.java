@@ -35,13 +35,13 @@ public record CmRep(
 
     static CmRep decode(BitReader in) {
         return new CmRep(
-                in.get(32),
-                in.get(32),
-                in.skip(32).get(24),
-                in.skip(8 + 32).get(24),
-                in.skip(8 + 8 + 8).get(5),
-                in.skip(3).get(3),
-                in.skip(5).getLong(),
+                /* senderId= */ in.get(32),
+                /* receiverId= */ in.get(32),
+                /* localQpn= */ in.skip(32).get(24),
+                /* startingPsn= */ in.skip(8 + 32).get(24),
+                /* targetAckDelay= */ in.skip(8 + 8 + 8).get(5),
+                /* rnrRetryCount= */ in.skip(3).get(3),
+                /* localGuid= */ in.skip(5).getLong(),
                 in.bytes(PRIVATE_DATA_BYTES));
     }
 }

@@ -59,24 +59,24 @@ public record CmReq(
 
     static CmReq decode(BitReader in) {
         return new CmReq(
-                in.get(32),
-                in.skip(32).getLong(),
-                in.getLong(),
-                in.skip(32 + 32).get(24),
-                in.skip(8 + 32 + 24).get(5),
-                in.skip(2 + 1).get(24),
-                in.get(5),
-                in.get(3),
+                /* senderId= */ in.get(32),
+                /* serviceId= */ in.skip(32).getLong(),
+                /* localGuid= */ in.getLong(),
+                /* localQpn= */ in.skip(32 + 32).get(24),
+                /* remoteResponseTimeout= */ in.skip(8 + 32 + 24).get(5),
+                /* startingPsn= */ in.skip(2 + 1).get(24),
+                /* localResponseTimeout= */ in.get(5),
+                /* retryCount= */ in.get(3),
                 Mtu.bytes(in.skip(16).get(4)),
-                in.skip(1).get(3),
-                in.get(4),
+                /* rnrRetryCount= */ in.skip(1).get(3),
+                /* maxRetries= */ in.get(4),
                 new Path(
-                        in.skip(4).get(16),
-                        in.get(16),
-                        in.gid(),
-                        in.gid(),
-                        in.skip(26).get(6),
-                        in.skip(24).get(5)),
+                        /* localLid= */ in.skip(4).get(16),
+                        /* remoteLid= */ in.get(16),
+                        /* localGid= */ in.gid(),
+                        /* remoteGid= */ in.gid(),
+                        /* rate= */ in.skip(26).get(6),
+                        /* ackTimeout= */ in.skip(24).get(5)),
                 in.skip(3 + ALTERNATE_PATH_BITS).bytes(PRIVATE_DATA_BYTES));
     }
 }

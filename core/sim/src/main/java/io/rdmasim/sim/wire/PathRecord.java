@@ -26,14 +26,14 @@ public record PathRecord(
     public static PathRecord decode(Mad mad) {
         BitReader in = mad.reader(RECORD_AT);
         return new PathRecord(
-                in.getLong(),
-                in.gid(),
-                in.gid(),
-                in.get(16),
-                in.get(16),
+                /* serviceId= */ in.getLong(),
+                /* dgid= */ in.gid(),
+                /* sgid= */ in.gid(),
+                /* dlid= */ in.get(16),
+                /* slid= */ in.get(16),
                 Mtu.bytes(in.skip(32 + 8 + 8 + 16 + 16 + 2).get(6)),
-                in.skip(2).get(6),
-                in.skip(2).get(6));
+                /* rate= */ in.skip(2).get(6),
+                /* packetLifeTime= */ in.skip(2).get(6));
     }
 
     private Mad encode(int method, int status, long transactionId) {

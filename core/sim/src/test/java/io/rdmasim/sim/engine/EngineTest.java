@@ -32,7 +32,7 @@ class EngineTest {
         final Clock clock = new Clock(this);
 
         Logger(int id) {
-            super(id, shard, 1, LATENCY);
+            super(id, shard, 1, 0, LATENCY);
         }
 
         @Override
@@ -69,6 +69,18 @@ class EngineTest {
         sender.clock.after(1, () -> sender.send(new Note("message"), 0, 0, 1 + LATENCY));
         shard.runUntil(100);
         assertThat(log).containsExactly("early@0", "message@11", "late@12");
+    }
+
+    /** As after a cable is pulled and put back, while its old packets are still on their way. */
+    @Test
+    void aMessageMayOvertakeThoseQueuedOnItsLink() {
+        Logger receiver = new Logger(0);
+        Logger sender = new Logger(1);
+        for (long arrival : new long[] {50, 70, 20, 60, 80}) {
+            sender.send(new Note("m"), receiver.id(), 0, arrival);
+        }
+        shard.runUntil(100);
+        assertThat(log).containsExactly("m@20", "m@50", "m@60", "m@70", "m@80");
     }
 
     @Test
