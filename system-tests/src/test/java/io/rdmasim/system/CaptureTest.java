@@ -18,8 +18,6 @@ class CaptureTest {
     @TempDir
     static Path dir;
 
-    
-
     @BeforeAll
     static void capture() throws Exception {
         Product.require(Product.succeeds("tshark", "--version"), "needs tshark");
@@ -36,16 +34,7 @@ class CaptureTest {
     /** With its default settings, heuristics and all. */
     private static List<String> tshark(String capture, String filter, String field) throws Exception {
         return Product.command(
-                        "tshark",
-                        "-r",
-                        dir.resolve(capture + ".pcap"),
-                        
-                        "-Y",
-                        filter,
-                        "-T",
-                        "fields",
-                        "-e",
-                        field)
+                        "tshark", "-r", dir.resolve(capture + ".pcap"), "-Y", filter, "-T", "fields", "-e", field)
                 .expect(0)
                 .out()
                 .lines()
@@ -63,9 +52,19 @@ class CaptureTest {
     }
 
     /** With no port down, every message that a host sends is captured. */
- @Test void itCountsTheSameConnectionMessagesAsTheRun() throws Exception {
- JsonNode metrics = Product.run("scenarios/small-storm.yaml", dir.resolve("restart"), "--pcap", dir.resolve("restart.pcap"), "--set", "duration=9900ms", "--set", "expect={}").required("metrics");
- List<String> summaries = tshark("restart", "infiniband.mad.mgmtclass == 7", "_ws.col.Info");
+    @Test
+    void itCountsTheSameConnectionMessagesAsTheRun() throws Exception {
+        JsonNode metrics = Product.run(
+                        "scenarios/small-storm.yaml",
+                        dir.resolve("restart"),
+                        "--pcap",
+                        dir.resolve("restart.pcap"),
+                        "--set",
+                        "duration=9900ms",
+                        "--set",
+                        "expect={}")
+                .required("metrics");
+        List<String> summaries = tshark("restart", "infiniband.mad.mgmtclass == 7", "_ws.col.Info");
         Map.of(
                         "cm.req",
                         "ConnectRequest",
@@ -83,7 +82,7 @@ class CaptureTest {
                     long shown = summaries.stream()
                             .filter(summary -> summary.contains("CM: " + name))
                             .count();
-                    
+
                     assertThat(shown)
                             .as(name)
                             .isPositive()

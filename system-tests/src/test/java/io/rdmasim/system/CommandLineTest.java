@@ -44,12 +44,14 @@ class CommandLineTest {
 
     @Test
     void theCheckoutsLauncherRunsWhatWasJustBuiltWithoutBuildingAgain() throws Exception {
-        Product.Result result = Product.command(Product.CHECKOUT.resolve("rdmasim"), "--version").expect(0);
+        Product.Result result = Product.command(Product.CHECKOUT.resolve("rdmasim"), "--version")
+                .expect(0);
         assertThat(result.out()).matches("rdmasim \\d+\\.\\d+\\.\\d+ .*\\n");
         assertThat(result.err()).doesNotContain("building");
     }
 
-    @Test void aRunsFolderRepeatsTheRunAndHoldsItsEvents() throws Exception {
+    @Test
+    void aRunsFolderRepeatsTheRunAndHoldsItsEvents() throws Exception {
         Path first = dir.resolve("with space");
         JsonNode summary = Product.run(SMALL, first, "--seed", 7, "--set", "apps.client.reconnect.delay=300ms");
         assertThat(summary.fieldNames())
