@@ -16,6 +16,7 @@ import io.rdmasim.bus.Role;
 import io.rdmasim.bus.RunTopics;
 import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.LinkTraffic;
@@ -175,11 +176,11 @@ class ClusterTest {
             RecordedRun run = RecordedRun.open(bus, id);
             // The subnet manager's host, and one that crashes.
             for (int host : List.of(0, 3)) {
-                assertThat(HostReplay.replay(run, host, Time.NEVER, frame -> {}))
+                assertThat(HostReplay.replay(run, AppClasses::ofCaller, host, Time.NEVER, frame -> {}))
                         .matches(verdict ->
                                 verdict.divergence() == null && verdict.digestChecked() && verdict.sent() > 0);
             }
-            assertThat(HostReplay.replay(run, 5, 7 * SECOND, frame -> {}))
+            assertThat(HostReplay.replay(run, AppClasses::ofCaller, 5, 7 * SECOND, frame -> {}))
                     .matches(verdict -> verdict.divergence() == null && verdict.until() == 7 * SECOND);
         }
     }
@@ -316,7 +317,7 @@ class ClusterTest {
 
     private static Trace overKafka(ScenarioFile file, String runId) {
         try (Bus bus = new Bus(kafka)) {
-            return Trace.of(file, new KafkaRun(bus, runId, file, Trace.everyNode(file), 0)::execute);
+            return Trace.of(file, new KafkaRun(bus, runId, file, Trace.capturing(file), 0)::execute);
         }
     }
 

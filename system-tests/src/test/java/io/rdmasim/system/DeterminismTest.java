@@ -64,7 +64,9 @@ class DeterminismTest {
         ScenarioFile file = ScenarioFile.load(storm, List.of());
         Trace quiet = Trace.of(file, listener -> LocalRun.run(file.scenario(), Detail.notableOnly(), 1, listener));
         Trace traced = Trace.of(
-                file, listener -> LocalRun.run(file.scenario(), new Detail(true, Trace.everyNode(file)), 1, listener));
+                file,
+                listener -> LocalRun.run(
+                        file.scenario(), new Detail(Trace.everyNode(file), Trace.everyNode(file)), 1, listener));
         assertThat(traced.observations()).isGreaterThan(quiet.observations());
         assertThat(traced.result()).isEqualTo(quiet.result());
 

@@ -17,8 +17,11 @@ import java.util.zip.CRC32;
 /** All that a run gives: its result, and a hash of every recorded event and captured byte, in order. */
 record Trace(RunResult result, long observations, long hash) {
     static Trace onThreads(ScenarioFile file, int threads) {
-        return of(
-                file, listener -> LocalRun.run(file.scenario(), new Detail(false, everyNode(file)), threads, listener));
+        return of(file, listener -> LocalRun.run(file.scenario(), capturing(file), threads, listener));
+    }
+
+    static Detail capturing(ScenarioFile file) {
+        return new Detail(new BitSet(), everyNode(file));
     }
 
     static BitSet everyNode(ScenarioFile file) {

@@ -34,7 +34,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
             int available = services.applyAsInt(role);
             boolean keepTogether = role == Role.SWITCH && !ShardMap.switchesCanBeSplit(fabric);
             int shards = Math.min(nodes.size(), keepTogether ? 1 : available);
-            if (shards < available) {
+            if (shards < available && (role != Role.SM || scenario.sm() != null)) {
                 warnings.add("%s of the %s %ss will be idle: %s"
                         .formatted(
                                 available - shards,
@@ -71,6 +71,6 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
     }
 
     private static Role roleOf(NodeSpec node, Scenario scenario) {
-        return node.isSwitch() ? Role.SWITCH : node.id() == scenario.sm().host() ? Role.SM : Role.NODE;
+        return node.isSwitch() ? Role.SWITCH : scenario.runsManager(node.id()) ? Role.SM : Role.NODE;
     }
 }

@@ -2,6 +2,9 @@ package io.rdmasim.bus;
 
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.sim.fabric.Topology;
@@ -10,6 +13,7 @@ import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayList;
@@ -17,6 +21,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,20 +44,25 @@ public final class HostReplay {
     private final Scenario scenario;
     private final int host;
     private final int shard;
-    private final List<Packet> inputs = new ArrayList<>();
-    private final List<Packet> recorded = new ArrayList<>();
+    private final List<Frame> inputs = new ArrayList<>();
+    private final List<Frame> recorded = new ArrayList<>();
     private long ranUntil;
 
-    private HostReplay(RecordedRun run, int host) {
+    private HostReplay(RecordedRun run, Supplier<AppClasses> classes, int host) {
         this.run = run;
         this.host = host;
-        scenario = run.file().scenario();
+        scenario = run.scenarioToExecute(classes);
         shard = run.map().shardOf(host);
     }
 
     /** Stops at {@code limit}, or where the record does. {@code capture} takes the packets that the host sends. */
-    public static Verdict replay(RecordedRun run, int host, long limit, Consumer<Observation.Frame> capture) {
-        HostReplay replay = new HostReplay(run, host);
+    public static Verdict replay(
+            RecordedRun run,
+            Supplier<AppClasses> classes,
+            int host,
+            long limit,
+            Consumer<Observation.Capture> capture) {
+        HostReplay replay = new HostReplay(run, classes, host);
         replay.load();
         return replay.execute(Math.min(limit, replay.ranUntil), capture);
     }
@@ -90,35 +100,42 @@ public final class HostReplay {
         }
     }
 
-    private Verdict execute(long until, Consumer<Observation.Frame> capture) {
+    private Verdict execute(long until, Consumer<Observation.Capture> capture) {
         BitSet self = new BitSet();
         self.set(host);
-        Simulation simulation = new ShardBuilder(scenario, new Detail(false, self)).build(self::get);
+        Simulation simulation = new ShardBuilder(scenario, new Detail(new BitSet(), self)).build(self::get);
         inputs.removeIf(packet -> packet.arrival() >= until);
         inputs.forEach(simulation.shard()::accept);
-        simulation.shard().runUntil(until);
+        Watchdog watchdog = new Watchdog();
+        Watchdog.Post post = watchdog.watch(simulation.observer().apps());
+        watchdog.supervise(() -> {
+            post.enter();
+            simulation.shard().runUntil(until);
+            return simulation;
+        });
         for (Observation observation : simulation.observer().drain()) {
-            if (observation instanceof Observation.Frame frame) {
+            if (observation instanceof Observation.Capture frame) {
                 capture.accept(frame);
             }
         }
 
-        List<Packet> sent = new ArrayList<>();
-        simulation.shard().drainOutbox(message -> sent.add((Packet) message));
+        AppFailedException.check(List.of(simulation.observer().apps()));
+        List<Frame> sent = new ArrayList<>();
+        simulation.shard().drainOutbox(message -> sent.add((Frame) message));
         recorded.removeIf(packet -> packet.sentAt >= until);
-        recorded.sort(Comparator.comparingLong(Packet::sequence));
+        recorded.sort(Comparator.comparingLong(Frame::sequence));
         String divergence = firstDifference(sent);
         Long digest = until == scenario.duration() ? run.digestOf(host) : null;
         if (divergence == null
                 && digest != null
-                && !digest.equals(simulation.finish().digests().get(host))) {
+                && !digest.equals(simulation.tally(until).digests().get(host))) {
             divergence =
                     "it sent the recorded packets, but its digest differs: its events or its input are not those of the run";
         }
         return new Verdict(until, inputs.size(), sent.size(), digest != null, divergence);
     }
 
-    private @Nullable String firstDifference(List<Packet> sent) {
+    private @Nullable String firstDifference(List<Frame> sent) {
         for (int i = 0; i < Math.max(sent.size(), recorded.size()); i++) {
             if (i >= sent.size()
                     || i >= recorded.size()
@@ -131,19 +148,24 @@ public final class HostReplay {
         return null;
     }
 
-    private static String describe(List<Packet> packets, int index) {
+    private static String describe(List<Frame> packets, int index) {
         if (index >= packets.size()) {
             return "none";
         }
-        Packet packet = packets.get(index);
-        return "%s at %s to LID %s, QP 0x%x, PSN 0x%x, %s, fingerprint %016x"
+        Frame frame = packets.get(index);
+        String to = !(frame instanceof Packet packet)
+                ? "%012x".formatted(frame.destinationMac)
+                : "%s, QP 0x%x, PSN 0x%x, %s"
+                        .formatted(
+                                packet.isRoce() ? packet.route().destination() : "LID " + packet.dlid,
+                                packet.destQp,
+                                packet.psn,
+                                packet.payload);
+        return "%s at %s to %s, fingerprint %016x"
                 .formatted(
-                        PacketKind.of(packet),
-                        Units.formatTime(packet.sentAt),
-                        packet.dlid,
-                        packet.destQp,
-                        packet.psn,
-                        packet.payload,
-                        packet.fingerprint());
+                        frame.isEndToEnd() ? PacketKind.of(frame) : "igmp",
+                        Units.formatTime(frame.sentAt),
+                        to,
+                        frame.fingerprint());
     }
 }

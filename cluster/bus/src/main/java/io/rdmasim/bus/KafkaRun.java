@@ -2,6 +2,7 @@ package io.rdmasim.bus;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
@@ -11,7 +12,6 @@ import io.rdmasim.proto.StatusNote;
 import io.rdmasim.sim.observe.Detail;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -37,21 +37,23 @@ public final class KafkaRun {
     private final List<TopicPartition> boards = new ArrayList<>();
 
     /** Finds the services and shares the fabric out among them. Writes nothing yet. */
-    public KafkaRun(Bus bus, String runId, ScenarioFile file, BitSet captured, double pace) {
+    public KafkaRun(Bus bus, String runId, ScenarioFile file, Detail detail, double pace) {
         ClusterLayout.requireSwitched(file.scenario().topology());
         this.bus = bus;
         topics = new RunTopics(runId);
         Map<Role, List<TopicPartition>> services = new EnumMap<>(Role.class);
         Deadline deadline = new Deadline(Bus.PATIENCE);
         for (Role role : Role.values()) {
-            services.put(role, awaitServices(bus, role, deadline));
+            services.put(
+                    role,
+                    role == Role.SM && file.scenario().sm() == null ? List.of() : awaitServices(bus, role, deadline));
         }
         layout = ClusterLayout.of(
                 file.scenario(), role -> requireNonNull(services.get(role)).size());
         for (Map.Entry<Role, List<TopicPartition>> role : services.entrySet()) {
             boards.addAll(role.getValue().subList(0, Collections.frequency(layout.roles(), role.getKey())));
         }
-        run = new RunDefinition(file, layout.map(), new Detail(false, captured), pace);
+        run = new RunDefinition(file, layout.map(), detail, pace);
     }
 
     /** Waits until the role's group has settled with at least one service. */
@@ -86,6 +88,10 @@ public final class KafkaRun {
         }
         try {
             follow(status, listener);
+        } catch (AppFailedException e) {
+            abandon(String.valueOf(e.getMessage()));
+            new RecordedRun(bus, topics).observations(listener::observed);
+            throw e;
         } catch (InfrastructureException | KafkaException e) {
             abandon(String.valueOf(e.getMessage()));
             throw e;
@@ -135,7 +141,9 @@ public final class KafkaRun {
                 }
                 String failure = status.failure();
                 if (failure != null) {
-                    throw new InfrastructureException(failure);
+                    throw status.isAppFailure()
+                            ? new AppFailedException(failure)
+                            : new InfrastructureException(failure);
                 }
             }
         }

@@ -7,7 +7,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RecordKey;
-import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Frame;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -52,7 +52,7 @@ final class MessageReader implements AutoCloseable {
         }
     }
 
-    void decode(LinkTraffic traffic, Consumer<Packet> taker) {
+    void decode(LinkTraffic traffic, Consumer<Frame> taker) {
         try {
             PacketCodec.decode(traffic, taker);
         } catch (InvalidProtocolBufferException | IllegalArgumentException e) {

@@ -4,12 +4,14 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -18,6 +20,7 @@ import java.util.NavigableMap;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordedRun {
     private final Bus bus;
     private final RunTopics topics;
+    private final RunSpec spec;
     private final RunDefinition definition;
     private final NavigableMap<Integer, Tally> tallies = new TreeMap<>();
 
@@ -33,11 +37,12 @@ public final class RecordedRun {
         this.bus = bus;
         this.topics = topics;
         try (MessageReader control = new MessageReader(bus, topics.control())) {
-            MessageReader.Envelope spec = control.nextStored();
-            if (spec == null) {
+            MessageReader.Envelope first = control.nextStored();
+            if (first == null) {
                 throw new InfrastructureException(topics.control() + " is empty: the run was never started");
             }
-            definition = RunDefinition.of(control.parse(spec, RunSpec.parser()));
+            spec = control.parse(first, RunSpec.parser());
+            definition = RunDefinition.toRead(spec);
             for (MessageReader.Envelope result = control.nextStored(); result != null; result = control.nextStored()) {
                 tallies.put(result.key().getSource(), TallyCodec.decode(control.parse(result, TallyRecord.parser())));
             }
@@ -103,6 +108,11 @@ public final class RecordedRun {
         } finally {
             timelines.forEach(timeline -> timeline.reader.close());
         }
+    }
+
+    /** Refuses what this process could not repeat. */
+    Scenario scenarioToExecute(Supplier<AppClasses> classes) {
+        return RunDefinition.toExecute(spec, classes).file().scenario();
     }
 
     ShardMap map() {

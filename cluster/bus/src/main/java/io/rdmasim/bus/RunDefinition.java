@@ -1,14 +1,19 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.proto.ClasspathEntry;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** What a run's topics say is to be run. */
 public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, double pace) {
@@ -24,25 +29,52 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
         if (file.text().topology() != null) {
             spec.setTopology(file.text().topology());
         }
+        if (file.classes() != null) {
+            file.classes()
+                    .fingerprints()
+                    .forEach((fingerprint, name) -> spec.addClasspath(
+                            ClasspathEntry.newBuilder().setName(name).setFingerprint(fingerprint)));
+        }
         nodes.forEach(node -> spec.addNodes(node.name()).addShardOf(map.shardOf(node.id())));
         detail.captured().stream().forEach(spec::addCapturedNodes);
+        detail.traced().stream().forEach(spec::addTracedNodes);
         return spec.build();
     }
 
-    /** Refuses a run of another model version, which this one could not repeat. */
-    static RunDefinition of(RunSpec spec) {
-        if (spec.getFormat() != FORMAT || spec.getModelVersion() != Scenario.MODEL_VERSION) {
-            throw new InfrastructureException(
-                    "the run has format %s and model version %s, but this release has %s and %s"
-                            .formatted(spec.getFormat(), spec.getModelVersion(), FORMAT, Scenario.MODEL_VERSION));
+    /** For looking at a run, whichever model ran it. */
+    static RunDefinition toRead(RunSpec spec) {
+        return of(spec, AppClasses.NOT_NEEDED);
+    }
+
+    /**
+     * Refuses a run of another model version, or with other apps, which this process could not repeat. {@code classes} is
+     * asked only if the run has apps of its own.
+     */
+    static RunDefinition toExecute(RunSpec spec, Supplier<AppClasses> classes) {
+        if (spec.getModelVersion() != Scenario.MODEL_VERSION) {
+            throw new InfrastructureException("the run has model version %s, but this release has %s"
+                    .formatted(spec.getModelVersion(), Scenario.MODEL_VERSION));
         }
+        Map<String, String> wanted = new LinkedHashMap<>();
+        spec.getClasspathList().forEach(entry -> wanted.put(entry.getFingerprint(), entry.getName()));
+        return of(spec, wanted.isEmpty() ? AppClasses.NOT_NEEDED : classes.get().matching(wanted));
+    }
+
+    private static RunDefinition of(RunSpec spec, AppClasses classes) {
+        if (spec.getFormat() != FORMAT) {
+            throw new InfrastructureException(
+                    "the run has format %s, but this release reads %s".formatted(spec.getFormat(), FORMAT));
+        }
+        BitSet traced = new BitSet();
         BitSet captured = new BitSet();
+        spec.getTracedNodesList().forEach(traced::set);
         spec.getCapturedNodesList().forEach(captured::set);
         return new RunDefinition(
-                ScenarioFile.of(new ScenarioText(spec.getScenario(), spec.hasTopology() ? spec.getTopology() : null)),
+                ScenarioFile.of(
+                        new ScenarioText(spec.getScenario(), spec.hasTopology() ? spec.getTopology() : null), classes),
                 new ShardMap(
                         spec.getShardOfList().stream().mapToInt(shard -> shard).toArray()),
-                new Detail(false, captured),
+                new Detail(traced, captured),
                 spec.getPace());
     }
 }

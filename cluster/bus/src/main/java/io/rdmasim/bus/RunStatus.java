@@ -14,6 +14,7 @@ public final class RunStatus {
     private final NavigableMap<Integer, ShardDone> done = new TreeMap<>();
     private long simulated;
     private long rounds;
+    private boolean appFailed;
     private @Nullable String failure;
 
     public long simulated() {
@@ -26,6 +27,10 @@ public final class RunStatus {
 
     public @Nullable String failure() {
         return failure;
+    }
+
+    boolean isAppFailure() {
+        return appFailed;
     }
 
     Collection<ShardDone> done() {
@@ -46,6 +51,7 @@ public final class RunStatus {
             done.put(note.getDone().getShard(), note.getDone());
         } else if (note.hasFailure() && failure == null) {
             failure = note.getFailure();
+            appFailed = note.getAppFailed();
         }
     }
 }

@@ -41,6 +41,7 @@ public final class ShardKeeper implements AutoCloseable {
     private final String address;
     private final Role role;
     private final String service;
+    private final String classpath;
     private final Thread thread = new Thread(this::keep, "shard-keeper");
     private final LongAdder records = new LongAdder();
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
@@ -52,8 +53,9 @@ public final class ShardKeeper implements AutoCloseable {
     private volatile boolean member;
     private volatile boolean closed;
 
-    /** {@code service} names this process in a run's summary. */
-    public ShardKeeper(String address, Role role, String service) {
+    /** {@code service} names this process in a run's summary. {@code classpath} is read anew for each run that needs it. */
+    public ShardKeeper(String address, Role role, String service, String classpath) {
+        this.classpath = classpath;
         this.address = address;
         this.role = role;
         this.service = service;
@@ -160,7 +162,7 @@ public final class ShardKeeper implements AutoCloseable {
     }
 
     private ShardWorker startWorker(Bus bus, Assignment assignment, TopicPartition board) {
-        ShardWorker worker = new ShardWorker(bus, assignment, board, service, records::increment);
+        ShardWorker worker = new ShardWorker(bus, assignment, board, service, classpath, records::increment);
         running.add(worker);
         Thread shardThread = new Thread(
                 () -> {

@@ -4,16 +4,18 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.observe.AppWatch;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.scenario.Simulation;
-import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Frame;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,7 +36,7 @@ final class ShardSession {
     private final MessageReader inbox;
     private final Publisher publisher;
     private final Runnable checkWanted;
-    private final List<List<Packet>> outgoing;
+    private final List<List<Frame>> outgoing;
     private final long[] earliestOutgoing;
 
     /** A message from the inbox. */
@@ -58,7 +60,7 @@ final class ShardSession {
                 new ShardBuilder(scenario, run.detail()).build(node -> run.map().shardOf(node) == index);
         shard = simulation.shard();
         outgoing =
-                Stream.<List<Packet>>generate(ArrayList::new).limit(map.count()).toList();
+                Stream.<List<Frame>>generate(ArrayList::new).limit(map.count()).toList();
         earliestOutgoing = new long[map.count()];
         Arrays.fill(earliestOutgoing, Time.NEVER);
     }
@@ -67,6 +69,10 @@ final class ShardSession {
     void checkRunning() {
         checkWanted.run();
         publisher.check();
+    }
+
+    AppWatch apps() {
+        return simulation.observer().apps();
     }
 
     Received receive() {
@@ -80,9 +86,15 @@ final class ShardSession {
 
     void run(long round, long horizon) {
         shard.runUntil(horizon);
+        if (simulation.observer().apps().failure() != null) {
+            checkWanted.run();
+            publishObservations(round, false);
+            publisher.flush();
+            AppFailedException.check(List.of(apps()));
+        }
         shard.drainOutbox(message -> {
             int destination = map.shardOf(message.destination());
-            outgoing.get(destination).add((Packet) message);
+            outgoing.get(destination).add((Frame) message);
             earliestOutgoing[destination] = Math.min(earliestOutgoing[destination], message.arrival());
         });
         if (simulation.observer().pending() >= OBSERVATION_BATCH) {
@@ -97,7 +109,7 @@ final class ShardSession {
 
     /** Sends the message, with the packets that wait for that shard. */
     void send(int destination, long round, RoundMessage.Builder message) {
-        List<Packet> packets = outgoing.get(destination);
+        List<Frame> packets = outgoing.get(destination);
         publisher.publish(
                 topics.inbox(destination),
                 destination,
@@ -116,7 +128,8 @@ final class ShardSession {
 
     void finish(long round) {
         publishObservations(round, true);
-        publisher.publish(topics.control(), Publisher.RUNNER, round, TallyCodec.encode(simulation.finish()));
+        publisher.publish(
+                topics.control(), Publisher.RUNNER, round, TallyCodec.encode(simulation.tally(scenario.duration())));
     }
 
     private void publishObservations(long round, boolean last) {

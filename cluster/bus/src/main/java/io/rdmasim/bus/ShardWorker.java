@@ -1,6 +1,10 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.proto.Assignment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.ShardDone;
@@ -21,10 +25,13 @@ final class ShardWorker implements Runnable {
     private final RunTopics topics;
     private final TopicPartition board;
     private final String service;
+    private final String classpath;
     private final Runnable onRecord;
     private volatile boolean withdrawn;
 
-    ShardWorker(Bus bus, Assignment assignment, TopicPartition board, String service, Runnable onRecord) {
+    ShardWorker(
+            Bus bus, Assignment assignment, TopicPartition board, String service, String classpath, Runnable onRecord) {
+        this.classpath = classpath;
         this.bus = bus;
         this.assignment = assignment;
         this.board = board;
@@ -58,10 +65,18 @@ final class ShardWorker implements Runnable {
             } catch (CancellationException | InterruptException e) {
                 LOG.info("leaving shard {} of run {}", shard, topics.runId());
                 return;
+            } catch (AppFailedException e) {
+                LOG.error("run {}: {}", topics.runId(), e.getMessage());
+                ending.setFailure(String.valueOf(e.getMessage())).setAppFailed(true);
             } catch (RuntimeException | Error e) {
                 LOG.error("shard {} of run {} failed", shard, topics.runId(), e);
                 ending.setFailure("shard %s failed on %s: %s"
-                        .formatted(shard, service, e instanceof InfrastructureException ? e.getMessage() : e));
+                        .formatted(
+                                shard,
+                                service,
+                                e instanceof InfrastructureException || e instanceof BadInputException
+                                        ? e.getMessage()
+                                        : e));
             }
             conclude(ending);
         }
@@ -84,15 +99,32 @@ final class ShardWorker implements Runnable {
     private void execute(Publisher publisher) {
         RunDefinition run;
         try (MessageReader control = new MessageReader(bus, topics.control())) {
-            run = RunDefinition.of(control.parse(control.await(this::checkWanted), RunSpec.parser()));
+            RunSpec spec = control.parse(control.await(this::checkWanted), RunSpec.parser());
+            // Switches run no apps, so their service needs no classpath.
+            run = RunDefinition.toExecute(
+                    board.topic().equals(Role.SWITCH.board())
+                            ? spec.toBuilder().clearClasspath().build()
+                            : spec,
+                    () -> AppClasses.of(classpath, AppClasses.VARIABLE));
         }
         try (MessageReader inbox = new MessageReader(bus, topics.inbox(assignment.getShard()))) {
             ShardSession session =
                     new ShardSession(run, topics, assignment.getShard(), inbox, publisher, this::checkWanted);
-            if (session.index == Hub.SHARD) {
-                new Hub(session, new Pacer(run.pace())).run();
-            } else {
-                new Spoke(session).run();
+            Watchdog watchdog = new Watchdog();
+            Watchdog.Post post = watchdog.watch(session.apps());
+            try {
+                watchdog.supervise(() -> {
+                    post.enter();
+                    if (session.index == Hub.SHARD) {
+                        new Hub(session, new Pacer(run.pace())).run();
+                    } else {
+                        new Spoke(session).run();
+                    }
+                    return session;
+                });
+            } finally {
+                // A callback that was given up on must not go on to write.
+                withdraw();
             }
         }
     }

@@ -9,6 +9,7 @@ import io.rdmasim.bus.Role;
 import io.rdmasim.bus.ShardKeeper;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** Keeps the service attached to the broker for as long as it runs. */
@@ -20,11 +21,13 @@ public class ShardService {
             Role role,
             @ConfigProperty(name = "rdmasim.kafka") String broker,
             @ConfigProperty(name = "rdmasim.instance") String instance,
+            @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath,
             MeterRegistry meters) {
         keeper = new ShardKeeper(
                 broker,
                 role,
-                role + "@" + instance + "/" + ProcessHandle.current().pid());
+                role + "@" + instance + "/" + ProcessHandle.current().pid(),
+                classpath.orElse(""));
         FunctionCounter.builder("rdmasim.records.produced", keeper, ShardKeeper::recordsProduced)
                 .description("Kafka records that this service has written")
                 .register(meters);

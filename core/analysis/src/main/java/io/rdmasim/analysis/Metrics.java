@@ -10,6 +10,7 @@ import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
 import java.util.Arrays;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A run's flat table of results. Counts are longs and the rest doubles; all come from integers, by the same steps. */
 public final class Metrics {
@@ -48,19 +50,23 @@ public final class Metrics {
                         .mapToLong(count -> count)
                         .max()
                         .orElse(0));
-        metrics.count(Peak.SA_QUEUE.metric(), tally.peaks().getOrDefault(Peak.SA_QUEUE.metric(), 0L));
+        List.of(Peak.SA_QUEUE, Peak.BUFFER)
+                .forEach(peak -> metrics.count(peak.metric(), tally.peaks().getOrDefault(peak.metric(), 0L)));
         metrics.seconds(
-                Peak.SUBNET_UP.metric(), tally.peaks().getOrDefault(Peak.SUBNET_UP.metric(), scenario.duration()));
+                Peak.SUBNET_UP.metric(),
+                tally.peaks().getOrDefault(Peak.SUBNET_UP.metric(), scenario.sm() == null ? 0 : scenario.duration()));
         metrics.connections(tally.ends());
         metrics.recovery(tally.recoveries().toLongArray());
-        scenario.apps().forEach(app -> metrics.app("apps." + app.name() + ".", tally.app(app.name())));
+        Stream.concat(scenario.apps().stream().map(Deployment::name), tally.apps().keySet().stream())
+                .toList()
+                .forEach(name -> metrics.app("apps." + name + ".", tally.app(name)));
         return metrics.values;
     }
 
     /** Every name that an expectation may use in this scenario. */
     public static Set<String> names(Scenario scenario) {
         Set<String> names = new TreeSet<>(
-                of(scenario, new Observer(Detail.notableOnly()).finish()).keySet());
+                of(scenario, new Observer(Detail.notableOnly()).totals()).keySet());
         IntStream.rangeClosed(1, CmRej.LAST_REASON).forEach(reason -> names.add("cm.rej." + reason));
         return names;
     }

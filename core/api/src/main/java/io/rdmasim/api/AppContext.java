@@ -4,11 +4,12 @@ import java.util.random.RandomGenerator;
 
 /**
  * A single-threaded process. Its callbacks run one at a time, each at one instant; what their calls cost is paid when
- * they return, and delays the next one.
+ * they return, and delays the next one. An exception that escapes a callback ends the run.
  */
 public interface AppContext {
     String hostName();
 
+    /** In {@linkplain Time picoseconds} from the start of the run. */
     long now();
 
     /** This app's own stream, derived from the run's seed. */
@@ -19,10 +20,19 @@ public interface AppContext {
     /** Keeps the process busy for the calls made so far plus {@code duration}, then runs {@code next} before all else. */
     void busy(long duration, Runnable next);
 
+    /** The host's adapter. ENODEV while it is removed; a new object once it is back. */
     Device device();
 
+    /** The channel that carries the events of all this process's ids. */
+    EventChannel events();
+
     /** rdma_create_id, in the TCP port space. */
-    CmId createId(CmEventHandler handler);
+    default CmId createId(CmEventHandler handler) {
+        return events().createId(PortSpace.TCP, handler);
+    }
+
+    /** Writes a line to the run's output. */
+    void print(String line);
 
     AppReport report();
 }

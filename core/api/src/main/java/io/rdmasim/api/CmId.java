@@ -2,15 +2,22 @@ package io.rdmasim.api;
 
 /** rdma_cm_id. The outcome of a call that takes time arrives as a {@link CmEvent}. */
 public interface CmId {
-    /** rdma_bind_addr and rdma_listen. Requests beyond {@code backlog} unread ones are dropped; 1,024 is the most. */
+    /**
+     * rdma_bind_addr to every address, and rdma_listen. Requests beyond {@code backlog} unread ones are dropped; 1,024 is
+     * the most, and what 0 means.
+     */
     void listen(int port, int backlog);
 
-    void resolveAddr(String host, int port);
+    /** {@code host} is a host's name or an IP address. */
+    void resolveAddr(String host, int port, long timeout);
 
     void resolveRoute(long timeout);
 
-    /** Makes an RC queue pair in INIT, which this id then moves through its states. */
+    /** Makes a queue pair which this id then moves through its states. An RC one starts in INIT, a UD one in RTS. */
     QueuePair createQp(ProtectionDomain pd, QpInit init);
+
+    /** rdma_init_qp_attr: what takes a queue pair of your own to INIT, RTR or RTS. */
+    QpAttributes attributesFor(QpState next);
 
     /** RDMA_OPTION_ID_ACK_TIMEOUT: overrides what the path's packet life time gives. */
     void setAckTimeout(int timeout);
@@ -23,8 +30,22 @@ public interface CmId {
 
     void reject(byte[] privateData);
 
+    /** rdma_establish: answers CONNECT_RESPONSE. */
+    void establish();
+
+    /** rdma_notify with COMM_EST: data has come, so the connection stands even if the RTU was lost. */
+    void notifyEstablished();
+
     /** Moves the queue pair to ERR, then starts a disconnect or answers the peer's. */
     void disconnect();
+
+    /**
+     * Joins an IPv4 group such as 239.1.2.3. Resolve that address first. The id's queue pair is attached when
+     * MULTICAST_JOIN is read.
+     */
+    void joinMulticast(String group);
+
+    void leaveMulticast(String group);
 
     /** Tells the peer whatever the state calls for, without waiting. The queue pair is left to its owner. */
     void destroy();

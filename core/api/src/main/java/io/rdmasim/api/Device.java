@@ -1,18 +1,37 @@
 package io.rdmasim.api;
 
+import java.util.List;
+import java.util.function.Consumer;
+
 /** An open adapter: ibv_context. What is made through it is released when the process exits. */
 public interface Device {
-    int MAX_CQ_DEPTH = (1 << 22) - 1;
-    int MAX_QUEUE_DEPTH = 1 << 15;
+    DeviceAttributes attributes();
 
-    ProtectionDomain allocPd();
-
-    /** {@code onEvent} runs once after each {@link CompletionQueue#requestNotify}, when the next completion arrives. */
-    CompletionQueue createCq(int depth, Runnable onEvent);
+    /** Ports count from 1. */
+    PortAttributes port(int port);
 
     /** The port that carries the host's address: its first cabled one. */
     int defaultPort();
 
-    /** The port's LID, or 0 before a subnet manager has given it one. */
-    int lid(int port);
+    /** The entries in use, by index. */
+    List<GidEntry> gids(int port);
+
+    /** The entry of the default port that rdma_cm would use: on RoCE, the RoCE v2 one with the host's IP address. */
+    int defaultGidIndex();
+
+    /** 0 for an entry that is not in use. */
+    int pkey(int port, int index);
+
+    ProtectionDomain allocPd();
+
+    /** {@code onEvent} runs once for each {@link CompletionQueue#requestNotify} that is met. */
+    CompletionChannel createChannel(Consumer<CompletionQueue> onEvent);
+
+    /** A queue that can only be polled. */
+    CompletionQueue createCq(int depth);
+
+    CompletionQueue createCq(int depth, CompletionChannel channel);
+
+    /** Reads the asynchronous events, those raised earlier included. */
+    void onAsyncEvent(Consumer<AsyncEvent> handler);
 }

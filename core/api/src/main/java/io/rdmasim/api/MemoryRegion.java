@@ -20,5 +20,6 @@ public interface MemoryRegion {
     /** Whether the whole region holds what {@link #fill} would put there. */
     boolean holds(long pattern);
 
+    /** EBUSY while a window is bound to it. */
     void deregister();
 }

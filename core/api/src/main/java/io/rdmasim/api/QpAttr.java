@@ -1,15 +1,15 @@
 package io.rdmasim.api;
 
-/** ibv_qp_attr_mask, in the order of its bits. */
+/** ibv_qp_attr_mask, in the order of its bits. Those that are not numbers have methods of their own in {@link QpAttributes}. */
 public enum QpAttr {
     STATE,
     CUR_STATE,
+    /** 1 or 0. */
     EN_SQD_ASYNC_NOTIFY,
     ACCESS_FLAGS,
     PKEY_INDEX,
     PORT,
     QKEY,
-    /** The destination's LID. */
     AV,
     /** In bytes. */
     PATH_MTU,
@@ -23,6 +23,7 @@ public enum QpAttr {
     SQ_PSN,
     MAX_DEST_RD_ATOMIC,
     PATH_MIG_STATE,
+    /** No transition takes it. */
     CAP,
     DEST_QPN
 }

@@ -1,36 +1,91 @@
 package io.rdmasim.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Set;
 
-/** ibv_qp_attr and its mask in one: setting an attribute adds it to the mask. */
+/** ibv_qp_attr and its mask in one: setting an attribute adds it to the mask. Reading one that is not set is an error. */
 public final class QpAttributes {
-    private final EnumMap<QpAttr, Integer> values = new EnumMap<>(QpAttr.class);
-    private @Nullable QpState state;
+    private static final List<QpAttr> NOT_NUMBERS =
+            List.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE);
+
+    private final EnumMap<QpAttr, Object> values = new EnumMap<>(QpAttr.class);
+
+    /** The path to migrate to, with the P_Key and the ACK timeout that go with it. */
+    public record AlternatePath(AhAttributes address, int pkeyIndex, int timeout) {}
 
     public static QpAttributes to(QpState state) {
-        QpAttributes attributes = new QpAttributes();
-        attributes.state = state;
-        return attributes;
+        return new QpAttributes().put(QpAttr.STATE, state);
+    }
+
+    public Set<QpAttr> mask() {
+        return Collections.unmodifiableSet(values.keySet());
     }
 
     public QpAttributes set(QpAttr attribute, int value) {
-        if (attribute == QpAttr.STATE) {
-            throw new IllegalArgumentException("give the state to QpAttributes.to");
+        if (NOT_NUMBERS.contains(attribute)) {
+            throw new IllegalArgumentException(attribute + " is not a number, and has a method of its own");
         }
-        values.put(attribute, value);
+        return put(attribute, value);
+    }
+
+    public int get(QpAttr attribute) {
+        return read(attribute, Integer.class);
+    }
+
+    public QpState state() {
+        return read(QpAttr.STATE, QpState.class);
+    }
+
+    /** CUR_STATE: the state that the caller takes the queue pair to be in. */
+    public QpAttributes assumedState(QpState state) {
+        return put(QpAttr.CUR_STATE, state);
+    }
+
+    public QpState assumedState() {
+        return read(QpAttr.CUR_STATE, QpState.class);
+    }
+
+    /** AV. */
+    public QpAttributes path(AhAttributes address) {
+        return put(QpAttr.AV, address);
+    }
+
+    public AhAttributes path() {
+        return read(QpAttr.AV, AhAttributes.class);
+    }
+
+    /** ALT_PATH. Only InfiniBand has them. */
+    public QpAttributes alternatePath(AlternatePath path) {
+        return put(QpAttr.ALT_PATH, path);
+    }
+
+    public AlternatePath alternatePath() {
+        return read(QpAttr.ALT_PATH, AlternatePath.class);
+    }
+
+    /** PATH_MIG_STATE. */
+    public QpAttributes migration(MigrationState state) {
+        return put(QpAttr.PATH_MIG_STATE, state);
+    }
+
+    public MigrationState migration() {
+        return read(QpAttr.PATH_MIG_STATE, MigrationState.class);
+    }
+
+    private QpAttributes put(QpAttr attribute, Object value) {
+        values.put(attribute, requireNonNull(value));
         return this;
     }
 
-    /** The state to move to, or null to stay. */
-    public @Nullable QpState state() {
-        return state;
-    }
-
-    /** Everything set but the state, in the mask's order. */
-    public Map<QpAttr, Integer> values() {
-        return Collections.unmodifiableMap(values);
+    private <T> T read(QpAttr attribute, Class<T> type) {
+        Object value = values.get(attribute);
+        if (!type.isInstance(value)) {
+            throw new IllegalArgumentException(attribute + (value == null ? " is not set" : " is not a number"));
+        }
+        return type.cast(requireNonNull(value));
     }
 }

@@ -1,40 +1,161 @@
 package io.rdmasim.api;
 
-import java.util.OptionalInt;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** ibv_send_wr. Requests are signalled unless said otherwise. */
-public record SendRequest(
-        long wrId,
-        Sge buffer,
-        @Nullable RemoteMemory target,
-        @Nullable UdAddress destination,
-        OptionalInt immediate,
-        boolean signalled) {
-
-    /** Where an RDMA WRITE goes. */
-    public record RemoteMemory(long address, int rkey) {}
-
-    /** Where a datagram goes. */
-    public record UdAddress(int lid, int qpNumber, int qkey) {}
-
-    public static SendRequest send(long wrId, Sge buffer) {
-        return new SendRequest(wrId, buffer, null, null, OptionalInt.empty(), true);
+/** ibv_send_wr. It never changes: each option gives a new one. Requests are signalled unless said otherwise. */
+public final class SendRequest {
+    /** ibv_wr_opcode, with immediate data and remote invalidation left to the options. */
+    public enum Operation {
+        SEND,
+        WRITE,
+        READ,
+        COMPARE_SWAP,
+        FETCH_ADD,
+        BIND_MW,
+        LOCAL_INVALIDATE
     }
 
-    public static SendRequest write(long wrId, Sge buffer, long remoteAddress, int rkey) {
-        return new SendRequest(wrId, buffer, new RemoteMemory(remoteAddress, rkey), null, OptionalInt.empty(), true);
+    /** What the options set. */
+    public enum Flag {
+        UNSIGNALLED,
+        FENCE,
+        SOLICITED,
+        INLINE,
+        WITH_IMMEDIATE,
+        WITH_INVALIDATE
     }
 
-    public static SendRequest datagram(long wrId, Sge buffer, UdAddress destination) {
-        return new SendRequest(wrId, buffer, null, destination, OptionalInt.empty(), true);
+    /** What an operation needs besides its buffers. */
+    public sealed interface Target {}
+
+    /** The memory of a WRITE, a READ or an atomic, and an atomic's operands. */
+    public record Remote(long address, int rkey, long compare, long swapOrAdd) implements Target {}
+
+    /** Where a datagram goes. A Q_Key with its top bit set stands for the sending queue pair's own. */
+    public record Datagram(AddressHandle address, int qpNumber, int qkey) implements Target {}
+
+    /** The part of a region that a window is to show, and the {@link Access} that it grants. */
+    public record Binding(MemoryWindow window, MemoryRegion region, long offset, long length, int access)
+            implements Target {}
+
+    private final long wrId;
+    private final Operation operation;
+    private final List<Sge> buffers;
+    private final @Nullable Target target;
+    private final int flags;
+    private final int word;
+
+    private SendRequest(
+            long wrId, Operation operation, List<Sge> buffers, @Nullable Target target, int flags, int word) {
+        this.wrId = wrId;
+        this.operation = operation;
+        this.buffers = buffers;
+        this.target = target;
+        this.flags = flags;
+        this.word = word;
     }
 
+    public static SendRequest send(long wrId, Sge... buffers) {
+        return of(wrId, Operation.SEND, null, buffers);
+    }
+
+    public static SendRequest datagram(long wrId, AddressHandle address, int qpNumber, int qkey, Sge... buffers) {
+        return of(wrId, Operation.SEND, new Datagram(address, qpNumber, qkey), buffers);
+    }
+
+    public static SendRequest write(long wrId, long address, int rkey, Sge... buffers) {
+        return of(wrId, Operation.WRITE, new Remote(address, rkey, 0, 0), buffers);
+    }
+
+    public static SendRequest read(long wrId, long address, int rkey, Sge... buffers) {
+        return of(wrId, Operation.READ, new Remote(address, rkey, 0, 0), buffers);
+    }
+
+    /** Words are little-endian, the remote one and the old value that lands in {@code result}. */
+    public static SendRequest compareSwap(long wrId, long address, int rkey, long compare, long swap, Sge result) {
+        return of(wrId, Operation.COMPARE_SWAP, new Remote(address, rkey, compare, swap), result);
+    }
+
+    public static SendRequest fetchAdd(long wrId, long address, int rkey, long add, Sge result) {
+        return of(wrId, Operation.FETCH_ADD, new Remote(address, rkey, 0, add), result);
+    }
+
+    /** For both types of window. The region needs {@link Access#MW_BIND}. */
+    public static SendRequest bind(
+            long wrId, MemoryWindow window, MemoryRegion region, long offset, long length, int access) {
+        return of(wrId, Operation.BIND_MW, new Binding(window, region, offset, length, access));
+    }
+
+    /** Revokes a type 2 window, once all earlier requests have completed. */
+    public static SendRequest invalidate(long wrId, int rkey) {
+        return new SendRequest(wrId, Operation.LOCAL_INVALIDATE, List.of(), null, 0, rkey);
+    }
+
+    /** On a SEND or a WRITE. A WRITE then takes a receive at the peer. */
     public SendRequest withImmediate(int value) {
-        return new SendRequest(wrId, buffer, target, destination, OptionalInt.of(value), signalled);
+        return with(Flag.WITH_IMMEDIATE, value);
     }
 
+    /** On an RC SEND: revokes one of the peer's type 2 windows. */
+    public SendRequest withInvalidate(int rkey) {
+        return with(Flag.WITH_INVALIDATE, rkey);
+    }
+
+    /** It completes only if it fails. */
     public SendRequest unsignalled() {
-        return new SendRequest(wrId, buffer, target, destination, immediate, false);
+        return with(Flag.UNSIGNALLED, word);
+    }
+
+    /** It starts only when all earlier READs and atomics have completed. */
+    public SendRequest fenced() {
+        return with(Flag.FENCE, word);
+    }
+
+    public SendRequest solicited() {
+        return with(Flag.SOLICITED, word);
+    }
+
+    /** Its bytes are copied when it is posted, and their keys are not checked. */
+    public SendRequest inline() {
+        return with(Flag.INLINE, word);
+    }
+
+    public long wrId() {
+        return wrId;
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public List<Sge> buffers() {
+        return buffers;
+    }
+
+    public @Nullable Target target() {
+        return target;
+    }
+
+    public boolean has(Flag flag) {
+        return (flags & bit(flag)) != 0;
+    }
+
+    /** The immediate data, or the key to invalidate. */
+    public int word() {
+        return word;
+    }
+
+    private static SendRequest of(long wrId, Operation operation, @Nullable Target target, Sge... buffers) {
+        return new SendRequest(wrId, operation, List.of(buffers), target, 0, 0);
+    }
+
+    private SendRequest with(Flag flag, int newWord) {
+        return new SendRequest(wrId, operation, buffers, target, flags | bit(flag), newWord);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Bits of a private field.
+    private static int bit(Flag flag) {
+        return 1 << flag.ordinal();
     }
 }

@@ -1,6 +1,4 @@
 package io.rdmasim.api;
 
 /** ibv_sge: a range of registered memory. */
-public record Sge(long address, int length, int lkey) {
-    public static final Sge EMPTY = new Sge(0, 0, 0);
-}
+public record Sge(long address, int length, int lkey) {}

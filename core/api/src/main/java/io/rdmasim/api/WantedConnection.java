@@ -18,6 +18,8 @@ public interface WantedConnection {
         COMPLETION_ERROR,
         TIMEOUT,
         CALL_FAILED,
-        PROCESS_EXIT
+        PROCESS_EXIT,
+        DEVICE_REMOVAL,
+        ADDR_CHANGE
     }
 }

@@ -4,9 +4,12 @@ import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.sim.observe.AppWatch;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Tally;
@@ -30,6 +33,8 @@ public final class LocalRun {
     private final RunListener listener;
     private final List<LocalShard> shards;
     private final long lookahead;
+    private final Watchdog watchdog = new Watchdog();
+    private final List<AppWatch> apps;
 
     private LocalRun(Scenario scenario, Detail detail, int threads, RunListener listener) {
         this.scenario = scenario;
@@ -37,17 +42,21 @@ public final class LocalRun {
         ShardMap map = ThreadLayout.of(scenario.fabric(), threads);
         ShardBuilder builder = new ShardBuilder(scenario, detail);
         shards = IntStream.range(0, map.count())
-                .mapToObj(index -> new LocalShard(index, map, builder))
+                .mapToObj(index -> new LocalShard(index, map, builder, watchdog))
+                .toList();
+        apps = shards.stream()
+                .map(shard -> shard.simulation().observer().apps())
                 .toList();
         lookahead = map.horizons(scenario.fabric()).lookahead();
     }
 
+    /** Throws {@link AppFailedException} if an app throws or never returns. The listener has then had what came before. */
     public static Outcome run(Scenario scenario, Detail detail, int threads, RunListener listener) {
         LocalRun run = new LocalRun(scenario, detail, threads, listener);
         try (Crew crew = new Crew(Math.min(threads, run.shards.size()))) {
-            long rounds = run.runRounds(crew);
+            long rounds = run.watchdog.supervise(() -> run.runRounds(crew));
             Tally total = new Tally();
-            run.shards.forEach(shard -> total.merge(shard.simulation().finish()));
+            run.shards.forEach(shard -> total.merge(shard.simulation().tally(scenario.duration())));
             return new Outcome(total, new Execution("threads", rounds, List.of()));
         }
     }
@@ -64,6 +73,11 @@ public final class LocalRun {
                     shards.size(),
                     lastEvents >= WORTH_SHARING,
                     index -> shards.get(index).run(round, horizon, shards));
+            watchdog.checkNotAbandoned();
+            if (hasFailedApp()) {
+                report(horizon, 0);
+                AppFailedException.check(apps);
+            }
             lastEvents = executed() - before;
             window = lastEvents > ROUND_EVENTS
                     ? Math.max(1, window / 4)
@@ -80,6 +94,15 @@ public final class LocalRun {
             next = Math.min(next, shard.nextTime());
         }
         return next;
+    }
+
+    private boolean hasFailedApp() {
+        for (AppWatch watch : apps) {
+            if (watch.failure() != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private long executed() {

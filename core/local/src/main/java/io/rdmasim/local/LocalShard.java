@@ -1,5 +1,6 @@
 package io.rdmasim.local;
 
+import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.sim.engine.Message;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.scenario.ShardBuilder;
@@ -15,15 +16,17 @@ final class LocalShard {
     private final ShardMap map;
     private final Simulation simulation;
     private final List<List<Message>> mail;
+    private final Watchdog.Post post;
     private long nextTime;
 
-    LocalShard(int index, ShardMap map, ShardBuilder builder) {
+    LocalShard(int index, ShardMap map, ShardBuilder builder, Watchdog watchdog) {
         this.index = index;
         this.map = map;
         simulation = builder.build(node -> map.shardOf(node) == index);
         mail = Stream.<List<Message>>generate(ArrayList::new)
                 .limit(2L * map.count())
                 .toList();
+        post = watchdog.watch(simulation.observer().apps());
         nextTime = simulation.shard().nextTime();
     }
 
@@ -43,6 +46,7 @@ final class LocalShard {
             received.forEach(shard::accept);
             received.clear();
         }
+        post.enter();
         shard.runUntil(horizon);
         nextTime = shard.nextTime();
         shard.drainOutbox(message -> {

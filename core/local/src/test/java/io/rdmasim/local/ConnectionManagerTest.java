@@ -7,17 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmasim.api.AppContext;
+import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
-import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Device;
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
@@ -31,7 +34,7 @@ import org.junit.jupiter.api.Test;
 /** h1 connects and h2 listens. The expected exchanges and intervals are those recorded from Linux 6.1. */
 class ConnectionManagerTest {
     private static final int PORT = 7471;
-    private static final ConnParam PARAM = new ConnParam(7, 7, "hello".getBytes(UTF_8));
+    private static final ConnParam PARAM = new ConnParam().privateData("hello".getBytes(UTF_8));
 
     private final List<CmEvent> active = new ArrayList<>();
     private final List<CmEvent> passive = new ArrayList<>();
@@ -39,22 +42,20 @@ class ConnectionManagerTest {
 
     private void listen(String faults, int backlog) {
         rig = Rig.star("faults: [" + faults + "]");
-        CmId listener = rig.call("h2", process -> process.createId(passive::add));
-        rig.in("h2", () -> listener.listen(PORT, backlog));
+        CmId listener = rig.process("h2").createId(passive::add);
+        listener.listen(PORT, backlog);
     }
 
     private QueuePair createQp(String host, CmId id) {
-        return rig.call(host, process -> {
-            CompletionQueue cq = process.device().createCq(16, () -> {});
-            return id.createQp(process.device().allocPd(), new QpInit(QpType.RC, cq, cq, 4, 4));
-        });
+        Device device = rig.process(host).device();
+        return id.createQp(device.allocPd(), QpInit.of(QpType.RC, device.createCq(16), QpCapacity.of(4, 4)));
     }
 
     private CmId resolve(String server, int port) {
-        CmId id = rig.call("h1", process -> process.createId(active::add));
-        rig.in("h1", () -> id.resolveAddr(server, port));
+        CmId id = rig.process("h1").createId(active::add);
+        id.resolveAddr(server, port, SECOND);
         rig.run(MILLISECOND);
-        rig.in("h1", () -> id.resolveRoute(2 * SECOND));
+        id.resolveRoute(2 * SECOND);
         rig.run(MILLISECOND);
         return id;
     }
@@ -63,7 +64,7 @@ class ConnectionManagerTest {
         CmId id = resolve("h2", port);
         assertThat(createQp("h1", id).state()).isEqualTo(QpState.INIT);
         active.clear();
-        rig.in("h1", () -> id.connect(PARAM));
+        id.connect(PARAM);
         rig.run(MILLISECOND);
         return id;
     }
@@ -71,7 +72,7 @@ class ConnectionManagerTest {
     private QueuePair accept() {
         CmId id = passive.get(passive.size() - 1).id();
         QueuePair qp = createQp("h2", id);
-        rig.in("h2", () -> id.accept(PARAM));
+        id.accept(PARAM);
         rig.run(MILLISECOND);
         return qp;
     }
@@ -89,21 +90,21 @@ class ConnectionManagerTest {
         QueuePair accepted = accept();
         assertThat(passive.get(0).privateData()).hasSize(56).startsWith(PARAM.privateData());
         assertThat(active.get(0).privateData()).hasSize(196).startsWith(PARAM.privateData());
-        assertThat(((Qp) accepted).get(QpAttr.TIMEOUT)).isEqualTo(19);
-        assertThat(((Qp) accepted).get(QpAttr.SQ_PSN))
+        assertThat(accepted.query().get(QpAttr.TIMEOUT)).isEqualTo(19);
+        assertThat(accepted.query().get(QpAttr.SQ_PSN))
                 .as("it sends from the REQ's PSN")
                 .isEqualTo(rig.sent().stream()
                         .map(Rig.Sent::cm)
                         .filter(CmReq.class::isInstance)
-                        .mapToInt(request -> ((CmReq) request).startingPsn())
+                        .mapToInt(request -> ((CmReq) request).terms().startingPsn())
                         .sum());
 
-        rig.in("h1", id::disconnect);
+        id.disconnect();
         rig.run(7 * SECOND);
         assertThat(accepted.state())
                 .as("no DREP until the passive side disconnects too")
                 .isEqualTo(QpState.RTS);
-        rig.in("h2", passive.get(0).id()::disconnect);
+        passive.get(0).id().disconnect();
         rig.run(2047 * MILLISECOND);
         assertThat(seen(active)).containsExactly("ESTABLISHED", "DISCONNECTED");
         rig.run(2 * MILLISECOND);
@@ -124,7 +125,7 @@ class ConnectionManagerTest {
     void theListenerRejects() {
         listen("", 8);
         connect(PORT);
-        rig.in("h2", () -> passive.get(0).id().reject(new byte[] {9}));
+        passive.get(0).id().reject(new byte[] {9});
         rig.run(MILLISECOND);
         assertThat(seen(active)).containsExactly("REJECTED 28");
         assertThat(active.get(0).privateData()).hasSize(148).startsWith(9);
@@ -155,8 +156,8 @@ class ConnectionManagerTest {
     void aRepeatedReplyToABusyProcessDrawsAnMra() {
         listen("", 8);
         connect(PORT);
-        AppContext client = rig.call("h1", process -> process);
-        rig.in("h1", () -> client.busy(8 * SECOND, () -> {}));
+        AppContext client = rig.process("h1");
+        client.busy(8 * SECOND, () -> {});
         accept();
         rig.run(9 * SECOND);
         assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h2 REP", "h2 REP", "h1 MRA", "h1 RTU");
@@ -176,7 +177,7 @@ class ConnectionManagerTest {
     @Test
     void repliesToAnIdThatIsGoneGetNoAnswerAndRunOut() {
         listen("{do: drop, hosts: h1, packets: cm.rej}", 8);
-        rig.in("h1", connect(PORT)::destroy);
+        connect(PORT).destroy();
         accept();
         rig.run(70 * SECOND);
         assertThat(rig.timesOf(CmRep.class)).hasSize(16);
@@ -187,8 +188,8 @@ class ConnectionManagerTest {
     @Test
     void requestsBeyondTheBacklogAreDroppedInSilenceAndTakenWhenResent() {
         listen("", 2);
-        AppContext server = rig.call("h2", process -> process);
-        rig.in("h2", () -> server.busy(SECOND, () -> {}));
+        AppContext server = rig.process("h2");
+        server.busy(SECOND, () -> {});
         IntStream.range(0, 4).forEach(i -> connect(PORT));
         rig.run(2 * SECOND);
         assertThat(passive).hasSize(2);
@@ -200,7 +201,7 @@ class ConnectionManagerTest {
     @Test
     void aRequestAbandonedBeforeItIsAcceptedGivesEinvalAndNoEvent() {
         listen("", 8);
-        rig.in("h1", connect(PORT)::destroy);
+        connect(PORT).destroy();
         rig.run(MILLISECOND);
         assertThat(rig.cmExchange()).containsExactly("h1 REQ", "h1 REJ 4");
         assertThatThrownBy(this::accept).isInstanceOf(RdmaException.class).hasMessageStartingWith("EINVAL");
@@ -212,7 +213,7 @@ class ConnectionManagerTest {
         listen("{do: drop, hosts: h1, packets: cm.dreq}", 8);
         CmId id = connect(PORT);
         accept();
-        rig.in("h1", id::destroy);
+        id.destroy();
         rig.run(100 * SECOND);
         assertThat(rig.timesOf(CmDreq.class)).hasSize(1);
         assertThat(rig.resultSoFar().count("connections.half_open")).isEqualTo(1);
@@ -223,7 +224,7 @@ class ConnectionManagerTest {
         listen("{do: drop, hosts: h1, packets: cm.dreq}", 8);
         CmId id = connect(PORT);
         accept();
-        rig.in("h1", id::disconnect);
+        id.disconnect();
         rig.run(110 * SECOND);
         assertThat(rig.timesOf(CmDreq.class)).hasSize(16);
         assertThat(seen(active)).containsExactly("ESTABLISHED", "DISCONNECTED -110", "TIMEWAIT_EXIT");
@@ -235,6 +236,7 @@ class ConnectionManagerTest {
         connect(PORT);
         accept();
         rig.run(3 * SECOND);
+        rig.newProcess("h1");
         connect(PORT);
         assertThat(rig.cmExchange())
                 .containsExactly("h1 REQ", "h2 REP", "h1 RTU", "h1 REQ", "h2 REJ 10", "h2 DREQ", "h1 DREP");
@@ -248,8 +250,8 @@ class ConnectionManagerTest {
         connect(PORT);
         accept();
         rig.run(3 * SECOND);
-        CmId listener = rig.call("h2", process -> process.createId(passive::add));
-        rig.in("h2", () -> listener.listen(PORT, 8));
+        CmId listener = rig.newProcess("h2").createId(passive::add);
+        listener.listen(PORT, 8);
         connect(PORT);
         accept();
         assertThat(rig.cmExchange()).endsWith("h1 REQ", "h2 REP", "h1 REJ 10", "h1 DREQ", "h2 DREP");
@@ -277,9 +279,83 @@ class ConnectionManagerTest {
     }
 
     @Test
+    void dataThatOvertakesALostRtuEstablishesTheConnection() {
+        listen("{do: drop, hosts: h1, packets: cm.rtu}", 8);
+        connect(PORT);
+        accept();
+        CmId id = passive.get(0).id();
+        id.notifyEstablished();
+        rig.run(100 * SECOND);
+        assertThat(seen(passive)).containsExactly("CONNECT_REQUEST", "ESTABLISHED");
+        assertThat(rig.timesOf(CmRep.class)).hasSize(1);
+        VerbsTest.assertFails(Errno.EISCONN, id::notifyEstablished);
+    }
+
+    @Test
+    void aRejectThatComesBeforeTheReplyIsReadGivesAConnectError() {
+        listen("", 8);
+        connect(PORT);
+        rig.process("h1").events().setPolled(true);
+        accept();
+        passive.get(0).id().destroy();
+        rig.run(MILLISECOND);
+        rig.process("h1").events().setPolled(false);
+        rig.run(MILLISECOND);
+        assertThat(seen(active)).containsExactly("CONNECT_ERROR -22", "REJECTED 28");
+    }
+
+    @Test
+    void destroyingAListenerRefusesTheRequestsThatItHasNotRead() {
+        rig = Rig.star("");
+        rig.process("h2").events().setPolled(true);
+        CmId listener = rig.process("h2").createId(passive::add);
+        listener.listen(PORT, 8);
+        connect(PORT);
+        listener.destroy();
+        rig.run(MILLISECOND);
+        assertThat(seen(active)).containsExactly("REJECTED 28");
+        assertThat(rig.process("h2").events().poll()).isFalse();
+    }
+
+    @Test
+    void removingTheDeviceEndsItsConnectionsButNotItsListeners() {
+        listen("", 8);
+        connect(PORT);
+        QueuePair qp = accept();
+        List<AsyncEvent> async = new ArrayList<>();
+        rig.process("h2").device().onAsyncEvent(async::add);
+        rig.inject("{do: device-remove, hosts: h2, for: 1s}");
+        rig.run(MILLISECOND);
+
+        assertThat(seen(passive)).endsWith("DEVICE_REMOVAL");
+        assertThat(seen(active)).endsWith("DISCONNECTED");
+        assertThat(async).map(AsyncEvent::type).containsExactly(AsyncEvent.Type.DEVICE_FATAL);
+        VerbsTest.assertFails(Errno.EIO, () -> qp.postRecv(1));
+        VerbsTest.assertFails(Errno.EIO, passive.get(0).id()::disconnect);
+        VerbsTest.assertFails(Errno.ENODEV, rig.process("h2")::device);
+        qp.destroy();
+        passive.get(0).id().destroy();
+
+        rig.run(SECOND);
+        connect(PORT);
+        accept();
+        assertThat(seen(active)).containsExactly("ESTABLISHED");
+    }
+
+    @Test
+    void retriesThatRunOutAreTraced() {
+        listen("{do: drop, hosts: h1, packets: cm.req}", 8);
+        connect(PORT);
+        rig.run(100 * SECOND);
+        assertThat(rig.events("h1", "icm_mad_send_err"))
+                .map(Observation.Occurrence::traceLine)
+                .containsExactly("icm_mad_send_err: state=REQ_SENT completion status=RESP_TIMEOUT_ERR");
+    }
+
+    @Test
     void aPortHasOneListener() {
         listen("", 8);
-        CmId second = rig.call("h2", process -> process.createId(passive::add));
-        assertThatThrownBy(() -> rig.in("h2", () -> second.listen(PORT, 8))).hasMessageStartingWith("EADDRINUSE");
+        CmId second = rig.process("h2").createId(passive::add);
+        assertThatThrownBy(() -> second.listen(PORT, 8)).hasMessageStartingWith("EADDRINUSE");
     }
 }

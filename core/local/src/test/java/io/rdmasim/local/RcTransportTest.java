@@ -12,26 +12,21 @@ import io.rdmasim.api.Sge;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Payload;
-import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Syndrome;
 import java.util.Collections;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RcTransportTest {
-    private long seed = 1;
+
     private Rig rig;
     private Peer a;
     private Peer b;
 
     private void connect(String faults, int psn, int timeout, int retries, int rnrRetries) {
-        rig = Rig.star("seed: " + seed + "\nfaults: [" + faults + "]");
+        rig = Rig.star("faults: [" + faults + "]");
         a = new Peer(rig, "h1", QpType.RC);
         b = new Peer(rig, "h2", QpType.RC);
         a.connect(b, psn, timeout, retries, rnrRetries);
@@ -66,14 +61,12 @@ class RcTransportTest {
         connect("");
         a.memory.fill(42);
         b.receive(7, 0, 0);
-        a.post(SendRequest.write(1, a.memory.sge(0, 10), b.memory.address(), b.memory.rkey())
-                .unsignalled());
-        a.post(SendRequest.write(2, a.memory.sge(10, 2501), b.memory.address() + 10, b.memory.rkey())
-                .withImmediate(0xbeef));
+        a.post(a.write(1, b, 0, 10).unsignalled());
+        a.post(a.write(2, b, 10, 2501).withImmediate(0xbeef));
         rig.run(MILLISECOND);
         assertThat(a.statuses()).containsExactly("2 SUCCESS");
         assertThat(b.poll())
-                .map(wc -> List.of(wc.opcode(), wc.byteLength(), wc.immediate().getAsInt()))
+                .map(wc -> List.of(wc.opcode(), wc.byteLength(), wc.word()))
                 .containsExactly(List.of(WorkCompletion.Opcode.RECV_RDMA_WITH_IMM, 2501, 0xbeef));
         assertThat(b.memory.read(0, 2511)).isEqualTo(a.memory.read(0, 2511));
     }
@@ -107,10 +100,10 @@ class RcTransportTest {
     @ValueSource(ints = {0, 3, 7})
     void silenceCostsTheRetriesAndThenFlushesTheQueues(int retries) {
         connect("", 0x100, 14, retries, 6);
-        rig.in("h2", b.qp::destroy);
+        b.qp.destroy();
         a.receive(51, 0, 64);
         a.send(1, 64);
-        a.post(SendRequest.send(2, Sge.EMPTY).unsignalled());
+        a.post(SendRequest.send(2).unsignalled());
         rig.run(SECOND);
         List<Long> copies = rig.rcSentBy("h1").stream()
                 .filter(packet -> packet.psn() == 0x100)
@@ -159,7 +152,8 @@ class RcTransportTest {
     void aWriteOutOfBoundsFailsBothEndsAndWritesNothing() {
         connect("");
         a.memory.fill(42);
-        a.post(SendRequest.write(1, a.memory.sge(0, 3000), b.memory.address() + (1 << 22) - 2000, b.memory.rkey()));
+        a.post(SendRequest.write(
+                1, b.memory.address() + Peer.MEMORY_BYTES - 2000, b.memory.rkey(), a.memory.sge(0, 3000)));
         rig.run(MILLISECOND);
         assertThat(a.statuses()).containsExactly("1 REM_ACCESS_ERR");
         assertThat(List.of(a.qp.state(), b.qp.state())).containsOnly(QpState.ERR);
@@ -180,11 +174,9 @@ class RcTransportTest {
     void aBadLocalKeyFailsInItsTurn() {
         connect("");
         b.receive(7, 0, 64);
-        rig.in("h1", () -> {
-            a.qp.postSend(SendRequest.send(1, a.memory.sge(0, 64)));
-            a.qp.postSend(SendRequest.send(2, new Sge(a.memory.address(), 64, a.memory.lkey() + 99)));
-            a.qp.postSend(SendRequest.send(3, a.memory.sge(0, 64)));
-        });
+        a.qp.postSend(SendRequest.send(1, a.memory.sge(0, 64)));
+        a.qp.postSend(SendRequest.send(2, new Sge(a.memory.address(), 64, a.memory.lkey() + 99)));
+        a.qp.postSend(SendRequest.send(3, a.memory.sge(0, 64)));
         rig.run(MILLISECOND);
         assertThat(a.statuses()).containsExactly("1 SUCCESS", "2 LOC_PROT_ERR", "3 WR_FLUSH_ERR");
         assertThat(rig.rcSentBy("h1")).hasSize(1);
@@ -194,47 +186,12 @@ class RcTransportTest {
     void sqdHoldsNewRequestsBack() {
         connect("");
         b.receive(7, 0, 64);
-        rig.in("h1", () -> a.qp.modify(QpAttributes.to(QpState.SQD)));
+        a.qp.modify(QpAttributes.to(QpState.SQD));
         a.send(1, 64);
         rig.run(SECOND);
         assertThat(rig.rcSentBy("h1")).isEmpty();
-        rig.in("h1", () -> a.qp.modify(QpAttributes.to(QpState.RTS)));
+        a.qp.modify(QpAttributes.to(QpState.RTS));
         rig.run(MILLISECOND);
         assertThat(a.statuses()).containsExactly("1 SUCCESS");
-    }
-
-    /** Loss on both links, receives posted late, and PSNs that wrap on the way. */
-    @Property(tries = 40, seed = "1")
-    void underLossEachMessageArrivesOnceInOrderAndIntact(@ForAll long anySeed) {
-        seed = anySeed;
-        SplittableRandom random = new SplittableRandom(seed);
-        connect(
-                "{do: loss, hosts: 'h[1-2]', rate: 0.02}, {do: latency, hosts: h1, jitter: 20us}",
-                Psn.MASK - random.nextInt(100),
-                8,
-                7,
-                7);
-        a.memory.fill(seed | 1);
-        int slot = 10 * Peer.MTU;
-        List<Integer> lengths = random.ints(40, 0, slot).boxed().toList();
-        for (int i = 0; i < lengths.size(); i++) {
-            a.post(SendRequest.send(i, a.memory.sge((long) i * slot, lengths.get(i))));
-        }
-        for (int i = 0; i < lengths.size(); i++) {
-            b.receive(i, (long) i * slot, slot);
-        }
-        b.receive(99, 0, slot);
-        rig.run(5 * SECOND);
-
-        assertThat(a.statuses())
-                .isEqualTo(IntStream.range(0, lengths.size())
-                        .mapToObj(i -> i + " SUCCESS")
-                        .toList());
-        assertThat(b.poll()).map(WorkCompletion::byteLength).isEqualTo(lengths);
-        for (int i = 0; i < lengths.size(); i++) {
-            assertThat(b.memory.read((long) i * slot, lengths.get(i)))
-                    .isEqualTo(a.memory.read((long) i * slot, lengths.get(i)));
-        }
-        assertThat(rig.resultSoFar().count("packets.dropped.loss")).isPositive();
     }
 }

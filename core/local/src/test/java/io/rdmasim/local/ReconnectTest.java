@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two clients with two connections each to one server, under each kind of fault. */
 class ReconnectTest {
@@ -97,6 +99,16 @@ class ReconnectTest {
         RunResult result = run("heartbeat: 100ms", "{at: 5s, do: loss, hosts: h2, rate: 1, for: 400ms}");
         assertThat(connections(result)).containsExactly(4L, 0L, 0L, 0L, 0L);
         assertThat(result.count("rc.timeouts")).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"h1", "h2"})
+    void connectionsComeBackWithARemovedDevice(String host) {
+        RunResult result = run("heartbeat: 1s", "{at: 5s, do: device-remove, hosts: " + host + ", for: 3s}");
+        assertThat(result.metrics())
+                .containsEntry("connections.up", 4L)
+                .containsEntry("connections.half_open", 0L)
+                .containsEntry("connections.lost", host.equals("h1") ? 4L : 2L);
     }
 
     @Test

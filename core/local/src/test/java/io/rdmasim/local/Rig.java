@@ -1,96 +1,72 @@
 package io.rdmasim.local;
 
-import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.AppTimer;
-import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.Host;
-import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.scenario.ShardBuilder;
-import io.rdmasim.sim.scenario.Simulation;
 import io.rdmasim.sim.wire.CmMessage;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.Payload;
-import io.rdmasim.sim.wire.Psn;
-import io.rdmasim.sim.wire.Qpn;
+import io.rdmasim.sim.wire.PacketDecoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A small fabric that a test drives by hand, with every event and packet on record. */
 final class Rig {
-    /** A captured packet, read by its byte offsets. */
-    record Sent(long time, String host, ByteBuffer bytes) {
+    /** A captured packet. */
+    record Sent(long time, String host, Packet packet) {
         Opcode opcode() {
-            return Opcode.of(bytes.get(8));
+            return packet.opcode;
         }
 
         int psn() {
-            return bytes.getInt(16) & Psn.MASK;
+            return packet.psn;
         }
 
         int syndrome() {
-            return bytes.get(20) & 0xff;
+            return packet.syndrome;
         }
 
         /** Null unless it is a connection manager's message. */
         CmMessage cm() {
-            if (opcode() != Opcode.UD_SEND_ONLY || bytes.limit() != 290 || bytes.get(29) != Mad.CLASS_CM) {
-                return null;
-            }
-            Packet packet = new Packet(Opcode.UD_SEND_ONLY, 0, 0, Qpn.GSI);
-            byte[] mad = new byte[Mad.BYTES];
-            bytes.get(28, mad);
-            packet.payload = Payload.wrap(mad);
-            return CmMessage.decode(Mad.in(packet));
+            return packet.isMad() && Mad.in(packet).managementClass() == Mad.CLASS_CM
+                    ? CmMessage.decode(Mad.in(packet))
+                    : null;
         }
     }
 
-    private final ScenarioFile file;
-    private final Simulation simulation;
+    private final SteppedRun run;
     private final Map<String, AppContext> processes = new HashMap<>();
-    private final List<Observation> observations = new ArrayList<>();
-    private long now;
-    private int steps = 1 << 20;
 
     Rig(String yaml) {
         this(new ScenarioText(yaml, null));
     }
 
     Rig(ScenarioText text) {
-        file = ScenarioFile.of(text);
-        BitSet all = new BitSet();
-        all.set(0, topology().nodes().size());
-        simulation = new ShardBuilder(file.scenario(), new Detail(true, all)).build(node -> true);
+        run = new SteppedRun(ScenarioFile.of(text));
     }
 
-    /** Four hosts on one switch, each with a process for the test to act in. */
+    /** Four hosts on one InfiniBand switch. */
     static Rig star(String moreYaml) {
-        Rig rig = new Rig("duration: 1h\nfabric: {topology: 'star:4', link_training: 10ms}\n" + moreYaml);
-        for (Topology.NodeSpec host : rig.topology().hosts()) {
-            ((Host) rig.node(host.name()))
-                    .install("test", 0, 0, process -> () -> rig.processes.put(host.name(), process));
-        }
+        return on("topology: 'star:4'", moreYaml);
+    }
+
+    /** It has run for a millisecond, so faults without a time are in force. */
+    static Rig on(String fabric, String moreYaml) {
+        Rig rig = new Rig("duration: 1h\nfabric: {link_training: 10ms, " + fabric + "}\n" + moreYaml);
         rig.run(MILLISECOND);
         return rig;
     }
@@ -101,76 +77,81 @@ final class Rig {
     }
 
     Topology topology() {
-        return file.scenario().topology();
+        return run.file().scenario().topology();
     }
 
     Node node(String name) {
-        return simulation.nodes().get(topology().node(name).id());
+        return run.node(name);
+    }
+
+    /** The test's process on a host. After a crash, ask for a new one. */
+    AppContext process(String host) {
+        return processes.computeIfAbsent(host, run::process);
+    }
+
+    AppContext newProcess(String host) {
+        processes.remove(host);
+        return process(host);
     }
 
     long now() {
-        return now;
+        return run.now();
+    }
+
+    boolean isIdle() {
+        return run.nextTime() == Time.NEVER;
+    }
+
+    void inject(String fault) {
+        run.inject(run.file().fault(fault, now()));
+        run(1);
     }
 
     void run(long duration) {
-        runUntil(now + duration);
+        runUntil(now() + duration);
     }
 
     void runUntil(long time) {
-        now = time;
-        simulation.shard().runUntil(time);
-        observations.addAll(simulation.observer().drain());
+        run.runUntil(time);
     }
 
     RunResult finish() {
-        runUntil(file.scenario().duration());
+        runUntil(run.file().scenario().duration());
         return resultSoFar();
     }
 
-    /** Ends the run here. */
     RunResult resultSoFar() {
-        return RunResult.of(file.scenario(), file.expectations(), simulation.finish());
+        return run.result();
     }
 
-    /** Runs {@code calls} in a host's process, and the fabric until they are done. What they throw comes out here. */
-    <T> T call(String host, Function<AppContext, T> calls) {
-        CompletableFuture<Supplier<T>> outcome = new CompletableFuture<>();
-        AppContext process = processes.get(host);
-        AppTimer inProcess = process.newTimer(() -> {
-            try {
-                T value = calls.apply(process);
-                outcome.complete(() -> value);
-            } catch (RdmaException e) {
-                outcome.complete(() -> {
-                    throw e;
-                });
-            }
-        });
-        node(host).script(now, steps++, () -> inProcess.arm(0));
-        for (int i = 0; i < 100_000 && !outcome.isDone(); i++) {
-            run(MICROSECOND);
-        }
-        assertThat(outcome).as("the process on %s runs", host).isDone();
-        return outcome.join().get();
+    long count(String metric) {
+        return resultSoFar().count(metric);
     }
 
-    void in(String host, Runnable calls) {
-        Object unused = call(host, process -> {
-            calls.run();
-            return process;
-        });
+    Map<String, Integer> resources(String host) {
+        return run.host(host).resources();
     }
 
-    List<Sent> sent() {
-        return observations.stream()
-                .filter(Observation.Frame.class::isInstance)
-                .map(Observation.Frame.class::cast)
-                .map(frame ->
-                        new Sent(frame.time(), topology().node(frame.node()).name(), ByteBuffer.wrap(frame.bytes())))
+    List<String> output(String host) {
+        return events(host, Observation.Occurrence.PRINT).stream()
+                .map(Observation.Occurrence::text)
                 .toList();
     }
 
-    /** What a host's queue pairs sent. */
+    /** Decoded from the captured bytes. Frames that are not RDMA are left out. */
+    List<Sent> sent() {
+        boolean roce = run.file().scenario().fabric().roce() != null;
+        List<Sent> sent = new ArrayList<>();
+        for (Observation observation : run.observations()) {
+            if (observation instanceof Observation.Capture frame && (!roce || isRoce(frame.bytes()))) {
+                Packet packet = roce ? PacketDecoder.roce(frame.bytes()) : PacketDecoder.infiniband(frame.bytes());
+                sent.add(new Sent(frame.time(), topology().node(frame.node()).name(), packet));
+            }
+        }
+        return sent;
+    }
+
+    /** What a host's connected queue pairs sent. */
     List<Sent> rcSentBy(String host) {
         return sent().stream()
                 .filter(packet -> packet.host.equals(host) && !packet.opcode().hasDeth())
@@ -182,7 +163,11 @@ final class Rig {
         return sent().stream()
                 .filter(packet -> packet.cm() != null)
                 .map(packet -> packet.host + " "
-                        + packet.cm().getClass().getSimpleName().substring(2).toUpperCase(Locale.ROOT)
+                        + packet.cm()
+                                .getClass()
+                                .getSimpleName()
+                                .replace("Cm", "")
+                                .toUpperCase(Locale.ROOT)
                         + (packet.cm() instanceof CmRej reject ? " " + reject.reason() : ""))
                 .toList();
     }
@@ -195,11 +180,8 @@ final class Rig {
     }
 
     List<Observation.Occurrence> events(String node, String type) {
-        return observations.stream()
-                .filter(Observation.Occurrence.class::isInstance)
-                .map(Observation.Occurrence.class::cast)
-                .filter(event -> event.type().name().equals(type)
-                        && topology().node(event.node()).name().equals(node))
+        return run.events(node)
+                .filter(event -> event.type().name().equals(type))
                 .toList();
     }
 
@@ -208,5 +190,11 @@ final class Rig {
         return IntStream.range(1, times.size())
                 .mapToObj(i -> (times.get(i) - times.get(i - 1) + MILLISECOND / 2) / MILLISECOND)
                 .toList();
+    }
+
+    /** Version 1, or UDP in IPv4 or IPv6. */
+    private static boolean isRoce(byte[] frame) {
+        int type = ByteBuffer.wrap(frame).getChar(12);
+        return type == 0x8915 || (type == 0x0800 && frame[23] == 17) || (type == 0x86dd && frame[20] == 17);
     }
 }

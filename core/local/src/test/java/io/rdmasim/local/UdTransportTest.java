@@ -18,13 +18,12 @@ class UdTransportTest {
 
     @BeforeEach
     void bringUp() {
-        a.readyForDatagrams();
-        b.readyForDatagrams();
+        Peer.connect(a, b);
         a.memory.fill(42);
     }
 
     private void send(int length, int qkey) {
-        a.post(SendRequest.datagram(1, a.memory.sge(0, length), new SendRequest.UdAddress(b.lid, b.qp.number(), qkey)));
+        a.post(SendRequest.datagram(1, a.pd.createAh(a.pathTo(b)), b.qp.number(), qkey, a.memory.sge(0, length)));
         rig.run(MILLISECOND);
     }
 
@@ -55,7 +54,7 @@ class UdTransportTest {
         send(4097, Peer.QKEY);
         assertThat(a.statuses()).containsExactly("1 LOC_LEN_ERR");
         assertThat(a.qp.state()).isEqualTo(QpState.SQE);
-        rig.in("h1", () -> a.qp.modify(QpAttributes.to(QpState.RTS)));
+        a.qp.modify(QpAttributes.to(QpState.RTS));
         send(64, Peer.QKEY);
         assertThat(a.statuses()).containsExactly("1 SUCCESS");
     }

@@ -3,6 +3,7 @@ package io.rdmasim.runner.cli;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Fabric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,13 +23,13 @@ final class Arguments {
     }
 
     /** Makes the file's folder if need be. */
-    static PcapWriter pcap(Path file) {
+    static PcapWriter pcap(Path file, Fabric fabric) {
         try {
             Path folder = file.toAbsolutePath().getParent();
             if (folder != null && !Files.isDirectory(folder)) {
                 Files.createDirectories(folder);
             }
-            return new PcapWriter(file);
+            return new PcapWriter(file, fabric);
         } catch (IOException e) {
             throw BadInputException.of(file, e);
         }

@@ -1,5 +1,6 @@
 package io.rdmasim.runner.cli;
 
+import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.NANOSECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +11,6 @@ import io.rdmasim.formats.Json;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.TimelineReader;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Observation;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -48,8 +48,14 @@ final class EventsCommand implements Runnable {
     @Option(names = "--json", description = "One JSON object a line.")
     private boolean json;
 
+    @Option(names = "--kernel", description = "As the kernel prints its tracepoints; with --node, line for line.")
+    private boolean kernel;
+
     @Override
     public void run() {
+        if (json && kernel) {
+            throw new BadInputException("--kernel", "cannot go with --json");
+        }
         long first = Arguments.time("--from", from, 0);
         long last = Arguments.time("--until", until, Time.NEVER);
         Predicate<String> types = Glob.matcher(type);
@@ -66,7 +72,7 @@ final class EventsCommand implements Runnable {
                         && event.time() <= last
                         && (node == null || node.equals(name))
                         && types.test(event.type().name())) {
-                    out.println(json ? asJson(event, name) : asText(event, name));
+                    out.println(json ? asJson(event, name) : kernel ? asTrace(event, name) : asText(event, name));
                 }
             });
         } catch (IOException e) {
@@ -81,7 +87,7 @@ final class EventsCommand implements Runnable {
         line.put("time_ns", event.time() / NANOSECOND);
         line.put("node", node);
         line.put("type", event.type().name());
-        line.putAll(fields(event));
+        line.putAll(event.fields());
         return Json.line(line);
     }
 
@@ -90,18 +96,12 @@ final class EventsCommand implements Runnable {
                 .add(BigDecimal.valueOf(event.time() / NANOSECOND, 9).toPlainString())
                 .add(node)
                 .add(event.type().name());
-        fields(event).forEach((name, value) -> line.add(name + "=" + value));
+        event.fields().forEach((name, value) -> line.add(name + "=" + value));
         return line.toString();
     }
 
-    private static Map<String, Object> fields(Observation.Occurrence event) {
-        Map<String, Object> values = new LinkedHashMap<>();
-        for (EventType.Field field : event.type().fields()) {
-            long value = event.value(values.size());
-            values.put(
-                    field.name(),
-                    field.labels().isEmpty() ? (Object) value : field.labels().get((int) value));
-        }
-        return values;
+    private String asTrace(Observation.Occurrence event, String name) {
+        return (node == null ? name + " " : "")
+                + BigDecimal.valueOf(event.time() / MICROSECOND, 6).toPlainString() + ": " + event.traceLine();
     }
 }

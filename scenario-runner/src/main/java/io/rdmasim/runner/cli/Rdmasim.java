@@ -2,6 +2,7 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -32,7 +33,7 @@ import picocli.CommandLine.Command;
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             "0:done, and every expectation held",
-            "1:an expectation failed, or a replay diverged",
+            "1:an expectation or an app failed, or a replay diverged",
             "2:bad input or usage",
             "3:the infrastructure failed"
         })
@@ -60,6 +61,9 @@ public final class Rdmasim {
     private static int report(Exception failure) {
         if (failure instanceof BadInputException) {
             return complain(ExitStatus.BAD_INPUT, failure.getMessage());
+        }
+        if (failure instanceof AppFailedException) {
+            return complain(ExitStatus.FAILED, failure.getMessage());
         }
         if (failure instanceof InfrastructureException) {
             return complain(ExitStatus.INFRASTRUCTURE, failure.getMessage());

@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -44,6 +45,9 @@ final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--pcap", paramLabel = "FILE", description = "Write the packets that the host sends.")
     private @Nullable Path pcap;
 
+    @Mixin
+    private ClasspathOption classpath;
+
     @Override
     public Integer call() throws IOException {
         long limit = Arguments.time("--until", until, Time.NEVER);
@@ -53,12 +57,13 @@ final class ReplayCommand implements Callable<Integer> {
             if (hosts.size() > 1) {
                 throw new BadInputException("--node", "selects " + hosts.size() + " hosts; give one");
             }
-            List<Observation.Frame> frames = new ArrayList<>();
-            HostReplay.Verdict verdict =
-                    HostReplay.replay(run, hosts.get(0).id(), limit, pcap == null ? frame -> {} : frames::add);
+            List<Observation.Capture> frames = new ArrayList<>();
+            HostReplay.Verdict verdict = HostReplay.replay(
+                    run, classpath::open, hosts.get(0).id(), limit, pcap == null ? frame -> {} : frames::add);
             if (pcap != null) {
-                try (PcapWriter capture = Arguments.pcap(pcap)) {
-                    for (Observation.Frame frame : frames) {
+                try (PcapWriter capture =
+                        Arguments.pcap(pcap, run.file().scenario().fabric())) {
+                    for (Observation.Capture frame : frames) {
                         capture.write(frame);
                     }
                 }

@@ -7,6 +7,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runner.cluster.ClusterPlan;
@@ -51,6 +52,12 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--capture", paramLabel = "HOSTS", description = "Narrow --pcap to these hosts.")
     private @Nullable String capture;
 
+    @Option(
+            names = "--trace",
+            paramLabel = "HOSTS",
+            description = "Record every event of these hosts, ib_cm's tracepoints included.")
+    private @Nullable String trace;
+
     @Option(names = "--pace", paramLabel = "X", description = "Run at most X simulated seconds per second.")
     private @Nullable Double pace;
 
@@ -68,22 +75,23 @@ final class RunCommand implements Callable<Integer> {
         long startedAt = System.nanoTime();
         checkOptions();
         ScenarioFile file = scenario.load();
-        BitSet captured = captured(file);
+        Detail detail = new Detail(trace == null ? new BitSet() : select(file, "--trace", trace), captured(file));
         String runId = newRunId();
         RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
+        AppClasses classes = file.classes();
         Outcome outcome;
         if (cluster) {
-            try (LocalCluster local =
-                    new LocalCluster(folder.clusterFolder(), new ClusterPlan(services.byRole(), true, false))) {
+            try (LocalCluster local = new LocalCluster(
+                    folder.clusterFolder(),
+                    new ClusterPlan(services.byRole(), true, false, classes == null ? "" : classes.classpath()))) {
                 local.start();
-                outcome = onServices(local.kafka(), runId, file, captured, folder);
+                outcome = onServices(local.kafka(), runId, file, detail, folder);
             }
         } else if (kafka != null) {
-            outcome = onServices(kafka, runId, file, captured, folder);
+            outcome = onServices(kafka, runId, file, detail, folder);
         } else {
             try (RunOutput output = new RunOutput(file, folder, pcap, new Pacer(pace == null ? 0 : pace))) {
-                outcome = LocalRun.run(
-                        file.scenario(), new Detail(false, captured), threads == null ? 1 : threads, output);
+                outcome = LocalRun.run(file.scenario(), detail, threads == null ? 1 : threads, output);
             }
         }
         RunResult result = RunResult.of(file.scenario(), file.expectations(), outcome.tally());
@@ -93,10 +101,10 @@ final class RunCommand implements Callable<Integer> {
         return result.passed() ? ExitStatus.OK : ExitStatus.FAILED;
     }
 
-    private Outcome onServices(String broker, String runId, ScenarioFile file, BitSet captured, RunFolder folder)
+    private Outcome onServices(String broker, String runId, ScenarioFile file, Detail detail, RunFolder folder)
             throws IOException {
         try (Bus bus = new Bus(broker)) {
-            KafkaRun run = new KafkaRun(bus, runId, file, captured, pace == null ? 0 : pace);
+            KafkaRun run = new KafkaRun(bus, runId, file, detail, pace == null ? 0 : pace);
             run.warnings().forEach(Rdmasim::warn);
             System.err.println("run " + runId + " on the services at " + broker);
             Thread onInterrupt = new Thread(() -> run.abandon("the runner was interrupted"));
@@ -131,14 +139,20 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private BitSet captured(ScenarioFile file) {
-        BitSet captured = new BitSet();
-        if (pcap != null) {
-            (capture == null
-                            ? file.scenario().topology().hosts()
-                            : file.selectors().hosts(Arguments.setting("--capture", capture)))
-                    .forEach(host -> captured.set(host.id()));
+        if (capture != null) {
+            return select(file, "--capture", capture);
         }
-        return captured;
+        BitSet all = new BitSet();
+        if (pcap != null) {
+            file.scenario().topology().hosts().forEach(host -> all.set(host.id()));
+        }
+        return all;
+    }
+
+    private static BitSet select(ScenarioFile file, String option, String hosts) {
+        BitSet selected = new BitSet();
+        file.selectors().hosts(Arguments.setting(option, hosts)).forEach(host -> selected.set(host.id()));
+        return selected;
     }
 
     /** Fit for a topic's name and a folder's, and sorting by time. */

@@ -27,6 +27,7 @@ final class RunOutput implements RunListener, Closeable {
     private final Pacer pacer;
     private final @Nullable PcapWriter pcap;
     private final TimelineWriter timeline;
+    private final AppOutput printed;
     /** On a terminal the line is rewritten in place; a log gets fewer lines. */
     private final boolean terminal = Boolean.getBoolean("rdmasim.terminal");
 
@@ -36,8 +37,12 @@ final class RunOutput implements RunListener, Closeable {
     RunOutput(ScenarioFile file, RunFolder folder, @Nullable Path pcapFile, Pacer pacer) {
         this.pacer = pacer;
         duration = file.scenario().duration();
-        pcap = pcapFile == null ? null : Arguments.pcap(pcapFile);
+        pcap = pcapFile == null
+                ? null
+                : Arguments.pcap(pcapFile, file.scenario().fabric());
         timeline = folder.begin(file);
+        printed = new AppOutput(
+                folder.path().resolve(RunFolder.OUTPUT_FILE), file.scenario().topology());
     }
 
     @Override
@@ -45,8 +50,11 @@ final class RunOutput implements RunListener, Closeable {
         try {
             if (observation instanceof Observation.Occurrence event) {
                 timeline.write(event);
+                if (event.type().name().equals(Observation.Occurrence.PRINT)) {
+                    printed.write(event);
+                }
             } else {
-                requireNonNull(pcap).write((Observation.Frame) observation);
+                requireNonNull(pcap).write((Observation.Capture) observation);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -76,7 +84,8 @@ final class RunOutput implements RunListener, Closeable {
         if (terminal && lineShown) {
             System.err.print("\r\033[K");
         }
-        try (timeline) {
+        try (timeline;
+                printed) {
             if (pcap != null) {
                 pcap.close();
             }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,13 +23,16 @@ final class ScenarioOptions {
             description = "Change a setting, as in apps.client.reconnect.delay=2s.")
     private List<String> overrides = new ArrayList<>();
 
+    @Mixin
+    private ClasspathOption classpath;
+
     /** Prints the scenario's warnings. */
     ScenarioFile load() {
         List<String> all = new ArrayList<>(overrides);
         if (seed != null) {
             all.add("seed=" + seed);
         }
-        ScenarioFile loaded = ScenarioFile.load(file, all);
+        ScenarioFile loaded = ScenarioFile.load(file, all, classpath.open());
         loaded.warnings().forEach(Rdmasim::warn);
         return loaded;
     }

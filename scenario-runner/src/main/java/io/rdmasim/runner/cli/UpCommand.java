@@ -32,6 +32,9 @@ final class UpCommand implements Callable<Integer> {
     @Mixin
     private ServiceCounts services;
 
+    @Mixin
+    private ClasspathOption classpath;
+
     @Option(names = "--free-ports", description = "Take any free ports, in place of 9092 and 8080 upward.")
     private boolean freePorts;
 
@@ -43,7 +46,8 @@ final class UpCommand implements Callable<Integer> {
         if (detach) {
             return startDetached();
         }
-        try (LocalCluster cluster = new LocalCluster(dir, new ClusterPlan(services.byRole(), freePorts, true))) {
+        try (LocalCluster cluster =
+                new LocalCluster(dir, new ClusterPlan(services.byRole(), freePorts, true, classpath.forServices()))) {
             cluster.start();
             describe(new ClusterFolder(dir));
             System.err.println("ready; Ctrl-C stops it");
@@ -59,6 +63,7 @@ final class UpCommand implements Callable<Integer> {
         folder.claim().close();
         List<String> command = new ArrayList<>(List.of(Installation.script("rdmasim-detach"), "up", "--dir=" + dir));
         command.addAll(services.asArguments());
+        command.add("--classpath=" + classpath.forServices());
         if (freePorts) {
             command.add("--free-ports");
         }

@@ -4,4 +4,4 @@ import io.rdmasim.bus.Role;
 import java.util.Map;
 
 /** What a local cluster consists of. {@code withRunner} adds scenario-runner's REST API. */
-public record ClusterPlan(Map<Role, Integer> services, boolean freePorts, boolean withRunner) {}
+public record ClusterPlan(Map<Role, Integer> services, boolean freePorts, boolean withRunner, String classpath) {}

@@ -6,6 +6,7 @@ import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.scenario.AppClasses;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -112,6 +113,8 @@ public final class LocalCluster implements Closeable {
         Map<String, String> environment = Map.of(
                 "RDMASIM_KAFKA",
                 kafka,
+                AppClasses.VARIABLE,
+                plan.classpath(),
                 "QUARKUS_HTTP_HOST",
                 Ports.LOOPBACK,
                 "QUARKUS_HTTP_PORT",

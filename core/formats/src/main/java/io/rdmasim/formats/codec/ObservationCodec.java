@@ -18,7 +18,7 @@ public final class ObservationCodec {
 
     public static ObservationBatch encode(List<? extends Observation> observations, boolean last) {
         ObservationBatch.Builder batch = ObservationBatch.newBuilder().setLast(last);
-        Map<String, Integer> kinds = new HashMap<>();
+        Map<EventType, Integer> kinds = new HashMap<>();
         long time = 0;
         for (Observation observation : observations) {
             ObservationRecord.Builder record = ObservationRecord.newBuilder()
@@ -27,13 +27,14 @@ public final class ObservationCodec {
             time = observation.time();
             if (observation instanceof Observation.Occurrence event) {
                 record.setKind(kinds.computeIfAbsent(
-                        event.type().name(),
+                        event.type(),
                         unused -> batch.addKinds(encode(event.type())).getKindsCount() - 1));
                 for (int field = 0; field < event.type().fields().size(); field++) {
                     record.addValues(event.value(field));
                 }
+                record.setText(event.text());
             } else {
-                record.setFrame(UnsafeByteOperations.unsafeWrap(((Observation.Frame) observation).bytes()));
+                record.setFrame(UnsafeByteOperations.unsafeWrap(((Observation.Capture) observation).bytes()));
             }
             batch.addObservations(record);
         }
@@ -55,8 +56,9 @@ public final class ObservationCodec {
                                     kinds.get(record.getKind()),
                                     value(record, 0),
                                     value(record, 1),
-                                    value(record, 2))
-                            : new Observation.Frame(
+                                    value(record, 2),
+                                    record.getText())
+                            : new Observation.Capture(
                                     time, record.getNode(), record.getFrame().toByteArray()));
         }
         return observations;

@@ -2,11 +2,18 @@ package io.rdmasim.formats.codec;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.GidEntry;
+import io.rdmasim.proto.AtomicRecord;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.PacketList;
 import io.rdmasim.proto.PacketRecord;
 import io.rdmasim.proto.PatternRecord;
+import io.rdmasim.proto.RouteRecord;
 import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.EthernetFrame;
+import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
@@ -15,22 +22,26 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Packets to and from the records in which they cross processes. */
+/** Frames to and from the records in which they cross processes. */
 public final class PacketCodec {
-    private static final Comparator<Packet> BY_LINK =
-            Comparator.comparingInt(Packet::source).thenComparingInt(Packet::destination);
+    private static final Comparator<Frame> BY_LINK =
+            Comparator.comparingInt(Frame::source).thenComparingInt(Frame::destination);
+
+    /** By the version of RoCE. */
+    private static final List<GidEntry.Type> ROUTE_TYPES =
+            List.of(GidEntry.Type.IB, GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
 
     private PacketCodec() {}
 
-    /** Groups the packets by their two nodes, each group in the order given. Sorts the list. */
-    public static List<LinkTraffic> encode(List<Packet> packets) {
-        packets.sort(BY_LINK);
+    /** Groups the frames by their two nodes, each group in the order given. Sorts the list. */
+    public static List<LinkTraffic> encode(List<Frame> frames) {
+        frames.sort(BY_LINK);
         List<LinkTraffic> traffic = new ArrayList<>();
-        for (int from = 0, to = 0; from < packets.size(); from = to) {
-            Packet first = packets.get(from);
+        for (int from = 0, to = 0; from < frames.size(); from = to) {
+            Frame first = frames.get(from);
             PacketList.Builder group = PacketList.newBuilder();
-            for (; to < packets.size() && BY_LINK.compare(first, packets.get(to)) == 0; to++) {
-                group.addPackets(encode(packets.get(to)));
+            for (; to < frames.size() && BY_LINK.compare(first, frames.get(to)) == 0; to++) {
+                group.addPackets(encode(frames.get(to)));
             }
             traffic.add(LinkTraffic.newBuilder()
                     .setSourceNode(first.source())
@@ -41,31 +52,56 @@ public final class PacketCodec {
         return traffic;
     }
 
-    public static void decode(LinkTraffic traffic, Consumer<Packet> taker) throws InvalidProtocolBufferException {
+    public static void decode(LinkTraffic traffic, Consumer<Frame> taker) throws InvalidProtocolBufferException {
         for (PacketRecord record : PacketList.parseFrom(traffic.getPackets()).getPacketsList()) {
-            Packet packet = decode(record);
-            packet.address(
+            Frame frame = record.getEtherType() == 0
+                    ? packet(record)
+                    : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
+            frame.sourceMac = record.getSourceMac();
+            frame.destinationMac = record.getDestinationMac();
+            frame.hops = record.getHops();
+            frame.sentAt = record.getArrival() - record.getFlight();
+            frame.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
+            frame.address(
                     traffic.getSourceNode(),
                     record.getSequence(),
                     traffic.getDestinationNode(),
                     record.getPort(),
                     record.getArrival());
-            taker.accept(packet);
+            taker.accept(frame);
         }
     }
 
-    public static PacketRecord encode(Packet packet) {
+    public static PacketRecord encode(Frame frame) {
         PacketRecord.Builder record = PacketRecord.newBuilder()
-                .setArrival(packet.arrival())
-                .setSequence(packet.sequence())
-                .setFlight(packet.arrival() - packet.sentAt)
-                .setPort(packet.port())
-                .setOpcode(packet.opcode.code())
+                .setArrival(frame.arrival())
+                .setSequence(frame.sequence())
+                .setFlight(frame.arrival() - frame.sentAt)
+                .setPort(frame.port())
+                .setSourceMac(frame.sourceMac)
+                .setDestinationMac(frame.destinationMac)
+                .setHops(frame.hops);
+        if (frame.doom != null) {
+            record.setDoom(frame.doom.name());
+        }
+        if (frame instanceof Packet packet) {
+            addPacket(record, packet);
+        } else if (frame instanceof EthernetFrame other) {
+            addPayload(record.setEtherType(other.etherType), other.payload);
+        }
+        return record.build();
+    }
+
+    private static void addPacket(PacketRecord.Builder record, Packet packet) {
+        record.setOpcode(packet.opcode.code())
                 .setSlid(packet.slid)
                 .setDlid(packet.dlid)
                 .setDestQp(packet.destQp)
                 .setPsn(packet.psn)
+                .setPkeyComplement(packet.pkey ^ Packet.DEFAULT_PKEY)
                 .setAckRequest(packet.ackRequest)
+                .setSolicited(packet.solicited)
+                .setHasAlternatePath(!packet.migrated)
                 .setQkey(packet.qkey)
                 .setSourceQp(packet.sourceQp)
                 .setSyndrome(packet.syndrome)
@@ -73,8 +109,28 @@ public final class PacketCodec {
                 .setRemoteAddress(packet.remoteAddress)
                 .setRkey(packet.rkey)
                 .setDmaLength(packet.dmaLength)
-                .setImmediate(packet.immediate);
-        Payload payload = packet.payload;
+                .setImmediate(packet.immediate)
+                .setIpId(packet.ipId);
+        addPayload(record, packet.payload);
+        if (packet.atomic != null) {
+            record.setAtomic(
+                    AtomicRecord.newBuilder().setData(packet.atomic.data()).setCompare(packet.atomic.compare()));
+        }
+        GlobalRoute route = packet.global;
+        if (route != null) {
+            record.setRoute(RouteRecord.newBuilder()
+                    .setRoceVersion(ROUTE_TYPES.indexOf(route.type()))
+                    .setSourcePrefix(route.source().prefix())
+                    .setSourceGuid(route.source().guid())
+                    .setDestinationPrefix(route.destination().prefix())
+                    .setDestinationGuid(route.destination().guid())
+                    .setFlowLabel(route.flowLabel())
+                    .setHopLimit(route.hopLimit())
+                    .setUdpPort(route.udpPort()));
+        }
+    }
+
+    private static void addPayload(PacketRecord.Builder record, Payload payload) {
         if (!payload.isPattern()) {
             record.setData(UnsafeByteOperations.unsafeWrap(payload.toArray()));
         } else if (payload.length() > 0) {
@@ -83,18 +139,16 @@ public final class PacketCodec {
                     .setOffset(payload.offset())
                     .setLength(payload.length()));
         }
-        if (packet.doom != null) {
-            record.setDoom(packet.doom.name());
-        }
-        return record.build();
     }
 
-    private static Packet decode(PacketRecord record) {
+    private static Packet packet(PacketRecord record) {
         Packet packet =
                 new Packet(Opcode.of(record.getOpcode()), record.getSlid(), record.getDlid(), record.getDestQp());
-        packet.sentAt = record.getArrival() - record.getFlight();
         packet.psn = record.getPsn();
+        packet.pkey = record.getPkeyComplement() ^ Packet.DEFAULT_PKEY;
         packet.ackRequest = record.getAckRequest();
+        packet.solicited = record.getSolicited();
+        packet.migrated = !record.getHasAlternatePath();
         packet.qkey = record.getQkey();
         packet.sourceQp = record.getSourceQp();
         packet.syndrome = record.getSyndrome();
@@ -103,13 +157,31 @@ public final class PacketCodec {
         packet.rkey = record.getRkey();
         packet.dmaLength = record.getDmaLength();
         packet.immediate = record.getImmediate();
-        packet.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
-        if (record.hasData()) {
-            packet.payload = Payload.wrap(record.getData().toByteArray());
-        } else if (record.hasPattern()) {
-            PatternRecord pattern = record.getPattern();
-            packet.payload = Payload.pattern(pattern.getPattern(), pattern.getOffset(), pattern.getLength());
+        packet.ipId = record.getIpId();
+        packet.payload = payload(record);
+        if (record.hasAtomic()) {
+            packet.atomic = new Packet.Atomic(
+                    record.getAtomic().getData(), record.getAtomic().getCompare());
+        }
+        if (record.hasRoute()) {
+            RouteRecord route = record.getRoute();
+            packet.global = new GlobalRoute(
+                    ROUTE_TYPES.get(route.getRoceVersion()),
+                    new Gid(route.getSourcePrefix(), route.getSourceGuid()),
+                    new Gid(route.getDestinationPrefix(), route.getDestinationGuid()),
+                    route.getFlowLabel(),
+                    route.getHopLimit(),
+                    route.getUdpPort());
         }
         return packet;
+    }
+
+    private static Payload payload(PacketRecord record) {
+        PatternRecord pattern = record.getPattern();
+        return record.hasData()
+                ? Payload.wrap(record.getData().toByteArray())
+                : record.hasPattern()
+                        ? Payload.pattern(pattern.getPattern(), pattern.getOffset(), pattern.getLength())
+                        : Payload.EMPTY;
     }
 }

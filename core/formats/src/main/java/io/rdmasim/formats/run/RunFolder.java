@@ -19,6 +19,7 @@ import java.util.Map;
 public final class RunFolder {
     public static final String SUMMARY_FILE = "summary.json";
     public static final String EVENTS_FILE = "events.pb.gz";
+    public static final String OUTPUT_FILE = "output.txt";
     private static final String CLUSTER_FOLDER = "cluster";
     private static final int FORMAT = 1;
 
@@ -28,7 +29,12 @@ public final class RunFolder {
     public RunFolder(Path folder) {
         this.folder = folder;
         for (String name : List.of(
-                SUMMARY_FILE, EVENTS_FILE, CLUSTER_FOLDER, ScenarioText.SCENARIO_FILE, ScenarioText.TOPOLOGY_FILE)) {
+                SUMMARY_FILE,
+                EVENTS_FILE,
+                OUTPUT_FILE,
+                CLUSTER_FOLDER,
+                ScenarioText.SCENARIO_FILE,
+                ScenarioText.TOPOLOGY_FILE)) {
             if (Files.exists(folder.resolve(name))) {
                 throw new BadInputException(
                         folder.toString(),

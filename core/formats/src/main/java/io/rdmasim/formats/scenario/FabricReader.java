@@ -9,9 +9,12 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Costs;
+import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.LinkRate;
@@ -19,6 +22,7 @@ import io.rdmasim.sim.wire.Mtu;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -33,14 +37,21 @@ final class FabricReader {
 
     private static final int SMPS_IN_FLIGHT_ON_LONG_LINKS = 1024;
 
+    private static final List<String> ROCE_KEYS = List.of("ip", "flow_control", "buffer", "reconvergence");
+
     private FabricReader() {}
 
     static Section section(Setting fabric) {
-        return fabric.section("topology", "link_layer", "timing", "start", "rate", "mtu", "link_training");
+        return new Section(
+                fabric,
+                Stream.concat(
+                                Stream.of("topology", "link_layer", "timing", "start", "rate", "mtu", "link_training"),
+                                ROCE_KEYS.stream())
+                        .toList());
     }
 
     static Fabric fabric(Section section, Topology topology) {
-        section.choice("link_layer", "infiniband");
+
         long hostLatency = CABLE;
         long switchLatency = CABLE;
         Setting timing = section.orEmpty("timing");
@@ -53,11 +64,55 @@ final class FabricReader {
         }
         LinkRate rate =
                 section.find("rate").map(value -> value.parse(Units::rate)).orElse(LinkRate.of(4, LaneSpeed.EDR));
-        long mtu = section.find("mtu").map(value -> value.parse(Units::bytes)).orElse(4096L);
+        int mtu = section.find("mtu").map(FabricReader::mtu).orElse(4096);
+        return new Fabric(
+                topology,
+                hostLatency,
+                switchLatency,
+                rate,
+                mtu,
+                section.time("link_training", SECOND),
+                isRoce(section) ? roce(section) : null);
+    }
+
+    static int mtu(Setting setting) {
+        long mtu = setting.parse(Units::bytes);
         if (!Mtu.isValid(mtu)) {
-            throw section.require("mtu").error("must be 256, 512, 1024, 2048 or 4096");
+            throw setting.error("must be 256, 512, 1024, 2048 or 4096");
         }
-        return new Fabric(topology, hostLatency, switchLatency, rate, (int) mtu, section.time("link_training", SECOND));
+        return (int) mtu;
+    }
+
+    /** Keys of the other link layer are only warned of, so that --set can move a scenario from one to the other. */
+    static void warnOfUnusedKeys(Section section, Setting sm, Advice advice) {
+        if (!isRoce(section)) {
+            ROCE_KEYS.forEach(
+                    key -> section.find(key).ifPresent(value -> advice.warn(value, "has no effect on InfiniBand")));
+            return;
+        }
+        if (!sm.entries().isEmpty()) {
+            advice.warn(sm, "has no effect on RoCE, which has no subnet manager");
+        }
+        if (section.choice("start", "up", "cold").equals("cold")) {
+            advice.warn(section.require("start"), "has no effect on RoCE, which is up from the start");
+        }
+    }
+
+    private static boolean isRoce(Section section) {
+        return section.choice("link_layer", "infiniband", "roce").equals("roce");
+    }
+
+    private static RoceSettings roce(Section section) {
+        long buffer =
+                section.find("buffer").map(value -> value.parse(Units::bytes)).orElse(256L << 10);
+        if (buffer > 1L << 40) {
+            throw section.require("buffer").error("must be at most 1TiB");
+        }
+        return new RoceSettings(
+                section.choice("ip", "ipv4", "ipv6").equals("ipv6"),
+                section.choice("flow_control", "pfc", "none").equals("pfc"),
+                buffer,
+                section.time("reconvergence", 50 * MILLISECOND));
     }
 
     static SmSettings sm(Setting setting, Fabric fabric, Selectors selectors, Advice advice) {
@@ -89,18 +144,20 @@ final class FabricReader {
     }
 
     /** A later entry adds to an earlier one for the same host. */
-    static IntFunction<Costs> machines(Setting machines, Topology topology, Selectors selectors) {
-        Costs[] byNode = new Costs[topology.nodes().size()];
-        Arrays.fill(byNode, Costs.standard());
+    static IntFunction<Machine> machines(Setting machines, Fabric fabric, Selectors selectors) {
+        Machine[] byNode = new Machine[fabric.topology().nodes().size()];
+        Arrays.fill(byNode, new Machine(fabric.roce() == null ? DeviceModel.HCA : DeviceModel.RXE, Costs.standard()));
         for (Setting item : machines.list()) {
             Section machine = item.section("hosts", "device", "costs");
-            machine.choice("device", "hca");
+            Optional<DeviceModel> device =
+                    machine.find("device").map(value -> value.choice(List.of(DeviceModel.values())));
             List<String> keys = Stream.concat(Arrays.stream(Cost.values()).map(Cost::toString), Stream.of("jitter"))
                     .toList();
             Section costs = new Section(machine.orEmpty("costs"), keys);
             for (Topology.NodeSpec host :
                     machine.find("hosts").map(selectors::hosts).orElseGet(selectors::ordinaryHosts)) {
-                byNode[host.id()] = changed(byNode[host.id()], costs);
+                Machine before = byNode[host.id()];
+                byNode[host.id()] = new Machine(device.orElse(before.device()), changed(before.costs(), costs));
             }
         }
         return node -> byNode[node];

@@ -4,7 +4,6 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.Glob;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
-import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
@@ -30,15 +29,16 @@ final class FaultReader {
     private final long duration;
     private final boolean durationOverridden;
 
-    FaultReader(Topology topology, Selectors selectors, Advice advice, Setting duration) {
+    FaultReader(Topology topology, Selectors selectors, Advice advice, long duration, boolean durationOverridden) {
         this.topology = topology;
         this.selectors = selectors;
         this.advice = advice;
-        this.duration = duration.time();
-        durationOverridden = Overrides.made(duration);
+        this.duration = duration;
+        this.durationOverridden = durationOverridden;
     }
 
-    Fault read(Setting item) {
+    /** {@code at} counts from {@code origin}. */
+    Fault read(Setting item, long origin) {
         Setting action = item.entries().get("do");
         if (action == null) {
             throw item.error("'do' is missing"
@@ -53,7 +53,7 @@ final class FaultReader {
                 item,
                 Stream.concat(Stream.of("name", "at", "do", "hosts", "every", "times", "pick"), keysOf(kind))
                         .toList());
-        long at = fault.time("at", 0);
+        long at = origin + fault.time("at", 0);
 
         if (kind == Fault.Kind.RESTART && fault.find("for").isEmpty()) {
             advice.warn(item, "without 'for' the apps stay down to the end; 'for: 0s' starts them again at once");
@@ -74,9 +74,11 @@ final class FaultReader {
         return switch (kind) {
             case PORT_DOWN -> Stream.of("switches", "links", "for");
             case PORT_UP -> Stream.of("switches", "links");
-            case RESTART, CRASH -> Stream.of("for");
+            case RESTART, CRASH, DEVICE_REMOVE -> Stream.of("for");
+            case ADDR_CHANGE -> Stream.of();
             case LATENCY -> Stream.of("switches", "links", "for", "add", "jitter");
-            case LOSS -> Stream.of("switches", "links", "for", "rate");
+            case LOSS, CORRUPT, DUPLICATE -> Stream.of("switches", "links", "for", "rate");
+            case REORDER -> Stream.of("switches", "links", "for", "rate", "by");
             case DROP -> Stream.of("for", "packets", "count");
         };
     }
@@ -87,7 +89,7 @@ final class FaultReader {
             String cause = "the run ends at " + Units.formatTime(duration) + ", before this fault";
             // In a file that is a mistake, but --set duration may cut any scenario short.
             if (!durationOverridden) {
-                throw fault.require("at").error(cause);
+                throw fault.orEmpty("at").error(cause);
             }
             advice.warn(fault.require("at"), cause);
             return 0;
@@ -131,14 +133,20 @@ final class FaultReader {
                 }
                 yield Fault.Effect.latency(fault.time("add", 0), fault.time("jitter", 0));
             }
-            case LOSS -> Fault.Effect.loss(fault.require("rate").number(0, 1));
+            case LOSS, CORRUPT, DUPLICATE ->
+                Fault.Effect.atRandom(kind, fault.require("rate").number(0, 1), 0);
+            case REORDER ->
+                Fault.Effect.atRandom(
+                        kind,
+                        fault.require("rate").number(0, 1),
+                        fault.require("by").positiveTime());
             case DROP ->
                 Fault.Effect.drop(
                         packets(fault.require("packets")),
                         fault.find("count")
                                 .map(count -> count.integer(1, Long.MAX_VALUE))
                                 .orElse(Long.MAX_VALUE));
-            case PORT_DOWN, PORT_UP, RESTART, CRASH -> Fault.Effect.of(kind);
+            case PORT_DOWN, PORT_UP, RESTART, CRASH, DEVICE_REMOVE, ADDR_CHANGE -> Fault.Effect.of(kind);
         };
     }
 

@@ -25,6 +25,11 @@ public final class Overrides {
         return setting.place().startsWith(OPTION);
     }
 
+    /** An app that is a class is called by the last part of that name. */
+    public static String shortName(String app) {
+        return app.replaceFirst(".*[.$]", "");
+    }
+
     public static Setting apply(Setting root, String assignment) {
         String place = OPTION + assignment;
         int equals = assignment.indexOf('=');
@@ -90,6 +95,6 @@ public final class Overrides {
         Setting name = item.content() instanceof Setting.Entries mapping
                 ? mapping.entries().getOrDefault("name", mapping.entries().get("app"))
                 : null;
-        return name == null ? "" : name.text();
+        return name == null ? "" : shortName(name.text());
     }
 }

@@ -60,6 +60,10 @@ public final class Section {
         return find(key).map(value -> value.number(min, max)).orElse(fallback);
     }
 
+    public boolean flag(String key, boolean fallback) {
+        return find(key).map(Setting::flag).orElse(fallback);
+    }
+
     /** The first choice is the default. */
     public String choice(String key, String... choices) {
         return find(key).map(value -> value.choice(List.of(choices))).orElse(choices[0]);

@@ -117,6 +117,10 @@ public record Setting(String place, String path, Content content) {
         return number;
     }
 
+    public boolean flag() {
+        return List.of("true", "yes", "on").contains(choice(List.of("true", "false", "yes", "no", "on", "off")));
+    }
+
     /** One of {@code choices} by its toString, in any letter case and with - or _. */
     public <T> T choice(List<T> choices) {
         String typed = text().replace('_', '-');

@@ -4,7 +4,11 @@ import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
@@ -36,12 +40,33 @@ class PacketCodecTest {
         packet.syndrome = random.nextInt(256);
         packet.msn = random.nextInt(1 << 24);
         packet.immediate = random.nextInt();
+        packet.pkey = random.nextInt(1 << 16);
+        packet.solicited = random.nextBoolean();
+        packet.migrated = random.nextBoolean();
+        packet.sourceMac = random.nextLong(1L << 48);
+        packet.destinationMac = random.nextLong(1L << 48);
+        packet.hops = random.nextInt(64);
+        packet.ipId = random.nextInt(1 << 16);
+        packet.atomic = random.nextBoolean() ? null : new Packet.Atomic(random.nextLong(), random.nextLong());
+        packet.global = random.nextBoolean()
+                ? null
+                : new GlobalRoute(
+                        List.of(GidEntry.Type.values()).get(random.nextInt(3)),
+                        new Gid(random.nextLong(), random.nextLong()),
+                        new Gid(random.nextLong(), random.nextLong()),
+                        random.nextInt(1 << 20),
+                        random.nextInt(256),
+                        random.nextInt(1 << 16));
         packet.doom = random.nextBoolean() ? DropReason.LOSS : null;
         Payload pattern = Payload.pattern(random.nextLong(), random.nextLong(1L << 40), random.nextInt(1, 300));
         packet.payload = random.nextBoolean() ? pattern : Payload.wrap(pattern.toArray());
 
-        List<Packet> decoded = new ArrayList<>();
+        List<Frame> decoded = new ArrayList<>();
         PacketCodec.decode(PacketCodec.encode(new ArrayList<>(List.of(packet))).get(0), decoded::add);
         assertThat(decoded).singleElement().usingRecursiveComparison().isEqualTo(packet);
+        assertThat(packet.copy())
+                .usingRecursiveComparison()
+                .ignoringFields("time", "order", "destination", "port", "sentAt", "doom")
+                .isEqualTo(packet);
     }
 }

@@ -2,63 +2,101 @@ package io.rdmasim.sim.apps;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The passive side of one connection, from its request to its end. */
 abstract class Answerer {
+    final CmId id;
+
+    /** The app's share of the request's private data. */
+    final ByteBuffer peerData;
+
     private final Endpoints endpoints;
-    private final CmId id;
+    private final long acceptTime;
+    private final @Nullable QpAddress peer;
     private @Nullable Endpoint endpoint;
     private boolean established;
 
-    Answerer(Endpoints endpoints, CmId id) {
+    /** {@code acceptTime} is the work between making the queue pair and accepting. */
+    Answerer(Endpoints endpoints, CmEvent request, long acceptTime) {
         this.endpoints = endpoints;
-        this.id = id;
+        this.acceptTime = acceptTime;
+        id = request.id();
+        peerData = ByteBuffer.wrap(request.privateData());
+        peer = endpoints.options.manual() == null ? null : QpAddress.read(peerData);
     }
 
-    /** Makes the queue pair and posts its receives. */
-    abstract Endpoint prepare(Endpoints from, CmId requested);
+    /** Calls {@link #open}, and posts the first receives. */
+    abstract void prepare();
 
-    abstract byte[] privateData();
+    /** A work request has succeeded. */
+    abstract void completed(WorkCompletion completion);
 
-    abstract void received(WorkCompletion completion);
+    byte[] privateData() {
+        return new byte[0];
+    }
+
+    void accepted() {}
+
+    /** The connection is about to be closed for this. */
+    void failed(WorkCompletion completion) {}
+
+    /** The connection is about to be closed, as the peer has asked. */
+    void disconnected() {}
 
     /** Either step fails with EINVAL if the client has given up meanwhile. */
-    final void answer(AppContext process, QpOptions qp, long acceptTime) {
+    final void answer() {
         id.setHandler(this::onEvent);
-        qp.applyTo(id);
-        try {
-            endpoint = prepare(endpoints, id);
-        } catch (RdmaException e) {
-            close(false);
-            return;
-        }
-        process.busy(acceptTime, () -> orClose(() -> id.accept(qp.connParam(privateData()))));
+        orClose(() -> {
+            endpoints.options.applyTo(id);
+            prepare();
+            endpoints.process.busy(acceptTime, () -> orClose(this::accept));
+        });
+    }
+
+    final Endpoint open(int sendDepth, int receiveDepth) {
+        endpoint = endpoints.open(id, sendDepth, receiveDepth, this::onCompletion);
+        return endpoint;
     }
 
     final Endpoint endpoint() {
         return requireNonNull(endpoint);
     }
 
-    final void onCompletion(WorkCompletion completion) {
-        if (completion.status() != WcStatus.SUCCESS) {
+    private void accept() {
+        if (peer != null) {
+            endpoint().link().connect(peer);
+        }
+        id.accept(endpoint().introduce(endpoints.options.connParam().privateData(privateData())));
+        accepted();
+    }
+
+    private void onCompletion(WorkCompletion completion) {
+        if (completion.status() == WcStatus.SUCCESS) {
+            orClose(() -> completed(completion));
+        } else {
+            failed(completion);
             close(established);
-        } else if (completion.opcode() != WorkCompletion.Opcode.SEND) {
-            orClose(() -> received(completion));
         }
     }
 
     private void onEvent(CmEvent event) {
-        if (event.type() == CmEvent.Type.ESTABLISHED) {
-            established = true;
-        } else {
-            close(false);
+        switch (event.type()) {
+            case ESTABLISHED -> established = true;
+            case DISCONNECTED ->
+                orClose(() -> {
+                    disconnected();
+                    close(false);
+                });
+            // It is the client that connects again.
+            case ADDR_CHANGE -> {}
+            default -> close(false);
         }
     }
 
@@ -72,7 +110,7 @@ abstract class Answerer {
 
     private void close(boolean tellPeer) {
         if (tellPeer) {
-            Hangup.gracefully(id);
+            Hangup.gracefully(id, () -> {});
         } else {
             id.destroy();
         }

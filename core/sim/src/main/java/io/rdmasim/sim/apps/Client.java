@@ -6,11 +6,11 @@ import io.rdmasim.api.Access;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
-import io.rdmasim.api.CmId;
+import io.rdmasim.api.MemoryRegion;
+import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
-import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -50,8 +50,8 @@ public final class Client implements App {
         this.process = process;
         this.settings = settings;
         this.servers = servers;
-        endpoints = new Endpoints(process.device());
-        dialing = new Dialer.Settings(settings.port, settings.qp, settings.backoff, settings.connectTimeout);
+        endpoints = new Endpoints(process, QpType.RC, settings.qp);
+        dialing = new Dialer.Settings(settings.port, settings.backoff, settings.connectTimeout);
     }
 
     @Override
@@ -69,22 +69,17 @@ public final class Client implements App {
         private long sequence;
 
         Heartbeat(String server, int index) {
-            super(Client.this.process, endpoints, dialing, server, index);
+            super(endpoints, dialing, server, process.report().wantConnection(index));
         }
 
         /** The first half of the buffer is sent from, the second received into. */
         @Override
-        Endpoint prepare(Endpoints from, CmId attempt) {
-            return from.open(attempt, SEND_DEPTH, 2 * MESSAGE_BYTES, Access.LOCAL_WRITE, this::onCompletion);
+        void prepare() {
+            MemoryRegion unused = open(SEND_DEPTH, 1).register(2 * MESSAGE_BYTES, Access.LOCAL_WRITE);
         }
 
         @Override
-        byte[] privateData() {
-            return new byte[0];
-        }
-
-        @Override
-        void connected(byte[] peerData) {
+        void connected(ByteBuffer peerData) {
             ping();
         }
 
@@ -102,11 +97,8 @@ public final class Client implements App {
             awaitingEcho = true;
             sequence++;
             endpoint.buffer().write(0, message());
-            orFail(() -> {
-                endpoint.qp().postRecv(0, endpoint.buffer().sge(MESSAGE_BYTES, MESSAGE_BYTES));
-                endpoint.qp()
-                        .postSend(SendRequest.send(sequence, endpoint.buffer().sge(0, MESSAGE_BYTES)));
-            });
+            endpoint.qp().postRecv(0, endpoint.buffer().sge(MESSAGE_BYTES, MESSAGE_BYTES));
+            endpoint.qp().postSend(SendRequest.send(sequence, endpoint.buffer().sge(0, MESSAGE_BYTES)));
         }
 
         private byte[] message() {
@@ -117,10 +109,9 @@ public final class Client implements App {
                     .array();
         }
 
-        private void onCompletion(WorkCompletion completion) {
-            if (completion.status() != WcStatus.SUCCESS) {
-                fail(Ending.COMPLETION_ERROR);
-            } else if (completion.opcode() == WorkCompletion.Opcode.RECV) {
+        @Override
+        void completed(WorkCompletion completion) {
+            if (completion.opcode() == WorkCompletion.Opcode.RECV) {
                 echoed(completion.byteLength());
             } else if (awaitingEcho && completion.wrId() == sequence) {
                 // The transport has nothing left to time, so a server that dies now would go unnoticed.
@@ -143,7 +134,7 @@ public final class Client implements App {
             if (awaitingEcho) {
                 fail(Ending.TIMEOUT);
             } else {
-                ping();
+                orFail(this::ping);
             }
         }
     }

@@ -7,24 +7,28 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.api.WorkCompletion;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The active side of one wanted connection: it connects, hangs up, and tries again by its back-off. */
+/** The active side of one connection: it connects, hangs up, and tries again by its back-off. */
 abstract class Dialer {
     private static final long RESOLVE_TIMEOUT = 2 * SECOND;
 
     /** How to connect. A {@code connectTimeout} of 0 leaves the limit to the connection manager. */
-    record Settings(int port, QpOptions qp, Backoff backoff, long connectTimeout) {}
+    record Settings(int port, Backoff backoff, long connectTimeout) {}
 
-    final AppContext process;
-
+    private final AppContext process;
     private final Endpoints endpoints;
     private final Settings settings;
     private final String server;
-    private final WantedConnection wanted;
+    private final @Nullable WantedConnection wanted;
+
     /** Times the wait before an attempt, then the attempt. */
     private final AppTimer timer;
 
@@ -34,40 +38,59 @@ abstract class Dialer {
     private long retries;
     private long lastWait;
 
-    Dialer(AppContext process, Endpoints endpoints, Settings settings, String server, int index) {
-        this.process = process;
+    /** {@code wanted} is null for a connection that the metrics are not to expect up at the end. */
+    Dialer(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
         this.endpoints = endpoints;
         this.settings = settings;
         this.server = server;
-        wanted = process.report().wantConnection(index);
+        this.wanted = wanted;
+        process = endpoints.process;
         timer = process.newTimer(this::timerExpired);
     }
 
-    /** Makes the queue pair for an attempt and posts its receives. */
-    abstract Endpoint prepare(Endpoints from, CmId attempt);
+    /** Calls {@link #open} for an attempt, and posts the first receives. */
+    abstract void prepare();
 
-    abstract byte[] privateData();
+    abstract void connected(ByteBuffer peerData);
 
-    abstract void connected(byte[] peerData);
+    /** A work request has succeeded. */
+    abstract void completed(WorkCompletion completion);
 
     /** The attempt or the connection is over. Returns whether another is wanted. */
     abstract boolean ended();
 
+    ConnParam connParam(ConnParam usual) {
+        return usual;
+    }
+
+    /** The connection is about to end for this. */
+    void failed(WorkCompletion completion) {}
+
+    /** The attempt or the connection is about to end for this. */
+    void failed(RdmaException refusal) {}
+
     final void dial() {
-        CmId attempt = process.createId(this::onEvent);
+        CmId attempt = process.events().createId(endpoints.options.portSpace(), this::onEvent);
         id = attempt;
-        settings.qp.applyTo(attempt);
+        endpoints.options.applyTo(attempt);
         if (settings.connectTimeout > 0) {
             timer.arm(settings.connectTimeout);
         }
-        orFail(() -> attempt.resolveAddr(server, settings.port));
+        orFail(() -> attempt.resolveAddr(server, settings.port, RESOLVE_TIMEOUT));
+    }
+
+    final Endpoint open(int sendDepth, int receiveDepth) {
+        endpoint = endpoints.open(requireNonNull(id), sendDepth, receiveDepth, this::onCompletion);
+        return endpoint;
     }
 
     /** The connection has proved itself. */
     final void succeeded() {
         timer.cancel();
         retries = 0;
-        wanted.established(requireNonNull(id));
+        if (wanted != null) {
+            wanted.established(requireNonNull(id));
+        }
     }
 
     final Endpoint endpoint() {
@@ -75,9 +98,10 @@ abstract class Dialer {
     }
 
     final void fail(Ending why) {
-        wanted.ended(why);
-        timer.cancel();
-        hangUp(why);
+        if (wanted != null) {
+            wanted.ended(why);
+        }
+        hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
         if (ended() && retries < settings.backoff.attempts()) {
             lastWait = settings.backoff.waitBefore(retries++, lastWait, process.random());
             timer.arm(lastWait);
@@ -86,11 +110,29 @@ abstract class Dialer {
         }
     }
 
+    /** Ends the attempt or the connection. If the peer is told, {@code then} runs once it has answered. */
+    final void hangUp(boolean tellPeer, Runnable then) {
+        CmId old = requireNonNull(id);
+        timer.cancel();
+        if (connected && tellPeer && endpoints.options.manual() == null) {
+            Hangup.gracefully(old, then);
+        } else {
+            old.destroy();
+        }
+        if (endpoint != null) {
+            endpoints.close(endpoint);
+        }
+        id = null;
+        endpoint = null;
+        connected = false;
+    }
+
     /** Runs calls that may fail with an errno. */
     final void orFail(Runnable calls) {
         try {
             calls.run();
         } catch (RdmaException e) {
+            failed(e);
             fail(Ending.CALL_FAILED);
         }
     }
@@ -103,39 +145,46 @@ abstract class Dialer {
         }
     }
 
-    private void onEvent(CmEvent event) {
-        switch (event.type()) {
-            case ADDR_RESOLVED -> orFail(() -> event.id().resolveRoute(RESOLVE_TIMEOUT));
-            case ROUTE_RESOLVED -> {
-                endpoint = prepare(endpoints, event.id());
-                process.busy(0, () -> event.id().connect(settings.qp.connParam(privateData())));
-            }
-            case ESTABLISHED -> {
-                connected = true;
-                process.busy(0, () -> connected(event.privateData()));
-            }
-            case ADDR_ERROR -> fail(Ending.ADDR_ERROR);
-            case ROUTE_ERROR -> fail(Ending.ROUTE_ERROR);
-            case CONNECT_ERROR -> fail(Ending.CONNECT_ERROR);
-            case UNREACHABLE -> fail(Ending.UNREACHABLE);
-            case REJECTED -> fail(Ending.REJECTED);
-            case DISCONNECTED -> fail(Ending.DISCONNECTED);
-            case CONNECT_REQUEST, TIMEWAIT_EXIT -> {}
+    private void onCompletion(WorkCompletion completion) {
+        if (completion.status() == WcStatus.SUCCESS) {
+            orFail(() -> completed(completion));
+        } else {
+            failed(completion);
+            fail(Ending.COMPLETION_ERROR);
         }
     }
 
-    private void hangUp(Ending why) {
-        CmId old = requireNonNull(id);
-        if (connected && why != Ending.DISCONNECTED && why != Ending.REJECTED) {
-            Hangup.gracefully(old);
-        } else {
-            old.destroy();
+    private void onEvent(CmEvent event) {
+        switch (event.type()) {
+            case ADDR_RESOLVED -> orFail(() -> event.id().resolveRoute(RESOLVE_TIMEOUT));
+            case ROUTE_RESOLVED ->
+                orFail(() -> {
+                    prepare();
+                    afterCosts(
+                            () -> event.id().connect(endpoint().introduce(connParam(endpoints.options.connParam()))));
+                });
+            case ESTABLISHED -> orFail(() -> established(ByteBuffer.wrap(event.privateData())));
+            case ADDR_ERROR -> fail(Ending.ADDR_ERROR);
+            case ROUTE_ERROR -> fail(Ending.ROUTE_ERROR);
+            case CONNECT_ERROR, CONNECT_RESPONSE -> fail(Ending.CONNECT_ERROR);
+            case UNREACHABLE -> fail(Ending.UNREACHABLE);
+            case REJECTED -> fail(Ending.REJECTED);
+            case DISCONNECTED -> fail(Ending.DISCONNECTED);
+            case DEVICE_REMOVAL -> fail(Ending.DEVICE_REMOVAL);
+            case ADDR_CHANGE -> fail(Ending.ADDR_CHANGE);
+            case CONNECT_REQUEST, MULTICAST_JOIN, MULTICAST_ERROR, TIMEWAIT_EXIT -> {}
         }
-        if (endpoint != null) {
-            endpoints.close(endpoint);
+    }
+
+    private void established(ByteBuffer peerData) {
+        connected = true;
+        if (endpoints.options.manual() != null) {
+            endpoint().link().connect(QpAddress.read(peerData));
         }
-        id = null;
-        endpoint = null;
-        connected = false;
+        afterCosts(() -> connected(peerData));
+    }
+
+    private void afterCosts(Runnable calls) {
+        process.busy(0, () -> orFail(calls));
     }
 }

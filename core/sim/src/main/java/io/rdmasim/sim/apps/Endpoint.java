@@ -1,7 +1,70 @@
 package io.rdmasim.sim.apps;
 
-import io.rdmasim.api.MemoryRegion;
-import io.rdmasim.api.QueuePair;
+import static java.util.Objects.requireNonNull;
 
-/** A connection's queue pair and its memory. */
-record Endpoint(QueuePair qp, MemoryRegion buffer) {}
+import io.rdmasim.api.AddressHandle;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.MemoryRegion;
+import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QueuePair;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's queue pair, and what goes when it does. */
+final class Endpoint {
+    private final ProtectionDomain pd;
+    private final QueuePair qp;
+    private final List<MemoryRegion> regions = new ArrayList<>(1);
+    private @Nullable ManualLink link;
+    private @Nullable AddressHandle peerHandle;
+
+    Endpoint(ProtectionDomain pd, QueuePair qp) {
+        this.pd = pd;
+        this.qp = qp;
+    }
+
+    QueuePair qp() {
+        return qp;
+    }
+
+    MemoryRegion register(long bytes, int access) {
+        regions.add(pd.regMr(bytes, access));
+        return regions.get(regions.size() - 1);
+    }
+
+    /** The first that was registered. */
+    MemoryRegion buffer() {
+        return regions.get(0);
+    }
+
+    void bringUpByHand(ManualLink manual) {
+        link = manual;
+    }
+
+    /** Only without a connection manager. */
+    ManualLink link() {
+        return requireNonNull(link);
+    }
+
+    /** For datagrams to the peer. */
+    AddressHandle peerHandle() {
+        if (peerHandle == null) {
+            peerHandle = pd.createAh(link().path());
+        }
+        return peerHandle;
+    }
+
+    /** Adds the queue pair's address, if it is brought up by hand, before the app's private data. */
+    ConnParam introduce(ConnParam param) {
+        return link == null ? param : param.privateData(link.own().followedBy(param.privateData()));
+    }
+
+    void close() {
+        qp.destroy();
+        regions.forEach(MemoryRegion::deregister);
+        if (peerHandle != null) {
+            peerHandle.destroy();
+        }
+    }
+}

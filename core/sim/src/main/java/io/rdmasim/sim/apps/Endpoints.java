@@ -1,43 +1,88 @@
 package io.rdmasim.sim.apps;
 
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
-import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WorkCompletion;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** A process's queue pairs, with the one protection domain and completion queue that they share. */
+/** A process's queue pairs, with the one protection domain and completion queue that they share on each device. */
 final class Endpoints {
-    private final ProtectionDomain pd;
-    private final CompletionQueue cq;
-    private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
+    final AppContext process;
+    final QpOptions options;
 
-    Endpoints(Device device) {
-        pd = device.allocPd();
-        cq = device.createCq(Device.MAX_CQ_DEPTH, this::drain);
-        cq.requestNotify();
+    private final QpType type;
+    private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
+    private @Nullable Shared shared;
+
+    private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
+
+    Endpoints(AppContext process, QpType type, QpOptions options) {
+        this.process = process;
+        this.type = type;
+        this.options = options;
     }
 
-    Endpoint open(CmId id, int sendDepth, long bufferBytes, int access, Consumer<WorkCompletion> owner) {
-        QueuePair qp = id.createQp(pd, new QpInit(QpType.RC, cq, cq, sendDepth, 1));
-        owners.put(qp.number(), owner);
-        return new Endpoint(qp, pd.regMr(bufferBytes, access));
+    /** Gives each request to a new {@link Answerer}. A port that is taken counts as the app's error. */
+    void listen(int port, int backlog, Function<CmEvent, Answerer> answerers) {
+        try {
+            process.events()
+                    .createId(
+                            options.portSpace(),
+                            request -> answerers.apply(request).answer())
+                    .listen(port, backlog);
+        } catch (RdmaException e) {
+            process.report().error();
+        }
+    }
+
+    /** The queue pair is in INIT. */
+    Endpoint open(CmId id, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
+        Shared on = onPresentDevice();
+        QpInit init = QpInit.of(type, on.cq, QpCapacity.of(sendDepth, receiveDepth));
+        Endpoint endpoint =
+                new Endpoint(on.pd, options.manual() == null ? id.createQp(on.pd, init) : on.pd.createQp(init));
+        if (options.manual() != null) {
+            try {
+                endpoint.bringUpByHand(new ManualLink(process, endpoint.qp(), type, options));
+            } catch (RdmaException e) {
+                endpoint.close();
+                throw e;
+            }
+        }
+        owners.put(endpoint.qp().number(), owner);
+        return endpoint;
     }
 
     /** Completions that the queue pair left behind are skipped. */
     void close(Endpoint endpoint) {
         owners.remove(endpoint.qp().number());
-        endpoint.qp().destroy();
-        endpoint.buffer().deregister();
+        endpoint.close();
+    }
+
+    /** A device that has been removed took its objects with it. */
+    private Shared onPresentDevice() {
+        Device device = process.device();
+        if (shared == null || shared.device != device) {
+            CompletionQueue cq = device.createCq(device.attributes().maxCqe(), device.createChannel(this::drain));
+            cq.requestNotify();
+            shared = new Shared(device, device.allocPd(), cq);
+        }
+        return shared;
     }
 
     /** Re-arming comes first, so that no completion can slip in unannounced. */
-    private void drain() {
+    private void drain(CompletionQueue cq) {
         cq.requestNotify();
         for (WorkCompletion completion = cq.poll(); completion != null; completion = cq.poll()) {
             Consumer<WorkCompletion> owner = owners.get(completion.qpNumber());

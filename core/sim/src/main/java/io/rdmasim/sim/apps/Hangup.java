@@ -1,14 +1,22 @@
 package io.rdmasim.sim.apps;
 
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.RdmaException;
 
 /** Ends an established connection so that the peer is sure to learn of it. */
 final class Hangup {
     private Hangup() {}
 
     /** Destroying the id at once would send a single DREQ. Kept until its last event, it resends through an outage. */
-    static void gracefully(CmId id) {
-        id.setHandler(event -> id.destroy());
-        id.disconnect();
+    static void gracefully(CmId id, Runnable then) {
+        id.setHandler(event -> {
+            id.destroy();
+            then.run();
+        });
+        try {
+            id.disconnect();
+        } catch (RdmaException removed) {
+            id.destroy();
+        }
     }
 }

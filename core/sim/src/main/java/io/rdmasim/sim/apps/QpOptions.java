@@ -2,16 +2,42 @@ package io.rdmasim.sim.apps;
 
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.PortSpace;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
-/** Transport settings that an app may give. An empty one keeps what the connection manager derives. */
-public record QpOptions(OptionalInt timeout, int retryCount, int rnrRetry, OptionalInt minRnrTimer) {
-    void applyTo(CmId id) {
-        timeout.ifPresent(id::setAckTimeout);
-        minRnrTimer.ifPresent(id::setMinRnrTimer);
+/**
+ * Transport settings that an app may give. An empty one keeps what the connection manager derives.
+ *
+ * @param manual null if rdma_cm connects the queue pairs
+ */
+public record QpOptions(
+        OptionalInt timeout,
+        int retryCount,
+        int rnrRetry,
+        OptionalInt minRnrTimer,
+        @Nullable Manual manual) {
+    /**
+     * What only a queue pair that is brought up by hand can choose. Its peer's address comes in a lookup of rdma_cm's
+     * UDP port space, where real programs use a TCP socket.
+     *
+     * @param mtu empty for the port's
+     * @param gidIndex empty for the usual one on RoCE, and for no GRH on InfiniBand
+     */
+    public record Manual(OptionalInt mtu, int pkeyIndex, OptionalInt gidIndex) {}
+
+    PortSpace portSpace() {
+        return manual == null ? PortSpace.TCP : PortSpace.UDP;
     }
 
-    ConnParam connParam(byte[] privateData) {
-        return new ConnParam(retryCount, rnrRetry, privateData);
+    void applyTo(CmId id) {
+        if (manual == null) {
+            timeout.ifPresent(id::setAckTimeout);
+            minRnrTimer.ifPresent(id::setMinRnrTimer);
+        }
+    }
+
+    ConnParam connParam() {
+        return new ConnParam().retryCount(retryCount).rnrRetryCount(rnrRetry);
     }
 }

@@ -3,8 +3,9 @@ package io.rdmasim.sim.apps;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmId;
-import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.MemoryRegion;
+import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WorkCompletion;
 
@@ -23,45 +24,34 @@ public final class Server implements App {
     public Server(AppContext process, Settings settings) {
         this.process = process;
         this.settings = settings;
-        endpoints = new Endpoints(process.device());
+        endpoints = new Endpoints(process, QpType.RC, settings.qp);
     }
 
     @Override
     public void start() {
-        CmId listener =
-                process.createId(request -> new Echoer(request.id()).answer(process, settings.qp, settings.acceptTime));
-        try {
-            listener.listen(settings.port, settings.backlog);
-        } catch (RdmaException e) {
-            process.report().error();
-        }
+        endpoints.listen(settings.port, settings.backlog, Echoer::new);
     }
 
     private final class Echoer extends Answerer {
-        Echoer(CmId id) {
-            super(endpoints, id);
+        Echoer(CmEvent request) {
+            super(endpoints, request, settings.acceptTime);
         }
 
         @Override
-        Endpoint prepare(Endpoints from, CmId requested) {
-            Endpoint endpoint =
-                    from.open(requested, SEND_DEPTH, Client.MESSAGE_BYTES, Access.LOCAL_WRITE, this::onCompletion);
-            endpoint.qp().postRecv(0, endpoint.buffer().sge(0, Client.MESSAGE_BYTES));
-            return endpoint;
-        }
-
-        @Override
-        byte[] privateData() {
-            return new byte[0];
+        void prepare() {
+            MemoryRegion buffer = open(SEND_DEPTH, 1).register(Client.MESSAGE_BYTES, Access.LOCAL_WRITE);
+            endpoint().qp().postRecv(0, buffer.sge(0, Client.MESSAGE_BYTES));
         }
 
         /** One buffer serves both ways: the client sends nothing more until it has the echo. */
         @Override
-        void received(WorkCompletion completion) {
-            Endpoint endpoint = endpoint();
-            endpoint.qp().postRecv(0, endpoint.buffer().sge(0, Client.MESSAGE_BYTES));
-            endpoint.qp().postSend(SendRequest.send(1, endpoint.buffer().sge(0, completion.byteLength())));
-            process.report().operation(process.now(), completion.byteLength());
+        void completed(WorkCompletion completion) {
+            if (completion.opcode() == WorkCompletion.Opcode.RECV) {
+                Endpoint endpoint = endpoint();
+                endpoint.qp().postRecv(0, endpoint.buffer().sge(0, Client.MESSAGE_BYTES));
+                endpoint.qp().postSend(SendRequest.send(1, endpoint.buffer().sge(0, completion.byteLength())));
+                process.report().operation(process.now(), completion.byteLength());
+            }
         }
     }
 }

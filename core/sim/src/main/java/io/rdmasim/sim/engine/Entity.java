@@ -59,6 +59,11 @@ public abstract class Entity {
         enqueue(step);
     }
 
+    /** Only when it has no event before {@code time}. */
+    final void idleUntil(long time) {
+        now = time;
+    }
+
     final long lookahead() {
         return lookahead;
     }

@@ -46,6 +46,15 @@ public final class Shard {
         reached = Math.max(reached, horizon);
     }
 
+    /** Brings every entity's clock to the last horizon, so that a test can act on one from outside any event. */
+    public void alignClocks() {
+        for (Entity entity : entities) {
+            if (entity != null) {
+                entity.idleUntil(reached);
+            }
+        }
+    }
+
     /** Takes a message from another shard. */
     public void accept(Message message) {
         if (message.time < reached) {

@@ -11,10 +11,17 @@ import org.jspecify.annotations.Nullable;
  * A topology and the properties of its links.
  *
  * @param defaultRate for cables whose topology gives none
- * @param training from a cable's return to the Initialize state
+ * @param training from a cable's return to the Initialize state, or on Ethernet to a working link
+ * @param roce null on InfiniBand
  */
 public record Fabric(
-        Topology topology, long hostLatency, long switchLatency, LinkRate defaultRate, int mtu, long training) {
+        Topology topology,
+        long hostLatency,
+        long switchLatency,
+        LinkRate defaultRate,
+        int mtu,
+        long training,
+        @Nullable RoceSettings roce) {
     public long latencyOf(Cable cable) {
         return topology.joinsSwitches(cable) ? switchLatency : hostLatency;
     }

@@ -2,8 +2,9 @@ package io.rdmasim.sim.fabric;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +16,22 @@ import java.util.stream.Stream;
  * instant, so they agree without talking. Each fault that acts on it is known by a number, so faults may overlap.
  */
 public final class LinkEnd {
-    /** What a fault does to each packet sent. Jitter only adds. */
-    public record Impairment(int fault, long delay, long jitter, double lossRate) {}
+    /** What may befall a packet. */
+    public enum Mishap {
+        NONE,
+        LOSS,
+        CORRUPTION,
+        DUPLICATION,
+        /** It is held back, and those behind it overtake. */
+        REORDERING
+    }
+
+    /**
+     * What a fault does to each frame sent. Jitter only adds.
+     *
+     * @param delay for every frame, or with {@link Mishap#REORDERING} the most for one that is held back
+     */
+    public record Impairment(int fault, long delay, long jitter, Mishap mishap, double rate) {}
 
     private record Outage(int fault, boolean unplugged) {}
 
@@ -42,17 +57,29 @@ public final class LinkEnd {
         this.peerPort = peer.port();
         this.latency = latency;
         this.training = training;
-        trained = node.hardwareClock().timer(() -> port.enter(PortState.INITIALIZE));
+        trained = node.hardwareClock().timer(() -> port.enter(port.trainedState()));
     }
 
-    /** Sends the packet after those before it. The queue has no limit, so it needs no events of its own. */
-    public void transmit(Packet packet) {
+    public long latency() {
+        return latency;
+    }
+
+    /** When the last frame will have left. */
+    public long freeAt() {
+        return freeAt;
+    }
+
+    /** Sends the frame after those before it. This queue has no limit, so it needs no events of its own. */
+    public void transmit(Frame frame) {
         long now = node.now();
-        freeAt = Math.max(now, freeAt) + port.rate().timeFor(packet.wireLength());
-        long arrival = impairments.isEmpty() ? freeAt + latency : Time.plus(freeAt + latency, applyImpairments(packet));
-        lastArrival = Math.max(lastArrival, arrival);
-        packet.sentAt = now;
-        node.send(packet, peer, peerPort, lastArrival);
+        freeAt = Math.max(now, freeAt) + port.rate().timeFor(frame.wireLength());
+        frame.sentAt = now;
+        if (impairments.isEmpty()) {
+            lastArrival = Math.max(lastArrival, freeAt + latency);
+            node.send(frame, peer, peerPort, lastArrival);
+        } else {
+            transmitImpaired(frame);
+        }
     }
 
     public void unplug(int fault) {
@@ -100,17 +127,32 @@ public final class LinkEnd {
         }
     }
 
-    /** Returns the added delay. */
-    private long applyImpairments(Packet packet) {
-        long delay = 0;
-        for (int i = 0; i < impairments.size(); i++) {
-            Impairment impairment = impairments.get(i);
-            long jitter = impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0;
-            delay = Time.plus(delay, impairment.delay + jitter);
-            if (impairment.lossRate > 0 && node.lossStream.nextDouble() < impairment.lossRate && packet.doom == null) {
-                packet.doom = DropReason.LOSS;
+    private void transmitImpaired(Frame frame) {
+        long arrival = freeAt + latency;
+        long heldBack = 0;
+        boolean twice = false;
+        for (Impairment impairment : impairments) {
+            if (impairment.mishap == Mishap.NONE) {
+                arrival = Time.plus(
+                        arrival,
+                        impairment.delay
+                                + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0));
+            } else if (frame.isEndToEnd() && node.lossStream.nextDouble() < impairment.rate && frame.doom == null) {
+                switch (impairment.mishap) {
+                    case DUPLICATION -> twice = true;
+                    case REORDERING -> heldBack = node.jitterStream.nextLong(impairment.delay + 1);
+                    default -> frame.doom = impairment.mishap == Mishap.LOSS ? DropReason.LOSS : DropReason.CRC;
+                }
             }
         }
-        return delay;
+        lastArrival = Math.max(lastArrival, arrival);
+        if (twice) {
+            node.recorder().count(Counter.PACKETS_COPIED);
+            Frame second = frame.copy();
+            second.sentAt = frame.sentAt;
+            second.hops = frame.hops;
+            node.send(second, peer, peerPort, lastArrival);
+        }
+        node.send(frame, peer, peerPort, Time.plus(lastArrival, heldBack));
     }
 }

@@ -8,6 +8,7 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** The part of the subnet management agent that every node has. */
@@ -19,6 +20,9 @@ final class PortAgent {
         boolean get = request.method() == Mad.GET;
         if (request.attribute() == Smp.PORT_INFO) {
             return portInfo(node, request, inPort);
+        }
+        if (request.attribute() == Smp.PKEY_TABLE && !spec.isSwitch()) {
+            return pkeyBlock(request, inPort);
         }
         if (get && request.attribute() == Smp.NODE_INFO) {
             NodeInfo info =
@@ -50,6 +54,22 @@ final class PortAgent {
             status = changeState(port, wanted.state());
         }
         return Smp.response(request, status, port.info(inPort.number()).encode(false));
+    }
+
+    private static Mad pkeyBlock(Mad request, Port port) {
+        int perBlock = Smp.DATA_BYTES / Short.BYTES;
+        int first = (request.modifier() & 0xffff) * perBlock;
+        if (first >= port.pkeyTableLength()) {
+            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
+        }
+        ByteBuffer block = ByteBuffer.wrap(Smp.data(request).toArray());
+        for (int i = 0; i < perBlock; i++) {
+            if (request.method() == Mad.SET) {
+                port.setPkey(first + i, block.getChar(i * Short.BYTES));
+            }
+            block.putChar(i * Short.BYTES, (char) port.pkey(first + i));
+        }
+        return Smp.response(request, Mad.STATUS_OK, Payload.wrap(block.array()));
     }
 
     /** A manager may only move a port one step up. Asking for the present state is allowed, as a Set may be resent. */

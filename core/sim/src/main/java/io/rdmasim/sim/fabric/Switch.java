@@ -15,13 +15,14 @@ import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
 
-/** Stores and forwards by its linear forwarding table, and tells the subnet manager when a link changes. */
-public final class Switch extends Node {
+/** Stores and forwards by its forwarding tables, and tells the subnet manager when a link changes. */
+public final class Switch extends ManagedNode {
     /** A trap is repeated until it is repressed. */
     private static final long TRAP_INTERVAL = SECOND;
 
     private final Timer trapTimer = hardwareClock().timer(this::sendTrap);
     private ForwardingTable table = new ForwardingTable(0);
+    private final MulticastTable multicast = new MulticastTable();
     private int linearTop;
     private boolean portStateChange;
     private long trapId;
@@ -44,7 +45,9 @@ public final class Switch extends Node {
     @Override
     protected void arrived(Packet packet, Port inPort) {
         int out = portFor(packet.dlid);
-        if (out != 0) {
+        if (Lid.isMulticast(packet.dlid)) {
+            replicate(packet, inPort);
+        } else if (out != 0) {
             forward(packet, inPort, out);
         } else if (packet.isSmp()) {
             acceptSmp(packet, Mad.in(packet), inPort);
@@ -92,8 +95,21 @@ public final class Switch extends Node {
         return switch (request.attribute()) {
             case Smp.SWITCH_INFO -> switchInfo(request);
             case Smp.LINEAR_FORWARDING_TABLE -> tableBlock(request);
+            case Smp.MULTICAST_FORWARDING_TABLE -> multicastBlock(request);
             default -> super.answer(request, inPort);
         };
+    }
+
+    private void replicate(Packet packet, Port inPort) {
+        int[] ports = multicast.portsFor(packet.dlid).stream()
+                .filter(port -> port != inPort.number())
+                .toArray();
+        if (ports.length == 0) {
+            drop(packet, inPort, DropReason.NO_ROUTE);
+        }
+        for (int i = ports.length - 1; i >= 0; i--) {
+            forward(i == 0 ? packet : copyOf(packet), inPort, ports[i]);
+        }
     }
 
     private void forward(Packet packet, Port inPort, int out) {
@@ -137,5 +153,15 @@ public final class Switch extends Node {
             table.setBlock(block, Smp.data(request));
         }
         return Smp.response(request, Mad.STATUS_OK, table.block(block));
+    }
+
+    private Mad multicastBlock(Mad request) {
+        if (!MulticastTable.isBlock(request.modifier())) {
+            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
+        }
+        if (request.method() == Mad.SET) {
+            multicast.setBlock(request.modifier(), Smp.data(request));
+        }
+        return Smp.response(request, Mad.STATUS_OK, multicast.block(request.modifier()));
     }
 }

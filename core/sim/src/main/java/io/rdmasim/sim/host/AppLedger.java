@@ -11,6 +11,7 @@ import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ final class AppLedger implements AppReport {
     private static final EventType FAILED = EventType.notable("connection.failed", APP, CONNECTION, WHY);
     private static final EventType CORRUPT = EventType.notable("app.corrupt", APP, Field.number("bytes"));
     private static final EventType ERROR = EventType.notable("app.error", APP);
+
+    private static final EventType PRINT = EventType.notable(Observation.Occurrence.PRINT, APP);
 
     private final Host host;
     private final Recorder recorder;
@@ -73,22 +76,25 @@ final class AppLedger implements AppReport {
         recorder.emit(ERROR, appIndex);
     }
 
+    void print(String line) {
+        recorder.say(PRINT, appIndex, line);
+    }
+
     void processExited() {
         slots.stream().filter(slot -> slot.id != null).forEach(slot -> slot.ended(Ending.PROCESS_EXIT));
     }
 
     /** Which connections are up is read from the kernel's ids, not taken on the app's word. */
-    void finish(long end, List<RdmaId> ids) {
-        Tally totals = recorder.observer().tally();
+    void report(long end, Tally totals, List<RdmaId> ids) {
         Set<CmId> wanted = new LinkedHashSet<>();
         for (Slot slot : slots) {
             if (slot.id != null) {
                 wanted.add(slot.id);
             }
             if (slot.lostAt == Time.NEVER) {
-                recorder.count(Counter.CONNECTIONS_NEVER_LOST);
+                totals.add(Counter.CONNECTIONS_NEVER_LOST.metric(), 1);
             } else if (slot.id == null) {
-                recorder.count(Counter.CONNECTIONS_UNRECOVERED);
+                totals.add(Counter.CONNECTIONS_UNRECOVERED.metric(), 1);
                 totals.recoveries().addLong(end - slot.lostAt);
             }
         }

@@ -4,36 +4,37 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.AppTimer;
-import io.rdmasim.api.CmEventHandler;
-import io.rdmasim.api.CmId;
 import io.rdmasim.api.Device;
+import io.rdmasim.api.EventChannel;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.os.AppThread;
-import io.rdmasim.sim.host.rdmacm.EventChannel;
+import io.rdmasim.sim.host.rdmacm.IdChannel;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.List;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** One run of an app, from its start to its death. */
 final class AppProcess implements AppContext {
     private final Host host;
+    private final Kernel kernel;
     private final RandomGenerator random;
-    private final AppReport report;
+    private final AppLedger ledger;
     private final Clock clock;
     private final AppThread thread;
-    private final VerbsContext verbs;
-    private final EventChannel channel;
+    private final IdChannel channel;
+    private @Nullable VerbsContext verbs;
 
-    AppProcess(Host host, Kernel kernel, RandomGenerator random, AppReport report) {
+    AppProcess(Host host, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
         this.host = host;
+        this.kernel = kernel;
         this.random = random;
-        this.report = report;
+        this.ledger = ledger;
         clock = new Clock(host);
-        thread = new AppThread(clock, host.cpu());
-        verbs = new VerbsContext(kernel.adapter(), thread);
-        channel = new EventChannel(kernel.rdmaCm(), thread);
+        thread = new AppThread(clock, host.cpu(), host, name);
+        channel = kernel.rdmaCm().openChannel(thread);
     }
 
     void run(Function<AppContext, App> program) {
@@ -44,7 +45,9 @@ final class AppProcess implements AppContext {
         clock.stop();
         if (kernelSurvives) {
             channel.close();
-            verbs.close();
+            if (verbs != null) {
+                verbs.close();
+            }
         }
     }
 
@@ -79,16 +82,25 @@ final class AppProcess implements AppContext {
 
     @Override
     public Device device() {
+        if (verbs == null || verbs.isClosed()) {
+            verbs = kernel.adapter().open(thread);
+        }
         return verbs;
     }
 
     @Override
-    public CmId createId(CmEventHandler handler) {
-        return channel.createId(handler);
+    public EventChannel events() {
+        return channel;
+    }
+
+    @Override
+    public void print(String line) {
+        thread.spin("a line was printed");
+        ledger.print(line);
     }
 
     @Override
     public AppReport report() {
-        return report;
+        return ledger;
     }
 }

@@ -7,33 +7,37 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.mad.MadAddress;
 import io.rdmasim.sim.host.nic.PacketFilter;
-import io.rdmasim.sim.host.os.Costs;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.os.Cpu;
+import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.wire.EthernetFrame;
+import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.PacketEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A machine with one adapter: its ports, its power, and what is installed on it. */
-public final class Host extends Node {
+public final class Host extends ManagedNode {
     /** From a port to itself, inside the adapter. */
     private static final long LOOPBACK_TIME = 500 * NANOSECOND;
 
-    private final Topology topology;
+    private final Fabric fabric;
+    private final DeviceModel device;
     private final Cpu cpu;
     private final PacketFilter filter = new PacketFilter();
     private final List<Consumer<Kernel>> services = new ArrayList<>();
@@ -44,12 +48,14 @@ public final class Host extends Node {
     private int powerCuts;
 
     private int appStops;
+    private int deviceRemovals;
 
-    public Host(int id, Fabric fabric, Costs costs, Shard shard, Observer observer, long seed) {
+    public Host(int id, Fabric fabric, Machine machine, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed);
-        topology = fabric.topology();
-        cpu = new Cpu(this, costs);
-        kernel = new Kernel(this, topology, boots++);
+        this.fabric = fabric;
+        device = machine.device();
+        cpu = new Cpu(this, machine.costs());
+        kernel = new Kernel(this, fabric, device, boots++);
     }
 
     /** Starts a service in the kernel, now and after each boot. */
@@ -62,7 +68,7 @@ public final class Host extends Node {
     public void install(String name, int index, long start, Function<AppContext, App> program) {
         InstalledApp app = new InstalledApp(this, name, index, start, program);
         apps.add(app);
-        hardwareClock().after(start, this::startApps);
+        hardwareClock().after(start - now(), this::startApps);
     }
 
     public PacketFilter filter() {
@@ -94,16 +100,49 @@ public final class Host extends Node {
 
     public void powerOn() {
         if (--powerCuts == 0) {
-            Kernel booted = new Kernel(this, topology, boots++);
+            Kernel booted = new Kernel(this, fabric, device, boots++);
             kernel = booted;
+            if (deviceRemovals > 0) {
+                booted.removeDevice();
+            }
             services.forEach(service -> service.accept(booted));
             startApps();
         }
     }
 
-    /** Reports the state in which the run ended. */
-    public void finish(long end) {
-        apps.forEach(app -> app.finish(end));
+    /** As when its driver is unloaded. The link stays up, and the firmware still answers the subnet manager. */
+    public void removeDevice() {
+        if (deviceRemovals++ == 0 && kernel != null) {
+            kernel.removeDevice();
+        }
+    }
+
+    public void restoreDevice() {
+        if (--deviceRemovals == 0 && kernel != null) {
+            kernel.adapter().restore();
+        }
+    }
+
+    public void changeAddress() {
+        if (kernel != null) {
+            kernel.rdmaCm().addressChanged();
+        }
+    }
+
+    /** How many objects of each kind the kernel holds, leaving out those of which it has none. */
+    public NavigableMap<String, Integer> resources() {
+        NavigableMap<String, Integer> counts = new TreeMap<>();
+        if (kernel != null) {
+            kernel.adapter().countResources(counts);
+            kernel.rdmaCm().countResources(counts);
+        }
+        counts.values().removeIf(count -> count == 0);
+        return counts;
+    }
+
+    /** Adds the state that its apps' connections are in. */
+    public void report(long time, Tally totals) {
+        apps.forEach(app -> app.report(time, totals));
     }
 
     Cpu cpu() {
@@ -114,30 +153,58 @@ public final class Host extends Node {
     void emit(Packet packet, Port port) {
         recorder().count(Counter.PACKETS_SENT);
         recorder().witness(packet.fingerprint());
+        Kernel running = requireNonNull(kernel);
+        if (packet.isMulticast()
+                && running.adapter().isAttachedTo(packet.route().destination())) {
+            loopBack(copyOf(packet), port);
+        }
         DropReason refusal = port.refusalToSend(packet);
         if (refusal != null) {
             drop(packet, port, refusal);
-        } else if (packet.dlid == port.lid()) {
-            hardwareClock().after(LOOPBACK_TIME, () -> arrived(packet, port));
+        } else if (!packet.isMulticast() && isFor(packet, port, running)) {
+            loopBack(packet, port);
+        } else if (port.isEthernet()) {
+            running.netdev(port).output(packet);
         } else {
-            if (recorder().isCapturing()) {
-                recorder().capture(PacketEncoder.encode(packet));
-            }
-            if (filter.takes(packet)) {
-                packet.doom = DropReason.FILTER;
-            }
-            port.link().transmit(packet);
+            transmit(packet, port);
+        }
+    }
+
+    /** Puts a frame on the cable. */
+    void transmit(Frame frame, Port port) {
+        DropReason refusal = port.refusalToSend(frame);
+        if (refusal != null) {
+            drop(frame, port, refusal);
+            return;
+        }
+        if (recorder().isCapturing()) {
+            recorder().capture(frame.encode());
+        }
+        if (filter.takes(frame)) {
+            frame.doom = DropReason.FILTER;
+        }
+        port.link().transmit(frame);
+    }
+
+    @Override
+    protected void received(Frame frame, Port port) {
+        if (frame instanceof EthernetFrame other) {
+            requireNonNull(kernel).netdev(port).input(other);
+        } else {
+            super.received(frame, port);
         }
     }
 
     @Override
     protected void arrived(Packet packet, Port port) {
-        if (packet.dlid != port.lid() || kernel == null) {
+        if (kernel == null || !(packet.isMulticast() || isFor(packet, port, kernel))) {
             drop(packet, port, DropReason.WRONG_LID);
         } else if (packet.isSmp()) {
             acceptSmp(packet, Mad.in(packet), port);
+        } else if (deviceRemovals > 0) {
+            drop(packet, port, DropReason.NO_DEVICE);
         } else if (!packet.isMad()) {
-            settle(packet, port, kernel.adapter().deliver(packet));
+            settle(packet, port, kernel.adapter().deliver(packet, port));
         } else if (packet.qkey == Packet.GSI_QKEY) {
             toManager(packet, Mad.in(packet), port);
         } else {
@@ -148,7 +215,7 @@ public final class Host extends Node {
     @Override
     protected void originate(Packet packet, Port port) {
         if (kernel != null) {
-            kernel.adapter().transmitter(port.number()).send(packet);
+            kernel.adapter().port(port.number()).transmitter().send(packet);
         }
     }
 
@@ -162,9 +229,7 @@ public final class Host extends Node {
         settle(
                 packet,
                 port,
-                kernel == null
-                        ? DropReason.NO_AGENT
-                        : kernel.mads().deliver(mad, new MadAddress(port.number(), packet.slid)));
+                kernel == null ? DropReason.NO_AGENT : kernel.mads().deliver(mad, Path.replyTo(packet, port)));
     }
 
     @Override
@@ -172,6 +237,14 @@ public final class Host extends Node {
         if (kernel != null) {
             kernel.portChanged(port);
         }
+    }
+
+    private static boolean isFor(Packet packet, Port port, Kernel running) {
+        return port.isEthernet() ? running.netdev(port).has(packet.route().destination()) : packet.dlid == port.lid();
+    }
+
+    private void loopBack(Packet packet, Port port) {
+        hardwareClock().after(LOOPBACK_TIME, () -> arrived(packet, port));
     }
 
     private void settle(Packet packet, Port port, @Nullable DropReason refusal) {

@@ -4,6 +4,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Tally;
 import java.util.List;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -15,6 +16,7 @@ final class InstalledApp {
     private static final EventType EXIT = EventType.notable("app.exit", Field.number("app"));
 
     private final Host host;
+    private final String name;
     private final int index;
     private final long start;
     private final Function<AppContext, App> program;
@@ -24,6 +26,7 @@ final class InstalledApp {
 
     InstalledApp(Host host, String name, int index, long start, Function<AppContext, App> program) {
         this.host = host;
+        this.name = name;
         this.index = index;
         this.start = start;
         this.program = program;
@@ -34,7 +37,7 @@ final class InstalledApp {
     void startIfDue(Kernel kernel) {
         if (process == null && host.now() >= start) {
             host.recorder().emit(START, index);
-            process = new AppProcess(host, kernel, random, ledger);
+            process = new AppProcess(host, kernel, name, random, ledger);
             process.run(program);
         }
     }
@@ -48,7 +51,7 @@ final class InstalledApp {
         }
     }
 
-    void finish(long end) {
-        ledger.finish(end, process == null ? List.of() : process.ids());
+    void report(long time, Tally totals) {
+        ledger.report(time, totals, process == null ? List.of() : process.ids());
     }
 }

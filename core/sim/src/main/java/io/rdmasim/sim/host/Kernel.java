@@ -1,44 +1,69 @@
 package io.rdmasim.sim.host;
 
+import io.rdmasim.api.Gid;
 import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.cm.IbCm;
+import io.rdmasim.sim.host.ethernet.EthernetInterface;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.host.rdmacm.InfinibandNetwork;
+import io.rdmasim.sim.host.rdmacm.Network;
 import io.rdmasim.sim.host.rdmacm.RdmaCm;
-import io.rdmasim.sim.host.rdmacm.StaticNeighbours;
+import io.rdmasim.sim.host.rdmacm.RoceNetwork;
 import io.rdmasim.sim.host.rxe.Transports;
-import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.AdapterPort;
+import io.rdmasim.sim.host.verbs.DeviceModel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Everything on a host that a crash destroys. */
 public final class Kernel {
+    private final Host host;
     private final Clock clock;
     private final Adapter adapter;
     private final MadLayer mads;
+    private final Network network;
     private final RdmaCm rdmaCm;
+
+    /** For ports 1, 2, ...; none on InfiniBand. */
+    private final List<EthernetInterface> interfaces = new ArrayList<>();
+
     private final List<Consumer<Port>> portListeners = new ArrayList<>();
 
-    Kernel(Host host, Topology topology, int boot) {
+    Kernel(Host host, Fabric fabric, DeviceModel device, int boot) {
+        this.host = host;
         clock = new Clock(host);
-        List<Transmitter> transmitters = IntStream.rangeClosed(1, host.spec().portCount())
-                .mapToObj(host::port)
-                .map(port -> new Transmitter(port, clock, packet -> host.emit(packet, port)))
-                .toList();
-        adapter = new Adapter(
-                host, clock, transmitters, topology.defaultPort(host.id()).port(), Transports::of);
+        Topology topology = fabric.topology();
+        RoceSettings roce = fabric.roce();
+        int defaultPort = topology.defaultPort(host.id()).port();
+        List<AdapterPort> ports = new ArrayList<>();
+        for (int number = 1; number <= host.spec().portCount(); number++) {
+            ports.add(addPort(
+                    host.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
+        }
+        adapter = new Adapter(host, device, clock, ports, defaultPort, Transports::of, host.random("verbs-" + boot));
         mads = new MadLayer(host, adapter, host.random("mad-" + boot));
-        IbCm cm = new IbCm(adapter, mads, host.cpu(), host.random("ib-cm-" + boot));
+        network = roce == null
+                ? new InfinibandNetwork(topology, host.id(), host.port(defaultPort), mads)
+                : new RoceNetwork(
+                        adapter.defaultPort(),
+                        interfaces.get(defaultPort - 1),
+                        new WorkQueue(clock, host.cpu().times(Cost.RESOLVE_ADDR)));
         rdmaCm = new RdmaCm(
                 adapter,
-                cm,
-                new PathClient(mads),
-                new StaticNeighbours(topology, host.id()),
+                new IbCm(adapter, mads, host.cpu(), host.random("ib-cm-" + boot)),
+                network,
+                name -> addressOf(topology.node(name), roce != null && roce.ipv6()),
                 host.cpu(),
                 host.random("rdma-cm-" + boot));
     }
@@ -55,6 +80,7 @@ public final class Kernel {
         return mads;
     }
 
+    /** Hears of each change of a port's state or LIDs. */
     public void onPortChange(Consumer<Port> listener) {
         portListeners.add(listener);
     }
@@ -63,7 +89,44 @@ public final class Kernel {
         return rdmaCm;
     }
 
+    EthernetInterface netdev(Port port) {
+        return interfaces.get(port.number() - 1);
+    }
+
     void portChanged(Port port) {
+        if (port.isEthernet()) {
+            netdev(port).linkChanged();
+        }
+        adapter.portChanged(port);
+        if (port == adapter.defaultPort().port()) {
+            network.portChanged();
+        }
         portListeners.forEach(listener -> listener.accept(port));
+    }
+
+    /** The ids go first, so that their peers are still told. */
+    void removeDevice() {
+        rdmaCm.deviceRemoved();
+        adapter.remove();
+    }
+
+    private AdapterPort addPort(Port port, DeviceModel device, List<Gid> addresses) {
+        Transmitter transmitter =
+                new Transmitter(port, clock, host.cpu().times(Cost.SEND_PACKET), packet -> host.emit(packet, port));
+        if (port.isEthernet()) {
+            interfaces.add(
+                    new EthernetInterface(host, transmitter, addresses, clock, frame -> host.transmit(frame, port)));
+        }
+        return new AdapterPort(transmitter, device, addresses);
+    }
+
+    /** Every port has a link-local address, and the default port the host's own too. */
+    private List<Gid> addresses(int port, int defaultPort, RoceSettings roce) {
+        return List.of(Addresses.linkLocal(host.id(), port), Addresses.ipv4(host.id()), Addresses.ipv6(host.id()))
+                .subList(0, port != defaultPort ? 1 : roce.ipv6() ? 3 : 2);
+    }
+
+    private static @Nullable Gid addressOf(Topology.@Nullable NodeSpec node, boolean ipv6) {
+        return node == null || node.isSwitch() ? null : ipv6 ? Addresses.ipv6(node.id()) : Addresses.ipv4(node.id());
     }
 }

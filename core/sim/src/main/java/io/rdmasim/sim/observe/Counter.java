@@ -3,12 +3,15 @@ package io.rdmasim.sim.observe;
 /** The plain counters, by their metric names. */
 public enum Counter {
     PACKETS_SENT("packets.sent"),
+    PACKETS_COPIED("packets.copied"),
     PACKETS_DELIVERED("packets.delivered"),
     BYTES_DELIVERED("bytes.delivered"),
     RC_TIMEOUTS("rc.timeouts"),
     RC_SEQUENCE_NAKS("rc.sequence_naks"),
     RC_RNR_NAKS("rc.rnr_naks"),
     RC_DUPLICATES("rc.duplicates"),
+    RC_IMPLIED_NAKS("rc.implied_naks"),
+    RC_MIGRATIONS("rc.migrations"),
     CM_REQ("cm.req"),
     CM_MRA("cm.mra"),
     CM_REJ("cm.rej"),
@@ -16,6 +19,8 @@ public enum Counter {
     CM_RTU("cm.rtu"),
     CM_DREQ("cm.dreq"),
     CM_DREP("cm.drep"),
+    CM_SIDR_REQ("cm.sidr_req"),
+    CM_SIDR_REP("cm.sidr_rep"),
     CM_BACKLOG_DROPS("cm.backlog_drops"),
     CONNECTIONS_WANTED("connections.wanted"),
     CONNECTIONS_ESTABLISHED("connections.established"),
@@ -25,7 +30,9 @@ public enum Counter {
     CONNECTIONS_NEVER_LOST("connections.never_lost"),
     SM_SWEEPS("sm.sweeps"),
     SM_TRAPS("sm.traps"),
-    SA_QUERIES("sa.queries");
+    SA_QUERIES("sa.queries"),
+    PFC_PAUSES("pfc.pauses"),
+    ROUTING_UPDATES("routing.updates");
 
     private final String metric;
 

@@ -5,11 +5,11 @@ import java.util.BitSet;
 /**
  * What a run keeps besides counters and notable events.
  *
- * @param trace every event
+ * @param traced the nodes whose every event is kept
  * @param captured the hosts whose packets are kept
  */
-public record Detail(boolean trace, BitSet captured) {
+public record Detail(BitSet traced, BitSet captured) {
     public static Detail notableOnly() {
-        return new Detail(false, new BitSet());
+        return new Detail(new BitSet(), new BitSet());
     }
 }

@@ -15,6 +15,11 @@ public final class EventType {
         public static Field choice(String name, Enum<?>[] values) {
             return new Field(name, Arrays.stream(values).map(Object::toString).toList());
         }
+
+        /** Always this label. It may follow the three fields that have values. */
+        public static Field constant(String name, String label) {
+            return new Field(name, List.of(label));
+        }
     }
 
     private final String name;

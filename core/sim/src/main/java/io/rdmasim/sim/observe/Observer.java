@@ -5,11 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** Collects what the nodes of one shard report. The frequent counters are array slots until {@link #finish}. */
+/** Collects what the nodes of one shard report. The frequent counters are array slots. */
 @SuppressWarnings("EnumOrdinal") // Slots of arrays that never leave this class.
 public final class Observer {
     private final Detail detail;
     private final Tally tally = new Tally();
+    private final AppWatch apps = new AppWatch();
     private final long[] counters = new long[Counter.values().length];
     private final long[] drops = new long[DropReason.values().length];
     private final long[] completions = new long[WcStatus.values().length];
@@ -57,23 +58,29 @@ public final class Observer {
         return drained;
     }
 
-    /** Call once, when the run has ended. */
-    public Tally finish() {
+    /** A copy of the totals so far. */
+    public Tally totals() {
+        Tally totals = new Tally();
+        totals.merge(tally);
         for (Counter counter : Counter.values()) {
-            tally.add(counter.metric(), counters[counter.ordinal()]);
+            totals.add(counter.metric(), counters[counter.ordinal()]);
         }
         for (DropReason reason : DropReason.values()) {
-            tally.add(reason.metric(), drops[reason.ordinal()]);
+            totals.add(reason.metric(), drops[reason.ordinal()]);
         }
         for (WcStatus status : WcStatus.values()) {
-            tally.add("wc." + status, completions[status.ordinal()]);
+            totals.add("wc." + status, completions[status.ordinal()]);
         }
         for (Peak peak : Peak.values()) {
             if (peaks[peak.ordinal()] >= 0) {
-                tally.peak(peak.metric(), peaks[peak.ordinal()]);
+                totals.peak(peak.metric(), peaks[peak.ordinal()]);
             }
         }
-        return tally;
+        return totals;
+    }
+
+    public AppWatch apps() {
+        return apps;
     }
 
     Detail detail() {

@@ -4,7 +4,9 @@ package io.rdmasim.sim.observe;
 public enum Peak {
     /** The time at which the first sweep without errors ended. */
     SUBNET_UP("sm.subnet_up_s"),
-    SA_QUEUE("sa.queue.max");
+    SA_QUEUE("sa.queue.max"),
+    /** The fullest queue of a port of an Ethernet switch. */
+    BUFFER("buffer.max_bytes");
 
     private final String metric;
 

@@ -8,12 +8,14 @@ public final class Recorder {
     private final Entity node;
     private final Observer observer;
     private final boolean capturing;
+    private final boolean tracing;
     private long digest = Digest.EMPTY;
 
     public Recorder(Entity node, Observer observer) {
         this.node = node;
         this.observer = observer;
         capturing = observer.detail().captured().get(node.id());
+        tracing = observer.detail().traced().get(node.id());
     }
 
     public Observer observer() {
@@ -34,9 +36,15 @@ public final class Recorder {
 
     public void emit(EventType type, long first, long second, long third) {
         witness(Digest.fold(Digest.fold(Digest.fold(type.fingerprint(), first), second), third));
-        if (type.isNotable() || observer.detail().trace()) {
-            observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, second, third));
+        if (type.isNotable() || tracing) {
+            observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, second, third, ""));
         }
+    }
+
+    /** A notable event that carries a line of text. */
+    public void say(EventType type, long first, String text) {
+        witness(Digest.fold(Digest.fold(type.fingerprint(), first), text));
+        observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, 0, 0, text));
     }
 
     /** Folds something that happened now into the digest. */
@@ -49,7 +57,7 @@ public final class Recorder {
     }
 
     public void capture(byte[] frame) {
-        observer.record(new Observation.Frame(node.now(), node.id(), frame));
+        observer.record(new Observation.Capture(node.now(), node.id(), frame));
     }
 
     public long digest() {

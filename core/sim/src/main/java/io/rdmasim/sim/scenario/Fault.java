@@ -25,7 +25,20 @@ public record Fault(Effect effect, long at, long length, long every, int times, 
         CRASH,
         LATENCY,
         LOSS,
-        DROP;
+        DROP,
+        CORRUPT,
+        DUPLICATE,
+        REORDER,
+        DEVICE_REMOVE,
+        ADDR_CHANGE;
+
+        /** The others act on hosts. */
+        public boolean actsOnCables() {
+            return switch (this) {
+                case PORT_DOWN, PORT_UP, LATENCY, LOSS, CORRUPT, DUPLICATE, REORDER -> true;
+                case RESTART, CRASH, DROP, DEVICE_REMOVE, ADDR_CHANGE -> false;
+            };
+        }
 
         @Override
         public String toString() {
@@ -34,7 +47,7 @@ public record Fault(Effect effect, long at, long length, long every, int times, 
     }
 
     /** What the fault does. Each kind reads only its own settings. */
-    public record Effect(Kind kind, long delay, long jitter, double lossRate, Set<PacketKind> packets, long count) {
+    public record Effect(Kind kind, long delay, long jitter, double rate, Set<PacketKind> packets, long count) {
         public static Effect of(Kind kind) {
             return new Effect(kind, 0, 0, 0, EnumSet.noneOf(PacketKind.class), 0);
         }
@@ -43,8 +56,9 @@ public record Fault(Effect effect, long at, long length, long every, int times, 
             return new Effect(Kind.LATENCY, delay, jitter, 0, EnumSet.noneOf(PacketKind.class), 0);
         }
 
-        public static Effect loss(double rate) {
-            return new Effect(Kind.LOSS, 0, 0, rate, EnumSet.noneOf(PacketKind.class), 0);
+        /** Befalls each packet with probability {@code rate}. A reordered one is held back for up to {@code delay}. */
+        public static Effect atRandom(Kind kind, double rate, long delay) {
+            return new Effect(kind, delay, 0, rate, EnumSet.noneOf(PacketKind.class), 0);
         }
 
         /** {@code count} is per host and repetition. */

@@ -22,13 +22,14 @@ import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 
 /** Turns faults into steps for the nodes of one shard. Every shard makes the same choices, and each node acts on itself. */
-final class FaultScript {
+public final class FaultScript {
     private static final Field KIND = Field.choice("do", Fault.Kind.values());
     private static final EventType BEGIN = EventType.notable("fault.begin", Field.number("fault"), KIND);
     private static final EventType END = EventType.notable("fault.end", Field.number("fault"), KIND);
 
     private final Scenario scenario;
     private final Map<Integer, Node> nodes;
+    private int faults;
     private int repetitions;
 
     FaultScript(Scenario scenario, Map<Integer, Node> nodes) {
@@ -36,21 +37,20 @@ final class FaultScript {
         this.nodes = nodes;
     }
 
-    void schedule() {
-        for (int index = 0; index < scenario.faults().size(); index++) {
-            Fault fault = scenario.faults().get(index);
-            RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
-            long at = fault.at();
-            for (int repetition = 0; repetition < fault.times() && at < scenario.duration(); repetition++) {
-                int number = repetitions++;
-                for (Strike strike : strikes(index, number, pick(fault, random))) {
-                    strike.node.script(at, 2 * number, strike::begin);
-                    if (fault.length() < scenario.duration() - at) {
-                        strike.node.script(at + fault.length(), 2 * number + 1, strike::end);
-                    }
+    /** Faults are numbered in the order in which they are given. */
+    public void schedule(Fault fault) {
+        int index = faults++;
+        RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
+        long at = fault.at();
+        for (int repetition = 0; repetition < fault.times() && at < scenario.duration(); repetition++) {
+            int number = repetitions++;
+            for (Strike strike : strikes(fault.effect(), index, number, pick(fault, random))) {
+                strike.node.script(at, 2 * number, strike::begin);
+                if (fault.length() < scenario.duration() - at) {
+                    strike.node.script(at + fault.length(), 2 * number + 1, strike::end);
                 }
-                at = Time.plus(at, fault.every());
             }
+            at = Time.plus(at, fault.every());
         }
     }
 
@@ -65,12 +65,11 @@ final class FaultScript {
     }
 
     /** A fault on a cable strikes both its ends. */
-    private Collection<Strike> strikes(int faultIndex, int number, List<Fault.Target> targets) {
-        Fault.Effect effect = scenario.faults().get(faultIndex).effect();
+    private Collection<Strike> strikes(Fault.Effect effect, int faultIndex, int number, List<Fault.Target> targets) {
         Map<Integer, Strike> strikes = new TreeMap<>();
         IntFunction<Optional<Strike>> on = id -> Optional.ofNullable(nodes.get(id))
                 .map(node -> strikes.computeIfAbsent(id, unused -> new Strike(node, faultIndex, number, effect)));
-        boolean actsOnLinks = effect.kind() != Fault.Kind.RESTART && effect.kind() != Fault.Kind.DROP;
+        boolean actsOnLinks = effect.kind().actsOnCables() || effect.kind() == Fault.Kind.CRASH;
         for (Fault.Target target : targets) {
             on.apply(target.node()).ifPresent(strike -> strike.targeted = true);
             for (PortRef port : actsOnLinks ? target.ports() : List.<PortRef>of()) {
@@ -111,9 +110,13 @@ final class FaultScript {
                     onHost(Host::crash);
                     ends.forEach(end -> end.darken(number));
                 }
-                case LATENCY, LOSS ->
-                    ends.forEach(end -> end.impair(
-                            new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), effect.lossRate())));
+                case LATENCY -> impair(LinkEnd.Mishap.NONE);
+                case LOSS -> impair(LinkEnd.Mishap.LOSS);
+                case CORRUPT -> impair(LinkEnd.Mishap.CORRUPTION);
+                case DUPLICATE -> impair(LinkEnd.Mishap.DUPLICATION);
+                case REORDER -> impair(LinkEnd.Mishap.REORDERING);
+                case DEVICE_REMOVE -> onHost(Host::removeDevice);
+                case ADDR_CHANGE -> onHost(Host::changeAddress);
                 case DROP -> onHost(host -> host.filter().add(number, effect.packets(), effect.count()));
             }
         }
@@ -125,7 +128,8 @@ final class FaultScript {
                 case RESTART -> onHost(Host::resumeApps);
                 case CRASH -> onHost(Host::powerOn);
                 case DROP -> onHost(host -> host.filter().lift(number));
-                case PORT_DOWN, PORT_UP, LATENCY, LOSS -> {}
+                case DEVICE_REMOVE -> onHost(Host::restoreDevice);
+                case PORT_DOWN, PORT_UP, LATENCY, LOSS, CORRUPT, DUPLICATE, REORDER, ADDR_CHANGE -> {}
             }
         }
 
@@ -134,6 +138,11 @@ final class FaultScript {
             if (targeted) {
                 node.recorder().emit(type, faultIndex, effect.kind().ordinal());
             }
+        }
+
+        private void impair(LinkEnd.Mishap mishap) {
+            ends.forEach(end ->
+                    end.impair(new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), mishap, effect.rate())));
         }
 
         private void onHost(Consumer<Host> action) {

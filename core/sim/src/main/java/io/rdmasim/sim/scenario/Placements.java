@@ -3,8 +3,8 @@ package io.rdmasim.sim.scenario;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.apps.Client;
+import io.rdmasim.sim.apps.Pairing;
 import io.rdmasim.sim.apps.Server;
-import io.rdmasim.sim.apps.WriteBandwidth;
 import io.rdmasim.sim.engine.RandomStreams;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import java.util.ArrayList;
@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
@@ -20,11 +21,16 @@ import java.util.stream.LongStream;
 public final class Placements {
     private Placements() {}
 
+    public static NavigableMap<Integer, Function<AppContext, App>> each(
+            List<NodeSpec> hosts, Function<AppContext, App> program) {
+        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        hosts.forEach(host -> programs.put(host.id(), program));
+        return programs;
+    }
+
     public static NavigableMap<Integer, Function<AppContext, App>> servers(
             List<NodeSpec> hosts, Server.Settings settings) {
-        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
-        hosts.forEach(host -> programs.put(host.id(), process -> new Server(process, settings)));
-        return programs;
+        return each(hosts, process -> new Server(process, settings));
     }
 
     /** Each client takes the next {@code fanout} servers in turn, so no server has more than one client above another. */
@@ -46,16 +52,15 @@ public final class Placements {
         return programs;
     }
 
-    /** Sender i writes to receiver i, starting over when the receivers run out. */
-    public static NavigableMap<Integer, Function<AppContext, App>> writers(
-            List<NodeSpec> senders, List<NodeSpec> receivers, WriteBandwidth.Settings settings) {
-        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
-        receivers.forEach(
-                host -> programs.put(host.id(), process -> new WriteBandwidth(process, settings, null, true)));
-        for (int i = 0; i < senders.size(); i++) {
-            String target = receivers.get(i % receivers.size()).name();
-            boolean receives = programs.containsKey(senders.get(i).id());
-            programs.put(senders.get(i).id(), process -> new WriteBandwidth(process, settings, target, receives));
+    /** Client i connects to server i, starting over when the servers run out. */
+    public static NavigableMap<Integer, Function<AppContext, App>> pairs(
+            List<NodeSpec> clients, List<NodeSpec> servers, BiFunction<AppContext, Pairing, App> app) {
+        NavigableMap<Integer, Function<AppContext, App>> programs =
+                each(servers, process -> app.apply(process, new Pairing(null, true)));
+        for (int i = 0; i < clients.size(); i++) {
+            int client = clients.get(i).id();
+            Pairing pairing = new Pairing(servers.get(i % servers.size()).name(), programs.containsKey(client));
+            programs.put(client, process -> app.apply(process, pairing));
         }
         return programs;
     }

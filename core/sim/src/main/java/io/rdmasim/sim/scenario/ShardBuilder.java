@@ -1,13 +1,18 @@
 package io.rdmasim.sim.scenario;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
+import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.subnet.SubnetPlan;
 import io.rdmasim.sim.subnet.SubnetService;
 import java.util.NavigableMap;
@@ -26,9 +31,8 @@ public final class ShardBuilder {
     public ShardBuilder(Scenario scenario, Detail detail) {
         this.scenario = scenario;
         this.detail = detail;
-        plan = scenario.cold()
-                ? null
-                : new SubnetPlan(scenario.fabric(), scenario.sm().host());
+        SmSettings sm = scenario.sm();
+        plan = sm == null || scenario.cold() ? null : new SubnetPlan(scenario.fabric(), sm.host());
     }
 
     public Simulation build(IntPredicate holds) {
@@ -37,14 +41,18 @@ public final class ShardBuilder {
         Observer observer = new Observer(detail);
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         IntStream.range(0, nodeCount).filter(holds).forEach(id -> nodes.put(id, node(id, shard, observer)));
-        new FaultScript(scenario, nodes).schedule();
-        return new Simulation(shard, observer, nodes, scenario.duration());
+        FaultScript faults = new FaultScript(scenario, nodes);
+        scenario.faults().forEach(faults::schedule);
+        return new Simulation(shard, observer, nodes, faults);
     }
 
     private Node node(int id, Shard shard, Observer observer) {
-        Node node = scenario.topology().node(id).isSwitch()
-                ? new Switch(id, scenario.fabric(), shard, observer, scenario.seed())
-                : new Host(id, scenario.fabric(), scenario.costs().apply(id), shard, observer, scenario.seed());
+        Fabric fabric = scenario.fabric();
+        Node node = !scenario.topology().node(id).isSwitch()
+                ? new Host(id, fabric, scenario.machines().apply(id), shard, observer, scenario.seed())
+                : fabric.roce() == null
+                        ? new Switch(id, fabric, shard, observer, scenario.seed())
+                        : new EthernetSwitch(id, fabric, shard, observer, scenario.seed());
         if (plan != null) {
             plan.apply(node);
         }
@@ -55,8 +63,8 @@ public final class ShardBuilder {
     }
 
     private void install(Host host) {
-        if (host.id() == scenario.sm().host()) {
-            host.install(new SubnetService(scenario.sm(), plan));
+        if (scenario.runsManager(host.id())) {
+            host.install(new SubnetService(requireNonNull(scenario.sm()), plan));
         }
         for (int index = 0; index < scenario.apps().size(); index++) {
             Deployment app = scenario.apps().get(index);

@@ -8,15 +8,16 @@ import io.rdmasim.sim.observe.Tally;
 import java.util.NavigableMap;
 
 /** One shard's part of a run: its nodes, their events and what they report. */
-public record Simulation(Shard shard, Observer observer, NavigableMap<Integer, Node> nodes, long duration) {
-    /** Call once, when every event before the end has run. */
-    public Tally finish() {
+public record Simulation(Shard shard, Observer observer, NavigableMap<Integer, Node> nodes, FaultScript faults) {
+    /** The totals so far, and the state of things. Every event before {@code time} must have run. It changes nothing. */
+    public Tally tally(long time) {
+        Tally totals = observer.totals();
         for (Node node : nodes.values()) {
             if (node instanceof Host host) {
-                host.finish(duration);
+                host.report(time, totals);
             }
-            observer.tally().digests().put(node.id(), node.recorder().digest());
+            totals.digests().put(node.id(), node.recorder().digest());
         }
-        return observer.finish();
+        return totals;
     }
 }

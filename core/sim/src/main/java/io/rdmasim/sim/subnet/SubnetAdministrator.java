@@ -4,17 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.host.Kernel;
-import io.rdmasim.sim.host.mad.MadAddress;
 import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.MemberRecord;
 import io.rdmasim.sim.wire.PathRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Answers path queries, one at a time, from the subnet that the manager last configured. */
+/** Answers path queries and multicast joins, one at a time, from the subnet that the manager last configured. */
 final class SubnetAdministrator {
     /** OpenSM's default subnet timeout: about a second. */
     private static final int PACKET_LIFE_TIME = 18;
@@ -22,9 +23,11 @@ final class SubnetAdministrator {
     private final MadLayer mads;
     private final Recorder recorder;
     private final WorkQueue queue;
+    private final MulticastGroups groups;
     private @Nullable Subnet subnet;
 
-    SubnetAdministrator(Kernel kernel, long queryTime) {
+    SubnetAdministrator(Kernel kernel, long queryTime, MulticastGroups groups) {
+        this.groups = groups;
         mads = kernel.mads();
         recorder = kernel.adapter().recorder();
         queue = new WorkQueue(kernel.clock(), () -> queryTime);
@@ -33,26 +36,28 @@ final class SubnetAdministrator {
 
     void serve(Subnet configured) {
         subnet = configured;
+        groups.serve(configured);
     }
 
     /** Until its first sweep is done a manager has nothing to tell, and stays silent. */
-    private void received(Mad query, MadAddress from) {
+    private void received(Mad query, Path from) {
         recorder.count(Counter.SA_QUERIES);
-        if (subnet == null || query.method() != Mad.GET || query.attribute() != PathRecord.ATTRIBUTE) {
+        boolean path = query.attribute() == PathRecord.ATTRIBUTE && query.method() == Mad.GET;
+        boolean membership = query.attribute() == MemberRecord.ATTRIBUTE
+                && (query.method() == Mad.SET || query.method() == Mad.DELETE);
+        if (subnet == null || !(path || membership)) {
             return;
         }
-        queue.add(() -> answer(query, from));
+        queue.add(() -> mads.send(path ? answer(query) : groups.answer(query), from));
         recorder.observer().reached(Peak.SA_QUEUE, queue.length());
     }
 
-    private void answer(Mad query, MadAddress from) {
+    private Mad answer(Mad query) {
         PathRecord asked = PathRecord.decode(query);
         SubnetPort source = requireNonNull(subnet).endPort(asked.sgid().guid());
         SubnetPort destination = requireNonNull(subnet).endPort(asked.dgid().guid());
         PathRecord path = source == null || destination == null ? null : trace(asked, source, destination);
-        mads.send(
-                path == null ? asked.answer(query, PathRecord.STATUS_NO_RECORDS) : path.answer(query, Mad.STATUS_OK),
-                from);
+        return path == null ? asked.answer(query, PathRecord.STATUS_NO_RECORDS) : path.answer(query, Mad.STATUS_OK);
     }
 
     /** Follows the tables, to find the narrowest link on the way. */
@@ -81,6 +86,8 @@ final class SubnetAdministrator {
                 asked.sgid(),
                 destination.lid,
                 source.lid,
+                0,
+                0,
                 mtu,
                 rate.pathRateCode(),
                 lifeTime);

@@ -8,7 +8,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.Kernel;
-import io.rdmasim.sim.host.mad.MadAddress;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
@@ -39,6 +39,7 @@ final class SubnetManager {
     private final SubnetAdministrator administrator;
     private final Timer nextSweep;
     private @Nullable Subnet subnet;
+    private PortState portState;
     private boolean sweeping;
     private boolean heavyWanted = true;
     private long retryDelay = FIRST_RETRY;
@@ -48,17 +49,22 @@ final class SubnetManager {
         this.settings = settings;
         this.lids = lids;
         this.onSubnetUp = onSubnetUp;
-        Port port = kernel.adapter().defaultPort();
+        Port port = kernel.adapter().defaultPort().port();
+        portState = port.state();
         recorder = kernel.adapter().recorder();
         smps = new SmpQueue(kernel.mads(), port, settings);
         configuration = new Configuration(smps);
-        administrator = new SubnetAdministrator(kernel, settings.queryTime());
+        administrator = new SubnetAdministrator(
+                kernel, settings.queryTime(), new MulticastGroups(new SmpQueue(kernel.mads(), port, settings)));
         nextSweep = kernel.clock().timer(this::sweep);
         nextSweep.arm(0);
         kernel.mads().register(Mad.CLASS_SUBNET, this::trapReceived);
         kernel.onPortChange(changed -> {
-            if (changed == port && changed.state() == PortState.INITIALIZE) {
-                requestHeavySweep();
+            if (changed == port && changed.state() != portState) {
+                portState = changed.state();
+                if (portState == PortState.INITIALIZE) {
+                    requestHeavySweep();
+                }
             }
         });
     }
@@ -71,7 +77,7 @@ final class SubnetManager {
         scheduleLightSweep();
     }
 
-    private void trapReceived(Mad trap, MadAddress from) {
+    private void trapReceived(Mad trap, Path from) {
         if (trap.method() == Mad.TRAP) {
             recorder.count(Counter.SM_TRAPS);
             recorder.emit(TRAP, from.lid());
@@ -89,7 +95,7 @@ final class SubnetManager {
     }
 
     private void sweep() {
-        if (kernel.adapter().defaultPort().state() == PortState.DOWN) {
+        if (kernel.adapter().defaultPort().port().state() == PortState.DOWN) {
             // The port's return starts the next one.
             return;
         }

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.wire;
 
+import io.rdmasim.api.Gid;
+
 /** Reads what {@link BitWriter} writes. */
 final class BitReader {
     private final byte[] bytes;
@@ -24,6 +26,10 @@ final class BitReader {
 
     long getLong() {
         return ((long) get(32) << 32) | Integer.toUnsignedLong(get(32));
+    }
+
+    long mac() {
+        return ((long) get(16) << 32) | Integer.toUnsignedLong(get(32));
     }
 
     boolean flag() {

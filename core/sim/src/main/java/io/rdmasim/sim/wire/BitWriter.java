@@ -1,5 +1,6 @@
 package io.rdmasim.sim.wire;
 
+import io.rdmasim.api.Gid;
 import java.util.Objects;
 
 /** Writes big-endian fields one after another into zeroed bytes, so that code reads like a layout table. */

@@ -3,7 +3,7 @@ package io.rdmasim.sim.wire;
 import org.jspecify.annotations.Nullable;
 
 /** A message of the connection manager. What the specification calls the local and remote ids are the sender's and the receiver's. */
-public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmDreq, CmDrep {
+public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmDreq, CmDrep, SidrReq, SidrRep {
     /** Which message an MRA or a REJ answers. */
     int ANSWERS_REQ = 0;
 
@@ -23,6 +23,8 @@ public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmD
             case CmRtu.ATTRIBUTE -> new CmRtu(in.get(32), in.get(32));
             case CmDreq.ATTRIBUTE -> new CmDreq(in.get(32), in.get(32), in.get(24));
             case CmDrep.ATTRIBUTE -> new CmDrep(in.get(32), in.get(32));
+            case SidrReq.ATTRIBUTE -> SidrReq.decode(in);
+            case SidrRep.ATTRIBUTE -> SidrRep.decode(in);
             default -> null;
         };
     }

@@ -2,16 +2,10 @@ package io.rdmasim.sim.wire;
 
 /** ConnectReply. */
 public record CmRep(
-        int senderId,
-        int receiverId,
-        int localQpn,
-        int startingPsn,
-        int targetAckDelay,
-        int rnrRetryCount,
-        long localGuid,
-        Payload privateData)
+        int senderId, int receiverId, CmTerms terms, int targetAckDelay, long localGuid, Payload privateData)
         implements CmMessage {
     public static final int PRIVATE_DATA_BYTES = 196;
+
     static final int ATTRIBUTE = 0x13;
 
     @Override
@@ -20,28 +14,28 @@ public record CmRep(
             out.put(32, senderId)
                     .put(32, receiverId)
                     .skip(32)
-                    .put(24, localQpn)
-                    .skip(8 + 32)
-                    .put(24, startingPsn);
-            out.skip(8 + 8 + 8)
-                    .put(5, targetAckDelay)
-                    .skip(3)
-                    .put(3, rnrRetryCount)
-                    .skip(5)
-                    .put(64, localGuid);
+                    .put(24, terms.qpn())
+                    .skip(8 + 32);
+            out.put(24, terms.startingPsn())
+                    .skip(8)
+                    .put(8, terms.responderResources())
+                    .put(8, terms.initiatorDepth());
+            out.put(5, targetAckDelay).skip(2).flag(terms.flowControl());
+            out.put(3, terms.rnrRetryCount()).flag(terms.srq()).skip(4).put(64, localGuid);
             out.bytes(PRIVATE_DATA_BYTES, privateData);
         });
     }
 
     static CmRep decode(BitReader in) {
-        return new CmRep(
-                /* senderId= */ in.get(32),
-                /* receiverId= */ in.get(32),
-                /* localQpn= */ in.skip(32).get(24),
-                /* startingPsn= */ in.skip(8 + 32).get(24),
-                /* targetAckDelay= */ in.skip(8 + 8 + 8).get(5),
-                /* rnrRetryCount= */ in.skip(3).get(3),
-                /* localGuid= */ in.skip(5).getLong(),
-                in.bytes(PRIVATE_DATA_BYTES));
+        int senderId = in.get(32);
+        int receiverId = in.get(32);
+        int qpn = in.skip(32).get(24);
+        int psn = in.skip(8 + 32).get(24);
+        int responderResources = in.skip(8).get(8);
+        int initiatorDepth = in.get(8);
+        int ackDelay = in.get(5);
+        boolean flowControl = in.skip(2).flag();
+        CmTerms terms = new CmTerms(qpn, psn, responderResources, initiatorDepth, 0, in.get(3), flowControl, in.flag());
+        return new CmRep(senderId, receiverId, terms, ackDelay, in.skip(4).getLong(), in.bytes(PRIVATE_DATA_BYTES));
     }
 }

@@ -1,46 +1,69 @@
 package io.rdmasim.sim.wire;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.rdmasim.api.GidEntry;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
-/** The two checksums at the end of a packet that has no GRH. Both go least significant byte first. */
+/** The checksums at the end of a packet. Both go least significant byte first. */
 final class Crc {
     /** x^16 + x^12 + x^3 + x + 1, reflected. */
     private static final int VCRC_POLYNOMIAL = 0xd008;
 
-    private static final int BTH_RESERVED_BYTE = Packet.LRH_BYTES + 4;
+    private static final int BTH_RESERVED_BYTE = 4;
     private static final int[] VCRC_TABLE =
             IntStream.range(0, 256).map(Crc::divide).toArray();
 
     private Crc() {}
 
-    /** Fills in the frame's last six bytes. */
-    static void seal(byte[] frame) {
-        int vcrcAt = frame.length - Packet.VCRC_BYTES;
-        int icrcAt = vcrcAt - Packet.ICRC_BYTES;
-        ByteBuffer out = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
-        out.putInt(icrcAt, invariant(frame, icrcAt));
-        out.putShort(vcrcAt, variant(frame, vcrcAt));
+    /** The ICRC of a packet without a GRH. The VL, which a switch may change, counts as all ones. */
+    static int invariant(byte[] frame, int end) {
+        byte[] headers = Arrays.copyOf(frame, Packet.LRH_BYTES + Packet.BTH_BYTES);
+        headers[0] |= (byte) 0xf0;
+        return over(headers, frame, headers.length, end);
     }
 
-    /** The fields that a switch may change, the VL and the BTH's reserved byte, count as all ones. */
-    private static int invariant(byte[] frame, int end) {
-        CRC32 crc = new CRC32();
-        crc.update(frame[0] | 0xf0);
-        crc.update(frame, 1, BTH_RESERVED_BYTE - 1);
-        crc.update(0xff);
-        crc.update(frame, BTH_RESERVED_BYTE + 1, end - BTH_RESERVED_BYTE - 1);
-        return (int) crc.getValue();
+    /** The ICRC of a routed packet. An LRH, present or not, and all that a router may change count as all ones. */
+    static int invariant(byte[] frame, int networkAt, GlobalRoute route, int end) {
+        int length = route.headerBytes() + Packet.BTH_BYTES;
+        int ip = Packet.LRH_BYTES;
+        byte[] headers = new byte[ip + length];
+        Arrays.fill(headers, 0, ip, (byte) 0xff);
+        System.arraycopy(frame, networkAt, headers, ip, length);
+        if (route.isIpv4()) {
+            // Type of service, time to live, checksum.
+            new BitWriter(headers, ip)
+                    .skip(8)
+                    .put(8, -1)
+                    .skip(48)
+                    .put(8, -1)
+                    .skip(8)
+                    .put(16, -1);
+        } else {
+            // Traffic class, flow label, hop limit.
+            new BitWriter(headers, ip).skip(4).put(28, -1).skip(24).put(8, -1);
+        }
+        if (route.type() == GidEntry.Type.ROCE_V2) {
+            new BitWriter(headers, ip + route.headerBytes() - Short.BYTES).put(16, -1);
+        }
+        return over(headers, frame, networkAt + length, end);
     }
 
-    private static short variant(byte[] frame, int end) {
+    static short variant(byte[] frame, int end) {
         int crc = 0xffff;
         for (int i = 0; i < end; i++) {
             crc = (crc >>> 8) ^ VCRC_TABLE[(crc ^ frame[i]) & 0xff];
         }
         return (short) ~crc;
+    }
+
+    /** {@code headers} end with the BTH. */
+    private static int over(byte[] headers, byte[] frame, int from, int end) {
+        headers[headers.length - Packet.BTH_BYTES + BTH_RESERVED_BYTE] = (byte) 0xff;
+        CRC32 crc = new CRC32();
+        crc.update(headers);
+        crc.update(frame, from, end - from);
+        return (int) crc.getValue();
     }
 
     private static int divide(int octet) {

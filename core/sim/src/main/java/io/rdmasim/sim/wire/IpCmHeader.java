@@ -1,27 +1,45 @@
 package io.rdmasim.sim.wire;
 
-/** What rdma_cm puts before the consumer's private data in a REQ, for IPv4. */
-public record IpCmHeader(int sourcePort, int sourceAddress, int destinationAddress) {
-    public static final int BYTES = 36;
-    public static final int CONSUMER_BYTES = CmReq.PRIVATE_DATA_BYTES - BYTES;
-    private static final long TCP_PORT_SPACE = 0x0106;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.PortSpace;
 
-    public static long serviceId(int port) {
-        return (TCP_PORT_SPACE << 16) | port;
+/** What rdma_cm puts before the consumer's private data in a REQ or a SIDR_REQ. */
+public record IpCmHeader(int sourcePort, Gid source, Gid destination) {
+    public static final int BYTES = 36;
+
+    public static long serviceId(PortSpace space, int port) {
+        return ((space == PortSpace.TCP ? 0x0106L : 0x0111L) << 16) | port;
+    }
+
+    public static IpCmHeader decode(Payload privateData) {
+        BitReader in = new BitReader(privateData.slice(0, BYTES).toArray(), 1);
+        boolean ipv4 = in.get(4) == 4;
+        return new IpCmHeader(in.skip(4).get(16), readAddress(in, ipv4), readAddress(in, ipv4));
+    }
+
+    /** The private data after the header. */
+    public static Payload consumerData(Payload privateData) {
+        return privateData.slice(BYTES, privateData.length() - BYTES);
     }
 
     public Payload followedBy(Payload consumerData) {
-        byte[] bytes = new byte[CmReq.PRIVATE_DATA_BYTES];
-        new BitWriter(bytes, 0)
-                .skip(8)
-                .put(4, 4)
+        byte[] bytes = new byte[BYTES + consumerData.length()];
+        BitWriter out = new BitWriter(bytes, 1)
+                .put(4, destination.isIpv4() ? 4 : 6)
                 .skip(4)
-                .put(16, sourcePort)
-                .skip(96)
-                .put(32, sourceAddress)
-                .skip(96)
-                .put(32, destinationAddress)
-                .bytes(CONSUMER_BYTES, consumerData);
+                .put(16, sourcePort);
+        writeAddress(out, source);
+        writeAddress(out, destination);
+        out.bytes(consumerData.length(), consumerData);
         return Payload.wrap(bytes);
+    }
+
+    /** An IPv4 address has zeros before it, not the mapping's prefix. */
+    private static void writeAddress(BitWriter out, Gid address) {
+        out.gid(address.isIpv4() ? new Gid(0, address.guid() & 0xffff_ffffL) : address);
+    }
+
+    private static Gid readAddress(BitReader in, boolean ipv4) {
+        return ipv4 ? Gid.ofIpv4(in.skip(96).get(32)) : in.gid();
     }
 }

@@ -14,7 +14,9 @@ public final class Mad {
     public static final int SEND = 0x03;
     public static final int TRAP = 0x05;
     public static final int TRAP_REPRESS = 0x07;
+    public static final int DELETE = 0x15;
     public static final int GET_RESPONSE = 0x81;
+    public static final int DELETE_RESPONSE = 0x95;
 
     public static final int STATUS_OK = 0;
     public static final int STATUS_UNSUPPORTED = 0x0c;

@@ -2,6 +2,9 @@ package io.rdmasim.sim.wire;
 
 /** The NodeInfo attribute. {@code localPort} and {@code portGuid} are those of the port that the query came in by. */
 public record NodeInfo(boolean isSwitch, int portCount, long nodeGuid, long portGuid, int localPort) {
+    /** The size of an adapter's P_Key table. */
+    public static final int PARTITIONS = 128;
+
     static final int ADAPTER = 1;
     static final int SWITCH = 2;
 
@@ -12,8 +15,12 @@ public record NodeInfo(boolean isSwitch, int portCount, long nodeGuid, long port
                 .put(8, 1)
                 .put(8, isSwitch ? SWITCH : ADAPTER)
                 .put(8, portCount);
-        // System image, node and port GUIDs; one partition; no device id or revision; the GUID's vendor.
-        out.put(64, nodeGuid).put(64, nodeGuid).put(64, portGuid).put(16, 1).skip(16 + 32);
+        // System image, node and port GUIDs; the partitions; no device id or revision; the GUID's vendor.
+        out.put(64, nodeGuid)
+                .put(64, nodeGuid)
+                .put(64, portGuid)
+                .put(16, isSwitch ? 1 : PARTITIONS)
+                .skip(16 + 32);
         out.put(8, localPort).put(24, nodeGuid >>> 40);
         return Payload.wrap(data);
     }

@@ -1,27 +1,37 @@
 package io.rdmasim.sim.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.sim.engine.Digest;
-import io.rdmasim.sim.engine.Message;
-import io.rdmasim.sim.observe.DropReason;
 import org.jspecify.annotations.Nullable;
 
-/** An InfiniBand packet within one subnet. Fields of headers that its opcode lacks stay 0. */
-public final class Packet extends Message {
+/** An InfiniBand or RoCE packet. Fields of headers that it lacks stay 0. */
+public final class Packet extends Frame {
     public static final int DEFAULT_PKEY = 0xffff;
     public static final int GSI_QKEY = 0x8001_0000;
+
     static final int LRH_BYTES = 8;
     static final int BTH_BYTES = 12;
     static final int ICRC_BYTES = 4;
     static final int VCRC_BYTES = 2;
 
+    /** The operands of an atomic. A response carries the old value as {@code data}. */
+    public record Atomic(long data, long compare) {}
+
     public final Opcode opcode;
     public final int slid;
     public final int dlid;
     public final int destQp;
+    public @Nullable GlobalRoute global;
     public Payload payload = Payload.EMPTY;
-
     public int psn;
+    public int pkey = DEFAULT_PKEY;
     public boolean ackRequest;
+    public boolean solicited;
+
+    /** MigReq: the sender has no alternate path in reserve. */
+    public boolean migrated = true;
+
     public int qkey;
     public int sourceQp;
     public long remoteAddress;
@@ -29,13 +39,14 @@ public final class Packet extends Message {
     public int dmaLength;
     public int syndrome;
     public int msn;
+
+    /** Immediate data, or the key to invalidate. */
     public int immediate;
 
-    /** When it was handed to the link that it is on. */
-    public long sentAt;
+    public @Nullable Atomic atomic;
 
-    /** Set on a packet that a fault has hit. It still crosses the link, and the far end discards it. */
-    public @Nullable DropReason doom;
+    /** IPv4's identification. */
+    public int ipId;
 
     public Packet(Opcode opcode, int slid, int dlid, int destQp) {
         this.opcode = opcode;
@@ -63,28 +74,87 @@ public final class Packet extends Message {
         return destQp == Qpn.SMI && isMad();
     }
 
-    /** From the LRH to the VCRC. */
+    public boolean isRoce() {
+        return global != null && global.isEthernet();
+    }
+
+    public boolean isMulticast() {
+        return global != null && global.destination().isMulticast();
+    }
+
+    /** Only for a packet that has one, as every RoCE packet does. */
+    public GlobalRoute route() {
+        return requireNonNull(global);
+    }
+
+    @Override
     public int wireLength() {
-        return LRH_BYTES
-                + BTH_BYTES
-                + opcode.extensionBytes()
-                + ((payload.length() + 3) & ~3)
-                + ICRC_BYTES
-                + VCRC_BYTES;
+        int inner = transportBytes() + (global == null ? 0 : global.headerBytes());
+        return isRoce() ? Ethernet.wireLength(inner) : LRH_BYTES + inner + VCRC_BYTES;
     }
 
-    /** Tells packets apart cheaply, for each hop's share of the digest. */
+    /** From the BTH to the ICRC. */
+    int transportBytes() {
+        return BTH_BYTES + opcode.extensionBytes() + ((payload.length() + 3) & ~3) + ICRC_BYTES;
+    }
+
+    @Override
     public long routingFingerprint() {
-        return Digest.fold(((long) slid << 48) | ((long) dlid << 32) | destQp, ((long) opcode.code() << 32) | psn);
+        return Digest.fold(
+                (((long) slid << 48) | ((long) dlid << 32) | destQp) ^ (destinationMac << 24),
+                pair(opcode.code(), psn));
     }
 
-    /** Covers every field and the payload. */
+    @Override
     public long fingerprint() {
         long folded = Digest.fold(routingFingerprint(), remoteAddress);
         folded = Digest.fold(folded, pair(qkey, sourceQp));
         folded = Digest.fold(folded, pair(rkey, dmaLength));
         folded = Digest.fold(folded, pair((syndrome << 24) | msn, immediate));
-        return payload.foldInto(Digest.fold(folded, ackRequest ? 1 : 0));
+        if (global != null) {
+            folded = Digest.fold(Digest.fold(folded, global.flowHash()), pair(global.flowLabel(), global.hopLimit()));
+        }
+        if (atomic != null) {
+            folded = Digest.fold(Digest.fold(folded, atomic.data), atomic.compare);
+        }
+        return payload.foldInto(
+                Digest.fold(folded, pair(pkey, (ackRequest ? 1 : 0) | (solicited ? 2 : 0) | (migrated ? 4 : 0))));
+    }
+
+    @Override
+    public byte[] encode() {
+        return PacketEncoder.encode(this);
+    }
+
+    @Override
+    public Packet copy() {
+        Packet copy = new Packet(opcode, slid, dlid, destQp);
+        copy.sourceMac = sourceMac;
+        copy.destinationMac = destinationMac;
+        copy.global = global;
+        copy.payload = payload;
+        copy.psn = psn;
+        copy.pkey = pkey;
+        copy.ackRequest = ackRequest;
+        copy.solicited = solicited;
+        copy.migrated = migrated;
+        copy.qkey = qkey;
+        copy.sourceQp = sourceQp;
+        copy.remoteAddress = remoteAddress;
+        copy.rkey = rkey;
+        copy.dmaLength = dmaLength;
+        copy.syndrome = syndrome;
+        copy.msn = msn;
+        copy.immediate = immediate;
+        copy.atomic = atomic;
+        copy.ipId = ipId;
+        copy.hops = hops;
+        return copy;
+    }
+
+    @Override
+    public boolean isEndToEnd() {
+        return true;
     }
 
     private static long pair(int high, int low) {

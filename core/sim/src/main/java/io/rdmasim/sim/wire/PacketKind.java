@@ -11,27 +11,50 @@ public enum PacketKind {
     CM_RTU,
     CM_DREQ,
     CM_DREP,
+    CM_SIDR_REQ,
+    CM_SIDR_REP,
     RC_SEND,
     RC_WRITE,
+    RC_READ,
+    RC_READ_RESPONSE,
+    RC_ATOMIC,
+    RC_ATOMIC_ACK,
     RC_ACK,
     RC_NAK,
+    UC_SEND,
+    UC_WRITE,
     UD_SEND,
     SA_PATH,
-    SMP;
+    SA_MULTICAST,
+    SMP,
+    /** With IPv6's neighbour discovery. */
+    ARP;
 
-    public static PacketKind of(Packet packet) {
-        if (packet.isMad()) {
-            return of(Mad.in(packet));
+    /** Only for a frame that travels end to end. */
+    public static PacketKind of(Frame frame) {
+        if (!(frame instanceof Packet packet)) {
+            return ARP;
         }
-        if (packet.opcode.hasAeth()) {
-            return Syndrome.isAck(packet.syndrome) ? RC_ACK : RC_NAK;
-        }
-        return packet.opcode.hasDeth() ? UD_SEND : packet.opcode.isWrite() ? RC_WRITE : RC_SEND;
+        return switch (packet.opcode.service()) {
+            case RC -> ofReliable(packet);
+            case UC -> packet.opcode.isWrite() ? UC_WRITE : UC_SEND;
+            case UD -> packet.isMad() ? of(Mad.in(packet)) : UD_SEND;
+        };
+    }
+
+    private static PacketKind ofReliable(Packet packet) {
+        return switch (packet.opcode) {
+            case RC_ACKNOWLEDGE -> Syndrome.isAck(packet.syndrome) ? RC_ACK : RC_NAK;
+            case RC_ATOMIC_ACKNOWLEDGE -> RC_ATOMIC_ACK;
+            case RC_COMPARE_SWAP, RC_FETCH_ADD -> RC_ATOMIC;
+            case RC_READ_REQUEST -> RC_READ;
+            default -> packet.opcode.isResponse() ? RC_READ_RESPONSE : packet.opcode.isWrite() ? RC_WRITE : RC_SEND;
+        };
     }
 
     private static PacketKind of(Mad mad) {
         if (mad.managementClass() != Mad.CLASS_CM) {
-            return mad.isSmp() ? SMP : SA_PATH;
+            return mad.isSmp() ? SMP : mad.attribute() == MemberRecord.ATTRIBUTE ? SA_MULTICAST : SA_PATH;
         }
         return switch (mad.attribute()) {
             case CmReq.ATTRIBUTE -> CM_REQ;
@@ -41,12 +64,14 @@ public enum PacketKind {
             case CmRtu.ATTRIBUTE -> CM_RTU;
             case CmDreq.ATTRIBUTE -> CM_DREQ;
             case CmDrep.ATTRIBUTE -> CM_DREP;
+            case SidrReq.ATTRIBUTE -> CM_SIDR_REQ;
+            case SidrRep.ATTRIBUTE -> CM_SIDR_REP;
             default -> UD_SEND;
         };
     }
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '.');
+        return name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
     }
 }

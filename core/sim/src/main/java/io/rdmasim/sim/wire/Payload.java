@@ -2,6 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.sim.engine.Digest;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,24 @@ public final class Payload {
 
     public static Payload pattern(long pattern, long offset, int length) {
         return new Payload(null, pattern, offset, length);
+    }
+
+    /** The parts one after another. It copies only if they do not carry on from each other. */
+    public static Payload concat(List<Payload> parts) {
+        Payload joined = parts.isEmpty() ? EMPTY : parts.get(0);
+        for (int i = 1; i < parts.size() && joined != null; i++) {
+            joined = joined.joined(parts.get(i));
+        }
+        if (joined != null) {
+            return joined;
+        }
+        byte[] bytes = new byte[parts.stream().mapToInt(Payload::length).sum()];
+        int at = 0;
+        for (Payload part : parts) {
+            part.copyTo(bytes, at);
+            at += part.length;
+        }
+        return wrap(bytes);
     }
 
     public int length() {

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.wire;
 
+import io.rdmasim.api.Gid;
+
 /** The PortInfo attribute: the fields that the model has. */
 public record PortInfo(int lid, int smLid, int localPort, PortState state, LinkRate rate, int mtu) {
     private static final int TRAPS_AND_EXTENDED_SPEEDS = (1 << 3) | (1 << 14);

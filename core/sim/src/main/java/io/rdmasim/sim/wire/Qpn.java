@@ -9,5 +9,8 @@ public final class Qpn {
 
     public static final int MAX = 0xff_fffe;
 
+    /** Every queue pair that is attached to the group. */
+    public static final int MULTICAST = 0xff_ffff;
+
     private Qpn() {}
 }

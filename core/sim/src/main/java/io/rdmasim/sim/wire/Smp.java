@@ -12,7 +12,9 @@ public final class Smp {
     public static final int NODE_INFO = 0x11;
     public static final int SWITCH_INFO = 0x12;
     public static final int PORT_INFO = 0x15;
+    public static final int PKEY_TABLE = 0x16;
     public static final int LINEAR_FORWARDING_TABLE = 0x19;
+    public static final int MULTICAST_FORWARDING_TABLE = 0x1b;
 
     /** The size of an attribute, and so the number of LIDs in a block of the forwarding table. */
     public static final int DATA_BYTES = 64;

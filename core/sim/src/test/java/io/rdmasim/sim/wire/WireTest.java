@@ -3,6 +3,8 @@ package io.rdmasim.sim.wire;
 import static io.rdmasim.api.Time.MICROSECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,7 +22,9 @@ class WireTest {
         byte[] frame = HexFormat.of()
                 .parseHex("7012375c000e17d2" + "0a2024870087b1b3000dec2a" + "01710a1c015d400238f27a050000000e"
                         + "bb884d85fd5cfba4728bc0690ed40000" + "000000000000");
-        Crc.seal(frame);
+        ByteBuffer checksums = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
+        checksums.putInt(frame.length - 6, Crc.invariant(frame, frame.length - 6));
+        checksums.putShort(frame.length - 2, Crc.variant(frame, frame.length - 2));
         assertThat(HexFormat.of().formatHex(frame)).endsWith("9625b75a" + "45fa");
     }
 

@@ -9,9 +9,9 @@ import io.rdmasim.api.QpAttributes;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.engine.Timer;
-import io.rdmasim.sim.host.mad.MadAddress;
 import io.rdmasim.sim.host.mad.Resender;
-import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.wire.CmDrep;
@@ -21,6 +21,7 @@ import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
 import io.rdmasim.sim.wire.CmReq;
 import io.rdmasim.sim.wire.CmRtu;
+import io.rdmasim.sim.wire.CmTerms;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
 import org.jspecify.annotations.Nullable;
@@ -39,25 +40,24 @@ public final class CmConnection {
 
     private final IbCm cm;
     private final int localId;
-    private final MadAddress peer;
+    private final Path peer;
     private CmState state = CmState.IDLE;
     private @Nullable Resender resender;
     private @Nullable Timer timewait;
     private int remoteId;
     private long remoteGuid;
     private int localQpn;
-    private int remoteQpn;
-    private int sendPsn;
-    private int receivePsn;
-    private int mtu;
+
+    private @Nullable CmTerms remote;
+
     private int retryCount;
-    private int rnrRetryCount;
+    private int mtu;
     private int ackTimeout;
     private int packetLifeTime;
     private int maxRetries;
     private long resendInterval;
 
-    CmConnection(IbCm cm, int localId, MadAddress peer) {
+    CmConnection(IbCm cm, int localId, Path peer) {
         this.cm = cm;
         this.localId = localId;
         this.peer = peer;
@@ -79,40 +79,42 @@ public final class CmConnection {
         return remoteGuid;
     }
 
-    /** The local port. */
-    public int port() {
-        return peer.port();
+    /**
+     * ib_cm_init_qp_attr: fails once the id has been rejected or has timed out. Each side sends from the PSN that the
+     * other named, so RTR lacks RQ_PSN: that is the consumer's own.
+     */
+    public QpAttributes attributesFor(QpState next) {
+        boolean known = state.knowsPeer() || (next == QpState.INIT && state.awaitsRep());
+        QpAttributes attributes = QpAttributes.to(next);
+        switch (next) {
+            case INIT -> {
+                require(known, IcmTrace.QP_INIT_ERR, "give attributes for INIT");
+                boolean fetched = remote != null && remote.initiatorDepth() > 0;
+                attributes.set(QpAttr.PORT, peer.port()).set(QpAttr.PKEY_INDEX, 0);
+                attributes.set(
+                        QpAttr.ACCESS_FLAGS,
+                        Access.REMOTE_WRITE | (fetched ? Access.REMOTE_READ | Access.REMOTE_ATOMIC : 0));
+            }
+            case RTR -> {
+                require(known, IcmTrace.QP_RTR_ERR, "give attributes for RTR");
+                attributes.path(cm.adapter().port(peer.port()).describe(peer)).set(QpAttr.PATH_MTU, mtu);
+                attributes.set(QpAttr.DEST_QPN, remote().qpn()).set(QpAttr.MIN_RNR_TIMER, 0);
+                attributes.set(QpAttr.MAX_DEST_RD_ATOMIC, remote().initiatorDepth());
+            }
+            case RTS -> {
+                require(known, IcmTrace.QP_RTS_ERR, "give attributes for RTS");
+                attributes.set(QpAttr.SQ_PSN, remote().startingPsn()).set(QpAttr.TIMEOUT, ackTimeout);
+                attributes.set(QpAttr.RETRY_CNT, retryCount).set(QpAttr.RNR_RETRY, remote().rnrRetryCount());
+                attributes.set(QpAttr.MAX_QP_RD_ATOMIC, remote().responderResources());
+            }
+            default -> throw new RdmaException(Errno.EINVAL, "a connection has no attributes for " + next);
+        }
+        return attributes;
     }
 
-    /** ib_cm_init_qp_attr: fails once the id has been rejected or has timed out. */
-    public QpAttributes attributesFor(QpState next) {
-        if (!state.knowsPeer() && !(next == QpState.INIT && state.awaitsRep())) {
-            throw new RdmaException(Errno.EINVAL, "no attributes for " + next + " from an id in " + state);
-        }
-        QpAttributes attributes = QpAttributes.to(next);
-        return switch (next) {
-            case INIT ->
-                attributes
-                        .set(QpAttr.PORT, port())
-                        .set(QpAttr.PKEY_INDEX, 0)
-                        .set(QpAttr.ACCESS_FLAGS, Access.REMOTE_WRITE);
-            case RTR ->
-                attributes
-                        .set(QpAttr.AV, peer.lid())
-                        .set(QpAttr.PATH_MTU, mtu)
-                        .set(QpAttr.DEST_QPN, remoteQpn)
-                        .set(QpAttr.RQ_PSN, receivePsn)
-                        .set(QpAttr.MAX_DEST_RD_ATOMIC, 0)
-                        .set(QpAttr.MIN_RNR_TIMER, 0);
-            case RTS ->
-                attributes
-                        .set(QpAttr.SQ_PSN, sendPsn)
-                        .set(QpAttr.TIMEOUT, ackTimeout)
-                        .set(QpAttr.RETRY_CNT, retryCount)
-                        .set(QpAttr.RNR_RETRY, rnrRetryCount)
-                        .set(QpAttr.MAX_QP_RD_ATOMIC, 0);
-            default -> throw new RdmaException(Errno.EINVAL, "no attributes for " + next);
-        };
+    /** What the peer said in its REQ or REP. */
+    public CmTerms remote() {
+        return requireNonNull(remote);
     }
 
     /** The consumer may be slow. The MRA itself goes out only if the peer repeats itself. */
@@ -124,58 +126,75 @@ public final class CmConnection {
         }
     }
 
-    public void sendRep(CmOffer offer) {
-        require(state.owesRep(), "REP");
-        localQpn = offer.qpn();
-        receivePsn = offer.startingPsn();
+    public void sendRep(CmTerms terms, Payload privateData) {
+        require(state.owesRep(), IcmTrace.SEND_REP_ERR, "send a REP");
+        trace(IcmTrace.SEND_REP);
+        localQpn = terms.qpn();
         enter(CmState.REP_SENT);
         sendUntilAnswered(new CmRep(
-                localId,
-                remoteId,
-                localQpn,
-                receivePsn,
-                Adapter.ACK_DELAY,
-                offer.rnrRetryCount(),
-                cm.adapter().guid(),
-                offer.privateData()));
+                localId, remoteId, terms, DeviceModel.ACK_DELAY, cm.adapter().guid(), privateData));
     }
 
     public void sendRtu() {
-        require(state.owesRtu(), "RTU");
+        require(state.owesRtu(), IcmTrace.SEND_CM_RTU_ERR, "send an RTU");
+        trace(IcmTrace.SEND_RTU);
         enter(CmState.ESTABLISHED);
         send(new CmRtu(localId, remoteId));
     }
 
-    public void sendRej(int reason, Payload privateData) {
-        require(state.awaitsRep() || state.owesRep() || state.awaitsRtu() || state.owesRtu(), "REJ");
-        int answers = state.owesRep()
-                ? CmMessage.ANSWERS_REQ
-                : state.owesRtu() ? CmMessage.ANSWERS_REP : CmMessage.ANSWERS_OTHER;
-        long guid = reason == CmRej.TIMEOUT ? cm.adapter().guid() : 0;
-        send(new CmRej(state == CmState.REQ_RCVD ? 0 : localId, remoteId, answers, reason, guid, privateData));
-        enter(state.awaitsRtu() ? CmState.TIMEWAIT : CmState.IDLE);
+    /** Sends REJ 28. */
+    public void reject(Payload privateData) {
+        trace(IcmTrace.SEND_REJ_CONSUMER);
+        sendRej(CmRej.CONSUMER_DEFINED, privateData);
     }
 
-    /** Sends a DREQ, or the DREP that the peer waits for. In any other state there is nothing to say. */
-    public void disconnect() {
+    /** Leaves only its traces if the state allows no REJ. */
+    public void tryToReject() {
+        trace(IcmTrace.SEND_REJ_CONSUMER);
+        if (mayReject()) {
+            sendRej(CmRej.CONSUMER_DEFINED, Payload.EMPTY);
+        } else {
+            trace(IcmTrace.SEND_UNKNOWN_REJ_ERR);
+        }
+    }
+
+    /** ib_cm_notify: data has come before the RTU. The consumer hears of it from the work queue. */
+    public void notifyEstablished() {
         if (state == CmState.ESTABLISHED) {
-            transactionId = cm.newTransactionId();
-            enter(CmState.DREQ_SENT);
-            sendUntilAnswered(new CmDreq(localId, remoteId, remoteQpn));
-        } else if (state == CmState.DREQ_RCVD) {
-            enter(CmState.TIMEWAIT);
-            send(new CmDrep(localId, remoteId));
+            throw new RdmaException(Errno.EISCONN, "the connection is established already");
+        }
+        require(state.awaitsRtu(), IcmTrace.ESTABLISH_ERR, "become established");
+        enter(CmState.ESTABLISHED);
+        cm.later(() -> {
+            if (state == CmState.ESTABLISHED) {
+                consumer().established();
+            }
+        });
+    }
+
+    /** Tries a DREQ, then the DREP that the peer may wait for. In any other state there is nothing to say. */
+    public void disconnect() {
+        if (trySendDreq()) {
+            return;
+        }
+        if (state == CmState.DREQ_RCVD) {
+            sendDrep();
+        } else {
+            trace(IcmTrace.SEND_DREP_ERR);
         }
     }
 
     /** Says goodbye once and waits for nothing, so a lost DREQ or REJ leaves the peer holding on. */
     public void destroy() {
         if (state.awaitsRep()) {
+            trace(IcmTrace.SEND_REJ_TIMEOUT);
             sendRej(CmRej.TIMEOUT, Payload.EMPTY);
-        } else if (state.knowsPeer() && state != CmState.ESTABLISHED) {
-            sendRej(CmRej.CONSUMER_DEFINED, Payload.EMPTY);
-        } else {
-            disconnect();
+        } else if (state == CmState.ESTABLISHED) {
+            trySendDreq();
+        } else if (state.knowsPeer()) {
+            reject(Payload.EMPTY);
+        } else if (state == CmState.DREQ_RCVD) {
+            sendDrep();
         }
         discard();
     }
@@ -186,11 +205,23 @@ public final class CmConnection {
         cm.remove(this);
     }
 
-    void sendReq(PathRecord path, CmOffer offer) {
-        transactionId = cm.newTransactionId();
-        localQpn = offer.qpn();
-        receivePsn = offer.startingPsn();
-        retryCount = offer.retryCount();
+    boolean trySendDreq() {
+        if (state != CmState.ESTABLISHED) {
+            trace(IcmTrace.DREQ_SKIPPED);
+            return false;
+        }
+        trace(IcmTrace.SEND_DREQ);
+        transactionId = cm.transactionIdOf(localId);
+        enter(CmState.DREQ_SENT);
+        sendUntilAnswered(new CmDreq(localId, remoteId, remoteQpn()));
+        return true;
+    }
+
+    void sendReq(PathRecord path, CmTerms terms, Payload privateData) {
+        trace(IcmTrace.SEND_REQ);
+        transactionId = cm.transactionIdOf(localId);
+        localQpn = terms.qpn();
+        retryCount = terms.retryCount();
         mtu = path.mtu();
         packetLifeTime = path.packetLifeTime();
         ackTimeout = packetLifeTime + 1;
@@ -201,32 +232,28 @@ public final class CmConnection {
                 path.dlid(),
                 path.sgid(),
                 path.dgid(),
+                path.flowLabel(),
                 path.rate(),
-                CmTimeouts.ackTimeout(Adapter.ACK_DELAY, packetLifeTime));
+                path.hopLimit(),
+                CmTimeouts.ackTimeout(DeviceModel.ACK_DELAY, packetLifeTime));
         enter(CmState.REQ_SENT);
         sendUntilAnswered(new CmReq(
                 localId,
                 path.serviceId(),
                 cm.adapter().guid(),
-                localQpn,
+                terms,
                 CmTimeouts.RESPONSE,
-                receivePsn,
                 CmTimeouts.RESPONSE,
-                retryCount,
                 mtu,
-                offer.rnrRetryCount(),
                 maxRetries,
                 primary,
-                offer.privateData()));
+                privateData));
     }
 
-    /** Each side sends from the PSN that the other named. */
     void learn(CmReq request) {
-        meet(request.senderId(), request.localGuid(), request.localQpn());
-        sendPsn = request.startingPsn();
+        meet(request.senderId(), request.localGuid(), request.terms());
         mtu = request.mtu();
-        retryCount = request.retryCount();
-        rnrRetryCount = request.rnrRetryCount();
+        retryCount = request.terms().retryCount();
         ackTimeout = request.path().ackTimeout();
         maxRetries = request.maxRetries();
         resendInterval = CmTimeouts.duration(request.localResponseTimeout());
@@ -234,9 +261,7 @@ public final class CmConnection {
     }
 
     void learn(CmRep reply) {
-        meet(reply.senderId(), reply.localGuid(), reply.localQpn());
-        sendPsn = reply.startingPsn();
-        rnrRetryCount = reply.rnrRetryCount();
+        meet(reply.senderId(), reply.localGuid(), reply.terms());
         ackTimeout = CmTimeouts.ackTimeout(reply.targetAckDelay(), packetLifeTime);
         enter(CmState.REP_RCVD);
     }
@@ -257,7 +282,7 @@ public final class CmConnection {
             timewait = null;
         }
         // So timewait guards neither the peer's id nor its QPN.
-        if (next == CmState.IDLE || next == CmState.TIMEWAIT) {
+        if (remote != null && (next == CmState.IDLE || next == CmState.TIMEWAIT)) {
             cm.forgetPeer(this);
         }
         if (next == CmState.TIMEWAIT) {
@@ -271,6 +296,10 @@ public final class CmConnection {
         cm.send(message, transactionId, peer);
     }
 
+    void trace(IcmTrace point) {
+        point.emit(cm.adapter().recorder(), localId, remoteId, state);
+    }
+
     CmConsumer consumer() {
         return requireNonNull(consumer);
     }
@@ -280,13 +309,33 @@ public final class CmConnection {
     }
 
     int remoteQpn() {
-        return remoteQpn;
+        return remote().qpn();
     }
 
-    private void meet(int id, long guid, int qpn) {
+    private boolean mayReject() {
+        return state.awaitsRep() || (state.knowsPeer() && state != CmState.ESTABLISHED);
+    }
+
+    private void sendRej(int reason, Payload privateData) {
+        require(mayReject(), IcmTrace.SEND_UNKNOWN_REJ_ERR, "send a REJ");
+        int answers = state.owesRep()
+                ? CmMessage.ANSWERS_REQ
+                : state.owesRtu() ? CmMessage.ANSWERS_REP : CmMessage.ANSWERS_OTHER;
+        long guid = reason == CmRej.TIMEOUT ? cm.adapter().guid() : 0;
+        send(new CmRej(state == CmState.REQ_RCVD ? 0 : localId, remoteId, answers, reason, guid, privateData));
+        enter(state.awaitsRtu() ? CmState.TIMEWAIT : CmState.IDLE);
+    }
+
+    private void sendDrep() {
+        enter(CmState.TIMEWAIT);
+        trace(IcmTrace.SEND_DREP);
+        send(new CmDrep(localId, remoteId));
+    }
+
+    private void meet(int id, long guid, CmTerms terms) {
         remoteId = id;
         remoteGuid = guid;
-        remoteQpn = qpn;
+        remote = terms;
         cm.rememberPeer(this);
     }
 
@@ -297,6 +346,7 @@ public final class CmConnection {
 
     private void retriesSpent() {
         emit(TIMEOUT);
+        trace(IcmTrace.MAD_SEND_ERR);
         if (state == CmState.DREQ_SENT) {
             enter(CmState.TIMEWAIT);
             consumer().disconnected(true);
@@ -325,9 +375,10 @@ public final class CmConnection {
                 .emit(type, Integer.toUnsignedLong(localId), Integer.toUnsignedLong(remoteId), state.ordinal());
     }
 
-    private void require(boolean allowed, String message) {
+    private void require(boolean allowed, IcmTrace refusal, String action) {
         if (!allowed) {
-            throw new RdmaException(Errno.EINVAL, "cannot send a " + message + " from " + state);
+            trace(refusal);
+            throw new RdmaException(Errno.EINVAL, "a connection in " + state + " cannot " + action);
         }
     }
 }

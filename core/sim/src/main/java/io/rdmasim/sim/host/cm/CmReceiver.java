@@ -1,6 +1,6 @@
 package io.rdmasim.sim.host.cm;
 
-import io.rdmasim.sim.host.mad.MadAddress;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.wire.CmDrep;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmMessage;
@@ -11,6 +11,8 @@ import io.rdmasim.sim.wire.CmReq;
 import io.rdmasim.sim.wire.CmRtu;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.SidrRep;
+import io.rdmasim.sim.wire.SidrReq;
 import org.jspecify.annotations.Nullable;
 
 /** What each message does in each state. A combination that is not handled here is dropped. */
@@ -21,7 +23,7 @@ final class CmReceiver {
         this.cm = cm;
     }
 
-    void receive(Mad mad, MadAddress from) {
+    void receive(Mad mad, Path from) {
         CmMessage message = CmMessage.decode(mad);
         long transactionId = mad.transactionId();
         if (message instanceof CmReq request) {
@@ -38,29 +40,22 @@ final class CmReceiver {
             onDreq(request, transactionId, from);
         } else if (message instanceof CmDrep reply) {
             onDrep(reply);
+        } else if (message instanceof SidrReq request) {
+            cm.sidr().received(request, transactionId, from);
+        } else if (message instanceof SidrRep reply) {
+            cm.sidr().finish(reply.requestId(), reply);
         }
     }
 
-    private void onReq(CmReq request, long transactionId, MadAddress from) {
-        CmConnection duplicate = cm.findByRemoteId(request.localGuid(), request.senderId());
-        if (duplicate != null) {
-            if (duplicate.state() == CmState.MRA_REQ_SENT) {
-                sendMra(duplicate, CmMessage.ANSWERS_REQ);
-            }
+    /** The id is made before the checks, so the traces of a refusal show one. */
+    private void onReq(CmReq request, long transactionId, Path from) {
+        int localId = cm.newId();
+        CmListener listener = match(request, transactionId, from);
+        if (listener == null) {
+            IcmTrace.NO_LISTENER_ERR.emit(cm.adapter().recorder(), localId, request.senderId(), CmState.REQ_RCVD);
             return;
         }
-        CmConnection stale = cm.findByRemoteQp(request.localGuid(), request.localQpn());
-        CmListener listener = cm.listener(request.serviceId());
-        if (stale != null || listener == null) {
-            int reason = stale != null ? CmRej.STALE_CONNECTION : CmRej.INVALID_SERVICE_ID;
-            cm.send(
-                    new CmRej(0, request.senderId(), CmMessage.ANSWERS_REQ, reason, 0, Payload.EMPTY),
-                    transactionId,
-                    from);
-            takeDown(stale);
-            return;
-        }
-        CmConnection connection = cm.newConnection(from);
+        CmConnection connection = cm.newConnection(localId, cm.pathBack(request.path(), from));
         connection.transactionId = transactionId;
         connection.learn(request);
         connection.consumer = listener.requested(connection, request);
@@ -69,19 +64,50 @@ final class CmReceiver {
         }
     }
 
-    private void onRep(CmRep reply, long transactionId, MadAddress from) {
+    /** Null for a duplicate, a stale request, or one that nobody listens for. */
+    private @Nullable CmListener match(CmReq request, long transactionId, Path from) {
+        CmConnection duplicate = cm.findByRemoteId(request.localGuid(), request.senderId());
+        if (duplicate != null) {
+            if (duplicate.state() == CmState.MRA_REQ_SENT) {
+                duplicate.trace(IcmTrace.SEND_DUP_REQ);
+                sendMra(duplicate, CmMessage.ANSWERS_REQ);
+            }
+            return null;
+        }
+        CmConnection stale =
+                cm.findByRemoteQp(request.localGuid(), request.terms().qpn());
+        CmListener listener = stale == null ? cm.listener(request.serviceId()) : null;
+        if (listener == null) {
+            int reason = stale != null ? CmRej.STALE_CONNECTION : CmRej.INVALID_SERVICE_ID;
+            issueRej(
+                    new CmRej(0, request.senderId(), CmMessage.ANSWERS_REQ, reason, 0, Payload.EMPTY),
+                    transactionId,
+                    from);
+            takeDown(stale);
+        }
+        return listener;
+    }
+
+    private void onRep(CmRep reply, long transactionId, Path from) {
         CmConnection connection = cm.find(reply.receiverId(), 0);
         if (connection == null) {
             onDuplicateRep(reply);
+            trace(IcmTrace.REMOTE_NO_PRIV_ERR, reply.senderId(), reply.receiverId());
             return;
         }
-        if (!connection.state().awaitsRep() || cm.findByRemoteId(reply.localGuid(), reply.senderId()) != null) {
+        if (!connection.state().awaitsRep()) {
+            IcmTrace.REP_UNKNOWN_ERR.emit(
+                    cm.adapter().recorder(), reply.senderId(), reply.receiverId(), connection.state());
             return;
         }
-        CmConnection stale = cm.findByRemoteQp(reply.localGuid(), reply.localQpn());
+        if (cm.findByRemoteId(reply.localGuid(), reply.senderId()) != null) {
+            trace(IcmTrace.INSERT_FAILED_ERR, reply.senderId(), reply.receiverId());
+            return;
+        }
+        CmConnection stale = cm.findByRemoteQp(reply.localGuid(), reply.terms().qpn());
         if (stale != null) {
             // The new id is left waiting, and finds out by sending its REQ again.
-            cm.send(
+            issueRej(
                     new CmRej(
                             connection.localId(),
                             /* receiverId= */ reply.senderId(),
@@ -91,6 +117,7 @@ final class CmReceiver {
                             Payload.EMPTY),
                     transactionId,
                     from);
+            trace(IcmTrace.STALECONN_ERR, reply.senderId(), reply.receiverId());
             takeDown(stale);
             return;
         }
@@ -102,8 +129,10 @@ final class CmReceiver {
     private void onDuplicateRep(CmRep reply) {
         CmConnection connection = cm.find(reply.receiverId(), reply.senderId());
         if (connection != null && connection.state() == CmState.ESTABLISHED) {
+            connection.trace(IcmTrace.SEND_DUP_REP);
             connection.send(new CmRtu(connection.localId(), connection.remoteId()));
         } else if (connection != null && connection.state() == CmState.MRA_REP_SENT) {
+            connection.trace(IcmTrace.SEND_DUP_REP);
             sendMra(connection, CmMessage.ANSWERS_REP);
         }
     }
@@ -121,6 +150,8 @@ final class CmReceiver {
         CmConnection connection = cm.find(receipt.receiverId(), forReq ? 0 : receipt.senderId());
         if (connection != null && connection.state() == (forReq ? CmState.REQ_SENT : CmState.REP_SENT)) {
             connection.waitLonger(forReq ? CmState.MRA_REQ_RCVD : CmState.MRA_REP_RCVD, receipt.serviceTimeout());
+        } else if (connection != null) {
+            connection.trace(IcmTrace.MRA_UNKNOWN_ERR);
         }
     }
 
@@ -137,25 +168,32 @@ final class CmReceiver {
         } else if (state.owesRtu() || state == CmState.ESTABLISHED || state == CmState.DREQ_SENT) {
             connection.enter(CmState.TIMEWAIT);
         } else {
+            connection.trace(IcmTrace.REJ_UNKNOWN_ERR);
             return;
         }
         connection.consumer().rejected(reject);
     }
 
-    private void onDreq(CmDreq request, long transactionId, MadAddress from) {
+    private void onDreq(CmDreq request, long transactionId, Path from) {
         CmConnection connection = cm.find(request.receiverId(), request.senderId());
-        if (connection != null && connection.localQpn() != request.remoteQpn()) {
-            return;
-        }
-        if (connection == null || connection.state() == CmState.TIMEWAIT) {
+        if (connection == null) {
+            trace(IcmTrace.ISSUE_DREP, request.senderId(), request.receiverId());
             cm.send(request.reply(), transactionId, from);
+            trace(IcmTrace.NO_PRIV_ERR, request.senderId(), request.receiverId());
             return;
         }
         CmState state = connection.state();
-        if (state == CmState.ESTABLISHED || state == CmState.DREQ_SENT || state.awaitsRtu()) {
+        if (connection.localQpn() != request.remoteQpn() || state == CmState.DREQ_RCVD) {
+            return;
+        }
+        if (state == CmState.TIMEWAIT) {
+            cm.send(request.reply(), transactionId, from);
+        } else if (state == CmState.ESTABLISHED || state == CmState.DREQ_SENT || state.awaitsRtu()) {
             connection.transactionId = transactionId;
             connection.enter(CmState.DREQ_RCVD);
             connection.consumer().disconnected(false);
+        } else {
+            connection.trace(IcmTrace.DREQ_UNKNOWN_ERR);
         }
     }
 
@@ -168,10 +206,20 @@ final class CmReceiver {
         }
     }
 
+    private void issueRej(CmRej reject, long transactionId, Path to) {
+        trace(IcmTrace.ISSUE_REJ, /* senderId= */ reject.receiverId(), /* receiverId= */ reject.senderId());
+        cm.send(reject, transactionId, to);
+    }
+
+    /** These tracepoints show the ids as the received message has them, so the peer's is the local one. */
+    private void trace(IcmTrace point, int senderId, int receiverId) {
+        point.emit(cm.adapter().recorder(), senderId, receiverId, CmState.IDLE);
+    }
+
     /** The peer has used the queue pair of this older connection again, so it must have forgotten it. */
     private static void takeDown(@Nullable CmConnection stale) {
-        if (stale != null && stale.state() == CmState.ESTABLISHED) {
-            stale.disconnect();
+        if (stale != null) {
+            stale.trySendDreq();
         }
     }
 

@@ -14,7 +14,9 @@ public enum CmState {
     ESTABLISHED,
     DREQ_SENT,
     DREQ_RCVD,
-    TIMEWAIT;
+    TIMEWAIT,
+    SIDR_REQ_SENT,
+    SIDR_REQ_RCVD;
 
     boolean awaitsRep() {
         return this == REQ_SENT || this == MRA_REQ_RCVD;

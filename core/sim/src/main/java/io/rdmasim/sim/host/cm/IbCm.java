@@ -2,12 +2,14 @@ package io.rdmasim.sim.host.cm;
 
 import static io.rdmasim.api.Time.SECOND;
 
+import io.rdmasim.api.AhAttributes;
 import io.rdmasim.sim.engine.WorkQueue;
-import io.rdmasim.sim.host.mad.MadAddress;
 import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
@@ -19,8 +21,13 @@ import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
 import io.rdmasim.sim.wire.CmReq;
 import io.rdmasim.sim.wire.CmRtu;
+import io.rdmasim.sim.wire.CmTerms;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.PathRecord;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.SidrRep;
+import io.rdmasim.sim.wire.SidrReq;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.random.RandomGenerator;
@@ -33,6 +40,9 @@ public final class IbCm {
     private static final EventType REJECT =
             EventType.notable("cm.rej", Field.number("to_lid"), Field.number("remote_id"), Field.number("reason"));
 
+    /** The high half of a transaction id tells which of a host's agents sent the MAD. */
+    private static final long AGENT = 2;
+
     /** An id or a queue pair of another adapter. */
     private record Remote(long guid, int number) {}
 
@@ -43,6 +53,8 @@ public final class IbCm {
     private final Map<Remote, CmConnection> byRemoteId = new LinkedHashMap<>();
     private final Map<Remote, CmConnection> byRemoteQp = new LinkedHashMap<>();
     private final Long2ObjectHashMap<CmListener> listeners = new Long2ObjectHashMap<>();
+    private final Sidr sidr = new Sidr(this);
+    private final WorkQueue work;
     private int idCounter;
 
     public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, RandomGenerator random) {
@@ -50,7 +62,7 @@ public final class IbCm {
         this.mads = mads;
         idOperand = random.nextInt();
         CmReceiver receiver = new CmReceiver(this);
-        WorkQueue work = new WorkQueue(adapter.clock(), () -> cpu.time(Cost.CM_WORK));
+        work = new WorkQueue(adapter.clock(), cpu.times(Cost.CM_WORK));
         mads.register(Mad.CLASS_CM, (mad, from) -> work.add(() -> receiver.receive(mad, from)));
     }
 
@@ -62,12 +74,33 @@ public final class IbCm {
         listeners.remove(serviceId);
     }
 
+    public Sidr sidr() {
+        return sidr;
+    }
+
     /** Sends a REQ from a new id. */
-    public CmConnection connect(int port, PathRecord path, CmOffer offer, CmConsumer consumer) {
-        CmConnection connection = newConnection(new MadAddress(port, path.dlid()));
+    public CmConnection connect(PathRecord path, CmTerms terms, Payload privateData, CmConsumer consumer) {
+        CmConnection connection = newConnection(newId(), pathOf(path));
         connection.consumer = consumer;
-        connection.sendReq(path, offer);
+        connection.sendReq(path, terms, privateData);
         return connection;
+    }
+
+    /** From the default port. A path that leaves the subnet, as all do on RoCE, has a GRH. */
+    public Path pathOf(PathRecord path) {
+        AdapterPort port = adapter.defaultPort();
+        if (path.hopLimit() <= 1) {
+            return new Path(port.port().number(), path.dlid());
+        }
+        return port.resolve(
+                AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
+                        .withHopLimit(path.hopLimit())
+                        .withFlowLabel(path.flowLabel()));
+    }
+
+    /** How many entries its tables hold. */
+    public int size() {
+        return byLocalId.size() + byRemoteId.size() + byRemoteQp.size() + listeners.size() + sidr.size();
     }
 
     Adapter adapter() {
@@ -75,18 +108,38 @@ public final class IbCm {
     }
 
     /** Linux leaves the counter in host order, so on the wire it is the top byte that changes. */
-    CmConnection newConnection(MadAddress peer) {
+    int newId() {
         int id;
         do {
             id = Integer.reverseBytes(idCounter++) ^ idOperand;
         } while (id == 0 || byLocalId.containsKey(id));
+        return id;
+    }
+
+    /** The way back that a REQ describes. An IPv4 header has no room for the flow label, so the packet does not tell it. */
+    Path pathBack(CmReq.Path path, Path from) {
+        GlobalRoute route = from.global();
+        return route == null
+                ? from
+                : new Path(
+                        from.port(),
+                        from.lid(),
+                        new GlobalRoute(
+                                route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
+    }
+
+    void later(Runnable step) {
+        work.add(step);
+    }
+
+    CmConnection newConnection(int id, Path peer) {
         CmConnection connection = new CmConnection(this, id, peer);
         byLocalId.put(id, connection);
         return connection;
     }
 
-    long newTransactionId() {
-        return mads.newTransactionId();
+    long transactionIdOf(int localId) {
+        return AGENT << 32 | Integer.toUnsignedLong(Integer.reverseBytes(localId));
     }
 
     @Nullable
@@ -125,12 +178,12 @@ public final class IbCm {
         byLocalId.remove(connection.localId());
     }
 
-    void send(CmMessage message, long transactionId, MadAddress to) {
+    void send(CmMessage message, long transactionId, Path to) {
         count(message, to);
         mads.send(message.encode(transactionId), to);
     }
 
-    private void count(CmMessage message, MadAddress to) {
+    private void count(CmMessage message, Path to) {
         Recorder recorder = adapter.recorder();
         if (message instanceof CmReq) {
             recorder.count(Counter.CM_REQ);
@@ -145,6 +198,10 @@ public final class IbCm {
             recorder.count(Counter.CM_RTU);
         } else if (message instanceof CmMra) {
             recorder.count(Counter.CM_MRA);
+        } else if (message instanceof SidrReq) {
+            recorder.count(Counter.CM_SIDR_REQ);
+        } else if (message instanceof SidrRep) {
+            recorder.count(Counter.CM_SIDR_REP);
         } else {
             recorder.count(message instanceof CmDreq ? Counter.CM_DREQ : Counter.CM_DREP);
         }

@@ -1,12 +1,17 @@
 package io.rdmasim.sim.host.mad;
 
-import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Psn;
+import io.rdmasim.sim.wire.Qpn;
 import io.rdmasim.sim.wire.Smp;
 import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -17,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class MadLayer {
     /** Takes the unsolicited MADs of one class. */
     public interface Agent {
-        void received(Mad mad, MadAddress from);
+        void received(Mad mad, Path from);
     }
 
     /** Takes the response to a request, or null when none came. */
@@ -27,14 +32,15 @@ public final class MadLayer {
 
     private record Outstanding(Resender resender, Requester requester) {}
 
-    private final Node node;
+    private final ManagedNode node;
     private final Adapter adapter;
     private final Int2ObjectHashMap<Agent> agents = new Int2ObjectHashMap<>();
     private final Long2ObjectHashMap<Outstanding> outstanding = new Long2ObjectHashMap<>();
     private long lastTransactionId;
+    private int psn;
 
     /** Transaction ids begin at a random point, so that an answer meant for an earlier boot matches nothing. */
-    public MadLayer(Node node, Adapter adapter, RandomGenerator random) {
+    public MadLayer(ManagedNode node, Adapter adapter, RandomGenerator random) {
         this.node = node;
         this.adapter = adapter;
         lastTransactionId = Integer.toUnsignedLong(random.nextInt());
@@ -48,12 +54,21 @@ public final class MadLayer {
         return ++lastTransactionId;
     }
 
-    public void send(Mad mad, MadAddress to) {
-        Transmitter transmitter = adapter.transmitter(to.port());
-        transmitter.send(Packet.carrying(mad, transmitter.port().lid(), to.lid()));
+    public void send(Mad mad, Path to) {
+        Transmitter transmitter = adapter.port(to.port()).transmitter();
+        Packet packet = Packet.carrying(mad, transmitter.port().lid(), to.lid());
+        GlobalRoute route = to.global();
+        packet.global = route == null ? null : route.from(Qpn.GSI);
+        if (!mad.isSmp()) {
+            packet.psn = psn;
+            psn = Psn.plus(psn, 1);
+            packet.ackRequest = adapter.has(Quirk.LOOSE_FLAGS);
+            packet.migrated = !packet.ackRequest;
+        }
+        transmitter.send(packet);
     }
 
-    public void request(Mad mad, MadAddress to, long timeout, int retries, Requester requester) {
+    public void request(Mad mad, Path to, long timeout, int retries, Requester requester) {
         await(mad, timeout, retries, () -> send(mad, to), requester);
     }
 
@@ -75,7 +90,7 @@ public final class MadLayer {
     }
 
     /** Returns why nothing took the MAD, or null. A late response is received and then ignored. */
-    public @Nullable DropReason deliver(Mad mad, MadAddress from) {
+    public @Nullable DropReason deliver(Mad mad, Path from) {
         if (mad.isResponse()) {
             finish(mad.transactionId(), mad);
             return null;

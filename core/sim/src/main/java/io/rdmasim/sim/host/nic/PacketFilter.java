@@ -1,6 +1,6 @@
 package io.rdmasim.sim.host.nic;
 
-import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,11 +30,11 @@ public final class PacketFilter {
         rules.removeIf(rule -> rule.fault == fault);
     }
 
-    /** Whether a rule takes this packet, which then counts against that rule. */
-    public boolean takes(Packet packet) {
-        for (int i = 0; i < rules.size(); i++) {
+    /** Whether a rule takes this frame, which then counts against that rule. */
+    public boolean takes(Frame frame) {
+        for (int i = 0; i < rules.size() && frame.isEndToEnd(); i++) {
             Rule rule = rules.get(i);
-            if (rule.kinds.contains(PacketKind.of(packet))) {
+            if (rule.kinds.contains(PacketKind.of(frame))) {
                 if (--rule.left == 0) {
                     rules.remove(i);
                 }

@@ -5,7 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A send queue that makes each packet only when the port is ready for it. */
 public abstract class PacketSource {
-    boolean waiting;
+    /** The port at which it waits its turn. A migration can move it to another. */
+    @Nullable
+    Transmitter waitingAt;
 
     /** Null when there is nothing to send for now. */
     protected abstract @Nullable Packet nextPacket();

@@ -6,6 +6,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Paces one port of an adapter. Acknowledgements and MADs go first; send queues take turns, a packet each. */
@@ -13,12 +14,16 @@ public final class Transmitter {
     private final Port port;
     private final Clock clock;
     private final Consumer<Packet> wire;
+    private final LongSupplier packetCost;
     private final Timer portFree;
     private final ArrayDeque<Packet> urgent = new ArrayDeque<>(2);
     private final ArrayDeque<PacketSource> sources = new ArrayDeque<>(2);
     private long freeAt;
+    private long pausedUntil;
 
-    public Transmitter(Port port, Clock clock, Consumer<Packet> wire) {
+    /** {@code packetCost} is the least time that the host takes over a packet, however fast the link. */
+    public Transmitter(Port port, Clock clock, LongSupplier packetCost, Consumer<Packet> wire) {
+        this.packetCost = packetCost;
         this.port = port;
         this.clock = clock;
         this.wire = wire;
@@ -36,16 +41,29 @@ public final class Transmitter {
 
     /** The source may have packets now. */
     public void ring(PacketSource source) {
-        if (!source.waiting) {
-            source.waiting = true;
+        if (source.waitingAt != this) {
+            source.waitingAt = this;
             sources.add(source);
             kick();
         }
     }
 
+    /** The switch has asked for this; 0 resumes. */
+    public void pauseFor(long duration) {
+        pausedUntil = clock.now() + duration;
+        portFree.cancel();
+        if (hasWork()) {
+            kick();
+        }
+    }
+
+    private boolean hasWork() {
+        return !urgent.isEmpty() || !sources.isEmpty();
+    }
+
     private void kick() {
         if (!portFree.isArmed()) {
-            portFree.arm(Math.max(0, freeAt - clock.now()));
+            portFree.arm(Math.max(0, Math.max(freeAt, pausedUntil) - clock.now()));
         }
     }
 
@@ -54,21 +72,26 @@ public final class Transmitter {
         if (packet == null) {
             return;
         }
-        freeAt = clock.now() + port.rate().timeFor(packet.wireLength());
+        freeAt = clock.now() + Math.max(packetCost.getAsLong(), port.rate().timeFor(packet.wireLength()));
         wire.accept(packet);
-        if (!urgent.isEmpty() || !sources.isEmpty()) {
+        // Making the packet may have armed the timer, for when the port was free before it.
+        portFree.cancel();
+        if (hasWork()) {
             kick();
         }
     }
 
     private @Nullable Packet nextInTurn() {
         for (PacketSource source = sources.poll(); source != null; source = sources.poll()) {
+            if (source.waitingAt != this) {
+                continue;
+            }
             Packet packet = source.nextPacket();
             if (packet != null) {
                 sources.add(source);
                 return packet;
             }
-            source.waiting = false;
+            source.waitingAt = null;
         }
         return null;
     }

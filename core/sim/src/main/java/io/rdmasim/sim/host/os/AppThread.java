@@ -4,49 +4,99 @@ import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.AppWatch;
 import java.util.ArrayDeque;
 
 /** The one thread of a process. It runs callbacks in turn and is busy for as long as their calls cost. */
 public final class AppThread {
+    /** So many fruitless polls or callbacks at one instant are a loop that nothing can end. */
+    private static final int MAX_SPINS = 1_000_000;
+
     private final Clock clock;
     private final Cpu cpu;
+    private final AppWatch watch;
+    private final Topology.NodeSpec host;
+    private final String app;
     private final Timer resume;
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private long busyUntil = -1;
     private boolean running;
+    private long spinningAt = -1;
+    private int spins;
 
     /** Stopping {@code clock} kills the thread. */
-    public AppThread(Clock clock, Cpu cpu) {
+    public AppThread(Clock clock, Cpu cpu, Node host, String app) {
         this.clock = clock;
         this.cpu = cpu;
+        this.host = host.spec();
+        this.app = app;
+        watch = host.recorder().observer().apps();
         resume = clock.timer(this::runOne);
     }
 
     public void post(Runnable callback) {
         ready.add(callback);
-        if (!running && !resume.isArmed()) {
-            long now = clock.now();
-            resume.arm(busyUntil >= now ? busyUntil - now : cpu.time(Cost.WAKE_UP));
-        }
+        wake();
     }
 
     public void charge(Cost cost) {
-        busyUntil += cpu.time(cost);
+        occupy(cpu.time(cost));
     }
 
     public void busy(long duration, Runnable next) {
-        busyUntil = Time.plus(busyUntil, duration);
+        if (duration < 0) {
+            throw new IllegalArgumentException("a process cannot be busy for " + duration + " ps");
+        }
+        occupy(duration);
         ready.addFirst(next);
+        resume.cancel();
+        wake();
     }
 
     public AppTimer newTimer(Runnable onExpiry) {
         return new ThreadTimer(onExpiry);
     }
 
+    /** The app has done something that only helps if time passes in between. */
+    public void spin(String what) {
+        spins = spinningAt == clock.now() ? spins + 1 : 1;
+        spinningAt = clock.now();
+        if (spins > MAX_SPINS) {
+            throw new IllegalStateException("an endless loop: " + what + " a million times at one instant."
+                    + " Simulated time passes only between callbacks, so return and wait for an event or a timer");
+        }
+    }
+
+    /** A test may call from outside any callback, when the thread has long been idle. */
+    private void occupy(long duration) {
+        busyUntil = Time.plus(Math.max(busyUntil, clock.now()), duration);
+    }
+
+    private void wake() {
+        if (!running && !resume.isArmed()) {
+            long now = clock.now();
+            resume.arm(busyUntil >= now ? busyUntil - now : cpu.time(Cost.WAKE_UP));
+        }
+    }
+
     private void runOne() {
+        AppWatch.Call call = new AppWatch.Call(host.id(), host.name(), app, clock.now());
         running = true;
         busyUntil = clock.now() + cpu.time(Cost.CALLBACK);
-        ready.remove().run();
+        watch.enter(call);
+        try {
+            spin("a callback that takes no time has run");
+            ready.remove().run();
+        } catch (OutOfMemoryError e) {
+            throw e;
+        } catch (Throwable thrown) {
+            watch.failed(new AppWatch.Failure(call, thrown));
+            clock.stop();
+        } finally {
+            watch.leave();
+        }
         running = false;
         if (!ready.isEmpty()) {
             resume.arm(busyUntil - clock.now());

@@ -17,7 +17,9 @@ public enum Cost {
     /** Each item on the host's one address-resolution queue. */
     RESOLVE_ADDR(20 * MICROSECOND),
     /** Each received message on ib_cm's work queue. */
-    CM_WORK(10 * MICROSECOND);
+    CM_WORK(10 * MICROSECOND),
+    /** The least that a port takes over each packet. Soft-RoCE is far slower than its link. */
+    SEND_PACKET(0);
 
     private final long standard;
 

@@ -16,11 +16,17 @@ public final class Cpu {
         for (Cost cost : Cost.values()) {
             RandomGenerator random = host.random("cost-" + cost);
             long mean = costs.of(cost);
-            draws.put(cost, () -> (long) (mean * (1 + costs.jitter() * (2 * random.nextDouble() - 1))));
+            draws.put(
+                    cost,
+                    mean == 0 ? () -> 0 : () -> (long) (mean * (1 + costs.jitter() * (2 * random.nextDouble() - 1))));
         }
     }
 
     public long time(Cost cost) {
-        return requireNonNull(draws.get(cost)).getAsLong();
+        return times(cost).getAsLong();
+    }
+
+    public LongSupplier times(Cost cost) {
+        return requireNonNull(draws.get(cost));
     }
 }

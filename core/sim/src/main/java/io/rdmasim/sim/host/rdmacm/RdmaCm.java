@@ -1,71 +1,124 @@
 package io.rdmasim.sim.host.rdmacm;
 
 import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.cm.IbCm;
+import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
-import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.wire.Psn;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
-/** What all of a host's rdma_cm ids share: the port space, the address queue and the layers below. */
+/** What all of a host's rdma_cm ids share: the port spaces, the address queue and the layers below. */
 public final class RdmaCm {
     private static final int FIRST_EPHEMERAL_PORT = 32768;
     private static final int LAST_EPHEMERAL_PORT = 60999;
 
     final Adapter adapter;
     final IbCm cm;
-    final PathClient paths;
-    final Neighbours neighbours;
+    final Network network;
+    final WorkQueue addressQueue;
 
-    private final WorkQueue addressQueue;
+    private final Function<String, @Nullable Gid> names;
     private final RandomGenerator random;
-    private final BitSet boundPorts = new BitSet();
+    private final BitSet tcpPorts = new BitSet();
+    private final BitSet udpPorts = new BitSet();
+    private final List<IdChannel> channels = new ArrayList<>();
 
-    public RdmaCm(Adapter adapter, IbCm cm, PathClient paths, Neighbours neighbours, Cpu cpu, RandomGenerator random) {
+    /** {@code names} gives the address of a host's name. */
+    public RdmaCm(
+            Adapter adapter,
+            IbCm cm,
+            Network network,
+            Function<String, @Nullable Gid> names,
+            Cpu cpu,
+            RandomGenerator random) {
         this.adapter = adapter;
         this.cm = cm;
-        this.paths = paths;
-        this.neighbours = neighbours;
+        this.network = network;
+        this.names = names;
         this.random = random;
-        addressQueue = new WorkQueue(adapter.clock(), () -> cpu.time(Cost.RESOLVE_ADDR));
+        addressQueue = new WorkQueue(adapter.clock(), cpu.times(Cost.RESOLVE_ADDR));
     }
 
-    void resolve(String host, Neighbours.Listener listener) {
-        addressQueue.add(() -> neighbours.resolve(host, listener));
+    public IdChannel openChannel(AppThread thread) {
+        IdChannel channel = new IdChannel(this, thread);
+        channels.add(channel);
+        return channel;
     }
 
-    void bind(int port) {
+    /** The adapter is about to go. Listeners belong to no device, and stay. */
+    public void deviceRemoved() {
+        ids().forEach(RdmaId::deviceRemoved);
+    }
+
+    /** The network interface behind the host's address has changed, as when a bond fails over. */
+    public void addressChanged() {
+        ids().forEach(RdmaId::addressChanged);
+    }
+
+    public void countResources(Map<String, Integer> counts) {
+        counts.put("cm_id", ids().size());
+        counts.put("cm_port", tcpPorts.cardinality() + udpPorts.cardinality());
+        counts.put("ib_cm_id", cm.size());
+    }
+
+    void closed(IdChannel channel) {
+        channels.remove(channel);
+    }
+
+    @Nullable
+    Gid addressOf(String host) {
+        Gid named = names.apply(host);
+        return named != null ? named : Addresses.parse(host);
+    }
+
+    void bind(PortSpace space, int port) {
         if (port < 1 || port > 0xffff) {
             throw new RdmaException(Errno.EINVAL, "there is no port " + port);
         }
-        if (boundPorts.get(port)) {
+        if (ports(space).get(port)) {
             throw new RdmaException(Errno.EADDRINUSE, "port " + port + " is in use");
         }
-        boundPorts.set(port);
+        ports(space).set(port);
     }
 
-    int bindAny() {
-        int port = boundPorts.nextClearBit(random.nextInt(FIRST_EPHEMERAL_PORT, LAST_EPHEMERAL_PORT + 1));
+    int bindAny(PortSpace space) {
+        int port = ports(space).nextClearBit(random.nextInt(FIRST_EPHEMERAL_PORT, LAST_EPHEMERAL_PORT + 1));
         if (port > LAST_EPHEMERAL_PORT) {
-            port = boundPorts.nextClearBit(FIRST_EPHEMERAL_PORT);
+            port = ports(space).nextClearBit(FIRST_EPHEMERAL_PORT);
         }
         if (port > LAST_EPHEMERAL_PORT) {
             throw new RdmaException(Errno.EADDRNOTAVAIL, "every ephemeral port is in use");
         }
-        boundPorts.set(port);
+        ports(space).set(port);
         return port;
     }
 
-    void unbind(int port) {
-        boundPorts.clear(port);
+    void unbind(PortSpace space, int port) {
+        ports(space).clear(port);
     }
 
     int newPsn() {
         return random.nextInt() & Psn.MASK;
+    }
+
+    private BitSet ports(PortSpace space) {
+        return space == PortSpace.TCP ? tcpPorts : udpPorts;
+    }
+
+    private List<RdmaId> ids() {
+        return channels.stream().flatMap(channel -> channel.ids().stream()).toList();
     }
 }

@@ -7,369 +7,303 @@ import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
-import io.rdmasim.api.ProtectionDomain;
-import io.rdmasim.api.QpAttr;
-import io.rdmasim.api.QpAttributes;
-import io.rdmasim.api.QpInit;
-import io.rdmasim.api.QpState;
-import io.rdmasim.api.QpType;
-import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.sim.host.cm.CmConnection;
-import io.rdmasim.sim.host.cm.CmConsumer;
-import io.rdmasim.sim.host.cm.CmOffer;
-import io.rdmasim.sim.host.cm.CmState;
-import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
-import io.rdmasim.sim.wire.CmRej;
-import io.rdmasim.sim.wire.CmRep;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An rdma_cm id of a user process, with the work that librdmacm does for it. An event is queued when the kernel raises
- * it and takes effect when the process reads it; races live in between.
+ * An rdma_cm id of a user process, with the work that librdmacm does for it: here what both port spaces share. An event
+ * is queued when the kernel raises it and takes effect when the process reads it; races live in between.
  */
-public final class RdmaId implements CmId {
-    private static final EventType EVENT = EventType.detail(
-            "rdma_cm.event",
-            Field.number("local_id"),
-            Field.choice("event", CmEvent.Type.values()),
-            Field.number("status"));
-    private static final int UNSET = -1;
+public abstract sealed class RdmaId implements CmId permits ConnectedId, DatagramId {
+    private static final Field[] EVENT_FIELDS = {
+        Field.number("local_id"), Field.choice("event", CmEvent.Type.values()), Field.number("status")
+    };
+    private static final EventType RAISED = EventType.detail("rdma_cm.raised", EVENT_FIELDS);
+    private static final EventType READ = EventType.detail("rdma_cm.event", EVENT_FIELDS);
 
-    private enum State {
+    enum State {
         IDLE,
         LISTEN,
         ADDR_QUERY,
         ADDR_RESOLVED,
         ROUTE_QUERY,
         ROUTE_RESOLVED,
-        /** A passive id that the process has neither accepted nor rejected. It is told nothing more of it. */
+        /** A passive id that the process has not accepted. It is told nothing more of it. */
         REQUESTED,
         CONNECT,
         DISCONNECT,
+        DEVICE_REMOVED,
         DESTROYED
     }
 
-    private final EventChannel channel;
+    /** Where an active id leads. */
+    private record Target(Gid source, Gid address, Gid gid) {}
+
+    final IdChannel channel;
+    final RdmaCm rdmaCm;
+    final int startingPsn;
+    State state = State.IDLE;
+
+    @Nullable
+    Qp qp;
+
+    private final PortSpace space;
     private CmEventHandler handler;
-    private State state = State.IDLE;
     private int localPort;
     private int remotePort;
-    private Neighbours.@Nullable Neighbour destination;
-    private long pathQuery;
+    private @Nullable Backlog backlog;
+    private @Nullable Target target;
+    private @Nullable Runnable cancelQuery;
     private @Nullable PathRecord path;
-    private @Nullable CmConnection connection;
-    private @Nullable Qp qp;
-    private int ackTimeout = UNSET;
-    private int minRnrTimer = UNSET;
 
-    RdmaId(EventChannel channel, CmEventHandler handler) {
+    RdmaId(IdChannel channel, PortSpace space, CmEventHandler handler) {
         this.channel = channel;
+        this.space = space;
         this.handler = handler;
+        rdmaCm = channel.rdmaCm;
+        startingPsn = rdmaCm.newPsn();
     }
 
+    abstract void startListening(long serviceId);
+
+    abstract void stopListening(long serviceId);
+
+    /** Gives up all that the id holds in the layers below, telling the peer. */
+    abstract void letGo();
+
+    /** 0 unless the process has set one. */
+    abstract int ackTimeout();
+
+    /** The id that traces show, or 0. */
+    abstract int localId();
+
+    /** This id's end of a connection, if it holds a working one. */
+    public abstract @Nullable ConnectionEnd liveEnd(boolean wanted);
+
     @Override
-    public void setHandler(CmEventHandler newHandler) {
+    public final void setHandler(CmEventHandler newHandler) {
         handler = newHandler;
     }
 
     @Override
-    public void setAckTimeout(int timeout) {
-        ackTimeout = timeout;
-    }
-
-    @Override
-    public void setMinRnrTimer(int timer) {
-        minRnrTimer = timer;
-    }
-
-    @Override
-    public void listen(int port, int backlog) {
+    public final void listen(int port, int wantedBacklog) {
         require(state == State.IDLE && localPort == 0, "listen");
-        channel.rdmaCm.bind(port);
+        rdmaCm.bind(space, port);
         localPort = port;
-        channel.rdmaCm.cm.listen(IpCmHeader.serviceId(port), new Listener(channel, this, backlog));
+        backlog = new Backlog(wantedBacklog);
         state = State.LISTEN;
+        startListening(IpCmHeader.serviceId(space, port));
     }
 
     @Override
-    public void resolveAddr(String host, int port) {
-        require(state == State.IDLE, "resolve an address");
+    public final void resolveAddr(String host, int port, long timeout) {
+        require(state == State.IDLE && port >= 0 && port <= 0xffff && timeout >= 0, "resolve this address");
         if (localPort == 0) {
-            localPort = channel.rdmaCm.bindAny();
+            localPort = rdmaCm.bindAny(space);
         }
         remotePort = port;
         state = State.ADDR_QUERY;
-        channel.rdmaCm.resolve(host, this::addressResolved);
+        rdmaCm.addressQueue.add(() -> {
+            Gid address = rdmaCm.addressOf(host);
+            Gid source = address == null ? null : rdmaCm.network.sourceFor(address);
+            if (address == null || source == null) {
+                addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
+            } else if (state == State.ADDR_QUERY) {
+                rdmaCm.network.resolveAddress(
+                        address, timeout, gid -> addressFound(new Target(source, address, gid)), this::addressFailed);
+            }
+        });
     }
 
     @Override
-    public void resolveRoute(long timeout) {
+    public final void resolveRoute(long timeout) {
         require(state == State.ADDR_RESOLVED, "resolve a route");
-        RdmaCm rdmaCm = channel.rdmaCm;
-        pathQuery = rdmaCm.paths.query(
-                rdmaCm.adapter.defaultPort(),
-                requireNonNull(destination).gid(),
-                IpCmHeader.serviceId(remotePort),
-                timeout,
-                new KernelEvents());
+        Target to = requireNonNull(target);
+        int flowLabel = (localPort * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
+        cancelQuery = rdmaCm.network.resolveRoute(
+                new Network.RouteQuery(
+                        to.source, to.gid, IpCmHeader.serviceId(space, remotePort), flowLabel, ackTimeout(), timeout),
+                found -> routeEnded(found, 0),
+                error -> routeEnded(null, -error.number()));
         state = State.ROUTE_QUERY;
     }
 
     @Override
-    public QueuePair createQp(ProtectionDomain pd, QpInit init) {
-        require(
-                qp == null && init.type() == QpType.RC && (connection != null || destination != null) && !isDestroyed(),
-                "create this queue pair");
-        QpAttributes initial = connection != null
-                ? connection.attributesFor(QpState.INIT)
-                : QpAttributes.to(QpState.INIT)
-                        .set(QpAttr.PORT, channel.rdmaCm.adapter.defaultPort().number())
-                        .set(QpAttr.PKEY_INDEX, 0)
-                        .set(QpAttr.ACCESS_FLAGS, 0);
-        Qp created = (Qp) pd.createQp(init);
-        created.modify(initial);
-        qp = created;
-        return created;
-    }
-
-    @Override
-    public void connect(ConnParam param) {
-        require(state == State.ROUTE_RESOLVED, "connect");
-        RdmaCm rdmaCm = channel.rdmaCm;
-        IpCmHeader header = new IpCmHeader(
-                localPort,
-                rdmaCm.neighbours.ownAddress(),
-                requireNonNull(destination).address());
-        CmOffer offer = offer(param, header.followedBy(privateData(param.privateData(), IpCmHeader.CONSUMER_BYTES)));
-        connection = rdmaCm.cm.connect(
-                rdmaCm.adapter.defaultPort().number(), requireNonNull(path), offer, new KernelEvents());
-        path = null;
-        state = State.CONNECT;
-    }
-
-    @Override
-    public void accept(ConnParam param) {
-        require(state == State.REQUESTED, "accept");
-        CmOffer offer = offer(param, privateData(param.privateData(), CmRep.PRIVATE_DATA_BYTES));
-        CmConnection requested = requireNonNull(connection);
-        readyQp(requested, offer.startingPsn());
-        requested.sendRep(offer);
-        state = State.CONNECT;
-    }
-
-    @Override
-    public void reject(byte[] privateData) {
-        require(state == State.REQUESTED, "reject");
-        requireNonNull(connection).sendRej(CmRej.CONSUMER_DEFINED, privateData(privateData, CmRej.PRIVATE_DATA_BYTES));
-    }
-
-    @Override
-    public void disconnect() {
-        require(connection != null && !isDestroyed(), "disconnect");
-        failQp();
-        requireNonNull(connection).disconnect();
-    }
-
-    @Override
-    public void destroy() {
-        require(!isDestroyed(), "destroy it again");
-        RdmaCm rdmaCm = channel.rdmaCm;
-        if (state == State.LISTEN) {
-            rdmaCm.cm.stopListening(IpCmHeader.serviceId(localPort));
-        } else if (state == State.ROUTE_QUERY) {
-            rdmaCm.paths.cancel(pathQuery);
-        } else if (connection != null) {
-            connection.destroy();
+    public final void destroy() {
+        if (isDestroyed()) {
+            throw new RdmaException(Errno.EINVAL, "the id was destroyed");
         }
-        rdmaCm.unbind(localPort);
+        if (state != State.DEVICE_REMOVED) {
+            release();
+        }
         channel.remove(this);
         state = State.DESTROYED;
     }
 
-    /** This id's end of a connection, if it holds a working one. */
-    public @Nullable ConnectionEnd liveEnd(boolean wanted) {
-        if (connection == null
-                || connection.state() != CmState.ESTABLISHED
-                || qp == null
-                || qp.state() != QpState.RTS) {
-            return null;
-        }
-        return new ConnectionEnd(
-                channel.rdmaCm.adapter.guid(),
-                connection.localId(),
-                connection.remoteGuid(),
-                connection.remoteId(),
-                wanted);
-    }
-
-    CmEventHandler handler() {
-        return handler;
-    }
-
-    boolean isDestroyed() {
+    final boolean isDestroyed() {
         return state == State.DESTROYED;
     }
 
-    CmConsumer adopt(CmConnection requested) {
-        connection = requested;
-        state = State.REQUESTED;
-        return new KernelEvents();
+    /** Whether it has been given a device, by resolving an address or by a request. */
+    final boolean isBound() {
+        return state != State.IDLE
+                && state != State.LISTEN
+                && state != State.ADDR_QUERY
+                && state != State.DEVICE_REMOVED
+                && !isDestroyed();
     }
 
-    /** Runs in the process. Destroying an id discards its unread events. */
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    void deliver(CmEvent.Type type, int status, Payload privateData) {
-        if (isDestroyed()) {
-            return;
-        }
-        if (type == CmEvent.Type.REJECTED) {
-            failQp();
-        }
-        channel.rdmaCm
-                .adapter
-                .recorder()
-                .emit(
-                        EVENT,
-                        connection == null ? 0 : Integer.toUnsignedLong(connection.localId()),
-                        type.ordinal(),
-                        status);
-        handler.onEvent(new CmEvent(type, this, status, privateData.toArray()));
+    /** rdma_destroy_qp is the queue pair's own destroy. */
+    final boolean hasQp() {
+        return qp != null && !qp.isDestroyed();
     }
 
-    private void raise(CmEvent.Type type, int status) {
-        channel.thread.post(() -> deliver(type, status, Payload.EMPTY));
-    }
-
-    private void addressResolved(Neighbours.@Nullable Neighbour neighbour) {
-        if (state == State.ADDR_QUERY) {
-            destination = neighbour;
-            state = neighbour == null ? State.IDLE : State.ADDR_RESOLVED;
-            raise(
-                    neighbour == null ? CmEvent.Type.ADDR_ERROR : CmEvent.Type.ADDR_RESOLVED,
-                    neighbour == null ? -Errno.EHOSTUNREACH.number() : 0);
+    final void deviceRemoved() {
+        if (backlog != null) {
+            backlog.clear();
+        } else if (isBound()) {
+            raise(CmEvent.Type.DEVICE_REMOVAL, 0);
+            release();
+            state = State.DEVICE_REMOVED;
         }
     }
 
-    /** The library's half of the handshake, when the process reads of the REP. The id may have moved on since. */
-    private void finishConnecting(CmRep reply) {
-        if (isDestroyed()) {
-            return;
-        }
-        CmConnection replied = requireNonNull(connection);
-        try {
-            readyQp(replied, UNSET);
-            replied.sendRtu();
-        } catch (RdmaException e) {
-            failQp();
-            deliver(CmEvent.Type.CONNECT_ERROR, -e.errno().number(), Payload.EMPTY);
-            return;
-        }
-        deliver(CmEvent.Type.ESTABLISHED, 0, reply.privateData());
-    }
-
-    /** The passive side has not named its PSN to ib_cm yet, so it gives it here. */
-    private void readyQp(CmConnection from, int receivePsn) {
-        Qp own = requireNonNull(qp);
-        own.modify(from.attributesFor(QpState.INIT));
-        own.modify(override(
-                override(from.attributesFor(QpState.RTR), QpAttr.RQ_PSN, receivePsn),
-                QpAttr.MIN_RNR_TIMER,
-                minRnrTimer));
-        own.modify(override(from.attributesFor(QpState.RTS), QpAttr.TIMEOUT, ackTimeout));
-    }
-
-    private void failQp() {
-        if (qp != null && qp.state() != QpState.RESET) {
-            qp.modify(QpAttributes.to(QpState.ERR));
+    final void addressChanged() {
+        if (isBound()) {
+            raise(CmEvent.Type.ADDR_CHANGE, 0);
         }
     }
 
-    private CmOffer offer(ConnParam param, Payload privateData) {
-        require(qp != null, "connect without a queue pair");
-        return new CmOffer(
-                requireNonNull(qp).number(),
-                channel.rdmaCm.newPsn(),
-                Math.min(7, param.retryCount()),
-                Math.min(7, param.rnrRetryCount()),
-                privateData);
+    /** The path and the private data of a REQ or a SIDR_REQ. */
+    final PathRecord path() {
+        return requireNonNull(path);
     }
 
-    private void require(boolean allowed, String action) {
+    final Payload withHeader(ConnParam param, int messageBytes) {
+        Target to = requireNonNull(target);
+        return new IpCmHeader(localPort, to.source, to.address)
+                .followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
+    }
+
+    /** On a listener: whether it can take another request. */
+    final boolean hasRoom() {
+        boolean full = requireNonNull(backlog).isFull();
+        if (full) {
+            trace(RAISED, CmEvent.Type.CONNECT_REQUEST, 0);
+            rdmaCm.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
+        }
+        return !full;
+    }
+
+    /** On a listener: tells the process of the id that a request has made. */
+    final void announce(RdmaId request, ConnParam param) {
+        Backlog waiting = requireNonNull(backlog);
+        request.state = State.REQUESTED;
+        waiting.add(channel.add(request));
+        request.trace(RAISED, CmEvent.Type.CONNECT_REQUEST, 0);
+        channel.queue(request, () -> {
+            waiting.read(request);
+            request.handler = handler;
+            request.deliver(CmEvent.Type.CONNECT_REQUEST, 0, param, null);
+        });
+    }
+
+    final CmEventHandler handler() {
+        return handler;
+    }
+
+    final void raise(CmEvent.Type type, int status) {
+        raise(type, status, () -> deliver(type, status, emptyParam(), null));
+    }
+
+    /** {@code read} runs in the process, and ends by delivering an event. */
+    final void raise(CmEvent.Type type, int status, Runnable read) {
+        trace(RAISED, type, status);
+        if (state != State.REQUESTED) {
+            channel.queue(this, read);
+        }
+    }
+
+    final void deliver(CmEvent.Type type, int status, ConnParam param, CmEvent.@Nullable Destination datagrams) {
+        trace(READ, type, status);
+        handler.onEvent(new CmEvent(type, this, status, param, datagrams));
+    }
+
+    final void require(boolean allowed, String action) {
+        if (state == State.DEVICE_REMOVED) {
+            throw new RdmaException(Errno.EIO, "the id's adapter was removed");
+        }
         if (!allowed) {
-            throw new RdmaException(Errno.EINVAL, "an id in " + state + " cannot " + action);
+            throw new RdmaException(Errno.EINVAL, "a " + space + " id in " + state + " cannot " + action);
         }
     }
 
-    private static QpAttributes override(QpAttributes attributes, QpAttr attribute, int value) {
-        return value == UNSET ? attributes : attributes.set(attribute, value);
+    static ConnParam emptyParam() {
+        return new ConnParam()
+                .responderResources(0)
+                .initiatorDepth(0)
+                .retryCount(0)
+                .rnrRetryCount(0);
     }
 
-    private static Payload privateData(byte[] bytes, int limit) {
+    static Payload privateData(byte[] bytes, int limit) {
         if (bytes.length > limit) {
             throw new RdmaException(Errno.EINVAL, "this message carries at most " + limit + " bytes of private data");
         }
         return Payload.wrap(bytes.clone());
     }
 
-    /** Turns what the layers below report into events for the process. */
-    private final class KernelEvents implements CmConsumer, PathClient.Listener {
-        @Override
-        public void pathFound(PathRecord found) {
-            path = found;
-            state = State.ROUTE_RESOLVED;
-            raise(CmEvent.Type.ROUTE_RESOLVED, 0);
+    private void release() {
+        if (backlog != null) {
+            stopListening(IpCmHeader.serviceId(space, localPort));
+            backlog.clear();
         }
+        if (cancelQuery != null) {
+            cancelQuery.run();
+        }
+        letGo();
+        rdmaCm.unbind(space, localPort);
+    }
 
-        @Override
-        public void pathFailed(Errno error) {
+    private void addressFound(Target found) {
+        if (rdmaCm.adapter.isRemoved()) {
+            addressFailed(Errno.ENODEV);
+        } else if (state == State.ADDR_QUERY) {
+            target = found;
             state = State.ADDR_RESOLVED;
-            raise(CmEvent.Type.ROUTE_ERROR, -error.number());
+            raise(CmEvent.Type.ADDR_RESOLVED, 0);
         }
+    }
 
-        @Override
-        public void replied(CmRep reply) {
-            requireNonNull(connection).promiseMra();
-            channel.thread.post(() -> finishConnecting(reply));
+    private void addressFailed(Errno error) {
+        if (state == State.ADDR_QUERY) {
+            state = State.IDLE;
+            raise(CmEvent.Type.ADDR_ERROR, -error.number());
         }
+    }
 
-        @Override
-        public void established() {
-            raise(CmEvent.Type.ESTABLISHED, 0);
+    private void routeEnded(@Nullable PathRecord found, int status) {
+        if (state == State.ROUTE_QUERY) {
+            path = found;
+            cancelQuery = null;
+            state = found == null ? State.ADDR_RESOLVED : State.ROUTE_RESOLVED;
+            raise(found == null ? CmEvent.Type.ROUTE_ERROR : CmEvent.Type.ROUTE_RESOLVED, status);
         }
+    }
 
-        @Override
-        public void rejected(CmRej reject) {
-            if (state == State.CONNECT) {
-                channel.thread.post(() -> deliver(CmEvent.Type.REJECTED, reject.reason(), reject.privateData()));
-            }
-        }
-
-        @Override
-        public void unreachable() {
-            raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
-        }
-
-        @Override
-        public void disconnected(boolean timedOut) {
-            if (state == State.CONNECT) {
-                state = State.DISCONNECT;
-                raise(CmEvent.Type.DISCONNECTED, timedOut ? -Errno.ETIMEDOUT.number() : 0);
-            }
-        }
-
-        @Override
-        public void timewaitEnded() {
-            if (state == State.DISCONNECT) {
-                raise(CmEvent.Type.TIMEWAIT_EXIT, 0);
-            }
-        }
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    private void trace(EventType point, CmEvent.Type type, int status) {
+        rdmaCm.adapter.recorder().emit(point, Integer.toUnsignedLong(localId()), type.ordinal(), status);
     }
 }

@@ -1,38 +1,47 @@
 package io.rdmasim.sim.host.rxe;
 
 import static io.rdmasim.api.Time.NANOSECOND;
+import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Syndrome;
 
-/** Takes the peer's ACKs and NAKs, completes requests, and decides when to resend and when to give up. */
+/** Takes the peer's responses, completes requests, and decides when to resend and when to give up. */
 final class RcCompleter {
     private static final EventType TIMEOUT = EventType.detail("rc.timeout", Field.number("qpn"), Field.number("psn"));
     private static final long TIMEOUT_UNIT = 4096 * NANOSECOND;
-    private static final int RNR_RETRY_FOREVER = 7;
+    private static final int MOST_RETRIES = 7;
 
     private final Qp qp;
     private final RcRequester requester;
+
     /** Runs for an acknowledgement, or for the wait after an RNR NAK; never for both. */
     private final Timer timer;
 
     private long acknowledged;
     private long lastAckRequest = -1;
+    private int fetchesCompleted;
     private int retries;
     private int rnrRetries;
     private boolean waitingForReceiver;
+
+    /** One gap shows in many responses. Only the first of them, or a timeout, starts a resend. */
+    private boolean resending;
 
     RcCompleter(Qp qp, RcRequester requester) {
         this.qp = qp;
@@ -40,9 +49,13 @@ final class RcCompleter {
         timer = qp.adapter().clock().timer(this::expired);
     }
 
-    /** How many packets the peer is known to have taken. */
+    /** How many packets the peer is known to have taken, or has answered. */
     long acknowledged() {
         return acknowledged;
+    }
+
+    int fetchesCompleted() {
+        return fetchesCompleted;
     }
 
     boolean isWaitingForReceiver() {
@@ -56,27 +69,27 @@ final class RcCompleter {
         }
     }
 
+    /** Any response acknowledges everything before the packet that it names. */
     void response(Packet response) {
         long packet = acknowledged + Psn.distance(response.psn, requester.psnOf(acknowledged));
         if (packet < acknowledged || packet >= requester.everSent()) {
             return;
         }
-        int syndrome = response.syndrome;
-        // A NAK acknowledges everything before the packet that it names.
-        advanceTo(Syndrome.isAck(syndrome) ? packet + 1 : packet);
-        if (Syndrome.isAck(syndrome) || qp.state() == QpState.ERR) {
+        boolean plain = response.opcode == Opcode.RC_ACKNOWLEDGE;
+        long implied = plain ? impliedBy(response.syndrome, packet) : packet;
+        long answered = firstUnanswered(implied);
+        advanceTo(answered);
+        if (qp.state() == QpState.ERR) {
             return;
         }
-        switch (syndrome) {
-            case Syndrome.NAK_SEQUENCE -> retry();
-            case Syndrome.NAK_INVALID_REQUEST -> fail(WcStatus.REM_INV_REQ_ERR);
-            case Syndrome.NAK_REMOTE_ACCESS -> fail(WcStatus.REM_ACCESS_ERR);
-            case Syndrome.NAK_REMOTE_OPERATION -> fail(WcStatus.REM_OP_ERR);
-            default -> {
-                if (Syndrome.isRnrNak(syndrome)) {
-                    waitForReceiver(Syndrome.rnrWait(syndrome));
-                }
-            }
+        if (answered < implied) {
+            // An implied NAK: the peer is past a READ or an atomic whose response has not come.
+            qp.adapter().recorder().observer().add(Counter.RC_IMPLIED_NAKS, resending ? 0 : 1);
+            gapSeen();
+        } else if (!plain) {
+            fetched(response, requireNonNull(qp.queues().oldestSend()));
+        } else if (!Syndrome.isAck(response.syndrome)) {
+            refused(response.syndrome);
         }
     }
 
@@ -86,19 +99,80 @@ final class RcCompleter {
         for (SendWqe wqe = queues.oldestSend(); wqe != null; wqe = queues.oldestSend()) {
             if (wqe.localError != null) {
                 fail(wqe.localError);
-            } else if (wqe.lastPacket < acknowledged) {
+            } else if (wqe.started && wqe.lastPacket < acknowledged) {
+                fetchesCompleted += wqe.isFetch() ? 1 : 0;
                 queues.completeSend(WcStatus.SUCCESS);
             } else {
-                return;
+                break;
             }
         }
+        qp.checkDrained();
+    }
+
+    /** A new path gets all retries. */
+    void startOver() {
+        retries = 0;
+        waitingForReceiver = false;
+        resend();
     }
 
     void stop() {
         timer.cancel();
     }
 
-    /** Progress earns back all retries. */
+    /** How many packets an ACK or a NAK for this one says have arrived. */
+    private long impliedBy(int syndrome, long packet) {
+        if (!Syndrome.isRnrNak(syndrome) || !qp.adapter().has(Quirk.RNR_RESTARTS_MESSAGE)) {
+            return Syndrome.isAck(syndrome) ? packet + 1 : packet;
+        }
+        SendWqe wqe = requireNonNull(qp.queues().oldestSend());
+        while (wqe.lastPacket < packet) {
+            wqe = requireNonNull(wqe.next());
+        }
+        return Math.max(acknowledged, wqe.firstPacket);
+    }
+
+    /** The first packet below {@code limit} that still needs a response of its own, or else the limit. */
+    private long firstUnanswered(long limit) {
+        for (SendWqe wqe = qp.queues().oldestSend(); wqe != null && wqe.firstPacket < limit; wqe = wqe.next()) {
+            if (wqe.isFetch()) {
+                return Math.max(acknowledged, wqe.firstPacket);
+            }
+        }
+        return limit;
+    }
+
+    /** The response is the one that is due, so it belongs to the oldest request. */
+    private void fetched(Packet response, SendWqe wqe) {
+        int mtu = qp.get(QpAttr.PATH_MTU);
+        int offset = (int) (acknowledged - wqe.firstPacket) * mtu;
+        Payload data = response.atomic == null ? response.payload : Words.encode(response.atomic.data());
+        if (!wqe.isFetch()
+                || wqe.isAtomic() != response.opcode.hasOldValue()
+                || data.length() != Math.min(mtu, wqe.length() - offset)) {
+            fail(WcStatus.BAD_RESP_ERR);
+        } else if (!qp.pd().scatter(wqe.request.buffers(), offset, data)) {
+            fail(WcStatus.LOC_PROT_ERR);
+        } else {
+            qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, response.payload.length());
+            advanceTo(acknowledged + 1);
+        }
+    }
+
+    private void refused(int syndrome) {
+        if (Syndrome.isRnrNak(syndrome)) {
+            waitForReceiver(Syndrome.rnrWait(syndrome));
+            return;
+        }
+        switch (syndrome) {
+            case Syndrome.NAK_SEQUENCE -> gapSeen();
+            case Syndrome.NAK_INVALID_REQUEST -> fail(WcStatus.REM_INV_REQ_ERR);
+            case Syndrome.NAK_REMOTE_ACCESS -> fail(WcStatus.REM_ACCESS_ERR);
+            default -> fail(WcStatus.REM_OP_ERR);
+        }
+    }
+
+    /** Progress earns back all retries. An RNR wait is always seen out. */
     private void advanceTo(long count) {
         if (count == acknowledged) {
             return;
@@ -106,10 +180,12 @@ final class RcCompleter {
         acknowledged = count;
         retries = 0;
         rnrRetries = 0;
-        waitingForReceiver = false;
-        timer.cancel();
-        if (lastAckRequest >= acknowledged) {
-            startAckTimer();
+        resending = false;
+        if (!waitingForReceiver) {
+            timer.cancel();
+            if (lastAckRequest >= acknowledged) {
+                startAckTimer();
+            }
         }
         retire();
         requester.acknowledgedUpTo(acknowledged);
@@ -119,7 +195,7 @@ final class RcCompleter {
     private void startAckTimer() {
         int exponent = qp.get(QpAttr.TIMEOUT);
         if (exponent > 0) {
-            timer.arm(TIMEOUT_UNIT << exponent);
+            timer.arm(qp.adapter().timerDelay(TIMEOUT_UNIT << exponent, false));
         }
     }
 
@@ -135,14 +211,19 @@ final class RcCompleter {
         retry();
     }
 
-    private void retry() {
-        if (waitingForReceiver) {
-            return;
+    private void gapSeen() {
+        if (!resending && !waitingForReceiver) {
+            retry();
         }
-        if (retries++ >= qp.get(QpAttr.RETRY_CNT)) {
-            fail(WcStatus.RETRY_EXC_ERR);
-        } else {
+    }
+
+    private void retry() {
+        int allowed = qp.get(QpAttr.RETRY_CNT);
+        if ((allowed == MOST_RETRIES && qp.adapter().has(Quirk.ENDLESS_RETRY)) || retries++ < allowed) {
+            resending = true;
             resend();
+        } else if (!qp.paths().migrate()) {
+            fail(WcStatus.RETRY_EXC_ERR);
         }
     }
 
@@ -151,14 +232,15 @@ final class RcCompleter {
             return;
         }
         int allowed = qp.get(QpAttr.RNR_RETRY);
-        if (allowed != RNR_RETRY_FOREVER && rnrRetries++ >= allowed) {
+        if (allowed != MOST_RETRIES && rnrRetries++ >= allowed) {
             fail(WcStatus.RNR_RETRY_EXC_ERR);
             return;
         }
         // The peer has answered, so the path works.
         retries = 0;
+        resending = false;
         waitingForReceiver = true;
-        timer.arm(wait);
+        timer.arm(qp.adapter().timerDelay(wait, true));
     }
 
     private void resend() {
@@ -169,6 +251,6 @@ final class RcCompleter {
 
     private void fail(WcStatus status) {
         qp.queues().completeSend(status);
-        qp.fail();
+        qp.fail(null);
     }
 }

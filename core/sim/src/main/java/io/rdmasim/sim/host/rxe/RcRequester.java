@@ -3,40 +3,44 @@ package io.rdmasim.sim.host.rxe;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.SendRequest;
-import io.rdmasim.api.Sge;
-import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.host.nic.PacketSource;
-import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the send queue's requests into packets. Packets are counted from the first without wrapping; a PSN is that
- * count on top of the starting one.
+ * Turns the send queue's requests into packets. Packets are counted from the first without wrapping; a PSN is that count
+ * on top of the starting one. A READ is one packet that uses up the numbers of all its responses.
  */
 final class RcRequester extends PacketSource {
-    /** A long message asks for an acknowledgement this often, so that a resend need not start over. */
-    private static final int ACK_INTERVAL = 64;
-    /** Well inside the half of the PSN circle that can be told from the past. */
-    private static final long MAX_UNACKNOWLEDGED = 1 << 22;
-
     private final Qp qp;
     private final RcCompleter completer;
     private final int startingPsn;
+
+    /** A long message asks for an acknowledgement this often, so that a resend need not start over. */
+    private final int ackInterval;
+
+    /** On hardware, well inside the half of the PSN circle that can be told from the past. */
+    private final int window;
+
     private @Nullable SendWqe current;
     private long next;
     private long everSent;
     private long numbered;
+    private int fetchesPosted;
+    private int sinceAckRequest;
     private boolean stopped;
 
     RcRequester(Qp qp) {
         this.qp = qp;
         startingPsn = qp.get(QpAttr.SQ_PSN);
+        boolean small = qp.adapter().has(Quirk.SMALL_WINDOW);
+        ackInterval = small ? 66 : 64;
+        window = small ? 128 : 1 << 22;
         completer = new RcCompleter(qp, this);
     }
 
@@ -48,15 +52,17 @@ final class RcRequester extends PacketSource {
         return Psn.plus(startingPsn, packet);
     }
 
-    /** How many packets have been sent at least once. */
+    /** How many packets have been sent, or asked for, at least once. */
     long everSent() {
         return everSent;
     }
 
     void posted(SendWqe wqe) {
         wqe.firstPacket = numbered;
-        wqe.lastPacket = numbered + Math.max(0, wqe.request.buffer().length() - 1) / qp.get(QpAttr.PATH_MTU);
-        numbered = wqe.lastPacket + 1;
+        numbered += wqe.isLocal() ? 0 : Segmenter.packetsFor(qp, wqe.length());
+        wqe.lastPacket = numbered - 1;
+        wqe.fetchesBefore = fetchesPosted;
+        fetchesPosted += wqe.isFetch() ? 1 : 0;
         if (current == null) {
             current = wqe;
         }
@@ -65,20 +71,21 @@ final class RcRequester extends PacketSource {
 
     void resume() {
         if (current != null) {
-            qp.transmitter().ring(this);
+            qp.port().transmitter().ring(this);
         }
     }
 
     /** Go-back-N: carries on from the first unacknowledged packet, which is in the oldest request. */
     void goBackTo(long packet) {
         next = packet;
+        sinceAckRequest = 0;
         current = qp.queues().oldestSend();
         resume();
     }
 
     /** An acknowledgement of an earlier pass can overtake a resend. */
     void acknowledgedUpTo(long packet) {
-        if (next < packet) {
+        if (next <= packet) {
             goBackTo(packet);
         } else {
             resume();
@@ -92,68 +99,82 @@ final class RcRequester extends PacketSource {
 
     @Override
     protected @Nullable Packet nextPacket() {
-        SendWqe wqe = current;
-        if (wqe == null || stopped || !maySend(wqe)) {
-            return null;
-        }
-        Payload payload = gather(wqe);
-        if (payload == null) {
-            wqe.localError = WcStatus.LOC_PROT_ERR;
+        for (SendWqe wqe = current; wqe != null && !stopped && mayProceed(wqe); wqe = current) {
+            Packet packet = wqe.localError == null ? carryOut(wqe) : null;
+            if (packet != null) {
+                return packet;
+            }
+            if (wqe.localError != null) {
+                completer.retire();
+                return null;
+            }
+            current = wqe.next();
             completer.retire();
+        }
+        return null;
+    }
+
+    private boolean mayProceed(SendWqe wqe) {
+        // SQD lets requests that have begun finish.
+        if (completer.isWaitingForReceiver()
+                || next - completer.acknowledged() > window
+                || (qp.state() == QpState.SQD && !wqe.started)) {
+            return false;
+        }
+        if (wqe.request.operation() == SendRequest.Operation.LOCAL_INVALIDATE) {
+            return wqe.started || wqe == qp.queues().oldestSend();
+        }
+        int fetchesOutstanding = wqe.fetchesBefore - completer.fetchesCompleted();
+        if (wqe.request.has(SendRequest.Flag.FENCE) && fetchesOutstanding > 0) {
+            return false;
+        }
+        return !wqe.isFetch() || fetchesOutstanding < qp.get(QpAttr.MAX_QP_RD_ATOMIC);
+    }
+
+    /** Null for a local request, which takes effect on the first pass only, and for one that has failed. */
+    private @Nullable Packet carryOut(SendWqe wqe) {
+        boolean again = wqe.started;
+        wqe.started = true;
+        if (wqe.isLocal()) {
+            if (!again) {
+                wqe.execute(qp);
+            }
             return null;
         }
-        Packet packet = build(wqe, payload);
-        if (packet.ackRequest) {
-            completer.expectAck(next);
+        int index = (int) (next - wqe.firstPacket);
+        Packet packet = wqe.isFetch() ? fetch(wqe, index) : Segmenter.cut(qp, wqe, index, psnOf(next));
+        if (packet == null) {
+            return null;
         }
-        if (next++ == wqe.lastPacket) {
+        next = wqe.isFetch() ? wqe.lastPacket + 1 : next + 1;
+        everSent = Math.max(everSent, next);
+        if (packet.opcode.isLast()) {
             current = wqe.next();
         }
-        everSent = Math.max(everSent, next);
+        if (packet.opcode.isLast() || ++sinceAckRequest == ackInterval) {
+            packet.ackRequest = true;
+            sinceAckRequest = 0;
+            completer.expectAck(next - 1);
+        }
         return packet;
     }
 
-    private boolean maySend(SendWqe wqe) {
-        // SQD lets requests that have begun finish.
-        boolean drained = qp.state() == QpState.SQD && wqe.firstPacket >= everSent;
-        return !drained
-                && wqe.localError == null
-                && !completer.isWaitingForReceiver()
-                && next - completer.acknowledged() < MAX_UNACKNOWLEDGED;
-    }
-
-    /** The next packet's share of the buffer, or null if its key does not allow that. */
-    private @Nullable Payload gather(SendWqe wqe) {
-        Sge buffer = wqe.request.buffer();
-        if (buffer.length() == 0) {
-            return Payload.EMPTY;
-        }
-        int mtu = qp.get(QpAttr.PATH_MTU);
-        long offset = (next - wqe.firstPacket) * mtu;
-        Mr region = qp.region(buffer.lkey(), buffer.address(), buffer.length(), 0);
-        return region == null
-                ? null
-                : region.load(buffer.address() + offset, (int) Math.min(mtu, buffer.length() - offset));
-    }
-
-    private Packet build(SendWqe wqe, Payload payload) {
-        SendRequest request = wqe.request;
-        SendRequest.RemoteMemory target = request.target();
-        boolean first = next == wqe.firstPacket;
-        boolean last = next == wqe.lastPacket;
-        Opcode opcode = Opcode.rcRequest(
-                target != null, first, last, request.immediate().isPresent());
-        Packet packet = new Packet(opcode, qp.transmitter().port().lid(), qp.get(QpAttr.AV), qp.get(QpAttr.DEST_QPN));
-        packet.psn = psnOf(next);
-        packet.ackRequest = last || (next - wqe.firstPacket + 1) % ACK_INTERVAL == 0;
-        packet.payload = payload;
-        if (target != null && first) {
-            packet.remoteAddress = target.address();
-            packet.rkey = target.rkey();
-            packet.dmaLength = request.buffer().length();
-        }
-        if (opcode.hasImmediate()) {
-            packet.immediate = request.immediate().getAsInt();
+    /** A READ that is repeated asks only for the responses from number {@code index} on. */
+    private Packet fetch(SendWqe wqe, int index) {
+        SendRequest.Remote remote = wqe.remote();
+        Opcode opcode = switch (wqe.request.operation()) {
+            case COMPARE_SWAP -> Opcode.RC_COMPARE_SWAP;
+            case FETCH_ADD -> Opcode.RC_FETCH_ADD;
+            default -> Opcode.RC_READ_REQUEST;
+        };
+        int offset = index * qp.get(QpAttr.PATH_MTU);
+        Packet packet = qp.paths().newPacket(opcode, psnOf(next));
+        packet.remoteAddress = remote.address() + offset;
+        packet.rkey = remote.rkey();
+        if (opcode.isAtomic()) {
+            packet.atomic = new Packet.Atomic(remote.swapOrAdd(), remote.compare());
+        } else {
+            packet.dmaLength = wqe.length() - offset;
         }
         return packet;
     }

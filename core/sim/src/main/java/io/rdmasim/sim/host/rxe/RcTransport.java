@@ -2,7 +2,6 @@ package io.rdmasim.sim.host.rxe;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.api.QpAttr;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.Transport;
@@ -37,11 +36,18 @@ final class RcTransport implements Transport {
     }
 
     @Override
+    public void migrated() {
+        responder.resume();
+        if (requester != null) {
+            requester.completer().startOver();
+        }
+    }
+
+    @Override
     public @Nullable DropReason receive(Packet packet) {
-        boolean fromPeer = packet.slid == qp.get(QpAttr.AV) && !packet.opcode.hasDeth();
-        if (fromPeer && !packet.opcode.hasAeth()) {
+        if (!packet.opcode.isResponse()) {
             responder.request(packet);
-        } else if (fromPeer && requester != null) {
+        } else if (requester != null) {
             requester.completer().response(packet);
         } else {
             return DropReason.QP_STATE;
@@ -51,6 +57,7 @@ final class RcTransport implements Transport {
 
     @Override
     public void stop() {
+        responder.stop();
         if (requester != null) {
             requester.stop();
         }

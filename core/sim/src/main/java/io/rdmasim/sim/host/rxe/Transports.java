@@ -10,7 +10,8 @@ public final class Transports {
     public static Transport of(Qp qp) {
         return switch (qp.type()) {
             case RC -> new RcTransport(qp);
-            case UD -> new UdTransport(qp);
+            case UC -> new UnreliableTransport(qp, new UcResponder(qp)::receive);
+            case UD -> new UnreliableTransport(qp, new UdResponder(qp)::receive);
         };
     }
 }

@@ -1,52 +1,82 @@
 package io.rdmasim.sim.host.verbs;
 
-import io.rdmasim.api.QpInit;
+import static io.rdmasim.api.Time.MILLISECOND;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.DeviceAttributes;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Qpn;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What an adapter holds between two boots: its queue pairs, its memory keys and what waits at its ports. */
+/** What an adapter holds between two boots: its queue pairs, its keys and groups, and what waits at its ports. */
 public final class Adapter {
-    /** The exponent of the time that it may take to acknowledge. */
-    public static final int ACK_DELAY = 15;
-
     private static final int FIRST_QPN = 0x11;
+    private static final long TICK = 4 * MILLISECOND;
+
+    final Keys keys;
+    final Attachments attachments;
 
     private final Node node;
+    private final DeviceModel model;
+    private final DeviceAttributes attributes;
     private final Clock clock;
-    private final List<Transmitter> transmitters;
+    private final List<AdapterPort> ports;
     private final int defaultPort;
     private final Function<Qp, Transport> transports;
+    private final RandomGenerator random;
+    private final long tickPhase;
     private final Int2ObjectHashMap<Qp> qps = new Int2ObjectHashMap<>();
-    private final Int2ObjectHashMap<Mr> regions = new Int2ObjectHashMap<>();
+    private final List<VerbsContext> contexts = new ArrayList<>();
     private int nextQpn = FIRST_QPN;
-    private int nextKey = 0x100;
+    private boolean removed;
 
-    /** {@code transmitters} are those of ports 1, 2, ... */
+    /** {@code ports} are numbers 1, 2, ... */
     public Adapter(
             Node node,
+            DeviceModel model,
             Clock clock,
-            List<Transmitter> transmitters,
+            List<AdapterPort> ports,
             int defaultPort,
-            Function<Qp, Transport> transports) {
+            Function<Qp, Transport> transports,
+            RandomGenerator random) {
+        this.random = random;
+        keys = new Keys(random);
         this.node = node;
+        this.model = model;
         this.clock = clock;
-        this.transmitters = transmitters;
+        this.ports = ports;
         this.defaultPort = defaultPort;
         this.transports = transports;
+        attributes = model.attributes(node.spec().guid(), ports.size());
+        attachments = new Attachments(attributes);
+        tickPhase = random.nextLong(TICK);
     }
 
     public long guid() {
-        return node.spec().guid();
+        return attributes.nodeGuid();
+    }
+
+    public DeviceAttributes attributes() {
+        return attributes;
+    }
+
+    public boolean has(Quirk quirk) {
+        return model.has(quirk);
     }
 
     public Clock clock() {
@@ -57,67 +87,118 @@ public final class Adapter {
         return node.recorder();
     }
 
-    public Port defaultPort() {
-        return node.port(defaultPort);
+    public AdapterPort defaultPort() {
+        return port(defaultPort);
     }
 
-    public Transmitter transmitter(int port) {
-        return transmitters.get(port - 1);
+    public AdapterPort port(int number) {
+        if (!node.hasPort(number)) {
+            throw new RdmaException(Errno.EINVAL, "the adapter has no port " + number);
+        }
+        return ports.get(number - 1);
+    }
+
+    public boolean isRemoved() {
+        return removed;
+    }
+
+    /** How long a transport timer really takes. A kernel timer waits for the present tick to end, then for whole ones. */
+    public long timerDelay(long nominal, boolean roundUp) {
+        if (!has(Quirk.TIMER_TICK)) {
+            return nominal;
+        }
+        long ticks = Math.max(1, (nominal + (roundUp ? TICK - 1 : 0)) / TICK);
+        return (ticks + 1) * TICK - (clock.now() + tickPhase) % TICK;
+    }
+
+    public VerbsContext open(AppThread thread) {
+        if (removed) {
+            throw new RdmaException(Errno.ENODEV, "the adapter has been removed");
+        }
+        VerbsContext context = new VerbsContext(this, thread, random);
+        contexts.add(context);
+        return context;
     }
 
     /** Gives the packet to its queue pair. Returns why that was not possible, or null. */
-    public @Nullable DropReason deliver(Packet packet) {
+    public @Nullable DropReason deliver(Packet packet, Port port) {
+        if (packet.isMulticast()) {
+            return attachments.deliver(packet, port);
+        }
         Qp qp = qps.get(packet.destQp);
-        return qp == null ? DropReason.NO_QP : qp.receive(packet);
+        return qp == null ? DropReason.NO_QP : qp.receive(packet, port);
     }
 
-    boolean hasPort(int port) {
-        return node.hasPort(port);
+    public boolean isAttachedTo(Gid group) {
+        return attachments.has(group);
     }
 
-    Qp newQp(Pd pd, QpInit init) {
+    public void portChanged(Port port) {
+        for (AsyncEvent.Type type : port(port.number()).changes()) {
+            contexts.forEach(context -> context.raise(new AsyncEvent(type, null, null, null, port.number()), null));
+        }
+    }
+
+    /** Every process loses what it held, and is told so. */
+    public void remove() {
+        removed = true;
+        for (VerbsContext context : List.copyOf(contexts)) {
+            context.close();
+            context.raise(new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, null, null, null, 0), null);
+        }
+    }
+
+    public void restore() {
+        removed = false;
+    }
+
+    /** Adds how many objects of each kind are held. Queue pairs, keys and groups are counted in the adapter's own tables. */
+    public void countResources(Map<String, Integer> counts) {
+        for (Resource kind : Resource.values()) {
+            counts.put(kind.toString(), held(kind));
+        }
+        counts.put(Resource.QP.toString(), qps.size());
+        counts.put(Resource.MR.toString(), keys.regionCount());
+        counts.put(Resource.MW.toString(), keys.windowCount());
+        counts.put("mcast_group", attachments.size());
+    }
+
+    DeviceModel model() {
+        return model;
+    }
+
+    int held(Resource kind) {
+        int held = 0;
+        for (VerbsContext context : contexts) {
+            held += context.held(kind);
+        }
+        return held;
+    }
+
+    /** Returns its number. */
+    int add(Qp qp) {
         int number;
         do {
             number = nextQpn;
             nextQpn = number == Qpn.MAX ? FIRST_QPN : number + 1;
         } while (qps.containsKey(number));
-        Qp qp = new Qp(this, pd, number, init);
         qps.put(number, qp);
-        return qp;
+        return number;
+    }
+
+    void forget(Qp qp) {
+        qps.remove(qp.number(), qp);
+        attachments.detachAll(qp);
     }
 
     Transport newTransport(Qp qp) {
         return transports.apply(qp);
     }
 
-    Mr newMr(Pd pd, long address, long length, int access) {
-        Mr region = new Mr(pd, nextKey++, address, length, access);
-        regions.put(region.lkey(), region);
-        return region;
-    }
-
-    @Nullable
-    Mr region(int key) {
-        return regions.get(key);
-    }
-
-    void remove(Qp qp) {
-        qps.remove(qp.number());
-    }
-
-    void remove(Mr region) {
-        regions.remove(region.lkey());
-    }
-
     /** Nothing here is observable, so the tables' order does not matter. */
     void release(VerbsContext context) {
-        qps.values().stream()
-                .filter(qp -> qp.pd().context() == context)
-                .toList()
-                .forEach(Qp::release);
-        regions.values().stream()
-                .filter(region -> region.pd().context() == context)
-                .toList()
-                .forEach(this::remove);
+        contexts.remove(context);
+        qps.values().stream().filter(qp -> qp.context == context).toList().forEach(Qp::release);
+        keys.release(context);
     }
 }

@@ -1,45 +1,105 @@
 package io.rdmasim.sim.host.verbs;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
+import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
-import io.rdmasim.sim.host.os.AppThread;
 import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. */
-final class Cq implements CompletionQueue {
+final class Cq extends Handle implements CompletionQueue {
+    /** A completion channel. */
+    static final class Channel extends Handle implements CompletionChannel {
+        private final Consumer<CompletionQueue> onEvent;
+
+        Channel(VerbsContext context, Consumer<CompletionQueue> onEvent) {
+            super(context, Resource.COMP_CHANNEL);
+            this.onEvent = onEvent;
+        }
+
+        @Override
+        public void destroy() {
+            free();
+        }
+    }
+
+    private enum Armed {
+        NO,
+        SOLICITED,
+        ANY
+    }
+
     private final ArrayDeque<WorkCompletion> entries = new ArrayDeque<>();
     private final int depth;
-    private final AppThread thread;
-    private final Runnable onEvent;
-    private boolean armed;
+    private final @Nullable Channel channel;
+    private Armed armed = Armed.NO;
+    private boolean broken;
 
-    Cq(int depth, AppThread thread, Runnable onEvent) {
+    Cq(VerbsContext context, int depth, @Nullable Channel channel) {
+        super(context, Resource.CQ, channel == null ? new Handle[0] : new Handle[] {channel});
         this.depth = depth;
-        this.thread = thread;
-        this.onEvent = onEvent;
+        this.channel = channel;
+    }
+
+    @Override
+    public int depth() {
+        return depth;
     }
 
     @Override
     public @Nullable WorkCompletion poll() {
+        if (isDestroyed()) {
+            requireAlive();
+        }
+        if (entries.isEmpty()) {
+            context.thread.spin("an empty completion queue was polled");
+        }
         return entries.poll();
     }
 
     @Override
     public void requestNotify() {
-        armed = true;
+        armed = Armed.ANY;
     }
 
-    /** False if the queue is full, and the completion lost. */
-    boolean offer(WorkCompletion completion) {
+    @Override
+    public void requestSolicitedNotify() {
+        armed = armed == Armed.NO ? Armed.SOLICITED : armed;
+    }
+
+    @Override
+    public void destroy() {
+        free();
+    }
+
+    /** False if the completion is lost to an overrun. */
+    boolean offer(WorkCompletion completion, boolean solicited) {
+        if (broken) {
+            return false;
+        }
         if (entries.size() == depth) {
+            broken = !context.adapter.has(Quirk.CQ_SURVIVES_OVERRUN);
+            context.raise(new AsyncEvent(AsyncEvent.Type.CQ_ERR, null, this, null, 0), this);
             return false;
         }
         entries.add(completion);
-        if (armed) {
-            armed = false;
-            thread.post(onEvent);
+        if (channel != null
+                && (armed == Armed.ANY
+                        || (armed == Armed.SOLICITED && (solicited || completion.status() != WcStatus.SUCCESS)))) {
+            armed = Armed.NO;
+            context.thread.post(this::announce);
         }
         return true;
+    }
+
+    private void announce() {
+        if (!isDestroyed()) {
+            requireNonNull(channel).onEvent.accept(this);
+        }
     }
 }

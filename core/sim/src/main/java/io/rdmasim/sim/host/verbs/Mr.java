@@ -6,22 +6,24 @@ import io.rdmasim.sim.wire.Payload;
 import java.util.Objects;
 
 /** A memory region. One key serves as both lkey and rkey. */
-public final class Mr implements MemoryRegion {
+public final class Mr extends Handle implements MemoryRegion {
     private static final int FILL_STEP = 1 << 30;
 
-    private final Pd pd;
+    final Pd pd;
+
     private final int key;
     private final long address;
     private final long length;
     private final int access;
     private final Memory memory = new Memory();
 
-    Mr(Pd pd, int key, long address, long length, int access) {
+    Mr(Pd pd, long length, int access) {
+        super(pd.context, Resource.MR, pd);
         this.pd = pd;
-        this.key = key;
-        this.address = address;
         this.length = length;
         this.access = access;
+        address = context.allocate(length);
+        key = context.adapter.keys.add(this);
     }
 
     @Override
@@ -70,7 +72,8 @@ public final class Mr implements MemoryRegion {
 
     @Override
     public void deregister() {
-        pd.context().adapter().remove(this);
+        free();
+        context.adapter.keys.remove(key, this);
     }
 
     /** The adapter's read, by virtual address. */
@@ -83,15 +86,15 @@ public final class Mr implements MemoryRegion {
         memory.write(at - address, payload);
     }
 
-    Pd pd() {
-        return pd;
+    boolean allows(int needed) {
+        return (access & needed) == needed;
     }
 
-    boolean permits(Pd user, long at, long size, int needed) {
-        return user == pd
-                && (access & needed) == needed
-                && at >= address
-                && size <= length
-                && at - address <= length - size;
+    boolean covers(long at, long size) {
+        return contains(address, length, at, size);
+    }
+
+    static boolean contains(long start, long length, long at, long size) {
+        return at >= start && size >= 0 && size <= length && at - start <= length - size;
     }
 }

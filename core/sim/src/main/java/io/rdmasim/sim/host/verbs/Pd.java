@@ -1,44 +1,149 @@
 package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.Access;
-import io.rdmasim.api.Device;
+import io.rdmasim.api.AddressHandle;
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.MemoryRegion;
+import io.rdmasim.api.MemoryWindow;
 import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Sge;
+import io.rdmasim.api.SharedReceiveQueue;
 import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.wire.Payload;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A protection domain. */
-final class Pd implements ProtectionDomain {
-    private final VerbsContext context;
+/** A protection domain, and the adapter's access to the memory in it. */
+public final class Pd extends Handle implements ProtectionDomain {
+    static final int REMOTE_CHANGE = Access.REMOTE_WRITE | Access.REMOTE_ATOMIC;
+    static final int REMOTE_ACCESS = REMOTE_CHANGE | Access.REMOTE_READ;
+
+    private static final int ANY_ACCESS = REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND;
+
+    /** A process's address space. */
+    private static final long MAX_REGION_BYTES = 1L << 47;
 
     Pd(VerbsContext context) {
-        this.context = context;
-    }
-
-    VerbsContext context() {
-        return context;
+        super(context, Resource.PD);
     }
 
     @Override
     public MemoryRegion regMr(long length, int access) {
-        boolean remotelyWritable = (access & (Access.REMOTE_WRITE | Access.REMOTE_ATOMIC)) != 0;
-        if (length < 0 || (remotelyWritable && (access & Access.LOCAL_WRITE) == 0)) {
-            throw new RdmaException(Errno.EINVAL, "a region needs a length, and local write access for remote writes");
+        if (length <= 0 || length > MAX_REGION_BYTES) {
+            throw new RdmaException(Errno.EINVAL, "a region cannot have " + length + " bytes");
         }
-        context.thread().charge(Cost.REG_MR);
-        return context.adapter().newMr(this, context.allocate(length), length, access);
+        if ((access & ~ANY_ACCESS) != 0 || ((access & REMOTE_CHANGE) != 0 && (access & Access.LOCAL_WRITE) == 0)) {
+            throw new RdmaException(
+                    Errno.EINVAL, "unknown access flags, or remote writes or atomics without local write access");
+        }
+        context.thread.charge(Cost.REG_MR);
+        return new Mr(this, length, access);
+    }
+
+    @Override
+    public MemoryWindow allocMw(MemoryWindow.Type type) {
+        return new Mw(this, type);
+    }
+
+    @Override
+    public AddressHandle createAh(AhAttributes attributes) {
+        return new Ah(this, context.adapter.port(attributes.port()).resolve(attributes));
+    }
+
+    @Override
+    public SharedReceiveQueue createSrq(int depth, int maxSge) {
+        DeviceAttributes limits = context.attributes();
+        VerbsContext.checked("a shared receive queue's depth", depth, 1, limits.maxSrqWr());
+        VerbsContext.checked("maxSge", maxSge, 0, limits.maxSrqSge());
+        return new Srq(this, new ReceiveQueue(context.adapter.model().queueSize(depth), Math.max(1, maxSge)));
     }
 
     @Override
     public QueuePair createQp(QpInit init) {
-        if (Math.min(init.maxSend(), init.maxRecv()) < 0
-                || Math.max(init.maxSend(), init.maxRecv()) > Device.MAX_QUEUE_DEPTH) {
-            throw new RdmaException(Errno.EINVAL, "a queue holds 0 to " + Device.MAX_QUEUE_DEPTH + " requests");
+        QpCapacity granted = grant(init.capacity());
+        Cq sendCq = context.own(Cq.class, init.sendCq());
+        Cq recvCq = context.own(Cq.class, init.recvCq());
+        SharedReceiveQueue shared = init.srq();
+        Srq srq = shared == null ? null : context.own(Srq.class, shared);
+        context.thread.charge(Cost.CREATE_QP);
+        return new Qp(this, init.type(), granted, sendCq, recvCq, srq);
+    }
+
+    @Override
+    public void deallocate() {
+        free();
+    }
+
+    /** Reads a stretch of a scatter list. Null if a key does not allow it. */
+    public @Nullable Payload gather(List<Sge> buffers, int offset, int length) {
+        List<Payload> parts = new ArrayList<>(1);
+        boolean allowed = walk(
+                buffers, offset, length, 0, (region, address, from, count) -> parts.add(region.load(address, count)));
+        return allowed ? Payload.concat(parts) : null;
+    }
+
+    /** Writes into a scatter list that has room. False if a key does not allow it. */
+    public boolean scatter(List<Sge> buffers, int offset, Payload payload) {
+        return walk(
+                buffers,
+                offset,
+                payload.length(),
+                Access.LOCAL_WRITE,
+                (region, address, from, count) -> region.store(address, payload.slice(from, count)));
+    }
+
+    /** The region that grants such access under its own key, or null. */
+    @Nullable
+    Mr region(int key, long address, long length, int access) {
+        Mr region = context.adapter.keys.region(key);
+        return region != null && region.pd == this && region.allows(access) && region.covers(address, length)
+                ? region
+                : null;
+    }
+
+    private interface Piece {
+        void move(Mr region, long address, int from, int count);
+    }
+
+    /** Only the entries that are touched are checked, but each of those as a whole. */
+    private boolean walk(List<Sge> buffers, int offset, int length, int access, Piece piece) {
+        int skip = offset;
+        for (int i = 0, done = 0; done < length; i++) {
+            Sge buffer = buffers.get(i);
+            int count = Math.min(buffer.length() - skip, length - done);
+            if (count > 0) {
+                Mr region = region(buffer.lkey(), buffer.address(), buffer.length(), access);
+                if (region == null) {
+                    return false;
+                }
+                piece.move(region, buffer.address() + skip, done, count);
+                done += count;
+            }
+            skip = Math.max(0, skip - buffer.length());
         }
-        context.thread().charge(Cost.CREATE_QP);
-        return context.adapter().newQp(this, init);
+        return true;
+    }
+
+    /** A software ring keeps inline data where its scatter list would be, so each makes room for the other. */
+    private QpCapacity grant(QpCapacity wanted) {
+        DeviceAttributes limits = context.attributes();
+        VerbsContext.checked("maxSend", wanted.maxSend(), 0, limits.maxQpWr());
+        VerbsContext.checked("maxRecv", wanted.maxRecv(), 0, limits.maxQpWr());
+        VerbsContext.checked("maxSendSge", wanted.maxSendSge(), 0, limits.maxSge());
+        VerbsContext.checked("maxRecvSge", wanted.maxRecvSge(), 0, limits.maxSge());
+        VerbsContext.checked("maxInlineData", wanted.maxInlineData(), 0, limits.maxInlineData());
+        if (!context.adapter.has(Quirk.SOFTWARE_RINGS)) {
+            return wanted;
+        }
+        int sgeBytes = 16;
+        int room = Math.max(wanted.maxSendSge() * sgeBytes, wanted.maxInlineData());
+        return new QpCapacity(wanted.maxSend(), wanted.maxRecv(), room / sgeBytes, wanted.maxRecvSge(), room);
     }
 }

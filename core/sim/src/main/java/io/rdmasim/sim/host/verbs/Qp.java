@@ -2,46 +2,63 @@ package io.rdmasim.sim.host.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
-import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
-import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Pkey;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its state machine and attributes. */
-public final class Qp implements QueuePair {
+public final class Qp extends Handle implements QueuePair {
     private static final EventType STATE =
             EventType.detail("qp.state", Field.number("qpn"), Field.choice("state", QpState.values()));
+    private static final List<QpAttr> NUMBERS = List.copyOf(EnumSet.complementOf(
+            EnumSet.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE, QpAttr.CAP)));
     private static final int ATTRIBUTES = QpAttr.values().length;
 
     private final Adapter adapter;
     private final Pd pd;
     private final int number;
     private final QpType type;
+    private final QpCapacity capacity;
     private final WorkQueues queues;
+    private final QpPaths paths = new QpPaths(this);
     private final int[] attributes = new int[ATTRIBUTES];
     private QpState state = QpState.RESET;
     private @Nullable Transport transport;
-    private boolean destroyed;
+    private boolean heardFromPeer;
+    private boolean draining;
 
-    Qp(Adapter adapter, Pd pd, int number, QpInit init) {
-        this.adapter = adapter;
+    Qp(Pd pd, QpType type, QpCapacity capacity, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
+        super(
+                pd.context,
+                Resource.QP,
+                srq == null ? new Handle[] {pd, sendCq, recvCq} : new Handle[] {pd, sendCq, recvCq, srq});
         this.pd = pd;
-        this.number = number;
-        type = init.type();
-        queues = new WorkQueues(this, init);
+        this.type = type;
+        this.capacity = capacity;
+        adapter = context.adapter;
+        number = adapter.add(this);
+        queues = new WorkQueues(this, sendCq, recvCq, srq);
     }
 
     @Override
@@ -55,53 +72,101 @@ public final class Qp implements QueuePair {
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    public QpCapacity capacity() {
+        return capacity;
+    }
+
+    @Override
+    public QpAttributes query() {
+        requireAlive();
+        QpAttributes all = QpAttributes.to(state);
+        NUMBERS.forEach(attribute -> all.set(attribute, get(attribute)));
+        paths.describe(all);
+        return all;
+    }
+
+    @Override
     public void modify(QpAttributes change) {
         requireAlive();
-        QpState next = change.state() == null ? state : change.state();
-        QpTransitions.check(type, state, next, change.values().keySet());
-        change.values().forEach((attribute, value) -> QpTransitions.checkValue(adapter, attribute, value));
-        change.values().forEach((attribute, value) -> attributes[attribute.ordinal()] = value);
-        pd.context().thread().charge(Cost.MODIFY_QP);
+        Set<QpAttr> mask = change.mask();
+        QpState next = mask.contains(QpAttr.STATE) ? change.state() : state;
+        QpTransitions.check(type, state, next, mask);
+        QpTransitions.checkValues(this, change);
+        paths.check(change);
+        for (QpAttr attribute : mask) {
+            if (NUMBERS.contains(attribute)) {
+                set(attribute, QpTransitions.granted(adapter, attribute, change.get(attribute)));
+            }
+        }
+        paths.apply(change);
+        context.thread.charge(Cost.MODIFY_QP);
+        if (next == QpState.SQD && state == QpState.RTS) {
+            draining = mask.contains(QpAttr.EN_SQD_ASYNC_NOTIFY) && change.get(QpAttr.EN_SQD_ASYNC_NOTIFY) != 0;
+        }
         enter(next);
     }
 
     @Override
-    public void postSend(SendRequest request) {
+    public void postSend(SendRequest... requests) {
         requireAlive();
         if (state == QpState.RESET || state == QpState.INIT || state == QpState.RTR) {
             throw new RdmaException(Errno.EINVAL, "cannot send in " + state);
         }
-        boolean datagram = type == QpType.UD;
-        if (datagram != (request.destination() != null)
-                || (datagram && request.target() != null)
-                || request.buffer().length() < 0) {
-            throw new RdmaException(Errno.EINVAL, "the request does not suit a queue pair of type " + type);
-        }
-        SendWqe wqe = queues.addSend(request);
-        if (transport == null || state == QpState.SQE) {
-            queues.flushSends();
-        } else {
-            transport.posted(wqe);
+        for (SendRequest request : requests) {
+            SendWqe wqe = queues.addSend(request);
+            if (state == QpState.ERR || state == QpState.SQE) {
+                queues.flushSends();
+            } else {
+                requireNonNull(transport).posted(wqe);
+            }
         }
     }
 
     @Override
-    public void postRecv(long wrId, Sge buffer) {
+    public void postRecv(long wrId, Sge... buffers) {
         requireAlive();
         if (state == QpState.RESET) {
             throw new RdmaException(Errno.EINVAL, "cannot receive in RESET");
         }
-        queues.addReceive(wrId, buffer);
-        if (state == QpState.ERR) {
+        queues.addReceive(wrId, buffers);
+        if (state == QpState.ERR && !adapter.has(Quirk.LATE_RECEIVE_FLUSH)) {
             queues.flushReceives();
         }
     }
 
     @Override
-    public void destroy() {
+    public void attachMulticast(Gid group, int lid) {
         requireAlive();
-        pd.context().thread().charge(Cost.DESTROY_QP);
+        if (type != QpType.UD
+                || !group.isMulticast()
+                || !(adapter.defaultPort().port().isEthernet() || Lid.isMulticast(lid))) {
+            throw new RdmaException(
+                    Errno.EINVAL, "it takes a UD queue pair, a multicast GID and, on InfiniBand, a multicast LID");
+        }
+        if (adapter.attachments.attach(group, this)) {
+            pin();
+        }
+    }
+
+    @Override
+    public void detachMulticast(Gid group, int lid) {
+        if (!detachIfAttached(group) && !context.isClosed()) {
+            throw new RdmaException(Errno.EINVAL, "the queue pair is not attached to " + group);
+        }
+    }
+
+    public boolean detachIfAttached(Gid group) {
+        boolean attached = adapter.attachments.detach(group, this);
+        if (attached) {
+            unpin();
+        }
+        return attached;
+    }
+
+    @Override
+    public void destroy() {
+        free();
+        context.thread.charge(Cost.DESTROY_QP);
         release();
     }
 
@@ -109,16 +174,20 @@ public final class Qp implements QueuePair {
         return type;
     }
 
-    public boolean isDestroyed() {
-        return destroyed;
-    }
-
     public Adapter adapter() {
         return adapter;
     }
 
+    public Pd pd() {
+        return pd;
+    }
+
     public WorkQueues queues() {
         return queues;
+    }
+
+    public QpPaths paths() {
+        return paths;
     }
 
     @SuppressWarnings("EnumOrdinal") // Slots of a private array.
@@ -126,59 +195,96 @@ public final class Qp implements QueuePair {
         return attributes[attribute.ordinal()];
     }
 
-    public Transmitter transmitter() {
-        return adapter.transmitter(get(QpAttr.PORT));
+    public AdapterPort port() {
+        return adapter.port(get(QpAttr.PORT));
     }
 
-    /** The region that grants this queue pair such access, or null. */
-    public @Nullable Mr region(int key, long address, long length, int access) {
-        Mr region = adapter.region(key);
-        return region != null && region.permits(pd, address, length, access) ? region : null;
+    /** The memory that a peer may reach with this key, through a region or a window. Null if it may not. */
+    public @Nullable Mr remoteRegion(int rkey, long address, long length, int access) {
+        Mr region = pd.region(rkey, address, length, access);
+        Mw window = region == null ? adapter.keys.window(rkey) : null;
+        return window == null ? region : window.region(this, address, length, access);
     }
 
-    /** Moves to ERR, as the adapter does after a fatal error. */
-    public void fail() {
-        if (state != QpState.RESET) {
+    /** Returns whether the key was that of a window which may be invalidated so. */
+    public boolean invalidate(int rkey, boolean byPeer) {
+        Mw window = adapter.keys.window(rkey);
+        return window != null && window.invalidate(this, byPeer);
+    }
+
+    /** Moves to ERR after a fatal error. {@code event} tells of one that no completion shows. */
+    public void fail(AsyncEvent.@Nullable Type event) {
+        if (state != QpState.RESET && state != QpState.ERR) {
+            if (event != null) {
+                raiseUnlessMute(event);
+            }
             enter(QpState.ERR);
         }
     }
 
-    /** Moves to SQE: a datagram could not be sent, but receiving goes on. */
+    /** After a failed UC or UD send, receiving goes on. */
     public void failSendQueue() {
-        enter(QpState.SQE);
+        enter(adapter.has(Quirk.NO_SQE) ? QpState.ERR : QpState.SQE);
     }
 
-    Pd pd() {
-        return pd;
+    /** Called when sends have completed: in SQD, the last that had begun may be among them. */
+    public void checkDrained() {
+        SendWqe oldest = queues.oldestSend();
+        if (draining && state == QpState.SQD && (oldest == null || !oldest.started)) {
+            draining = false;
+            raise(AsyncEvent.Type.SQ_DRAINED);
+        }
     }
 
     @Nullable
-    DropReason receive(Packet packet) {
-        return transport == null ? DropReason.QP_STATE : transport.receive(packet);
+    DropReason receive(Packet packet, Port inPort) {
+        if (transport == null
+                || state == QpState.ERR
+                || packet.opcode.service() != type
+                || !paths.admit(packet, inPort)) {
+            return DropReason.QP_STATE;
+        }
+        if (!Pkey.match(packet.pkey, inPort.pkey(get(QpAttr.PKEY_INDEX)))) {
+            port().countBadPkey();
+            return DropReason.BAD_PKEY;
+        }
+        if (state == QpState.RTR && type != QpType.UD && !heardFromPeer) {
+            heardFromPeer = true;
+            raiseUnlessMute(AsyncEvent.Type.COMM_EST);
+        }
+        return transport.receive(packet);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    void set(QpAttr attribute, int value) {
+        attributes[attribute.ordinal()] = value;
+    }
+
+    void raise(AsyncEvent.Type event) {
+        context.raise(new AsyncEvent(event, this, null, null, 0), this);
+    }
+
+    void migrated() {
+        raise(AsyncEvent.Type.PATH_MIG);
+        requireNonNull(transport).migrated();
     }
 
     void release() {
-        stopTransport();
-        queues.discard();
         state = QpState.RESET;
-        destroyed = true;
-        adapter.remove(this);
+        reset();
+        adapter.forget(this);
     }
 
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void enter(QpState next) {
         QpState previous = state;
-        if (next == previous) {
-            return;
-        }
         state = next;
-        adapter.recorder().emit(STATE, number, next.ordinal());
+        if (next != previous) {
+            adapter.recorder().emit(STATE, number, next.ordinal());
+        }
         switch (next) {
-            case RESET -> {
-                stopTransport();
-                queues.discard();
-            }
-            case RTR -> transport = adapter.newTransport(this);
+            case RESET -> reset();
+            case RTR -> transport = previous == QpState.RTR ? transport : adapter.newTransport(this);
             case RTS -> {
                 if (previous == QpState.RTR) {
                     requireNonNull(transport).startSending();
@@ -186,26 +292,37 @@ public final class Qp implements QueuePair {
                     requireNonNull(transport).resume();
                 }
             }
+            case SQD -> checkDrained();
             case SQE -> queues.flushSends();
-            case ERR -> {
-                stopTransport();
-                queues.flushReceives();
-                queues.flushSends();
-            }
-            case INIT, SQD -> {}
+            case ERR -> flush(previous);
+            case INIT -> {}
         }
     }
 
-    private void stopTransport() {
+    private void flush(QpState previous) {
+        if (transport != null) {
+            transport.stop();
+        }
+        queues.flushReceives();
+        queues.flushSends();
+        if (queues.usesSrq() && previous != QpState.ERR) {
+            raiseUnlessMute(AsyncEvent.Type.QP_LAST_WQE_REACHED);
+        }
+    }
+
+    private void reset() {
         if (transport != null) {
             transport.stop();
             transport = null;
         }
+        queues.discard();
+        paths.clear();
+        heardFromPeer = false;
     }
 
-    private void requireAlive() {
-        if (destroyed) {
-            throw new RdmaException(Errno.EINVAL, "the queue pair was destroyed");
+    private void raiseUnlessMute(AsyncEvent.Type event) {
+        if (!adapter.has(Quirk.NO_QP_EVENTS)) {
+            raise(event);
         }
     }
 }

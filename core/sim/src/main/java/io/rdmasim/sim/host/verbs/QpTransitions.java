@@ -1,6 +1,7 @@
 package io.rdmasim.sim.host.verbs;
 
 import static io.rdmasim.api.QpAttr.ACCESS_FLAGS;
+import static io.rdmasim.api.QpAttr.ALT_PATH;
 import static io.rdmasim.api.QpAttr.AV;
 import static io.rdmasim.api.QpAttr.CUR_STATE;
 import static io.rdmasim.api.QpAttr.DEST_QPN;
@@ -8,6 +9,7 @@ import static io.rdmasim.api.QpAttr.EN_SQD_ASYNC_NOTIFY;
 import static io.rdmasim.api.QpAttr.MAX_DEST_RD_ATOMIC;
 import static io.rdmasim.api.QpAttr.MAX_QP_RD_ATOMIC;
 import static io.rdmasim.api.QpAttr.MIN_RNR_TIMER;
+import static io.rdmasim.api.QpAttr.PATH_MIG_STATE;
 import static io.rdmasim.api.QpAttr.PATH_MTU;
 import static io.rdmasim.api.QpAttr.PKEY_INDEX;
 import static io.rdmasim.api.QpAttr.PORT;
@@ -18,112 +20,141 @@ import static io.rdmasim.api.QpAttr.RQ_PSN;
 import static io.rdmasim.api.QpAttr.SQ_PSN;
 import static io.rdmasim.api.QpAttr.TIMEOUT;
 
+import io.rdmasim.api.Access;
+import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpAttributes;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Mtu;
+import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** Which state changes ibv_modify_qp allows, with which attributes. There are no alternate paths. */
+/** Which state changes ibv_modify_qp allows, with which attributes and values. */
 final class QpTransitions {
-    private record Rule(QpType type, QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {}
+    /** For all types at once: each type takes only those of the attributes that it has. */
+    private record Rule(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {}
 
     private static final List<QpAttr> NONE = List.of();
-    private static final List<QpAttr> RC_RUNNING = List.of(CUR_STATE, ACCESS_FLAGS, MIN_RNR_TIMER);
-    private static final List<QpAttr> UD_RUNNING = List.of(CUR_STATE, QKEY);
-
+    private static final List<QpAttr> RELIABLE =
+            List.of(TIMEOUT, RETRY_CNT, RNR_RETRY, MIN_RNR_TIMER, MAX_QP_RD_ATOMIC, MAX_DEST_RD_ATOMIC);
+    private static final List<QpAttr> CONNECTED =
+            List.of(ACCESS_FLAGS, AV, PATH_MTU, DEST_QPN, RQ_PSN, ALT_PATH, PATH_MIG_STATE);
+    private static final List<QpAttr> BINDING = List.of(PKEY_INDEX, PORT, ACCESS_FLAGS, QKEY);
+    private static final List<QpAttr> RUNNING =
+            List.of(CUR_STATE, ACCESS_FLAGS, MIN_RNR_TIMER, ALT_PATH, PATH_MIG_STATE, QKEY);
+    private static final List<QpAttr> DRAINED = Stream.concat(
+                    RELIABLE.stream(), Stream.of(PORT, AV, ALT_PATH, PATH_MIG_STATE, ACCESS_FLAGS, PKEY_INDEX, QKEY))
+            .toList();
     private static final List<Rule> RULES = List.of(
-            rc(QpState.RESET, QpState.INIT, List.of(PKEY_INDEX, PORT, ACCESS_FLAGS), NONE),
-            rc(
+            new Rule(QpState.RESET, QpState.INIT, BINDING, NONE),
+            new Rule(QpState.INIT, QpState.INIT, NONE, BINDING),
+            new Rule(
                     QpState.INIT,
                     QpState.RTR,
                     List.of(AV, PATH_MTU, DEST_QPN, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                    List.of(ACCESS_FLAGS, PKEY_INDEX)),
-            rc(QpState.RTR, QpState.RTS, List.of(TIMEOUT, RETRY_CNT, RNR_RETRY, SQ_PSN, MAX_QP_RD_ATOMIC), RC_RUNNING),
-            rc(QpState.INIT, QpState.INIT, NONE, List.of(PKEY_INDEX, PORT, ACCESS_FLAGS)),
-            rc(QpState.RTS, QpState.RTS, NONE, RC_RUNNING),
-            rc(QpState.RTS, QpState.SQD, NONE, List.of(EN_SQD_ASYNC_NOTIFY)),
-            rc(QpState.SQD, QpState.RTS, NONE, RC_RUNNING),
-            rc(
-                    QpState.SQD,
-                    QpState.SQD,
-                    NONE,
-                    List.of(
-                            PORT,
-                            AV,
-                            TIMEOUT,
-                            RETRY_CNT,
-                            RNR_RETRY,
-                            MAX_QP_RD_ATOMIC,
-                            MAX_DEST_RD_ATOMIC,
-                            ACCESS_FLAGS,
-                            PKEY_INDEX,
-                            MIN_RNR_TIMER)),
-            ud(QpState.RESET, QpState.INIT, List.of(PKEY_INDEX, PORT, QKEY), NONE),
-            ud(QpState.INIT, QpState.RTR, NONE, List.of(PKEY_INDEX, QKEY)),
-            ud(QpState.RTR, QpState.RTS, List.of(SQ_PSN), UD_RUNNING),
-            ud(QpState.INIT, QpState.INIT, NONE, List.of(PKEY_INDEX, PORT, QKEY)),
-            ud(QpState.RTS, QpState.RTS, NONE, UD_RUNNING),
-            ud(QpState.RTS, QpState.SQD, NONE, List.of(EN_SQD_ASYNC_NOTIFY)),
-            ud(QpState.SQD, QpState.RTS, NONE, UD_RUNNING),
-            ud(QpState.SQD, QpState.SQD, NONE, List.of(PKEY_INDEX, QKEY)),
-            ud(QpState.SQE, QpState.RTS, NONE, UD_RUNNING));
+                    List.of(ALT_PATH, ACCESS_FLAGS, PKEY_INDEX, QKEY)),
+            new Rule(
+                    QpState.RTR,
+                    QpState.RTS,
+                    List.of(TIMEOUT, RETRY_CNT, RNR_RETRY, SQ_PSN, MAX_QP_RD_ATOMIC),
+                    RUNNING),
+            new Rule(QpState.RTS, QpState.RTS, NONE, RUNNING),
+            new Rule(QpState.RTS, QpState.SQD, NONE, List.of(EN_SQD_ASYNC_NOTIFY)),
+            new Rule(QpState.SQD, QpState.RTS, NONE, RUNNING),
+            new Rule(QpState.SQD, QpState.SQD, NONE, DRAINED),
+            new Rule(QpState.SQE, QpState.RTS, NONE, List.of(CUR_STATE, ACCESS_FLAGS, QKEY)));
 
     private QpTransitions() {}
 
     static void check(QpType type, QpState from, QpState to, Set<QpAttr> given) {
-        Rule rule = find(type, from, to);
+        if (given.isEmpty()) {
+            return;
+        }
+        Rule rule = find(from, to);
         for (QpAttr attribute : rule.required) {
-            if (!given.contains(attribute)) {
+            if (has(type, attribute) && !given.contains(attribute)) {
                 throw new RdmaException(Errno.EINVAL, from + " to " + to + " needs " + attribute);
             }
         }
         for (QpAttr attribute : given) {
-            if (!rule.required.contains(attribute) && !rule.optional.contains(attribute)) {
-                throw new RdmaException(Errno.EINVAL, from + " to " + to + " does not take " + attribute);
+            boolean listed = rule.required.contains(attribute) || rule.optional.contains(attribute);
+            // Only an RC queue pair can move to another port later, and Linux takes any new path for such a move.
+            boolean fixed = (attribute == PORT || attribute == AV) && from == QpState.SQD && type != QpType.RC;
+            if (attribute != QpAttr.STATE && (!listed || fixed || !has(type, attribute))) {
+                throw new RdmaException(
+                        Errno.EINVAL, from + " to " + to + " does not take " + attribute + " on " + type);
             }
         }
     }
 
-    static void checkValue(Adapter adapter, QpAttr attribute, int value) {
-        boolean valid = switch (attribute) {
-            case PORT -> adapter.hasPort(value);
-            case PKEY_INDEX -> value == 0;
-            case PATH_MTU ->
-                Mtu.isValid(value) && value <= adapter.defaultPort().mtu();
-            case AV -> value > Lid.NONE && value <= Lid.MAX_UNICAST;
-            case TIMEOUT, MIN_RNR_TIMER -> value >= 0 && value <= 31;
-            case RETRY_CNT, RNR_RETRY -> value >= 0 && value <= 7;
-            case DEST_QPN -> value >= 0 && value <= Qpn.MAX;
-            default -> true;
-        };
-        if (!valid) {
-            throw new RdmaException(Errno.EINVAL, attribute + " cannot be " + value);
+    /** The paths are checked by {@link QpPaths}. */
+    static void checkValues(Qp qp, QpAttributes change) {
+        DeviceAttributes limits = qp.adapter().attributes();
+        Port port = qp.adapter().defaultPort().port();
+        for (QpAttr attribute : change.mask()) {
+            switch (attribute) {
+                case CUR_STATE -> require(change.assumedState() == qp.state(), "the queue pair is in " + qp.state());
+                case PORT -> checkRange(change, attribute, 1, limits.portCount());
+                case PKEY_INDEX -> checkRange(change, attribute, 0, port.pkeyTableLength() - 1);
+                case PATH_MTU ->
+                    require(
+                            Mtu.isValid(change.get(PATH_MTU)) && change.get(PATH_MTU) <= port.mtu(),
+                            "PATH_MTU must be a power of two from 256 to the port's MTU");
+                case ACCESS_FLAGS ->
+                    checkRange(change, attribute, 0, Pd.REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND);
+                case TIMEOUT, MIN_RNR_TIMER -> checkRange(change, attribute, 0, 31);
+                case RETRY_CNT, RNR_RETRY -> checkRange(change, attribute, 0, 7);
+                case MAX_QP_RD_ATOMIC, MAX_DEST_RD_ATOMIC -> checkRange(change, attribute, 0, limits.maxRdAtomic());
+                case DEST_QPN -> checkRange(change, attribute, 0, Qpn.MAX);
+                default -> {}
+            }
         }
     }
 
-    private static Rule find(QpType type, QpState from, QpState to) {
+    /** What a checked value becomes. */
+    static int granted(Adapter adapter, QpAttr attribute, int value) {
+        return switch (attribute) {
+            case RQ_PSN, SQ_PSN -> value & Psn.MASK;
+            case MAX_QP_RD_ATOMIC, MAX_DEST_RD_ATOMIC ->
+                adapter.has(Quirk.SOFTWARE_RINGS) && value > 1 ? 2 * Integer.highestOneBit(value - 1) : value;
+            default -> value;
+        };
+    }
+
+    private static boolean has(QpType type, QpAttr attribute) {
+        return switch (type) {
+            case RC -> attribute != QKEY;
+            case UC -> attribute != QKEY && !RELIABLE.contains(attribute);
+            case UD -> !RELIABLE.contains(attribute) && !CONNECTED.contains(attribute);
+        };
+    }
+
+    private static Rule find(QpState from, QpState to) {
         if (to == QpState.RESET || (to == QpState.ERR && from != QpState.RESET)) {
-            return new Rule(type, from, to, NONE, NONE);
+            return new Rule(from, to, NONE, NONE);
         }
         for (Rule rule : RULES) {
-            if (rule.type == type && rule.from == from && rule.to == to) {
+            if (rule.from == from && rule.to == to) {
                 return rule;
             }
         }
         throw new RdmaException(Errno.EINVAL, "a queue pair cannot go from " + from + " to " + to);
     }
 
-    private static Rule rc(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {
-        return new Rule(QpType.RC, from, to, required, optional);
+    private static void checkRange(QpAttributes change, QpAttr attribute, int least, int most) {
+        VerbsContext.checked(attribute.name(), change.get(attribute), least, most);
     }
 
-    private static Rule ud(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {
-        return new Rule(QpType.UD, from, to, required, optional);
+    private static void require(boolean valid, String cause) {
+        if (!valid) {
+            throw new RdmaException(Errno.EINVAL, cause);
+        }
     }
 }

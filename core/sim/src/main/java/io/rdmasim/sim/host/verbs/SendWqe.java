@@ -1,26 +1,161 @@
 package io.rdmasim.sim.host.verbs;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.SendRequest.Flag;
+import io.rdmasim.api.SendRequest.Operation;
+import io.rdmasim.api.Sge;
 import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.wire.Payload;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of a send queue. The transport numbers its packets, counting on from the queue pair's first. */
+/** An entry of a send queue: a request that has passed the checks of posting. The transport numbers its packets. */
 public final class SendWqe {
+    public static final int ATOMIC_BYTES = Long.BYTES;
+
     public final SendRequest request;
+
+    /** Counted on from the queue pair's first. A request that stays inside the adapter has none. */
     public long firstPacket;
+
     public long lastPacket;
 
-    /** Set if it cannot be sent. It completes with this once everything before it has. */
+    /** How many READs and atomics were posted before it, ever. */
+    public int fetchesBefore;
+
+    public boolean started;
+
+    /** Set if it cannot be carried out. It completes with this once everything before it has. */
     public @Nullable WcStatus localError;
 
     @Nullable
     SendWqe next;
 
-    SendWqe(SendRequest request) {
+    private final int length;
+    private @Nullable Payload inline;
+    private @Nullable Path path;
+    private int windowKey;
+
+    /** Refuses what the library would refuse. */
+    SendWqe(Qp qp, SendRequest request) {
         this.request = request;
+        Adapter adapter = qp.adapter();
+        long total = lengthOf(request.buffers(), qp.capacity().maxSendSge());
+        require(suits(qp.type()), "the request does not suit a queue pair of type " + qp.type());
+        require(!isAtomic() || total == ATOMIC_BYTES, "an atomic's result has 8 bytes");
+        require(
+                !isAtomic() || !adapter.has(Quirk.CHECKS_ALIGNMENT_EARLY) || remote().address() % ATOMIC_BYTES == 0,
+                "an atomic's address is a multiple of 8");
+        length = (int) Math.min(total, adapter.model().maxMessageBytes() + 1L);
+        if (length > adapter.model().maxMessageBytes()) {
+            localError = WcStatus.LOC_LEN_ERR;
+        }
+        if (request.has(Flag.INLINE)) {
+            require(
+                    carriesData() && total <= qp.capacity().maxInlineData(),
+                    "too long to be inline, or neither a SEND nor a WRITE");
+            inline = Payload.concat(
+                    request.buffers().stream().map(buffer -> copy(qp, buffer)).toList());
+        }
+        if (request.target() instanceof SendRequest.Datagram datagram) {
+            Ah address = qp.context.own(Ah.class, datagram.address());
+            path = address.path;
+            localError = address.pd == qp.pd() ? localError : WcStatus.LOC_QP_OP_ERR;
+        } else if (request.target() instanceof SendRequest.Binding binding) {
+            Mr unused = qp.context.own(Mr.class, binding.region());
+            windowKey = qp.context.own(Mw.class, binding.window()).nextKey();
+        }
     }
 
     public @Nullable SendWqe next() {
         return next;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    public SendRequest.Remote remote() {
+        return (SendRequest.Remote) requireNonNull(request.target());
+    }
+
+    /** A datagram's. */
+    public Path path() {
+        return requireNonNull(path);
+    }
+
+    /** A READ or an atomic: only its own response can complete it. */
+    public boolean isFetch() {
+        return request.operation() == Operation.READ || isAtomic();
+    }
+
+    public boolean isAtomic() {
+        return request.operation() == Operation.COMPARE_SWAP || request.operation() == Operation.FETCH_ADD;
+    }
+
+    /** A bind or an invalidation, which sends nothing. */
+    public boolean isLocal() {
+        return !carriesData() && !isFetch();
+    }
+
+    /** Null if a key does not allow it. */
+    public @Nullable Payload gather(Qp qp, int offset, int count) {
+        return inline != null ? inline.slice(offset, count) : qp.pd().gather(request.buffers(), offset, count);
+    }
+
+    /** Carries out a local request, and notes its failure. */
+    public void execute(Qp qp) {
+        boolean done = request.target() instanceof SendRequest.Binding binding
+                ? ((Mw) binding.window()).bind(qp, windowKey, binding)
+                : qp.invalidate(request.word(), false);
+        if (!done) {
+            localError = request.operation() == Operation.BIND_MW ? WcStatus.MW_BIND_ERR : WcStatus.LOC_QP_OP_ERR;
+        }
+    }
+
+    static long lengthOf(List<Sge> buffers, int maxSge) {
+        require(buffers.size() <= maxSge, "more buffers than the queue was made for");
+        long length = 0;
+        for (Sge buffer : buffers) {
+            require(buffer.length() >= 0, "a buffer has a negative length");
+            length += buffer.length();
+        }
+        return length;
+    }
+
+    private boolean carriesData() {
+        return request.operation() == Operation.SEND || request.operation() == Operation.WRITE;
+    }
+
+    private boolean suits(QpType type) {
+        boolean immediate = request.has(Flag.WITH_IMMEDIATE);
+        return (type == QpType.UD) == (request.target() instanceof SendRequest.Datagram)
+                && (type == QpType.RC || !isFetch())
+                && (!immediate || carriesData())
+                && (!request.has(Flag.WITH_INVALIDATE)
+                        || (type == QpType.RC && request.operation() == Operation.SEND && !immediate));
+    }
+
+    private static Payload copy(Qp qp, Sge buffer) {
+        if (buffer.length() == 0) {
+            return Payload.EMPTY;
+        }
+        Mr region = qp.adapter().keys.regionAt(qp.context, buffer);
+        if (region == null) {
+            throw new RdmaException(Errno.EFAULT, "the process has no memory at the address of its inline data");
+        }
+        return region.load(buffer.address(), buffer.length());
+    }
+
+    private static void require(boolean valid, String cause) {
+        if (!valid) {
+            throw new RdmaException(Errno.EINVAL, cause);
+        }
     }
 }

@@ -4,7 +4,7 @@ import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol behind a queue pair. One is made on entering RTR, and lives until RESET or ERR. */
+/** The protocol behind a queue pair. One is made on entering RTR, and lives until RESET. */
 public interface Transport {
     /** The queue pair has entered RTS from RTR. */
     void startSending();
@@ -15,9 +15,13 @@ public interface Transport {
     /** Sending may go on after SQD or SQE. */
     void resume();
 
+    /** The alternate path has become the primary one. */
+    void migrated();
+
     /** Returns why the packet was discarded unread, or null. */
     @Nullable
     DropReason receive(Packet packet);
 
+    /** The queue pair has entered ERR or RESET, or is gone. */
     void stop();
 }

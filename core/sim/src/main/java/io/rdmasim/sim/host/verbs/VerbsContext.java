@@ -1,23 +1,81 @@
 package io.rdmasim.sim.host.verbs;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
+import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
+import io.rdmasim.api.GidEntry;
+import io.rdmasim.api.PortAttributes;
 import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.observe.EventType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** One process's handle on the adapter. */
 public final class VerbsContext implements Device {
+    private static final EventType ASYNC = EventType.notable(
+            "verbs.async",
+            EventType.Field.choice("event", AsyncEvent.Type.values()),
+            EventType.Field.number("qpn"),
+            EventType.Field.number("port"));
     private static final long PAGE = 4096;
+    private static final long LOWEST_ADDRESS = 0x7e00_0000_0000L;
 
-    private final Adapter adapter;
-    private final AppThread thread;
-    private long nextAddress = 0x7f00_0000_0000L;
+    final Adapter adapter;
+    final AppThread thread;
 
-    public VerbsContext(Adapter adapter, AppThread thread) {
+    private final int[] held = new int[Resource.values().length];
+    private final List<Runnable> unread = new ArrayList<>(0);
+    private @Nullable Consumer<AsyncEvent> asyncHandler;
+    private long nextAddress;
+    private boolean closed;
+
+    /** Each process's memory lies elsewhere, so that a local address which is taken for a remote one fails. */
+    VerbsContext(Adapter adapter, AppThread thread, RandomGenerator random) {
+        nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PAGE;
         this.adapter = adapter;
         this.thread = thread;
+    }
+
+    @Override
+    public DeviceAttributes attributes() {
+        return adapter.attributes();
+    }
+
+    @Override
+    public PortAttributes port(int port) {
+        requireOpen();
+        return adapter.port(port).attributes(adapter.model());
+    }
+
+    @Override
+    public int defaultPort() {
+        return adapter.defaultPort().port().number();
+    }
+
+    @Override
+    public List<GidEntry> gids(int port) {
+        return adapter.port(port).gids();
+    }
+
+    @Override
+    public int defaultGidIndex() {
+        return adapter.defaultPort().defaultGidIndex();
+    }
+
+    @Override
+    public int pkey(int port, int index) {
+        return adapter.port(port).pkey(index);
     }
 
     @Override
@@ -26,37 +84,86 @@ public final class VerbsContext implements Device {
     }
 
     @Override
-    public CompletionQueue createCq(int depth, Runnable onEvent) {
-        if (depth < 1 || depth > MAX_CQ_DEPTH) {
-            throw new RdmaException(Errno.EINVAL, "a completion queue holds 1 to " + MAX_CQ_DEPTH + " entries");
-        }
-        return new Cq(depth, thread, onEvent);
+    public CompletionChannel createChannel(Consumer<CompletionQueue> onEvent) {
+        return new Cq.Channel(this, onEvent);
     }
 
     @Override
-    public int defaultPort() {
-        return adapter.defaultPort().number();
+    public CompletionQueue createCq(int depth) {
+        return new Cq(this, cqSize(depth), null);
     }
 
     @Override
-    public int lid(int port) {
-        if (!adapter.hasPort(port)) {
-            throw new RdmaException(Errno.EINVAL, "the adapter has no port " + port);
-        }
-        return adapter.transmitter(port).port().lid();
+    public CompletionQueue createCq(int depth, CompletionChannel channel) {
+        return new Cq(this, cqSize(depth), own(Cq.Channel.class, channel));
+    }
+
+    @Override
+    public void onAsyncEvent(Consumer<AsyncEvent> handler) {
+        asyncHandler = handler;
+        unread.forEach(thread::post);
+        unread.clear();
+    }
+
+    public boolean isClosed() {
+        return closed;
     }
 
     /** Releases all that the process held. */
     public void close() {
+        closed = true;
         adapter.release(this);
     }
 
-    Adapter adapter() {
-        return adapter;
+    /** Destroying {@code subject} discards the event if it is still unread. */
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    void raise(AsyncEvent event, @Nullable Handle subject) {
+        QueuePair qp = event.qp();
+        adapter.recorder().emit(ASYNC, event.type().ordinal(), qp == null ? 0 : qp.number(), event.port());
+        Runnable read = () -> {
+            if (subject == null || !subject.isDestroyed()) {
+                requireNonNull(asyncHandler).accept(event);
+            }
+        };
+        if (asyncHandler == null) {
+            unread.add(read);
+        } else {
+            thread.post(read);
+        }
     }
 
-    AppThread thread() {
-        return thread;
+    /** An object that the process has passed in, as what it really is. */
+    <T extends Handle> T own(Class<T> type, Object given) {
+        if (!type.isInstance(given) || type.cast(given).context != this) {
+            throw new RdmaException(Errno.EINVAL, "the object was not made through this device");
+        }
+        type.cast(given).requireAlive();
+        return type.cast(given);
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw new RdmaException(Errno.EIO, "the adapter was removed, or the process has exited");
+        }
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    void acquire(Resource kind) {
+        requireOpen();
+        if (adapter.held(kind) == kind.limitOf(attributes())) {
+            throw new RdmaException(Errno.ENOMEM, "the adapter has no " + kind + " left");
+        }
+        held[kind.ordinal()]++;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    void release(Resource kind) {
+        held[kind.ordinal()]--;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    int held(Resource kind) {
+        return held[kind.ordinal()];
     }
 
     /** Addresses are never reused, so a stale one cannot hit a newer region by chance. */
@@ -64,5 +171,19 @@ public final class VerbsContext implements Device {
         long address = nextAddress;
         nextAddress += (length / PAGE + 1) * PAGE;
         return address;
+    }
+
+    static int checked(String what, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw new RdmaException(
+                    Errno.EINVAL, what + " must be from " + least + " to " + most + ", and is " + value);
+        }
+        return value;
+    }
+
+    private int cqSize(int depth) {
+        return adapter.model()
+                .queueSize(checked(
+                        "a completion queue's depth", depth, 1, attributes().maxCqe()));
     }
 }

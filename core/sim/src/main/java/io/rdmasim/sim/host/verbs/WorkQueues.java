@@ -2,9 +2,8 @@ package io.rdmasim.sim.host.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.api.CompletionQueue;
+import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Errno;
-import io.rdmasim.api.QpInit;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
@@ -13,9 +12,8 @@ import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
-import java.util.ArrayDeque;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's send and receive queues, and the completions that retire their entries. */
@@ -26,27 +24,52 @@ public final class WorkQueues {
             "wc.done", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
     private static final EventType OVERRUN = EventType.notable("cq.overrun", Field.number("qpn"));
 
-    private record RecvWqe(long wrId, Sge buffer) {}
-
     private final Qp qp;
-    private final QpInit init;
-    private final ArrayDeque<RecvWqe> receives = new ArrayDeque<>(1);
+    private final Cq sendCq;
+    private final Cq recvCq;
+    private final @Nullable Srq srq;
+    private final ReceiveQueue receives;
+    private final int sendDepth;
+
+    /** The receive that the message in progress goes to. */
+    private @Nullable RecvWqe claimed;
+
     private @Nullable SendWqe oldestSend;
     private @Nullable SendWqe newestSend;
     private int sends;
 
-    WorkQueues(Qp qp, QpInit init) {
+    /** Unsignalled sends that are done. The library learns of that only from a later completion. */
+    private int unreported;
+
+    WorkQueues(Qp qp, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
         this.qp = qp;
-        this.init = init;
+        this.sendCq = sendCq;
+        this.recvCq = recvCq;
+        this.srq = srq;
+        DeviceModel model = qp.adapter().model();
+        receives = new ReceiveQueue(
+                model.queueSize(qp.capacity().maxRecv()), qp.capacity().maxRecvSge());
+        sendDepth = model.queueSize(qp.capacity().maxSend());
     }
 
     public @Nullable SendWqe oldestSend() {
         return oldestSend;
     }
 
-    /** The buffer that the next message goes to, or null if none is posted. */
-    public @Nullable Sge nextReceive() {
-        return receives.isEmpty() ? null : receives.element().buffer;
+    public boolean usesSrq() {
+        return srq != null;
+    }
+
+    /** The receive for the message in progress, taken from the queue if it has none yet. Null if none is posted. */
+    public @Nullable RecvWqe claimReceive() {
+        if (claimed == null) {
+            claimed = srq != null ? srq.take() : receives.take();
+        }
+        return claimed;
+    }
+
+    public boolean hasClaimedReceive() {
+        return claimed != null;
     }
 
     /** Retires the oldest send. An unsignalled one completes only if it failed. */
@@ -57,60 +80,54 @@ public final class WorkQueues {
             newestSend = null;
         }
         SendRequest request = wqe.request;
-        if (request.signalled() || status != WcStatus.SUCCESS) {
-            WorkCompletion.Opcode opcode =
-                    request.target() == null ? WorkCompletion.Opcode.SEND : WorkCompletion.Opcode.RDMA_WRITE;
-            complete(
-                    init.sendCq(),
-                    new WorkCompletion(
-                            request.wrId(),
-                            status,
-                            opcode,
-                            request.buffer().length(),
-                            qp.number(),
-                            OptionalInt.empty(),
-                            0,
-                            0));
+        if (request.has(SendRequest.Flag.UNSIGNALLED) && status == WcStatus.SUCCESS) {
+            unreported += qp.adapter().has(Quirk.SOFTWARE_RINGS) ? 0 : 1;
+            return;
+        }
+        unreported = 0;
+        int flags = request.has(SendRequest.Flag.WITH_IMMEDIATE) ? WorkCompletion.WITH_IMMEDIATE : 0;
+        WorkCompletion completion = new WorkCompletion(
+                request.wrId(), status, opcodeOf(request), wqe.length(), qp.number(), flags, 0, 0, 0);
+        if (!complete(sendCq, completion, false) && !qp.adapter().has(Quirk.CQ_SURVIVES_OVERRUN)) {
+            // Not at once: the transport is in the middle of a step.
+            qp.adapter().clock().after(0, () -> qp.fail(AsyncEvent.Type.QP_FATAL));
         }
     }
 
-    /** Retires the oldest receive, for a message that ended with {@code last}. */
-    public void completeReceive(int length, Packet last) {
-        WorkCompletion.Opcode opcode =
-                last.opcode.isWrite() ? WorkCompletion.Opcode.RECV_RDMA_WITH_IMM : WorkCompletion.Opcode.RECV;
-        OptionalInt immediate = last.opcode.hasImmediate() ? OptionalInt.of(last.immediate) : OptionalInt.empty();
-        complete(
-                init.recvCq(),
-                new WorkCompletion(
-                        receives.remove().wrId,
-                        WcStatus.SUCCESS,
-                        opcode,
-                        length,
-                        qp.number(),
-                        immediate,
-                        last.sourceQp,
-                        last.slid));
+    /** Retires the claimed receive, for a message that ended with {@code last}. False if the completion was lost. */
+    public boolean completeReceive(int length, Packet last) {
+        Opcode opcode = last.opcode;
+        boolean grh = qp.adapter().has(Quirk.LOOSE_FLAGS) || (opcode.hasDeth() && last.global != null);
+        int flags = (grh ? WorkCompletion.GRH : 0)
+                | (opcode.hasImmediate() ? WorkCompletion.WITH_IMMEDIATE : 0)
+                | (opcode.hasInvalidate() ? WorkCompletion.WITH_INVALIDATE : 0);
+        WorkCompletion.Opcode kind =
+                opcode.isWrite() ? WorkCompletion.Opcode.RECV_RDMA_WITH_IMM : WorkCompletion.Opcode.RECV;
+        WorkCompletion completion = new WorkCompletion(
+                retireClaimed(),
+                WcStatus.SUCCESS,
+                kind,
+                length,
+                qp.number(),
+                flags,
+                last.immediate,
+                last.sourceQp,
+                last.slid);
+        return complete(recvCq, completion, last.solicited);
     }
 
     public void failReceive(WcStatus status) {
         complete(
-                init.recvCq(),
-                new WorkCompletion(
-                        receives.remove().wrId,
-                        status,
-                        WorkCompletion.Opcode.RECV,
-                        0,
-                        qp.number(),
-                        OptionalInt.empty(),
-                        0,
-                        0));
+                recvCq,
+                new WorkCompletion(retireClaimed(), status, WorkCompletion.Opcode.RECV, 0, qp.number(), 0, 0, 0, 0),
+                false);
     }
 
     SendWqe addSend(SendRequest request) {
-        if (sends == init.maxSend()) {
+        if (sends + unreported >= sendDepth) {
             throw new RdmaException(Errno.ENOMEM, "the send queue is full");
         }
-        SendWqe wqe = new SendWqe(request);
+        SendWqe wqe = new SendWqe(qp, request);
         if (newestSend == null) {
             oldestSend = wqe;
         } else {
@@ -121,11 +138,11 @@ public final class WorkQueues {
         return wqe;
     }
 
-    void addReceive(long wrId, Sge buffer) {
-        if (receives.size() == init.maxRecv()) {
-            throw new RdmaException(Errno.ENOMEM, "the receive queue is full");
+    void addReceive(long wrId, Sge[] buffers) {
+        if (srq != null) {
+            throw new RdmaException(Errno.EINVAL, "the queue pair receives from a shared queue");
         }
-        receives.add(new RecvWqe(wrId, buffer));
+        receives.post(wrId, buffers, qp.pd(), claimed == null ? 0 : 1);
     }
 
     void flushSends() {
@@ -134,30 +151,51 @@ public final class WorkQueues {
         }
     }
 
+    /** A shared queue keeps its receives for the other queue pairs. */
     void flushReceives() {
-        while (!receives.isEmpty()) {
+        while (claimed != null || (srq == null && claimReceive() != null)) {
             failReceive(WcStatus.WR_FLUSH_ERR);
         }
     }
 
     void discard() {
         receives.clear();
+        claimed = null;
         oldestSend = null;
         newestSend = null;
         sends = 0;
+        unreported = 0;
+    }
+
+    private long retireClaimed() {
+        long wrId = requireNonNull(claimed).wrId();
+        claimed = null;
+        return wrId;
     }
 
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void complete(CompletionQueue queue, WorkCompletion completion) {
+    private boolean complete(Cq queue, WorkCompletion completion, boolean solicited) {
         Recorder recorder = qp.adapter().recorder();
         WcStatus status = completion.status();
         boolean routine = status == WcStatus.SUCCESS || status == WcStatus.WR_FLUSH_ERR;
         recorder.observer().completed(status);
         recorder.emit(routine ? COMPLETION : ERROR, qp.number(), status.ordinal(), completion.wrId());
-        if (!((Cq) queue).offer(completion)) {
+        boolean stored = queue.offer(completion, solicited);
+        if (!stored) {
             recorder.emit(OVERRUN, qp.number());
-            // Not at once: the transport is in the middle of a step.
-            qp.adapter().clock().after(0, qp::fail);
         }
+        return stored;
+    }
+
+    private static WorkCompletion.Opcode opcodeOf(SendRequest request) {
+        return switch (request.operation()) {
+            case SEND -> WorkCompletion.Opcode.SEND;
+            case WRITE -> WorkCompletion.Opcode.RDMA_WRITE;
+            case READ -> WorkCompletion.Opcode.RDMA_READ;
+            case COMPARE_SWAP -> WorkCompletion.Opcode.COMP_SWAP;
+            case FETCH_ADD -> WorkCompletion.Opcode.FETCH_ADD;
+            case BIND_MW -> WorkCompletion.Opcode.BIND_MW;
+            case LOCAL_INVALIDATE -> WorkCompletion.Opcode.LOCAL_INV;
+        };
     }
 }

@@ -1,0 +1,6 @@
+package io.rdmasim.api;
+
+/** ibv_ah. */
+public interface AddressHandle {
+    void destroy();
+}

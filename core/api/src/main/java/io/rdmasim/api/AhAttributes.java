@@ -1,0 +1,68 @@
+package io.rdmasim.api;
+
+import org.jspecify.annotations.Nullable;
+
+/** ibv_ah_attr: the way from a local port to a remote one. */
+public final class AhAttributes {
+    private static final int USUAL_HOP_LIMIT = 64;
+
+    private final int port;
+    private final int lid;
+    private final @Nullable Gid gid;
+    private final int gidIndex;
+    private final int hopLimit;
+    private final int flowLabel;
+
+    private AhAttributes(int port, int lid, @Nullable Gid gid, int gidIndex, int hopLimit, int flowLabel) {
+        this.port = port;
+        this.lid = lid;
+        this.gid = gid;
+        this.gidIndex = gidIndex;
+        this.hopLimit = hopLimit;
+        this.flowLabel = flowLabel;
+    }
+
+    /** Without a GRH, which only InfiniBand allows. */
+    public static AhAttributes local(int port, int lid) {
+        return new AhAttributes(port, lid, null, 0, 0, 0);
+    }
+
+    /** To {@code gid}, from the local entry {@code gidIndex}, with a hop limit of 64. Ethernet ignores the LID. */
+    public static AhAttributes global(int port, int lid, Gid gid, int gidIndex) {
+        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0);
+    }
+
+    public AhAttributes withHopLimit(int hops) {
+        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel);
+    }
+
+    /** On RoCE v2 the label sets the UDP source port, and so which of several equal routes is taken. */
+    public AhAttributes withFlowLabel(int label) {
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label);
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public int lid() {
+        return lid;
+    }
+
+    /** Null without a GRH. */
+    public @Nullable Gid gid() {
+        return gid;
+    }
+
+    public int gidIndex() {
+        return gidIndex;
+    }
+
+    public int hopLimit() {
+        return hopLimit;
+    }
+
+    public int flowLabel() {
+        return flowLabel;
+    }
+}

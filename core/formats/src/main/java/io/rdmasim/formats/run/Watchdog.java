@@ -1,0 +1,133 @@
+package io.rdmasim.formats.run;
+
+import io.rdmasim.sim.observe.AppWatch;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a run whose app never returns from a callback. The run goes on a thread of its own, and the caller watches. This is
+ * the one place where the wall clock bears on a run, and it can only end it.
+ */
+public final class Watchdog {
+    /** Seconds that one callback may take; 0 for no limit. */
+    public static final String PATIENCE_PROPERTY = "rdmasim.callback-limit";
+
+    /** Looks are counted, not timed, so a pause for garbage collection or a sleeping laptop does not count. */
+    private static final int LOOKS_PER_SECOND = 10;
+
+    /** Idle threads end by themselves, so there is nothing to close. */
+    private static final ExecutorService WORKERS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "simulation");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private final long patience = Long.getLong(PATIENCE_PROPERTY, isDebugged() ? 0 : 10);
+    private final List<Post> posts = new CopyOnWriteArrayList<>();
+
+    private volatile boolean abandoned;
+
+    /** One shard under watch. */
+    public static final class Post {
+        private final AppWatch watch;
+        private volatile @Nullable Thread thread;
+        private AppWatch.@Nullable Call lastSeen;
+        private long looks;
+
+        private Post(AppWatch watch) {
+            this.watch = watch;
+        }
+
+        /** The calling thread is about to run the shard. */
+        public void enter() {
+            thread = Thread.currentThread();
+        }
+    }
+
+    public Post watch(AppWatch watch) {
+        Post post = new Post(watch);
+        posts.add(post);
+        return post;
+    }
+
+    /** What {@code task} throws comes out here. */
+    public <T> T supervise(Callable<T> task) {
+        Future<T> result = WORKERS.submit(task);
+        while (true) {
+            try {
+                return result.get(1000 / LOOKS_PER_SECOND, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException stillRunning) {
+                posts.forEach(post -> look(post, result));
+            } catch (ExecutionException e) {
+                if (e.getCause() instanceof Error error) {
+                    throw error;
+                }
+                throw e.getCause() instanceof RuntimeException unchecked
+                        ? unchecked
+                        : new IllegalStateException(e.getCause());
+            } catch (InterruptedException e) {
+                result.cancel(true);
+                Thread.currentThread().interrupt();
+                throw new CancellationException("interrupted");
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Two callbacks may be alike in every field.
+    private void look(Post post, Future<?> run) {
+        AppWatch.Call call = post.watch.running();
+        post.looks = call != null && call == post.lastSeen ? post.looks + 1 : 0;
+        post.lastSeen = call;
+        Thread thread = post.thread;
+        if (call != null && thread != null && patience > 0 && post.looks >= patience * LOOKS_PER_SECOND) {
+            String cause = "a callback has not returned after " + patience
+                    + " s of real time, so it loops endlessly or blocks";
+            AppFailedException failure =
+                    new AppFailedException(AppFailedException.describe(call, cause, thread.getStackTrace()));
+            stop(thread);
+            awaitEnd(run);
+            abandoned = true;
+            throw failure;
+        }
+    }
+
+    /** For the run to call between rounds: if the callback does end after all, nothing more may be written. */
+    public void checkNotAbandoned() {
+        if (abandoned) {
+            throw new CancellationException("the run was given up");
+        }
+    }
+
+    /** A run whose callback was stopped ends as after an exception, and hands over the events that led up to it. */
+    private static void awaitEnd(Future<?> run) {
+        for (int looks = 0; looks < 2 * LOOKS_PER_SECOND && !run.isDone(); looks++) {
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1) / LOOKS_PER_SECOND);
+        }
+    }
+
+    /** Java 20 and later cannot stop a thread. It then spins on until the process ends. */
+    @SuppressWarnings({"deprecation", "removal"})
+    private static void stop(Thread thread) {
+        try {
+            thread.stop();
+        } catch (UnsupportedOperationException | LinkageError cannot) {
+            thread.interrupt();
+        }
+    }
+
+    private static boolean isDebugged() {
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .anyMatch(argument -> argument.contains("jdwp"));
+    }
+}

@@ -1,0 +1,162 @@
+package io.rdmasim.local;
+
+import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.SECOND;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.Simulation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A scenario on one shard, run a stretch at a time, with everything on record. Between stretches anything may be touched. */
+public final class SteppedRun {
+    /** How far a run goes before it looks for a failed app. */
+    private static final long STRETCH = MILLISECOND;
+
+    private final ScenarioFile file;
+    private final Simulation simulation;
+    private final Watchdog watchdog = new Watchdog();
+    private final Watchdog.Post post;
+    private final List<Observation> observations = new ArrayList<>();
+    private long now;
+    private int apps;
+
+    public SteppedRun(ScenarioFile file) {
+        this.file = file;
+        BitSet nodes = new BitSet();
+        nodes.set(0, file.scenario().topology().nodes().size());
+        simulation = new ShardBuilder(file.scenario(), new Detail(nodes, nodes)).build(node -> true);
+        post = watchdog.watch(simulation.observer().apps());
+        apps = file.scenario().apps().size();
+    }
+
+    public ScenarioFile file() {
+        return file;
+    }
+
+    public long now() {
+        return now;
+    }
+
+    /** When anything is next due, or {@link Time#NEVER}. */
+    public long nextTime() {
+        return simulation.shard().nextTime();
+    }
+
+    public Node node(String name) {
+        Topology topology = file.scenario().topology();
+        NodeSpec spec = topology.node(name);
+        if (spec == null) {
+            throw new IllegalArgumentException("there is no node '" + name + "'"
+                    + Spelling.hint(
+                            name, topology.nodes().stream().map(NodeSpec::name).toList()));
+        }
+        return requireNonNull(simulation.nodes().get(spec.id()));
+    }
+
+    public Host host(String name) {
+        if (!(node(name) instanceof Host host)) {
+            throw new IllegalArgumentException(name + " is not a host");
+        }
+        return host;
+    }
+
+    /** Runs an app, under the name "test", now and after each restart or crash. Returns what gives its latest instance. */
+    public <T extends App> Supplier<T> start(String host, Function<AppContext, T> program) {
+        List<T> latest = new ArrayList<>();
+        host(host).install("test", apps++, now, process -> {
+            T app = program.apply(process);
+            latest.clear();
+            latest.add(app);
+            return app;
+        });
+        if (!runUntil(Time.plus(now, SECOND), () -> !latest.isEmpty())) {
+            throw new IllegalStateException(
+                    host + " has not started the app within a second, as it is down or the run has ended");
+        }
+        return () -> latest.get(0);
+    }
+
+    /** A new process that does nothing by itself. */
+    public AppContext process(String host) {
+        record Idle(AppContext process) implements App {
+            @Override
+            public void start() {}
+        }
+        return start(host, Idle::new).get().process();
+    }
+
+    public void inject(Fault fault) {
+        simulation.faults().schedule(fault);
+    }
+
+    /** Runs every event before {@code limit}. */
+    public void runUntil(long limit) {
+        boolean unused = run(limit, STRETCH, () -> false);
+    }
+
+    /** Stops early after the first instant at which {@code done} holds, and returns whether it did. */
+    public boolean runUntil(long limit, BooleanSupplier done) {
+        return run(limit, 1, done);
+    }
+
+    public List<Observation> observations() {
+        return Collections.unmodifiableList(observations);
+    }
+
+    public Stream<Observation.Occurrence> events(String node) {
+        int id = node(node).id();
+        return observations.stream()
+                .filter(observation -> observation.node() == id && observation instanceof Observation.Occurrence)
+                .map(Observation.Occurrence.class::cast);
+    }
+
+    public RunResult result() {
+        return RunResult.of(file.scenario(), file.expectations(), simulation.tally(now));
+    }
+
+    private boolean run(long limit, long stretch, BooleanSupplier done) {
+        long end = Math.min(limit, file.scenario().duration());
+        return watchdog.supervise(() -> {
+            post.enter();
+            while (!done.getAsBoolean()) {
+                if (now >= end) {
+                    return false;
+                }
+                advanceTo(Math.min(end, Time.plus(Math.max(now, nextTime()), stretch)));
+            }
+            return true;
+        });
+    }
+
+    private void advanceTo(long time) {
+        now = time;
+        simulation.shard().runUntil(time);
+        watchdog.checkNotAbandoned();
+        simulation.shard().alignClocks();
+        observations.addAll(simulation.observer().drain());
+        AppFailedException.check(List.of(simulation.observer().apps()));
+    }
+}

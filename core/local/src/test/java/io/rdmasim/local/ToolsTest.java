@@ -1,0 +1,87 @@
+package io.rdmasim.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The built-in namesakes of rdma-core's and perftest's tools. */
+class ToolsTest {
+    private static Rig run(String fabric, String app, String more) {
+        Rig rig = new Rig("duration: 20s\nfabric: {topology: 'fat-tree:4', %s}\napps: [{hosts: h1, to: h9, %s}]\n%s"
+                .formatted(fabric, app, more));
+        rig.finish();
+        return rig;
+    }
+
+    static Stream<String> fabrics() {
+        return Stream.of(
+                "link_layer: infiniband",
+                "link_layer: infiniband, start: cold",
+                "link_layer: roce",
+                "link_layer: roce, ip: ipv6");
+    }
+
+    @ParameterizedTest
+    @MethodSource("fabrics")
+    void everyToolRunsOnEveryFabric(String fabric) {
+        for (String connect : List.of("cm", "manual")) {
+            for (String tool : List.of("write-bw", "send-bw", "read-bw")) {
+                Rig rig = run(
+                        fabric,
+                        "name: bw, app: %s, connect: %s, bytes: 300001, size: 1000".formatted(tool, connect),
+                        "");
+                assertThat(rig.resultSoFar().metrics())
+                        .as(tool)
+                        .containsEntry("apps.bw.verified_bytes", 300_001L)
+                        .containsEntry("apps.bw.errors", 0L);
+                assertThat(rig.output("h1")).anyMatch(line -> line.matches(" 1000 +301 +[\\d.]+ +[\\d.]+\\s+[\\d.]+"));
+            }
+        }
+        for (String tool : List.of("rc-pingpong", "ud-pingpong")) {
+            Rig rig = run(fabric, "app: " + tool + ", size: 1000, iters: 600", "");
+            assertThat(List.of(rig.output("h1"), rig.output("h9")))
+                    .allSatisfy(lines ->
+                            assertThat(lines).hasSize(4).anyMatch(line -> line.startsWith("1200000 bytes in")));
+            assertThat(rig.count("apps." + tool + ".ops")).isEqualTo(600);
+        }
+        assertThat(run(fabric, "app: rping, count: 70, size: 5000", "")
+                        .resultSoFar()
+                        .metrics())
+                .containsEntry("apps.rping.verified_bytes", 350_000L)
+                .containsEntry("connections.half_open", 0L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"send-bw", "read-bw"})
+    void thePrintedBandwidthIsTheLinks(String tool) {
+        List<String> lines =
+                run("rate: 100Gbps", "app: " + tool + ", iters: 600", "").output("h1");
+        double payloadMebibytes = 12.5e9 * 4096 / (4096 + 26) / (1 << 20);
+        assertThat(Double.parseDouble(lines.get(lines.size() - 2).strip().split("\\s+", -1)[3]))
+                .isBetween(0.98 * payloadMebibytes, payloadMebibytes);
+    }
+
+    @Test
+    void aFailureIsPrintedAsTheToolPrintsIt() {
+        assertThat(run("", "app: rc-pingpong, qp: {pkey_index: 1}", "").output("h1"))
+                .endsWith("Failed status transport retry counter exceeded (12) for wr_id 2");
+        assertThat(run("link_layer: roce", "app: rc-pingpong, qp: {gid_index: 3}", "")
+                        .output("h1"))
+                .containsExactly("EINVAL: can't read sgid of index 3");
+        assertThat(run("", "app: read-bw, qp: {timeout: 10}", "faults: [{do: drop, hosts: h9, packets: rc.*}]")
+                        .output("h1"))
+                .anyMatch(line -> line.startsWith(" Failed status 12"));
+    }
+
+    @Test
+    void aLostDatagramLeavesUdPingpongWaiting() {
+        assertThat(run("", "app: ud-pingpong", "faults: [{do: drop, hosts: h9, packets: ud.send, count: 1}]")
+                        .output("h1"))
+                .hasSize(2);
+    }
+}

@@ -1,0 +1,81 @@
+package io.rdmasim.sim.fabric;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The address plan. Node n is 10.0.0.1 + n and fd00::1 + n; its port p has the MAC 02:00:00:00:00:01 + n, with p - 1 as third byte. */
+public final class Addresses {
+    private static final int FIRST_IPV4 = 0x0a00_0001;
+    private static final long IPV6_PREFIX = 0xfd00L << 48;
+    private static final long LOCAL_MAC = 0x0200_0000_0000L;
+    private static final long LOW_HALF = 0xff_ffff;
+    private static final long EUI64_MARK = 0xff_fe00_0000L;
+
+    private Addresses() {}
+
+    public static Gid ipv4(int node) {
+        return Gid.ofIpv4(FIRST_IPV4 + node);
+    }
+
+    public static Gid ipv6(int node) {
+        return new Gid(IPV6_PREFIX, node + 1L);
+    }
+
+    /** A switch has one, whichever the port. */
+    public static long mac(int node, int port) {
+        return LOCAL_MAC | (Math.max(0, port - 1L) << 24) | (node + 1L);
+    }
+
+    public static Gid linkLocal(int node, int port) {
+        return Gid.of(((port - 1L) << 40) | EUI64_MARK | (node + 1L));
+    }
+
+    public static boolean isLinkLocal(Gid address) {
+        return address.prefix() == Gid.DEFAULT_PREFIX;
+    }
+
+    public static PortRef portOf(long mac) {
+        return new PortRef((int) (mac & LOW_HALF) - 1, (int) (mac >>> 24 & 0xff) + 1);
+    }
+
+    /** The host's port that the plan gives this address to, or null. */
+    public static @Nullable PortRef ownerOf(Gid address, Topology topology) {
+        long node = address.isIpv4() ? (int) address.guid() - (long) FIRST_IPV4 : (address.guid() & LOW_HALF) - 1;
+        if (node < 0
+                || node >= topology.nodes().size()
+                || topology.node((int) node).isSwitch()) {
+            return null;
+        }
+        int id = (int) node;
+        if (address.isIpv4() || address.equals(ipv6(id))) {
+            return topology.defaultPort(id);
+        }
+        int port = (int) (address.guid() >>> 40 & 0xff) + 1;
+        return port <= topology.node(id).portCount() && address.equals(linkLocal(id, port))
+                ? new PortRef(id, port)
+                : null;
+    }
+
+    /** Null unless the text is an IPv4 or IPv6 address. */
+    public static @Nullable Gid parse(String text) {
+        if (text.matches("((25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(25[0-5]|2[0-4]\\d|1?\\d?\\d)")) {
+            return Gid.ofIpv4(Arrays.stream(text.split("\\.", -1))
+                    .mapToInt(Integer::parseInt)
+                    .reduce(0, (sum, part) -> sum << 8 | part));
+        }
+        long given = Arrays.stream(text.split(":", -1))
+                .filter(group -> !group.isEmpty())
+                .count();
+        String full = text.replaceFirst("::", ":" + "0:".repeat((int) Math.max(1, 8 - given)))
+                .replaceAll("^:|:$", "");
+        if (!full.matches("(\\p{XDigit}{1,4}:){7}\\p{XDigit}{1,4}")) {
+            return null;
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(16);
+        Arrays.stream(full.split(":", -1)).forEach(group -> bytes.putShort((short) Integer.parseInt(group, 16)));
+        return new Gid(bytes.getLong(0), bytes.getLong(8));
+    }
+}

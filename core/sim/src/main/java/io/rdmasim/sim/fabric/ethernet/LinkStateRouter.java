@@ -1,0 +1,120 @@
+package io.rdmasim.sim.fabric.ethernet;
+
+import io.rdmasim.sim.engine.Digest;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.wire.LinkAdvert;
+import io.rdmasim.sim.wire.PortState;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One switch's routing. It knows the cabling, and learns what is broken only from the other switches' adverts. It stops
+ * using a dead port of its own at once, but works round failures further off only when it has reconverged.
+ */
+final class LinkStateRouter {
+    static final int NO_PORT = 0;
+
+    private static final EventType UPDATE = EventType.detail("routing.update", EventType.Field.number("adverts"));
+
+    private final Node node;
+    private final Topology topology;
+    private final long reconvergence;
+    private final Supplier<List<Integer>> ownGroups;
+    private final Timer converge;
+    private final BitSet switchPorts = new BitSet();
+
+    /** The latest of each switch that has ever had anything to say. */
+    private final NavigableMap<Integer, LinkAdvert> adverts = new TreeMap<>();
+
+    private NavigableMap<Integer, LinkAdvert> inForce = new TreeMap<>();
+    private @Nullable ShortestPaths routes;
+    private int sequence;
+
+    LinkStateRouter(Node node, Topology topology, long reconvergence, Supplier<List<Integer>> ownGroups) {
+        this.node = node;
+        this.topology = topology;
+        this.reconvergence = reconvergence;
+        this.ownGroups = ownGroups;
+        converge = node.hardwareClock().timer(this::converged);
+        topology.cabledPorts(node.id()).stream()
+                .filter(port -> topology.node(topology.peerOf(port).node()).isSwitch())
+                .forEach(port -> switchPorts.set(port.port()));
+    }
+
+    /** A flow keeps its port for as long as that works. The switch is part of the hash, so that levels choose apart. */
+    int portTowards(int otherSwitch, long flow) {
+        if (routes == null) {
+            routes = new ShortestPaths(topology, node.id(), inForce);
+        }
+        int[] ports = routes.firstHopsTo(otherSwitch);
+        long hash = Digest.fold(Digest.fold(flow, node.id()), 0) >>> 1;
+        if (ports.length > 0 && isUp(ports[(int) (hash % ports.length)])) {
+            return ports[(int) (hash % ports.length)];
+        }
+        int[] working = Arrays.stream(ports).filter(this::isUp).toArray();
+        return working.length == 0 ? NO_PORT : working[(int) (hash / ports.length % working.length)];
+    }
+
+    /** The other switches that have members of an IPv4 group. */
+    List<Integer> switchesIn(int group) {
+        return adverts.values().stream()
+                .filter(advert ->
+                        advert.origin() != node.id() && advert.groups().contains(group))
+                .map(LinkAdvert::origin)
+                .toList();
+    }
+
+    /** A neighbour that comes back is told everything, as it may have been cut off. */
+    void portChanged(Port port) {
+        if (switchPorts.get(port.number())) {
+            advertise();
+            if (isUp(port.number())) {
+                adverts.values().forEach(advert -> send(advert, port.number()));
+            }
+        }
+    }
+
+    void advertise() {
+        List<Integer> down =
+                switchPorts.stream().filter(port -> !isUp(port)).boxed().toList();
+        heard(new LinkAdvert(node.id(), ++sequence, down, ownGroups.get()), node.port(0));
+    }
+
+    void heard(LinkAdvert advert, Port from) {
+        LinkAdvert known = adverts.get(advert.origin());
+        if (known != null && known.sequence() >= advert.sequence()) {
+            return;
+        }
+        adverts.put(advert.origin(), advert);
+        switchPorts.stream().filter(port -> port != from.number() && isUp(port)).forEach(port -> send(advert, port));
+        if (!advert.downPorts().equals(known == null ? List.of() : known.downPorts()) && !converge.isArmed()) {
+            converge.arm(reconvergence);
+        }
+    }
+
+    private void converged() {
+        inForce = new TreeMap<>(adverts);
+        routes = null;
+        node.recorder().count(Counter.ROUTING_UPDATES);
+        node.recorder().emit(UPDATE, adverts.size());
+    }
+
+    private void send(LinkAdvert advert, int port) {
+        node.port(port).link().transmit(advert.from(Addresses.mac(node.id(), 0)));
+    }
+
+    private boolean isUp(int port) {
+        return node.port(port).state() == PortState.ACTIVE;
+    }
+}

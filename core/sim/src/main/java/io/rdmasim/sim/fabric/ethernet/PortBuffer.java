@@ -1,0 +1,140 @@
+package io.rdmasim.sim.fabric.ethernet;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.RoceSettings;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.Pause;
+import io.rdmasim.sim.wire.PortState;
+import java.util.ArrayDeque;
+
+/**
+ * One port's share of a switch's memory. Without PFC it limits what waits to leave by the port. With PFC it limits what
+ * came in by it, by pausing the sender, and has headroom for all that is on the cable by then.
+ */
+final class PortBuffer {
+    private static final EventType PAUSE =
+            EventType.detail("pfc.pause", EventType.Field.number("port"), EventType.Field.number("quanta"));
+
+    /** The frames that may be on their way out at both ends when a pause is due, and the one that made it due. */
+    private static final int HEADROOM_FRAMES = 4;
+
+    private static final int FRAME_OVERHEAD_BYTES = 150;
+
+    private record Waiting(Frame frame, PortBuffer from) {}
+
+    private final Node node;
+    private final Port port;
+    private final boolean pfc;
+    private final long fullBytes;
+    private final long resumeBytes;
+    private final long headroomBytes;
+    private final ArrayDeque<Waiting> queue = new ArrayDeque<>(1);
+    private final Timer portFree;
+    private final Timer renewPause;
+    private long outboundBytes;
+    private long inboundBytes;
+    private long pausedUntil;
+
+    PortBuffer(Node node, Port port, RoceSettings settings) {
+        this.node = node;
+        this.port = port;
+        pfc = settings.pfc();
+        long roundTripBytes =
+                (long) (2 * Time.toSeconds(port.link().latency()) * port.rate().bitsPerSecond() / 8);
+        fullBytes = roundTripBytes + settings.bufferBytes();
+        resumeBytes = roundTripBytes + settings.bufferBytes() / 2;
+        headroomBytes = roundTripBytes + HEADROOM_FRAMES * (port.mtu() + (long) FRAME_OVERHEAD_BYTES);
+        portFree = node.hardwareClock().timer(this::sendNext);
+        renewPause = node.hardwareClock().timer(this::pauseSender);
+    }
+
+    void send(Frame frame, PortBuffer from) {
+        int bytes = frame.wireLength();
+        if (port.state() == PortState.DOWN) {
+            node.drop(frame, port, DropReason.LINK_DOWN);
+        } else if (queue.isEmpty() && readyAt() <= node.now()) {
+            port.link().transmit(frame);
+        } else if (pfc
+                ? from.inboundBytes + bytes > from.fullBytes + from.headroomBytes
+                : outboundBytes + bytes > fullBytes) {
+            node.drop(frame, port, DropReason.BUFFER_FULL);
+        } else {
+            queue.add(new Waiting(frame, from));
+            outboundBytes += bytes;
+            from.hold(bytes);
+            node.recorder().observer().reached(Peak.BUFFER, outboundBytes);
+            if (!portFree.isArmed()) {
+                awaitPort();
+            }
+        }
+    }
+
+    /** The far end has asked for this. */
+    void pauseFor(long duration) {
+        pausedUntil = node.now() + duration;
+        awaitPort();
+    }
+
+    void linkLost() {
+        pausedUntil = 0;
+        renewPause.cancel();
+        portFree.cancel();
+        while (!queue.isEmpty()) {
+            node.drop(take(), port, DropReason.LINK_DOWN);
+        }
+    }
+
+    private void sendNext() {
+        if (readyAt() <= node.now()) {
+            port.link().transmit(take());
+        }
+        awaitPort();
+    }
+
+    private Frame take() {
+        Waiting next = queue.remove();
+        outboundBytes -= next.frame.wireLength();
+        next.from.hold(-next.frame.wireLength());
+        return next.frame;
+    }
+
+    private void awaitPort() {
+        if (!queue.isEmpty()) {
+            portFree.arm(Math.max(0, readyAt() - node.now()));
+        }
+    }
+
+    private long readyAt() {
+        return Math.max(pausedUntil, port.link().freeAt());
+    }
+
+    private void hold(int bytes) {
+        inboundBytes += bytes;
+        if (pfc && bytes > 0 && inboundBytes > fullBytes && !renewPause.isArmed()) {
+            pauseSender();
+        } else if (renewPause.isArmed() && inboundBytes <= resumeBytes) {
+            renewPause.cancel();
+            tellSender(Pause.RESUME);
+        }
+    }
+
+    /** A pause runs out by itself, so it is repeated when half of it has passed. */
+    private void pauseSender() {
+        node.recorder().count(Counter.PFC_PAUSES);
+        tellSender(Pause.LONGEST);
+        renewPause.arm(Pause.LONGEST.duration(port.rate()) / 2);
+    }
+
+    private void tellSender(Pause pause) {
+        node.recorder().emit(PAUSE, port.number(), pause.quanta());
+        port.link().transmit(pause.from(Addresses.mac(node.id(), 0)));
+    }
+}

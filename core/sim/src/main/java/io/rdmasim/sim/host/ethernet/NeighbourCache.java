@@ -1,0 +1,134 @@
+package io.rdmasim.sim.host.ethernet;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.wire.NeighbourMessage;
+import io.rdmasim.sim.wire.Packet;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+
+/** The MACs of a port's neighbours, with Linux's default timers. An old entry is used while it is being checked. */
+public final class NeighbourCache {
+    private static final long PROBE_INTERVAL = SECOND;
+    private static final int PROBES = 3;
+    private static final long REACHABLE_TIME = 30 * SECOND;
+
+    /** unres_qlen_bytes. Beyond it the oldest packet goes. */
+    private static final int MAX_HELD_BYTES = 212_992;
+
+    private final Clock clock;
+    private final Consumer<Gid> ask;
+    private final ObjLongConsumer<Packet> send;
+    private final Consumer<Packet> discard;
+    private final Map<Gid, Entry> entries = new LinkedHashMap<>();
+
+    NeighbourCache(Clock clock, Consumer<Gid> ask, ObjLongConsumer<Packet> send, Consumer<Packet> discard) {
+        this.clock = clock;
+        this.ask = ask;
+        this.send = send;
+        this.discard = discard;
+    }
+
+    /** Tells whether the neighbour has answered: at once if it is known, and at the latest after {@code timeout}. */
+    public void resolve(Gid address, long timeout, Consumer<Boolean> outcome) {
+        Entry entry = use(address);
+        if (entry.isKnown()) {
+            outcome.accept(true);
+            return;
+        }
+        entry.waiters.add(outcome);
+        clock.after(timeout, () -> {
+            if (entry.waiters.remove(outcome)) {
+                outcome.accept(false);
+            }
+        });
+    }
+
+    void send(Packet packet) {
+        Entry entry = use(packet.route().destination());
+        if (entry.isKnown()) {
+            send.accept(packet, entry.mac);
+            return;
+        }
+        entry.held.add(packet);
+        entry.heldBytes += packet.wireLength();
+        while (entry.heldBytes > MAX_HELD_BYTES) {
+            discard.accept(entry.release());
+        }
+    }
+
+    void learn(Gid address, long mac) {
+        Entry entry = entries.computeIfAbsent(address, Entry::new);
+        entry.mac = mac;
+        entry.confirmedAt = clock.now();
+        entry.probe.cancel();
+        while (!entry.held.isEmpty()) {
+            send.accept(entry.release(), mac);
+        }
+        List<Consumer<Boolean>> waiters = List.copyOf(entry.waiters);
+        entry.waiters.clear();
+        waiters.forEach(waiter -> waiter.accept(true));
+    }
+
+    void forget() {
+        entries.values().forEach(entry -> entry.mac = NeighbourMessage.UNKNOWN);
+    }
+
+    private Entry use(Gid address) {
+        Entry entry = entries.computeIfAbsent(address, Entry::new);
+        if (!entry.probe.isArmed() && (!entry.isKnown() || clock.now() - entry.confirmedAt > REACHABLE_TIME)) {
+            entry.probesLeft = PROBES;
+            entry.probe();
+        }
+        return entry;
+    }
+
+    private final class Entry {
+        final Gid address;
+        final Timer probe = clock.timer(this::probe);
+        final ArrayDeque<Packet> held = new ArrayDeque<>(0);
+        final Set<Consumer<Boolean>> waiters = new LinkedHashSet<>();
+        long mac = NeighbourMessage.UNKNOWN;
+        long confirmedAt;
+        int probesLeft;
+        int heldBytes;
+
+        Entry(Gid address) {
+            this.address = address;
+        }
+
+        boolean isKnown() {
+            return mac != NeighbourMessage.UNKNOWN;
+        }
+
+        Packet release() {
+            heldBytes -= held.element().wireLength();
+            return held.remove();
+        }
+
+        /** When the probes are spent the entry has failed. Someone who still waits for it starts another round. */
+        void probe() {
+            if (probesLeft == 0) {
+                mac = NeighbourMessage.UNKNOWN;
+                while (!held.isEmpty()) {
+                    discard.accept(release());
+                }
+                probesLeft = waiters.isEmpty() ? 0 : PROBES;
+            }
+            if (probesLeft > 0) {
+                probesLeft--;
+                probe.arm(PROBE_INTERVAL);
+                ask.accept(address);
+            }
+        }
+    }
+}

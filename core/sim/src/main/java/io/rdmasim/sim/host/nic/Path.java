@@ -1,0 +1,32 @@
+package io.rdmasim.sim.host.nic;
+
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** The way from a local port to a remote one: a LID, a GRH, or both. */
+public record Path(int port, int lid, @Nullable GlobalRoute global) {
+    public Path(int port, int lid) {
+        this(port, lid, null);
+    }
+
+    /** Back to where a packet came from. */
+    public static Path replyTo(Packet packet, Port port) {
+        return new Path(port.number(), packet.slid, packet.global == null ? null : packet.global.reversed());
+    }
+
+    /** Whether the packet came from this path's far end. */
+    public boolean brought(Packet packet, Port inPort) {
+        if (inPort.number() != port || packet.slid != lid) {
+            return false;
+        }
+        GlobalRoute route = packet.global;
+        return global == null
+                || !global.isEthernet()
+                || (route != null
+                        && route.type() == global.type()
+                        && route.source().equals(global.destination())
+                        && route.destination().equals(global.source()));
+    }
+}

@@ -1,0 +1,34 @@
+package io.rdmasim.sim.host.rdmacm;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** A listening id's requests that its process has not read yet. */
+final class Backlog {
+    private static final int MOST = 1024;
+
+    private final int limit;
+    private final Set<RdmaId> unread = new LinkedHashSet<>();
+
+    Backlog(int wanted) {
+        limit = wanted <= 0 ? MOST : Math.min(wanted, MOST);
+    }
+
+    boolean isFull() {
+        return unread.size() == limit;
+    }
+
+    void add(RdmaId request) {
+        unread.add(request);
+    }
+
+    void read(RdmaId request) {
+        unread.remove(request);
+    }
+
+    /** Nobody will read them now, so they are refused. */
+    void clear() {
+        unread.forEach(RdmaId::destroy);
+        unread.clear();
+    }
+}

@@ -1,0 +1,322 @@
+package io.rdmasim.sim.host.rdmacm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmEventHandler;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.PortSpace;
+import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpAttributes;
+import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.host.cm.CmConnection;
+import io.rdmasim.sim.host.cm.CmConsumer;
+import io.rdmasim.sim.host.cm.CmState;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.CmRep;
+import io.rdmasim.sim.wire.CmReq;
+import io.rdmasim.sim.wire.CmTerms;
+import io.rdmasim.sim.wire.IpCmHeader;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.Qpn;
+import org.jspecify.annotations.Nullable;
+
+/** An id in the TCP port space: one RC connection, from either side. */
+final class ConnectedId extends RdmaId {
+    private static final int UNSET = -1;
+    private static final int MOST_RETRIES = 7;
+
+    private @Nullable CmConnection connection;
+    private int ackTimeout = UNSET;
+    private int minRnrTimer = UNSET;
+
+    ConnectedId(IdChannel channel, CmEventHandler handler) {
+        super(channel, PortSpace.TCP, handler);
+    }
+
+    @Override
+    public void setAckTimeout(int timeout) {
+        require(timeout >= 0 && timeout <= 31, "take an ACK timeout of " + timeout);
+        ackTimeout = timeout;
+    }
+
+    @Override
+    public void setMinRnrTimer(int timer) {
+        require(timer >= 0 && timer <= 31, "take an RNR timer of " + timer);
+        minRnrTimer = timer;
+    }
+
+    @Override
+    public QueuePair createQp(ProtectionDomain pd, QpInit init) {
+        require(!hasQp() && init.type() == QpType.RC, "create this queue pair");
+        QpAttributes initial = attributesFor(QpState.INIT);
+        Qp created = (Qp) pd.createQp(init);
+        created.modify(initial);
+        qp = created;
+        return created;
+    }
+
+    @Override
+    public QpAttributes attributesFor(QpState next) {
+        require(isBound() && (connection != null || next == QpState.INIT), "give these attributes");
+        if (connection == null) {
+            int port = rdmaCm.adapter.defaultPort().port().number();
+            return QpAttributes.to(next)
+                    .set(QpAttr.PORT, port)
+                    .set(QpAttr.PKEY_INDEX, 0)
+                    .set(QpAttr.ACCESS_FLAGS, 0);
+        }
+        QpAttributes attributes = connection.attributesFor(next);
+        if (next == QpState.RTR) {
+            override(attributes.set(QpAttr.RQ_PSN, startingPsn), QpAttr.MIN_RNR_TIMER, minRnrTimer);
+        } else if (next == QpState.RTS) {
+            override(attributes, QpAttr.TIMEOUT, ackTimeout);
+        }
+        return attributes;
+    }
+
+    @Override
+    public void connect(ConnParam param) {
+        require(state == State.ROUTE_RESOLVED, "connect");
+        CmTerms terms = terms(param, ConnParam.MOST, ConnParam.MOST);
+        connection = rdmaCm.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
+        state = State.CONNECT;
+    }
+
+    /** The library readies the queue pair first. If the kernel then cannot reply, it tries to reject. */
+    @Override
+    public void accept(ConnParam param) {
+        require(state == State.REQUESTED, "accept");
+        CmConnection requested = requireNonNull(connection);
+        CmTerms terms = terms(
+                param,
+                /* responderResources= */ requested.remote().initiatorDepth(),
+                /* initiatorDepth= */ requested.remote().responderResources());
+        Payload data = privateData(param.privateData(), CmRep.PRIVATE_DATA_BYTES);
+        readyQp(terms.responderResources(), terms.initiatorDepth());
+        try {
+            requested.sendRep(terms, data);
+        } catch (RdmaException refused) {
+            requested.tryToReject();
+            throw refused;
+        }
+        state = State.CONNECT;
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        connection("reject").reject(privateData(privateData, CmRej.PRIVATE_DATA_BYTES));
+    }
+
+    @Override
+    public void establish() {
+        require(!hasQp(), "be established by hand, as it has a queue pair");
+        connection("be established").sendRtu();
+    }
+
+    @Override
+    public void notifyEstablished() {
+        connection("be established").notifyEstablished();
+    }
+
+    @Override
+    public void disconnect() {
+        CmConnection existing = connection("disconnect");
+        failQp();
+        existing.disconnect();
+    }
+
+    @Override
+    public void joinMulticast(String group) {
+        require(false, "join a group");
+    }
+
+    @Override
+    public void leaveMulticast(String group) {
+        require(false, "leave a group");
+    }
+
+    @Override
+    public @Nullable ConnectionEnd liveEnd(boolean wanted) {
+        if (connection == null
+                || connection.state() != CmState.ESTABLISHED
+                || (qp != null && qp.state() != QpState.RTS)) {
+            return null;
+        }
+        return new ConnectionEnd(
+                rdmaCm.adapter.guid(), connection.localId(), connection.remoteGuid(), connection.remoteId(), wanted);
+    }
+
+    @Override
+    void startListening(long serviceId) {
+        rdmaCm.cm.listen(serviceId, this::requested);
+    }
+
+    @Override
+    void stopListening(long serviceId) {
+        rdmaCm.cm.stopListening(serviceId);
+    }
+
+    @Override
+    void letGo() {
+        if (connection != null) {
+            connection.destroy();
+        }
+    }
+
+    @Override
+    int ackTimeout() {
+        return Math.max(0, ackTimeout);
+    }
+
+    @Override
+    int localId() {
+        return connection == null ? 0 : connection.localId();
+    }
+
+    private @Nullable CmConsumer requested(CmConnection requested, CmReq request) {
+        if (!hasRoom()) {
+            return null;
+        }
+        ConnectedId id = new ConnectedId(channel, handler());
+        id.connection = requested;
+        announce(id, asSeenHere(request.terms(), IpCmHeader.consumerData(request.privateData())));
+        requested.promiseMra();
+        return id.new KernelEvents();
+    }
+
+    /** The library's half of the handshake, when the process reads of the REP. The id may have moved on since. */
+    private void finishConnecting(CmRep reply) {
+        ConnParam param = asSeenHere(reply.terms(), reply.privateData());
+        if (!hasQp()) {
+            deliver(CmEvent.Type.CONNECT_RESPONSE, 0, param, null);
+            return;
+        }
+        try {
+            readyQp(UNSET, UNSET);
+            connection("be established").sendRtu();
+        } catch (RdmaException e) {
+            failQp();
+            deliver(CmEvent.Type.CONNECT_ERROR, -e.errno().number(), emptyParam(), null);
+            return;
+        }
+        deliver(CmEvent.Type.ESTABLISHED, 0, param, null);
+    }
+
+    private void readyQp(int responderResources, int initiatorDepth) {
+        if (hasQp()) {
+            Qp own = requireNonNull(qp);
+            own.modify(attributesFor(QpState.INIT));
+            own.modify(override(attributesFor(QpState.RTR), QpAttr.MAX_DEST_RD_ATOMIC, responderResources));
+            own.modify(override(attributesFor(QpState.RTS), QpAttr.MAX_QP_RD_ATOMIC, initiatorDepth));
+        }
+    }
+
+    private void failQp() {
+        if (qp != null && qp.state() != QpState.RESET) {
+            qp.modify(QpAttributes.to(QpState.ERR));
+        }
+    }
+
+    /** The last two are what {@link ConnParam#MOST} stands for, within the device's limit. */
+    private CmTerms terms(ConnParam param, int responderResources, int initiatorDepth) {
+        Qp own = hasQp() ? qp : null;
+        require(
+                own != null || (param.qpNumber() > Qpn.GSI && param.qpNumber() <= Qpn.MAX),
+                "connect without a queue pair or the number of one");
+        require(param.retryCount() >= 0 && param.rnrRetryCount() >= 0, "take a negative retry count");
+        return new CmTerms(
+                own == null ? param.qpNumber() : own.number(),
+                startingPsn,
+                depth(param.responderResources(), responderResources),
+                depth(param.initiatorDepth(), initiatorDepth),
+                Math.min(MOST_RETRIES, param.retryCount()),
+                Math.min(MOST_RETRIES, param.rnrRetryCount()),
+                param.flowControl(),
+                own != null && own.queues().usesSrq());
+    }
+
+    private int depth(int wanted, int most) {
+        int limit = rdmaCm.adapter.attributes().maxRdAtomic();
+        require(wanted == ConnParam.MOST || (wanted >= 0 && wanted <= limit), "have " + wanted + " READs outstanding");
+        return wanted == ConnParam.MOST ? Math.min(most, limit) : wanted;
+    }
+
+    private CmConnection connection(String action) {
+        require(connection != null && !isDestroyed(), action);
+        return requireNonNull(connection);
+    }
+
+    /** What the peer may initiate is what this side must respond to. */
+    private static ConnParam asSeenHere(CmTerms terms, Payload privateData) {
+        return new ConnParam()
+                .privateData(privateData.toArray())
+                .responderResources(terms.initiatorDepth())
+                .initiatorDepth(terms.responderResources())
+                .retryCount(terms.retryCount())
+                .rnrRetryCount(terms.rnrRetryCount())
+                .flowControl(terms.flowControl())
+                .qpNumber(terms.qpn());
+    }
+
+    private static QpAttributes override(QpAttributes attributes, QpAttr attribute, int value) {
+        return value == UNSET ? attributes : attributes.set(attribute, value);
+    }
+
+    /** Turns what ib_cm reports into events for the process. */
+    private final class KernelEvents implements CmConsumer {
+        @Override
+        public void replied(CmRep reply) {
+            requireNonNull(connection).promiseMra();
+            raise(CmEvent.Type.CONNECT_RESPONSE, 0, () -> finishConnecting(reply));
+        }
+
+        @Override
+        public void established() {
+            raise(CmEvent.Type.ESTABLISHED, 0);
+        }
+
+        @Override
+        public void rejected(CmRej reject) {
+            if (state == State.DISCONNECT) {
+                return;
+            }
+            raise(CmEvent.Type.REJECTED, reject.reason(), () -> {
+                failQp();
+                deliver(
+                        CmEvent.Type.REJECTED,
+                        reject.reason(),
+                        emptyParam().privateData(reject.privateData().toArray()),
+                        null);
+            });
+        }
+
+        @Override
+        public void unreachable() {
+            raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
+        }
+
+        @Override
+        public void disconnected(boolean timedOut) {
+            if (state == State.CONNECT) {
+                state = State.DISCONNECT;
+                raise(CmEvent.Type.DISCONNECTED, timedOut ? -Errno.ETIMEDOUT.number() : 0);
+            }
+        }
+
+        @Override
+        public void timewaitEnded() {
+            if (state == State.DISCONNECT) {
+                raise(CmEvent.Type.TIMEWAIT_EXIT, 0);
+            }
+        }
+    }
+}

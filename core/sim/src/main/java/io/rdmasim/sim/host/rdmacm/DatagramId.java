@@ -1,0 +1,265 @@
+package io.rdmasim.sim.host.rdmacm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmEventHandler;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.PortSpace;
+import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpAttributes;
+import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.host.cm.Sidr;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.wire.IpCmHeader;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.Qpn;
+import io.rdmasim.sim.wire.SidrRep;
+import io.rdmasim.sim.wire.SidrReq;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An id in the UDP port space: it finds a peer's UD queue pair, answers such a search, or joins multicast groups. */
+final class DatagramId extends RdmaId {
+    private final Map<Gid, Membership> memberships = new LinkedHashMap<>();
+    private Sidr.@Nullable Question question;
+    private int lookup;
+
+    DatagramId(IdChannel channel, CmEventHandler handler) {
+        super(channel, PortSpace.UDP, handler);
+    }
+
+    @Override
+    public QueuePair createQp(ProtectionDomain pd, QpInit init) {
+        require(!hasQp() && isBound() && init.type() == QpType.UD, "create this queue pair");
+        Qp created = (Qp) pd.createQp(init);
+        List.of(QpState.INIT, QpState.RTR, QpState.RTS).forEach(next -> created.modify(attributesFor(next)));
+        qp = created;
+        return created;
+    }
+
+    @Override
+    public QpAttributes attributesFor(QpState next) {
+        require(isBound(), "give attributes");
+        QpAttributes attributes = QpAttributes.to(next);
+        return switch (next) {
+            case INIT ->
+                attributes
+                        .set(QpAttr.PORT, rdmaCm.adapter.defaultPort().port().number())
+                        .set(QpAttr.PKEY_INDEX, 0)
+                        .set(QpAttr.QKEY, Network.QKEY);
+            case RTS -> attributes.set(QpAttr.SQ_PSN, 0);
+            default -> attributes;
+        };
+    }
+
+    @Override
+    public void connect(ConnParam param) {
+        require(state == State.ROUTE_RESOLVED, "connect");
+        Path peer = rdmaCm.cm.pathOf(path());
+        lookup = rdmaCm.cm
+                .sidr()
+                .ask(
+                        peer,
+                        path().serviceId(),
+                        withHeader(param, SidrReq.PRIVATE_DATA_BYTES),
+                        reply -> answered(reply, peer));
+        state = State.CONNECT;
+    }
+
+    @Override
+    public void accept(ConnParam param) {
+        int qpn = hasQp() ? requireNonNull(qp).number() : param.qpNumber();
+        answer(SidrRep.SUCCESS, qpn, Network.QKEY, param.privateData());
+        state = State.CONNECT;
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        answer(SidrRep.REJECT, 0, 0, privateData);
+    }
+
+    @Override
+    public void joinMulticast(String group) {
+        Gid address = groupOf(group);
+        require(state == State.ADDR_RESOLVED, "join a group");
+        if (memberships.containsKey(address)) {
+            throw new RdmaException(Errno.EADDRINUSE, "the id has joined " + group + " already");
+        }
+        memberships.put(address, new Membership(address));
+    }
+
+    @Override
+    public void leaveMulticast(String group) {
+        Membership membership = memberships.remove(groupOf(group));
+        if (membership == null) {
+            throw new RdmaException(Errno.EADDRNOTAVAIL, "the id has not joined " + group);
+        }
+        membership.end();
+    }
+
+    @Override
+    public void setAckTimeout(int timeout) {
+        require(false, "take an ACK timeout");
+    }
+
+    @Override
+    public void setMinRnrTimer(int timer) {
+        require(false, "take an RNR timer");
+    }
+
+    @Override
+    public void establish() {
+        require(false, "be established");
+    }
+
+    @Override
+    public void notifyEstablished() {
+        require(false, "be established");
+    }
+
+    @Override
+    public void disconnect() {
+        require(false, "disconnect");
+    }
+
+    @Override
+    public @Nullable ConnectionEnd liveEnd(boolean wanted) {
+        return null;
+    }
+
+    @Override
+    void startListening(long serviceId) {
+        rdmaCm.cm.sidr().listen(serviceId, this::asked);
+    }
+
+    @Override
+    void stopListening(long serviceId) {
+        rdmaCm.cm.sidr().stopListening(serviceId);
+    }
+
+    @Override
+    void letGo() {
+        rdmaCm.cm.sidr().cancel(lookup);
+        if (question != null && question.isOpen()) {
+            question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
+        }
+        memberships.values().forEach(Membership::end);
+        memberships.clear();
+    }
+
+    @Override
+    int ackTimeout() {
+        return 0;
+    }
+
+    @Override
+    int localId() {
+        return lookup;
+    }
+
+    private boolean asked(Sidr.Question asked, SidrReq request) {
+        if (!hasRoom()) {
+            return false;
+        }
+        DatagramId id = new DatagramId(channel, handler());
+        id.question = asked;
+        announce(
+                id,
+                emptyParam()
+                        .privateData(
+                                IpCmHeader.consumerData(request.privateData()).toArray()));
+        return true;
+    }
+
+    private void answer(int status, int qpn, int qkey, byte[] privateData) {
+        require(state == State.REQUESTED, "answer");
+        requireNonNull(question).answer(status, qpn, qkey, privateData(privateData, SidrRep.PRIVATE_DATA_BYTES));
+    }
+
+    private void answered(@Nullable SidrRep reply, Path peer) {
+        if (reply == null) {
+            raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
+            return;
+        }
+        boolean found = reply.status() == SidrRep.SUCCESS;
+        CmEvent.Type type = found ? CmEvent.Type.ESTABLISHED : CmEvent.Type.UNREACHABLE;
+        CmEvent.Destination destination = found
+                ? new CmEvent.Destination(rdmaCm.adapter.port(peer.port()).describe(peer), reply.qpn(), reply.qkey())
+                : null;
+        ConnParam param = emptyParam().privateData(reply.privateData().toArray());
+        raise(type, reply.status(), () -> deliver(type, reply.status(), param, destination));
+    }
+
+    private Gid groupOf(String group) {
+        Gid address = Addresses.parse(group);
+        require(
+                address != null && address.isIpv4() && address.isMulticast(),
+                "use " + group + ", which is no IPv4 multicast address");
+        return requireNonNull(address);
+    }
+
+    /** From a join to its leave. A failed one stays until it is left, and events that are unread by then are void. */
+    private final class Membership {
+        private final Runnable leave;
+        private @Nullable Runnable detach;
+        private boolean ended;
+
+        Membership(Gid address) {
+            leave = rdmaCm.network.join(address, this::joined, this::failed);
+        }
+
+        void end() {
+            ended = true;
+            if (detach != null) {
+                detach.run();
+            }
+            leave.run();
+        }
+
+        private void joined(AhAttributes group) {
+            if (!ended) {
+                raise(CmEvent.Type.MULTICAST_JOIN, 0, () -> attach(group));
+            }
+        }
+
+        private void failed(Errno error) {
+            raise(CmEvent.Type.MULTICAST_ERROR, -error.number());
+        }
+
+        private void attach(AhAttributes group) {
+            if (ended) {
+                return;
+            }
+            Gid gid = requireNonNull(group.gid());
+            if (hasQp()) {
+                Qp own = requireNonNull(qp);
+                try {
+                    own.attachMulticast(gid, group.lid());
+                } catch (RdmaException e) {
+                    deliver(CmEvent.Type.MULTICAST_ERROR, -e.errno().number(), emptyParam(), null);
+                    return;
+                }
+                detach = () -> own.detachIfAttached(gid);
+            }
+            deliver(
+                    CmEvent.Type.MULTICAST_JOIN,
+                    0,
+                    emptyParam(),
+                    new CmEvent.Destination(group, Qpn.MULTICAST, Network.QKEY));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.rdmasim.sim.host.rdmacm;
+
+import io.rdmasim.api.CmEventHandler;
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.EventChannel;
+import io.rdmasim.api.PortSpace;
+import io.rdmasim.sim.host.os.AppThread;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One process's ids, and the queue by which their events reach it. */
+public final class IdChannel implements EventChannel {
+    private record Unread(RdmaId id, Runnable read) {}
+
+    final RdmaCm rdmaCm;
+
+    private final AppThread thread;
+    private final Set<RdmaId> ids = new LinkedHashSet<>();
+    private final ArrayDeque<Unread> unread = new ArrayDeque<>();
+    private final Runnable readOne = this::readUnlessPolled;
+    private boolean polled;
+
+    IdChannel(RdmaCm rdmaCm, AppThread thread) {
+        this.rdmaCm = rdmaCm;
+        this.thread = thread;
+    }
+
+    @Override
+    public CmId createId(PortSpace space, CmEventHandler handler) {
+        return add(space == PortSpace.TCP ? new ConnectedId(this, handler) : new DatagramId(this, handler));
+    }
+
+    @Override
+    public void setPolled(boolean wanted) {
+        if (polled && !wanted) {
+            unread.forEach(event -> thread.post(readOne));
+        }
+        polled = wanted;
+    }
+
+    @Override
+    public boolean poll() {
+        boolean found = read();
+        if (!found) {
+            thread.spin("an empty event channel was polled");
+        }
+        return found;
+    }
+
+    /** In the order of their making. */
+    public List<RdmaId> ids() {
+        return List.copyOf(ids);
+    }
+
+    /** The process has exited, so the kernel destroys its ids. */
+    public void close() {
+        while (!ids.isEmpty()) {
+            ids.iterator().next().destroy();
+        }
+        rdmaCm.closed(this);
+    }
+
+    <T extends RdmaId> T add(T id) {
+        ids.add(id);
+        return id;
+    }
+
+    void remove(RdmaId id) {
+        ids.remove(id);
+    }
+
+    void queue(RdmaId id, Runnable read) {
+        unread.add(new Unread(id, read));
+        if (!polled) {
+            thread.post(readOne);
+        }
+    }
+
+    private void readUnlessPolled() {
+        boolean unused = !polled && read();
+    }
+
+    /** Destroying an id discards its unread events. */
+    private boolean read() {
+        for (Unread event = unread.poll(); event != null; event = unread.poll()) {
+            if (!event.id.isDestroyed()) {
+                event.read.run();
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,92 @@
+package io.rdmasim.sim.host.rdmacm;
+
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.sa.MulticastClient;
+import io.rdmasim.sim.host.sa.SaQuery;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.MemberRecord;
+import io.rdmasim.sim.wire.PathRecord;
+import io.rdmasim.sim.wire.PortState;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Addresses come from a fixed table in which every host knows every other; paths and groups from the subnet administrator. */
+public final class InfinibandNetwork implements Network {
+    /** Link-local scope, rdma_cm's signature and the default partition. */
+    private static final long GROUP_PREFIX = 0xff12_4001_ffff_0000L;
+
+    private final Topology topology;
+    private final int self;
+    private final Port port;
+    private final MadLayer mads;
+    private final MulticastClient groups;
+
+    public InfinibandNetwork(Topology topology, int self, Port port, MadLayer mads) {
+        this.topology = topology;
+        this.self = self;
+        this.port = port;
+        this.mads = mads;
+        groups = new MulticastClient(mads, port);
+    }
+
+    @Override
+    public @Nullable Gid sourceFor(Gid destination) {
+        return destination.isIpv4() ? Addresses.ipv4(self) : null;
+    }
+
+    @Override
+    public void resolveAddress(Gid address, long timeout, Consumer<Gid> found, Consumer<Errno> failed) {
+        PortRef owner = Addresses.ownerOf(address, topology);
+        if (address.isMulticast()) {
+            found.accept(groupOf(address));
+        } else if (owner == null) {
+            failed.accept(Errno.EHOSTUNREACH);
+        } else {
+            found.accept(Gid.of(topology.portGuid(owner)));
+        }
+    }
+
+    @Override
+    public Runnable resolveRoute(RouteQuery query, Consumer<PathRecord> found, Consumer<Errno> failed) {
+        long id = mads.newTransactionId();
+        Mad mad = PathRecord.query(id, query.serviceId(), Gid.of(port.guid()), query.destination());
+        SaQuery.send(mads, port, mad, query.timeout(), response -> found.accept(PathRecord.decode(response)), failed);
+        return () -> mads.cancel(id);
+    }
+
+    @Override
+    public Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
+        MulticastClient.Member member = new MulticastClient.Member() {
+            @Override
+            public void joined(MemberRecord record) {
+                joined.accept(AhAttributes.global(port.number(), record.lid(), record.group(), 0)
+                        .withHopLimit(0));
+            }
+
+            @Override
+            public void failed(Errno error) {
+                failed.accept(error);
+            }
+        };
+        groups.join(groupOf(group), QKEY, member);
+        return () -> groups.leave(member);
+    }
+
+    @Override
+    public void portChanged() {
+        if (port.state() == PortState.DOWN) {
+            groups.portLost();
+        }
+    }
+
+    private static Gid groupOf(Gid address) {
+        return new Gid(GROUP_PREFIX, address.guid() & 0x0fff_ffff);
+    }
+}

@@ -1,0 +1,97 @@
+package io.rdmasim.sim.host.rxe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Access;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.sim.host.verbs.Mr;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.RecvWqe;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.wire.Opcode;
+import io.rdmasim.sim.wire.Packet;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the packets of SENDs and WRITEs together: checks each, places its payload, and completes receives. */
+final class Reassembly {
+    private final Qp qp;
+
+    /** The first packet of the message in progress. */
+    private @Nullable Packet first;
+
+    private int received;
+
+    Reassembly(Qp qp) {
+        this.qp = qp;
+    }
+
+    boolean isInProgress() {
+        return first != null;
+    }
+
+    /** A receive that the message had claimed goes to the next one. */
+    void abandon() {
+        first = null;
+        received = 0;
+    }
+
+    /** Nothing moves on unless the packet is accepted. */
+    Verdict place(Packet packet) {
+        Opcode opcode = packet.opcode;
+        if (!followsInOrder(opcode)
+                || !fitsMtu(packet)
+                || (opcode.isWrite() && (qp.get(QpAttr.ACCESS_FLAGS) & Access.REMOTE_WRITE) == 0)) {
+            return Verdict.INVALID_REQUEST;
+        }
+        boolean takesReceive = opcode.isSend() || opcode.hasImmediate();
+        RecvWqe receive = takesReceive ? qp.queues().claimReceive() : null;
+        if (takesReceive && receive == null) {
+            return Verdict.NOT_READY;
+        }
+        Verdict verdict = opcode.isSend()
+                ? Verdict.ofPlacing(qp, requireNonNull(receive), received, packet.payload)
+                : placeWrite(packet, first == null ? packet : first);
+        if (verdict != Verdict.ACCEPTED) {
+            return verdict;
+        }
+        if (opcode.hasInvalidate() && !qp.invalidate(packet.immediate, true)) {
+            return Verdict.ACCESS_VIOLATION;
+        }
+        qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, packet.payload.length());
+        received += packet.payload.length();
+        first = first == null ? packet : first;
+        if (!opcode.isLast()) {
+            return Verdict.ACCEPTED;
+        }
+        int length = received;
+        abandon();
+        return !takesReceive || qp.queues().completeReceive(length, packet)
+                ? Verdict.ACCEPTED
+                : Verdict.COMPLETION_LOST;
+    }
+
+    private boolean followsInOrder(Opcode opcode) {
+        return first == null ? opcode.isFirst() : !opcode.isFirst() && opcode.isWrite() == first.opcode.isWrite();
+    }
+
+    private boolean fitsMtu(Packet packet) {
+        int mtu = qp.get(QpAttr.PATH_MTU);
+        return packet.opcode.isLast() ? packet.payload.length() <= mtu : packet.payload.length() == mtu;
+    }
+
+    private Verdict placeWrite(Packet packet, Packet header) {
+        int left = header.dmaLength - received - packet.payload.length();
+        if (packet.opcode.isLast() ? left != 0 : left <= 0) {
+            return Verdict.INVALID_REQUEST;
+        }
+        // A write of no bytes needs no key.
+        if (header.dmaLength > 0) {
+            Mr region = qp.remoteRegion(header.rkey, header.remoteAddress, header.dmaLength, Access.REMOTE_WRITE);
+            if (region == null) {
+                return Verdict.ACCESS_VIOLATION;
+            }
+            region.store(header.remoteAddress + received, packet.payload);
+        }
+        return Verdict.ACCEPTED;
+    }
+}

@@ -1,0 +1,67 @@
+package io.rdmasim.sim.host.rxe;
+
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.SendRequest.Flag;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.SendWqe;
+import io.rdmasim.sim.wire.Opcode;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Payload;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a connected queue pair's SENDs and WRITEs into packets. */
+final class Segmenter {
+    private Segmenter() {}
+
+    /** A message of no bytes takes one. */
+    static int packetsFor(Qp qp, int length) {
+        return Math.max(0, length - 1) / qp.get(QpAttr.PATH_MTU) + 1;
+    }
+
+    /** The message's packet number {@code index}. Null, with the request's error set, if its keys do not allow it. */
+    static @Nullable Packet cut(Qp qp, SendWqe wqe, int index, int psn) {
+        int mtu = qp.get(QpAttr.PATH_MTU);
+        int left = wqe.length() - index * mtu;
+        Payload payload = gather(qp, wqe, index * mtu, Math.min(mtu, left));
+        if (payload == null) {
+            return null;
+        }
+        SendRequest request = wqe.request;
+        boolean write = request.operation() == SendRequest.Operation.WRITE;
+        boolean first = index == 0;
+        boolean last = left <= mtu;
+        Opcode opcode = last && request.has(Flag.WITH_INVALIDATE)
+                ? (first ? Opcode.RC_SEND_ONLY_INVALIDATE : Opcode.RC_SEND_LAST_INVALIDATE)
+                : Opcode.request(qp.type(), write, first, last, request.has(Flag.WITH_IMMEDIATE));
+        Packet packet = fill(qp.paths().newPacket(opcode, psn), request, payload);
+        if (opcode.hasReth()) {
+            packet.remoteAddress = wqe.remote().address();
+            packet.rkey = wqe.remote().rkey();
+            packet.dmaLength = wqe.length();
+        }
+        return packet;
+    }
+
+    /** Null, with the request's error set, if its keys do not allow it. */
+    static @Nullable Payload gather(Qp qp, SendWqe wqe, int offset, int length) {
+        Payload payload = wqe.gather(qp, offset, length);
+        if (payload == null) {
+            wqe.localError = qp.adapter().has(Quirk.VAGUE_ERRORS) ? WcStatus.LOC_QP_OP_ERR : WcStatus.LOC_PROT_ERR;
+        }
+        return payload;
+    }
+
+    /** Only a packet that completes a receive can solicit an event. */
+    static Packet fill(Packet packet, SendRequest request, Payload payload) {
+        Opcode opcode = packet.opcode;
+        packet.payload = payload;
+        packet.solicited = request.has(Flag.SOLICITED) && opcode.isLast() && (opcode.isSend() || opcode.hasImmediate());
+        if (opcode.hasImmediate() || opcode.hasInvalidate()) {
+            packet.immediate = request.word();
+        }
+        return packet;
+    }
+}

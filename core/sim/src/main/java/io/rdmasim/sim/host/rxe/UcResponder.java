@@ -1,0 +1,38 @@
+package io.rdmasim.sim.host.rxe;
+
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Psn;
+import org.jspecify.annotations.Nullable;
+
+/** Takes whole messages and drops broken ones. Nothing is answered, and only a bad receive is fatal. */
+final class UcResponder {
+    private final Qp qp;
+    private final Reassembly reassembly;
+    private int expectedPsn;
+
+    UcResponder(Qp qp) {
+        this.qp = qp;
+        reassembly = new Reassembly(qp);
+    }
+
+    /** The first packet of any message is in sequence. */
+    @Nullable
+    DropReason receive(Packet packet) {
+        if (packet.psn != expectedPsn || packet.opcode.isFirst()) {
+            reassembly.abandon();
+        }
+        expectedPsn = Psn.plus(packet.psn, 1);
+        Verdict verdict = reassembly.place(packet);
+        switch (verdict) {
+            case ACCEPTED -> {}
+            case NOT_READY, INVALID_REQUEST, ACCESS_VIOLATION -> {
+                reassembly.abandon();
+                return verdict == Verdict.NOT_READY ? DropReason.NO_RECEIVE : DropReason.BROKEN_MESSAGE;
+            }
+            default -> verdict.fail(qp);
+        }
+        return null;
+    }
+}

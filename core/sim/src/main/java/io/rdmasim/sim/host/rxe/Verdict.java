@@ -1,0 +1,52 @@
+package io.rdmasim.sim.host.rxe;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.RecvWqe;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
+
+/** How a request ends at the responder. A fatal one has its NAK, the status of the receive that it spoils, or else an event. */
+enum Verdict {
+    ACCEPTED(Syndrome.ACK, WcStatus.SUCCESS, null),
+    NOT_READY(Syndrome.ACK, WcStatus.SUCCESS, null),
+    INVALID_REQUEST(Syndrome.NAK_INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_REQ_ERR),
+    ACCESS_VIOLATION(Syndrome.NAK_REMOTE_ACCESS, WcStatus.LOC_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR),
+    RECEIVE_TOO_SMALL(Syndrome.NAK_INVALID_REQUEST, WcStatus.LOC_LEN_ERR, null),
+    RECEIVE_NOT_WRITABLE(Syndrome.NAK_REMOTE_OPERATION, WcStatus.LOC_PROT_ERR, null),
+    /** Either of the two before, on a device that does not tell them apart. */
+    RECEIVE_UNUSABLE(Syndrome.NAK_REMOTE_OPERATION, WcStatus.LOC_QP_OP_ERR, null),
+    /** The message has arrived, but the process will never know. Nothing is answered. */
+    COMPLETION_LOST(Syndrome.ACK, WcStatus.SUCCESS, AsyncEvent.Type.QP_FATAL);
+
+    final int syndrome;
+
+    private final WcStatus receiveStatus;
+    private final AsyncEvent.@Nullable Type event;
+
+    Verdict(int syndrome, WcStatus receiveStatus, AsyncEvent.@Nullable Type event) {
+        this.syndrome = syndrome;
+        this.receiveStatus = receiveStatus;
+        this.event = event;
+    }
+
+    /** Puts a payload into a receive, from {@code offset} on. */
+    static Verdict ofPlacing(Qp qp, RecvWqe receive, int offset, Payload payload) {
+        Verdict verdict = payload.length() > receive.length() - offset
+                ? RECEIVE_TOO_SMALL
+                : receive.scatter(offset, payload) ? ACCEPTED : RECEIVE_NOT_WRITABLE;
+        return verdict != ACCEPTED && qp.adapter().has(Quirk.VAGUE_ERRORS) ? RECEIVE_UNUSABLE : verdict;
+    }
+
+    /** Reports a fatal verdict to the process, once, and moves the queue pair to ERR. */
+    void fail(Qp qp) {
+        boolean spoilsReceive = qp.queues().hasClaimedReceive();
+        if (spoilsReceive) {
+            qp.queues().failReceive(receiveStatus);
+        }
+        qp.fail(spoilsReceive ? null : event);
+    }
+}

@@ -1,0 +1,68 @@
+package io.rdmasim.sim.host.sa;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.MemberRecord;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A port's memberships of multicast groups. The administrator hears of the last id that leaves a group, not of each. */
+public final class MulticastClient {
+    private static final long TIMEOUT = 3 * SECOND;
+
+    /** Takes the group's record once joined, and an error if the join fails or the membership is lost. */
+    public interface Member {
+        void joined(MemberRecord record);
+
+        void failed(Errno error);
+    }
+
+    private final MadLayer mads;
+    private final Port port;
+    private final Map<Member, MemberRecord> members = new LinkedHashMap<>();
+
+    public MulticastClient(MadLayer mads, Port port) {
+        this.mads = mads;
+        this.port = port;
+    }
+
+    public void join(Gid group, int qkey, Member member) {
+        MemberRecord wanted = new MemberRecord(group, Gid.of(port.guid()), qkey, 0, 0);
+        SaQuery.send(
+                mads,
+                port,
+                wanted.join(mads.newTransactionId()),
+                TIMEOUT,
+                response -> {
+                    if (members.containsKey(member)) {
+                        member.joined(MemberRecord.decode(response));
+                    }
+                },
+                error -> {
+                    if (members.remove(member) != null) {
+                        member.failed(error);
+                    }
+                });
+        members.put(member, wanted);
+    }
+
+    public void leave(Member member) {
+        MemberRecord record = members.remove(member);
+        if (record != null && !members.containsValue(record) && port.smLid() != Lid.NONE) {
+            SaQuery.send(mads, port, record.leave(mads.newTransactionId()), TIMEOUT, response -> {}, error -> {});
+        }
+    }
+
+    /** The administrator forgets a port that has gone down, so its members must join again. */
+    public void portLost() {
+        List<Member> lost = List.copyOf(members.keySet());
+        members.clear();
+        lost.forEach(member -> member.failed(Errno.ENETRESET));
+    }
+}

@@ -1,0 +1,165 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.GidEntry;
+import io.rdmasim.api.LinkLayer;
+import io.rdmasim.api.PortAttributes;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.PortState;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A port as verbs see it: its GID table, its counters, and its turn on the wire. */
+public final class AdapterPort {
+    private final Transmitter transmitter;
+    private final Port port;
+    private final List<GidEntry> gids;
+    private int badPkeys;
+    private int qkeyViolations;
+
+    // What processes were last told.
+    private boolean active;
+    private int lid;
+    private int smLid;
+
+    /** {@code addresses} are its IP addresses on Ethernet, with the one that rdma_cm uses last. */
+    public AdapterPort(Transmitter transmitter, DeviceModel model, List<Gid> addresses) {
+        this.transmitter = transmitter;
+        port = transmitter.port();
+        List<GidEntry.Type> types = model.has(Quirk.NO_ROCE_V1)
+                ? List.of(GidEntry.Type.ROCE_V2)
+                : List.of(GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
+        gids = port.isEthernet()
+                ? addresses.stream()
+                        .flatMap(address -> types.stream().map(type -> new GidEntry(address, type)))
+                        .toList()
+                : List.of(new GidEntry(Gid.of(port.guid()), GidEntry.Type.IB));
+        active = port.state() == PortState.ACTIVE;
+        lid = port.lid();
+        smLid = port.smLid();
+    }
+
+    public Port port() {
+        return port;
+    }
+
+    public Transmitter transmitter() {
+        return transmitter;
+    }
+
+    int defaultGidIndex() {
+        return gids.size() - 1;
+    }
+
+    /** Of two entries for one address, the RoCE v2 one. */
+    public int gidIndexOf(Gid gid) {
+        return gids.stream().map(GidEntry::gid).toList().lastIndexOf(gid);
+    }
+
+    /** Checks an address that a process gave. */
+    public Path resolve(AhAttributes address) {
+        Gid destination = address.gid();
+        require(
+                port.isEthernet() || (address.lid() > Lid.NONE && address.lid() < Lid.PERMISSIVE),
+                "there is no LID " + address.lid());
+        if (destination == null) {
+            require(!port.isEthernet(), "an address on RoCE needs a GID");
+            return new Path(port.number(), address.lid());
+        }
+        require(
+                address.gidIndex() >= 0 && address.gidIndex() < gids.size(),
+                "the port has no GID with index " + address.gidIndex());
+        require(address.hopLimit() >= 0 && address.hopLimit() <= 0xff, "a hop limit is 0 to 255");
+        require((address.flowLabel() & ~GlobalRoute.MAX_FLOW_LABEL) == 0, "a flow label has 20 bits");
+        GidEntry source = gids.get(address.gidIndex());
+        require(
+                !port.isEthernet() || source.gid().isIpv4() == destination.isIpv4(),
+                "one GID is an IPv4 address and the other is not");
+        GlobalRoute route =
+                new GlobalRoute(source.type(), source.gid(), destination, address.flowLabel(), address.hopLimit(), 0);
+        return new Path(port.number(), port.isEthernet() ? Lid.NONE : address.lid(), route);
+    }
+
+    /** The reverse of {@link #resolve}. */
+    public AhAttributes describe(Path path) {
+        GlobalRoute route = path.global();
+        if (route == null) {
+            return AhAttributes.local(port.number(), path.lid());
+        }
+        return AhAttributes.global(
+                        port.number(),
+                        path.lid(),
+                        route.destination(),
+                        gids.indexOf(new GidEntry(route.source(), route.type())))
+                .withHopLimit(route.hopLimit())
+                .withFlowLabel(route.flowLabel());
+    }
+
+    public void countQkeyViolation() {
+        qkeyViolations++;
+    }
+
+    void countBadPkey() {
+        badPkeys++;
+    }
+
+    List<GidEntry> gids() {
+        return gids;
+    }
+
+    int pkey(int index) {
+        require(index >= 0 && index < port.pkeyTableLength(), "the P_Key table has no index " + index);
+        return port.pkey(index);
+    }
+
+    PortAttributes attributes(DeviceModel model) {
+        PortAttributes.State state = switch (port.state()) {
+            case DOWN, NO_CHANGE -> PortAttributes.State.DOWN;
+            case INITIALIZE -> PortAttributes.State.INIT;
+            case ARMED -> PortAttributes.State.ARMED;
+            case ACTIVE -> PortAttributes.State.ACTIVE;
+        };
+        return new PortAttributes(
+                state,
+                port.isEthernet() ? LinkLayer.ETHERNET : LinkLayer.INFINIBAND,
+                port.mtu(),
+                port.lid(),
+                port.smLid(),
+                model.maxMessageBytes(),
+                port.pkeyTableLength(),
+                badPkeys,
+                qkeyViolations);
+    }
+
+    /** The events for what has changed since the last call. */
+    List<AsyncEvent.Type> changes() {
+        List<AsyncEvent.Type> events = new ArrayList<>();
+        if (lid != port.lid()) {
+            events.add(AsyncEvent.Type.LID_CHANGE);
+        }
+        if (smLid != port.smLid()) {
+            events.add(AsyncEvent.Type.SM_CHANGE);
+        }
+        if (active != (port.state() == PortState.ACTIVE)) {
+            active = !active;
+            events.add(active ? AsyncEvent.Type.PORT_ACTIVE : AsyncEvent.Type.PORT_ERR);
+        }
+        lid = port.lid();
+        smLid = port.smLid();
+        return events;
+    }
+
+    private static void require(boolean valid, String cause) {
+        if (!valid) {
+            throw new RdmaException(Errno.EINVAL, cause);
+        }
+    }
+}

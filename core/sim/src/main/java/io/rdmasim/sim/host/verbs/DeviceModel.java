@@ -1,0 +1,58 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.DeviceAttributes;
+import java.util.Locale;
+
+/** The kinds of adapter. Both run on one transport engine. */
+public enum DeviceModel {
+    /** Follows the specification, with limits in the range of a current adapter's. */
+    HCA,
+    /** Soft-RoCE as Linux 6.1 has it. */
+    RXE;
+
+    /** The exponent of the time that either may take to acknowledge. */
+    public static final int ACK_DELAY = 15;
+
+    public boolean has(Quirk quirk) {
+        return this == RXE;
+    }
+
+    DeviceAttributes attributes(long guid, int ports) {
+        boolean rxe = this == RXE;
+        return new DeviceAttributes(
+                rxe ? "rxe0" : "hca0",
+                guid,
+                ports,
+                /* maxQp= */ rxe ? 1_048_560 : 1 << 18,
+                /* maxQpWr= */ rxe ? 1 << 20 : 1 << 15,
+                /* maxSge= */ rxe ? 32 : 30,
+                /* maxInlineData= */ 512,
+                /* maxCq= */ rxe ? 1 << 20 : 1 << 24,
+                /* maxCqe= */ rxe ? 32_767 : (1 << 22) - 1,
+                /* maxMr= */ rxe ? 524_287 : 1 << 22,
+                /* maxMw= */ rxe ? 524_287 : 1 << 22,
+                /* maxPd= */ rxe ? 1 << 20 : 1 << 23,
+                /* maxAh= */ rxe ? 32_767 : Integer.MAX_VALUE,
+                /* maxRdAtomic= */ rxe ? 128 : 16,
+                /* maxSrq= */ rxe ? 917_503 : 1 << 23,
+                /* maxSrqWr= */ rxe ? 1 << 20 : 32_767,
+                /* maxSrqSge= */ rxe ? 27 : 31,
+                /* maxMcastGroups= */ rxe ? 8192 : 1 << 21,
+                /* maxMcastQpAttach= */ rxe ? 56 : 240,
+                ACK_DELAY);
+    }
+
+    int maxMessageBytes() {
+        return this == RXE ? 1 << 23 : 1 << 30;
+    }
+
+    /** How many entries a queue holds if this many were asked for. */
+    int queueSize(int wanted) {
+        return has(Quirk.SOFTWARE_RINGS) ? Math.max(0, 2 * Integer.highestOneBit(wanted) - 1) : wanted;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,58 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.RdmaException;
+import java.util.List;
+
+/** An object that a process holds on an adapter. It counts against a limit, and keeps those that it uses busy. */
+abstract class Handle {
+    final VerbsContext context;
+
+    private final Resource kind;
+    private final List<Handle> used;
+    private int users;
+    private boolean destroyed;
+
+    Handle(VerbsContext context, Resource kind, Handle... used) {
+        this.context = context;
+        this.kind = kind;
+        this.used = List.of(used);
+        this.used.forEach(Handle::requireAlive);
+        context.acquire(kind);
+        this.used.forEach(Handle::pin);
+    }
+
+    public final boolean isDestroyed() {
+        return destroyed;
+    }
+
+    final void pin() {
+        users++;
+    }
+
+    final void unpin() {
+        users--;
+    }
+
+    final void requireAlive() {
+        requireUndestroyed();
+        context.requireOpen();
+    }
+
+    /** It works after the device has gone too, so that a process can clean up. */
+    final void free() {
+        requireUndestroyed();
+        if (users > 0 && !context.isClosed()) {
+            throw new RdmaException(Errno.EBUSY, "the " + kind + " is still in use");
+        }
+        destroyed = true;
+        used.forEach(Handle::unpin);
+        context.release(kind);
+    }
+
+    private void requireUndestroyed() {
+        if (destroyed) {
+            throw new RdmaException(Errno.EINVAL, "the " + kind + " was destroyed");
+        }
+    }
+}

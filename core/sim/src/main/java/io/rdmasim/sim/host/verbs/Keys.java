@@ -1,0 +1,81 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.Sge;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** An adapter's memory keys. The top 24 bits of a key find its region or window. The low 8 start at random, and change with each bind. */
+final class Keys {
+    static final int TAG_MASK = 0xff;
+
+    private static final int INDEX_STEP = TAG_MASK + 1;
+
+    private final Int2ObjectHashMap<Mr> regions = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<Mw> windows = new Int2ObjectHashMap<>();
+    private final RandomGenerator random;
+    private int last;
+
+    Keys(RandomGenerator random) {
+        this.random = random;
+    }
+
+    int add(Mr region) {
+        regions.put(next(), region);
+        return last | random.nextInt(INDEX_STEP);
+    }
+
+    int add(Mw window) {
+        windows.put(next(), window);
+        return last | random.nextInt(INDEX_STEP);
+    }
+
+    void remove(int key, Handle owner) {
+        regions.remove(key & ~TAG_MASK, owner);
+        windows.remove(key & ~TAG_MASK, owner);
+    }
+
+    @Nullable
+    Mr region(int key) {
+        Mr region = regions.get(key & ~TAG_MASK);
+        return region != null && region.lkey() == key ? region : null;
+    }
+
+    /** The window that this key opens now, or null. */
+    @Nullable
+    Mw window(int key) {
+        Mw window = windows.get(key & ~TAG_MASK);
+        return window != null && window.answersTo(key) ? window : null;
+    }
+
+    /** The region of a process that holds a range of its memory, or null. Regions never overlap. */
+    @Nullable
+    Mr regionAt(VerbsContext context, Sge range) {
+        Predicate<Mr> holds = region -> region.context == context && region.covers(range.address(), range.length());
+        Mr named = region(range.lkey());
+        return named != null && holds.test(named)
+                ? named
+                : regions.values().stream().filter(holds).findAny().orElse(null);
+    }
+
+    int regionCount() {
+        return regions.size();
+    }
+
+    int windowCount() {
+        return windows.size();
+    }
+
+    void release(VerbsContext context) {
+        regions.values().removeIf(region -> region.context == context);
+        windows.values().removeIf(window -> window.context == context);
+    }
+
+    private int next() {
+        do {
+            last += INDEX_STEP;
+        } while (last == 0 || regions.containsKey(last) || windows.containsKey(last));
+        return last;
+    }
+}

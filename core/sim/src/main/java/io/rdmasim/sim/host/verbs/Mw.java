@@ -1,0 +1,94 @@
+package io.rdmasim.sim.host.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Access;
+import io.rdmasim.api.MemoryWindow;
+import io.rdmasim.api.SendRequest;
+import org.jspecify.annotations.Nullable;
+
+/** A memory window. */
+public final class Mw extends Handle implements MemoryWindow {
+    private record Bound(int key, Qp qp, Mr region, long address, long length, int access) {}
+
+    private final Pd pd;
+    private final Type type;
+    private int rkey;
+    private @Nullable Bound bound;
+
+    Mw(Pd pd, Type type) {
+        super(pd.context, Resource.MW, pd);
+        this.pd = pd;
+        this.type = type;
+        rkey = context.adapter.keys.add(this);
+    }
+
+    @Override
+    public int rkey() {
+        return rkey;
+    }
+
+    @Override
+    public void deallocate() {
+        free();
+        unbind();
+        context.adapter.keys.remove(rkey, this);
+    }
+
+    /** ibv_inc_rkey, when a bind is posted. */
+    int nextKey() {
+        rkey = (rkey & ~Keys.TAG_MASK) | ((rkey + 1) & Keys.TAG_MASK);
+        return rkey;
+    }
+
+    /** Returns whether the rules allow it. */
+    boolean bind(Qp qp, int key, SendRequest.Binding binding) {
+        Mr region = (Mr) binding.region();
+        long address = region.address() + binding.offset();
+        boolean unbinds = binding.length() == 0;
+        int needed = Access.MW_BIND | ((binding.access() & Pd.REMOTE_CHANGE) == 0 ? 0 : Access.LOCAL_WRITE);
+        if (isDestroyed()
+                || qp.pd() != pd
+                || (type == Type.TYPE_2 && (bound != null || unbinds))
+                || (binding.access() & ~Pd.REMOTE_ACCESS) != 0
+                || (!unbinds && pd.region(region.lkey(), address, binding.length(), needed) != region)) {
+            return false;
+        }
+        unbind();
+        if (!unbinds) {
+            bound = new Bound(key, qp, region, address, binding.length(), binding.access());
+            region.pin();
+        }
+        return true;
+    }
+
+    /** Returns whether the rules allow it. The peer may invalidate only through the queue pair that bound it. */
+    boolean invalidate(Qp qp, boolean byPeer) {
+        boolean allowed = type == Type.TYPE_2 && qp.pd() == pd && (!byPeer || requireNonNull(bound).qp == qp);
+        if (allowed) {
+            unbind();
+        }
+        return allowed;
+    }
+
+    boolean answersTo(int key) {
+        return bound != null && bound.key == key;
+    }
+
+    /** The region behind a bound window, if it grants such access. */
+    @Nullable
+    Mr region(Qp qp, long address, long length, int access) {
+        Bound window = requireNonNull(bound);
+        boolean granted = (type == Type.TYPE_1 ? qp.pd() == pd : qp == window.qp)
+                && (window.access & access) == access
+                && Mr.contains(window.address, window.length, address, length);
+        return granted ? window.region : null;
+    }
+
+    private void unbind() {
+        if (bound != null) {
+            bound.region.unpin();
+            bound = null;
+        }
+    }
+}

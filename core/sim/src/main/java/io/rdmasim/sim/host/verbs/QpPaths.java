@@ -1,0 +1,172 @@
+package io.rdmasim.sim.host.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.MigrationState;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpAttributes;
+import io.rdmasim.api.QpState;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.Opcode;
+import io.rdmasim.sim.wire.Packet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where a queue pair's packets go and may come from: its primary path, its alternate one, and the migration between them. */
+public final class QpPaths {
+    private static final EventType MIGRATION =
+            EventType.notable("qp.migration", EventType.Field.number("qpn"), EventType.Field.number("port"));
+
+    private final Qp qp;
+    private @Nullable Path primary;
+    private QpAttributes.@Nullable AlternatePath alternate;
+    private MigrationState migration = MigrationState.MIGRATED;
+
+    QpPaths(Qp qp) {
+        this.qp = qp;
+    }
+
+    /** A packet to the connected peer. */
+    public Packet newPacket(Opcode opcode, int psn) {
+        Path path = requireNonNull(primary);
+        return newPacket(opcode, psn, path.lid(), path.global(), qp.get(QpAttr.DEST_QPN));
+    }
+
+    public Packet newDatagram(Opcode opcode, int psn, Path path, int destQp) {
+        GlobalRoute route = path.global();
+        return newPacket(opcode, psn, path.lid(), route == null ? null : route.from(qp.number()), destQp);
+    }
+
+    /** Moves to the alternate path if that is armed, and returns whether it did. */
+    public boolean migrate() {
+        if (migration != MigrationState.ARMED) {
+            return false;
+        }
+        QpAttributes.AlternatePath next = requireNonNull(alternate);
+        primary = resolve(next.address());
+        qp.set(QpAttr.PORT, next.address().port());
+        qp.set(QpAttr.PKEY_INDEX, next.pkeyIndex());
+        qp.set(QpAttr.TIMEOUT, next.timeout());
+        alternate = null;
+        migration = MigrationState.MIGRATED;
+        qp.adapter().recorder().count(Counter.RC_MIGRATIONS);
+        qp.adapter().recorder().emit(MIGRATION, qp.number(), next.address().port());
+        qp.migrated();
+        return true;
+    }
+
+    /** Whether the packet came the right way. Its MigReq bit arms a migration, or tells of the peer's. */
+    boolean admit(Packet packet, Port inPort) {
+        if (primary == null) {
+            return inPort.number() == qp.get(QpAttr.PORT);
+        }
+        if (migration == MigrationState.ARMED && packet.migrated) {
+            if (resolve(requireNonNull(alternate).address()).brought(packet, inPort)) {
+                return migrate();
+            }
+            qp.raise(AsyncEvent.Type.PATH_MIG_ERR);
+            return false;
+        }
+        boolean fromPeer = primary.brought(packet, inPort);
+        if (fromPeer && migration == MigrationState.REARM && !packet.migrated) {
+            migration = MigrationState.ARMED;
+        }
+        return fromPeer;
+    }
+
+    /** Refuses a change before any of it is made. */
+    void check(QpAttributes change) {
+        Set<QpAttr> mask = change.mask();
+        if (mask.contains(QpAttr.AV)) {
+            int port = resolve(change.path()).port();
+            if (port
+                    != (mask.contains(QpAttr.PORT)
+                            ? change.get(QpAttr.PORT)
+                            : qp.state() == QpState.SQD ? port : qp.get(QpAttr.PORT))) {
+                throw new RdmaException(Errno.EINVAL, "the path starts at another port than the queue pair's");
+            }
+        }
+        if (mask.contains(QpAttr.ALT_PATH)) {
+            QpAttributes.AlternatePath path = change.alternatePath();
+            if (qp.port().port().isEthernet()) {
+                throw new RdmaException(Errno.EINVAL, "Linux allows no alternate path on RoCE");
+            }
+            Path unused = resolve(path.address());
+            VerbsContext.checked(
+                    "the alternate P_Key index",
+                    path.pkeyIndex(),
+                    0,
+                    qp.port().port().pkeyTableLength() - 1);
+            VerbsContext.checked("the alternate timeout", path.timeout(), 0, 31);
+        }
+        if (mask.contains(QpAttr.PATH_MIG_STATE)
+                && change.migration() != MigrationState.MIGRATED
+                && (change.migration() == MigrationState.ARMED
+                        || (alternate == null && !mask.contains(QpAttr.ALT_PATH)))) {
+            throw new RdmaException(Errno.EINVAL, "REARM needs an alternate path, and only the adapter may set ARMED");
+        }
+    }
+
+    /** After the numbers of the same change. */
+    void apply(QpAttributes change) {
+        Set<QpAttr> mask = change.mask();
+        if (mask.contains(QpAttr.AV)) {
+            primary = resolve(change.path());
+            qp.set(QpAttr.PORT, primary.port());
+        } else if (primary != null && mask.contains(QpAttr.PORT)) {
+            primary = new Path(qp.get(QpAttr.PORT), primary.lid(), primary.global());
+        }
+        if (mask.contains(QpAttr.ALT_PATH)) {
+            alternate = change.alternatePath();
+        }
+        if (mask.contains(QpAttr.PATH_MIG_STATE) && !(change.migration() == MigrationState.MIGRATED && migrate())) {
+            migration = change.migration();
+        }
+    }
+
+    void describe(QpAttributes into) {
+        into.migration(migration);
+        if (primary != null) {
+            into.path(qp.port().describe(primary));
+        }
+        if (alternate != null) {
+            into.alternatePath(alternate);
+        }
+    }
+
+    void clear() {
+        primary = null;
+        alternate = null;
+        migration = MigrationState.MIGRATED;
+    }
+
+    private Path resolve(AhAttributes address) {
+        Path path = qp.adapter().port(address.port()).resolve(address);
+        GlobalRoute route = path.global();
+        if (Lid.isMulticast(path.lid()) || (route != null && route.destination().isMulticast())) {
+            throw new RdmaException(Errno.EINVAL, "a connection cannot lead to a multicast group");
+        }
+        return route == null
+                ? path
+                : new Path(path.port(), path.lid(), route.between(qp.number(), qp.get(QpAttr.DEST_QPN)));
+    }
+
+    private Packet newPacket(Opcode opcode, int psn, int dlid, @Nullable GlobalRoute route, int destQp) {
+        Port port = qp.port().port();
+        Packet packet = new Packet(opcode, port.lid(), dlid, destQp);
+        packet.global = route;
+        packet.psn = psn;
+        packet.pkey = port.pkey(qp.get(QpAttr.PKEY_INDEX));
+        packet.migrated = migration == MigrationState.MIGRATED && !qp.adapter().has(Quirk.LOOSE_FLAGS);
+        return packet;
+    }
+}

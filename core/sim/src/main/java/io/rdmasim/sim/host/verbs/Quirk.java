@@ -1,0 +1,37 @@
+package io.rdmasim.sim.host.verbs;
+
+/** The ways in which a device departs from the InfiniBand specification. Each is asked for where the behaviour differs. */
+public enum Quirk {
+    /** A retry count of 7 never runs out. */
+    ENDLESS_RETRY,
+    /** Transport timers are kernel timers, which expire on a 4 ms tick. */
+    TIMER_TICK,
+    /** At most 128 packets are unacknowledged. */
+    SMALL_WINDOW,
+    /** After an RNR NAK the whole message is sent again, and packets behind the refused one draw a sequence NAK. */
+    RNR_RESTARTS_MESSAGE,
+    /** Every duplicate is acknowledged, whether or not it asks for that. */
+    ACKS_EVERY_DUPLICATE,
+    /** A READ is served whole before the next request is looked at, so none is ever one too many. */
+    SERVES_READS_AT_ONCE,
+    /** A bad local key on a send or a receive, and a receive that is too small, are all LOC_QP_OP_ERR. */
+    VAGUE_ERRORS,
+    /** A datagram over the MTU completes with success, and is not sent. */
+    SWALLOWS_LONG_DATAGRAMS,
+    /** A failed UC or UD send leads to ERR, not to SQE. */
+    NO_SQE,
+    /** No QP_FATAL, QP_REQ_ERR, QP_ACCESS_ERR, COMM_EST or QP_LAST_WQE_REACHED. */
+    NO_QP_EVENTS,
+    /** A receive that is posted in ERR is flushed only by the next move to ERR. */
+    LATE_RECEIVE_FLUSH,
+    /** An overrun loses one completion and raises an event, and the queue works on. */
+    CQ_SURVIVES_OVERRUN,
+    /** Queues are rings of a power of two, less one, and an unsignalled send frees its entry when it is done. */
+    SOFTWARE_RINGS,
+    /** Atomics are checked for alignment when they are posted. */
+    CHECKS_ALIGNMENT_EARLY,
+    /** MigReq is never set, MADs ask for an ACK, and every receive claims to have a GRH. */
+    LOOSE_FLAGS,
+    /** The GID table has no RoCE v1 entries. */
+    NO_ROCE_V1
+}

@@ -1,0 +1,47 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Sge;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Posted receives, of one queue pair or shared. */
+final class ReceiveQueue {
+    private final ArrayDeque<RecvWqe> posted = new ArrayDeque<>(1);
+    private final int depth;
+    private final int maxSge;
+
+    ReceiveQueue(int depth, int maxSge) {
+        this.depth = depth;
+        this.maxSge = maxSge;
+    }
+
+    int depth() {
+        return depth;
+    }
+
+    int size() {
+        return posted.size();
+    }
+
+    /** {@code inUse} entries have been taken but still occupy the queue. */
+    void post(long wrId, Sge[] buffers, Pd pd, int inUse) {
+        List<Sge> list = List.of(buffers);
+        long length = SendWqe.lengthOf(list, maxSge);
+        if (posted.size() + inUse >= depth) {
+            throw new RdmaException(Errno.ENOMEM, "the receive queue is full");
+        }
+        posted.add(new RecvWqe(wrId, list, length, pd));
+    }
+
+    @Nullable
+    RecvWqe take() {
+        return posted.poll();
+    }
+
+    void clear() {
+        posted.clear();
+    }
+}

@@ -1,0 +1,51 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Sge;
+import io.rdmasim.api.SharedReceiveQueue;
+import org.jspecify.annotations.Nullable;
+
+/** A shared receive queue. */
+final class Srq extends Handle implements SharedReceiveQueue {
+    private final Pd pd;
+    private final ReceiveQueue queue;
+    private int limit;
+
+    Srq(Pd pd, ReceiveQueue queue) {
+        super(pd.context, Resource.SRQ, pd);
+        this.pd = pd;
+        this.queue = queue;
+    }
+
+    @Override
+    public void postRecv(long wrId, Sge... buffers) {
+        requireAlive();
+        queue.post(wrId, buffers, pd, 0);
+    }
+
+    @Override
+    public void setLimit(int newLimit) {
+        requireAlive();
+        limit = VerbsContext.checked("the limit", newLimit, 0, queue.depth());
+    }
+
+    @Override
+    public int limit() {
+        return limit;
+    }
+
+    @Override
+    public void destroy() {
+        free();
+    }
+
+    @Nullable
+    RecvWqe take() {
+        RecvWqe wqe = queue.take();
+        if (wqe != null && queue.size() < limit) {
+            limit = 0;
+            context.raise(new AsyncEvent(AsyncEvent.Type.SRQ_LIMIT_REACHED, null, null, this, 0), this);
+        }
+        return wqe;
+    }
+}

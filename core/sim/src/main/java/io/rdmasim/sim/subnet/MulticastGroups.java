@@ -1,0 +1,156 @@
+package io.rdmasim.sim.subnet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.fabric.MulticastTable;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.MemberRecord;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.Smp;
+import io.rdmasim.sim.wire.SwitchInfo;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The administrator's multicast groups, and the trees that carry them. A group is made by its first join and ends with
+ * its last member. A join is answered at once, so a member's first datagrams can come before the tables do.
+ */
+final class MulticastGroups {
+    private record Group(int lid, int qkey, Set<Long> members) {}
+
+    private final SmpQueue smps;
+    private final Map<Gid, Group> groups = new LinkedHashMap<>();
+    private final BitSet lidsInUse = new BitSet();
+
+    /** By switch GUID and attribute modifier, each block as the switch has confirmed it. Null if it has not. */
+    private final Long2ObjectHashMap<Map<Integer, @Nullable Payload>> programmed = new Long2ObjectHashMap<>();
+
+    private @Nullable Subnet subnet;
+    private boolean writing;
+    private boolean stale;
+
+    MulticastGroups(SmpQueue smps) {
+        this.smps = smps;
+    }
+
+    /** Ports that are gone lose their memberships, and the trees follow the new cabling. */
+    void serve(Subnet configured) {
+        subnet = configured;
+        groups.values().forEach(group -> group.members.removeIf(guid -> configured.endPort(guid) == null));
+        changed();
+    }
+
+    Mad answer(Mad request) {
+        MemberRecord asked = MemberRecord.decode(request);
+        SubnetPort port = requireNonNull(subnet).endPort(asked.port().guid());
+        Group group = groups.get(asked.group());
+        boolean joins = request.method() == Mad.SET;
+        if (port == null || !asked.group().isMulticast() || (group == null ? !joins : group.qkey != asked.qkey())) {
+            return asked.answer(request, MemberRecord.STATUS_INVALID);
+        }
+        if (group == null) {
+            int index = lidsInUse.nextClearBit(0);
+            if (index == SwitchInfo.MULTICAST_CAPACITY) {
+                return asked.answer(request, MemberRecord.STATUS_NO_RESOURCES);
+            }
+            lidsInUse.set(index);
+            group = new Group(Lid.FIRST_MULTICAST + index, asked.qkey(), new LinkedHashSet<>());
+            groups.put(asked.group(), group);
+        }
+        if (joins ? group.members.add(port.guid) : group.members.remove(port.guid)) {
+            changed();
+        }
+        return new MemberRecord(
+                        asked.group(),
+                        asked.port(),
+                        group.qkey,
+                        group.lid,
+                        port.info().mtu())
+                .answer(request, Mad.STATUS_OK);
+    }
+
+    /** Changes that come while tables are being written add up to one more round. */
+    private void changed() {
+        groups.values().stream()
+                .filter(group -> group.members.isEmpty())
+                .forEach(group -> lidsInUse.clear(group.lid - Lid.FIRST_MULTICAST));
+        groups.values().removeIf(group -> group.members.isEmpty());
+        stale = writing;
+        if (writing || (groups.isEmpty() && programmed.isEmpty())) {
+            return;
+        }
+        writing = true;
+        List<SubnetNode> switches = requireNonNull(subnet).switches;
+        List<MulticastTable> tables =
+                Stream.generate(MulticastTable::new).limit(switches.size()).toList();
+        groups.values().forEach(group -> addTree(group, switches, tables));
+        switches.forEach(node -> write(node, tables.get(node.index)));
+        smps.drain(() -> {
+            writing = false;
+            if (stale) {
+                changed();
+            }
+        });
+    }
+
+    /** The part of the sweep's breadth-first tree that lies between members. */
+    private void addTree(Group group, List<SubnetNode> switches, List<MulticastTable> tables) {
+        int[] membersBelow = new int[switches.size()];
+        int total = 0;
+        for (long guid : group.members) {
+            SubnetPort leafPort = requireNonNull(requireNonNull(subnet).endPort(guid)).peer;
+            if (leafPort != null && leafPort.node.isSwitch) {
+                tables.get(leafPort.node.index).add(group.lid, leafPort.number);
+                membersBelow[leafPort.node.index]++;
+                total++;
+            }
+        }
+        for (int index = switches.size() - 1; index > 0; index--) {
+            if (membersBelow[index] > 0 && membersBelow[index] < total) {
+                SubnetPort up = uplinkOf(switches.get(index));
+                SubnetPort down = requireNonNull(up.peer);
+                tables.get(index).add(group.lid, up.number);
+                tables.get(down.node.index).add(group.lid, down.number);
+                membersBelow[down.node.index] += membersBelow[index];
+            }
+        }
+    }
+
+    private static SubnetPort uplinkOf(SubnetNode node) {
+        return Arrays.stream(node.ports)
+                .filter(port -> port.peer != null && port.peer.node.isSwitch)
+                .min(Comparator.comparingInt(port -> requireNonNull(port.peer).node.index))
+                .orElseThrow();
+    }
+
+    private void write(SubnetNode node, MulticastTable table) {
+        Map<Integer, @Nullable Payload> inPlace = programmed.computeIfAbsent(node.guid, unused -> new TreeMap<>());
+        NavigableSet<Integer> blocks = table.blocks();
+        blocks.addAll(inPlace.keySet());
+        for (int block : blocks) {
+            Payload data = table.block(block);
+            if (!data.equals(inPlace.get(block))) {
+                inPlace.put(block, null);
+                smps.set(
+                        requireNonNull(node.ports[0].route),
+                        Smp.MULTICAST_FORWARDING_TABLE,
+                        block,
+                        data,
+                        unused -> inPlace.put(block, data));
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.formats.scenario.AppClasses;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** Where the classes of a scenario's own apps are. */
+final class ClasspathOption {
+    private static final String OPTION = "--classpath";
+
+    @CommandLine.Option(
+            names = OPTION,
+            paramLabel = "PATH",
+            description =
+                    "Jars and folders with your own apps, as for java -cp (default $" + AppClasses.VARIABLE + ").")
+    private @Nullable String classpath;
+
+    AppClasses open() {
+        return AppClasses.of(text(), classpath != null ? OPTION : AppClasses.VARIABLE);
+    }
+
+    /** Checked, but with any {@code folder/*} left as it is, so that a jar which is added later is found. */
+    String forServices() {
+        AppClasses unused = open();
+        return text();
+    }
+
+    private String text() {
+        return classpath != null ? classpath : System.getenv().getOrDefault(AppClasses.VARIABLE, "");
+    }
+}
