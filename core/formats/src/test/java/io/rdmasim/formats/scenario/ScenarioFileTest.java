@@ -60,6 +60,12 @@ class ScenarioFileTest {
             expect: {connection.up: 1}                                 | unknown metric; did you mean 'connections.up'?
             expect: {apps.client.ops: 1}                               | unknown metric
             expect: {cm.req: about 5}                                  | is not a number
+            faults: [{do: reorder, hosts: h1, rate: 0.1}]              | 'by' is missing
+            machines: [{device: rxd}]                                  | did you mean 'rxe'?
+            apps: [{app: send-bw, hosts: h1, to: h2, bytes: 1MB, iters: 5}] | give either 'bytes' or 'iters'
+            apps: [{app: read-bw, hosts: h1, to: h2, qp: {mtu: 1024}}] | it is for apps with 'connect: manual'
+            apps: [{app: rc-pingpong, hosts: h1, to: h2, qp: {gid_index: 1}}] | from 0 to 0
+            apps: [{app: ud-pingpong, hosts: h1, to: h2, size: 8KiB}]  | must be at most 4096 bytes
             sm: {hosts: "h[0-1]"}                                      | only one subnet manager
             """)
     void aMistakeIsNamedWithItsLine(String line, String cause) throws IOException {
@@ -154,6 +160,19 @@ class ScenarioFileTest {
                 .singleElement()
                 .asString()
                 .contains(":3: apps.0.qp.timeout", "fabric.timing");
+    }
+
+    @Test
+    void keysOfTheOtherLinkLayerGetAWarning() throws IOException {
+        String fabric = "duration: 1s\nfabric: {topology: 'star:3', buffer: 1MB, link_layer: %s}\nsm: {hosts: h1}";
+        assertThat(load(fabric.formatted("infiniband")).warnings())
+                .singleElement()
+                .asString()
+                .contains(":2: fabric.buffer: has no effect");
+        assertThat(load(fabric.formatted("roce")).warnings())
+                .singleElement()
+                .asString()
+                .contains(":3: sm: has no effect");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.rdmasim.sim.observe;
 import io.rdmasim.sim.engine.Digest;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A kind of event and its fields. Each layer declares its own; records carry them, so old ones stay readable. */
 public final class EventType {
@@ -50,6 +51,17 @@ public final class EventType {
 
     public List<Field> fields() {
         return fields;
+    }
+
+    /** One that was read from a record is the same kind as the one that was written. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof EventType type && name.equals(type.name) && fields.equals(type.fields);
+    }
+
+    @Override
+    public int hashCode() {
+        return (int) fingerprint;
     }
 
     boolean isNotable() {
