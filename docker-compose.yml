@@ -13,9 +13,12 @@ x-service: &service
   restart: unless-stopped
   environment:
     RDMASIM_KAFKA: kafka:19092
+    RDMASIM_CLASSPATH: /work/apps/*
     # Inside the container only: the ports are published on 127.0.0.1.
     QUARKUS_HTTP_HOST: 0.0.0.0
     QUARKUS_HTTP_PORT: "8080"
+  # Jars with your own apps. They are read at the start of each run.
+  volumes: ["./apps:/work/apps:ro"]
   # Any free port, so that a service can be scaled. `docker compose ps` shows which.
   ports: ["127.0.0.1::8080"]
   depends_on:
@@ -80,7 +83,10 @@ services:
     command: [--help]
     # Root can write to ./runs whoever owns it. RDMASIM_USER=$(id -u):$(id -g) makes the files yours.
     user: ${RDMASIM_USER:-0:0}
+    environment:
+      RDMASIM_CLASSPATH: /work/apps/*
     volumes:
+      - ./apps:/work/apps:ro
       - ./scenarios:/work/scenarios:ro
       - ./runs:/work/runs
 

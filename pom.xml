@@ -31,6 +31,7 @@
     <module>sm-service</module>
     <module>scenario-runner</module>
     <module>dist</module>
+    <module>examples/custom-app</module>
     <module>system-tests</module>
     <module>bench</module>
   </modules>
