@@ -32,6 +32,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that its jar is built first: the tests give it with the classpath option. -->
+    <dependency>
+      <groupId>io.rdmasim</groupId>
+      <artifactId>rdmasim-custom-app</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -71,6 +71,7 @@ class ArchitectureTest {
                         "io.rdmasim.api",
                         "",
                         "java.lang",
+                        "java.lang.annotation",
                         "java.lang.invoke",
                         "java.lang.runtime",
                         "java.nio",

@@ -20,7 +20,7 @@ class CaptureTest {
 
     @BeforeAll
     static void capture() throws Exception {
-        Product.require(Product.succeeds("tshark", "--version"), "needs tshark");
+        Tshark.require();
         Product.run("scenarios/small-storm.yaml", dir.resolve("storm"), "--pcap", dir.resolve("storm.pcap"));
         Path bulk = Files.writeString(dir.resolve("bulk.yaml"), """
                 duration: 1s
@@ -31,23 +31,14 @@ class CaptureTest {
         Product.run(bulk, dir.resolve("bulk"), "--pcap", dir.resolve("bulk.pcap"), "--capture", "h[1-2]");
     }
 
-    /** With its default settings, heuristics and all. */
     private static List<String> tshark(String capture, String filter, String field) throws Exception {
-        return Product.command(
-                        "tshark", "-r", dir.resolve(capture + ".pcap"), "-Y", filter, "-T", "fields", "-e", field)
-                .expect(0)
-                .out()
-                .lines()
-                .toList();
+        return Tshark.read(dir.resolve(capture + ".pcap"), filter, field);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"storm", "bulk"})
     void nothingIsMalformedAndTimeNeverGoesBack(String capture) throws Exception {
-        assertThat(tshark(
-                        capture,
-                        "_ws.malformed || _ws.expert.severity >= warning || !infiniband.bth || frame.time_delta < 0",
-                        "frame.number"))
+        assertThat(tshark(capture, Tshark.FLAWED + " || !infiniband.bth", "frame.number"))
                 .isEmpty();
     }
 

@@ -24,12 +24,15 @@ import io.rdmasim.proto.PacketList;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.sim.wire.Opcode;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,6 +54,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One cluster from {@code rdmasim up}: a real broker, three node-services and two switch-services. */
@@ -68,7 +72,18 @@ class ClusterTest {
 
     @BeforeAll
     static void up() throws Exception {
-        rdmasim("up", "--detach", "--free-ports", "--dir", clusterDir, "--node-services", 3, "--switch-services", 2)
+        rdmasim(
+                        "up",
+                        "--detach",
+                        "--free-ports",
+                        "--dir",
+                        clusterDir,
+                        "--node-services",
+                        3,
+                        "--switch-services",
+                        2,
+                        "--classpath",
+                        OwnAppTest.JAR + File.pathSeparator + OwnAppTest.TEST_CLASSES)
                 .expect(0);
         kafka = cluster().required("kafka").asText();
     }
@@ -122,12 +137,84 @@ class ClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
     void randomScenariosGiveTheResultOfOneProcess(long seed) {
         ScenarioFile file = RandomScenario.generate(
                 seed,
                 seed % 2 == 0 ? "coarse" : seed == 1 ? "{host: 1ms, switch: 300us}" : "{host: 500us, switch: 1ms}");
         assertThat(overKafka(file, "random-" + seed)).as(file.text().yaml()).isEqualTo(Trace.onThreads(file, 1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fabric.link_layer=infiniband", "fabric.link_layer=roce"})
+    void everyToolPrintsWhatItDoesInOneProcessAndReplays(String layer) throws Exception {
+        String tools = "scenarios/tools.yaml";
+        JsonNode remote = Product.run(
+                tools, dir.resolve("remote"), "--set", layer, "--set", LONG_LINKS, "--trace", "h1", "--kafka", kafka);
+        Product.assertSameResult(
+                remote, Product.run(tools, dir.resolve("local"), "--set", layer, "--set", LONG_LINKS, "--trace", "h1"));
+        assertThat(dir.resolve("remote/output.txt")).hasSameBinaryContentAs(dir.resolve("local/output.txt"));
+        assertThat(dir.resolve("remote/events.pb.gz")).hasSameBinaryContentAs(dir.resolve("local/events.pb.gz"));
+        rdmasim("replay", "--kafka", kafka, remote.required("run_id").asText(), "--node", "h1")
+                .expect(0);
+    }
+
+    @Test
+    void aUsersAppRunsOnTheServicesAndReplays() throws Exception {
+        JsonNode remote = Product.run(
+                OwnAppTest.SCENARIO, dir.resolve("remote"), "--classpath", OwnAppTest.JAR, "--kafka", kafka);
+        Product.assertSameResult(
+                remote, Product.run(OwnAppTest.SCENARIO, dir.resolve("local"), "--classpath", OwnAppTest.JAR));
+        String id = remote.required("run_id").asText();
+        rdmasim("replay", "--kafka", kafka, id, "--node", "h5", "--classpath", OwnAppTest.JAR)
+                .expect(0);
+        assertThat(rdmasim("replay", "--kafka", kafka, id, "--node", "h5")
+                        .expect(2)
+                        .err())
+                .contains("custom-app.jar");
+        assertThat(get(cluster().required("url").asText() + "/api/runs/" + id).body())
+                .contains("finished");
+    }
+
+    @Test
+    void anotherBuildOfTheAppIsRefused() throws Exception {
+        Path other = Files.copy(OwnAppTest.JAR, dir.resolve("other.jar"));
+        try (FileSystem jar = FileSystems.newFileSystem(other)) {
+            Files.copy(
+                    OwnAppTest.TEST_CLASSES.resolve("io/rdmasim/system/FaultyApp.class"), jar.getPath("Added.class"));
+        }
+        assertThat(rdmasim(
+                                "run",
+                                OwnAppTest.SCENARIO,
+                                "--classpath",
+                                other,
+                                "--kafka",
+                                kafka,
+                                "--out",
+                                dir.resolve("out"))
+                        .expect(3)
+                        .err())
+                .contains("need the classes of 'other.jar' exactly as they were built");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"throws, no credits left", "loops, loops endlessly"})
+    void aFailingAppEndsItsRunAndNotTheService(String fault, String cause) throws Exception {
+        List<JsonNode> pids = cluster().findValues("pid");
+        assertThat(rdmasim(
+                                "run",
+                                FaultyApp.scenario(dir, fault),
+                                "--classpath",
+                                OwnAppTest.TEST_CLASSES,
+                                "--kafka",
+                                kafka,
+                                "--out",
+                                dir.resolve("out"))
+                        .expect(1)
+                        .err())
+                .contains("the app 'FaultyApp' failed on h2 at 0.005000000 s", cause, "FaultyApp.goWrong");
+        Product.run(SMALL, dir.resolve("next"), "--kafka", kafka, "--set", "duration=1s", "--set", "expect={}");
+        assertThat(cluster().findValues("pid")).isEqualTo(pids);
     }
 
     @Test

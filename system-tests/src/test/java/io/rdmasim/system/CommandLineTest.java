@@ -85,6 +85,24 @@ class CommandLineTest {
     }
 
     @Test
+    void aTracedHostsEventsReadLikeTheKernels() throws Exception {
+        String printed = rdmasim("run", "scenarios/tools.yaml", "--out", dir, "--trace", "h1")
+                .expect(0)
+                .out();
+        assertThat(printed).contains("h1: ping data: rdma-ping-0: ABCDEFGHIJ", "10 iters in");
+        assertThat(rdmasim("events", dir, "--node", "h1", "--type", "icm_*", "--kernel")
+                        .expect(0)
+                        .out()
+                        .lines())
+                .isNotEmpty()
+                .allMatch(line -> line.matches("\\d+\\.\\d{6}: icm_\\w+: local_id=\\d+ remote_id=\\d+ .*"));
+        assertThat(rdmasim("events", dir, "--node", "h2", "--type", "icm_*")
+                        .expect(0)
+                        .out())
+                .isEmpty();
+    }
+
+    @Test
     void aRunsFolderOfFormatOneStillOpens() throws Exception {
         Path stored = Product.CHECKOUT.resolve("system-tests/src/test/resources/run-format-1");
         int established = Json.read(stored.resolve("summary.json"))

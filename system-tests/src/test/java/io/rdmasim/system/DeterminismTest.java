@@ -30,15 +30,16 @@ class DeterminismTest {
         assertThat(single.result().metrics())
                 .as(file.text().yaml())
                 .containsEntry("apps.client.corrupt", 0L)
-                .containsEntry("apps.write-bw.corrupt", 0L);
+                .containsEntry("apps.bulk.corrupt", 0L)
+                .containsEntry("apps.tool.corrupt", 0L);
     }
 
-    /** Without write-bw, which does not take a broken transfer up again. */
+    /** Without the bulk app, which does not take a broken transfer up again. */
     @Property(tries = 200, seed = "2")
     void afterTheLastFaultEveryConnectionRecovers(@ForAll long seed) {
         Setting yaml = Yaml.parse(RandomScenario.generate(seed, TIMINGS).text().yaml(), "random");
         ScenarioFile file =
-                ScenarioFile.of(new ScenarioText(Yaml.write(Overrides.apply(yaml, "apps.write-bw.start=1h")), null));
+                ScenarioFile.of(new ScenarioText(Yaml.write(Overrides.apply(yaml, "apps.bulk.start=1h")), null));
         RunResult result = Trace.onThreads(file, 1).result();
         assertThat(result.count("connections.up"))
                 .as(file.text().yaml())

@@ -51,10 +51,13 @@ final class Product {
     }
 
     static Running start(Object... arguments) throws IOException {
+        return startCommand(
+                Stream.concat(Stream.of(executable()), Arrays.stream(arguments)).toArray());
+    }
+
+    static Path executable() throws IOException {
         try (Stream<Path> homes = Files.list(CHECKOUT.resolve("dist/target/home"))) {
-            return startCommand(Stream.concat(
-                            Stream.of(homes.findFirst().orElseThrow().resolve("bin/rdmasim")), Arrays.stream(arguments))
-                    .toArray());
+            return homes.findFirst().orElseThrow().resolve("bin/rdmasim");
         }
     }
 

@@ -23,13 +23,15 @@ final class RandomScenario {
         String yaml = """
                 seed: %s
                 duration: 45s
-                fabric: {topology: '%s', timing: %s, start: %s, mtu: %s, link_training: 100ms}
+                fabric: {topology: '%s', timing: %s, start: %s, mtu: %s, link_training: 100ms, %s}
                 sm: {hosts: h%s}
+                machines: [{hosts: 'h[0-3]', device: %s}, {hosts: 'h[4-7]', device: %s}]
                 apps:
                   - {app: server, hosts: 'h[0-1]', backlog: %s, accept_time: %s}
                   - {app: client, hosts: 'h[1-7]', to: 'h[0-1]', connections: %s, heartbeat: 6s, echo_timeout: 2s, connect_timeout: %s,
                      qp: {timeout: 14, retry_cnt: %s}, reconnect: {delay: 200ms, backoff: 2, max_delay: 1s, jitter: %s}}
-                  - {app: write-bw, hosts: 'h[4-7]', pattern: permutation, bytes: %s, start: %sms, qp: {timeout: 15}, reconnect: {delay: 500ms}}
+                  - {app: %s, name: bulk, hosts: 'h[4-7]', pattern: permutation, bytes: %s, start: %sms, qp: {timeout: 15}, reconnect: {delay: 500ms}}
+                  - {app: %s, name: tool, hosts: 'h[2-3]', to: 'h[6-7]', port: 9000, start: 2s, reconnect: {delay: 500ms}}
                 faults: [%s]
                 """.formatted(
                         seed,
@@ -37,15 +39,24 @@ final class RandomScenario {
                         pick.oneOf(timings),
                         pick.oneOf("up", "cold"),
                         pick.oneOf("1024", "4096"),
+                        pick.oneOf(
+                                "link_layer: infiniband",
+                                "link_layer: infiniband",
+                                "link_layer: roce, buffer: 16KiB",
+                                "link_layer: roce, ip: ipv6, flow_control: none, buffer: 64KiB"),
                         pick.random.nextInt(8),
+                        pick.oneOf("hca", "rxe"),
+                        pick.oneOf("hca", "rxe"),
                         pick.oneOf("4", "1024"),
                         pick.oneOf("0s", "5ms"),
                         1 + pick.random.nextInt(2),
                         pick.oneOf("1s", "5s"),
-                        pick.random.nextInt(8),
+                        pick.random.nextInt(7),
                         pick.oneOf("0", "0.3", "full", "decorrelated"),
+                        pick.oneOf("write-bw", "send-bw", "read-bw"),
                         pick.oneOf("100KB", "1MB"),
                         pick.random.nextInt(3000),
+                        pick.oneOf("rping, count: 5", "rc-pingpong, iters: 5", "ud-pingpong, iters: 5"),
                         faults);
         return ScenarioFile.of(new ScenarioText(yaml, null));
     }
@@ -59,8 +70,11 @@ final class RandomScenario {
                 "do: crash, " + hosts,
                 "do: latency, add: 3ms, jitter: 2ms, " + cables,
                 "do: loss, rate: 0.1, " + cables,
+                "do: " + oneOf("corrupt", "duplicate", "reorder, by: 2ms") + ", rate: 0.1, " + cables,
+                "do: device-remove, " + hosts,
                 "do: drop, count: 5, packets: "
-                        + oneOf("cm.req", "cm.rep", "cm.rtu", "cm.dreq", "rc.ack", "sa.path", "all") + ", " + hosts);
+                        + oneOf("cm.req", "cm.rep", "cm.rtu", "cm.dreq", "rc.ack", "sa.path", "arp", "all") + ", "
+                        + hosts);
         return "{at: %sms, for: %sms, every: 1500ms, times: %s, %s}"
                 .formatted(random.nextInt(4000), random.nextInt(2500), 1 + random.nextInt(2), what);
     }
