@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
 
-/** Cuts a scenario into one shard for each service: switches first, then the subnet manager's host, then the other hosts. */
+/** Cuts a scenario into one shard for each service: switches first, then the subnet managers' hosts, then the other hosts. */
 record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
     /** With links shorter than this, rounds and not packets decide how long a run takes. */
     private static final long SHORT_LINK = 100 * MICROSECOND;
@@ -34,7 +34,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
             int available = services.applyAsInt(role);
             boolean keepTogether = role == Role.SWITCH && !ShardMap.switchesCanBeSplit(fabric);
             int shards = Math.min(nodes.size(), keepTogether ? 1 : available);
-            if (shards < available && (role != Role.SM || scenario.sm() != null)) {
+            if (shards < available && (role != Role.SM || shards > 0)) {
                 warnings.add("%s of the %s %ss will be idle: %s"
                         .formatted(
                                 available - shards,
@@ -57,6 +57,14 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
                     MILLISECOND / (2 * lookahead)));
         }
         return new ClusterLayout(map, roles, warnings);
+    }
+
+    /** A manager on a switch runs with it. */
+    static boolean needs(Role role, Scenario scenario) {
+        return role != Role.SM
+                || scenario.managers().stream()
+                        .anyMatch(manager ->
+                                !scenario.topology().node(manager.node()).isSwitch());
     }
 
     /** A host replays from the topics only if all its traffic crosses them. */

@@ -14,6 +14,7 @@ import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.Simulation;
 import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayList;
@@ -163,7 +164,9 @@ public final class HostReplay {
                                 packet.payload);
         return "%s at %s to %s, fingerprint %016x"
                 .formatted(
-                        frame.isEndToEnd() ? PacketKind.of(frame) : "igmp",
+                        frame.isEndToEnd()
+                                ? PacketKind.of(frame)
+                                : frame instanceof LinkSignal ? "a link signal" : "igmp",
                         Units.formatTime(frame.sentAt),
                         to,
                         frame.fingerprint());

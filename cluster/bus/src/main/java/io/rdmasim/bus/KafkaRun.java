@@ -45,8 +45,7 @@ public final class KafkaRun {
         Deadline deadline = new Deadline(Bus.PATIENCE);
         for (Role role : Role.values()) {
             services.put(
-                    role,
-                    role == Role.SM && file.scenario().sm() == null ? List.of() : awaitServices(bus, role, deadline));
+                    role, ClusterLayout.needs(role, file.scenario()) ? awaitServices(bus, role, deadline) : List.of());
         }
         layout = ClusterLayout.of(
                 file.scenario(), role -> requireNonNull(services.get(role)).size());

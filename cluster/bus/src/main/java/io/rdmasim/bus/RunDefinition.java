@@ -29,6 +29,9 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
         if (file.text().topology() != null) {
             spec.setTopology(file.text().topology());
         }
+        if (file.text().tables() != null) {
+            spec.setTables(file.text().tables());
+        }
         if (file.classes() != null) {
             file.classes()
                     .fingerprints()
@@ -71,7 +74,11 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
         spec.getCapturedNodesList().forEach(captured::set);
         return new RunDefinition(
                 ScenarioFile.of(
-                        new ScenarioText(spec.getScenario(), spec.hasTopology() ? spec.getTopology() : null), classes),
+                        new ScenarioText(
+                                spec.getScenario(),
+                                spec.hasTopology() ? spec.getTopology() : null,
+                                spec.hasTables() ? spec.getTables() : null),
+                        classes),
                 new ShardMap(
                         spec.getShardOfList().stream().mapToInt(shard -> shard).toArray()),
                 new Detail(traced, captured),

@@ -9,11 +9,13 @@ import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -52,9 +54,7 @@ public final class Metrics {
                         .orElse(0));
         List.of(Peak.SA_QUEUE, Peak.BUFFER)
                 .forEach(peak -> metrics.count(peak.metric(), tally.peaks().getOrDefault(peak.metric(), 0L)));
-        metrics.seconds(
-                Peak.SUBNET_UP.metric(),
-                tally.peaks().getOrDefault(Peak.SUBNET_UP.metric(), scenario.sm() == null ? 0 : scenario.duration()));
+        metrics.management(scenario, tally);
         metrics.connections(tally.ends());
         metrics.recovery(tally.recoveries().toLongArray());
         Stream.concat(scenario.apps().stream().map(Deployment::name), tally.apps().keySet().stream())
@@ -88,6 +88,38 @@ public final class Metrics {
         }
         count("connections.up", up);
         count("connections.half_open", halfOpen);
+    }
+
+    /** Nothing is known of a manager that is another program. Records of early models have the first of these as a peak. */
+    private void management(Scenario scenario, Tally tally) {
+        List<Spell> spells = tally.spells();
+        long end = scenario.managers().isEmpty() ? 0 : scenario.duration();
+        long up = spells.stream()
+                .filter(spell -> spell.kind() == Spell.Kind.CONFIGURED)
+                .mapToLong(Spell::until)
+                .min()
+                .orElse(end);
+        seconds("sm.subnet_up_s", tally.peaks().getOrDefault("sm.subnet_up_s", up));
+        seconds("sm.failover_s", longestWait(spells, Spell.Kind.MASTER_LOST, Spell.Kind.CONFIGURED, end));
+        seconds("sm.reroute_s", longestWait(spells, Spell.Kind.LINK_LOST, Spell.Kind.ROUTED, end));
+    }
+
+    /** From a loss to the end of the first sweep that began after it, or else to the end of the run. */
+    private static long longestWait(List<Spell> spells, Spell.Kind loss, Spell.Kind remedy, long end) {
+        long longest = 0;
+        long madeGood = end;
+        for (Spell spell : spells.stream()
+                .sorted(Comparator.comparingLong(Spell::from)
+                        .thenComparing(Spell::kind)
+                        .reversed())
+                .toList()) {
+            if (spell.kind() == remedy) {
+                madeGood = Math.min(madeGood, spell.until());
+            } else if (spell.kind() == loss) {
+                longest = Math.max(longest, madeGood - spell.from());
+            }
+        }
+        return longest;
     }
 
     private void recovery(long[] times) {

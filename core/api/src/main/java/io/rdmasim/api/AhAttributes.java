@@ -12,33 +12,55 @@ public final class AhAttributes {
     private final int gidIndex;
     private final int hopLimit;
     private final int flowLabel;
+    private final int serviceLevel;
+    private final int pathBits;
 
-    private AhAttributes(int port, int lid, @Nullable Gid gid, int gidIndex, int hopLimit, int flowLabel) {
+    private AhAttributes(
+            int port,
+            int lid,
+            @Nullable Gid gid,
+            int gidIndex,
+            int hopLimit,
+            int flowLabel,
+            int serviceLevel,
+            int pathBits) {
         this.port = port;
         this.lid = lid;
         this.gid = gid;
         this.gidIndex = gidIndex;
         this.hopLimit = hopLimit;
         this.flowLabel = flowLabel;
+        this.serviceLevel = serviceLevel;
+        this.pathBits = pathBits;
     }
 
     /** Without a GRH, which only InfiniBand allows. */
     public static AhAttributes local(int port, int lid) {
-        return new AhAttributes(port, lid, null, 0, 0, 0);
+        return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0);
     }
 
     /** To {@code gid}, from the local entry {@code gidIndex}, with a hop limit of 64. Ethernet ignores the LID. */
     public static AhAttributes global(int port, int lid, Gid gid, int gidIndex) {
-        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0);
+        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0);
     }
 
     public AhAttributes withHopLimit(int hops) {
-        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel);
+        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel, serviceLevel, pathBits);
     }
 
     /** On RoCE v2 the label sets the UDP source port, and so which of several equal routes is taken. */
     public AhAttributes withFlowLabel(int label) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label);
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label, serviceLevel, pathBits);
+    }
+
+    /** On InfiniBand the level chooses the virtual lane of each link. Ethernet ignores it. */
+    public AhAttributes withServiceLevel(int level) {
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, level, pathBits);
+    }
+
+    /** Which of the local port's LIDs to send from, if the subnet has an LMC above 0. */
+    public AhAttributes withPathBits(int bits) {
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, bits);
     }
 
     public int port() {
@@ -64,5 +86,13 @@ public final class AhAttributes {
 
     public int flowLabel() {
         return flowLabel;
+    }
+
+    public int serviceLevel() {
+        return serviceLevel;
+    }
+
+    public int pathBits() {
+        return pathBits;
     }
 }

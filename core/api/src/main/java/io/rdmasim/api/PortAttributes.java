@@ -10,7 +10,8 @@ public record PortAttributes(
         int maxMessageBytes,
         int pkeyTableLength,
         int badPkeyCount,
-        int qkeyViolationCount) {
+        int qkeyViolationCount,
+        int lmc) {
     /** ibv_port_state. */
     public enum State {
         DOWN,

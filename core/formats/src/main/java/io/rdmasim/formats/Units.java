@@ -101,8 +101,11 @@ public final class Units {
                 .orElse(null);
     }
 
-    /** A plain number, or a percentage. */
+    /** A plain number, a hexadecimal one, or a percentage. */
     public static BigDecimal number(String text) {
+        if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
+            return new BigDecimal(new BigInteger(text.substring(2), 16));
+        }
         Matcher quantity = quantity(text, "a number");
         return switch (unit(quantity)) {
             case "" -> number(quantity);

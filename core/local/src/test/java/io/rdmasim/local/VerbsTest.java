@@ -191,8 +191,8 @@ class VerbsTest {
         "0, 0, RETRY_EXC_ERR"
     })
     void partitionsMustMatchAndOneSideBeAFullMember(int own, int others, String status) {
-        rig.node("h1").port(1).setPkey(3, own);
-        rig.node("h2").port(1).setPkey(3, others);
+        rig.node("h1").port(1).settings().setPkey(3, own);
+        rig.node("h2").port(1).settings().setPkey(3, others);
         Peer.connect(a, b, (peer, step) -> Peer.override(step, QpAttr.PKEY_INDEX, 3));
         a.post(a.write(1, b, 0, 8));
         rig.run(SECOND);

@@ -26,6 +26,7 @@ import picocli.CommandLine.Command;
             TopoCommand.class,
             EventsCommand.class,
             ReplayCommand.class,
+            IbsimCommand.class,
             UpCommand.class,
             DownCommand.class,
             ServeCommand.class

@@ -4,9 +4,13 @@ import com.google.errorprone.annotations.FormatMethod;
 import com.google.errorprone.annotations.FormatString;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.Execution;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.sim.scenario.Scenario;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +26,22 @@ final class RunSummary {
         this.result = result;
     }
 
-    static String of(
+    /** Writes the run's summary and prints these lines. Returns the exit status. */
+    static int conclude(
+            String runId,
+            Scenario scenario,
+            List<Expectation> expectations,
+            Outcome outcome,
+            Duration wall,
+            RunFolder folder)
+            throws IOException {
+        RunResult result = RunResult.of(scenario, expectations, outcome.tally());
+        folder.writeSummary(runId, scenario, result, outcome.execution(), wall);
+        System.out.print(of(runId, scenario, result, outcome.execution(), wall, folder.path()));
+        return result.passed() ? ExitStatus.OK : ExitStatus.FAILED;
+    }
+
+    private static String of(
             String runId, Scenario scenario, RunResult result, Execution execution, Duration wall, Path folder) {
         RunSummary summary = new RunSummary(result);
         String how = execution.shards().isEmpty()
@@ -45,6 +64,7 @@ final class RunSummary {
                 result.count("fabric.hosts"),
                 result.count("fabric.switches"),
                 result.count("fabric.links"));
+        summary.management(scenario);
         summary.connections();
         summary.traffic();
         scenario.apps().forEach(app -> summary.app(app.name()));
@@ -52,6 +72,27 @@ final class RunSummary {
         summary.row("folder", "%s", folder);
         summary.expectations();
         return summary.text.toString();
+    }
+
+    private void management(Scenario scenario) {
+        if (result.count("sm.sweeps") > 0) {
+            double up = result.measure("sm.subnet_up_s");
+            row(
+                    "subnet",
+                    "%s; %,d heavy sweeps%s%s",
+                    up < Time.toSeconds(scenario.duration())
+                            ? String.format(Locale.ROOT, "up at %.3f s", up)
+                            : "never up",
+                    result.count("sm.sweeps"),
+                    longest("sm.reroute_s", "reroute"),
+                    longest("sm.failover_s", "failover"));
+        }
+    }
+
+    private String longest(String metric, String name) {
+        return result.measure(metric) > 0
+                ? String.format(Locale.ROOT, ", longest %s %.3f s", name, result.measure(metric))
+                : "";
     }
 
     private void connections() {

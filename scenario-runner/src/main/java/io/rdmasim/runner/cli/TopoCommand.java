@@ -1,9 +1,12 @@
 package io.rdmasim.runner.cli;
 
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.topology.IbnetdiscoverReader;
 import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.formats.topology.TopologyWriter;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import java.io.IOException;
@@ -15,27 +18,52 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "topo", description = "Describe a topology.")
+@Command(name = "topo", description = "Describe a topology, convert it, or check a routing of it.", sortOptions = false)
 final class TopoCommand implements Callable<Integer> {
     private static final int NAMES_SHOWN = 6;
 
     @Parameters(
             paramLabel = "TOPOLOGY",
-            description = "star:N, fat-tree:K, leaf-spine:leaves=L,spines=S,hosts=H, or a file from ibnetdiscover.")
+            description =
+                    "A file from ibnetdiscover, or star:N, fat-tree:K, leaf-spine:leaves=L,spines=S,hosts=H, ring:N, torus:XxYxZ or"
+                            + " dragonfly:groups=G,switches=S,hosts=H.")
     private String source;
 
     @Option(names = "--json", description = "Print JSON, with every node's name.")
     private boolean json;
 
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "Write it as ibnetdiscover, or as dot for Graphviz.")
+    private @Nullable String format;
+
+    @Mixin
+    private RoutingOptions routing;
+
     @Override
     public Integer call() throws IOException {
+        if (format != null && (json || routing.isGiven())) {
+            throw new BadInputException("--format", "prints only the topology, so it goes with no other option");
+        }
         Topology topology = TopologySpec.isFormula(source)
                 ? Arguments.setting(source, source).parse(TopologySpec::generate)
                 : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source);
+        if (format != null) {
+            boolean dot = !Arguments.setting("--format", format)
+                    .choice(List.of("ibnetdiscover", "dot", "graphviz"))
+                    .equals("ibnetdiscover");
+            System.out.print(
+                    dot ? TopologyWriter.dot(topology) : TopologyWriter.ibnetdiscover(topology, Fabric.USUAL_RATE));
+            return ExitStatus.OK;
+        }
+        RouteReport routes = routing.isGiven() ? routing.check(topology) : null;
         Map<String, Long> rates = topology.cables().stream()
                 .collect(Collectors.groupingBy(
                         cable -> Objects.toString(cable.rate(), "unspecified"), TreeMap::new, Collectors.counting()));
@@ -46,6 +74,7 @@ final class TopoCommand implements Callable<Integer> {
             description.put("links", topology.cables().size());
             description.put("lids", topology.lidsNeeded());
             description.put("rates", rates);
+            description.putAll(routes == null ? Map.of() : routes.fields());
             description.put("switch_names", names(topology.switches()));
             description.put("host_names", names(topology.hosts()));
             System.out.println(Json.pretty(description));
@@ -57,6 +86,7 @@ final class TopoCommand implements Callable<Integer> {
                             .map(rate -> rate.getValue() + " " + rate.getKey())
                             .collect(Collectors.joining(", ", " (rates: ", ")")));
             System.out.println("lids      " + topology.lidsNeeded());
+            System.out.print(routes == null ? "" : routes.text());
         }
         return ExitStatus.OK;
     }

@@ -10,10 +10,12 @@ import io.rdmasim.proto.PacketList;
 import io.rdmasim.proto.PacketRecord;
 import io.rdmasim.proto.PatternRecord;
 import io.rdmasim.proto.RouteRecord;
+import io.rdmasim.proto.SignalRecord;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
@@ -54,9 +56,12 @@ public final class PacketCodec {
 
     public static void decode(LinkTraffic traffic, Consumer<Frame> taker) throws InvalidProtocolBufferException {
         for (PacketRecord record : PacketList.parseFrom(traffic.getPackets()).getPacketsList()) {
-            Frame frame = record.getEtherType() == 0
-                    ? packet(record)
-                    : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
+            SignalRecord signal = record.getSignal();
+            Frame frame = record.hasSignal()
+                    ? new LinkSignal(signal.getLane(), signal.getCredits(), signal.getFault())
+                    : record.getEtherType() == 0
+                            ? packet(record)
+                            : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
             frame.sourceMac = record.getSourceMac();
             frame.destinationMac = record.getDestinationMac();
             frame.hops = record.getHops();
@@ -88,6 +93,11 @@ public final class PacketCodec {
             addPacket(record, packet);
         } else if (frame instanceof EthernetFrame other) {
             addPayload(record.setEtherType(other.etherType), other.payload);
+        } else if (frame instanceof LinkSignal signal) {
+            record.setSignal(SignalRecord.newBuilder()
+                    .setLane(signal.lane)
+                    .setCredits(signal.credits)
+                    .setFault(signal.fault));
         }
         return record.build();
     }
@@ -97,6 +107,8 @@ public final class PacketCodec {
                 .setSlid(packet.slid)
                 .setDlid(packet.dlid)
                 .setDestQp(packet.destQp)
+                .setServiceLevel(packet.serviceLevel)
+                .setLane(packet.lane)
                 .setPsn(packet.psn)
                 .setPkeyComplement(packet.pkey ^ Packet.DEFAULT_PKEY)
                 .setAckRequest(packet.ackRequest)
@@ -144,6 +156,8 @@ public final class PacketCodec {
     private static Packet packet(PacketRecord record) {
         Packet packet =
                 new Packet(Opcode.of(record.getOpcode()), record.getSlid(), record.getDlid(), record.getDestQp());
+        packet.serviceLevel = record.getServiceLevel();
+        packet.lane = record.getLane();
         packet.psn = record.getPsn();
         packet.pkey = record.getPkeyComplement() ^ Packet.DEFAULT_PKEY;
         packet.ackRequest = record.getAckRequest();

@@ -4,9 +4,11 @@ import io.rdmasim.proto.AppTallyRecord;
 import io.rdmasim.proto.ConnectionEndRecord;
 import io.rdmasim.proto.KeyedValue;
 import io.rdmasim.proto.NamedValue;
+import io.rdmasim.proto.SpellRecord;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.observe.Tally;
 
 /** A shard's totals to and from their record. */
@@ -27,6 +29,11 @@ public final class TallyCodec {
                         .setRemoteGuid(end.remoteGuid())
                         .setRemoteId(end.remoteId())
                         .setWanted(end.wanted())));
+        tally.spells()
+                .forEach(spell -> record.addSpells(SpellRecord.newBuilder()
+                        .setKind(spell.kind().name())
+                        .setFrom(spell.from())
+                        .setUntil(spell.until())));
         return record.build();
     }
 
@@ -46,6 +53,9 @@ public final class TallyCodec {
                                 end.getRemoteGuid(),
                                 end.getRemoteId(),
                                 end.getWanted())));
+        record.getSpellsList()
+                .forEach(spell -> tally.spells()
+                        .add(new Spell(Spell.Kind.valueOf(spell.getKind()), spell.getFrom(), spell.getUntil())));
         return tally;
     }
 

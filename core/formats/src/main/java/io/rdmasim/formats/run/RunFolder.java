@@ -34,7 +34,8 @@ public final class RunFolder {
                 OUTPUT_FILE,
                 CLUSTER_FOLDER,
                 ScenarioText.SCENARIO_FILE,
-                ScenarioText.TOPOLOGY_FILE)) {
+                ScenarioText.TOPOLOGY_FILE,
+                ScenarioText.TABLES_FILE)) {
             if (Files.exists(folder.resolve(name))) {
                 throw new BadInputException(
                         folder.toString(),
@@ -51,6 +52,9 @@ public final class RunFolder {
             Files.writeString(folder.resolve(ScenarioText.SCENARIO_FILE), scenario.yaml());
             if (scenario.topology() != null) {
                 Files.writeString(folder.resolve(ScenarioText.TOPOLOGY_FILE), scenario.topology());
+            }
+            if (scenario.tables() != null) {
+                Files.writeString(folder.resolve(ScenarioText.TABLES_FILE), scenario.tables());
             }
             return new TimelineWriter(
                     folder.resolve(EVENTS_FILE), file.scenario().topology());

@@ -3,12 +3,14 @@ package io.rdmasim.formats.scenario;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Collects warnings about settings that are valid but will hardly do what was meant. */
 final class Advice {
-    private final List<String> warnings = new ArrayList<>();
+    /** A setting may be read more than once. */
+    private final Set<String> warnings = new LinkedHashSet<>();
     /** The least that one can be: out of one host, into another, and back. */
     private final long roundTrip;
 

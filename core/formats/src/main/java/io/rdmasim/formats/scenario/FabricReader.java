@@ -1,6 +1,5 @@
 package io.rdmasim.formats.scenario;
 
-import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
@@ -14,11 +13,11 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Costs;
+import io.rdmasim.sim.host.sa.PathCaching;
 import io.rdmasim.sim.host.verbs.DeviceModel;
-import io.rdmasim.sim.subnet.SmSettings;
-import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Mtu;
+import io.rdmasim.sim.wire.PortInfo;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
@@ -27,17 +26,11 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Reads the sections that describe the hardware and its management: {@code fabric}, {@code sm} and {@code machines}. */
+/** Reads the sections that describe the hardware: {@code fabric} and {@code machines}. */
 final class FabricReader {
     private static final long CABLE = 100 * NANOSECOND;
-    /** OpenSM's default. */
-    private static final int SMPS_IN_FLIGHT = 4;
-    /** Links this long would starve a manager with so small a window. */
-    private static final long LONG_LINK = 100 * MICROSECOND;
 
-    private static final int SMPS_IN_FLIGHT_ON_LONG_LINKS = 1024;
-
-    private static final List<String> ROCE_KEYS = List.of("ip", "flow_control", "buffer", "reconvergence");
+    private static final List<String> ROCE_KEYS = List.of("ip", "flow_control", "reconvergence");
 
     private FabricReader() {}
 
@@ -45,7 +38,16 @@ final class FabricReader {
         return new Section(
                 fabric,
                 Stream.concat(
-                                Stream.of("topology", "link_layer", "timing", "start", "rate", "mtu", "link_training"),
+                                Stream.of(
+                                        "topology",
+                                        "link_layer",
+                                        "timing",
+                                        "start",
+                                        "rate",
+                                        "mtu",
+                                        "link_training",
+                                        "buffer",
+                                        "virtual_lanes"),
                                 ROCE_KEYS.stream())
                         .toList());
     }
@@ -63,7 +65,7 @@ final class FabricReader {
             hostLatency = MILLISECOND;
         }
         LinkRate rate =
-                section.find("rate").map(value -> value.parse(Units::rate)).orElse(LinkRate.of(4, LaneSpeed.EDR));
+                section.find("rate").map(value -> value.parse(Units::rate)).orElse(Fabric.USUAL_RATE);
         int mtu = section.find("mtu").map(FabricReader::mtu).orElse(4096);
         return new Fabric(
                 topology,
@@ -72,6 +74,10 @@ final class FabricReader {
                 rate,
                 mtu,
                 section.time("link_training", SECOND),
+                section.find("virtual_lanes")
+                        .map(value -> value.choice(PortInfo.LANE_COUNTS))
+                        .orElse(8),
+                buffer(section, 64 << 10),
                 isRoce(section) ? roce(section) : null);
     }
 
@@ -90,7 +96,8 @@ final class FabricReader {
                     key -> section.find(key).ifPresent(value -> advice.warn(value, "has no effect on InfiniBand")));
             return;
         }
-        if (!sm.entries().isEmpty()) {
+        section.find("virtual_lanes").ifPresent(value -> advice.warn(value, "has no effect on RoCE"));
+        if (!sm.items().isEmpty()) {
             advice.warn(sm, "has no effect on RoCE, which has no subnet manager");
         }
         if (section.choice("start", "up", "cold").equals("cold")) {
@@ -102,53 +109,32 @@ final class FabricReader {
         return section.choice("link_layer", "infiniband", "roce").equals("roce");
     }
 
-    private static RoceSettings roce(Section section) {
+    private static long buffer(Section section, long usual) {
         long buffer =
-                section.find("buffer").map(value -> value.parse(Units::bytes)).orElse(256L << 10);
+                section.find("buffer").map(value -> value.parse(Units::bytes)).orElse(usual);
         if (buffer > 1L << 40) {
             throw section.require("buffer").error("must be at most 1TiB");
         }
+        return buffer;
+    }
+
+    private static RoceSettings roce(Section section) {
         return new RoceSettings(
                 section.choice("ip", "ipv4", "ipv6").equals("ipv6"),
                 section.choice("flow_control", "pfc", "none").equals("pfc"),
-                buffer,
+                buffer(section, 256 << 10),
                 section.time("reconvergence", 50 * MILLISECOND));
-    }
-
-    static SmSettings sm(Setting setting, Fabric fabric, Selectors selectors, Advice advice) {
-        Section section = setting.section(
-                "hosts", "routing", "sweep_interval", "smp_timeout", "smp_retries", "smps_in_flight", "query_time");
-        section.choice("routing", "minhop");
-        List<Topology.NodeSpec> hosts = section.find("hosts")
-                .map(selectors::hosts)
-                .orElse(selectors.ordinaryHosts().subList(0, 1));
-        if (hosts.size() > 1) {
-            throw section.require("hosts")
-                    .error("selects " + hosts.size() + " hosts, but only one subnet manager is supported");
-        }
-        Topology.NodeSpec host = hosts.get(0);
-        if (fabric.topology().cabledPorts(host.id()).isEmpty()) {
-            throw setting.error(
-                    "the subnet manager's host, " + host.name() + ", has no cable; name another in sm.hosts");
-        }
-        long timeout = section.positiveTime("smp_timeout", 200 * MILLISECOND);
-        advice.checkTimeout(section.orEmpty("smp_timeout"), timeout);
-        int window = fabric.hostLatency() >= LONG_LINK ? SMPS_IN_FLIGHT_ON_LONG_LINKS : SMPS_IN_FLIGHT;
-        return new SmSettings(
-                host.id(),
-                section.time("sweep_interval", 10 * SECOND),
-                timeout,
-                section.integer("smp_retries", 0, 100, 3),
-                section.integer("smps_in_flight", 1, 65_536, window),
-                section.time("query_time", 10 * MICROSECOND));
     }
 
     /** A later entry adds to an earlier one for the same host. */
     static IntFunction<Machine> machines(Setting machines, Fabric fabric, Selectors selectors) {
         Machine[] byNode = new Machine[fabric.topology().nodes().size()];
-        Arrays.fill(byNode, new Machine(fabric.roce() == null ? DeviceModel.HCA : DeviceModel.RXE, Costs.standard()));
+        Arrays.fill(
+                byNode,
+                new Machine(
+                        fabric.roce() == null ? DeviceModel.HCA : DeviceModel.RXE, Costs.standard(), PathCaching.OFF));
         for (Setting item : machines.list()) {
-            Section machine = item.section("hosts", "device", "costs");
+            Section machine = item.section("hosts", "device", "costs", "path_cache");
             Optional<DeviceModel> device =
                     machine.find("device").map(value -> value.choice(List.of(DeviceModel.values())));
             List<String> keys = Stream.concat(Arrays.stream(Cost.values()).map(Cost::toString), Stream.of("jitter"))
@@ -157,10 +143,21 @@ final class FabricReader {
             for (Topology.NodeSpec host :
                     machine.find("hosts").map(selectors::hosts).orElseGet(selectors::ordinaryHosts)) {
                 Machine before = byNode[host.id()];
-                byNode[host.id()] = new Machine(device.orElse(before.device()), changed(before.costs(), costs));
+                byNode[host.id()] = new Machine(
+                        device.orElse(before.device()),
+                        changed(before.costs(), costs),
+                        machine.find("path_cache").map(FabricReader::caching).orElse(before.pathCaching()));
             }
         }
         return node -> byNode[node];
+    }
+
+    private static PathCaching caching(Setting setting) {
+        if (setting.choice(List.of("true", "false", "subscribed", "yes", "no", "on", "off"))
+                .equals("subscribed")) {
+            return PathCaching.SUBSCRIBED;
+        }
+        return setting.flag() ? PathCaching.ON : PathCaching.OFF;
     }
 
     private static Costs changed(Costs base, Section changes) {

@@ -6,35 +6,37 @@ import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.PacketKind;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads {@code faults}. */
 final class FaultReader {
     private static final int MAX_REPETITIONS = 100_000;
-    private static final List<String> TARGET_KEYS = List.of("hosts", "switches", "links");
 
-    private final Topology topology;
-    private final Selectors selectors;
+    private final FaultTargets targets;
+    private final ChangeReader changes;
     private final Advice advice;
     private final long duration;
     private final boolean durationOverridden;
 
-    FaultReader(Topology topology, Selectors selectors, Advice advice, long duration, boolean durationOverridden) {
-        this.topology = topology;
-        this.selectors = selectors;
+    FaultReader(
+            Scenario scenario, Selectors selectors, Advice advice, ChangeReader changes, boolean durationOverridden) {
+        targets = new FaultTargets(scenario, selectors);
         this.advice = advice;
-        this.duration = duration;
+        this.changes = changes;
+        duration = scenario.duration();
         this.durationOverridden = durationOverridden;
+    }
+
+    List<Fault> readAll(Setting list) {
+        return list.list().stream().map(item -> read(item, 0)).toList();
     }
 
     /** {@code at} counts from {@code origin}. */
@@ -51,36 +53,61 @@ final class FaultReader {
         Fault.Kind kind = action.choice(List.of(Fault.Kind.values()));
         Section fault = new Section(
                 item,
-                Stream.concat(Stream.of("name", "at", "do", "hosts", "every", "times", "pick"), keysOf(kind))
+                Stream.concat(
+                                Stream.of("name", "at", "do", "every", "times"),
+                                Stream.of(keysOf(kind).split(" ", -1)))
                         .toList());
         long at = origin + fault.time("at", 0);
 
-        if (kind == Fault.Kind.RESTART && fault.find("for").isEmpty()) {
-            advice.warn(item, "without 'for' the apps stay down to the end; 'for: 0s' starts them again at once");
+        if ((kind == Fault.Kind.RESTART || kind == Fault.Kind.SM_RESTART)
+                && fault.find("for").isEmpty()) {
+            advice.warn(item, "without 'for' what it stops stays down to the end; 'for: 0s' starts it again at once");
         }
         long every = fault.positiveTime("every", Time.NEVER);
-        List<Fault.Target> targets = targets(fault);
+        List<Fault.Target> hit = targets.of(kind, fault);
+        int times = times(fault, at, every);
+        int pick = fault.integer("pick", 1, hit.size(), hit.size());
         return new Fault(
                 effect(kind, fault),
                 at,
                 fault.time("for", Time.NEVER),
                 every,
-                times(fault, at, every),
-                targets,
-                fault.integer("pick", 1, targets.size(), targets.size()));
+                times,
+                hit,
+                pick,
+                fault.find("rolling")
+                        .map(rolling -> rolling(rolling, pick, times))
+                        .orElse(Fault.Rolling.ALL_AT_ONCE),
+                fault.find("set").map(set -> changes.read(kind, set, hit)).orElseGet(Fault.Changes::none));
     }
 
-    private static Stream<String> keysOf(Fault.Kind kind) {
+    private static String keysOf(Fault.Kind kind) {
+        String onHosts = "hosts pick rolling ";
+        String onCables = "hosts switches links pick rolling ";
         return switch (kind) {
-            case PORT_DOWN -> Stream.of("switches", "links", "for");
-            case PORT_UP -> Stream.of("switches", "links");
-            case RESTART, CRASH, DEVICE_REMOVE -> Stream.of("for");
-            case ADDR_CHANGE -> Stream.of();
-            case LATENCY -> Stream.of("switches", "links", "for", "add", "jitter");
-            case LOSS, CORRUPT, DUPLICATE -> Stream.of("switches", "links", "for", "rate");
-            case REORDER -> Stream.of("switches", "links", "for", "rate", "by");
-            case DROP -> Stream.of("for", "packets", "count");
+            case PORT_DOWN -> onCables + "for set";
+            case PORT_UP -> onCables + "set";
+            case LATENCY -> onCables + "for direction add jitter";
+            case LOSS, CORRUPT, DUPLICATE -> onCables + "for direction rate";
+            case REORDER -> onCables + "for direction rate by";
+            case RESTART, CRASH -> onHosts + "for set";
+            case DEVICE_REMOVE, PAUSE -> onHosts + "for";
+            case ADDR_CHANGE -> onHosts.strip();
+            case DROP -> onHosts + "for packets count";
+            case SM_RESTART -> onHosts + "switches for set";
+            case SWITCH_DOWN -> "switches pick rolling for";
+            case SPLIT -> "hosts switches for";
         };
+    }
+
+    private static Fault.Rolling rolling(Setting setting, int targets, int times) {
+        Section section = setting.section("batch", "gap");
+        int batch = section.integer("batch", 1, Integer.MAX_VALUE, 1);
+        long turns = (long) times * ((targets - 1) / batch + 1);
+        if (turns > MAX_REPETITIONS) {
+            throw setting.error("gives " + turns + " turns, and the limit is " + MAX_REPETITIONS);
+        }
+        return new Fault.Rolling(batch, section.time("gap", 0));
     }
 
     /** With {@code every} and no {@code times} a fault repeats to the end. */
@@ -108,45 +135,41 @@ final class FaultReader {
         return (int) times;
     }
 
-    private List<Fault.Target> targets(Section fault) {
-        if (TARGET_KEYS.stream().allMatch(key -> fault.find(key).isEmpty())) {
-            throw fault.whole()
-                    .error("names nothing to act on: give 'hosts', or for a fault on cables 'switches' or 'links'");
-        }
-        List<Fault.Target> targets = new ArrayList<>();
-        Consumer<Topology.NodeSpec> addNode =
-                node -> targets.add(new Fault.Target(node.id(), topology.cabledPorts(node.id())));
-        fault.find("hosts").ifPresent(hosts -> selectors.hosts(hosts).forEach(addNode));
-        fault.find("switches")
-                .ifPresent(switches -> selectors.switches(switches).forEach(addNode));
-        fault.find("links")
-                .ifPresent(links ->
-                        selectors.links(links).forEach(end -> targets.add(new Fault.Target(end.node(), List.of(end)))));
-        return targets;
-    }
-
     private static Fault.Effect effect(Fault.Kind kind, Section fault) {
+        Fault.Direction direction = fault.find("direction")
+                .map(value -> value.choice(List.of(Fault.Direction.values())))
+                .orElse(Fault.Direction.BOTH);
         return switch (kind) {
             case LATENCY -> {
                 if (fault.find("add").isEmpty() && fault.find("jitter").isEmpty()) {
                     throw fault.whole().error("give 'add', 'jitter' or both");
                 }
-                yield Fault.Effect.latency(fault.time("add", 0), fault.time("jitter", 0));
+                yield Fault.Effect.latency(fault.time("add", 0), fault.time("jitter", 0), direction);
             }
             case LOSS, CORRUPT, DUPLICATE ->
-                Fault.Effect.atRandom(kind, fault.require("rate").number(0, 1), 0);
+                Fault.Effect.atRandom(kind, fault.require("rate").number(0, 1), 0, direction);
             case REORDER ->
                 Fault.Effect.atRandom(
                         kind,
                         fault.require("rate").number(0, 1),
-                        fault.require("by").positiveTime());
+                        fault.require("by").positiveTime(),
+                        direction);
             case DROP ->
                 Fault.Effect.drop(
                         packets(fault.require("packets")),
                         fault.find("count")
                                 .map(count -> count.integer(1, Long.MAX_VALUE))
                                 .orElse(Long.MAX_VALUE));
-            case PORT_DOWN, PORT_UP, RESTART, CRASH, DEVICE_REMOVE, ADDR_CHANGE -> Fault.Effect.of(kind);
+            case PORT_DOWN,
+                    PORT_UP,
+                    RESTART,
+                    CRASH,
+                    DEVICE_REMOVE,
+                    ADDR_CHANGE,
+                    PAUSE,
+                    SWITCH_DOWN,
+                    SM_RESTART,
+                    SPLIT -> Fault.Effect.of(kind);
         };
     }
 

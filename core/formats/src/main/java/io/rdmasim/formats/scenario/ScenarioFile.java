@@ -4,6 +4,7 @@ import io.rdmasim.analysis.Expectation;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.TablesReader;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Section;
@@ -11,35 +12,45 @@ import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.subnet.SmSettings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A scenario as it was read: the model's part, what is expected of it, and its text.
- *
- * @param classes where its own apps came from; null if it has only built-in ones
- */
-public record ScenarioFile(
-        Scenario scenario,
-        List<Expectation> expectations,
-        Selectors selectors,
-        List<String> warnings,
-        ScenarioText text,
-        @Nullable AppClasses classes) {
+/** A scenario as it was read: the model's part, what is expected of it, and its text. */
+public final class ScenarioFile {
     private static final int VERSION = 1;
 
-    /** {@code overrides} are PATH=VALUE, applied in order. A topology file is found relative to the scenario. */
+    /** A file that the scenario names. */
+    private record Attachment(String name, String text) {}
+
+    /** Finds one by the setting that names it, and by the name that it has in a run's folder. */
+    private interface Attachments {
+        Attachment find(Setting reference, String keptAs);
+    }
+
+    private final Selectors selectors;
+    private final Advice advice;
+    private final Scenario scenario;
+    private final FaultReader faults;
+    private final List<Expectation> expectations;
+    private final ScenarioText text;
+    private final @Nullable AppClasses classes;
+
+    /** {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the scenario. */
     public static ScenarioFile load(Path file, List<String> overrides, AppClasses classes) {
         Setting root = Yaml.parse(TextFiles.read(file), file.toString());
         for (String override : overrides) {
             root = Overrides.apply(root, override);
         }
-        return read(root, filesBeside(file), classes);
+        return new ScenarioFile(root, filesBeside(file), classes);
     }
 
     /** Knows only the built-in apps. */
@@ -47,10 +58,10 @@ public record ScenarioFile(
         return load(file, overrides, AppClasses.NOT_NEEDED);
     }
 
-    /** Text from a program. A topology file is found from the working directory. */
+    /** Text from a program. Files are found from the working directory. */
     public static ScenarioFile parse(String yaml, String defaultDuration, AppClasses classes) {
         Setting root = Yaml.parse(yaml, "scenario");
-        return read(
+        return new ScenarioFile(
                 root.entries().containsKey("duration") ? root : Overrides.apply(root, "duration=" + defaultDuration),
                 filesBeside(Path.of("scenario")),
                 classes);
@@ -63,102 +74,155 @@ public record ScenarioFile(
 
     /** Reads no file. */
     public static ScenarioFile of(ScenarioText text, AppClasses classes) {
-        return read(
+        return new ScenarioFile(
                 Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE),
-                reference -> {
-                    if (text.topology() == null) {
-                        throw reference.error("no topology file came with the scenario");
+                (reference, keptAs) -> {
+                    String kept = keptAs.equals(ScenarioText.TOPOLOGY_FILE) ? text.topology() : text.tables();
+                    if (kept == null) {
+                        throw reference.error("this file did not come with the scenario");
                     }
-                    return new TopologyFile(ScenarioText.TOPOLOGY_FILE, text.topology());
+                    return new Attachment(keptAs, kept);
                 },
                 classes);
     }
 
-    /** One more fault, whose {@code at} counts from {@code now}. */
-    public Fault fault(String yaml, long now) {
-        return new FaultReader(
-                        scenario.topology(), selectors, new Advice(scenario.fabric()), scenario.duration(), false)
-                .read(Yaml.parse(yaml, "fault"), now);
-    }
-
-    private static Function<Setting, TopologyFile> filesBeside(Path file) {
-        return reference -> {
-            try {
-                Path topology = file.resolveSibling(reference.text());
-                return new TopologyFile(topology.toString(), TextFiles.read(topology));
-            } catch (BadInputException | InvalidPathException e) {
-                throw reference.error(e.getMessage() + " (give a file, or star:N, fat-tree:K or leaf-spine:...)");
-            }
-        };
-    }
-
-    private record TopologyFile(String name, String text) {}
-
-    private static ScenarioFile read(Setting root, Function<Setting, TopologyFile> files, AppClasses classes) {
+    private ScenarioFile(Setting root, Attachments files, AppClasses appClasses) {
         Setting version = root.entries().get("version");
         if (version != null && version.integer(0, Integer.MAX_VALUE) != VERSION) {
             throw version.error("this release reads scenarios of version " + VERSION);
         }
-        Section top = root.section(
-                "version", "seed", "duration", "fabric", "sm", "groups", "machines", "apps", "faults", "expect");
-        Section fabric = FabricReader.section(top.require("fabric"));
-        Setting reference = fabric.require("topology");
-        TopologyFile file = TopologySpec.isFormula(reference.text()) ? null : files.apply(reference);
+        Section top = top(root);
+        Section section = FabricReader.section(top.require("fabric"));
+        Setting reference = section.require("topology");
+        Attachment dump =
+                TopologySpec.isFormula(reference.text()) ? null : files.find(reference, ScenarioText.TOPOLOGY_FILE);
         Topology topology =
-                file == null ? reference.parse(TopologySpec::generate) : IbnetdiscoverReader.read(file.text, file.name);
-        Selectors selectors = new Selectors(topology, top.orEmpty("groups").entries());
+                dump == null ? reference.parse(TopologySpec::generate) : IbnetdiscoverReader.read(dump.text, dump.name);
+        selectors = new Selectors(topology, top.orEmpty("groups").entries());
         if (selectors.ordinaryHosts().isEmpty()) {
             throw reference.error("has no host");
         }
-        Fabric links = FabricReader.fabric(fabric, topology);
-        Advice advice = new Advice(links);
-        FabricReader.warnOfUnusedKeys(fabric, top.orEmpty("sm"), advice);
-        CustomApps custom = new CustomApps(classes, selectors, advice);
-        Scenario scenario =
-                scenario(top, links, fabric.choice("start", "up", "cold").equals("cold"), selectors, advice, custom);
-        List<Expectation> expectations = ExpectationReader.read(top.orEmpty("expect"), scenario);
+        Fabric fabric = FabricReader.fabric(section, topology);
+        advice = new Advice(fabric);
+        FabricReader.warnOfUnusedKeys(section, top.orEmpty("sm"), advice);
 
-        return new ScenarioFile(
-                scenario,
-                expectations,
+        Map<String, Attachment> tables = new HashMap<>();
+        ManagerReader managerReader = new ManagerReader(fabric, selectors, advice, named -> {
+            Attachment found =
+                    tables.computeIfAbsent(named.path(), unused -> files.find(named, ScenarioText.TABLES_FILE));
+            return TablesReader.read(found.text, found.name, topology);
+        });
+        Function<Setting, List<SmSettings>> managersOf =
+                whole -> fabric.roce() == null ? managerReader.read(top(whole).orEmpty("sm")) : List.of();
+        List<SmSettings> managers = managersOf.apply(root);
+        selectors.setFirstMaster(
+                managers.isEmpty()
+                        ? null
+                        : topology.node(SmSettings.highest(managers, topology).node()));
+
+        long seed = top.find("seed")
+                .map(value -> value.integer(Long.MIN_VALUE, Long.MAX_VALUE))
+                .orElse(1L);
+        long duration = top.require("duration").positiveTime();
+        CustomApps custom = new CustomApps(appClasses, selectors, advice);
+        Function<Setting, List<Deployment>> appsOf = appReader(fabric, selectors, advice, seed, duration, custom);
+        boolean cold = section.choice("start", "up", "cold").equals("cold");
+        Scenario faultless = new Scenario(
+                seed,
+                duration,
+                fabric,
+                cold,
+                managers,
+                FabricReader.machines(top.orEmpty("machines"), fabric, selectors),
+                appsOf.apply(root),
+                List.of());
+        faults = new FaultReader(
+                faultless,
                 selectors,
-                advice.warnings(),
-                resolved(root, scenario, file),
-                custom.isUsed() ? classes : null);
+                advice,
+                new ChangeReader(root, faultless, appsOf, managersOf),
+                Overrides.made(top.require("duration")));
+        scenario = faultless.with(faults.readAll(top.orEmpty("faults")));
+        expectations = ExpectationReader.read(top.orEmpty("expect"), scenario);
+        text = resolved(root, scenario, dump, tables);
+        classes = custom.isUsed() ? appClasses : null;
     }
 
-    private static ScenarioText resolved(Setting root, Scenario scenario, @Nullable TopologyFile file) {
+    public Scenario scenario() {
+        return scenario;
+    }
+
+    public List<Expectation> expectations() {
+        return expectations;
+    }
+
+    public Selectors selectors() {
+        return selectors;
+    }
+
+    public List<String> warnings() {
+        return advice.warnings();
+    }
+
+    public ScenarioText text() {
+        return text;
+    }
+
+    /** Where its own apps came from; null if it has only built-in ones. */
+    public @Nullable AppClasses classes() {
+        return classes;
+    }
+
+    /** One more fault, whose {@code at} counts from {@code now}. */
+    public Fault fault(String yaml, long now) {
+        return faults.read(Yaml.parse(yaml, "fault"), now);
+    }
+
+    private static Section top(Setting root) {
+        return root.section(
+                "version", "seed", "duration", "fabric", "sm", "groups", "machines", "apps", "faults", "expect");
+    }
+
+    private static Function<Setting, List<Deployment>> appReader(
+            Fabric fabric, Selectors selectors, Advice advice, long seed, long duration, CustomApps custom) {
+        return whole -> {
+            AppReader reader = new AppReader(fabric, selectors, advice, seed, duration, custom);
+            return top(whole).orEmpty("apps").list().stream().map(reader::read).toList();
+        };
+    }
+
+    private static Attachments filesBeside(Path file) {
+        return (reference, keptAs) -> {
+            try {
+                Path other = file.resolveSibling(reference.text());
+                return new Attachment(other.toString(), TextFiles.read(other));
+            } catch (BadInputException | InvalidPathException e) {
+                throw reference.error(e.getMessage()
+                        + (keptAs.equals(ScenarioText.TOPOLOGY_FILE)
+                                ? " (give a file, or a formula such as fat-tree:8)"
+                                : ""));
+            }
+        };
+    }
+
+    /** {@code tables} are by the path of the setting that names them, and all the same file. */
+    private static ScenarioText resolved(
+            Setting root, Scenario scenario, @Nullable Attachment dump, Map<String, Attachment> tables) {
         Setting resolved = Overrides.apply(Overrides.apply(root, "version=" + VERSION), "seed=" + scenario.seed());
         for (int index = 0; index < scenario.faults().size(); index++) {
             if (scenario.faults().get(index).times() == 0) {
                 resolved = Overrides.apply(resolved, "faults." + index + ".times=0");
             }
         }
-        if (file != null) {
+        if (dump != null) {
             resolved = Overrides.apply(resolved, "fabric.topology=" + ScenarioText.TOPOLOGY_FILE);
         }
-        return new ScenarioText(Yaml.write(resolved), file == null ? null : file.text);
-    }
-
-    private static Scenario scenario(
-            Section top, Fabric fabric, boolean cold, Selectors selectors, Advice advice, CustomApps custom) {
-        long seed = top.find("seed")
-                .map(value -> value.integer(Long.MIN_VALUE, Long.MAX_VALUE))
-                .orElse(1L);
-        long duration = top.require("duration").positiveTime();
-        AppReader apps = new AppReader(fabric, selectors, advice, seed, duration, custom);
-        FaultReader faults = new FaultReader(
-                fabric.topology(), selectors, advice, duration, Overrides.made(top.require("duration")));
-        return new Scenario(
-                seed,
-                duration,
-                fabric,
-                cold,
-                fabric.roce() == null ? FabricReader.sm(top.orEmpty("sm"), fabric, selectors, advice) : null,
-                FabricReader.machines(top.orEmpty("machines"), fabric, selectors),
-                top.orEmpty("apps").list().stream().map(apps::read).toList(),
-                top.orEmpty("faults").list().stream()
-                        .map(item -> faults.read(item, 0))
-                        .toList());
+        for (String path : tables.keySet()) {
+            resolved = Overrides.apply(resolved, path + "=" + ScenarioText.TABLES_FILE);
+        }
+        return new ScenarioText(
+                Yaml.write(resolved),
+                dump == null ? null : dump.text,
+                tables.values().stream().map(Attachment::text).findAny().orElse(null));
     }
 }

@@ -17,12 +17,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns selectors into nodes, in the order written and without repeats. One that matches nothing is an error. */
 public final class Selectors {
+    private static final String MASTER = "master-sm";
+
     private final Topology topology;
     private final Map<String, Setting> groups;
     private final Set<String> expanding = new HashSet<>();
+
+    private @Nullable NodeSpec firstMaster;
+
+    /** A selector in two parts: whether it has {@code master-sm}, and whatever else it has. */
+    record Parted(boolean hasMaster, @Nullable Setting rest) {}
 
     /** Which nodes a selector is after. */
     private enum Wanted {
@@ -41,11 +49,11 @@ public final class Selectors {
     }
 
     /** Every group is checked here, used or not. */
-    Selectors(Topology topology, Map<String, Setting> groups) {
+    public Selectors(Topology topology, Map<String, Setting> groups) {
         this.topology = topology;
         this.groups = groups;
         groups.forEach((name, members) -> {
-            if (name.equals("all") || topology.node(name) != null) {
+            if (name.equals("all") || name.equals(MASTER) || topology.node(name) != null) {
                 throw members.error("a group cannot take a name that already selects nodes");
             }
             group(name, Wanted.NODE);
@@ -56,7 +64,28 @@ public final class Selectors {
         return select(selector, Wanted.HOST);
     }
 
-    List<NodeSpec> switches(Setting selector) {
+    /** Outside a fault, {@code master-sm} is the manager that wins the first election. */
+    void setFirstMaster(@Nullable NodeSpec node) {
+        firstMaster = node;
+    }
+
+    static Parted withoutMaster(Setting selector) {
+        List<Setting> terms = selector.items().stream()
+                .flatMap(item -> item.parse(HostList::terms).stream()
+                        .map(term -> new Setting(item.place(), item.path(), new Setting.Text(term))))
+                .toList();
+        List<Setting> rest =
+                terms.stream().filter(term -> !term.text().equals(MASTER)).toList();
+        return rest.size() == terms.size()
+                ? new Parted(false, selector)
+                : new Parted(
+                        true,
+                        rest.isEmpty()
+                                ? null
+                                : new Setting(selector.place(), selector.path(), new Setting.Items(rest)));
+    }
+
+    public List<NodeSpec> switches(Setting selector) {
         return select(selector, Wanted.SWITCH);
     }
 
@@ -131,6 +160,16 @@ public final class Selectors {
         if (term.equals("all")) {
             return ordinary(wanted).toList();
         }
+        if (term.equals(MASTER)) {
+            if (firstMaster == null) {
+                throw new IllegalArgumentException(
+                        "'master-sm' needs a subnet manager of the scenario's own, and cannot stand in 'sm' or in a group");
+            }
+            return List.of(firstMaster);
+        }
+        if (term.startsWith("machine:")) {
+            return ofMachines(term.substring("machine:".length()));
+        }
         if (term.startsWith("index:")) {
             return byIndex(term.substring("index:".length()), wanted == Wanted.SWITCH ? wanted : Wanted.HOST);
         }
@@ -170,6 +209,15 @@ public final class Selectors {
                     }
                     return all.get(index);
                 })
+                .toList();
+    }
+
+    /** An adapter's description begins with the name of its machine. */
+    private List<NodeSpec> ofMachines(String names) {
+        return HostList.expand(names).stream()
+                .map(Glob::matcher)
+                .flatMap(machine -> ordinary(Wanted.HOST)
+                        .filter(host -> machine.test(host.description().strip().split("\\s", 2)[0])))
                 .toList();
     }
 

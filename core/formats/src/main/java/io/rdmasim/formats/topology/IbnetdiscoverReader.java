@@ -1,63 +1,56 @@
 package io.rdmasim.formats.topology;
 
-import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.fabric.Topology.Kind;
-import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@code ibnetdiscover} prints. Lines that are neither a node nor a port, such as a terminal's, are passed over. */
+/**
+ * Reads what {@code ibnetdiscover} prints, plain, grouped or with {@code -p}, and ibsim's short form of it. Lines that
+ * are neither a node nor a port, such as a terminal's, are passed over.
+ */
 public final class IbnetdiscoverReader {
     /** Not anchored: in a terminal capture a prompt may stand before it. */
     private static final Pattern NODE =
-            Pattern.compile("(?:^|\\s)(Switch|Ca|Hca|Rt)\\s*(\\d{1,9})\\s*\"([^\"]+)\"(?:\\s*#\\s*\"(.*)\")?");
+            Pattern.compile("(?:^|\\s)(Switch|Ca|Hca|Rt)\\s*(\\d{1,9})\\s*\"([^\"]+)\"(?:\\s*#\\s*\"(.*)\")?(.*)");
 
-    private static final String PORT_AND_GUID = "\\[(\\d{1,9})](?:\\[ext \\d+])?(?:\\((\\p{XDigit}{1,16})\\))?";
-    private static final Pattern PORT = Pattern.compile(PORT_AND_GUID + "\\s*\"([^\"]+)\"" + PORT_AND_GUID + "(.*)");
+    private static final String PORT_AND_GUID = "\\[(\\d{1,9})](?:\\[ext \\d+])?\\s*(?:\\((\\p{XDigit}{1,16})\\))?";
+    private static final Pattern PORT =
+            Pattern.compile(PORT_AND_GUID + "\\s*\"([^\"]+)\"\\s*" + PORT_AND_GUID + "(.*)");
     private static final Pattern RATE = Pattern.compile("\\b(\\d+x\\w+)[^\"]*$");
+    private static final Pattern OWN_LID = Pattern.compile("^[^\"]*\\blid (\\d{1,5}) lmc");
     private static final Pattern GUID_IN_ID = Pattern.compile("[SHR]-(\\p{XDigit}{16})");
-    private static final Pattern PORT_LISTING = Pattern.compile("(CA|SW)\\s+\\d+\\s+\\d+\\s+0x.*");
+    private static final Pattern GUID_LINE = Pattern.compile("(?:switch|ca|hca|rt)guid=0x(\\p{XDigit}{1,16}).*");
 
-    private record NodeLine(
-            int line, int index, String id, boolean isSwitch, int ports, String description, long guid) {}
+    /** ibsim's way to give a rate, in the codes of PortInfo. */
+    private static final Pattern RATE_CODE = Pattern.compile("\\b([wse])=(\\d{1,2})\\b");
 
-    private record PortLine(
-            int line,
-            NodeLine node,
-            int port,
-            @Nullable String guid,
-            String peerId,
-            int peerPort,
-            @Nullable LinkRate rate) {}
-
-    private final String fileName;
-    private final Map<String, NodeLine> nodes = new LinkedHashMap<>();
-    private final Map<Long, NodeLine> byGuid = new HashMap<>();
-    private final List<PortLine> ports = new ArrayList<>();
-    private final Map<PortRef, Integer> cabledOnLine = new HashMap<>();
-    private final Topology topology = new Topology();
-    private @Nullable NodeLine current;
+    private final Dump dump;
+    private @Nullable String current;
+    private long announcedGuid;
 
     private IbnetdiscoverReader(String fileName) {
-        this.fileName = fileName;
+        dump = new Dump(fileName);
     }
 
     public static Topology read(String text, String fileName) {
+        List<String> lines = text.lines()
+                .map(line -> line.replaceAll("\u001b\\[[\\d;?]*\\p{Alpha}", "").strip())
+                .toList();
         IbnetdiscoverReader reader = new IbnetdiscoverReader(fileName);
-        int number = 0;
-        for (String line : text.split("\n", -1)) {
-            reader.scan(++number, line.strip());
+        for (int index = 0; index < lines.size(); index++) {
+            reader.scan(index + 1, lines.get(index));
         }
-        return reader.build();
+        if (reader.dump.size() == 0) {
+            PortListReader.read(lines, reader.dump);
+        }
+        return reader.dump.build();
     }
 
     private void scan(int number, String line) {
@@ -65,144 +58,71 @@ public final class IbnetdiscoverReader {
             return;
         }
         Matcher node = NODE.matcher(line);
+        Matcher guid = GUID_LINE.matcher(line);
         if (line.matches("\\[\\d+].*")) {
             scanPort(number, line);
+        } else if (guid.matches()) {
+            announcedGuid = Long.parseUnsignedLong(guid.group(1), 16);
         } else if (node.find()) {
             scanNode(number, node);
-        } else if (nodes.isEmpty() && PORT_LISTING.matcher(line).matches()) {
-            throw error(number, "this is the output of ibnetdiscover -p; give the plain output, without -p");
+        } else if (line.matches("include\\s+\".*")) {
+            throw dump.error(number, "a file cannot include another; join them into one");
         }
     }
 
     private void scanNode(int number, Matcher match) {
         String id = match.group(3);
-        int portCount = Integer.parseInt(match.group(2));
-        if (portCount < 1 || portCount > Topology.MAX_PORTS) {
-            throw error(number, "a node has 1 to %s ports, not %s".formatted(Topology.MAX_PORTS, portCount));
-        }
-        Matcher guid = GUID_IN_ID.matcher(id);
-        String description = match.group(4) == null || match.group(4).isBlank() ? id : match.group(4);
+        Matcher inId = GUID_IN_ID.matcher(id);
         // A hand-written file may have no GUIDs; these leave room for those of the ports.
-        NodeLine node = new NodeLine(
-                number,
-                nodes.size(),
-                id,
-                match.group(1).equals("Switch"),
-                portCount,
-                description,
-                guid.matches()
-                        ? Long.parseUnsignedLong(guid.group(1), 16)
-                        : 0x0200_0000_0000_0000L + 256L * nodes.size());
-        // A capture may hold a node twice.
-        NodeLine known = byGuid.computeIfAbsent(node.guid, unused -> node);
-        if (!known.id.equals(id) || known.ports != portCount || known.isSwitch != node.isSwitch) {
-            throw error(number, "\"%s\" contradicts the node with the same GUID on line %s".formatted(id, known.line));
+        long guid = inId.matches()
+                ? Long.parseUnsignedLong(inId.group(1), 16)
+                : announcedGuid != 0 ? announcedGuid : 0x0200_0000_0000_0000L + 256L * dump.size();
+        boolean isSwitch = match.group(1).equals("Switch");
+        String description = match.group(4) == null || match.group(4).isBlank() ? id : match.group(4);
+        dump.add(new Dump.NodeLine(number, id, isSwitch, Integer.parseInt(match.group(2)), description, guid));
+        if (isSwitch) {
+            dump.setSwitchLid(id, ownLid(match.group(5)));
         }
-        nodes.put(id, known);
-        current = known;
+        current = id;
+        announcedGuid = 0;
     }
 
     private void scanPort(int number, String line) {
         Matcher match = PORT.matcher(line);
         if (!match.matches()) {
-            throw error(number, "expected a port line such as [1] \"S-0002c90000000001\"[7]");
+            throw dump.error(number, "expected a port line such as [1] \"S-0002c90000000001\"[7]");
         }
         if (current == null) {
-            throw error(number, "a port before any Switch or Ca line");
+            throw dump.error(number, "a port before any Switch or Ca line");
         }
-        Matcher rate = RATE.matcher(match.group(6));
-        ports.add(new PortLine(
+        dump.add(new Dump.CableLine(
                 number,
                 current,
                 Integer.parseInt(match.group(1)),
-                match.group(2),
+                match.group(2) == null ? 0 : Long.parseUnsignedLong(match.group(2), 16),
+                ownLid(match.group(6)),
                 match.group(3),
                 Integer.parseInt(match.group(4)),
-                rate.find() ? Units.widthAndSpeed(rate.group(1)) : null));
+                rateIn(match.group(6))));
     }
 
-    private Topology build() {
-        if (nodes.isEmpty()) {
-            throw new BadInputException(fileName, "no Switch or Ca line: this is not the output of ibnetdiscover");
-        }
-        List<NodeLine> all = List.copyOf(nodes.values());
-        List<String> names = NodeNames.of(
-                all.stream().map(NodeLine::description).toList(),
-                all.stream().map(NodeLine::guid).toList());
-        try {
-            for (NodeLine node : all) {
-                Kind kind = node.isSwitch
-                        ? Kind.SWITCH
-                        : node.description.contains("Aggregation Node") ? Kind.AGGREGATION_NODE : Kind.HOST;
-                topology.add(names.get(node.index), kind, node.guid, node.ports);
-            }
-            ports.forEach(this::connect);
-            requireDistinctPortGuids();
-            return TopologySpec.requireAddressable(topology);
-        } catch (IllegalArgumentException e) {
-            throw new BadInputException(fileName, String.valueOf(e.getMessage()));
-        }
+    private static int ownLid(String comment) {
+        Matcher lid = OWN_LID.matcher(comment);
+        return lid.find() ? Integer.parseInt(lid.group(1)) : Lid.NONE;
     }
 
-    /** Each cable is usually listed from both ends; one is enough. */
-    private void connect(PortLine line) {
-        NodeLine peer = nodes.get(line.peerId);
-        if (peer == null) {
-            throw error(line.line, "the peer \"" + line.peerId + "\" is not defined anywhere in the file");
+    private static @Nullable LinkRate rateIn(String rest) {
+        Matcher named = RATE.matcher(rest);
+        if (named.find()) {
+            return Units.widthAndSpeed(named.group(1));
         }
-        PortRef here = portOf(line.node, line.port, line);
-        PortRef there = portOf(peer, line.peerPort, line);
-        if (here.equals(there)) {
-            throw error(line.line, topology.describe(here) + " is cabled to itself");
-        }
-        if (line.guid != null && !line.node.isSwitch) {
-            topology.setPortGuid(here, Long.parseUnsignedLong(line.guid, 16));
-        }
-        requireFree(here, there, line);
-        requireFree(there, here, line);
-        if (topology.cableAt(here) == null) {
-            topology.connect(here, there, line.rate);
-            cabledOnLine.put(here, line.line);
-            cabledOnLine.put(there, line.line);
-        }
-    }
-
-    private PortRef portOf(NodeLine node, int port, PortLine line) {
-        if (port < 1 || port > node.ports) {
-            throw error(line.line, "\"%s\" has ports 1 to %s, not %s".formatted(node.id, node.ports, port));
-        }
-        return new PortRef(node.index, port);
-    }
-
-    private void requireFree(PortRef end, PortRef wanted, PortLine line) {
-        if (topology.cableAt(end) != null && !topology.peerOf(end).equals(wanted)) {
-            throw error(
-                    line.line,
-                    "%s is cabled to %s here, but to %s on line %s"
-                            .formatted(
-                                    topology.describe(end),
-                                    topology.describe(wanted),
-                                    topology.describe(topology.peerOf(end)),
-                                    cabledOnLine.get(end)));
-        }
-    }
-
-    /** Two ports with one GUID would share a LID. */
-    private void requireDistinctPortGuids() {
-        Map<Long, PortRef> owners = new HashMap<>();
-        for (Topology.NodeSpec host : topology.hosts()) {
-            for (PortRef port : topology.cabledPorts(host.id())) {
-                PortRef other = owners.put(topology.portGuid(port), port);
-                if (other != null) {
-                    throw error(
-                            cabledOnLine.getOrDefault(port, 0),
-                            topology.describe(port) + " has the port GUID of " + topology.describe(other));
-                }
-            }
-        }
-    }
-
-    private BadInputException error(int line, String cause) {
-        return new BadInputException(fileName + ":" + line, cause);
+        Map<String, Integer> codes = new HashMap<>();
+        RATE_CODE
+                .matcher(rest.split("#", 2)[0])
+                .results()
+                .forEach(code -> codes.put(code.group(1), Integer.valueOf(code.group(2))));
+        return codes.isEmpty()
+                ? null
+                : LinkRate.ofCodes(codes.getOrDefault("w", 2), codes.getOrDefault("s", 1), codes.getOrDefault("e", 0));
     }
 }

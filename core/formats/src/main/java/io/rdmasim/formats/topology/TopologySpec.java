@@ -9,12 +9,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 
-/** Makes the topologies that are named by a formula: {@code star:N}, {@code fat-tree:K} and {@code leaf-spine:...}. */
+/** Makes the topologies that are named by a formula, such as {@code fat-tree:8}. */
 public final class TopologySpec {
-    private static final List<String> GENERATORS = List.of("star", "fat-tree", "leaf-spine");
-    private static final List<String> LEAF_SPINE_KEYS = List.of("leaves", "spines", "hosts");
+    private static final List<String> GENERATORS =
+            List.of("star", "fat-tree", "leaf-spine", "ring", "torus", "dragonfly");
+
     /** The next size up needs more LIDs than a subnet has. */
     private static final int MAX_RADIX = 56;
 
@@ -37,6 +38,8 @@ public final class TopologySpec {
                     case "star" -> Generators.star(count("star:N", arguments, Topology.MAX_PORTS));
                     case "fat-tree" -> fatTree(count("fat-tree:K", arguments, MAX_RADIX));
                     case "leaf-spine" -> leafSpine(arguments);
+                    case "ring", "torus" -> torus(name, arguments);
+                    case "dragonfly" -> dragonfly(arguments);
                     default ->
                         throw new IllegalArgumentException(
                                 "unknown topology '" + name + "'" + Spelling.hint(name, GENERATORS));
@@ -59,24 +62,61 @@ public final class TopologySpec {
     }
 
     private static Topology leafSpine(String arguments) {
+        int[] given = counts("leaf-spine", "leaves=L,spines=S,hosts=H", arguments);
+        requireFits(given[0], given[2], given[2] + given[1]);
+        return Generators.leafSpine(given[0], given[1], given[2]);
+    }
+
+    /** Its sizes, as in {@code 4x4x4}, and optionally {@code hosts=H} for each switch. */
+    private static Topology torus(String name, String arguments) {
+        String[] parts = arguments.split(",", 2);
+        List<Integer> sizes = Stream.of(parts[0].split("[xX×]", name.equals("ring") ? 1 : -1))
+                .map(size -> count("a size of a " + name, size.strip(), Lid.MAX_UNICAST))
+                .toList();
+        int hosts = parts.length == 1 ? 1 : counts(name, "hosts=H", parts[1])[0];
+        requireFits(
+                sizes.stream().mapToDouble(size -> size).reduce(1, (product, size) -> product * size),
+                hosts,
+                hosts + 2 * sizes.size());
+        return Generators.torus(sizes, hosts);
+    }
+
+    private static Topology dragonfly(String arguments) {
+        int[] given = counts("dragonfly", "groups=G,switches=S,hosts=H", arguments);
+        requireFits((double) given[0] * given[1], given[2], Generators.dragonflyPorts(given[0], given[1], given[2]));
+        return Generators.dragonfly(given[0], given[1], given[2]);
+    }
+
+    /** Before anything is built. */
+    private static void requireFits(double switchesWithHosts, int hostsEach, int ports) {
+        if (switchesWithHosts * (hostsEach + 1) > Lid.MAX_UNICAST) {
+            throw new IllegalArgumentException("the fabric needs too many LIDs: a subnet has " + Lid.MAX_UNICAST);
+        }
+        if (ports > Topology.MAX_PORTS) {
+            throw new IllegalArgumentException(
+                    "its switches would need %s ports, and the most is %s".formatted(ports, Topology.MAX_PORTS));
+        }
+    }
+
+    /** The values of {@code form}'s keys, in its order. */
+    private static int[] counts(String name, String form, String arguments) {
+        List<String> keys = Stream.of(form.split(",", -1))
+                .map(pair -> pair.split("=", 2)[0])
+                .toList();
         Map<String, Integer> counts = new HashMap<>();
         for (String argument : arguments.split(",", -1)) {
             String[] pair = argument.split("=", 2);
             String key = pair[0].strip();
             if (pair.length < 2
-                    || !LEAF_SPINE_KEYS.contains(key)
+                    || !keys.contains(key)
                     || counts.put(key, count(key, pair[1].strip(), Topology.MAX_PORTS)) != null) {
-                throw new IllegalArgumentException(
-                        "cannot use '" + argument + "': write leaf-spine:leaves=L,spines=S,hosts=H");
+                throw new IllegalArgumentException("cannot use '" + argument + "': " + name + " takes " + form);
             }
         }
-        ToIntFunction<String> given = key -> Optional.ofNullable(counts.get(key))
-                .orElseThrow(() -> new IllegalArgumentException("leaf-spine needs " + key + "=N"));
-        if (given.applyAsInt("hosts") + given.applyAsInt("spines") > Topology.MAX_PORTS) {
-            throw new IllegalArgumentException(
-                    "a leaf has at most " + Topology.MAX_PORTS + " ports for its hosts and spines");
-        }
-        return Generators.leafSpine(given.applyAsInt("leaves"), given.applyAsInt("spines"), given.applyAsInt("hosts"));
+        return keys.stream()
+                .mapToInt(key -> Optional.ofNullable(counts.get(key))
+                        .orElseThrow(() -> new IllegalArgumentException(name + " needs " + key + "=N")))
+                .toArray();
     }
 
     private static int count(String what, String text, int max) {

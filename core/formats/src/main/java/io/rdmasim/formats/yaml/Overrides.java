@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** Applies {@code --set PATH=VALUE}. A list's item is named by its {@code name}, by its {@code app}, or by its position from 0. */
@@ -13,9 +14,11 @@ public final class Overrides {
     private static final String OPTION = "--set ";
 
     private final String place;
-    private final String value;
 
-    private Overrides(String place, String value) {
+    /** Makes the new setting for a path. */
+    private final Function<String, Setting> value;
+
+    private Overrides(String place, Function<String, Setting> value) {
         this.place = place;
         this.value = value;
     }
@@ -36,15 +39,22 @@ public final class Overrides {
         if (equals < 1) {
             throw new BadInputException(place, "expected PATH=VALUE, as in apps.client.reconnect.delay=2s");
         }
-        return new Overrides(place, assignment.substring(equals + 1).strip())
+        String value = assignment.substring(equals + 1).strip();
+        return new Overrides(place, path -> parse(value, place, path))
                 .replace(root, assignment.substring(0, equals).strip());
+    }
+
+    /** The value keeps its own place, which is where an error in it will point. */
+    public static Setting put(Setting root, String path, Setting value) {
+        return new Overrides(value.place(), unused -> value).replace(root, path);
     }
 
     private Setting replace(Setting parent, String path) {
         // Metric names have dots of their own.
         int dot = parent.path().equals("expect") ? -1 : path.indexOf('.');
         String step = dot < 0 ? path : path.substring(0, dot);
-        UnaryOperator<Setting> change = old -> dot < 0 ? parse(old.path()) : replace(old, path.substring(dot + 1));
+        UnaryOperator<Setting> change =
+                old -> dot < 0 ? value.apply(old.path()) : replace(old, path.substring(dot + 1));
         if (parent.content() instanceof Setting.Items list) {
             List<Setting> items = new ArrayList<>(list.items());
             int index = indexOf(parent, step);
@@ -64,7 +74,7 @@ public final class Overrides {
     }
 
     /** Only a list, a mapping or a quoted text is read as YAML, so that a shell user need not quote twice. */
-    private Setting parse(String path) {
+    private static Setting parse(String value, String place, String path) {
         boolean structured = !value.isEmpty() && "[{\"'".indexOf(value.charAt(0)) >= 0;
         return structured ? Yaml.parseValue(value, place, path) : new Setting(place, path, new Setting.Text(value));
     }

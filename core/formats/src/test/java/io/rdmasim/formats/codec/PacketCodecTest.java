@@ -45,6 +45,8 @@ class PacketCodecTest {
         packet.migrated = random.nextBoolean();
         packet.sourceMac = random.nextLong(1L << 48);
         packet.destinationMac = random.nextLong(1L << 48);
+        packet.serviceLevel = random.nextInt(16);
+        packet.lane = random.nextInt(16);
         packet.hops = random.nextInt(64);
         packet.ipId = random.nextInt(1 << 16);
         packet.atomic = random.nextBoolean() ? null : new Packet.Atomic(random.nextLong(), random.nextLong());

@@ -66,7 +66,18 @@ class ScenarioFileTest {
             apps: [{app: read-bw, hosts: h1, to: h2, qp: {mtu: 1024}}] | it is for apps with 'connect: manual'
             apps: [{app: rc-pingpong, hosts: h1, to: h2, qp: {gid_index: 1}}] | from 0 to 0
             apps: [{app: ud-pingpong, hosts: h1, to: h2, size: 8KiB}]  | must be at most 4096 bytes
-            sm: {hosts: "h[0-1]"}                                      | only one subnet manager
+            sm: [{hosts: "h[0-1]"}, {hosts: h1}]                       | h1 already runs a subnet manager
+            sm: opensm                                                 | unknown value 'opensm'
+            sm: {routing: file}                                        | 'tables' is missing
+            sm: {sl2vl: [0, 9]}                                        | the fabric has lanes 0 to 7
+            sm: {partitions: [{pkey: 0x8001}, {pkey: 1}]}              | listed twice
+            groups: {boss: master-sm}                                  | cannot stand in 'sm' or in a group
+            faults: [{do: sm-restart, hosts: h3, for: 1s}]             | h3 runs no subnet manager
+            faults: [{do: sm-restart, for: 1s, set: {routing: dor}}]   | faults.0.set.routing: unknown value 'dor'
+            faults: [{do: restart, hosts: h3, for: 1s, set: {backlog: 1}}] | changes no app
+            faults: [{do: switch-down, switches: master-sm}]           | no subnet manager runs on a node of this kind
+            faults: [{do: split, hosts: all}]                          | no cable leads from this side
+            faults: [{do: port-down, hosts: h1, direction: in}]        | faults.0.direction: unknown key
             """)
     void aMistakeIsNamedWithItsLine(String line, String cause) throws IOException {
         Path file = write(HEAD + line);
@@ -111,7 +122,7 @@ class ScenarioFileTest {
         assertThat(scenario.apps().get(1).start()).isEqualTo(2 * SECOND);
         assertThat(scenario.apps().get(0).programs()).containsOnlyKeys(3, 4, 5);
         assertThat(scenario.faults().get(0).length()).isEqualTo(3 * SECOND);
-        assertThat(scenario.sm().host()).isEqualTo(4);
+        assertThat(scenario.managers().get(0).node()).isEqualTo(4);
         assertThat(changed.expectations())
                 .containsExactly(new Expectation("connections.up", Expectation.Comparison.AT_LEAST, BigDecimal.ONE));
         assertThat(ScenarioFile.of(changed.text()).text())
@@ -164,11 +175,11 @@ class ScenarioFileTest {
 
     @Test
     void keysOfTheOtherLinkLayerGetAWarning() throws IOException {
-        String fabric = "duration: 1s\nfabric: {topology: 'star:3', buffer: 1MB, link_layer: %s}\nsm: {hosts: h1}";
+        String fabric = "duration: 1s\nfabric: {topology: 'star:3', ip: ipv6, link_layer: %s}\nsm: {hosts: h1}";
         assertThat(load(fabric.formatted("infiniband")).warnings())
                 .singleElement()
                 .asString()
-                .contains(":2: fabric.buffer: has no effect");
+                .contains(":2: fabric.ip: has no effect");
         assertThat(load(fabric.formatted("roce")).warnings())
                 .singleElement()
                 .asString()

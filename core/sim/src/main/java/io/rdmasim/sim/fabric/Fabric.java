@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Topology.Cable;
+import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.LinkRate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaultRate for cables whose topology gives none
  * @param training from a cable's return to the Initialize state, or on Ethernet to a working link
+ * @param dataLanes how many virtual lanes an InfiniBand port has beside VL15
+ * @param laneBuffer the bytes that each of them can receive, on top of its link's round trip
  * @param roce null on InfiniBand
  */
 public record Fabric(
@@ -21,7 +24,11 @@ public record Fabric(
         LinkRate defaultRate,
         int mtu,
         long training,
+        int dataLanes,
+        long laneBuffer,
         @Nullable RoceSettings roce) {
+    public static final LinkRate USUAL_RATE = LinkRate.of(4, LaneSpeed.EDR);
+
     public long latencyOf(Cable cable) {
         return topology.joinsSwitches(cable) ? switchLatency : hostLatency;
     }

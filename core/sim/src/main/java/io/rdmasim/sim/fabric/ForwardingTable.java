@@ -53,7 +53,7 @@ public final class ForwardingTable {
         block.copyTo(ports, index * Smp.DATA_BYTES);
     }
 
-    void reserve(int top) {
+    public void reserve(int top) {
         int old = ports.length;
         if (top >= old) {
             ports = Arrays.copyOf(ports, (top / Smp.DATA_BYTES + 1) * Smp.DATA_BYTES);

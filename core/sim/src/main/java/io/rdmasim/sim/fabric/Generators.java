@@ -2,6 +2,7 @@ package io.rdmasim.sim.fabric;
 
 import io.rdmasim.sim.fabric.Topology.Kind;
 import io.rdmasim.sim.fabric.Topology.PortRef;
+import java.util.List;
 
 /** Regular topologies. Hosts are numbered leaf by leaf, and a switch's lower ports face down. */
 public final class Generators {
@@ -47,11 +48,58 @@ public final class Generators {
         return fabric.topology;
     }
 
+    /** A switch at each point, cabled to the next along every dimension and round the ends. One dimension makes a ring. */
+    public static Topology torus(List<Integer> sizes, int hostsPerSwitch) {
+        Generators fabric = new Generators();
+        int count = sizes.stream().reduce(1, (product, size) -> product * size);
+        int first = fabric.hostsAndLeaves(count, hostsPerSwitch, hostsPerSwitch + 2 * sizes.size());
+        int stride = 1;
+        int port = hostsPerSwitch + 1;
+        for (int size : sizes) {
+            for (int at = 0; at < count && size > 1; at++) {
+                int next = at / stride % size == size - 1 ? at - (size - 1) * stride : at + stride;
+                fabric.cable(first + at, port, first + next, port + 1);
+            }
+            stride *= size;
+            port += 2;
+        }
+        return fabric.topology;
+    }
+
+    /** Every two switches of a group have a cable, and so have every two groups, whose switches share those evenly. */
+    public static Topology dragonfly(int groups, int switchesPerGroup, int hostsPerSwitch) {
+        Generators fabric = new Generators();
+        int first = fabric.hostsAndLeaves(
+                groups * switchesPerGroup, hostsPerSwitch, dragonflyPorts(groups, switchesPerGroup, hostsPerSwitch));
+        int firstGlobal = hostsPerSwitch + switchesPerGroup;
+        for (int group = 0; group < groups; group++) {
+            int base = first + group * switchesPerGroup;
+            for (int one = 0; one < switchesPerGroup; one++) {
+                for (int other = one + 1; other < switchesPerGroup; other++) {
+                    fabric.cable(base + one, hostsPerSwitch + other, base + other, hostsPerSwitch + one + 1);
+                }
+            }
+            // Each group numbers the others from 0, leaving itself out.
+            for (int other = group + 1; other < groups; other++) {
+                fabric.cable(
+                        base + (other - 1) % switchesPerGroup,
+                        firstGlobal + (other - 1) / switchesPerGroup,
+                        first + other * switchesPerGroup + group % switchesPerGroup,
+                        firstGlobal + group / switchesPerGroup);
+            }
+        }
+        return fabric.topology;
+    }
+
+    public static int dragonflyPorts(int groups, int switchesPerGroup, int hostsPerSwitch) {
+        return hostsPerSwitch + switchesPerGroup - 1 + (groups + switchesPerGroup - 2) / switchesPerGroup;
+    }
+
     /** Returns the first leaf's id. */
     private int hostsAndLeaves(int leafCount, int hostsPerLeaf, int leafPorts) {
         int hosts = leafCount * hostsPerLeaf;
         for (int host = 0; host < hosts; host++) {
-            topology.add("h" + host, Kind.HOST, HOST_GUIDS + 16L * (host + 1), 1);
+            topology.add("h" + host, "h" + host, Kind.HOST, HOST_GUIDS + 16L * (host + 1), 1);
         }
         int leaves = switches("leaf", leafCount, leafPorts);
         for (int host = 0; host < hosts; host++) {
@@ -64,7 +112,7 @@ public final class Generators {
     private int switches(String prefix, int count, int ports) {
         int first = topology.nodes().size();
         for (int i = 0; i < count; i++) {
-            topology.add(prefix + i, Kind.SWITCH, SWITCH_GUIDS + first + i, ports);
+            topology.add(prefix + i, prefix + i, Kind.SWITCH, SWITCH_GUIDS + first + i, ports);
         }
         return first;
     }

@@ -1,19 +1,29 @@
 package io.rdmasim.sim.fabric;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.LinkRate;
+import io.rdmasim.sim.wire.LinkSignal;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * One end of a cable: it sends, and it goes down and trains by itself. Both ends are told of a fault at the same
- * instant, so they agree without talking. Each fault that acts on it is known by a number, so faults may overlap.
+ * instant, so as a rule they agree without talking. Each fault that acts on it is known by a number, so faults may overlap.
  */
 public final class LinkEnd {
     /** What may befall a packet. */
@@ -35,10 +45,13 @@ public final class LinkEnd {
 
     private record Outage(int fault, boolean unplugged) {}
 
+    final Credits credits;
+
     private final Node node;
     private final Port port;
     private final int peer;
     private final int peerPort;
+    private final boolean joinsSwitches;
     private final long latency;
     private final long training;
     private final Timer trained;
@@ -46,18 +59,28 @@ public final class LinkEnd {
     /** Replaced, not changed: nearly all links share the empty list, which then stays in the cache. */
     private List<Impairment> impairments = List.of();
 
+    /** By fault: what to do if the far end says that it has struck. */
+    private final NavigableMap<Integer, Runnable> expected = new TreeMap<>();
+
     private long freeAt;
     private long lastArrival;
     private long cutAt = -1;
 
-    LinkEnd(Node node, Port port, Topology.PortRef peer, long latency, long training) {
+    LinkEnd(Node node, Port port, Topology.Cable cable, Fabric fabric) {
+        PortRef far = cable.other(new PortRef(node.id(), port.number()));
         this.node = node;
         this.port = port;
-        this.peer = peer.node();
-        this.peerPort = peer.port();
-        this.latency = latency;
-        this.training = training;
-        trained = node.hardwareClock().timer(() -> port.enter(port.trainedState()));
+        peer = far.node();
+        peerPort = far.port();
+        joinsSwitches = fabric.topology().joinsSwitches(cable);
+        latency = fabric.latencyOf(cable);
+        training = fabric.training();
+        credits = new Credits(fabric.laneBuffer());
+        trained = node.hardwareClock().timer(() -> {
+            credits.reset();
+            port.enter(port.trainedState());
+        });
+        sizeCredits();
     }
 
     public long latency() {
@@ -69,10 +92,14 @@ public final class LinkEnd {
         return freeAt;
     }
 
-    /** Sends the frame after those before it. This queue has no limit, so it needs no events of its own. */
+    /** Sends the frame after those before it. Whether there is credit for it is the caller's concern. */
     public void transmit(Frame frame) {
         long now = node.now();
-        freeAt = Math.max(now, freeAt) + port.rate().timeFor(frame.wireLength());
+        int bytes = frame.wireLength();
+        freeAt = Math.max(now, freeAt) + port.rate().timeFor(bytes);
+        port.count(PortCounter.TRANSMIT_PACKETS, 1);
+        port.count(PortCounter.TRANSMIT_DATA, bytes / Integer.BYTES);
+        spend(frame);
         frame.sentAt = now;
         if (impairments.isEmpty()) {
             lastArrival = Math.max(lastArrival, freeAt + latency);
@@ -98,6 +125,25 @@ public final class LinkEnd {
 
     public void impair(Impairment impairment) {
         impairments = Stream.concat(impairments.stream(), Stream.of(impairment)).toList();
+        sizeCredits();
+        node.creditReturned(port);
+    }
+
+    /** The rate that it trains to from now on. A link that is up keeps its own. */
+    public void retrainAt(LinkRate rate) {
+        if (port.state() == PortState.DOWN) {
+            port.setRate(rate);
+            sizeCredits();
+        }
+    }
+
+    /** Tells the far end of a fault that it cannot foresee. */
+    public void announce(int fault) {
+        signal(new LinkSignal(0, 0, fault));
+    }
+
+    public void whenAnnounced(int fault, Runnable action) {
+        expected.put(fault, action);
     }
 
     /** Ends whatever this fault did. */
@@ -105,20 +151,71 @@ public final class LinkEnd {
         impairments = impairments.stream()
                 .filter(impairment -> impairment.fault != fault)
                 .toList();
+        sizeCredits();
         restore(outage -> outage.fault == fault);
     }
 
-    boolean wasCutSince(long time) {
-        return time < cutAt;
+    /** False if the link is down, or has been since the frame set out. */
+    boolean carried(Frame frame) {
+        return port.state() != PortState.DOWN && frame.sentAt >= cutAt;
+    }
+
+    /** Even a packet that is to be discarded has used the sender's credit. */
+    void received(Frame frame) {
+        if (carried(frame) && frame instanceof Packet packet && !port.isEthernet()) {
+            packet.buffered = packet.lane != Packet.MANAGEMENT_LANE;
+            port.count(PortCounter.RECEIVE_PACKETS, frame.doom == null ? 1 : 0);
+            port.count(PortCounter.RECEIVE_DATA, frame.doom == null ? frame.wireLength() / Integer.BYTES : 0);
+        }
+    }
+
+    void freed(Packet packet) {
+        int due = carried(packet) ? credits.freed(packet) : 0;
+        if (due > 0) {
+            signal(new LinkSignal(packet.lane, due, LinkSignal.NO_FAULT));
+        }
+    }
+
+    void signalled(LinkSignal signal) {
+        if (signal.fault != LinkSignal.NO_FAULT) {
+            requireNonNull(expected.remove(signal.fault)).run();
+        } else if (carried(signal)) {
+            credits.returned(signal.lane, signal.credits);
+            node.creditReturned(port);
+        }
+    }
+
+    private void signal(LinkSignal signal) {
+        signal.sentAt = node.now();
+        node.send(signal, peer, peerPort, node.now() + latency);
+    }
+
+    private void spend(Frame frame) {
+        if (frame instanceof Packet packet && !port.isEthernet()) {
+            credits.spend(packet);
+        }
+    }
+
+    private void sizeCredits() {
+        long added = 0;
+        for (Impairment impairment : impairments) {
+            added = Time.plus(added, impairment.delay + impairment.jitter);
+        }
+        credits.size(port.rate(), latency, added);
     }
 
     private void cut(Outage outage) {
+        if (joinsSwitches && port.state() == PortState.ACTIVE) {
+            node.recorder().observer().tally().spells().add(new Spell(Spell.Kind.LINK_LOST, node.now(), node.now()));
+        }
         outages.add(outage);
         trained.cancel();
         cutAt = node.now();
         freeAt = cutAt;
         lastArrival = cutAt;
+        credits.reset();
         port.enter(PortState.DOWN);
+        node.creditReturned(port);
     }
 
     private void restore(Predicate<Outage> ended) {
@@ -151,6 +248,7 @@ public final class LinkEnd {
             Frame second = frame.copy();
             second.sentAt = frame.sentAt;
             second.hops = frame.hops;
+            spend(second);
             node.send(second, peer, peerPort, lastArrival);
         }
         node.send(frame, peer, peerPort, Time.plus(lastArrival, heldBack));

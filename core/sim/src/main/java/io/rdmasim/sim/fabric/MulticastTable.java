@@ -28,12 +28,14 @@ public final class MulticastTable {
         return ports.getOrDefault(lid, new BitSet());
     }
 
-    /** The attribute modifiers of the blocks that are not empty. Each covers 32 LIDs and 16 ports. */
-    public NavigableSet<Integer> blocks() {
+    /** The attribute modifiers of a switch's blocks that hold these LIDs, counted from the first multicast one. Each covers 32 LIDs and 16 ports. */
+    public static NavigableSet<Integer> blocksFor(BitSet lids, int highestPort) {
         NavigableSet<Integer> modifiers = new TreeSet<>();
-        ports.forEach((lid, mask) -> mask.stream()
-                .forEach(port -> modifiers.add(
-                        (port / PORTS_PER_POSITION) << POSITION_SHIFT | (lid - Lid.FIRST_MULTICAST) / LIDS_PER_BLOCK)));
+        for (int position = 0; position <= highestPort / PORTS_PER_POSITION; position++) {
+            for (int lid : lids.stream().toArray()) {
+                modifiers.add(position << POSITION_SHIFT | lid / LIDS_PER_BLOCK);
+            }
+        }
         return modifiers;
     }
 

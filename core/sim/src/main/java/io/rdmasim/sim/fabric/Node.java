@@ -11,8 +11,10 @@ import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketKind;
+import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 
@@ -46,6 +48,9 @@ public abstract class Node extends Entity {
     /** The port's state or its LIDs have changed. */
     protected abstract void portChanged(Port port);
 
+    /** A lane of the port may have credit again. Only InfiniBand has credits. */
+    protected void creditReturned(Port port) {}
+
     public final Topology.NodeSpec spec() {
         return spec;
     }
@@ -67,12 +72,21 @@ public abstract class Node extends Entity {
         return hardwareClock;
     }
 
-    @SuppressWarnings("EnumOrdinal") // Indexes into the event's labels.
+    /** Counts it at the port too: as a packet that could not leave by it, or that came in and had nowhere to go. */
     public final void drop(Frame frame, Port port, DropReason reason) {
-        if (frame.isEndToEnd()) {
-            recorder.observer().dropped(reason);
-            recorder.emit(
-                    DROP, port.number(), reason.ordinal(), PacketKind.of(frame).ordinal());
+        switch (reason) {
+            case NO_ROUTE, NO_LANE -> port.count(PortCounter.RELAY_ERRORS, 1);
+            case LINK_DOWN, PORT_INACTIVE, HEAD_OF_QUEUE -> port.count(PortCounter.TRANSMIT_DISCARDS, 1);
+            default -> {}
+        }
+        discard(frame, port, reason);
+    }
+
+    /** Frees the room that a packet has taken up since it came in, if it still does. */
+    protected final void release(Packet packet) {
+        if (packet.buffered) {
+            packet.buffered = false;
+            ports[packet.port()].link().freed(packet);
         }
     }
 
@@ -87,11 +101,29 @@ public abstract class Node extends Entity {
         Frame frame = (Frame) message;
         Port port = ports[message.port()];
         recorder.witness(frame.routingFingerprint() + port.number());
+        if (frame instanceof LinkSignal signal) {
+            port.link().signalled(signal);
+            return;
+        }
+        port.link().received(frame);
         DropReason refusal = port.refusalToReceive(frame);
         if (refusal == null) {
             received(frame, port);
         } else {
-            drop(frame, port, refusal);
+            port.count(PortCounter.RECEIVE_ERRORS, refusal == DropReason.CRC ? 1 : 0);
+            discard(frame, port, refusal);
+        }
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Indexes into the event's labels.
+    private void discard(Frame frame, Port port, DropReason reason) {
+        if (frame instanceof Packet packet) {
+            release(packet);
+        }
+        if (frame.isEndToEnd()) {
+            recorder.observer().dropped(reason);
+            recorder.emit(
+                    DROP, port.number(), reason.ordinal(), PacketKind.of(frame).ordinal());
         }
     }
 }

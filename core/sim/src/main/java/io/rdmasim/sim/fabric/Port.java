@@ -5,45 +5,51 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.NodeInfo;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Pkey;
+import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortInfo;
+import io.rdmasim.sim.wire.PortInfo.Field;
 import io.rdmasim.sim.wire.PortState;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A port as management sees it. Port 0 is a switch's own, and has no cable. */
+@SuppressWarnings("EnumOrdinal") // Slots of the counters, and an index into an event's labels.
 public final class Port {
     private static final EventType STATE = EventType.notable(
             "port.state", EventType.Field.number("port"), EventType.Field.choice("state", PortState.values()));
+    private static final int COUNTERS = PortCounter.values().length;
 
     private final Node node;
+    private final Fabric fabric;
     private final int number;
     private final long guid;
-    private final LinkRate rate;
-    private final int mtu;
+    private final boolean ethernet;
     private final @Nullable LinkEnd link;
+    private final long[] counters = new long[COUNTERS];
+    private LinkRate rate;
+    private PortSettings settings;
     private PortState state;
     private int lid;
+    private int lmc;
     private int smLid;
-    private final boolean ethernet;
-
-    /** Entries beyond its end are 0. */
-    private int[] pkeys = {Packet.DEFAULT_PKEY};
+    private boolean hasManager;
 
     Port(Node node, Fabric fabric, int number) {
         Topology.PortRef self = new Topology.PortRef(node.id(), number);
         Topology.Cable cable = fabric.topology().cableAt(self);
         this.node = node;
+        this.fabric = fabric;
         this.number = number;
         guid = fabric.topology().portGuid(self);
         rate = fabric.rateOf(cable);
-        mtu = fabric.mtu();
         ethernet = fabric.roce() != null;
-        link = cable == null
-                ? null
-                : new LinkEnd(node, this, cable.other(self), fabric.latencyOf(cable), fabric.training());
+        settings = new PortSettings(fabric.dataLanes());
+        link = cable == null ? null : new LinkEnd(node, this, cable, fabric);
         state = number == 0 ? PortState.ACTIVE : cable == null ? PortState.DOWN : trainedState();
     }
 
@@ -55,8 +61,23 @@ public final class Port {
         return guid;
     }
 
+    /** The first of its LIDs. */
     public int lid() {
         return lid;
+    }
+
+    /** It has two to the power of this many LIDs. */
+    public int lmc() {
+        return lmc;
+    }
+
+    public boolean hasLid(int other) {
+        return (other ^ lid) >>> lmc == 0;
+    }
+
+    /** Bits beyond the LMC are ignored. */
+    public int lidWith(int pathBits) {
+        return lid | (pathBits & (1 << lmc) - 1);
     }
 
     public int smLid() {
@@ -64,7 +85,7 @@ public final class Port {
     }
 
     public int mtu() {
-        return mtu;
+        return fabric.mtu();
     }
 
     public LinkRate rate() {
@@ -79,22 +100,29 @@ public final class Port {
         return ethernet;
     }
 
+    public PortSettings settings() {
+        return settings;
+    }
+
     public int pkeyTableLength() {
-        return ethernet || node.spec().isSwitch() ? 1 : NodeInfo.PARTITIONS;
-    }
-
-    public int pkey(int index) {
-        return index < pkeys.length ? pkeys[index] : 0;
-    }
-
-    public void setPkey(int index, int pkey) {
-        pkeys = Arrays.copyOf(pkeys, Math.max(pkeys.length, index + 1));
-        pkeys[index] = pkey;
+        return ethernet ? 1 : node.spec().isSwitch() ? Pkey.PER_BLOCK : NodeInfo.PARTITIONS;
     }
 
     /** Only for a cabled port. */
     public LinkEnd link() {
         return requireNonNull(link);
+    }
+
+    public boolean hasCredit(int lane) {
+        return link == null || link.credits.allow(lane);
+    }
+
+    public long counter(PortCounter counter) {
+        return counters[counter.ordinal()];
+    }
+
+    public void count(PortCounter counter, long amount) {
+        counters[counter.ordinal()] += amount;
     }
 
     /** Why the port cannot send this packet now, or null if it can. */
@@ -111,23 +139,40 @@ public final class Port {
         if (frame.doom != null) {
             return frame.doom;
         }
-        if (state == PortState.DOWN || link().wasCutSince(frame.sentAt)) {
+        if (!link().carried(frame)) {
             return DropReason.LINK_DOWN;
         }
         return state == PortState.INITIALIZE && !isSmp(frame) ? DropReason.PORT_INACTIVE : null;
     }
 
-    public void setLids(int newLid, int newSmLid) {
-        if (lid != newLid || smLid != newSmLid) {
+    /** For a fabric that is already configured when the run starts. */
+    public void startActive() {
+        state = PortState.ACTIVE;
+    }
+
+    /** Its node has lost power. */
+    public void reset() {
+        settings = new PortSettings(fabric.dataLanes());
+        hasManager = false;
+        Arrays.fill(counters, 0);
+        setLids(Lid.NONE, 0, Lid.NONE);
+    }
+
+    void setLids(int newLid, int newLmc, int newSmLid) {
+        if (lid != newLid || lmc != newLmc || smLid != newSmLid) {
             lid = newLid;
+            lmc = newLmc;
             smLid = newSmLid;
             node.portChanged(this);
         }
     }
 
-    /** For a fabric that is already configured when the run starts. */
-    public void startActive() {
-        state = PortState.ACTIVE;
+    void setRate(LinkRate trained) {
+        rate = trained;
+    }
+
+    void setHasManager(boolean runs) {
+        hasManager = runs;
     }
 
     /** Only InfiniBand waits for a manager. */
@@ -136,13 +181,22 @@ public final class Port {
     }
 
     PortInfo info(int askedThrough) {
-        return new PortInfo(lid, smLid, askedThrough, state, rate, mtu);
+        PortInfo info =
+                PortInfo.ofHardware(rate, fabric.mtu(), fabric.dataLanes()).in(state);
+        settings.describe(info);
+        return info.set(Field.LID, lid)
+                .set(Field.LMC, lmc)
+                .set(Field.SM_LID, smLid)
+                .set(Field.LOCAL_PORT, askedThrough)
+                .set(Field.CAPABILITIES, info.get(Field.CAPABILITIES) | (hasManager ? PortInfo.IS_SM : 0))
+                .set(Field.PKEY_VIOLATIONS, (int) Math.min(0xffff, counter(PortCounter.PKEY_VIOLATIONS)))
+                .set(Field.QKEY_VIOLATIONS, (int) Math.min(0xffff, counter(PortCounter.QKEY_VIOLATIONS)));
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     void enter(PortState next) {
         if (next != state) {
             state = next;
+            count(PortCounter.LINK_DOWNED, next == PortState.DOWN ? 1 : 0);
             node.recorder().emit(STATE, number, next.ordinal());
             node.portChanged(this);
         }

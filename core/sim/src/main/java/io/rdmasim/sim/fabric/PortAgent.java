@@ -1,87 +1,157 @@
 package io.rdmasim.sim.fabric;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.NodeInfo;
 import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.PortInfo;
+import io.rdmasim.sim.wire.PortInfo.Field;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** The part of the subnet management agent that every node has. */
 final class PortAgent {
+    private static final int ALL_OUTPUTS = 1 << 16;
+    private static final int ALL_INPUTS = 1 << 17;
+    private static final int FIRST_LOW_PRIORITY_BLOCK = 1;
+
     private PortAgent() {}
 
-    static Mad answer(Node node, Mad request, Port inPort) {
+    static Mad answer(ManagedNode node, Mad request, Port inPort) {
         Topology.NodeSpec spec = node.spec();
-        boolean get = request.method() == Mad.GET;
-        if (request.attribute() == Smp.PORT_INFO) {
-            return portInfo(node, request, inPort);
-        }
-        if (request.attribute() == Smp.PKEY_TABLE && !spec.isSwitch()) {
-            return pkeyBlock(request, inPort);
-        }
-        if (get && request.attribute() == Smp.NODE_INFO) {
-            NodeInfo info =
-                    new NodeInfo(spec.isSwitch(), spec.portCount(), spec.guid(), inPort.guid(), inPort.number());
-            return Smp.response(request, Mad.STATUS_OK, info.encode());
-        }
-        if (get && request.attribute() == Smp.NODE_DESCRIPTION) {
-            return Smp.response(
-                    request,
-                    Mad.STATUS_OK,
-                    Payload.wrap(Arrays.copyOf(spec.name().getBytes(UTF_8), Smp.DATA_BYTES)));
-        }
-        return Smp.response(request, Mad.STATUS_UNSUPPORTED, Payload.EMPTY);
+        // An adapter's tables are those of the port that is asked; a switch's port is named in the modifier.
+        return switch (request.attribute()) {
+            case Smp.PORT_INFO -> portInfo(node, request, inPort);
+            case Smp.PKEY_TABLE ->
+                pkeyBlock(node, request, spec.isSwitch() ? request.modifier() >>> 16 : inPort.number());
+            case Smp.SL_TO_VL_TABLE -> laneTable(node, request, inPort);
+            case Smp.VL_ARBITRATION_TABLE -> readOnly(request, arbitration(request, inPort));
+            case Smp.NODE_INFO ->
+                readOnly(
+                        request,
+                        new NodeInfo(spec.isSwitch(), spec.portCount(), spec.guid(), inPort.guid(), inPort.number())
+                                .encode());
+            case Smp.NODE_DESCRIPTION -> readOnly(request, Smp.description(spec.description()));
+            case Smp.GUID_INFO ->
+                readOnly(
+                        request,
+                        Payload.wrap(ByteBuffer.allocate(Long.BYTES)
+                                .putLong(inPort.guid())
+                                .array()));
+            default -> Smp.response(request, Mad.STATUS_UNSUPPORTED, Payload.EMPTY);
+        };
     }
 
-    private static Mad portInfo(Node node, Mad request, Port inPort) {
-        int number = request.modifier();
-        if (number != 0 && !node.hasPort(number)) {
-            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
+    private static Mad readOnly(Mad request, Payload data) {
+        return Smp.response(request, request.method() == Mad.GET ? Mad.STATUS_OK : Mad.STATUS_UNSUPPORTED, data);
+    }
+
+    private static Mad invalid(Mad request) {
+        return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
+    }
+
+    /** The modifier's top bit only says that the manager knows of extended speeds. */
+    private static Mad portInfo(ManagedNode node, Mad request, Port inPort) {
+        int number = request.modifier() & Integer.MAX_VALUE;
+        if (number > node.spec().portCount()) {
+            return invalid(request);
         }
         boolean isSwitch = node.spec().isSwitch();
         Port port = number == 0 && !isSwitch ? inPort : node.port(number);
-        int status = Mad.STATUS_OK;
-        if (request.method() == Mad.SET) {
-            PortInfo wanted = PortInfo.decode(Smp.data(request));
-            if (!isSwitch || number == 0) {
-                port.setLids(wanted.lid(), wanted.smLid());
-            }
-            status = changeState(port, wanted.state());
-        }
-        return Smp.response(request, status, port.info(inPort.number()).encode(false));
+        boolean valid = request.method() == Mad.GET || write(node, port, PortInfo.decode(Smp.data(request)));
+        return Smp.response(
+                request,
+                valid ? Mad.STATUS_OK : Mad.STATUS_INVALID_VALUE,
+                port.info(inPort.number()).encode());
     }
 
-    private static Mad pkeyBlock(Mad request, Port port) {
-        int perBlock = Smp.DATA_BYTES / Short.BYTES;
-        int first = (request.modifier() & 0xffff) * perBlock;
-        if (first >= port.pkeyTableLength()) {
-            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
+    private static boolean write(ManagedNode node, Port port, PortInfo wanted) {
+        PortInfo current = port.info(0);
+        int physical = wanted.get(Field.PHYSICAL_STATE);
+        if (!canMove(port.state(), wanted.state())
+                || (physical != 0 && physical != current.get(Field.PHYSICAL_STATE))) {
+            return false;
         }
+        port.settings().write(wanted, current);
+        if (!node.spec().isSwitch() || port.number() == 0) {
+            port.setLids(wanted.lid(), wanted.get(Field.LMC), wanted.smLid());
+        }
+        if (wanted.state() != PortState.NO_CHANGE && port.state() != PortState.DOWN && port.number() > 0) {
+            // A port that is set Down with its cable in place comes straight back.
+            port.enter(wanted.state() == PortState.DOWN ? PortState.INITIALIZE : wanted.state());
+        }
+        if (wanted.get(Field.CLIENT_REREGISTER) == 1) {
+            node.managerAsks(ManagedNode.Prompt.REREGISTER, port);
+        }
+        return true;
+    }
+
+    /** A manager may only move a port one step up. Asking for the present state is allowed, as a Set may be resent. */
+    private static boolean canMove(PortState from, PortState to) {
+        return switch (to) {
+            case NO_CHANGE, DOWN -> true;
+            case INITIALIZE -> from == to;
+            case ARMED -> from == to || from == PortState.INITIALIZE;
+            case ACTIVE -> from == to || from == PortState.ARMED;
+        };
+    }
+
+    private static Mad pkeyBlock(ManagedNode node, Mad request, int number) {
+        int first = (request.modifier() & 0xffff) * Pkey.PER_BLOCK;
+        if (number > node.spec().portCount() || first >= node.port(number).pkeyTableLength()) {
+            return invalid(request);
+        }
+        PortSettings settings = node.port(number).settings();
         ByteBuffer block = ByteBuffer.wrap(Smp.data(request).toArray());
-        for (int i = 0; i < perBlock; i++) {
+        boolean changed = false;
+        for (int i = 0; i < Pkey.PER_BLOCK; i++) {
             if (request.method() == Mad.SET) {
-                port.setPkey(first + i, block.getChar(i * Short.BYTES));
+                changed |= settings.pkey(first + i) != block.getChar(i * Short.BYTES);
+                settings.setPkey(first + i, block.getChar(i * Short.BYTES));
             }
-            block.putChar(i * Short.BYTES, (char) port.pkey(first + i));
+            block.putChar(i * Short.BYTES, (char) settings.pkey(first + i));
+        }
+        if (changed) {
+            node.managerAsks(ManagedNode.Prompt.NEW_PKEYS, node.port(number));
         }
         return Smp.response(request, Mad.STATUS_OK, Payload.wrap(block.array()));
     }
 
-    /** A manager may only move a port one step up. Asking for the present state is allowed, as a Set may be resent. */
-    private static int changeState(Port port, PortState wanted) {
-        if (wanted == PortState.NO_CHANGE || wanted == port.state()) {
-            return Mad.STATUS_OK;
+    /** A switch has a table for each pair of ports, and one Set may stand for all inputs or all outputs. */
+    private static Mad laneTable(Node node, Mad request, Port inPort) {
+        int highest = node.spec().portCount();
+        int modifier = node.spec().isSwitch() ? request.modifier() : inPort.number();
+        int in = modifier >> 8 & 0xff;
+        int out = modifier & 0xff;
+        if (in > highest || out > highest) {
+            return invalid(request);
         }
-        if ((wanted == PortState.ARMED && port.state() == PortState.INITIALIZE)
-                || (wanted == PortState.ACTIVE && port.state() == PortState.ARMED)) {
-            port.enter(wanted);
-            return Mad.STATUS_OK;
+        if (request.method() == Mad.SET) {
+            long table = ByteBuffer.wrap(Smp.data(request).toArray()).getLong();
+            ports(out, highest, (modifier & ALL_OUTPUTS) != 0)
+                    .forEach(output -> ports(in, highest, (modifier & ALL_INPUTS) != 0)
+                            .forEach(input -> node.port(output).settings().setLaneTable(input, highest, table)));
         }
-        return Mad.STATUS_INVALID_VALUE;
+        long table = node.port(out).settings().laneTable(in);
+        return Smp.response(
+                request,
+                Mad.STATUS_OK,
+                Payload.wrap(ByteBuffer.allocate(Long.BYTES).putLong(table).array()));
+    }
+
+    private static IntStream ports(int named, int highest, boolean all) {
+        return all ? IntStream.rangeClosed(0, highest) : IntStream.of(named);
+    }
+
+    /** Lanes take turns, a packet each: all have the same weight, at low priority. */
+    private static Payload arbitration(Mad request, Port port) {
+        ByteBuffer block = ByteBuffer.allocate(Smp.DATA_BYTES);
+        if (request.modifier() >>> 16 == FIRST_LOW_PRIORITY_BLOCK) {
+            IntStream.range(0, port.settings().dataLanes())
+                    .forEach(lane -> block.put((byte) lane).put((byte) 1));
+        }
+        return Payload.wrap(block.array());
     }
 }

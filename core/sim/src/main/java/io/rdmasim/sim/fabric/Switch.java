@@ -1,66 +1,133 @@
 package io.rdmasim.sim.fabric;
 
-import static io.rdmasim.api.Time.SECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
+import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.engine.Shard;
-import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
-import io.rdmasim.sim.wire.SwitchInfo;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Stores and forwards by its forwarding tables, and tells the subnet manager when a link changes. */
 public final class Switch extends ManagedNode {
-    /** A trap is repeated until it is repressed. */
-    private static final long TRAP_INTERVAL = SECOND;
+    /** No packet on a real switch counts its hops. Here it ends one that tables send in circles, which would cost without end. */
+    private static final int MAX_HOPS = 64;
 
-    private final Timer trapTimer = hardwareClock().timer(this::sendTrap);
-    private ForwardingTable table = new ForwardingTable(0);
-    private final MulticastTable multicast = new MulticastTable();
-    private int linearTop;
-    private boolean portStateChange;
-    private long trapId;
+    /** From the switch's own port to itself. */
+    private static final long LOOPBACK_TIME = 500 * NANOSECOND;
+
+    /** What runs on a managed switch's processor, behind port 0. */
+    public interface Software {
+        /** Returns why nothing took the MAD, or null. */
+        @Nullable
+        DropReason deliver(Packet packet, Mad mad);
+
+        void powerChanged(boolean on);
+    }
+
+    private final @Nullable OutputQueue[] queues;
+    private SwitchTables tables = new SwitchTables(new ForwardingTable(0), 0);
+    private @Nullable Software software;
+
+    /** Faults may overlap, so it is back only when the last of them ends. */
+    private int powerCuts;
 
     public Switch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed);
+        queues = new OutputQueue[spec().portCount() + 1];
+        fabric.topology()
+                .cabledPorts(id)
+                .forEach(cabled -> queues[cabled.port()] = new OutputQueue(this, port(cabled.port())));
     }
 
     /** For a fabric that is already configured when the run starts. */
     public void startWith(ForwardingTable initial, int top) {
-        table = initial.copy();
-        linearTop = top;
+        tables = new SwitchTables(initial.copy(), top);
+    }
+
+    public void install(Software installed) {
+        software = installed;
+    }
+
+    public @Nullable Software software() {
+        return software;
+    }
+
+    public boolean hasPower() {
+        return powerCuts == 0;
+    }
+
+    /** It forgets all that a manager wrote. The links are cut at both ends by whoever calls this. */
+    public void powerOff() {
+        if (powerCuts++ == 0 && software != null) {
+            software.powerChanged(false);
+        }
+        tables = new SwitchTables(new ForwardingTable(0), 0);
+        IntStream.rangeClosed(0, spec().portCount())
+                .forEach(number -> port(number).reset());
+    }
+
+    public void powerOn() {
+        if (--powerCuts == 0 && software != null) {
+            software.powerChanged(true);
+        }
     }
 
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */
     public int portFor(int lid) {
-        return lid > linearTop ? ForwardingTable.NO_PORT : table.portFor(lid);
+        return tables.portFor(lid);
+    }
+
+    @Override
+    public void originate(Packet packet, Port port) {
+        recorder().count(Counter.PACKETS_SENT);
+        recorder().witness(packet.fingerprint());
+        if (packet.dlid == Lid.PERMISSIVE) {
+            forward(packet, port(0), port.number());
+        } else if (port(0).hasLid(packet.dlid)) {
+            hardwareClock().after(LOOPBACK_TIME, () -> acceptMad(packet, Mad.in(packet), port(0)));
+        } else {
+            forward(packet, port(0), portFor(packet.dlid));
+        }
+    }
+
+    @Override
+    public Mad answer(Mad request, Port inPort) {
+        return switch (request.attribute()) {
+            case Smp.SWITCH_INFO -> tables.switchInfo(request);
+            case Smp.LINEAR_FORWARDING_TABLE -> tables.unicastBlock(request);
+            case Smp.MULTICAST_FORWARDING_TABLE -> tables.multicastBlock(request);
+            default -> super.answer(request, inPort);
+        };
     }
 
     @Override
     protected void arrived(Packet packet, Port inPort) {
         int out = portFor(packet.dlid);
-        if (Lid.isMulticast(packet.dlid)) {
+        if (!inPort.settings().admitsInbound(packet)) {
+            inPort.count(PortCounter.RECEIVE_CONSTRAINT_ERRORS, 1);
+            drop(packet, inPort, DropReason.BAD_PKEY);
+        } else if (++packet.hops > MAX_HOPS) {
+            drop(packet, inPort, DropReason.HOP_LIMIT);
+        } else if (Lid.isMulticast(packet.dlid)) {
             replicate(packet, inPort);
         } else if (out != 0) {
-            forward(packet, inPort, out);
-        } else if (packet.isSmp()) {
-            acceptSmp(packet, Mad.in(packet), inPort);
+            // A switch never sends a packet back the way that it came.
+            forward(packet, inPort, out == inPort.number() ? ForwardingTable.NO_PORT : out);
+        } else if (packet.isMad()) {
+            acceptMad(packet, Mad.in(packet), inPort);
         } else {
-            drop(packet, inPort, DropReason.NO_AGENT);
+            drop(packet, inPort, DropReason.NO_QP);
         }
-    }
-
-    @Override
-    protected void originate(Packet packet, Port port) {
-        recorder().count(Counter.PACKETS_SENT);
-        recorder().witness(packet.fingerprint());
-        forward(packet, port(0), packet.dlid == Lid.PERMISSIVE ? port.number() : portFor(packet.dlid));
     }
 
     @Override
@@ -70,38 +137,33 @@ public final class Switch extends ManagedNode {
     }
 
     @Override
-    protected void toManager(Packet packet, Mad smp, Port port) {
-        if (smp.method() != Mad.TRAP_REPRESS) {
-            drop(packet, port, DropReason.NO_AGENT);
-            return;
-        }
-        recorder().count(Counter.PACKETS_DELIVERED);
-        if (smp.transactionId() == trapId) {
-            trapTimer.cancel();
-        }
+    protected @Nullable DropReason toSoftware(Packet packet, Mad mad, Port port) {
+        return software == null ? DropReason.NO_AGENT : software.deliver(packet, mad);
     }
+
+    /** Its software holds no registrations and no queue pairs. */
+    @Override
+    protected void managerAsks(Prompt prompt, Port port) {}
 
     @Override
     protected void portChanged(Port port) {
+        if (port.state() == PortState.DOWN) {
+            requireNonNull(queues[port.number()]).linkLost();
+        }
         if (port.state() == PortState.DOWN || port.state() == PortState.INITIALIZE) {
-            portStateChange = true;
-            trapId++;
-            trapTimer.arm(0);
+            tables.linkChanged();
+            traps.raise(port(0), () -> Notice.linkChanged(port(0).lid()));
         }
     }
 
     @Override
-    public Mad answer(Mad request, Port inPort) {
-        return switch (request.attribute()) {
-            case Smp.SWITCH_INFO -> switchInfo(request);
-            case Smp.LINEAR_FORWARDING_TABLE -> tableBlock(request);
-            case Smp.MULTICAST_FORWARDING_TABLE -> multicastBlock(request);
-            default -> super.answer(request, inPort);
-        };
+    protected void creditReturned(Port port) {
+        requireNonNull(queues[port.number()]).resume();
     }
 
+    /** Only the last copy takes up the input's buffer. */
     private void replicate(Packet packet, Port inPort) {
-        int[] ports = multicast.portsFor(packet.dlid).stream()
+        int[] ports = tables.multicast.portsFor(packet.dlid).stream()
                 .filter(port -> port != inPort.number())
                 .toArray();
         if (ports.length == 0) {
@@ -118,50 +180,17 @@ public final class Switch extends ManagedNode {
             return;
         }
         Port port = port(out);
+        int lane = port.settings().laneFor(packet, inPort.number());
         DropReason refusal = port.refusalToSend(packet);
-        if (refusal == null) {
-            port.link().transmit(packet);
-        } else {
+        if (refusal != null) {
             drop(packet, port, refusal);
+        } else if (!port.settings().carries(packet, lane)) {
+            drop(packet, inPort, DropReason.NO_LANE);
+        } else if (!port.settings().admitsOutbound(packet)) {
+            port.count(PortCounter.TRANSMIT_CONSTRAINT_ERRORS, 1);
+            drop(packet, port, DropReason.BAD_PKEY);
+        } else {
+            requireNonNull(queues[out]).add(packet, lane);
         }
-    }
-
-    private void sendTrap() {
-        Port own = port(0);
-        if (own.smLid() != Lid.NONE) {
-            originate(Packet.carrying(Smp.linkStateTrap(trapId, own.lid()), own.lid(), own.smLid()), own);
-            trapTimer.arm(TRAP_INTERVAL);
-        }
-    }
-
-    private Mad switchInfo(Mad request) {
-        if (request.method() == Mad.SET) {
-            SwitchInfo wanted = SwitchInfo.decode(Smp.data(request));
-            linearTop = wanted.linearTop();
-            table.reserve(linearTop);
-            portStateChange &= !wanted.portStateChange();
-        }
-        return Smp.response(request, Mad.STATUS_OK, new SwitchInfo(linearTop, portStateChange).encode());
-    }
-
-    private Mad tableBlock(Mad request) {
-        int block = request.modifier();
-        if (block < 0 || block > Lid.MAX_UNICAST / Smp.DATA_BYTES) {
-            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
-        }
-        if (request.method() == Mad.SET) {
-            table.setBlock(block, Smp.data(request));
-        }
-        return Smp.response(request, Mad.STATUS_OK, table.block(block));
-    }
-
-    private Mad multicastBlock(Mad request) {
-        if (!MulticastTable.isBlock(request.modifier())) {
-            return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
-        }
-        if (request.method() == Mad.SET) {
-            multicast.setBlock(request.modifier(), Smp.data(request));
-        }
-        return Smp.response(request, Mad.STATUS_OK, multicast.block(request.modifier()));
     }
 }

@@ -23,8 +23,8 @@ public final class Topology {
         SWITCH
     }
 
-    /** A host's adapter or a switch. */
-    public record NodeSpec(int id, String name, Kind kind, long guid, int portCount) {
+    /** A host's adapter or a switch. Its description is what the node says of itself. */
+    public record NodeSpec(int id, String name, String description, Kind kind, long guid, int portCount) {
         public boolean isSwitch() {
             return kind == Kind.SWITCH;
         }
@@ -45,9 +45,10 @@ public final class Topology {
     private final List<@Nullable Cable[]> cablesByPort = new ArrayList<>();
     private final Map<String, NodeSpec> byName = new LinkedHashMap<>();
     private final Map<PortRef, Long> portGuids = new LinkedHashMap<>();
+    private final Map<PortRef, Integer> lids = new LinkedHashMap<>();
 
-    public NodeSpec add(String name, Kind kind, long guid, int portCount) {
-        NodeSpec node = new NodeSpec(nodes.size(), name, kind, guid, portCount);
+    public NodeSpec add(String name, String description, Kind kind, long guid, int portCount) {
+        NodeSpec node = new NodeSpec(nodes.size(), name, description, kind, guid, portCount);
         if (byName.putIfAbsent(name, node) != null) {
             throw new IllegalArgumentException("two nodes are named " + name);
         }
@@ -68,6 +69,15 @@ public final class Topology {
 
     public void setPortGuid(PortRef port, long guid) {
         portGuids.put(port, guid);
+    }
+
+    public void setLid(PortRef port, int lid) {
+        lids.put(port, lid);
+    }
+
+    /** The LIDs that the ports had when the fabric was dumped. A switch's is that of its port 0. */
+    public Map<PortRef, Integer> lids() {
+        return Collections.unmodifiableMap(lids);
     }
 
     /** Unless it was given, an adapter's port GUID is its node's plus the port number. A switch has only one. */
@@ -116,8 +126,11 @@ public final class Topology {
                 .toList();
     }
 
-    /** The port that carries a host's address: its first cabled one. */
+    /** The port that carries a node's address: a host's first cabled one, or a switch's own. */
     public PortRef defaultPort(int host) {
+        if (node(host).isSwitch()) {
+            return new PortRef(host, 0);
+        }
         List<PortRef> cabled = cabledPorts(host);
         return cabled.isEmpty() ? new PortRef(host, 1) : cabled.get(0);
     }

@@ -41,6 +41,10 @@ final class AppProcess implements AppContext {
         thread.post(() -> program.apply(this).start());
     }
 
+    void setPaused(boolean paused) {
+        thread.setPaused(paused);
+    }
+
     void kill(boolean kernelSurvives) {
         clock.stop();
         if (kernelSurvives) {

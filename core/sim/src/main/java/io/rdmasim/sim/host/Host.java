@@ -9,19 +9,19 @@ import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.nic.PacketFilter;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.os.Cpu;
-import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
-import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -37,10 +37,10 @@ public final class Host extends ManagedNode {
     private static final long LOOPBACK_TIME = 500 * NANOSECOND;
 
     private final Fabric fabric;
-    private final DeviceModel device;
+    private final Machine machine;
     private final Cpu cpu;
     private final PacketFilter filter = new PacketFilter();
-    private final List<Consumer<Kernel>> services = new ArrayList<>();
+    private final List<Consumer<MadHost>> services = new ArrayList<>();
     private final List<InstalledApp> apps = new ArrayList<>();
     private @Nullable Kernel kernel;
     private int boots;
@@ -48,20 +48,23 @@ public final class Host extends ManagedNode {
     private int powerCuts;
 
     private int appStops;
+    private int appPauses;
     private int deviceRemovals;
 
     public Host(int id, Fabric fabric, Machine machine, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed);
         this.fabric = fabric;
-        device = machine.device();
+        this.machine = machine;
         cpu = new Cpu(this, machine.costs());
-        kernel = new Kernel(this, fabric, device, boots++);
+        kernel = new Kernel(this, fabric, machine, boots++);
     }
 
     /** Starts a service in the kernel, now and after each boot. */
-    public void install(Consumer<Kernel> service) {
+    public void install(Consumer<MadHost> service) {
         services.add(service);
-        service.accept(requireNonNull(kernel));
+        if (kernel != null) {
+            service.accept(kernel);
+        }
     }
 
     /** Runs an app from {@code start} on, whenever nothing stops it. {@code index} is its place in the scenario. */
@@ -86,21 +89,37 @@ public final class Host extends ManagedNode {
         startApps();
     }
 
+    /** As by SIGSTOP: the kernel and the adapter go on, and events wait. */
+    public void pauseApps() {
+        appPauses++;
+        apps.forEach(app -> app.setPaused(true));
+    }
+
+    public void continueApps() {
+        appPauses--;
+        apps.forEach(app -> app.setPaused(appPauses > 0));
+    }
+
+    /** For the app's next start. */
+    public void replaceApp(int index, Function<AppContext, App> program) {
+        apps.forEach(app -> app.replaceIf(index, program));
+    }
+
     /** Nothing is sent, and the adapter forgets its LIDs. The links are cut at both ends by whoever calls this. */
     public void crash() {
         powerCuts++;
         if (kernel != null) {
-            kernel.clock().stop();
+            kernel.powerLost();
             kernel = null;
             apps.forEach(app -> app.stop(false));
             IntStream.rangeClosed(1, spec().portCount())
-                    .forEach(port -> port(port).setLids(Lid.NONE, Lid.NONE));
+                    .forEach(port -> port(port).reset());
         }
     }
 
     public void powerOn() {
         if (--powerCuts == 0) {
-            Kernel booted = new Kernel(this, fabric, device, boots++);
+            Kernel booted = new Kernel(this, fabric, machine, boots++);
             kernel = booted;
             if (deviceRemovals > 0) {
                 booted.removeDevice();
@@ -161,6 +180,8 @@ public final class Host extends ManagedNode {
         DropReason refusal = port.refusalToSend(packet);
         if (refusal != null) {
             drop(packet, port, refusal);
+        } else if (!port.settings().carries(packet, packet.lane)) {
+            drop(packet, port, DropReason.NO_LANE);
         } else if (!packet.isMulticast() && isFor(packet, port, running)) {
             loopBack(packet, port);
         } else if (port.isEthernet()) {
@@ -191,6 +212,7 @@ public final class Host extends ManagedNode {
         if (frame instanceof EthernetFrame other) {
             requireNonNull(kernel).netdev(port).input(other);
         } else {
+            release((Packet) frame);
             super.received(frame, port);
         }
     }
@@ -199,21 +221,24 @@ public final class Host extends ManagedNode {
     protected void arrived(Packet packet, Port port) {
         if (kernel == null || !(packet.isMulticast() || isFor(packet, port, kernel))) {
             drop(packet, port, DropReason.WRONG_LID);
-        } else if (packet.isSmp()) {
-            acceptSmp(packet, Mad.in(packet), port);
+        } else if (packet.isSmp() || (packet.isMad() && Mad.in(packet).isForFirmware())) {
+            acceptMad(packet, Mad.in(packet), port);
         } else if (deviceRemovals > 0) {
             drop(packet, port, DropReason.NO_DEVICE);
         } else if (!packet.isMad()) {
             settle(packet, port, kernel.adapter().deliver(packet, port));
+        } else if (port.settings().indexAdmitting(packet.pkey) < 0) {
+            port.count(PortCounter.PKEY_VIOLATIONS, 1);
+            drop(packet, port, DropReason.BAD_PKEY);
         } else if (packet.qkey == Packet.GSI_QKEY) {
-            toManager(packet, Mad.in(packet), port);
+            acceptMad(packet, Mad.in(packet), port);
         } else {
             drop(packet, port, DropReason.BAD_QKEY);
         }
     }
 
     @Override
-    protected void originate(Packet packet, Port port) {
+    public void originate(Packet packet, Port port) {
         if (kernel != null) {
             kernel.adapter().port(port.number()).transmitter().send(packet);
         }
@@ -225,11 +250,22 @@ public final class Host extends ManagedNode {
     }
 
     @Override
-    protected void toManager(Packet packet, Mad mad, Port port) {
-        settle(
-                packet,
-                port,
-                kernel == null ? DropReason.NO_AGENT : kernel.mads().deliver(mad, Path.replyTo(packet, port)));
+    protected @Nullable DropReason toSoftware(Packet packet, Mad mad, Port port) {
+        return kernel == null ? DropReason.NO_AGENT : kernel.mads().deliver(mad, Path.replyTo(packet, port));
+    }
+
+    @Override
+    protected void managerAsks(Prompt prompt, Port port) {
+        if (kernel != null) {
+            kernel.managerAsks(prompt, port);
+        }
+    }
+
+    @Override
+    protected void creditReturned(Port port) {
+        if (kernel != null) {
+            kernel.adapter().port(port.number()).transmitter().creditReturned();
+        }
     }
 
     @Override
@@ -240,25 +276,17 @@ public final class Host extends ManagedNode {
     }
 
     private static boolean isFor(Packet packet, Port port, Kernel running) {
-        return port.isEthernet() ? running.netdev(port).has(packet.route().destination()) : packet.dlid == port.lid();
+        return port.isEthernet() ? running.netdev(port).has(packet.route().destination()) : port.hasLid(packet.dlid);
     }
 
     private void loopBack(Packet packet, Port port) {
         hardwareClock().after(LOOPBACK_TIME, () -> arrived(packet, port));
     }
 
-    private void settle(Packet packet, Port port, @Nullable DropReason refusal) {
-        if (refusal == null) {
-            recorder().count(Counter.PACKETS_DELIVERED);
-        } else {
-            drop(packet, port, refusal);
-        }
-    }
-
     private void startApps() {
         Kernel running = kernel;
         if (running != null && appStops == 0) {
-            apps.forEach(app -> app.startIfDue(running));
+            apps.forEach(app -> app.startIfDue(running, appPauses > 0));
         }
     }
 }

@@ -19,9 +19,10 @@ final class InstalledApp {
     private final String name;
     private final int index;
     private final long start;
-    private final Function<AppContext, App> program;
+
     private final RandomGenerator random;
     private final AppLedger ledger;
+    private Function<AppContext, App> program;
     private @Nullable AppProcess process;
 
     InstalledApp(Host host, String name, int index, long start, Function<AppContext, App> program) {
@@ -34,12 +35,23 @@ final class InstalledApp {
         ledger = new AppLedger(host, name, index);
     }
 
-    void startIfDue(Kernel kernel) {
+    void startIfDue(Kernel kernel, boolean paused) {
         if (process == null && host.now() >= start) {
             host.recorder().emit(START, index);
             process = new AppProcess(host, kernel, name, random, ledger);
+            process.setPaused(paused);
             process.run(program);
         }
+    }
+
+    void setPaused(boolean paused) {
+        if (process != null) {
+            process.setPaused(paused);
+        }
+    }
+
+    void replaceIf(int wanted, Function<AppContext, App> changed) {
+        program = wanted == index ? changed : program;
     }
 
     void stop(boolean kernelSurvives) {

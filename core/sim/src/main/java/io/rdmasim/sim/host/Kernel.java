@@ -1,15 +1,18 @@
 package io.rdmasim.sim.host;
 
+import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.cm.IbCm;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
+import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.host.os.Cost;
@@ -18,16 +21,18 @@ import io.rdmasim.sim.host.rdmacm.Network;
 import io.rdmasim.sim.host.rdmacm.RdmaCm;
 import io.rdmasim.sim.host.rdmacm.RoceNetwork;
 import io.rdmasim.sim.host.rxe.Transports;
+import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.host.verbs.DeviceModel;
+import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Everything on a host that a crash destroys. */
-public final class Kernel {
+public final class Kernel implements MadHost {
     private final Host host;
     private final Clock clock;
     private final Adapter adapter;
@@ -38,10 +43,12 @@ public final class Kernel {
     /** For ports 1, 2, ...; none on InfiniBand. */
     private final List<EthernetInterface> interfaces = new ArrayList<>();
 
-    private final List<Consumer<Port>> portListeners = new ArrayList<>();
+    private final List<Runnable> portListeners = new ArrayList<>();
+    private final List<Runnable> powerListeners = new ArrayList<>();
 
-    Kernel(Host host, Fabric fabric, DeviceModel device, int boot) {
+    Kernel(Host host, Fabric fabric, Machine machine, int boot) {
         this.host = host;
+        DeviceModel device = machine.device();
         clock = new Clock(host);
         Topology topology = fabric.topology();
         RoceSettings roce = fabric.roce();
@@ -52,9 +59,14 @@ public final class Kernel {
                     host.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
         }
         adapter = new Adapter(host, device, clock, ports, defaultPort, Transports::of, host.random("verbs-" + boot));
-        mads = new MadLayer(host, adapter, host.random("mad-" + boot));
+        mads = new MadLayer(host, clock, device.has(Quirk.LOOSE_FLAGS), host.random("mad-" + boot));
         network = roce == null
-                ? new InfinibandNetwork(topology, host.id(), host.port(defaultPort), mads)
+                ? new InfinibandNetwork(
+                        topology,
+                        host.id(),
+                        host.port(defaultPort),
+                        mads,
+                        new PathClient(mads, host.port(defaultPort), clock, machine.pathCaching()))
                 : new RoceNetwork(
                         adapter.defaultPort(),
                         interfaces.get(defaultPort - 1),
@@ -68,21 +80,49 @@ public final class Kernel {
                 host.random("rdma-cm-" + boot));
     }
 
-    public Clock clock() {
-        return clock;
+    @Override
+    public ManagedNode node() {
+        return host;
+    }
+
+    @Override
+    public Port port() {
+        return adapter.defaultPort().port();
     }
 
     public Adapter adapter() {
         return adapter;
     }
 
+    @Override
     public MadLayer mads() {
         return mads;
     }
 
-    /** Hears of each change of a port's state or LIDs. */
-    public void onPortChange(Consumer<Port> listener) {
+    @Override
+    public void onPortChange(Runnable listener) {
         portListeners.add(listener);
+    }
+
+    @Override
+    public void onPowerLoss(Runnable listener) {
+        powerListeners.add(listener);
+    }
+
+    void powerLost() {
+        powerListeners.forEach(Runnable::run);
+        clock.stop();
+    }
+
+    void managerAsks(ManagedNode.Prompt prompt, Port port) {
+        adapter.raise(
+                prompt == ManagedNode.Prompt.REREGISTER
+                        ? AsyncEvent.Type.CLIENT_REREGISTER
+                        : AsyncEvent.Type.PKEY_CHANGE,
+                port);
+        if (port == port() && (prompt == ManagedNode.Prompt.REREGISTER || port.state() == PortState.ACTIVE)) {
+            network.registrationsLost();
+        }
     }
 
     RdmaCm rdmaCm() {
@@ -97,11 +137,13 @@ public final class Kernel {
         if (port.isEthernet()) {
             netdev(port).linkChanged();
         }
-        adapter.portChanged(port);
-        if (port == adapter.defaultPort().port()) {
-            network.portChanged();
+        List<AsyncEvent.Type> changes = adapter.portChanged(port);
+        if (port == port()) {
+            if (changes.contains(AsyncEvent.Type.PORT_ERR) || changes.contains(AsyncEvent.Type.LID_CHANGE)) {
+                network.registrationsLost();
+            }
+            portListeners.forEach(Runnable::run);
         }
-        portListeners.forEach(listener -> listener.accept(port));
     }
 
     /** The ids go first, so that their peers are still told. */

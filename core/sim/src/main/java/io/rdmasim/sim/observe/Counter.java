@@ -30,7 +30,12 @@ public enum Counter {
     CONNECTIONS_NEVER_LOST("connections.never_lost"),
     SM_SWEEPS("sm.sweeps"),
     SM_TRAPS("sm.traps"),
+    SM_MASTERS("sm.masters"),
+    SM_HANDOVERS("sm.handovers"),
     SA_QUERIES("sa.queries"),
+    SA_DROPPED("sa.dropped"),
+    SA_REPORTS("sa.reports"),
+    CREDIT_STALLS("credits.stalls"),
     PFC_PAUSES("pfc.pauses"),
     ROUTING_UPDATES("routing.updates");
 

@@ -38,7 +38,11 @@ public enum DropReason {
     NOT_ROUTABLE,
     HOP_LIMIT,
     /** The host's adapter has been removed. */
-    NO_DEVICE;
+    NO_DEVICE,
+    /** It waited at the head of a switch's queue for its whole lifetime, or met a lane that such packets had stalled. */
+    HEAD_OF_QUEUE,
+    /** Its service level is mapped to no working lane. */
+    NO_LANE;
 
     public String metric() {
         return "packets.dropped." + this;

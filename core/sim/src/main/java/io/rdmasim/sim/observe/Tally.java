@@ -18,6 +18,7 @@ public final class Tally {
     private final NavigableMap<Integer, Long> digests = new TreeMap<>();
     private final LongArrayList recoveries = new LongArrayList();
     private final List<ConnectionEnd> ends = new ArrayList<>();
+    private final List<Spell> spells = new ArrayList<>();
 
     public void add(String name, long amount) {
         sums.merge(name, amount, Long::sum);
@@ -66,6 +67,10 @@ public final class Tally {
         return ends;
     }
 
+    public List<Spell> spells() {
+        return spells;
+    }
+
     public void merge(Tally other) {
         other.sums.forEach(this::add);
         other.peaks.forEach(this::peak);
@@ -74,6 +79,7 @@ public final class Tally {
         digests.putAll(other.digests);
         recoveries.addAll(other.recoveries);
         ends.addAll(other.ends);
+        spells.addAll(other.spells);
     }
 
     /** The nodes' digests folded in order, as hexadecimal. */

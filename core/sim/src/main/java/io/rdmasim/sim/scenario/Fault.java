@@ -1,11 +1,16 @@
 package io.rdmasim.sim.scenario;
 
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.subnet.SmSettings;
+import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fault of the scenario.
@@ -13,9 +18,52 @@ import java.util.Set;
  * @param length how long each repetition lasts; {@link Time#NEVER} for the rest of the run
  * @param pick how many of the targets each repetition hits
  */
-public record Fault(Effect effect, long at, long length, long every, int times, List<Target> targets, int pick) {
-    /** A node, and those of its cabled ports that the fault acts on. */
-    public record Target(int node, List<Topology.PortRef> ports) {}
+public record Fault(
+        Effect effect,
+        long at,
+        long length,
+        long every,
+        int times,
+        List<Target> targets,
+        int pick,
+        Rolling rolling,
+        Changes changes) {
+    /**
+     * A node, and those of its cabled ports that the fault acts on.
+     *
+     * @param ifMaster it is spared unless its subnet manager is a master when the fault begins
+     */
+    public record Target(int node, List<Topology.PortRef> ports, boolean ifMaster) {}
+
+    /** Takes the targets a batch at a time. The gap counts from the end of the one before, or from its start if it has none. */
+    public record Rolling(int batch, long gap) {
+        public static final Rolling ALL_AT_ONCE = new Rolling(Integer.MAX_VALUE, 0);
+    }
+
+    /**
+     * What the targets come back with.
+     *
+     * @param rate of their links; null to keep it
+     * @param apps by their place in the scenario
+     */
+    public record Changes(@Nullable LinkRate rate, NavigableMap<Integer, Deployment> apps, List<SmSettings> managers) {
+        public static Changes none() {
+            return new Changes(null, new TreeMap<>(), List.of());
+        }
+    }
+
+    /** Which packets on a target's cables are hit. */
+    public enum Direction {
+        BOTH,
+        /** Those that it sends. */
+        OUT,
+        IN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     /** The faults, by the names that scenarios use. */
     public enum Kind {
@@ -30,13 +78,16 @@ public record Fault(Effect effect, long at, long length, long every, int times, 
         DUPLICATE,
         REORDER,
         DEVICE_REMOVE,
-        ADDR_CHANGE;
+        ADDR_CHANGE,
+        PAUSE,
+        SWITCH_DOWN,
+        SM_RESTART,
+        SPLIT;
 
-        /** The others act on hosts. */
-        public boolean actsOnCables() {
+        boolean reachesCables() {
             return switch (this) {
-                case PORT_DOWN, PORT_UP, LATENCY, LOSS, CORRUPT, DUPLICATE, REORDER -> true;
-                case RESTART, CRASH, DROP, DEVICE_REMOVE, ADDR_CHANGE -> false;
+                case PORT_DOWN, PORT_UP, LATENCY, LOSS, CORRUPT, DUPLICATE, REORDER, CRASH, SWITCH_DOWN, SPLIT -> true;
+                case RESTART, DROP, DEVICE_REMOVE, ADDR_CHANGE, PAUSE, SM_RESTART -> false;
             };
         }
 
@@ -47,23 +98,24 @@ public record Fault(Effect effect, long at, long length, long every, int times, 
     }
 
     /** What the fault does. Each kind reads only its own settings. */
-    public record Effect(Kind kind, long delay, long jitter, double rate, Set<PacketKind> packets, long count) {
+    public record Effect(
+            Kind kind, long delay, long jitter, double rate, Direction direction, Set<PacketKind> packets, long count) {
         public static Effect of(Kind kind) {
-            return new Effect(kind, 0, 0, 0, EnumSet.noneOf(PacketKind.class), 0);
+            return atRandom(kind, 0, 0, Direction.BOTH);
         }
 
-        public static Effect latency(long delay, long jitter) {
-            return new Effect(Kind.LATENCY, delay, jitter, 0, EnumSet.noneOf(PacketKind.class), 0);
+        public static Effect latency(long delay, long jitter, Direction direction) {
+            return new Effect(Kind.LATENCY, delay, jitter, 0, direction, EnumSet.noneOf(PacketKind.class), 0);
         }
 
         /** Befalls each packet with probability {@code rate}. A reordered one is held back for up to {@code delay}. */
-        public static Effect atRandom(Kind kind, double rate, long delay) {
-            return new Effect(kind, delay, 0, rate, EnumSet.noneOf(PacketKind.class), 0);
+        public static Effect atRandom(Kind kind, double rate, long delay, Direction direction) {
+            return new Effect(kind, delay, 0, rate, direction, EnumSet.noneOf(PacketKind.class), 0);
         }
 
         /** {@code count} is per host and repetition. */
         public static Effect drop(Set<PacketKind> packets, long count) {
-            return new Effect(Kind.DROP, 0, 0, 0, packets, count);
+            return new Effect(Kind.DROP, 0, 0, 0, Direction.BOTH, packets, count);
         }
     }
 }

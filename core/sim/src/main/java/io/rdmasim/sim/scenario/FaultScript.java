@@ -1,56 +1,51 @@
 package io.rdmasim.sim.scenario;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.RandomStreams;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.host.Host;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.subnet.SubnetService;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** Turns faults into steps for the nodes of one shard. Every shard makes the same choices, and each node acts on itself. */
 public final class FaultScript {
-    private static final Field KIND = Field.choice("do", Fault.Kind.values());
-    private static final EventType BEGIN = EventType.notable("fault.begin", Field.number("fault"), KIND);
-    private static final EventType END = EventType.notable("fault.end", Field.number("fault"), KIND);
-
     private final Scenario scenario;
     private final Map<Integer, Node> nodes;
+    private final Map<Integer, SubnetService> managers;
     private int faults;
-    private int repetitions;
+    private int blows;
 
-    FaultScript(Scenario scenario, Map<Integer, Node> nodes) {
+    FaultScript(Scenario scenario, Map<Integer, Node> nodes, Map<Integer, SubnetService> managers) {
         this.scenario = scenario;
         this.nodes = nodes;
+        this.managers = managers;
     }
 
     /** Faults are numbered in the order in which they are given. */
     public void schedule(Fault fault) {
         int index = faults++;
         RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
-        long at = fault.at();
-        for (int repetition = 0; repetition < fault.times() && at < scenario.duration(); repetition++) {
-            int number = repetitions++;
-            for (Strike strike : strikes(fault.effect(), index, number, pick(fault, random))) {
-                strike.node.script(at, 2 * number, strike::begin);
-                if (fault.length() < scenario.duration() - at) {
-                    strike.node.script(at + fault.length(), 2 * number + 1, strike::end);
-                }
+        long turn = Time.plus(
+                fault.length() == Time.NEVER ? 0 : fault.length(),
+                fault.rolling().gap());
+        long start = fault.at();
+        for (int repetition = 0; repetition < fault.times() && start < scenario.duration(); repetition++) {
+            List<Fault.Target> left = pick(fault, random);
+            for (long at = start; !left.isEmpty() && at < scenario.duration(); at = Time.plus(at, turn)) {
+                int batch = Math.min(left.size(), fault.rolling().batch());
+                new Steps(new Strike.Blow(fault, index, blows++)).schedule(left.subList(0, batch), at);
+                left = left.subList(batch, left.size());
             }
-            at = Time.plus(at, fault.every());
+            start = Time.plus(start, fault.every());
         }
     }
 
@@ -64,91 +59,107 @@ public final class FaultScript {
         return targets.subList(0, fault.pick());
     }
 
-    /** A fault on a cable strikes both its ends. */
-    private Collection<Strike> strikes(Fault.Effect effect, int faultIndex, int number, List<Fault.Target> targets) {
-        Map<Integer, Strike> strikes = new TreeMap<>();
-        IntFunction<Optional<Strike>> on = id -> Optional.ofNullable(nodes.get(id))
-                .map(node -> strikes.computeIfAbsent(id, unused -> new Strike(node, faultIndex, number, effect)));
-        boolean actsOnLinks = effect.kind().actsOnCables() || effect.kind() == Fault.Kind.CRASH;
-        for (Fault.Target target : targets) {
-            on.apply(target.node()).ifPresent(strike -> strike.targeted = true);
-            for (PortRef port : actsOnLinks ? target.ports() : List.<PortRef>of()) {
-                for (PortRef end : List.of(port, scenario.topology().peerOf(port))) {
-                    on.apply(end.node())
-                            .ifPresent(strike ->
-                                    strike.ends.add(strike.node.port(end.port()).link()));
+    /** Gathers what one blow does to each node into one step at its start and one at its end. */
+    private final class Steps {
+        private final Strike.Blow blow;
+        private final Map<Integer, Strike> certain = new TreeMap<>();
+        private final Map<Integer, List<Runnable>> atStart = new TreeMap<>();
+        private final Map<Integer, List<Runnable>> atEnd = new TreeMap<>();
+
+        Steps(Strike.Blow blow) {
+            this.blow = blow;
+        }
+
+        void schedule(List<Fault.Target> targets, long at) {
+            for (Fault.Target target : targets) {
+                if (target.ifMaster()) {
+                    addIfMaster(target);
+                } else {
+                    add(target);
+                }
+            }
+            script(atStart, at, 2 * blow.number());
+            if (blow.fault().length() < scenario.duration() - at) {
+                script(atEnd, at + blow.fault().length(), 2 * blow.number() + 1);
+            }
+        }
+
+        /** A fault on a cable strikes both its ends, or for one direction the end that sends. */
+        private void add(Fault.Target target) {
+            if (nodes.containsKey(target.node())) {
+                certainOn(target.node()).targeted = true;
+            }
+            for (PortRef end : Stream.concat(ownEnds(target), farEnds(target)).toList()) {
+                if (nodes.containsKey(end.node())) {
+                    certainOn(end.node()).ends.add(linkAt(end));
                 }
             }
         }
-        return strikes.values();
-    }
 
-    /** What one repetition of a fault does to one node: to the node itself if it is a target, and to its ends of cables. */
-    private static final class Strike {
-        final Node node;
-        final Set<LinkEnd> ends = new LinkedHashSet<>();
-        boolean targeted;
-
-        private final int faultIndex;
-        private final int number;
-        private final Fault.Effect effect;
-
-        Strike(Node node, int faultIndex, int number, Fault.Effect effect) {
-            this.node = node;
-            this.faultIndex = faultIndex;
-            this.number = number;
-            this.effect = effect;
-        }
-
-        void begin() {
-            announce(BEGIN);
-            switch (effect.kind()) {
-                case PORT_DOWN -> ends.forEach(end -> end.unplug(number));
-                case PORT_UP -> ends.forEach(LinkEnd::plugIn);
-                case RESTART -> onHost(Host::stopApps);
-                case CRASH -> {
-                    onHost(Host::crash);
-                    ends.forEach(end -> end.darken(number));
+        /** Only the node itself knows whether it is the master, so the far ends of its cables hear a link's latency later. */
+        private void addIfMaster(Fault.Target target) {
+            List<PortRef> farEnds = farEnds(target).toList();
+            if (nodes.containsKey(target.node())) {
+                Strike strike = strikeOn(target.node());
+                strike.targeted = true;
+                ownEnds(target).forEach(end -> strike.ends.add(linkAt(end)));
+                stepsOf(atStart, target.node()).add(() -> {
+                    if (requireNonNull(managers.get(target.node())).isMaster()) {
+                        strike.begin();
+                        farEnds.forEach(
+                                far -> linkAt(scenario.topology().peerOf(far)).announce(blow.number()));
+                    }
+                });
+            }
+            for (PortRef far : farEnds) {
+                if (nodes.containsKey(far.node())) {
+                    Strike strike = strikeOn(far.node());
+                    strike.ends.add(linkAt(far));
+                    linkAt(far).whenAnnounced(blow.number(), strike::begin);
                 }
-                case LATENCY -> impair(LinkEnd.Mishap.NONE);
-                case LOSS -> impair(LinkEnd.Mishap.LOSS);
-                case CORRUPT -> impair(LinkEnd.Mishap.CORRUPTION);
-                case DUPLICATE -> impair(LinkEnd.Mishap.DUPLICATION);
-                case REORDER -> impair(LinkEnd.Mishap.REORDERING);
-                case DEVICE_REMOVE -> onHost(Host::removeDevice);
-                case ADDR_CHANGE -> onHost(Host::changeAddress);
-                case DROP -> onHost(host -> host.filter().add(number, effect.packets(), effect.count()));
             }
         }
 
-        void end() {
-            announce(END);
-            ends.forEach(end -> end.lift(number));
-            switch (effect.kind()) {
-                case RESTART -> onHost(Host::resumeApps);
-                case CRASH -> onHost(Host::powerOn);
-                case DROP -> onHost(host -> host.filter().lift(number));
-                case DEVICE_REMOVE -> onHost(Host::restoreDevice);
-                case PORT_DOWN, PORT_UP, LATENCY, LOSS, CORRUPT, DUPLICATE, REORDER, ADDR_CHANGE -> {}
-            }
+        private Stream<PortRef> ownEnds(Fault.Target target) {
+            return reaches(Fault.Direction.IN) ? target.ports().stream() : Stream.empty();
         }
 
-        @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-        private void announce(EventType type) {
-            if (targeted) {
-                node.recorder().emit(type, faultIndex, effect.kind().ordinal());
-            }
+        private Stream<PortRef> farEnds(Fault.Target target) {
+            return reaches(Fault.Direction.OUT)
+                    ? target.ports().stream().map(scenario.topology()::peerOf)
+                    : Stream.empty();
         }
 
-        private void impair(LinkEnd.Mishap mishap) {
-            ends.forEach(end ->
-                    end.impair(new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), mishap, effect.rate())));
+        private boolean reaches(Fault.Direction unless) {
+            Fault.Effect effect = blow.fault().effect();
+            return effect.kind().reachesCables() && effect.direction() != unless;
         }
 
-        private void onHost(Consumer<Host> action) {
-            if (targeted) {
-                action.accept((Host) node);
-            }
+        private Strike certainOn(int node) {
+            return certain.computeIfAbsent(node, unused -> {
+                Strike strike = strikeOn(node);
+                stepsOf(atStart, node).add(strike::begin);
+                return strike;
+            });
+        }
+
+        private Strike strikeOn(int node) {
+            Strike strike = new Strike(requireNonNull(nodes.get(node)), managers.get(node), blow);
+            stepsOf(atEnd, node).add(strike::end);
+            return strike;
+        }
+
+        private LinkEnd linkAt(PortRef end) {
+            return requireNonNull(nodes.get(end.node())).port(end.port()).link();
+        }
+
+        private void script(Map<Integer, List<Runnable>> steps, long time, int order) {
+            steps.forEach((node, actions) ->
+                    requireNonNull(nodes.get(node)).script(time, order, () -> actions.forEach(Runnable::run)));
+        }
+
+        private static List<Runnable> stepsOf(Map<Integer, List<Runnable>> steps, int node) {
+            return steps.computeIfAbsent(node, unused -> new ArrayList<>(1));
         }
     }
 }

@@ -6,13 +6,12 @@ import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.subnet.SmSettings;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that decides a run's result.
  *
  * @param cold whether the subnet manager has to bring the fabric up, or finds it configured
- * @param sm null on RoCE
+ * @param managers none on RoCE, or if the manager is another program
  * @param machines by node
  */
 public record Scenario(
@@ -20,18 +19,31 @@ public record Scenario(
         long duration,
         Fabric fabric,
         boolean cold,
-        @Nullable SmSettings sm,
+        List<SmSettings> managers,
         IntFunction<Machine> machines,
         List<Deployment> apps,
         List<Fault> faults) {
     /** Goes up with any change that can alter a digest. Processes and records of another version cannot be mixed. */
-    public static final int MODEL_VERSION = 2;
+    public static final int MODEL_VERSION = 3;
 
     public Topology topology() {
         return fabric.topology();
     }
 
+    public Scenario with(List<Fault> otherFaults) {
+        return new Scenario(seed, duration, fabric, cold, managers, machines, apps, otherFaults);
+    }
+
+    /** For a run that was ended by hand. */
+    public Scenario endingAt(long time) {
+        return new Scenario(seed, time, fabric, cold, managers, machines, apps, faults);
+    }
+
     public boolean runsManager(int node) {
-        return sm != null && sm.host() == node;
+        return managers.stream().anyMatch(manager -> manager.node() == node);
+    }
+
+    public boolean hasExternalManager() {
+        return fabric.roce() == null && managers.isEmpty();
     }
 }

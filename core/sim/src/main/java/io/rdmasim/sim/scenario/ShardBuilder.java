@@ -1,11 +1,10 @@
 package io.rdmasim.sim.scenario;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
@@ -15,6 +14,7 @@ import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.subnet.SubnetPlan;
 import io.rdmasim.sim.subnet.SubnetService;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -31,8 +31,9 @@ public final class ShardBuilder {
     public ShardBuilder(Scenario scenario, Detail detail) {
         this.scenario = scenario;
         this.detail = detail;
-        SmSettings sm = scenario.sm();
-        plan = sm == null || scenario.cold() ? null : new SubnetPlan(scenario.fabric(), sm.host());
+        plan = scenario.managers().isEmpty() || scenario.cold()
+                ? null
+                : new SubnetPlan(scenario.fabric(), SmSettings.highest(scenario.managers(), scenario.topology()));
     }
 
     public Simulation build(IntPredicate holds) {
@@ -41,9 +42,20 @@ public final class ShardBuilder {
         Observer observer = new Observer(detail);
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         IntStream.range(0, nodeCount).filter(holds).forEach(id -> nodes.put(id, node(id, shard, observer)));
-        FaultScript faults = new FaultScript(scenario, nodes);
-        scenario.faults().forEach(faults::schedule);
-        return new Simulation(shard, observer, nodes, faults);
+        Map<Integer, SubnetService> managers = new TreeMap<>();
+        Simulation simulation = new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers));
+        for (SmSettings settings : scenario.managers()) {
+            if (holds.test(settings.node())) {
+                SubnetService service = new SubnetService(
+                        settings,
+                        scenario.topology(),
+                        plan != null && plan.managerNode() == settings.node() ? plan : null);
+                managers.put(settings.node(), service);
+                simulation.install(settings.node(), service);
+            }
+        }
+        scenario.faults().forEach(simulation.faults()::schedule);
+        return simulation;
     }
 
     private Node node(int id, Shard shard, Observer observer) {
@@ -54,7 +66,7 @@ public final class ShardBuilder {
                         ? new Switch(id, fabric, shard, observer, scenario.seed())
                         : new EthernetSwitch(id, fabric, shard, observer, scenario.seed());
         if (plan != null) {
-            plan.apply(node);
+            plan.apply((ManagedNode) node);
         }
         if (node instanceof Host host) {
             install(host);
@@ -63,9 +75,7 @@ public final class ShardBuilder {
     }
 
     private void install(Host host) {
-        if (scenario.runsManager(host.id())) {
-            host.install(new SubnetService(requireNonNull(scenario.sm()), plan));
-        }
+
         for (int index = 0; index < scenario.apps().size(); index++) {
             Deployment app = scenario.apps().get(index);
             Function<AppContext, App> program = app.programs().get(host.id());

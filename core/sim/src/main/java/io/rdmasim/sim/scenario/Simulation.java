@@ -1,14 +1,29 @@
 package io.rdmasim.sim.scenario;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.mad.MadHost;
+import io.rdmasim.sim.host.mad.SwitchProcessor;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
 import java.util.NavigableMap;
+import java.util.function.Consumer;
 
 /** One shard's part of a run: its nodes, their events and what they report. */
 public record Simulation(Shard shard, Observer observer, NavigableMap<Integer, Node> nodes, FaultScript faults) {
+    /** Starts management software on a host or an InfiniBand switch, now and after each boot. */
+    public void install(int node, Consumer<MadHost> service) {
+        if (nodes.get(node) instanceof Switch managed) {
+            SwitchProcessor.of(managed).install(service);
+        } else {
+            ((Host) requireNonNull(nodes.get(node))).install(service);
+        }
+    }
+
     /** The totals so far, and the state of things. Every event before {@code time} must have run. It changes nothing. */
     public Tally tally(long time) {
         Tally totals = observer.totals();

@@ -1,11 +1,10 @@
 package io.rdmasim.sim.subnet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.fabric.ForwardingTable;
 import io.rdmasim.sim.wire.DirectedRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.PortInfo;
+import io.rdmasim.sim.wire.PortInfo.Field;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
@@ -17,26 +16,47 @@ import org.jspecify.annotations.Nullable;
 /** Writes a routed subnet to the fabric: LIDs, then tables, then port states. It sends only what differs. */
 final class Configuration {
     private final SmpQueue smps;
+    private final PortPolicy policy;
+
     /** By switch GUID, the tables that are known to be in place. */
     private final Long2ObjectHashMap<ForwardingTable> programmed = new Long2ObjectHashMap<>();
 
-    Configuration(SmpQueue smps) {
+    Configuration(SmpQueue smps, PortPolicy policy) {
         this.smps = smps;
+        this.policy = policy;
     }
 
     @Nullable
     ForwardingTable programmed(SubnetNode node) {
-        return programmed.get(node.guid);
+        return node.wasOurs ? programmed.get(node.guid) : null;
     }
 
     void markProgrammed(SubnetNode node) {
         programmed.put(node.guid, node.table());
     }
 
-    void writeAddressesAndTables(Subnet subnet, Runnable next) {
+    /**
+     * {@code afresh} takes nothing in the ports' own tables for granted. With {@code reregister} every adapter is told that
+     * the administrator does not know it; without, only those that had another manager.
+     */
+    void writeAddressesAndTables(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
         for (SubnetPort port : subnet.endPorts) {
-            if (port.info().lid() != port.lid || port.info().smLid() != subnet.managerLid()) {
-                setPort(subnet, port, PortState.NO_CHANGE);
+            port.mustReregister = !port.node.isSwitch
+                    && port.info().smLid() != Lid.NONE
+                    && (reregister || port.info().smLid() != subnet.managerLid());
+            setIfDifferent(subnet, port);
+        }
+        for (SubnetPort port : subnet.linkEnds) {
+            if (afresh
+                    || port.info().state() != PortState.ACTIVE
+                    || port.mustReregister
+                    || (port.node.isSwitch && !port.node.wasOurs)) {
+                policy.tablesFor(port, subnet)
+                        .forEach(write -> smps.set(
+                                port.route(), write.attribute(), write.modifier(), write.data(), unused -> {}));
+            }
+            if (port.node.isSwitch && port.info().state() == PortState.ACTIVE) {
+                setIfDifferent(subnet, port);
             }
         }
         smps.drain(() -> {
@@ -45,47 +65,65 @@ final class Configuration {
         });
     }
 
-    /** Every port is armed before any is made active, so that no packet meets a port that cannot take it. */
+    /**
+     * Every port is armed before any is made active, so that no packet meets a port that cannot take it. Clients are told to
+     * register again last, when the administrator can be reached.
+     */
     void activate(Subnet subnet, Runnable next) {
         step(
                 subnet,
                 PortState.INITIALIZE,
                 PortState.ARMED,
-                () -> step(subnet, PortState.ARMED, PortState.ACTIVE, next));
+                () -> step(subnet, PortState.ARMED, PortState.ACTIVE, () -> {
+                    subnet.endPorts.stream()
+                            .filter(port -> port.mustReregister)
+                            .forEach(port -> set(
+                                    port,
+                                    policy.wanted(port, subnet).set(Field.CLIENT_REREGISTER, 1),
+                                    PortState.NO_CHANGE));
+                    smps.drain(next);
+                }));
     }
 
     private void step(Subnet subnet, PortState from, PortState to, Runnable next) {
         for (SubnetPort port : subnet.linkEnds) {
             if (port.info().state() == from) {
-                setPort(subnet, port, to);
+                set(port, policy.wanted(port, subnet), to);
             }
         }
         smps.drain(next);
     }
 
-    private void setPort(Subnet subnet, SubnetPort port, PortState state) {
-        PortInfo wanted = port.info().with(port.lid, port.lid == Lid.NONE ? Lid.NONE : subnet.managerLid(), state);
+    private void setIfDifferent(Subnet subnet, SubnetPort port) {
+        PortInfo wanted = policy.wanted(port, subnet);
+        if (!wanted.equals(port.info())) {
+            set(port, wanted, PortState.NO_CHANGE);
+        }
+    }
+
+    private void set(SubnetPort port, PortInfo wanted, PortState state) {
         smps.set(
-                requireNonNull(port.route),
+                port.route(),
                 Smp.PORT_INFO,
                 port.number,
-                wanted.encode(true),
+                wanted.asking(state).encode(),
                 data -> port.info = PortInfo.decode(data));
     }
 
     /** The table counts as in place only when every block has been confirmed. */
     private void writeTable(SubnetNode node, int topLid) {
-        DirectedRoute route = requireNonNull(node.ports[0].route);
+        DirectedRoute route = node.ports[0].route();
         if (node.linearTop != topLid) {
             smps.set(
                     route,
                     Smp.SWITCH_INFO,
                     0,
-                    new SwitchInfo(topLid, false).encode(),
+                    new SwitchInfo(topLid, 0, false).encode(),
                     unused -> node.linearTop = topLid);
         }
         ForwardingTable table = node.table();
-        ForwardingTable old = programmed.remove(node.guid);
+        ForwardingTable old = programmed(node);
+        programmed.remove(node.guid);
         BitSet unconfirmed = new BitSet();
         IntStream.range(0, table.blocks())
                 .filter(block -> old == null || !table.hasSameBlock(old, block))

@@ -4,25 +4,33 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.wire.DirectedRoute;
 import io.rdmasim.sim.wire.NodeInfo;
+import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.PortInfo;
+import io.rdmasim.sim.wire.SmInfo;
 import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the fabric outward from the manager's port with directed-route SMPs. */
 final class Discovery {
     private final SmpQueue smps;
     private final Subnet subnet = new Subnet();
+    private final Long2ObjectHashMap<Payload> descriptions;
+    private final boolean asMaster;
     private @Nullable SubnetPort root;
 
-    private Discovery(SmpQueue smps) {
+    private Discovery(SmpQueue smps, Long2ObjectHashMap<Payload> descriptions, boolean asMaster) {
+        this.descriptions = descriptions;
+        this.asMaster = asMaster;
         this.smps = smps;
     }
 
-    static void run(SmpQueue smps, Consumer<Subnet> then) {
-        Discovery discovery = new Discovery(smps);
+    /** {@code descriptions} holds those that have been read, by node GUID. Only a master changes anything. */
+    static void run(SmpQueue smps, Long2ObjectHashMap<Payload> descriptions, boolean asMaster, Consumer<Subnet> then) {
+        Discovery discovery = new Discovery(smps, descriptions, asMaster);
         discovery.probe(null, DirectedRoute.LOCAL);
         smps.drain(() -> {
             discovery.subnet.survey(requireNonNull(discovery.root));
@@ -44,6 +52,9 @@ final class Discovery {
         } else {
             from.join(port);
         }
+        if (known == null) {
+            describe(node, route);
+        }
         if (!node.isSwitch) {
             port.guid = info.portGuid();
             readPort(port, route);
@@ -52,11 +63,23 @@ final class Discovery {
         }
     }
 
+    private void describe(SubnetNode node, DirectedRoute route) {
+        Payload description = descriptions.get(node.guid);
+        if (description != null) {
+            node.description = description;
+            return;
+        }
+        smps.get(route, Smp.NODE_DESCRIPTION, 0, data -> {
+            node.description = Payload.wrap(data.toArray());
+            descriptions.put(node.guid, node.description);
+        });
+    }
+
     /** The change bit is cleared before the ports are read, so that a later change sets it again. */
     private void readSwitch(SubnetNode node, DirectedRoute route, SwitchInfo info) {
         node.linearTop = info.linearTop();
         Runnable readPorts = () -> Arrays.stream(node.ports).forEach(port -> readPort(port, route));
-        if (info.portStateChange()) {
+        if (asMaster && info.portStateChange()) {
             smps.set(route, Smp.SWITCH_INFO, 0, info.encode(), unused -> readPorts.run());
         } else {
             readPorts.run();
@@ -66,6 +89,9 @@ final class Discovery {
     private void readPort(SubnetPort port, DirectedRoute route) {
         smps.get(route, Smp.PORT_INFO, port.number, data -> {
             port.info = PortInfo.decode(data);
+            if (port != root && port.info().isSm()) {
+                smps.get(route, SmInfo.ATTRIBUTE, 0, answer -> port.manager = SmInfo.decode(answer));
+            }
             if (port.number > 0 && port.hasLink() && port.peer == null && route.hops() < DirectedRoute.MAX_HOPS) {
                 probe(port, route.then(port.number));
             }

@@ -1,23 +1,86 @@
 package io.rdmasim.sim.subnet;
 
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.wire.Lid;
-import org.agrona.collections.Long2LongHashMap;
+import java.util.BitSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 
-/** Gives each port a LID and remembers it, so a port that comes back has the one it had. */
+/**
+ * Gives each port its LIDs and remembers them, as OpenSM's cache on disk does. A port keeps what it has, unless another
+ * has a better claim; one that has lost its LID gets it back.
+ */
 final class LidMap {
-    private final Long2LongHashMap lids = new Long2LongHashMap(Lid.NONE);
+    private final NavigableMap<Long, Integer> cache = new TreeMap<>();
 
-    void assign(Subnet subnet) {
-        for (SubnetPort port : subnet.endPorts) {
-            port.lid = lidOf(port.guid);
+    /** Starts with the LIDs that the fabric had when it was dumped. */
+    LidMap(Topology topology, Routing routing) {
+        topology.lids().forEach((port, lid) -> cache.put(topology.portGuid(port), lid));
+        if (routing.tables() != null) {
+            cache.putAll(routing.tables().lids());
         }
-        subnet.topLid = lids.size();
     }
 
-    int lidOf(long portGuid) {
-        if (!lids.containsKey(portGuid)) {
-            lids.put(portGuid, lids.size() + 1L);
+    void assign(Subnet subnet, int lmc) {
+        BitSet taken = new BitSet();
+        taken.set(Lid.NONE);
+        for (SubnetPort port : subnet.endPorts) {
+            port.lid = Lid.NONE;
+            port.lidCount = port.node.isSwitch ? 1 : 1 << lmc;
         }
-        return (int) lids.get(portGuid);
+        claim(subnet, taken, port -> cached(port) == port.info().lid() ? cached(port) : Lid.NONE);
+        claim(subnet, taken, port -> port.info().lid());
+        claim(subnet, taken, this::cached);
+
+        BitSet takenOrKept = (BitSet) taken.clone();
+        cache.forEach((guid, lid) -> {
+            if (subnet.endPort(guid) == null) {
+                takenOrKept.set(lid, lid + (1 << lmc));
+            }
+        });
+        claim(subnet, takenOrKept, port -> firstFree(takenOrKept, port.lidCount));
+        subnet.endPorts.stream()
+                .filter(port -> port.lid != Lid.NONE)
+                .forEach(port -> taken.set(port.lid, port.lid + port.lidCount));
+        // Only when the LIDs run out do absent ports lose theirs.
+        claim(subnet, taken, port -> firstFree(taken, port.lidCount));
+
+        subnet.endPorts.stream().filter(port -> port.lid == Lid.NONE).forEach(port -> port.lidCount = 0);
+        subnet.topLid = Math.min(Lid.MAX_UNICAST, Math.max(taken.length(), takenOrKept.length()) - 1);
+        remember(subnet);
+    }
+
+    void remember(Subnet subnet) {
+        subnet.endPorts.forEach(port -> cache.put(port.guid, port.lid));
+    }
+
+    /** Another manager has been in charge, so what this one remembers may be out of date. */
+    void forget() {
+        cache.clear();
+    }
+
+    private int cached(SubnetPort port) {
+        return cache.getOrDefault(port.guid, Lid.NONE);
+    }
+
+    private static void claim(Subnet subnet, BitSet taken, ToIntFunction<SubnetPort> wish) {
+        for (SubnetPort port : subnet.endPorts) {
+            int lid = port.lid == Lid.NONE ? wish.applyAsInt(port) : Lid.NONE;
+            if (lid % port.lidCount == 0
+                    && lid + port.lidCount - 1 <= Lid.MAX_UNICAST
+                    && taken.get(lid, lid + port.lidCount).isEmpty()) {
+                taken.set(lid, lid + port.lidCount);
+                port.lid = lid;
+            }
+        }
+    }
+
+    private static int firstFree(BitSet taken, int count) {
+        int lid = 0;
+        while (!taken.get(lid, lid + count).isEmpty()) {
+            lid = (taken.nextClearBit(lid + 1) + count - 1) / count * count;
+        }
+        return lid;
     }
 }

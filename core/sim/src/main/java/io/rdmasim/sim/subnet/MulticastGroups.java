@@ -8,6 +8,7 @@ import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.MemberRecord;
 import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.SaMad;
 import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * its last member. A join is answered at once, so a member's first datagrams can come before the tables do.
  */
 final class MulticastGroups {
-    private record Group(int lid, int qkey, Set<Long> members) {}
+    private record Group(int lid, int qkey, int mtu, Set<Long> members) {}
 
     private final SmpQueue smps;
     private final Map<Gid, Group> groups = new LinkedHashMap<>();
@@ -49,37 +50,51 @@ final class MulticastGroups {
     /** Ports that are gone lose their memberships, and the trees follow the new cabling. */
     void serve(Subnet configured) {
         subnet = configured;
+        configured.switches.stream().filter(node -> !node.wasOurs).forEach(node -> programmed.remove(node.guid));
         groups.values().forEach(group -> group.members.removeIf(guid -> configured.endPort(guid) == null));
         changed();
     }
 
+    void close() {
+        smps.close();
+    }
+
+    /** One for each member of each group. */
+    Stream<MemberRecord> records() {
+        return groups.entrySet().stream()
+                .flatMap(entry ->
+                        entry.getValue().members.stream().map(guid -> record(entry.getKey(), entry.getValue(), guid)));
+    }
+
     Mad answer(Mad request) {
-        MemberRecord asked = MemberRecord.decode(request);
+        MemberRecord asked = MemberRecord.decode(SaMad.record(request));
         SubnetPort port = requireNonNull(subnet).endPort(asked.port().guid());
         Group group = groups.get(asked.group());
         boolean joins = request.method() == Mad.SET;
         if (port == null || !asked.group().isMulticast() || (group == null ? !joins : group.qkey != asked.qkey())) {
-            return asked.answer(request, MemberRecord.STATUS_INVALID);
+            return SaMad.response(request, SaMad.STATUS_INVALID, List.of());
         }
         if (group == null) {
             int index = lidsInUse.nextClearBit(0);
             if (index == SwitchInfo.MULTICAST_CAPACITY) {
-                return asked.answer(request, MemberRecord.STATUS_NO_RESOURCES);
+                return SaMad.response(request, SaMad.STATUS_NO_RESOURCES, List.of());
             }
             lidsInUse.set(index);
-            group = new Group(Lid.FIRST_MULTICAST + index, asked.qkey(), new LinkedHashSet<>());
+            group = new Group(
+                    Lid.FIRST_MULTICAST + index, asked.qkey(), port.info().mtu(), new LinkedHashSet<>());
             groups.put(asked.group(), group);
         }
         if (joins ? group.members.add(port.guid) : group.members.remove(port.guid)) {
             changed();
         }
-        return new MemberRecord(
-                        asked.group(),
-                        asked.port(),
-                        group.qkey,
-                        group.lid,
-                        port.info().mtu())
-                .answer(request, Mad.STATUS_OK);
+        return SaMad.response(
+                request,
+                Mad.STATUS_OK,
+                List.of(record(asked.group(), group, port.guid).encode()));
+    }
+
+    private static MemberRecord record(Gid name, Group group, long member) {
+        return new MemberRecord(name, Gid.of(member), group.qkey, group.lid, group.mtu);
     }
 
     /** Changes that come while tables are being written add up to one more round. */
@@ -138,14 +153,15 @@ final class MulticastGroups {
 
     private void write(SubnetNode node, MulticastTable table) {
         Map<Integer, @Nullable Payload> inPlace = programmed.computeIfAbsent(node.guid, unused -> new TreeMap<>());
-        NavigableSet<Integer> blocks = table.blocks();
+        // Even where a group's tree does not pass, an earlier master's may have.
+        NavigableSet<Integer> blocks = MulticastTable.blocksFor(lidsInUse, node.ports.length - 1);
         blocks.addAll(inPlace.keySet());
         for (int block : blocks) {
             Payload data = table.block(block);
             if (!data.equals(inPlace.get(block))) {
                 inPlace.put(block, null);
                 smps.set(
-                        requireNonNull(node.ports[0].route),
+                        node.ports[0].route(),
                         Smp.MULTICAST_FORWARDING_TABLE,
                         block,
                         data,

@@ -1,13 +1,18 @@
 package io.rdmasim.sim.subnet;
 
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.wire.DirectedRoute;
+import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import java.util.ArrayDeque;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +23,16 @@ final class SmpQueue {
 
     private final MadLayer mads;
     private final Port port;
-    private final SmSettings settings;
+    private final SmSettings.Timers settings;
     private final ArrayDeque<Request> waiting = new ArrayDeque<>();
-    private int inFlight;
+    private final NavigableSet<Long> inFlight = new TreeSet<>();
+    private int sent;
     private int failures;
     private @Nullable Runnable whenDone;
 
-    SmpQueue(MadLayer mads, Port port, SmSettings settings) {
-        this.mads = mads;
-        this.port = port;
+    SmpQueue(MadHost site, SmSettings.Timers settings) {
+        mads = site.mads();
+        port = site.port();
         this.settings = settings;
     }
 
@@ -52,38 +58,51 @@ final class SmpQueue {
         return taken;
     }
 
+    int sent() {
+        return sent;
+    }
+
+    /** Nothing more is sent, and nobody hears of the answers. */
+    void close() {
+        inFlight.forEach(mads::cancel);
+        inFlight.clear();
+        waiting.clear();
+        whenDone = null;
+    }
+
     private void pump() {
-        while (inFlight < settings.smpsInFlight() && !waiting.isEmpty()) {
+        while (inFlight.size() < settings.smpsInFlight() && !waiting.isEmpty()) {
             send(waiting.remove());
         }
         Runnable next = whenDone;
-        if (inFlight == 0 && next != null) {
+        if (inFlight.isEmpty() && next != null) {
             whenDone = null;
             next.run();
         }
     }
 
     private void send(Request request) {
-        inFlight++;
-        Mad smp = Smp.directed(
-                request.route,
-                request.method,
-                mads.newTransactionId(),
-                request.attribute,
-                request.modifier,
-                request.data);
-        mads.requestDirected(smp, port, settings.smpTimeout(), settings.smpRetries(), response -> {
-            inFlight--;
-            if (response != null && response.status() == Mad.STATUS_OK) {
-                request.then.accept(Smp.data(response));
-            } else {
-                failures++;
-            }
-            if (response == null && port.state() == PortState.DOWN) {
-                // Nothing else can get out either.
-                waiting.clear();
-            }
-            pump();
-        });
+        long id = mads.newTransactionId();
+        inFlight.add(id);
+        sent++;
+        Mad smp = Smp.directed(request.route, request.method, id, request.attribute, request.modifier, request.data);
+        mads.request(
+                smp,
+                new Path(port.number(), Lid.PERMISSIVE),
+                settings.smpTimeout(),
+                settings.smpRetries(),
+                response -> {
+                    inFlight.remove(id);
+                    if (response != null && response.status() == Mad.STATUS_OK) {
+                        request.then.accept(Smp.data(response));
+                    } else {
+                        failures++;
+                    }
+                    if (response == null && port.state() == PortState.DOWN) {
+                        // Nothing else can get out either.
+                        waiting.clear();
+                    }
+                    pump();
+                });
     }
 }

@@ -1,10 +1,14 @@
 package io.rdmasim.sim.subnet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.wire.DirectedRoute;
+import io.rdmasim.sim.wire.SmInfo;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,7 @@ final class Subnet {
 
     private final Long2ObjectHashMap<SubnetNode> nodes = new Long2ObjectHashMap<>();
     private final Long2ObjectHashMap<SubnetPort> endPortsByGuid = new Long2ObjectHashMap<>();
+    private final NavigableMap<Integer, SubnetPort> endPortsByLid = new TreeMap<>();
 
     @Nullable
     SubnetNode node(long guid) {
@@ -40,18 +45,44 @@ final class Subnet {
         return endPortsByGuid.get(guid);
     }
 
+    /** Only once the LIDs are assigned. */
+    @Nullable
+    SubnetPort endPortAt(int lid) {
+        if (endPortsByLid.isEmpty()) {
+            endPorts.forEach(port -> endPortsByLid.put(port.lid, port));
+        }
+        Map.Entry<Integer, SubnetPort> below = endPortsByLid.floorEntry(lid);
+        return below != null && lid < below.getKey() + below.getValue().lidCount ? below.getValue() : null;
+    }
+
+    SubnetPort managerPort() {
+        return endPorts.get(0);
+    }
+
     int managerLid() {
-        return endPorts.get(0).lid;
+        return managerPort().lid;
+    }
+
+    /** The ports behind which another manager answered, the best first. */
+    Stream<SubnetPort> otherManagers() {
+        return endPorts.stream()
+                .filter(port -> port.manager != null)
+                .sorted(Comparator.comparing(SubnetPort::manager, SmInfo.RANK));
     }
 
     /** Lists what can be reached from the manager's port, over links that both ends reported. */
     void survey(SubnetPort root) {
         addEndPort(root, DirectedRoute.LOCAL);
-        follow(root, DirectedRoute.LOCAL);
+        if (root.node.isSwitch) {
+            root.node.index = 0;
+            switches.add(root.node);
+        } else {
+            follow(root, DirectedRoute.LOCAL);
+        }
         for (int i = 0; i < switches.size(); i++) {
             SubnetNode node = switches.get(i);
             for (int port = 1; port < node.ports.length; port++) {
-                follow(node.ports[port], requireNonNull(node.ports[0].route));
+                follow(node.ports[port], node.ports[0].route());
             }
         }
     }

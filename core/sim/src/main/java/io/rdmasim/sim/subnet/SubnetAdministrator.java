@@ -2,36 +2,57 @@ package io.rdmasim.sim.subnet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
-import io.rdmasim.sim.host.Kernel;
+import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.wire.LinkRate;
+import io.rdmasim.sim.wire.ClassPortInfo;
+import io.rdmasim.sim.wire.InformInfo;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.MemberRecord;
+import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.PathRecord;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.SaMad;
+import io.rdmasim.sim.wire.SaRecord;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers path queries and multicast joins, one at a time, from the subnet that the manager last configured. */
+/** Answers queries and joins, one at a time, from the subnet that the manager last configured. */
 final class SubnetAdministrator {
-    /** OpenSM's default subnet timeout: about a second. */
-    private static final int PACKET_LIFE_TIME = 18;
-
     private final MadLayer mads;
+    private final SmSettings settings;
     private final Recorder recorder;
+    private final Clock clock;
     private final WorkQueue queue;
     private final MulticastGroups groups;
+    private final Subscriptions subscriptions;
     private @Nullable Subnet subnet;
 
-    SubnetAdministrator(Kernel kernel, long queryTime, MulticastGroups groups) {
-        this.groups = groups;
-        mads = kernel.mads();
-        recorder = kernel.adapter().recorder();
-        queue = new WorkQueue(kernel.clock(), () -> queryTime);
+    /** How long the request that was served last had waited. */
+    private long lastWait;
+
+    SubnetAdministrator(MadHost site, SmSettings settings) {
+        this.settings = settings;
+        mads = site.mads();
+        recorder = site.node().recorder();
+        clock = new Clock(site.node());
+        queue = new WorkQueue(clock, settings.timers()::queryTime);
+        groups = new MulticastGroups(new SmpQueue(site, settings.timers()));
+        subscriptions = new Subscriptions(site, settings.timers());
         mads.register(Mad.CLASS_SA, this::received);
+    }
+
+    void close() {
+        clock.stop();
+        groups.close();
+        mads.unregister(Mad.CLASS_SA);
     }
 
     void serve(Subnet configured) {
@@ -39,57 +60,86 @@ final class SubnetAdministrator {
         groups.serve(configured);
     }
 
-    /** Until its first sweep is done a manager has nothing to tell, and stays silent. */
-    private void received(Mad query, Path from) {
+    /** Tells subscribers which ports have come and gone since the last call. */
+    void announceChanges() {
+        subscriptions.announce(requireNonNull(subnet));
+    }
+
+    void report(Notice notice) {
+        subscriptions.report(notice);
+    }
+
+    /** Until its first sweep is done a manager has nothing to tell. Like OpenSM, one that is behind drops queries without a word. */
+    private void received(Mad request, Path from) {
         recorder.count(Counter.SA_QUERIES);
-        boolean path = query.attribute() == PathRecord.ATTRIBUTE && query.method() == Mad.GET;
-        boolean membership = query.attribute() == MemberRecord.ATTRIBUTE
-                && (query.method() == Mad.SET || query.method() == Mad.DELETE);
-        if (subnet == null || !(path || membership)) {
+        if (subnet == null) {
             return;
         }
-        queue.add(() -> mads.send(path ? answer(query) : groups.answer(query), from));
+        long limit = settings.timers().maxQueueTime();
+        boolean isQuery = request.method() == Mad.GET || request.method() == Mad.GET_TABLE;
+        if (isQuery && limit > 0 && lastWait > limit && queue.length() > 1) {
+            recorder.count(Counter.SA_DROPPED);
+            return;
+        }
+        long since = clock.now();
+        queue.add(() -> {
+            lastWait = clock.now() - settings.timers().queryTime() - since;
+            mads.send(isQuery ? answer(request, requireNonNull(subnet)) : change(request, from), from);
+        });
         recorder.observer().reached(Peak.SA_QUEUE, queue.length());
     }
 
-    private Mad answer(Mad query) {
-        PathRecord asked = PathRecord.decode(query);
-        SubnetPort source = requireNonNull(subnet).endPort(asked.sgid().guid());
-        SubnetPort destination = requireNonNull(subnet).endPort(asked.dgid().guid());
-        PathRecord path = source == null || destination == null ? null : trace(asked, source, destination);
-        return path == null ? asked.answer(query, PathRecord.STATUS_NO_RECORDS) : path.answer(query, Mad.STATUS_OK);
+    private Mad change(Mad request, Path from) {
+        if (request.attribute() == MemberRecord.ATTRIBUTE
+                && (request.method() == Mad.SET || request.method() == Mad.DELETE)) {
+            return groups.answer(request);
+        }
+        return request.attribute() == InformInfo.ATTRIBUTE && request.method() == Mad.SET
+                ? subscriptions.answer(request, from)
+                : refuse(request, Mad.STATUS_UNSUPPORTED);
     }
 
-    /** Follows the tables, to find the narrowest link on the way. */
-    private static @Nullable PathRecord trace(PathRecord asked, SubnetPort source, SubnetPort destination) {
-        int mtu = source.info().mtu();
-        LinkRate rate = source.info().rate();
-        for (SubnetPort at = source; at != destination; ) {
-            if (at.node.isSwitch) {
-                at = at.node.ports[at.node.table().portFor(destination.lid)];
-            }
-            if (at != destination) {
-                at = at.peer;
-            }
-            if (at == null) {
-                return null;
-            }
-            mtu = Math.min(mtu, at.info().mtu());
-            rate = at.info().rate().nominalGbps() < rate.nominalGbps()
-                    ? at.info().rate()
-                    : rate;
+    private Mad answer(Mad query, Subnet current) {
+        long components = SaMad.components(query);
+        if (query.attribute() == ClassPortInfo.ATTRIBUTE) {
+            return select(query, Stream.of(ClassPortInfo.encode(2, 0)));
         }
-        int lifeTime = source == destination ? 0 : PACKET_LIFE_TIME;
-        return new PathRecord(
-                asked.serviceId(),
-                asked.dgid(),
-                asked.sgid(),
-                destination.lid,
-                source.lid,
-                0,
-                0,
-                mtu,
-                rate.pathRateCode(),
-                lifeTime);
+        if (query.attribute() == PathRecord.ATTRIBUTE) {
+            return PathSearch.namesAnEnd(components)
+                    ? select(
+                            query,
+                            new PathSearch(current, settings.ports(), query)
+                                    .paths()
+                                    .map(PathRecord::encode))
+                    : refuse(query, SaMad.STATUS_TOO_FEW_COMPONENTS);
+        }
+        SaRecord kind = SaRecord.of(query.attribute()).orElse(null);
+        if (kind == null || !kind.canSelectBy(components)) {
+            return refuse(query, kind == null ? Mad.STATUS_UNSUPPORTED : SaMad.STATUS_INVALID);
+        }
+        Payload wanted = SaMad.record(query);
+        Stream<Payload> all = switch (kind) {
+            case NODE -> current.endPorts.stream().map(SubnetPort::nodeRecord);
+            case PORT ->
+                current.endPorts.stream()
+                        .flatMap(port -> port.node.isSwitch ? Arrays.stream(port.node.ports) : Stream.of(port))
+                        .filter(port -> port.info != null)
+                        .map(port -> SaRecord.port(port.ownersLid(), port.number, port.info()));
+            case LINK -> current.linkEnds.stream().map(SubnetPort::linkRecord);
+            case MEMBER -> groups.records().map(MemberRecord::encode);
+        };
+        return select(query, all.filter(record -> kind.matches(components, wanted, record)));
+    }
+
+    /** A Get must match exactly one record. */
+    private static Mad select(Mad query, Stream<Payload> matching) {
+        List<Payload> records = matching.toList();
+        return query.method() == Mad.GET_TABLE || records.size() == 1
+                ? SaMad.response(query, Mad.STATUS_OK, records)
+                : refuse(query, records.isEmpty() ? SaMad.STATUS_NO_RECORDS : SaMad.STATUS_TOO_MANY_RECORDS);
+    }
+
+    private static Mad refuse(Mad request, int status) {
+        return SaMad.response(request, status, List.of());
     }
 }

@@ -2,152 +2,255 @@ package io.rdmasim.sim.subnet;
 
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
-import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
-import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.host.Kernel;
+import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.Notice;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.SmInfo;
+import io.rdmasim.sim.wire.SmInfo.State;
 import io.rdmasim.sim.wire.Smp;
-import io.rdmasim.sim.wire.SwitchInfo;
+import java.util.Optional;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when to sweep, and takes a sweep through its steps. One lives from a boot of its host to the next crash. */
+/** One run of the manager's program: it decides when to sweep, and from what it finds whether it is the master. */
 final class SubnetManager {
-    private static final EventType SWEEP =
-            EventType.notable("sm.sweep", Field.number("switches"), Field.number("lids"), Field.number("failed_smps"));
-    private static final EventType TRAP = EventType.notable("sm.trap", Field.number("from_lid"));
-    /** A sweep with errors is repeated after this long, then after twice as long each time, up to the maximum. */
+    private static final EventType TRAP =
+            EventType.notable("sm.trap", EventType.Field.number("from_lid"), EventType.Field.number("trap"));
+    private static final EventType STATE =
+            EventType.notable("sm.state", EventType.Field.choice("state", State.values()));
+
+    /** A sweep that does not get through is repeated after this long, then after twice as long each time, up to the maximum. */
     private static final long FIRST_RETRY = 500 * MILLISECOND;
 
     private static final long LAST_RETRY = 10 * SECOND;
 
-    private final Kernel kernel;
+    private final MadHost site;
     private final SmSettings settings;
     private final LidMap lids;
-    private final Runnable onSubnetUp;
+    private final Clock clock;
     private final Recorder recorder;
     private final SmpQueue smps;
-    private final Configuration configuration;
-    private final SubnetAdministrator administrator;
     private final Timer nextSweep;
-    private @Nullable Subnet subnet;
+    private final Long2ObjectHashMap<Payload> descriptions = new Long2ObjectHashMap<>();
+
+    // At most one of these two. With neither it is discovering.
+    private @Nullable Mastership mastership;
+    private @Nullable MasterWatch watch;
+
     private PortState portState;
     private boolean sweeping;
     private boolean heavyWanted = true;
     private long retryDelay = FIRST_RETRY;
 
-    SubnetManager(Kernel kernel, SmSettings settings, LidMap lids, Runnable onSubnetUp) {
-        this.kernel = kernel;
+    SubnetManager(MadHost site, SmSettings settings, LidMap lids) {
+        this.site = site;
         this.settings = settings;
         this.lids = lids;
-        this.onSubnetUp = onSubnetUp;
-        Port port = kernel.adapter().defaultPort().port();
-        portState = port.state();
-        recorder = kernel.adapter().recorder();
-        smps = new SmpQueue(kernel.mads(), port, settings);
-        configuration = new Configuration(smps);
-        administrator = new SubnetAdministrator(
-                kernel, settings.queryTime(), new MulticastGroups(new SmpQueue(kernel.mads(), port, settings)));
-        nextSweep = kernel.clock().timer(this::sweep);
+        clock = new Clock(site.node());
+        recorder = site.node().recorder();
+        portState = site.port().state();
+        smps = new SmpQueue(site, settings.timers());
+        nextSweep = clock.timer(this::sweep);
         nextSweep.arm(0);
-        kernel.mads().register(Mad.CLASS_SUBNET, this::trapReceived);
-        kernel.onPortChange(changed -> {
-            if (changed == port && changed.state() != portState) {
-                portState = changed.state();
-                if (portState == PortState.INITIALIZE) {
-                    requestHeavySweep();
-                }
-            }
-        });
+        site.mads().register(Mad.CLASS_SUBNET, this::received);
+        site.mads().register(Mad.CLASS_SUBNET_DIRECTED, this::received);
+    }
+
+    boolean isMaster() {
+        return mastership != null;
     }
 
     /** Takes over a fabric that is already configured. */
     void adopt(Subnet configured) {
-        configured.switches.forEach(configuration::markProgrammed);
-        publish(configured);
+        becomeMaster().adopt(configured);
         heavyWanted = false;
-        scheduleLightSweep();
+        sweepEnded();
     }
 
-    private void trapReceived(Mad trap, Path from) {
-        if (trap.method() == Mad.TRAP) {
-            recorder.count(Counter.SM_TRAPS);
-            recorder.emit(TRAP, from.lid());
-            kernel.mads().send(Smp.repress(trap), from);
-            requestHeavySweep();
+    void exit() {
+        noteLoss();
+        leaveState();
+        clock.stop();
+        smps.close();
+        site.mads().unregister(Mad.CLASS_SUBNET);
+        site.mads().unregister(Mad.CLASS_SUBNET_DIRECTED);
+    }
+
+    void portChanged() {
+        if (site.port().state() != portState) {
+            portState = site.port().state();
+            if (portState == PortState.DOWN) {
+                noteLoss();
+            } else if (portState == PortState.INITIALIZE) {
+                requestHeavySweep();
+            }
         }
     }
 
-    /** Requests that come during a sweep add up to one more. */
+    private SmInfo info() {
+        State state = mastership != null ? State.MASTER : watch != null ? State.STANDBY : State.DISCOVERING;
+        return new SmInfo(site.port().guid(), smps.sent(), settings.priority(), state);
+    }
+
+    private void received(Mad mad, Path from) {
+        if (mad.method() == Mad.TRAP) {
+            trapReceived(mad, from);
+        } else if (mad.attribute() == SmInfo.ATTRIBUTE) {
+            if (mad.method() == Mad.SET && mad.modifier() == SmInfo.HANDOVER) {
+                if (watch != null) {
+                    becomeMaster();
+                }
+                requestHeavySweep();
+            }
+            site.mads().send(Smp.response(mad, Mad.STATUS_OK, info().encode()), from);
+        }
+    }
+
+    private void trapReceived(Mad trap, Path from) {
+        Notice notice = Notice.decode(Smp.data(trap));
+        recorder.count(Counter.SM_TRAPS);
+        recorder.emit(TRAP, from.lid(), notice.trap());
+        site.mads().send(Smp.repress(trap), from);
+        if (mastership != null) {
+            mastership.forward(notice);
+        }
+        requestHeavySweep();
+    }
+
+    /** Requests that come during a sweep add up to one more. A standby leaves all sweeping to the master. */
     private void requestHeavySweep() {
         heavyWanted = true;
-        if (!sweeping) {
+        if (!sweeping && watch == null) {
             nextSweep.arm(0);
         }
     }
 
     private void sweep() {
-        if (kernel.adapter().defaultPort().port().state() == PortState.DOWN) {
+        if (site.port().state() == PortState.DOWN) {
             // The port's return starts the next one.
             return;
         }
         sweeping = true;
-        if (heavyWanted || subnet == null) {
+        if (heavyWanted || mastership == null) {
+            long since = clock.now();
             heavyWanted = false;
             recorder.count(Counter.SM_SWEEPS);
-            Discovery.run(smps, this::configure);
+            Discovery.run(smps, descriptions, isMaster(), found -> elect(found, since));
         } else {
-            lightSweep(subnet);
+            mastership.lightSweep(changed -> {
+                heavyWanted |= changed;
+                sweepEnded();
+            });
         }
     }
 
-    /** Catches the changes whose traps were lost. */
-    private void lightSweep(Subnet known) {
-        for (SubnetNode node : known.switches) {
-            smps.get(
-                    requireNonNull(node.ports[0].route),
-                    Smp.SWITCH_INFO,
-                    0,
-                    data -> heavyWanted |= SwitchInfo.decode(data).portStateChange());
+    /** A newcomer defers to any master. It is for the master to hand over to a better one, and for the lesser of two masters. */
+    private void elect(Subnet found, long since) {
+        Optional<SubnetPort> master = found.otherManagers()
+                .filter(port -> port.manager().state() == State.MASTER)
+                .findFirst();
+        Optional<SubnetPort> better =
+                found.otherManagers().findFirst().filter(port -> port.manager().outranks(info()));
+        if (mastership == null && (master.isPresent() || better.isPresent())) {
+            standBy(master.orElseGet(better::orElseThrow));
+        } else if (better.isPresent()) {
+            recorder.count(Counter.SM_HANDOVERS);
+            smps.set(better.get().route(), SmInfo.ATTRIBUTE, SmInfo.HANDOVER, info().encode(), unused -> {});
+            standBy(better.get());
+        } else if (master.isPresent()) {
+            // Two masters must not write at once. A trap makes sure that the other sweeps too, if its LID can be
+            // reached.
+            site.mads()
+                    .send(
+                            Smp.trap(
+                                    site.mads().newTransactionId(),
+                                    Notice.capabilitiesChanged(site.port().lid(), PortInfo.IS_SM)),
+                            new Path(site.port().number(), master.get().info().lid()));
+            smps.takeFailures();
+            retryLater();
+        } else {
+            (mastership != null ? mastership : becomeMaster()).configure(found, since, clean -> {
+                if (clean) {
+                    retryDelay = FIRST_RETRY;
+                    sweepEnded();
+                } else {
+                    retryLater();
+                }
+            });
         }
+    }
+
+    private Mastership becomeMaster() {
+        leaveState();
+        Mastership won = new Mastership(site, settings, lids, smps);
+        mastership = won;
+        announceState();
+        return won;
+    }
+
+    private void standBy(SubnetPort other) {
+        leaveState();
+        lids.forget();
+        watch = new MasterWatch(site, clock, settings.timers(), other.route(), this::deservesToLead, () -> {
+            leaveState();
+            announceState();
+            requestHeavySweep();
+        });
+        announceState();
         smps.drain(() -> {
-            heavyWanted |= smps.takeFailures() > 0;
-            sweepEnded();
+            smps.takeFailures();
+            sweeping = false;
+            if (watch == null) {
+                nextSweep.arm(0);
+            }
         });
     }
 
-    private void configure(Subnet found) {
-        lids.assign(found);
-        // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
-        boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
-        MinHop.route(found, node -> newLink ? null : configuration.programmed(node));
-        configuration.writeAddressesAndTables(found, () -> {
-            publish(found);
-            configuration.activate(found, () -> heavySweepEnded(found));
-        });
+    /** A lesser master is alive, but is reminded of this one. */
+    private boolean deservesToLead(SmInfo other) {
+        if (other.state() == State.MASTER && info().outranks(other)) {
+            site.node().alertMaster(site.port());
+        }
+        return other.state() == State.MASTER || (other.state() == State.STANDBY && other.outranks(info()));
     }
 
-    private void publish(Subnet current) {
-        subnet = current;
-        administrator.serve(current);
+    private void leaveState() {
+        if (mastership != null) {
+            mastership.end();
+        }
+        if (watch != null) {
+            watch.end();
+        }
+        mastership = null;
+        watch = null;
     }
 
-    private void heavySweepEnded(Subnet found) {
-        int failures = smps.takeFailures();
-        recorder.emit(SWEEP, found.switches.size(), found.endPorts.size(), failures);
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    private void announceState() {
+        recorder.emit(STATE, info().state().ordinal());
+    }
+
+    private void noteLoss() {
+        if (mastership != null) {
+            recorder.observer().tally().spells().add(new Spell(Spell.Kind.MASTER_LOST, clock.now(), clock.now()));
+        }
+    }
+
+    private void retryLater() {
         sweepEnded();
-        if (failures == 0) {
-            retryDelay = FIRST_RETRY;
-            onSubnetUp.run();
-        } else if (!heavyWanted) {
+        if (!heavyWanted) {
             heavyWanted = true;
             nextSweep.arm(retryDelay);
             retryDelay = Math.min(2 * retryDelay, LAST_RETRY);
@@ -155,15 +258,8 @@ final class SubnetManager {
     }
 
     private void sweepEnded() {
+        long interval = settings.timers().sweepInterval();
         sweeping = false;
-        if (heavyWanted) {
-            nextSweep.arm(0);
-        } else {
-            scheduleLightSweep();
-        }
-    }
-
-    private void scheduleLightSweep() {
-        nextSweep.arm(settings.sweepInterval() > 0 ? settings.sweepInterval() : Time.NEVER);
+        nextSweep.arm(heavyWanted ? 0 : interval > 0 ? interval : Time.NEVER);
     }
 }

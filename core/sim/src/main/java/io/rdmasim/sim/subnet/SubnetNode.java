@@ -3,6 +3,7 @@ package io.rdmasim.sim.subnet;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.fabric.ForwardingTable;
+import io.rdmasim.sim.wire.Payload;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,11 @@ final class SubnetNode {
     int index = -1;
 
     int linearTop;
+
+    Payload description = Payload.EMPTY;
+
+    /** Whether a switch still had this manager as its own, and so still has what that wrote. */
+    boolean wasOurs;
 
     @Nullable
     ForwardingTable table;

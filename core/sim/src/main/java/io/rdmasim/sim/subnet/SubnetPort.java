@@ -3,8 +3,12 @@ package io.rdmasim.sim.subnet;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.wire.DirectedRoute;
+import io.rdmasim.sim.wire.NodeInfo;
+import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.SaRecord;
+import io.rdmasim.sim.wire.SmInfo;
 import org.jspecify.annotations.Nullable;
 
 /** A port as a sweep found it. */
@@ -13,6 +17,12 @@ final class SubnetPort {
     final int number;
     long guid;
     int lid;
+    int lidCount;
+    boolean mustReregister;
+
+    /** What the subnet manager behind it said of itself. */
+    @Nullable
+    SmInfo manager;
 
     @Nullable
     PortInfo info;
@@ -30,6 +40,37 @@ final class SubnetPort {
 
     PortInfo info() {
         return requireNonNull(info);
+    }
+
+    DirectedRoute route() {
+        return requireNonNull(route);
+    }
+
+    SmInfo manager() {
+        return requireNonNull(manager);
+    }
+
+    double gbps() {
+        return info().rate().nominalGbps();
+    }
+
+    boolean facesAdapter() {
+        return peer != null && !peer.node.isSwitch;
+    }
+
+    /** Its own, or its switch's. */
+    int ownersLid() {
+        return node.isSwitch ? node.ports[0].lid : lid;
+    }
+
+    Payload nodeRecord() {
+        return SaRecord.node(
+                lid, new NodeInfo(node.isSwitch, node.ports.length - 1, node.guid, guid, number), node.description);
+    }
+
+    Payload linkRecord() {
+        SubnetPort far = requireNonNull(peer);
+        return SaRecord.link(ownersLid(), number, far.ownersLid(), far.number);
     }
 
     boolean hasLink() {

@@ -1,43 +1,81 @@
 package io.rdmasim.sim.subnet;
 
-import io.rdmasim.sim.host.Kernel;
-import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.host.mad.MadHost;
+import io.rdmasim.sim.observe.Spell;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The subnet manager as it is installed on a host: started at each boot, with its LID cache on disk. */
-public final class SubnetService implements Consumer<Kernel> {
-    private final SmSettings settings;
-    private final LidMap lids = new LidMap();
+/** The subnet manager as it is installed on a node: started at each boot, with its settings and its LID cache on disk. */
+public final class SubnetService implements Consumer<MadHost> {
+    private final LidMap lids;
+    private SmSettings settings;
     private @Nullable Subnet initial;
-    private boolean wasUp;
+    private @Nullable MadHost site;
+    private @Nullable SubnetManager manager;
 
-    /** {@code plan} is null for a cold start. */
-    public SubnetService(SmSettings settings, @Nullable SubnetPlan plan) {
+    /** Faults may overlap, so it is back only when the last of them ends. */
+    private int stops;
+
+    /** {@code plan} is null unless this one starts as the master of a configured fabric. */
+    public SubnetService(SmSettings settings, Topology topology, @Nullable SubnetPlan plan) {
         this.settings = settings;
-        if (plan != null) {
-            initial = plan.routed();
-            initial.endPorts.forEach(port -> lids.lidOf(port.guid));
-        }
+        lids = new LidMap(topology, settings.routing());
+        initial = plan == null ? null : plan.routed();
     }
 
     @Override
-    public void accept(Kernel kernel) {
-        SubnetManager manager = new SubnetManager(kernel, settings, lids, () -> subnetUp(kernel));
+    public void accept(MadHost booted) {
+        site = booted;
+        booted.onPortChange(() -> {
+            if (manager != null) {
+                manager.portChanged();
+            }
+        });
+        booted.onPowerLoss(() -> {
+            exit();
+            site = null;
+        });
+        startIfFree();
+    }
+
+    public boolean isMaster() {
+        return manager != null && manager.isMaster();
+    }
+
+    /** For its next start. */
+    public void reconfigure(SmSettings changed) {
+        settings = changed;
+    }
+
+    public void stop() {
+        stops++;
+        exit();
+    }
+
+    public void resume() {
+        stops--;
+        startIfFree();
+    }
+
+    private void startIfFree() {
+        if (site == null || stops > 0) {
+            return;
+        }
+        manager = new SubnetManager(site, settings, lids);
+        site.node().setHasManager(site.port(), true);
         if (initial != null) {
             manager.adopt(initial);
+            site.node().recorder().observer().tally().spells().add(new Spell(Spell.Kind.CONFIGURED, -1, 0));
             initial = null;
-            subnetUp(kernel);
         }
     }
 
-    private void subnetUp(Kernel kernel) {
-        if (!wasUp) {
-            wasUp = true;
-            kernel.adapter()
-                    .recorder()
-                    .observer()
-                    .reached(Peak.SUBNET_UP, kernel.clock().now());
+    private void exit() {
+        if (manager != null && site != null) {
+            manager.exit();
+            site.node().setHasManager(site.port(), false);
         }
+        manager = null;
     }
 }

@@ -24,6 +24,14 @@ final class BitWriter {
         return this;
     }
 
+    /** For bytes that are not zeroed. */
+    BitWriter replace(int width, long value) {
+        for (int at = bit; at < bit + width; at++) {
+            bytes[at >> 3] &= (byte) ~(0x80 >> (at & 7));
+        }
+        return put(width, value);
+    }
+
     BitWriter flag(boolean value) {
         return put(1, value ? 1 : 0);
     }

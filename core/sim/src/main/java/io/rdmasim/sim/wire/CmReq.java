@@ -30,6 +30,8 @@ public record CmReq(
             int flowLabel,
             int rate,
             int hopLimit,
+            int pkey,
+            int serviceLevel,
             int ackTimeout) {}
 
     @Override
@@ -39,15 +41,19 @@ public record CmReq(
             out.put(24, terms.qpn()).put(8, terms.responderResources()).skip(24).put(8, terms.initiatorDepth());
             out.skip(24).put(5, remoteResponseTimeout).skip(2).flag(terms.flowControl());
             out.put(24, terms.startingPsn()).put(5, localResponseTimeout).put(3, terms.retryCount());
-            out.put(16, Packet.DEFAULT_PKEY).put(4, Mtu.code(mtu)).skip(1).put(3, terms.rnrRetryCount());
+            out.put(16, path.pkey).put(4, Mtu.code(mtu)).skip(1).put(3, terms.rnrRetryCount());
             out.put(4, maxRetries).flag(terms.srq()).skip(3);
             out.put(16, path.localLid)
                     .put(16, path.remoteLid)
                     .gid(path.localGid)
                     .gid(path.remoteGid);
-            // The gaps are the traffic class and the SL.
+            // The gap of 8 is the traffic class.
             out.put(20, path.flowLabel).skip(6).put(6, path.rate).skip(8).put(8, path.hopLimit);
-            out.skip(4).flag(path.hopLimit <= 1).skip(3).put(5, path.ackTimeout).skip(3);
+            out.put(4, path.serviceLevel)
+                    .flag(path.hopLimit <= 1)
+                    .skip(3)
+                    .put(5, path.ackTimeout)
+                    .skip(3);
             out.skip(ALTERNATE_PATH_BITS).bytes(PRIVATE_DATA_BYTES, privateData);
         });
     }
@@ -64,7 +70,8 @@ public record CmReq(
         int psn = in.get(24);
         int localResponseTimeout = in.get(5);
         int retryCount = in.get(3);
-        int mtu = Mtu.bytes(in.skip(16).get(4));
+        int pkey = in.get(16);
+        int mtu = Mtu.bytes(in.get(4));
         int rnrRetryCount = in.skip(1).get(3);
         int maxRetries = in.get(4);
         CmTerms terms = new CmTerms(
@@ -77,7 +84,9 @@ public record CmReq(
                 /* flowLabel= */ in.get(20),
                 /* rate= */ in.skip(6).get(6),
                 /* hopLimit= */ in.skip(8).get(8),
-                /* ackTimeout= */ in.skip(8).get(5));
+                pkey,
+                /* serviceLevel= */ in.get(4),
+                /* ackTimeout= */ in.skip(4).get(5));
         Payload privateData = in.skip(3 + ALTERNATE_PATH_BITS).bytes(PRIVATE_DATA_BYTES);
         return new CmReq(
                 senderId,

@@ -5,11 +5,11 @@ import io.rdmasim.sim.observe.DropReason;
 import org.jspecify.annotations.Nullable;
 
 /** Anything that crosses a cable. The MAC addresses are 0 on InfiniBand. */
-public abstract sealed class Frame extends Message permits Packet, EthernetFrame {
+public abstract sealed class Frame extends Message permits Packet, EthernetFrame, LinkSignal {
     public long sourceMac;
     public long destinationMac;
 
-    /** How many routers have passed it on. */
+    /** How many routers, or InfiniBand switches, have passed it on. */
     public int hops;
 
     /** When it was handed to the link that it is on. */

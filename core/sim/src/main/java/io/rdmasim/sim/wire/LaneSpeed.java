@@ -11,7 +11,7 @@ public enum LaneSpeed {
     EDR(25_000_000_000L, 25, 4, 2),
     HDR(50_000_000_000L, 50, 4, 4),
     NDR(100_000_000_000L, 100, 4, 8),
-    /** PortInfo's first extended field stops at NDR, so a manager sees it as that. */
+    /** PortInfo's first extended field stops at NDR; a second one tells them apart. */
     XDR(200_000_000_000L, 200, 4, 8);
 
     private static final LaneSpeed[] ALL = values();

@@ -2,7 +2,9 @@ package io.rdmasim.sim.wire;
 
 import static io.rdmasim.api.Time.SECOND;
 
+import io.rdmasim.api.Time;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A link's width and speed as management reports them, and the rate at which it moves packets. */
 public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
@@ -22,6 +24,17 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
         return new LinkRate(lanes, speed, lanes * speed.dataBitsPerSecond());
     }
 
+    /** From the codes of PortInfo. Of several bits the highest counts. Null if they name no rate. */
+    public static @Nullable LinkRate ofCodes(int width, int speed, int extendedSpeed) {
+        if (width < 1 || width >= 1 << WIDTHS.size()) {
+            return null;
+        }
+        int extended = Integer.highestOneBit(extendedSpeed);
+        return of(
+                lanesOf(Integer.highestOneBit(width)),
+                LaneSpeed.of(extended > 0 ? LaneSpeed.QDR.code() : Integer.highestOneBit(speed), extended));
+    }
+
     /** Exactly this data rate, reported as the slowest 4x link that could carry it. */
     public static LinkRate ofBitsPerSecond(long bitsPerSecond) {
         for (LaneSpeed speed : LaneSpeed.values()) {
@@ -35,6 +48,11 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
     /** The time to put this many bytes on the link. */
     public long timeFor(int bytes) {
         return bytes * 8L * SECOND / bitsPerSecond;
+    }
+
+    /** How many bytes the link carries in this time. */
+    public long bytesIn(long time) {
+        return (long) (Time.toSeconds(time) * bitsPerSecond / 8);
     }
 
     public double nominalGbps() {

@@ -1,11 +1,14 @@
 package io.rdmasim.sim.wire;
 
+import java.util.Arrays;
+
 /** A management datagram: 256 bytes that begin with the common header. It does not change once it has left this package. */
 public final class Mad {
     public static final int BYTES = 256;
 
     public static final int CLASS_SUBNET = 0x01;
     public static final int CLASS_SA = 0x03;
+    public static final int CLASS_PERFORMANCE = 0x04;
     public static final int CLASS_CM = 0x07;
     public static final int CLASS_SUBNET_DIRECTED = 0x81;
 
@@ -13,16 +16,19 @@ public final class Mad {
     public static final int SET = 0x02;
     public static final int SEND = 0x03;
     public static final int TRAP = 0x05;
+    public static final int REPORT = 0x06;
     public static final int TRAP_REPRESS = 0x07;
+    public static final int GET_TABLE = 0x12;
     public static final int DELETE = 0x15;
     public static final int GET_RESPONSE = 0x81;
-    public static final int DELETE_RESPONSE = 0x95;
+    public static final int GET_TABLE_RESPONSE = 0x92;
 
     public static final int STATUS_OK = 0;
     public static final int STATUS_UNSUPPORTED = 0x0c;
     public static final int STATUS_INVALID_VALUE = 0x1c;
 
     static final int HEADER_BYTES = 24;
+    static final int RESPONSE = 0x80;
 
     final byte[] bytes;
 
@@ -32,6 +38,12 @@ public final class Mad {
 
     public static Mad in(Packet packet) {
         return new Mad(packet.payload.sharedArray());
+    }
+
+    /** One that another program wrote. A table keeps its length; any other is cut or padded. */
+    public static Mad of(byte[] written) {
+        Mad mad = new Mad(Arrays.copyOf(written, BYTES));
+        return mad.isTable() ? new Mad(Arrays.copyOf(written, Math.max(SaMad.RECORD_AT, written.length))) : mad;
     }
 
     /** A MAD whose body is still to be written. */
@@ -81,8 +93,23 @@ public final class Mad {
         return managementClass() == CLASS_SUBNET || managementClass() == CLASS_SUBNET_DIRECTED;
     }
 
+    public boolean isTable() {
+        return managementClass() == CLASS_SA && method() == GET_TABLE_RESPONSE;
+    }
+
     public boolean isResponse() {
-        return (method() & 0x80) != 0;
+        return (method() & RESPONSE) != 0;
+    }
+
+    /** A node's firmware answers these by itself, whatever its software is doing. */
+    public boolean isForFirmware() {
+        return (method() == GET || method() == SET)
+                && (isSmp() ? attribute() != SmInfo.ATTRIBUTE : managementClass() == CLASS_PERFORMANCE);
+    }
+
+    /** A Set is answered as a Get is. */
+    int responseMethod() {
+        return method() == SET ? GET_RESPONSE : method() | RESPONSE;
     }
 
     public Payload payload() {

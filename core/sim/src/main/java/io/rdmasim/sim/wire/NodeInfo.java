@@ -19,7 +19,7 @@ public record NodeInfo(boolean isSwitch, int portCount, long nodeGuid, long port
         out.put(64, nodeGuid)
                 .put(64, nodeGuid)
                 .put(64, portGuid)
-                .put(16, isSwitch ? 1 : PARTITIONS)
+                .put(16, isSwitch ? Pkey.PER_BLOCK : PARTITIONS)
                 .skip(16 + 32);
         out.put(8, localPort).put(24, nodeGuid >>> 40);
         return Payload.wrap(data);

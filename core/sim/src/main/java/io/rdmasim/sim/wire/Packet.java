@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Packet extends Frame {
     public static final int DEFAULT_PKEY = 0xffff;
     public static final int GSI_QKEY = 0x8001_0000;
+    public static final int MANAGEMENT_LANE = 15;
 
     static final int LRH_BYTES = 8;
     static final int BTH_BYTES = 12;
@@ -24,6 +25,14 @@ public final class Packet extends Frame {
     public final int destQp;
     public @Nullable GlobalRoute global;
     public Payload payload = Payload.EMPTY;
+    public int serviceLevel;
+
+    /** The virtual lane on the link that it is on. */
+    public int lane;
+
+    /** Whether it takes up room in the buffer of the port that it came in by. */
+    public boolean buffered;
+
     public int psn;
     public int pkey = DEFAULT_PKEY;
     public boolean ackRequest;
@@ -60,6 +69,7 @@ public final class Packet extends Frame {
         int qp = mad.isSmp() ? Qpn.SMI : Qpn.GSI;
         Packet packet = new Packet(Opcode.UD_SEND_ONLY, slid, dlid, qp);
         packet.sourceQp = qp;
+        packet.lane = mad.isSmp() ? MANAGEMENT_LANE : 0;
         packet.qkey = mad.isSmp() ? 0 : GSI_QKEY;
         packet.payload = mad.payload();
         return packet;
@@ -117,8 +127,9 @@ public final class Packet extends Frame {
         if (atomic != null) {
             folded = Digest.fold(Digest.fold(folded, atomic.data), atomic.compare);
         }
-        return payload.foldInto(
-                Digest.fold(folded, pair(pkey, (ackRequest ? 1 : 0) | (solicited ? 2 : 0) | (migrated ? 4 : 0))));
+        return payload.foldInto(Digest.fold(
+                folded,
+                pair(serviceLevel << 16 | pkey, (ackRequest ? 1 : 0) | (solicited ? 2 : 0) | (migrated ? 4 : 0))));
     }
 
     @Override
@@ -133,6 +144,8 @@ public final class Packet extends Frame {
         copy.destinationMac = destinationMac;
         copy.global = global;
         copy.payload = payload;
+        copy.serviceLevel = serviceLevel;
+        copy.lane = lane;
         copy.psn = psn;
         copy.pkey = pkey;
         copy.ackRequest = ackRequest;

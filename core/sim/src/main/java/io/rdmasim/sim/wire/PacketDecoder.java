@@ -15,13 +15,18 @@ public final class PacketDecoder {
         int end = frame.length - Packet.VCRC_BYTES;
         require(end >= Packet.LRH_BYTES + Packet.BTH_BYTES + Packet.ICRC_BYTES, "it is too short");
         require(littleEndian(frame).getShort(end) == Crc.variant(frame, end), "its VCRC is wrong");
-        BitReader in = new BitReader(frame, 0).skip(14);
-        boolean routed = in.get(2) == PacketEncoder.LRH_THEN_GRH;
+        BitReader in = new BitReader(frame, 0);
+        int lane = in.get(4);
+        int serviceLevel = in.skip(4).get(4);
+        boolean routed = in.skip(2).get(2) == PacketEncoder.LRH_THEN_GRH;
         int dlid = in.get(16);
         require(in.skip(5).get(11) * 4 == end, "its LRH gives another length");
         int slid = in.get(16);
         GlobalRoute route = routed ? readV6(frame, Packet.LRH_BYTES, GidEntry.Type.IB) : null;
-        return readTransport(frame, Packet.LRH_BYTES, route, end, slid, dlid);
+        Packet packet = readTransport(frame, Packet.LRH_BYTES, route, end, slid, dlid);
+        packet.lane = lane;
+        packet.serviceLevel = serviceLevel;
+        return packet;
     }
 
     /** An Ethernet frame without its FCS. */

@@ -13,8 +13,6 @@ public final class PacketEncoder {
     static final int GRH_THEN_BTH = 0x1b;
     static final int ROCE_UDP_PORT = 4791;
 
-    private static final int MANAGEMENT_VL = 15;
-
     private PacketEncoder() {}
 
     static byte[] encode(Packet packet) {
@@ -65,8 +63,10 @@ public final class PacketEncoder {
         }
         // LRH: VL, version, SL, next header, DLID, length in words without the VCRC, SLID.
         BitWriter out = new BitWriter(frame, 0)
-                .put(4, packet.isSmp() ? MANAGEMENT_VL : 0)
-                .skip(4 + 4 + 2);
+                .put(4, packet.lane)
+                .skip(4)
+                .put(4, packet.serviceLevel)
+                .skip(2);
         out.put(2, packet.global == null ? LRH_THEN_BTH : LRH_THEN_GRH).put(16, packet.dlid);
         out.skip(5).put(11, frame.length / 4).put(16, packet.slid);
     }
@@ -75,7 +75,7 @@ public final class PacketEncoder {
         GlobalRoute route = packet.route();
         boolean udp = route.type() == GidEntry.Type.ROCE_V2;
         int length = packet.transportBytes() + (udp ? Ip.UDP_BYTES : 0);
-        int hopsLeft = route.hopLimit() - packet.hops;
+        int hopsLeft = route.hopLimit() - (route.isEthernet() ? packet.hops : 0);
         if (route.isIpv4()) {
             Ip.writeV4(bytes, at, length, packet.ipId, hopsLeft, Ip.UDP, route.source(), route.destination());
         } else {

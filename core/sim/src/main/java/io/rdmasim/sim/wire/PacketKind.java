@@ -28,7 +28,11 @@ public enum PacketKind {
     SA_MULTICAST,
     SMP,
     /** With IPv6's neighbour discovery. */
-    ARP;
+    ARP,
+    /** Records, subscriptions and reports. */
+    SA_OTHER,
+    /** A MAD of any other class, such as a query of counters. */
+    GMP;
 
     /** Only for a frame that travels end to end. */
     public static PacketKind of(Frame frame) {
@@ -53,8 +57,13 @@ public enum PacketKind {
     }
 
     private static PacketKind of(Mad mad) {
+        if (mad.managementClass() == Mad.CLASS_SA) {
+            return mad.attribute() == PathRecord.ATTRIBUTE
+                    ? SA_PATH
+                    : mad.attribute() == MemberRecord.ATTRIBUTE ? SA_MULTICAST : SA_OTHER;
+        }
         if (mad.managementClass() != Mad.CLASS_CM) {
-            return mad.isSmp() ? SMP : mad.attribute() == MemberRecord.ATTRIBUTE ? SA_MULTICAST : SA_PATH;
+            return mad.isSmp() ? SMP : GMP;
         }
         return switch (mad.attribute()) {
             case CmReq.ATTRIBUTE -> CM_REQ;

@@ -11,27 +11,48 @@ public record PathRecord(
         int slid,
         int flowLabel,
         int hopLimit,
+        int pkey,
+        int serviceLevel,
         int mtu,
         int rate,
         int packetLifeTime) {
     public static final int ATTRIBUTE = 0x35;
-    public static final int STATUS_NO_RECORDS = 0x0300;
 
-    private static final int RECORD_WORDS = 8;
+    // The components that a query can give.
+    public static final long BY_DGID = 1 << 2;
+    public static final long BY_SGID = 1 << 3;
+    public static final long BY_DLID = 1 << 4;
+    public static final long BY_SLID = 1 << 5;
+    public static final long BY_PKEY = 1 << 13;
+
+    private static final long BY_SERVICE = 3;
+    private static final long REVERSIBLE = 1 << 11;
+    private static final long BY_COUNT = 1 << 12;
+    private static final int BYTES = 64;
+    private static final int COUNT_AT = 49;
     private static final int EXACTLY = 2;
-    /** Service id, both GIDs, reversible, number of paths and P_Key: the components that rdma_cm gives. */
-    private static final long QUERY_MASK = 0x380f;
 
-    public static Mad query(long transactionId, long serviceId, Gid sgid, Gid dgid) {
-        return new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, 0, 0, 0).encode(Mad.GET, Mad.STATUS_OK, transactionId);
+    /** As rdma_cm asks: for one reversible path. With a {@code pkey} of 0 the administrator chooses the partition. */
+    public static Mad query(long transactionId, long serviceId, Gid sgid, Gid dgid, int pkey) {
+        byte[] record = new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, pkey, 0, 0, 0, 0)
+                .encode()
+                .sharedArray();
+        record[COUNT_AT] |= 1;
+        long components = BY_SERVICE | BY_DGID | BY_SGID | REVERSIBLE | BY_COUNT | (pkey == 0 ? 0 : BY_PKEY);
+        return SaMad.request(Mad.GET, transactionId, ATTRIBUTE, components, Payload.wrap(record));
     }
 
-    public Mad answer(Mad query, int status) {
-        return encode(Mad.GET_RESPONSE, status, query.transactionId());
+    /** How many paths between each two ports a query wants at the most. */
+    public static int mostWanted(Mad query) {
+        return query.method() == Mad.GET
+                ? 1
+                : (SaMad.components(query) & BY_COUNT) == 0
+                        ? Integer.MAX_VALUE
+                        : query.reader(SaMad.RECORD_AT + COUNT_AT).skip(1).get(7);
     }
 
-    public static PathRecord decode(Mad mad) {
-        BitReader in = SaMad.record(mad);
+    public static PathRecord decode(Payload record) {
+        BitReader in = new BitReader(record.sharedArray(), 0);
         return new PathRecord(
                 /* serviceId= */ in.getLong(),
                 /* dgid= */ in.gid(),
@@ -40,30 +61,43 @@ public record PathRecord(
                 /* slid= */ in.get(16),
                 /* flowLabel= */ in.skip(4).get(20),
                 /* hopLimit= */ in.get(8),
-                Mtu.bytes(in.skip(8 + 8 + 16 + 16 + 2).get(6)),
+                /* pkey= */ in.skip(8 + 8).get(16),
+                /* serviceLevel= */ in.skip(12).get(4),
+                Mtu.bytes(in.skip(2).get(6)),
                 /* rate= */ in.skip(2).get(6),
                 /* packetLifeTime= */ in.skip(2).get(6));
     }
 
-    private Mad encode(int method, int status, long transactionId) {
+    public Payload encode() {
+        byte[] data = new byte[BYTES];
         int selector = mtu == 0 ? 0 : EXACTLY;
-        return SaMad.of(method, status, transactionId, ATTRIBUTE, RECORD_WORDS, QUERY_MASK, out -> {
-            out.put(64, serviceId)
-                    .gid(dgid)
-                    .gid(sgid)
-                    .put(16, dlid)
-                    .put(16, slid)
-                    .skip(4)
-                    .put(20, flowLabel)
-                    .put(8, hopLimit);
-            // Traffic class, reversible, number of paths, P_Key, QoS class and SL.
-            out.skip(8)
-                    .flag(true)
-                    .put(7, method == Mad.GET ? 1 : 0)
-                    .put(16, Packet.DEFAULT_PKEY)
-                    .skip(16);
-            out.put(2, selector).put(6, Mtu.code(mtu)).put(2, selector).put(6, rate);
-            out.put(2, selector).put(6, packetLifeTime);
-        });
+        BitWriter out = new BitWriter(data, 0)
+                .put(64, serviceId)
+                .gid(dgid)
+                .gid(sgid)
+                .put(16, dlid)
+                .put(16, slid);
+        // The gaps are the traffic class, the number of paths and the QoS class. The flag says that it is reversible.
+        out.skip(4)
+                .put(20, flowLabel)
+                .put(8, hopLimit)
+                .skip(8)
+                .flag(true)
+                .skip(7)
+                .put(16, pkey)
+                .skip(12)
+                .put(4, serviceLevel);
+        out.put(2, selector)
+                .put(6, Mtu.code(mtu))
+                .put(2, selector)
+                .put(6, rate)
+                .put(2, selector)
+                .put(6, packetLifeTime);
+        return Payload.wrap(data);
+    }
+
+    public PathRecord forService(long service) {
+        return new PathRecord(
+                service, dgid, sgid, dlid, slid, flowLabel, hopLimit, pkey, serviceLevel, mtu, rate, packetLifeTime);
     }
 }

@@ -1,67 +1,188 @@
 package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The PortInfo attribute: the fields that the model has. */
-public record PortInfo(int lid, int smLid, int localPort, PortState state, LinkRate rate, int mtu) {
-    private static final int TRAPS_AND_EXTENDED_SPEEDS = (1 << 3) | (1 << 14);
+/** The PortInfo attribute, as its 64 bytes. */
+public final class PortInfo {
+    public static final int IS_SM = 1 << 1;
+
+    /** A head-of-queue lifetime from this exponent on never runs out. */
+    public static final int ENDLESS_LIFE = 20;
+
+    /** Traps, SL mapping, extended speeds, a second mask, notices of a changed mask, and client re-registration. */
+    private static final int CAPABILITIES = 1 << 3 | 1 << 6 | 1 << 14 | 1 << 15 | 1 << 22 | 1 << 25;
+
+    /** 2x links, HDR, NDR, a second field of extended speeds, and XDR. */
+    private static final int MORE_CAPABILITIES = 0x10 | 0x20 | 0x400 | 0x800 | 0x1000;
+
+    private static final int XDR = 2;
     private static final int POLLING = 2;
     private static final int LINK_UP = 5;
-    private static final int VL0_ONLY = 1;
+    private static final int ARBITRATION_ENTRIES = 16;
 
-    /** What a manager writes to give these LIDs and ask for this state. */
-    public PortInfo with(int newLid, int newSmLid, PortState newState) {
-        return new PortInfo(newLid, newSmLid, localPort, newState, rate, mtu);
+    /** The numbers of data lanes that a port can have, in the order of their codes from 1. */
+    public static final List<Integer> LANE_COUNTS = List.of(1, 2, 4, 8, 15);
+
+    /** The fields that the model has, by first bit and width. */
+    public enum Field {
+        LID(128, 16),
+        SM_LID(144, 16),
+        CAPABILITIES(160, 32),
+        LOCAL_PORT(224, 8),
+        WIDTH_ENABLED(232, 8),
+        WIDTH_SUPPORTED(240, 8),
+        WIDTH_ACTIVE(248, 8),
+        SPEED_SUPPORTED(256, 4),
+        STATE(260, 4),
+        PHYSICAL_STATE(264, 4),
+        DOWN_DEFAULT_STATE(268, 4),
+        LMC(277, 3),
+        SPEED_ACTIVE(280, 4),
+        SPEED_ENABLED(284, 4),
+        NEIGHBOUR_MTU(288, 4),
+        SM_SL(292, 4),
+        LANE_CAPACITY(296, 4),
+        LOW_ARBITRATION_CAPACITY(320, 8),
+        MTU_CAPACITY(332, 4),
+        STALL_COUNT(336, 3),
+        HEAD_OF_QUEUE_LIFE(339, 5),
+        OPERATIONAL_LANES(344, 4),
+        ENFORCE_INBOUND(348, 1),
+        ENFORCE_OUTBOUND(349, 1),
+        PKEY_VIOLATIONS(368, 16),
+        QKEY_VIOLATIONS(384, 16),
+        GUID_CAPACITY(400, 8),
+        CLIENT_REREGISTER(408, 1),
+        SUBNET_TIMEOUT(411, 5),
+        ERROR_THRESHOLDS(424, 8),
+        SECOND_SPEED_ACTIVE(449, 2),
+        SECOND_SPEED_SUPPORTED(451, 2),
+        SECOND_SPEED_ENABLED(453, 3),
+        MORE_CAPABILITIES(480, 16),
+        EXTENDED_SPEED_ACTIVE(496, 4),
+        EXTENDED_SPEED_SUPPORTED(500, 4),
+        EXTENDED_SPEED_ENABLED(507, 5);
+
+        private final int firstBit;
+        private final int width;
+
+        Field(int firstBit, int width) {
+            this.firstBit = firstBit;
+            this.width = width;
+        }
     }
 
-    /** In a Set the physical state is 0, which leaves it alone. */
-    public Payload encode(boolean set) {
-        byte[] data = new byte[Smp.DATA_BYTES];
+    private final byte[] data;
+
+    private PortInfo(byte[] data) {
+        this.data = data;
+    }
+
+    /** A port as it is after power-on. One that supports a speed supports the slower ones too. */
+    public static PortInfo ofHardware(LinkRate rate, int mtu, int dataLanes) {
+        PortInfo info = new PortInfo(new byte[Smp.DATA_BYTES]);
+        new BitWriter(info.data, 8).put(64, Gid.DEFAULT_PREFIX);
         int width = rate.widthCode();
         int speed = rate.speed().code();
         int extended = rate.speed().extendedCode();
-        int physical = set ? 0 : state == PortState.DOWN ? POLLING : LINK_UP;
-        BitWriter out =
-                new BitWriter(data, 8).put(64, Gid.DEFAULT_PREFIX).put(16, lid).put(16, smLid);
-        out.put(32, TRAPS_AND_EXTENDED_SPEEDS)
-                .skip(32)
-                .put(8, localPort)
-                .put(8, width | 1)
-                .put(8, width | 1)
-                .put(8, width);
-        // A port that supports a speed supports the slower ones too.
-        out.put(4, 2L * speed - 1)
-                .put(4, state.code())
-                .put(4, physical)
-                .put(4, POLLING)
-                .skip(8);
-        out.put(4, speed)
-                .put(4, 2L * speed - 1)
-                .put(4, Mtu.code(mtu))
-                .skip(4)
-                .put(4, VL0_ONLY)
-                .skip(4 + 24 + 4);
-        out.put(4, Mtu.code(mtu)).skip(8).put(4, VL0_ONLY);
-        int extendedSet = Math.max(0, 2 * extended - 1);
-        new BitWriter(data, 62).put(4, extended).put(4, extendedSet).put(8, extendedSet);
-        return Payload.wrap(data);
+        int second = rate.speed() == LaneSpeed.XDR ? XDR : 0;
+        return info.set(Field.CAPABILITIES, CAPABILITIES)
+                .set(Field.MORE_CAPABILITIES, MORE_CAPABILITIES)
+                .set(Field.WIDTH_ENABLED, width | 1)
+                .set(Field.WIDTH_SUPPORTED, width | 1)
+                .set(Field.WIDTH_ACTIVE, width)
+                .set(Field.SPEED_SUPPORTED, 2 * speed - 1)
+                .set(Field.SPEED_ENABLED, 2 * speed - 1)
+                .set(Field.SPEED_ACTIVE, speed)
+                .set(Field.EXTENDED_SPEED_SUPPORTED, Math.max(0, 2 * extended - 1))
+                .set(Field.EXTENDED_SPEED_ENABLED, Math.max(0, 2 * extended - 1))
+                .set(Field.EXTENDED_SPEED_ACTIVE, extended)
+                .set(Field.SECOND_SPEED_SUPPORTED, second)
+                .set(Field.SECOND_SPEED_ENABLED, second)
+                .set(Field.SECOND_SPEED_ACTIVE, second)
+                .set(Field.DOWN_DEFAULT_STATE, POLLING)
+                .set(Field.NEIGHBOUR_MTU, Mtu.code(mtu))
+                .set(Field.MTU_CAPACITY, Mtu.code(mtu))
+                .set(Field.LANE_CAPACITY, LANE_COUNTS.indexOf(dataLanes) + 1)
+                .set(Field.OPERATIONAL_LANES, LANE_COUNTS.indexOf(dataLanes) + 1)
+                .set(Field.LOW_ARBITRATION_CAPACITY, ARBITRATION_ENTRIES)
+                .set(Field.HEAD_OF_QUEUE_LIFE, 31)
+                .set(Field.GUID_CAPACITY, 1);
     }
 
     public static PortInfo decode(Payload payload) {
-        byte[] data = payload.sharedArray();
-        BitReader in = new BitReader(data, 16);
-        int lid = in.get(16);
-        int smLid = in.get(16);
-        int localPort = in.skip(64).get(8);
-        int lanes = LinkRate.lanesOf(in.skip(16).get(8));
-        PortState state = PortState.of(in.skip(4).get(4));
-        LaneSpeed speed = LaneSpeed.of(in.skip(16).get(4), new BitReader(data, 62).get(4));
-        return new PortInfo(
-                lid,
-                smLid,
-                localPort,
-                state,
-                LinkRate.of(lanes, speed),
-                Mtu.bytes(in.skip(4).get(4)));
+        return new PortInfo(payload.toArray());
+    }
+
+    public Payload encode() {
+        return Payload.wrap(data.clone());
+    }
+
+    public PortInfo copy() {
+        return new PortInfo(data.clone());
+    }
+
+    public int get(Field field) {
+        return new BitReader(data, 0).skip(field.firstBit).get(field.width);
+    }
+
+    public PortInfo set(Field field, int value) {
+        new BitWriter(data, 0).skip(field.firstBit).replace(field.width, value);
+        return this;
+    }
+
+    /** As the port reports it. */
+    public PortInfo in(PortState state) {
+        return set(Field.STATE, state.code()).set(Field.PHYSICAL_STATE, state == PortState.DOWN ? POLLING : LINK_UP);
+    }
+
+    /** As a manager asks for it: a physical state of 0 leaves that alone. */
+    public PortInfo asking(PortState state) {
+        return set(Field.STATE, state.code()).set(Field.PHYSICAL_STATE, 0);
+    }
+
+    public int lid() {
+        return get(Field.LID);
+    }
+
+    public int smLid() {
+        return get(Field.SM_LID);
+    }
+
+    public boolean isSm() {
+        return (get(Field.CAPABILITIES) & IS_SM) != 0;
+    }
+
+    public PortState state() {
+        return PortState.of(get(Field.STATE));
+    }
+
+    public int mtu() {
+        return Mtu.bytes(get(Field.NEIGHBOUR_MTU));
+    }
+
+    public int dataLanes() {
+        return LANE_COUNTS.get(get(Field.OPERATIONAL_LANES) - 1);
+    }
+
+    public LinkRate rate() {
+        return LinkRate.of(
+                LinkRate.lanesOf(get(Field.WIDTH_ACTIVE)),
+                get(Field.SECOND_SPEED_ACTIVE) == XDR
+                        ? LaneSpeed.XDR
+                        : LaneSpeed.of(get(Field.SPEED_ACTIVE), get(Field.EXTENDED_SPEED_ACTIVE)));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PortInfo info && Arrays.equals(data, info.data);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(data);
     }
 }

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Arrays;
 
 /**
@@ -7,12 +9,15 @@ import java.util.Arrays;
  * counts up to the target and down again.
  */
 public final class Smp {
-    public static final int NOTICE = 0x02;
+
     public static final int NODE_DESCRIPTION = 0x10;
     public static final int NODE_INFO = 0x11;
     public static final int SWITCH_INFO = 0x12;
+    public static final int GUID_INFO = 0x14;
     public static final int PORT_INFO = 0x15;
     public static final int PKEY_TABLE = 0x16;
+    public static final int SL_TO_VL_TABLE = 0x17;
+    public static final int VL_ARBITRATION_TABLE = 0x18;
     public static final int LINEAR_FORWARDING_TABLE = 0x19;
     public static final int MULTICAST_FORWARDING_TABLE = 0x1b;
 
@@ -27,7 +32,6 @@ public final class Smp {
     private static final int INITIAL_PATH_AT = 128;
     private static final int RETURN_PATH_AT = 192;
     private static final int RETURNING = 0x8000;
-    private static final int TRAP_LINK_STATE_CHANGE = 128;
 
     private Smp() {}
 
@@ -40,18 +44,15 @@ public final class Smp {
         return mad;
     }
 
-    /** Trap 128: a generic, urgent notice from a switch that one of its links went up or down. */
-    public static Mad linkStateTrap(long transactionId, int switchLid) {
-        Mad mad = Mad.header(Mad.CLASS_SUBNET, Mad.TRAP, Mad.STATUS_OK, transactionId, NOTICE, 0);
-        mad.writer(DATA_AT)
-                .flag(true)
-                .put(7, 1)
-                .put(24, NodeInfo.SWITCH)
-                .put(16, TRAP_LINK_STATE_CHANGE)
-                .put(16, switchLid)
-                .skip(16)
-                .put(16, switchLid);
+    public static Mad trap(long transactionId, Notice notice) {
+        Mad mad = Mad.header(Mad.CLASS_SUBNET, Mad.TRAP, Mad.STATUS_OK, transactionId, Notice.ATTRIBUTE, 0);
+        mad.writer(DATA_AT).bytes(DATA_BYTES, notice.encode());
         return mad;
+    }
+
+    /** The NodeDescription attribute. */
+    public static Payload description(String text) {
+        return Payload.wrap(Arrays.copyOf(text.getBytes(UTF_8), DATA_BYTES));
     }
 
     public static Mad repress(Mad trap) {
@@ -75,6 +76,20 @@ public final class Smp {
 
     public static boolean isDirected(Mad smp) {
         return smp.managementClass() == Mad.CLASS_SUBNET_DIRECTED;
+    }
+
+    /** Whether a directed SMP has no hops, and so never leaves its node. */
+    public static boolean isLocal(Mad smp) {
+        return smp.bytes[HOP_COUNT_AT] == 0;
+    }
+
+    /** Whether a directed SMP from another program stands at the start of its way out or back, with no LID-routed part. */
+    public static boolean canStart(Mad smp) {
+        int hops = smp.bytes[HOP_COUNT_AT] & 0xff;
+        return hops <= DirectedRoute.MAX_HOPS
+                && isReturning(smp) == smp.isResponse()
+                && (hops == 0 || hopPointer(smp) == (smp.isResponse() ? hops + 1 : 0))
+                && smp.reader(DR_LIDS_AT).get(32) == -1;
     }
 
     /** A directed SMP as a node passes it on: having come in by {@code inPort}, or 0 if it starts there. */

@@ -87,10 +87,13 @@ class WireTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"4,QDR,7", "4,FDR,12", "4,EDR,16", "4,HDR,17", "1,SDR,2", "2,HDR,16", "12,DDR,8"})
+    @CsvSource({"4,QDR,7", "4,FDR,12", "4,EDR,16", "4,HDR,17", "1,SDR,2", "2,HDR,16", "12,DDR,8", "4,NDR,21", "4,XDR,23"
+    })
     void portInfoCarriesTheRate(int lanes, LaneSpeed speed, int pathRate) {
-        PortInfo info = new PortInfo(7, 1, 2, PortState.ARMED, LinkRate.of(lanes, speed), 2048);
-        assertThat(PortInfo.decode(info.encode(false))).isEqualTo(info);
+        PortInfo info = PortInfo.decode(
+                PortInfo.ofHardware(LinkRate.of(lanes, speed), 2048, 4).encode());
+        assertThat(List.of(info.rate(), info.mtu(), info.dataLanes()))
+                .containsExactly(LinkRate.of(lanes, speed), 2048, 4);
         assertThat(info.rate().pathRateCode()).isEqualTo(pathRate);
     }
 }

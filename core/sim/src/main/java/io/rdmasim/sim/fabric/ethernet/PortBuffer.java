@@ -1,6 +1,5 @@
 package io.rdmasim.sim.fabric.ethernet;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Node;
@@ -47,8 +46,7 @@ final class PortBuffer {
         this.node = node;
         this.port = port;
         pfc = settings.pfc();
-        long roundTripBytes =
-                (long) (2 * Time.toSeconds(port.link().latency()) * port.rate().bitsPerSecond() / 8);
+        long roundTripBytes = port.rate().bytesIn(2 * port.link().latency());
         fullBytes = roundTripBytes + settings.bufferBytes();
         resumeBytes = roundTripBytes + settings.bufferBytes() / 2;
         headroomBytes = roundTripBytes + HEADROOM_FRAMES * (port.mtu() + (long) FRAME_OVERHEAD_BYTES);

@@ -90,7 +90,7 @@ public final class CmConnection {
             case INIT -> {
                 require(known, IcmTrace.QP_INIT_ERR, "give attributes for INIT");
                 boolean fetched = remote != null && remote.initiatorDepth() > 0;
-                attributes.set(QpAttr.PORT, peer.port()).set(QpAttr.PKEY_INDEX, 0);
+                attributes.set(QpAttr.PORT, peer.port()).set(QpAttr.PKEY_INDEX, peer.pkeyIndex());
                 attributes.set(
                         QpAttr.ACCESS_FLAGS,
                         Access.REMOTE_WRITE | (fetched ? Access.REMOTE_READ | Access.REMOTE_ATOMIC : 0));
@@ -235,6 +235,8 @@ public final class CmConnection {
                 path.flowLabel(),
                 path.rate(),
                 path.hopLimit(),
+                cm.adapter().port(peer.port()).port().settings().pkey(peer.pkeyIndex()),
+                path.serviceLevel(),
                 CmTimeouts.ackTimeout(DeviceModel.ACK_DELAY, packetLifeTime));
         enter(CmState.REQ_SENT);
         sendUntilAnswered(new CmReq(

@@ -90,7 +90,14 @@ public final class IbCm {
     public Path pathOf(PathRecord path) {
         AdapterPort port = adapter.defaultPort();
         if (path.hopLimit() <= 1) {
-            return new Path(port.port().number(), path.dlid());
+            int pkeyIndex = Math.max(0, port.port().settings().indexOfPartition(path.pkey()));
+            return new Path(
+                    port.port().number(),
+                    path.dlid(),
+                    null,
+                    path.serviceLevel(),
+                    path.slid() - port.port().lid(),
+                    pkeyIndex);
         }
         return port.resolve(
                 AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
@@ -121,11 +128,8 @@ public final class IbCm {
         GlobalRoute route = from.global();
         return route == null
                 ? from
-                : new Path(
-                        from.port(),
-                        from.lid(),
-                        new GlobalRoute(
-                                route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
+                : from.with(new GlobalRoute(
+                        route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
     }
 
     void later(Runnable step) {

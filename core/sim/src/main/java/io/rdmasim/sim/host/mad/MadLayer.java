@@ -1,17 +1,16 @@
 package io.rdmasim.sim.host.mad;
 
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
-import io.rdmasim.sim.host.nic.Transmitter;
-import io.rdmasim.sim.host.verbs.Adapter;
-import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
+import io.rdmasim.sim.wire.RmppSegment;
 import io.rdmasim.sim.wire.Smp;
 import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -20,29 +19,49 @@ import org.jspecify.annotations.Nullable;
 
 /** QP 0 and QP 1: gives each MAD to the agent for its class, and matches responses to their requests. */
 public final class MadLayer {
+    /** In place of a class: the administrator's reports, whose agent may share a host with the administrator itself. */
+    public static final int REPORTS = -1;
+
     /** Takes the unsolicited MADs of one class. */
     public interface Agent {
         void received(Mad mad, Path from);
     }
 
-    /** Takes the response to a request, or null when none came. */
+    /** Takes the response to a request, or null when none came. A table comes whole. */
     public interface Requester {
         void finished(@Nullable Mad response);
     }
 
-    private record Outstanding(Resender resender, Requester requester) {}
+    private static final class Outstanding {
+        final Resender resender;
+        final Requester requester;
+
+        Rmpp.@Nullable Receipt receipt;
+
+        Outstanding(Resender resender, Requester requester) {
+            this.resender = resender;
+            this.requester = requester;
+        }
+    }
 
     private final ManagedNode node;
-    private final Adapter adapter;
+    private final Clock clock;
+    private final boolean looseFlags;
+    private final Rmpp rmpp;
     private final Int2ObjectHashMap<Agent> agents = new Int2ObjectHashMap<>();
     private final Long2ObjectHashMap<Outstanding> outstanding = new Long2ObjectHashMap<>();
     private long lastTransactionId;
     private int psn;
 
-    /** Transaction ids begin at a random point, so that an answer meant for an earlier boot matches nothing. */
-    public MadLayer(ManagedNode node, Adapter adapter, RandomGenerator random) {
+    /**
+     * Transaction ids begin at a random point, so that an answer meant for an earlier boot matches nothing. With {@code
+     * looseFlags} its datagrams ask for an ACK and lack MigReq.
+     */
+    public MadLayer(ManagedNode node, Clock clock, boolean looseFlags, RandomGenerator random) {
         this.node = node;
-        this.adapter = adapter;
+        this.clock = clock;
+        this.looseFlags = looseFlags;
+        rmpp = new Rmpp(clock, this::transmit);
         lastTransactionId = Integer.toUnsignedLong(random.nextInt());
     }
 
@@ -50,35 +69,33 @@ public final class MadLayer {
         agents.put(managementClass, agent);
     }
 
+    public void unregister(int managementClass) {
+        agents.remove(managementClass);
+    }
+
     public long newTransactionId() {
         return ++lastTransactionId;
     }
 
+    /** A directed SMP takes its own route, and only the port from {@code to}. */
     public void send(Mad mad, Path to) {
-        Transmitter transmitter = adapter.port(to.port()).transmitter();
-        Packet packet = Packet.carrying(mad, transmitter.port().lid(), to.lid());
-        GlobalRoute route = to.global();
-        packet.global = route == null ? null : route.from(Qpn.GSI);
-        if (!mad.isSmp()) {
-            packet.psn = psn;
-            psn = Psn.plus(psn, 1);
-            packet.ackRequest = adapter.has(Quirk.LOOSE_FLAGS);
-            packet.migrated = !packet.ackRequest;
-        }
-        transmitter.send(packet);
-    }
-
-    public void request(Mad mad, Path to, long timeout, int retries, Requester requester) {
-        await(mad, timeout, retries, () -> send(mad, to), requester);
-    }
-
-    /** Sends an SMP along its route. One of no hops goes to the local agent, as if through {@code port}. */
-    public void requestDirected(Mad smp, Port port, long timeout, int retries, Requester requester) {
-        if (Smp.hasArrived(Smp.stepped(smp, 0))) {
-            adapter.clock().after(0, () -> requester.finished(node.answer(smp, port)));
+        if (mad.isTable()) {
+            rmpp.send(mad, to);
+        } else if (!Smp.isDirected(mad)) {
+            transmit(mad, to);
+        } else if (!Smp.isLocal(mad)) {
+            node.sendDirected(mad);
         } else {
-            await(smp, timeout, retries, () -> node.sendDirected(smp), requester);
+            clock.after(0, () -> deliver(mad.isForFirmware() ? node.answer(mad, node.port(to.port())) : mad, to));
         }
+    }
+
+    /** Takes the place of an earlier request with the same transaction id. */
+    public void request(Mad mad, Path to, long timeout, int retries, Requester requester) {
+        long id = mad.transactionId();
+        cancel(id);
+        Resender resender = new Resender(clock, timeout, retries, () -> send(mad, to), () -> finish(id, null));
+        outstanding.put(id, new Outstanding(resender, requester));
     }
 
     /** Forgets a request: it is not sent again, and its requester hears nothing. */
@@ -91,22 +108,53 @@ public final class MadLayer {
 
     /** Returns why nothing took the MAD, or null. A late response is received and then ignored. */
     public @Nullable DropReason deliver(Mad mad, Path from) {
-        if (mad.isResponse()) {
+        RmppSegment segment = RmppSegment.of(mad);
+        if (segment != null) {
+            segmentReceived(mad, segment, from);
+        } else if (mad.isResponse() || mad.method() == Mad.TRAP_REPRESS) {
             finish(mad.transactionId(), mad);
-            return null;
+        } else {
+            Agent agent = agents.get(mad.method() == Mad.REPORT ? REPORTS : mad.managementClass());
+            if (agent == null) {
+                return DropReason.NO_AGENT;
+            }
+            agent.received(mad, from);
         }
-        Agent agent = agents.get(mad.managementClass());
-        if (agent == null) {
-            return DropReason.NO_AGENT;
-        }
-        agent.received(mad, from);
         return null;
     }
 
-    private void await(Mad mad, long timeout, int retries, Runnable send, Requester requester) {
-        long id = mad.transactionId();
-        Resender resender = new Resender(adapter.clock(), timeout, retries, send, () -> finish(id, null));
-        outstanding.put(id, new Outstanding(resender, requester));
+    private void segmentReceived(Mad mad, RmppSegment segment, Path from) {
+        Outstanding request = outstanding.get(mad.transactionId());
+        if (segment.isAck()) {
+            rmpp.acknowledged(mad, segment, from);
+        } else if (request == null) {
+            rmpp.acknowledgeAgain(mad, segment, from);
+        } else if (mad.isTable()) {
+            if (request.receipt == null) {
+                request.receipt = rmpp.new Receipt();
+            }
+            request.resender.slowTo(Rmpp.PATIENCE);
+            Mad table = request.receipt.add(mad, segment, from);
+            if (table != null) {
+                finish(mad.transactionId(), table);
+            }
+        }
+    }
+
+    private void transmit(Mad mad, Path to) {
+        Port port = node.port(to.port());
+        Packet packet = Packet.carrying(mad, port.lidWith(to.pathBits()), to.lid());
+        GlobalRoute route = to.global();
+        packet.global = route == null ? null : route.from(Qpn.GSI);
+        if (!mad.isSmp()) {
+            packet.serviceLevel = to.serviceLevel();
+            packet.pkey = port.settings().pkey(to.pkeyIndex());
+            packet.psn = psn;
+            psn = Psn.plus(psn, 1);
+            packet.ackRequest = looseFlags;
+            packet.migrated = !looseFlags;
+        }
+        node.originate(packet, port);
     }
 
     private void finish(long transactionId, @Nullable Mad response) {

@@ -5,15 +5,34 @@ import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** The way from a local port to a remote one: a LID, a GRH, or both. */
-public record Path(int port, int lid, @Nullable GlobalRoute global) {
+/**
+ * The way from a local port to a remote one: a LID, a GRH, or both.
+ *
+ * @param pathBits which of the local port's LIDs it starts from
+ * @param pkeyIndex for MADs; a queue pair has its own
+ */
+public record Path(int port, int lid, @Nullable GlobalRoute global, int serviceLevel, int pathBits, int pkeyIndex) {
     public Path(int port, int lid) {
-        this(port, lid, null);
+        this(port, lid, null, 0, 0, 0);
     }
 
     /** Back to where a packet came from. */
     public static Path replyTo(Packet packet, Port port) {
-        return new Path(port.number(), packet.slid, packet.global == null ? null : packet.global.reversed());
+        return new Path(
+                port.number(),
+                packet.slid,
+                packet.global == null ? null : packet.global.reversed(),
+                packet.serviceLevel,
+                port.lidWith(packet.dlid) - port.lid(),
+                Math.max(0, port.settings().indexAdmitting(packet.pkey)));
+    }
+
+    public Path from(int otherPort) {
+        return new Path(otherPort, lid, global, serviceLevel, pathBits, pkeyIndex);
+    }
+
+    public Path with(GlobalRoute route) {
+        return new Path(port, lid, route, serviceLevel, pathBits, pkeyIndex);
     }
 
     /** Whether the packet came from this path's far end. */

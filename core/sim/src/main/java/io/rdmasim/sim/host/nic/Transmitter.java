@@ -1,15 +1,20 @@
 package io.rdmasim.sim.host.nic;
 
+import static io.rdmasim.api.Time.NANOSECOND;
+
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Paces one port of an adapter. Acknowledgements and MADs go first; send queues take turns, a packet each. */
+/** Paces one port of an adapter. Acknowledgements and MADs go first; send queues take turns, a packet each. A lane
+ * without credit holds up only its own packets. */
 public final class Transmitter {
     private final Port port;
     private final Clock clock;
@@ -18,7 +23,9 @@ public final class Transmitter {
     private final Timer portFree;
     private final ArrayDeque<Packet> urgent = new ArrayDeque<>(2);
     private final ArrayDeque<PacketSource> sources = new ArrayDeque<>(2);
+    private final HeldPackets held;
     private long freeAt;
+    private long starvedSince = Time.NEVER;
     private long pausedUntil;
 
     /** {@code packetCost} is the least time that the host takes over a packet, however fast the link. */
@@ -28,6 +35,7 @@ public final class Transmitter {
         this.clock = clock;
         this.wire = wire;
         portFree = clock.timer(this::sendNext);
+        held = new HeldPackets(port);
     }
 
     public Port port() {
@@ -57,8 +65,14 @@ public final class Transmitter {
         }
     }
 
+    public void creditReturned() {
+        if (held.canSend()) {
+            kick();
+        }
+    }
+
     private boolean hasWork() {
-        return !urgent.isEmpty() || !sources.isEmpty();
+        return !urgent.isEmpty() || !sources.isEmpty() || held.canSend();
     }
 
     private void kick() {
@@ -68,9 +82,14 @@ public final class Transmitter {
     }
 
     private void sendNext() {
-        Packet packet = urgent.isEmpty() ? nextInTurn() : urgent.remove();
+        Packet packet = next();
         if (packet == null) {
+            starvedSince = held.isEmpty() ? Time.NEVER : Math.min(starvedSince, clock.now());
             return;
+        }
+        if (starvedSince != Time.NEVER) {
+            port.count(PortCounter.TRANSMIT_WAIT, (clock.now() - starvedSince) / NANOSECOND);
+            starvedSince = Time.NEVER;
         }
         freeAt = clock.now() + Math.max(packetCost.getAsLong(), port.rate().timeFor(packet.wireLength()));
         wire.accept(packet);
@@ -81,17 +100,39 @@ public final class Transmitter {
         }
     }
 
+    private @Nullable Packet next() {
+        for (Packet packet = urgent.poll(); packet != null; packet = urgent.poll()) {
+            if (mayLeave(packet, null)) {
+                return packet;
+            }
+        }
+        if (!held.canSend()) {
+            return nextInTurn();
+        }
+        HeldPackets.Held released = held.take();
+        if (released.source() != null) {
+            sources.add(released.source());
+        }
+        return released.packet();
+    }
+
+    private boolean mayLeave(Packet packet, @Nullable PacketSource source) {
+        packet.lane = port.settings().laneFor(packet, 0);
+        return !held.hold(packet, source);
+    }
+
     private @Nullable Packet nextInTurn() {
         for (PacketSource source = sources.poll(); source != null; source = sources.poll()) {
             if (source.waitingAt != this) {
                 continue;
             }
             Packet packet = source.nextPacket();
-            if (packet != null) {
+            if (packet == null) {
+                source.waitingAt = null;
+            } else if (mayLeave(packet, source)) {
                 sources.add(source);
                 return packet;
             }
-            source.waitingAt = null;
         }
         return null;
     }

@@ -23,6 +23,7 @@ public final class AppThread {
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private long busyUntil = -1;
     private boolean running;
+    private boolean paused;
     private long spinningAt = -1;
     private int spins;
 
@@ -39,6 +40,15 @@ public final class AppThread {
     public void post(Runnable callback) {
         ready.add(callback);
         wake();
+    }
+
+    public void setPaused(boolean frozen) {
+        paused = frozen;
+        if (paused) {
+            resume.cancel();
+        } else if (!ready.isEmpty()) {
+            wake();
+        }
     }
 
     public void charge(Cost cost) {
@@ -75,7 +85,7 @@ public final class AppThread {
     }
 
     private void wake() {
-        if (!running && !resume.isArmed()) {
+        if (!running && !paused && !resume.isArmed()) {
             long now = clock.now();
             resume.arm(busyUntil >= now ? busyUntil - now : cpu.time(Cost.WAKE_UP));
         }

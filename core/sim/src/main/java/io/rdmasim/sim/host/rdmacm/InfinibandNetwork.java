@@ -9,11 +9,9 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.sa.MulticastClient;
-import io.rdmasim.sim.host.sa.SaQuery;
-import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.wire.MemberRecord;
 import io.rdmasim.sim.wire.PathRecord;
-import io.rdmasim.sim.wire.PortState;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +23,14 @@ public final class InfinibandNetwork implements Network {
     private final Topology topology;
     private final int self;
     private final Port port;
-    private final MadLayer mads;
+    private final PathClient paths;
     private final MulticastClient groups;
 
-    public InfinibandNetwork(Topology topology, int self, Port port, MadLayer mads) {
+    public InfinibandNetwork(Topology topology, int self, Port port, MadLayer mads, PathClient paths) {
         this.topology = topology;
         this.self = self;
         this.port = port;
-        this.mads = mads;
+        this.paths = paths;
         groups = new MulticastClient(mads, port);
     }
 
@@ -55,10 +53,7 @@ public final class InfinibandNetwork implements Network {
 
     @Override
     public Runnable resolveRoute(RouteQuery query, Consumer<PathRecord> found, Consumer<Errno> failed) {
-        long id = mads.newTransactionId();
-        Mad mad = PathRecord.query(id, query.serviceId(), Gid.of(port.guid()), query.destination());
-        SaQuery.send(mads, port, mad, query.timeout(), response -> found.accept(PathRecord.decode(response)), failed);
-        return () -> mads.cancel(id);
+        return paths.find(query.serviceId(), query.destination(), query.timeout(), found, failed);
     }
 
     @Override
@@ -80,10 +75,9 @@ public final class InfinibandNetwork implements Network {
     }
 
     @Override
-    public void portChanged() {
-        if (port.state() == PortState.DOWN) {
-            groups.portLost();
-        }
+    public void registrationsLost() {
+        paths.forget();
+        groups.portLost();
     }
 
     private static Gid groupOf(Gid address) {

@@ -32,6 +32,6 @@ public interface Network {
     /** Joins an IPv4 group, and answers later. {@code failed} may follow {@code joined}. Returns what leaves the group. */
     Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed);
 
-    /** The state of the port that carries the host's address has changed. */
-    void portChanged();
+    /** The port has gone down or changed its LID, or a new manager has asked it to register again. */
+    void registrationsLost();
 }

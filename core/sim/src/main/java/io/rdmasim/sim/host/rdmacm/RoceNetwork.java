@@ -9,6 +9,7 @@ import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PathRecord;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,8 @@ public final class RoceNetwork implements Network {
                 Lid.PERMISSIVE,
                 query.flowLabel(),
                 HOP_LIMIT,
+                Packet.DEFAULT_PKEY,
+                0,
                 port.port().mtu(),
                 0,
                 query.ackTimeout() > 0 ? query.ackTimeout() - 1 : PACKET_LIFE_TIME);
@@ -74,5 +77,5 @@ public final class RoceNetwork implements Network {
     }
 
     @Override
-    public void portChanged() {}
+    public void registrationsLost() {}
 }

@@ -8,6 +8,7 @@ import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketEncoder;
+import io.rdmasim.sim.wire.PortCounter;
 import org.jspecify.annotations.Nullable;
 
 /** Takes datagrams. Every receive begins with room for a GRH, whether or not one came. */
@@ -21,7 +22,7 @@ final class UdResponder {
     @Nullable
     DropReason receive(Packet packet) {
         if (packet.qkey != qp.get(QpAttr.QKEY)) {
-            qp.port().countQkeyViolation();
+            qp.port().port().count(PortCounter.QKEY_VIOLATIONS, 1);
             return DropReason.BAD_QKEY;
         }
         RecvWqe receive = qp.queues().claimReceive();

@@ -8,6 +8,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.MemberRecord;
+import io.rdmasim.sim.wire.SaMad;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ public final class MulticastClient {
                 TIMEOUT,
                 response -> {
                     if (members.containsKey(member)) {
-                        member.joined(MemberRecord.decode(response));
+                        member.joined(MemberRecord.decode(SaMad.record(response)));
                     }
                 },
                 error -> {
@@ -59,7 +60,7 @@ public final class MulticastClient {
         }
     }
 
-    /** The administrator forgets a port that has gone down, so its members must join again. */
+    /** The administrator has forgotten the port, so its members must join again. */
     public void portLost() {
         List<Member> lost = List.copyOf(members.keySet());
         members.clear();

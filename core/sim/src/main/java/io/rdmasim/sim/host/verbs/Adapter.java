@@ -133,10 +133,15 @@ public final class Adapter {
         return attachments.has(group);
     }
 
-    public void portChanged(Port port) {
-        for (AsyncEvent.Type type : port(port.number()).changes()) {
-            contexts.forEach(context -> context.raise(new AsyncEvent(type, null, null, null, port.number()), null));
-        }
+    /** Returns what its processes were told. */
+    public List<AsyncEvent.Type> portChanged(Port port) {
+        List<AsyncEvent.Type> changes = port(port.number()).changes();
+        changes.forEach(type -> raise(type, port));
+        return changes;
+    }
+
+    public void raise(AsyncEvent.Type type, Port port) {
+        contexts.forEach(context -> context.raise(new AsyncEvent(type, null, null, null, port.number()), null));
     }
 
     /** Every process loses what it held, and is told so. */

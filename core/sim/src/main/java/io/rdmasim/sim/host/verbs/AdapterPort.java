@@ -13,6 +13,7 @@ import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,8 +23,6 @@ public final class AdapterPort {
     private final Transmitter transmitter;
     private final Port port;
     private final List<GidEntry> gids;
-    private int badPkeys;
-    private int qkeyViolations;
 
     // What processes were last told.
     private boolean active;
@@ -70,9 +69,14 @@ public final class AdapterPort {
         require(
                 port.isEthernet() || (address.lid() > Lid.NONE && address.lid() < Lid.PERMISSIVE),
                 "there is no LID " + address.lid());
+        require(address.serviceLevel() >= 0 && address.serviceLevel() < 16, "a service level is 0 to 15");
+        require(address.pathBits() >= 0 && address.pathBits() < 128, "path bits are 0 to 127");
+        Path local = port.isEthernet()
+                ? new Path(port.number(), Lid.NONE)
+                : new Path(port.number(), address.lid(), null, address.serviceLevel(), address.pathBits(), 0);
         if (destination == null) {
             require(!port.isEthernet(), "an address on RoCE needs a GID");
-            return new Path(port.number(), address.lid());
+            return local;
         }
         require(
                 address.gidIndex() >= 0 && address.gidIndex() < gids.size(),
@@ -85,30 +89,22 @@ public final class AdapterPort {
                 "one GID is an IPv4 address and the other is not");
         GlobalRoute route =
                 new GlobalRoute(source.type(), source.gid(), destination, address.flowLabel(), address.hopLimit(), 0);
-        return new Path(port.number(), port.isEthernet() ? Lid.NONE : address.lid(), route);
+        return local.with(route);
     }
 
     /** The reverse of {@link #resolve}. */
     public AhAttributes describe(Path path) {
         GlobalRoute route = path.global();
-        if (route == null) {
-            return AhAttributes.local(port.number(), path.lid());
-        }
-        return AhAttributes.global(
-                        port.number(),
-                        path.lid(),
-                        route.destination(),
-                        gids.indexOf(new GidEntry(route.source(), route.type())))
-                .withHopLimit(route.hopLimit())
-                .withFlowLabel(route.flowLabel());
-    }
-
-    public void countQkeyViolation() {
-        qkeyViolations++;
-    }
-
-    void countBadPkey() {
-        badPkeys++;
+        AhAttributes address = route == null
+                ? AhAttributes.local(port.number(), path.lid())
+                : AhAttributes.global(
+                                port.number(),
+                                path.lid(),
+                                route.destination(),
+                                gids.indexOf(new GidEntry(route.source(), route.type())))
+                        .withHopLimit(route.hopLimit())
+                        .withFlowLabel(route.flowLabel());
+        return address.withServiceLevel(path.serviceLevel()).withPathBits(path.pathBits());
     }
 
     List<GidEntry> gids() {
@@ -117,7 +113,7 @@ public final class AdapterPort {
 
     int pkey(int index) {
         require(index >= 0 && index < port.pkeyTableLength(), "the P_Key table has no index " + index);
-        return port.pkey(index);
+        return port.settings().pkey(index);
     }
 
     PortAttributes attributes(DeviceModel model) {
@@ -135,8 +131,9 @@ public final class AdapterPort {
                 port.smLid(),
                 model.maxMessageBytes(),
                 port.pkeyTableLength(),
-                badPkeys,
-                qkeyViolations);
+                (int) port.counter(PortCounter.PKEY_VIOLATIONS),
+                (int) port.counter(PortCounter.QKEY_VIOLATIONS),
+                port.lmc());
     }
 
     /** The events for what has changed since the last call. */

@@ -22,6 +22,7 @@ import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
+import io.rdmasim.sim.wire.PortCounter;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -244,8 +245,8 @@ public final class Qp extends Handle implements QueuePair {
                 || !paths.admit(packet, inPort)) {
             return DropReason.QP_STATE;
         }
-        if (!Pkey.match(packet.pkey, inPort.pkey(get(QpAttr.PKEY_INDEX)))) {
-            port().countBadPkey();
+        if (!Pkey.match(packet.pkey, inPort.settings().pkey(get(QpAttr.PKEY_INDEX)))) {
+            inPort.count(PortCounter.PKEY_VIOLATIONS, 1);
             return DropReason.BAD_PKEY;
         }
         if (state == QpState.RTR && type != QpType.UD && !heardFromPeer) {

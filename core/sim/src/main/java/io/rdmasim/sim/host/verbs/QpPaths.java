@@ -38,12 +38,12 @@ public final class QpPaths {
     /** A packet to the connected peer. */
     public Packet newPacket(Opcode opcode, int psn) {
         Path path = requireNonNull(primary);
-        return newPacket(opcode, psn, path.lid(), path.global(), qp.get(QpAttr.DEST_QPN));
+        return newPacket(opcode, psn, path, path.global(), qp.get(QpAttr.DEST_QPN));
     }
 
     public Packet newDatagram(Opcode opcode, int psn, Path path, int destQp) {
         GlobalRoute route = path.global();
-        return newPacket(opcode, psn, path.lid(), route == null ? null : route.from(qp.number()), destQp);
+        return newPacket(opcode, psn, path, route == null ? null : route.from(qp.number()), destQp);
     }
 
     /** Moves to the alternate path if that is armed, and returns whether it did. */
@@ -123,7 +123,7 @@ public final class QpPaths {
             primary = resolve(change.path());
             qp.set(QpAttr.PORT, primary.port());
         } else if (primary != null && mask.contains(QpAttr.PORT)) {
-            primary = new Path(qp.get(QpAttr.PORT), primary.lid(), primary.global());
+            primary = primary.from(qp.get(QpAttr.PORT));
         }
         if (mask.contains(QpAttr.ALT_PATH)) {
             alternate = change.alternatePath();
@@ -155,17 +155,16 @@ public final class QpPaths {
         if (Lid.isMulticast(path.lid()) || (route != null && route.destination().isMulticast())) {
             throw new RdmaException(Errno.EINVAL, "a connection cannot lead to a multicast group");
         }
-        return route == null
-                ? path
-                : new Path(path.port(), path.lid(), route.between(qp.number(), qp.get(QpAttr.DEST_QPN)));
+        return route == null ? path : path.with(route.between(qp.number(), qp.get(QpAttr.DEST_QPN)));
     }
 
-    private Packet newPacket(Opcode opcode, int psn, int dlid, @Nullable GlobalRoute route, int destQp) {
+    private Packet newPacket(Opcode opcode, int psn, Path path, @Nullable GlobalRoute route, int destQp) {
         Port port = qp.port().port();
-        Packet packet = new Packet(opcode, port.lid(), dlid, destQp);
+        Packet packet = new Packet(opcode, port.lidWith(path.pathBits()), path.lid(), destQp);
+        packet.serviceLevel = path.serviceLevel();
         packet.global = route;
         packet.psn = psn;
-        packet.pkey = port.pkey(qp.get(QpAttr.PKEY_INDEX));
+        packet.pkey = port.settings().pkey(qp.get(QpAttr.PKEY_INDEX));
         packet.migrated = migration == MigrationState.MIGRATED && !qp.adapter().has(Quirk.LOOSE_FLAGS);
         return packet;
     }

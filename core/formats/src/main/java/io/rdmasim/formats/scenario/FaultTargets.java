@@ -1,0 +1,157 @@
+package io.rdmasim.formats.scenario;
+
+import io.rdmasim.formats.yaml.Section;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.Scenario;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Reads what a fault acts on. */
+final class FaultTargets {
+    private final Topology topology;
+    private final Selectors selectors;
+    private final List<NodeSpec> managers;
+
+    FaultTargets(Scenario scenario, Selectors selectors) {
+        topology = scenario.topology();
+        this.selectors = selectors;
+        managers = scenario.managers().stream()
+                .map(manager -> topology.node(manager.node()))
+                .toList();
+    }
+
+    List<Fault.Target> of(Fault.Kind kind, Section fault) {
+        List<Fault.Target> targets = new ArrayList<>();
+        fault.find("hosts").ifPresent(hosts -> targets.addAll(nodes(kind, hosts, false)));
+        fault.find("switches").ifPresent(switches -> targets.addAll(nodes(kind, switches, true)));
+        fault.find("links")
+                .ifPresent(links -> selectors
+                        .links(links)
+                        .forEach(end -> targets.add(new Fault.Target(end.node(), List.of(end), false))));
+        if (kind == Fault.Kind.SM_RESTART) {
+            return onlyManagers(targets.isEmpty() ? master(fault.whole(), node -> true) : targets, fault);
+        }
+        if (targets.isEmpty()) {
+            throw fault.whole()
+                    .error("names nothing to act on: give "
+                            + (kind == Fault.Kind.SWITCH_DOWN
+                                    ? "'switches'"
+                                    : "'hosts', or for a fault on cables 'switches' or 'links'"));
+        }
+        return kind == Fault.Kind.SPLIT ? border(targets, fault) : targets;
+    }
+
+    private List<Fault.Target> nodes(Fault.Kind kind, Setting selector, boolean switches) {
+        Selectors.Parted parted = Selectors.withoutMaster(selector);
+        List<Fault.Target> targets = new ArrayList<>();
+        if (parted.rest() != null) {
+            (switches ? selectors.switches(parted.rest()) : selectors.hosts(parted.rest()))
+                    .forEach(node -> targets.add(whole(node, false)));
+        }
+        if (parted.hasMaster() && kind == Fault.Kind.SPLIT && managers.size() > 1) {
+            throw selector.error(
+                    "a split is drawn before the run, so with several managers it cannot follow the master; name its node");
+        }
+        if (parted.hasMaster()) {
+            master(selector, node -> node.isSwitch() == switches || kind == Fault.Kind.SM_RESTART).stream()
+                    .filter(candidate -> targets.stream().noneMatch(target -> target.node() == candidate.node()))
+                    .toList()
+                    .forEach(targets::add);
+        }
+        return targets;
+    }
+
+    /** With one manager there is no doubt who is meant, even while it is down. */
+    private List<Fault.Target> master(Setting place, Predicate<NodeSpec> suits) {
+        List<Fault.Target> candidates = managers.stream()
+                .filter(suits)
+                .map(node -> whole(node, managers.size() > 1))
+                .toList();
+        if (candidates.isEmpty()) {
+            throw place.error(
+                    managers.isEmpty()
+                            ? "the scenario has no subnet manager of its own"
+                            : "no subnet manager runs on a node of this kind");
+        }
+        return candidates;
+    }
+
+    private List<Fault.Target> onlyManagers(List<Fault.Target> targets, Section fault) {
+        for (Fault.Target target : targets) {
+            if (!managers.contains(topology.node(target.node()))) {
+                throw fault.whole().error(topology.node(target.node()).name() + " runs no subnet manager");
+            }
+        }
+        return targets;
+    }
+
+    private Fault.Target whole(NodeSpec node, boolean ifMaster) {
+        return new Fault.Target(node.id(), topology.cabledPorts(node.id()), ifMaster);
+    }
+
+    /** The cables between one side and the rest. Switches take their hosts along; hosts alone take the switches nearest to them. */
+    private List<Fault.Target> border(List<Fault.Target> named, Section fault) {
+        BitSet side = new BitSet();
+        named.forEach(target -> side.set(target.node()));
+        if (fault.find("switches").isEmpty()) {
+            addNearestSwitches(side);
+        }
+        for (NodeSpec host : topology.hosts()) {
+            if (neighbours(host.id()).allMatch(side::get)) {
+                side.set(host.id());
+            }
+        }
+        List<Fault.Target> border = side.stream()
+                .mapToObj(node -> new Fault.Target(
+                        node,
+                        topology.cabledPorts(node).stream()
+                                .filter(port -> !side.get(topology.peerOf(port).node()))
+                                .toList(),
+                        false))
+                .filter(target -> !target.ports().isEmpty())
+                .toList();
+        if (border.isEmpty()) {
+            throw fault.whole().error("no cable leads from this side to the rest");
+        }
+        return border;
+    }
+
+    /**
+     * Level by level from the hosts. A switch whose lower neighbours are all on the side joins it. Of those that both sides
+     * share, a leaf stays with the rest and the others are dealt out in turn, so that each side holds together.
+     */
+    private void addNearestSwitches(BitSet side) {
+        BitSet settled = new BitSet();
+        selectors.ordinaryHosts().forEach(host -> settled.set(host.id()));
+        boolean takeShared = false;
+        for (boolean leaves = true; ; leaves = false) {
+            int[] level = topology.switches().stream()
+                    .mapToInt(NodeSpec::id)
+                    .filter(node -> !settled.get(node) && neighbours(node).anyMatch(settled::get))
+                    .toArray();
+            if (level.length == 0) {
+                return;
+            }
+            for (int node : level) {
+                boolean all = neighbours(node).filter(settled::get).allMatch(side::get);
+                boolean shared =
+                        !leaves && !all && neighbours(node).filter(settled::get).anyMatch(side::get);
+                side.set(node, all || (shared && takeShared));
+                takeShared ^= shared;
+            }
+            Arrays.stream(level).forEach(settled::set);
+        }
+    }
+
+    private IntStream neighbours(int node) {
+        return topology.cabledPorts(node).stream()
+                .mapToInt(port -> topology.peerOf(port).node());
+    }
+}

@@ -1,0 +1,174 @@
+package io.rdmasim.formats.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.LinkRate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes and cables that a file lists, in any of its forms. Building the topology checks that they agree. */
+final class Dump {
+    /** {@code id} is what other lines call it. */
+    record NodeLine(int line, String id, boolean isSwitch, int ports, String description, long guid) {}
+
+    /** One end's view of a cable. A {@code guid} or {@code lid} of 0 is not given. */
+    record CableLine(
+            int line,
+            String id,
+            int port,
+            long guid,
+            int lid,
+            String peerId,
+            int peerPort,
+            @Nullable LinkRate rate) {}
+
+    private final String fileName;
+    private final Map<String, NodeLine> nodes = new LinkedHashMap<>();
+    private final Map<Long, NodeLine> byGuid = new HashMap<>();
+    private final Map<String, Integer> switchLids = new LinkedHashMap<>();
+    private final List<CableLine> cables = new ArrayList<>();
+    private final Map<String, NodeSpec> specs = new HashMap<>();
+    private final Map<PortRef, Integer> cabledOnLine = new HashMap<>();
+    private final Topology topology = new Topology();
+
+    Dump(String fileName) {
+        this.fileName = fileName;
+    }
+
+    int size() {
+        return nodes.size();
+    }
+
+    /** A capture may hold a node twice. */
+    void add(NodeLine node) {
+        if (node.ports < 1 || node.ports > Topology.MAX_PORTS) {
+            throw error(node.line, "a node has 1 to %s ports, not %s".formatted(Topology.MAX_PORTS, node.ports));
+        }
+        NodeLine known =
+                nodes.containsKey(node.id) ? nodes.get(node.id) : byGuid.computeIfAbsent(node.guid, unused -> node);
+        if (!known.id.equals(node.id) || known.ports != node.ports || known.isSwitch != node.isSwitch) {
+            throw error(
+                    node.line,
+                    "\"%s\" contradicts the node with the same GUID or id on line %s".formatted(node.id, known.line));
+        }
+        nodes.put(node.id, known);
+    }
+
+    void add(CableLine cable) {
+        cables.add(cable);
+    }
+
+    void setSwitchLid(String id, int lid) {
+        switchLids.put(id, lid);
+    }
+
+    Topology build() {
+        if (nodes.isEmpty()) {
+            throw new BadInputException(fileName, "no Switch or Ca line: this is not the output of ibnetdiscover");
+        }
+        List<NodeLine> all = List.copyOf(nodes.values());
+        List<String> names = NodeNames.of(
+                all.stream().map(NodeLine::description).toList(),
+                all.stream().map(NodeLine::guid).toList());
+        try {
+            for (NodeLine node : all) {
+                Topology.Kind kind = node.isSwitch
+                        ? Topology.Kind.SWITCH
+                        : node.description.contains("Aggregation Node")
+                                ? Topology.Kind.AGGREGATION_NODE
+                                : Topology.Kind.HOST;
+                specs.put(
+                        node.id, topology.add(names.get(specs.size()), node.description, kind, node.guid, node.ports));
+            }
+            switchLids.forEach((id, lid) ->
+                    keepLid(new PortRef(requireNonNull(specs.get(id)).id(), 0), lid));
+            cables.forEach(this::connect);
+            requireDistinctPortGuids();
+            return TopologySpec.requireAddressable(topology);
+        } catch (IllegalArgumentException e) {
+            throw new BadInputException(fileName, String.valueOf(e.getMessage()));
+        }
+    }
+
+    BadInputException error(int line, String cause) {
+        return new BadInputException(fileName + ":" + line, cause);
+    }
+
+    /** Each cable is usually listed from both ends; one is enough. */
+    private void connect(CableLine line) {
+        PortRef here = portOf(line.id, line.port, line);
+        PortRef there = portOf(line.peerId, line.peerPort, line);
+        if (here.equals(there)) {
+            throw error(line.line, topology.describe(here) + " is cabled to itself");
+        }
+        if (!topology.node(here.node()).isSwitch()) {
+            keepLid(here, line.lid);
+            if (line.guid != 0) {
+                topology.setPortGuid(here, line.guid);
+            }
+        }
+        requireFree(here, there, line);
+        requireFree(there, here, line);
+        if (topology.cableAt(here) == null) {
+            topology.connect(here, there, line.rate);
+            cabledOnLine.put(here, line.line);
+            cabledOnLine.put(there, line.line);
+        }
+    }
+
+    /** A port that no manager has reached shows 0 or 65535. */
+    private void keepLid(PortRef port, int lid) {
+        if (lid > Lid.NONE && lid <= Lid.MAX_UNICAST) {
+            topology.setLid(port, lid);
+        }
+    }
+
+    private PortRef portOf(String id, int port, CableLine line) {
+        NodeSpec node = specs.get(id);
+        if (node == null) {
+            throw error(line.line, "the peer \"" + id + "\" is not defined anywhere in the file");
+        }
+        if (port < 1 || port > node.portCount()) {
+            throw error(line.line, "\"%s\" has ports 1 to %s, not %s".formatted(id, node.portCount(), port));
+        }
+        return new PortRef(node.id(), port);
+    }
+
+    private void requireFree(PortRef end, PortRef wanted, CableLine line) {
+        if (topology.cableAt(end) != null && !topology.peerOf(end).equals(wanted)) {
+            throw error(
+                    line.line,
+                    "%s is cabled to %s here, but to %s on line %s"
+                            .formatted(
+                                    topology.describe(end),
+                                    topology.describe(wanted),
+                                    topology.describe(topology.peerOf(end)),
+                                    cabledOnLine.get(end)));
+        }
+    }
+
+    /** Two ports with one GUID would share a LID. */
+    private void requireDistinctPortGuids() {
+        Map<Long, PortRef> owners = new HashMap<>();
+        topology.switches().forEach(node -> owners.put(node.guid(), new PortRef(node.id(), 0)));
+        for (NodeSpec host : topology.hosts()) {
+            for (PortRef port : topology.cabledPorts(host.id())) {
+                PortRef other = owners.put(topology.portGuid(port), port);
+                if (other != null) {
+                    throw error(
+                            cabledOnLine.getOrDefault(port, 0),
+                            topology.describe(port) + " has the port GUID of " + topology.describe(other));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.rdmasim.sim.fabric;
+
+import static io.rdmasim.api.Time.NANOSECOND;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.PortCounter;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The packets that wait to leave a switch by one port. Each still takes up the buffer of the port that it came in by, so
+ * a queue here holds up the senders there. VL15 goes first; data lanes that have credit take turns.
+ */
+final class OutputQueue {
+    /** A stalled lane discards everything for this many lifetimes. */
+    private static final int STALL_LIFETIMES = 8;
+
+    private static final class Lane {
+        final ArrayDeque<Packet> packets = new ArrayDeque<>(4);
+        long headSince;
+        int expiredInARow;
+        long stalledUntil;
+    }
+
+    private final Node node;
+    private final Port port;
+    private final Timer portFree;
+    private final Timer headExpires;
+    private final @Nullable Lane[] lanes = new Lane[Packet.MANAGEMENT_LANE + 1];
+
+    /** A bit for each lane that has packets. */
+    private int waiting;
+
+    private int lastServed;
+    private long bytes;
+    private long starvedSince = Time.NEVER;
+
+    OutputQueue(Node node, Port port) {
+        this.node = node;
+        this.port = port;
+        portFree = node.hardwareClock().timer(this::sendNext);
+        headExpires = node.hardwareClock().timer(this::expire);
+    }
+
+    void add(Packet packet, int number) {
+        Lane lane = lanes[number];
+        if (lane != null && node.now() < lane.stalledUntil) {
+            node.drop(packet, port, DropReason.HEAD_OF_QUEUE);
+        } else if (waiting == 0 && port.link().freeAt() <= node.now() && port.hasCredit(number)) {
+            transmit(packet, number);
+        } else {
+            enqueue(packet, number);
+            resume();
+        }
+    }
+
+    /** A lane may be able to send now. */
+    void resume() {
+        if (waiting != 0 && !portFree.isArmed()) {
+            portFree.arm(Math.max(0, port.link().freeAt() - node.now()));
+        }
+    }
+
+    void linkLost() {
+        while (waiting != 0) {
+            node.drop(take(Integer.numberOfTrailingZeros(waiting)), port, DropReason.LINK_DOWN);
+        }
+        Arrays.fill(lanes, null);
+        portFree.cancel();
+    }
+
+    private void enqueue(Packet packet, int number) {
+        if (lanes[number] == null) {
+            lanes[number] = new Lane();
+        }
+        Lane lane = lane(number);
+        if (lane.packets.isEmpty()) {
+            lane.headSince = node.now();
+        }
+        lane.packets.add(packet);
+        waiting |= 1 << number;
+        bytes += packet.wireLength();
+        node.recorder().observer().reached(Peak.BUFFER, bytes);
+    }
+
+    private void sendNext() {
+        int number = nextLane();
+        if (number >= 0) {
+            endStarvation();
+            transmit(take(number), number);
+            resume();
+        } else if (waiting != 0 && starvedSince == Time.NEVER) {
+            starvedSince = node.now();
+            node.recorder().count(Counter.CREDIT_STALLS);
+        }
+    }
+
+    private int nextLane() {
+        if (waiting >> Packet.MANAGEMENT_LANE != 0) {
+            return Packet.MANAGEMENT_LANE;
+        }
+        for (int left = waiting; left != 0; ) {
+            int later = left & -2 << lastServed;
+            int number = Integer.numberOfTrailingZeros(later != 0 ? later : left);
+            if (port.hasCredit(number)) {
+                lastServed = number;
+                return number;
+            }
+            left &= ~(1 << number);
+            if (!headExpires.isArmed()) {
+                watchHeads();
+            }
+        }
+        return -1;
+    }
+
+    private void transmit(Packet packet, int number) {
+        if (lanes[number] != null) {
+            lane(number).expiredInARow = 0;
+        }
+        node.release(packet);
+        packet.lane = number;
+        port.link().transmit(packet);
+    }
+
+    private Packet take(int number) {
+        Lane lane = lane(number);
+        Packet packet = lane.packets.remove();
+        bytes -= packet.wireLength();
+        lane.headSince = node.now();
+        if (lane.packets.isEmpty()) {
+            waiting &= ~(1 << number);
+        }
+        if (waiting == 0) {
+            headExpires.cancel();
+            endStarvation();
+        }
+        return packet;
+    }
+
+    private void endStarvation() {
+        if (starvedSince != Time.NEVER) {
+            port.count(PortCounter.TRANSMIT_WAIT, (node.now() - starvedSince) / NANOSECOND);
+            starvedSince = Time.NEVER;
+        }
+    }
+
+    private void watchHeads() {
+        long first = waitingDataLanes().mapToLong(this::deadlineOf).min().orElse(Time.NEVER);
+        headExpires.arm(first == Time.NEVER ? first : Math.max(0, first - node.now()));
+    }
+
+    /** This is what breaks a credit loop, for a while. */
+    private void expire() {
+        for (int number : waitingDataLanes()
+                .filter(each -> deadlineOf(each) <= node.now())
+                .toArray()) {
+            Lane lane = lane(number);
+            boolean stalls = ++lane.expiredInARow == port.settings().stallCount();
+            do {
+                node.drop(take(number), port, DropReason.HEAD_OF_QUEUE);
+            } while (stalls && !lane.packets.isEmpty());
+            if (stalls) {
+                lane.expiredInARow = 0;
+                lane.stalledUntil =
+                        node.now() + STALL_LIFETIMES * port.settings().headOfQueueLife();
+            }
+        }
+        watchHeads();
+    }
+
+    private IntStream waitingDataLanes() {
+        return IntStream.range(0, Packet.MANAGEMENT_LANE).filter(number -> (waiting >> number & 1) == 1);
+    }
+
+    private long deadlineOf(int number) {
+        return Time.plus(lane(number).headSince, port.settings().headOfQueueLife());
+    }
+
+    private Lane lane(int number) {
+        return requireNonNull(lanes[number]);
+    }
+}

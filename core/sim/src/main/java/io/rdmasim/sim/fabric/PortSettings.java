@@ -1,0 +1,150 @@
+package io.rdmasim.sim.fabric;
+
+import static io.rdmasim.api.Time.NANOSECOND;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.Pkey;
+import io.rdmasim.sim.wire.PortInfo;
+import io.rdmasim.sim.wire.PortInfo.Field;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a manager writes to a port, apart from its LIDs and its state. It lasts until the node loses power. */
+public final class PortSettings {
+    /** Some are only kept, to be read back. */
+    private static final List<Field> WRITABLE = List.of(
+            Field.SM_SL,
+            Field.STALL_COUNT,
+            Field.HEAD_OF_QUEUE_LIFE,
+            Field.ENFORCE_INBOUND,
+            Field.ENFORCE_OUTBOUND,
+            Field.SUBNET_TIMEOUT,
+            Field.ERROR_THRESHOLDS);
+
+    private static final long LIFE_UNIT = 4096 * NANOSECOND;
+    private static final int LEVELS = 16;
+
+    private @Nullable PortInfo written;
+    private int dataLanes;
+    private long headOfQueueLife = Time.NEVER;
+    private boolean enforcesInbound;
+    private boolean enforcesOutbound;
+
+    /** Entries beyond its end are 0. */
+    private int[] pkeys = {Packet.DEFAULT_PKEY};
+
+    /** By the port that a packet came in by: four bits for each service level, as on the wire. Null until one is written. */
+    private long @Nullable [] laneTables;
+
+    PortSettings(int dataLanes) {
+        this.dataLanes = dataLanes;
+    }
+
+    public int pkey(int index) {
+        return index < pkeys.length ? pkeys[index] : 0;
+    }
+
+    public void setPkey(int index, int pkey) {
+        if (pkey != pkey(index)) {
+            pkeys = Arrays.copyOf(pkeys, Math.max(pkeys.length, index + 1));
+            pkeys[index] = pkey;
+        }
+    }
+
+    /** The entry that lets a packet with this key in, or -1. */
+    public int indexAdmitting(int pkey) {
+        for (int index = 0; index < pkeys.length; index++) {
+            if (Pkey.match(pkey, pkeys[index])) {
+                return index;
+            }
+        }
+        return -1;
+    }
+
+    /** The entry of this key's partition, or -1. */
+    public int indexOfPartition(int pkey) {
+        return indexAdmitting(pkey | Pkey.FULL_MEMBER);
+    }
+
+    /** The lane that a packet leaves on. A data packet that is mapped to VL15, or to a lane that is off, cannot leave. */
+    public int laneFor(Packet packet, int inPort) {
+        if (packet.isSmp()) {
+            return Packet.MANAGEMENT_LANE;
+        }
+        if (laneTables == null) {
+            return packet.serviceLevel == 0 ? 0 : packet.serviceLevel % dataLanes;
+        }
+        return (int) (laneTables[inPort] >>> (4 * (LEVELS - 1 - packet.serviceLevel))) & 0xf;
+    }
+
+    public boolean carries(Packet packet, int lane) {
+        return lane < dataLanes || packet.isSmp();
+    }
+
+    /** A switch holds the table of the adapter at the far end. Inbound, a limited member may not pose as a full one. */
+    boolean admitsInbound(Packet packet) {
+        if (!enforcesInbound || packet.isSmp()) {
+            return true;
+        }
+        int index = indexOfPartition(packet.pkey);
+        return index >= 0 && packet.pkey <= pkeys[index];
+    }
+
+    boolean admitsOutbound(Packet packet) {
+        return !enforcesOutbound || packet.isSmp() || indexAdmitting(packet.pkey) >= 0;
+    }
+
+    long headOfQueueLife() {
+        return headOfQueueLife;
+    }
+
+    /** After this many packets in a row have outlived their life, a lane is stalled. 0 is never. */
+    int stallCount() {
+        return written == null ? 0 : written.get(Field.STALL_COUNT);
+    }
+
+    long laneTable(int inPort) {
+        return laneTables != null
+                ? laneTables[inPort]
+                : LongStream.range(0, LEVELS).reduce(0, (table, level) -> table << 4 | level % dataLanes);
+    }
+
+    void setLaneTable(int inPort, int highestPort, long table) {
+        if (laneTables == null) {
+            laneTables = IntStream.rangeClosed(0, highestPort)
+                    .mapToLong(this::laneTable)
+                    .toArray();
+        }
+        laneTables[inPort] = table;
+    }
+
+    int dataLanes() {
+        return dataLanes;
+    }
+
+    /** {@code current} says what the port is capable of. */
+    void write(PortInfo wanted, PortInfo current) {
+        written = wanted;
+        int lanes = wanted.get(Field.OPERATIONAL_LANES);
+        if (lanes > 0 && lanes <= current.get(Field.LANE_CAPACITY)) {
+            dataLanes = wanted.dataLanes();
+        }
+        int life = wanted.get(Field.HEAD_OF_QUEUE_LIFE);
+        headOfQueueLife = life >= PortInfo.ENDLESS_LIFE ? Time.NEVER : LIFE_UNIT << life;
+        enforcesInbound = wanted.get(Field.ENFORCE_INBOUND) == 1;
+        enforcesOutbound = wanted.get(Field.ENFORCE_OUTBOUND) == 1;
+    }
+
+    void describe(PortInfo info) {
+        info.set(Field.OPERATIONAL_LANES, PortInfo.LANE_COUNTS.indexOf(dataLanes) + 1);
+        if (written != null) {
+            for (Field field : WRITABLE) {
+                info.set(field, written.get(field));
+            }
+        }
+    }
+}

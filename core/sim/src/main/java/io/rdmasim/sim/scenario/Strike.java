@@ -1,0 +1,148 @@
+package io.rdmasim.sim.scenario;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.fabric.LinkEnd;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.fabric.Switch;
+import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.subnet.SubnetService;
+import io.rdmasim.sim.wire.LinkRate;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What one blow of a fault does to one node: to the node itself if it is a target, and to its ends of cables. */
+final class Strike {
+    private static final EventType.Field KIND = EventType.Field.choice("do", Fault.Kind.values());
+    private static final EventType BEGIN = EventType.notable("fault.begin", EventType.Field.number("fault"), KIND);
+    private static final EventType END = EventType.notable("fault.end", EventType.Field.number("fault"), KIND);
+
+    /**
+     * One batch of one repetition.
+     *
+     * @param index the fault's place in the scenario
+     * @param number tells it from every other blow
+     */
+    record Blow(Fault fault, int index, int number) {}
+
+    final Set<LinkEnd> ends = new LinkedHashSet<>();
+    boolean targeted;
+
+    private final Node node;
+    private final @Nullable SubnetService manager;
+    private final Blow blow;
+    private final int number;
+    private final Fault.Effect effect;
+    private boolean begun;
+    private boolean over;
+
+    Strike(Node node, @Nullable SubnetService manager, Blow blow) {
+        this.node = node;
+        this.manager = manager;
+        this.blow = blow;
+        number = blow.number;
+        effect = blow.fault.effect();
+    }
+
+    /** If word of a short fault comes only after its end, it ends at once. */
+    void begin() {
+        begun = true;
+        announce(BEGIN);
+        if (targeted) {
+            hitNode();
+        }
+        ends.forEach(this::hitCable);
+        if (over) {
+            end();
+        }
+    }
+
+    void end() {
+        over = true;
+        if (!begun) {
+            return;
+        }
+        announce(END);
+        ends.forEach(end -> end.lift(number));
+        if (targeted) {
+            restoreNode();
+        }
+    }
+
+    private void hitNode() {
+        switch (effect.kind()) {
+            case RESTART -> host().stopApps();
+            case CRASH -> host().crash();
+            case PAUSE -> host().pauseApps();
+            case DEVICE_REMOVE -> host().removeDevice();
+            case ADDR_CHANGE -> host().changeAddress();
+            case DROP -> host().filter().add(number, effect.packets(), effect.count());
+            case SM_RESTART -> requireNonNull(manager).stop();
+            case SWITCH_DOWN -> onManagedSwitch(Switch::powerOff);
+            default -> {}
+        }
+        Fault.Changes changes = blow.fault.changes();
+        changes.apps()
+                .forEach((index, app) -> Optional.ofNullable(app.programs().get(node.id()))
+                        .ifPresent(program -> host().replaceApp(index, program)));
+        changes.managers().stream()
+                .filter(settings -> settings.node() == node.id())
+                .forEach(settings -> requireNonNull(manager).reconfigure(settings));
+    }
+
+    private void restoreNode() {
+        switch (effect.kind()) {
+            case RESTART -> host().resumeApps();
+            case CRASH -> host().powerOn();
+            case PAUSE -> host().continueApps();
+            case DEVICE_REMOVE -> host().restoreDevice();
+            case DROP -> host().filter().lift(number);
+            case SM_RESTART -> requireNonNull(manager).resume();
+            case SWITCH_DOWN -> onManagedSwitch(Switch::powerOn);
+            default -> {}
+        }
+    }
+
+    private void hitCable(LinkEnd end) {
+        switch (effect.kind()) {
+            case PORT_DOWN, SPLIT -> end.unplug(number);
+            case PORT_UP -> end.plugIn();
+            case CRASH, SWITCH_DOWN -> end.darken(number);
+            case LOSS -> impair(end, LinkEnd.Mishap.LOSS);
+            case CORRUPT -> impair(end, LinkEnd.Mishap.CORRUPTION);
+            case DUPLICATE -> impair(end, LinkEnd.Mishap.DUPLICATION);
+            case REORDER -> impair(end, LinkEnd.Mishap.REORDERING);
+            default -> impair(end, LinkEnd.Mishap.NONE);
+        }
+        LinkRate rate = blow.fault.changes().rate();
+        if (rate != null) {
+            end.retrainAt(rate);
+        }
+    }
+
+    private void impair(LinkEnd end, LinkEnd.Mishap mishap) {
+        end.impair(new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), mishap, effect.rate()));
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    private void announce(EventType type) {
+        if (targeted) {
+            node.recorder().emit(type, blow.index, effect.kind().ordinal());
+        }
+    }
+
+    private Host host() {
+        return (Host) node;
+    }
+
+    /** An Ethernet switch keeps nothing that it does not learn again when its links return. */
+    private void onManagedSwitch(Consumer<Switch> action) {
+        if (node instanceof Switch managed) {
+            action.accept(managed);
+        }
+    }
+}

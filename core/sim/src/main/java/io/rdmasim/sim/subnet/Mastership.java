@@ -1,0 +1,127 @@
+package io.rdmasim.sim.subnet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.host.mad.MadHost;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Spell;
+import io.rdmasim.sim.wire.Notice;
+import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.Smp;
+import io.rdmasim.sim.wire.SwitchInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a manager does and knows for as long as it is the master: it configures the subnet, and runs the administrator. */
+final class Mastership {
+    private static final EventType SWEEP = EventType.notable(
+            "sm.sweep",
+            EventType.Field.number("switches"),
+            EventType.Field.number("lids"),
+            EventType.Field.number("failed_smps"));
+    private static final EventType FALLBACK =
+            EventType.notable("sm.fallback", EventType.Field.choice("from", Routing.Engine.values()));
+
+    private final MadHost site;
+    private final SmSettings settings;
+    private final LidMap lids;
+    private final Recorder recorder;
+    private final SmpQueue smps;
+    private final Configuration configuration;
+    private final SubnetAdministrator administrator;
+    private @Nullable Subnet subnet;
+    private boolean everClean;
+    private boolean lastClean;
+
+    Mastership(MadHost site, SmSettings settings, LidMap lids, SmpQueue smps) {
+        this.site = site;
+        this.settings = settings;
+        this.lids = lids;
+        this.smps = smps;
+        recorder = site.node().recorder();
+        configuration = new Configuration(smps, settings.ports());
+        administrator = new SubnetAdministrator(site, settings);
+        recorder.observer().add(Counter.SM_MASTERS, 1);
+    }
+
+    void end() {
+        administrator.close();
+        recorder.observer().add(Counter.SM_MASTERS, -1);
+    }
+
+    /** Takes over a fabric that is already configured. */
+    void adopt(Subnet configured) {
+        lids.remember(configured);
+        configured.switches.forEach(configuration::markProgrammed);
+        publish(configured);
+        administrator.announceChanges();
+        everClean = true;
+        lastClean = true;
+    }
+
+    void forward(Notice notice) {
+        administrator.report(notice);
+    }
+
+    /** Catches the changes whose traps were lost. Says whether a heavy sweep is needed. */
+    void lightSweep(Consumer<Boolean> changed) {
+        List<SubnetNode> flagged = new ArrayList<>();
+        for (SubnetNode node : requireNonNull(subnet).switches) {
+            smps.get(node.ports[0].route(), Smp.SWITCH_INFO, 0, data -> {
+                if (SwitchInfo.decode(data).portStateChange()) {
+                    flagged.add(node);
+                }
+            });
+        }
+        smps.drain(() -> changed.accept(smps.takeFailures() > 0 || !flagged.isEmpty()));
+    }
+
+    /** Says whether every SMP of the sweep that began at {@code since} went through. */
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    void configure(Subnet found, long since, Consumer<Boolean> clean) {
+        lids.assign(found, settings.ports().lmc());
+        // A switch that has lost power, or been out of reach or another manager's, may not hold what this one wrote.
+        found.switches.forEach(node -> node.wasOurs = node.ports[0].info().smLid() == found.managerLid()
+                && subnet != null
+                && subnet.endPort(node.guid) != null);
+        // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
+        boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
+        Routing routing = settings.routing();
+        if (routing.route(found, node -> newLink ? null : configuration.programmed(node)) != routing.engine()) {
+            recorder.emit(FALLBACK, routing.engine().ordinal());
+        }
+        configuration.writeAddressesAndTables(found, !lastClean, !everClean, () -> {
+            note(Spell.Kind.ROUTED, since);
+            publish(found);
+            configuration.activate(found, () -> clean.accept(finish(found, since)));
+        });
+    }
+
+    private boolean finish(Subnet found, long since) {
+        int failures = smps.takeFailures();
+        recorder.emit(SWEEP, found.switches.size(), found.endPorts.size(), failures);
+        administrator.announceChanges();
+        lastClean = failures == 0;
+        everClean |= lastClean;
+        if (lastClean) {
+            note(Spell.Kind.CONFIGURED, since);
+        }
+        return lastClean;
+    }
+
+    private void publish(Subnet current) {
+        subnet = current;
+        administrator.serve(current);
+    }
+
+    private void note(Spell.Kind kind, long since) {
+        recorder.observer()
+                .tally()
+                .spells()
+                .add(new Spell(kind, since, site.node().now()));
+    }
+}

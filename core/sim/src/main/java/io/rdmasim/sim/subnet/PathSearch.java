@@ -1,0 +1,114 @@
+package io.rdmasim.sim.subnet;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.wire.DirectedRoute;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.PathRecord;
+import io.rdmasim.sim.wire.Pkey;
+import io.rdmasim.sim.wire.SaMad;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the paths that one query asks for. It may give each end by GID or LID, or leave one of them open. */
+final class PathSearch {
+    private static final long ENDS = PathRecord.BY_SGID | PathRecord.BY_SLID | PathRecord.BY_DGID | PathRecord.BY_DLID;
+
+    private final Subnet subnet;
+    private final PortPolicy policy;
+    private final PathRecord asked;
+    private final long components;
+    private final int mostWanted;
+
+    PathSearch(Subnet subnet, PortPolicy policy, Mad query) {
+        this.subnet = subnet;
+        this.policy = policy;
+        asked = PathRecord.decode(SaMad.record(query));
+        components = SaMad.components(query);
+        mostWanted = PathRecord.mostWanted(query);
+    }
+
+    static boolean namesAnEnd(long components) {
+        return (components & ENDS) != 0;
+    }
+
+    Stream<PathRecord> paths() {
+        List<SubnetPort> destinations = ends(PathRecord.BY_DGID, asked.dgid(), PathRecord.BY_DLID, asked.dlid());
+        return ends(PathRecord.BY_SGID, asked.sgid(), PathRecord.BY_SLID, asked.slid()).stream()
+                .flatMap(source -> destinations.stream().flatMap(destination -> between(source, destination)));
+    }
+
+    private List<SubnetPort> ends(long byGid, Gid gid, long byLid, int lid) {
+        if (gives(byGid)) {
+            return Stream.ofNullable(subnet.endPort(gid.guid())).toList();
+        }
+        return gives(byLid) ? Stream.ofNullable(subnet.endPortAt(lid)).toList() : subnet.endPorts;
+    }
+
+    /** With an LMC, the first LIDs of the two ports make the first path, their second ones the next, and so on. */
+    private Stream<PathRecord> between(SubnetPort source, SubnetPort destination) {
+        int pkey = sharedPkey(source, destination);
+        int count = Math.max(
+                gives(PathRecord.BY_SLID) ? 1 : source.lidCount, gives(PathRecord.BY_DLID) ? 1 : destination.lidCount);
+        return IntStream.range(
+                        0,
+                        pkey == 0 || source.lidCount == 0 || destination.lidCount == 0
+                                ? 0
+                                : Math.min(count, mostWanted))
+                .mapToObj(offset -> trace(
+                        source,
+                        gives(PathRecord.BY_SLID) ? asked.slid() : source.lid + offset % source.lidCount,
+                        destination,
+                        gives(PathRecord.BY_DLID) ? asked.dlid() : destination.lid + offset % destination.lidCount,
+                        pkey))
+                .flatMap(Optional::stream);
+    }
+
+    /** The first of the source's that lets them talk, or 0. */
+    private int sharedPkey(SubnetPort source, SubnetPort destination) {
+        List<Integer> theirs = policy.pkeysOf(destination, subnet);
+        for (int own : policy.pkeysOf(source, subnet)) {
+            if ((!gives(PathRecord.BY_PKEY) || Pkey.partitionOf(own) == Pkey.partitionOf(asked.pkey()))
+                    && theirs.stream().anyMatch(other -> Pkey.match(own, other))) {
+                return own;
+            }
+        }
+        return 0;
+    }
+
+    /** Follows the tables, to find the narrowest link on the way. Loaded ones may lead nowhere, or in circles. */
+    private Optional<PathRecord> trace(SubnetPort source, int slid, SubnetPort destination, int dlid, int pkey) {
+        SubnetPort narrowest = source;
+        SubnetPort at = source;
+        for (int hops = 0; at != destination; hops++) {
+            if (at.node.isSwitch) {
+                int out = at.node.table().portFor(dlid);
+                at = out >= at.node.ports.length ? null : out == 0 ? at.node.ports[0] : at.node.ports[out].peer;
+            } else {
+                at = hops == 0 ? at.peer : null;
+            }
+            if (at == null || hops > DirectedRoute.MAX_HOPS) {
+                return Optional.empty();
+            }
+            narrowest = at.number > 0 && (narrowest.number == 0 || at.gbps() < narrowest.gbps()) ? at : narrowest;
+        }
+        return Optional.of(new PathRecord(
+                asked.serviceId(),
+                Gid.of(destination.guid),
+                Gid.of(source.guid),
+                dlid,
+                slid,
+                0,
+                0,
+                pkey,
+                policy.serviceLevelOf(pkey),
+                Math.min(source.info().mtu(), destination.info().mtu()),
+                narrowest.info().rate().pathRateCode(),
+                source == destination ? 0 : PortPolicy.SUBNET_TIMEOUT));
+    }
+
+    private boolean gives(long component) {
+        return (components & component) != 0;
+    }
+}

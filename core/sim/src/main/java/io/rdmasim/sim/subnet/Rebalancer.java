@@ -1,0 +1,146 @@
+package io.rdmasim.sim.subnet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.fabric.ForwardingTable;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Takes load off the busiest links. A switch that balances only its own ports cannot see a bottleneck further on, so
+ * this routes each LID that crosses one anew, by a price that rises steeply with load, and keeps what is better.
+ */
+final class Rebalancer {
+    private static final int LINKS_AT_A_TIME = 4;
+
+    /** In ports looked at. It bounds the time on a large fabric, and is never reached on a small one. */
+    private static final long BUDGET = 20_000_000;
+
+    private record Destination(int target, int lid) {}
+
+    private record Link(int at, int port) {}
+
+    private final SwitchGraph graph;
+    private final Ways ways;
+    private final ForwardingTable[] tables;
+    private final long[][] load;
+    private final List<Destination> destinations;
+    private final int[] paths;
+    private final int[] formerPort;
+
+    /** By switch: the least that one more path from there would cost. */
+    private final double[] toll;
+
+    private long highest;
+
+    /** {@code load} is by switch and port, and is that of the tables. */
+    Rebalancer(Subnet subnet, SwitchGraph graph, Ways ways, ForwardingTable[] tables, long[][] load) {
+        this.graph = graph;
+        this.ways = ways;
+        this.tables = tables;
+        this.load = load;
+        destinations = subnet.linkEnds.stream()
+                .filter(port -> port.node.isSwitch && port.facesAdapter())
+                .map(port -> new Destination(port.node.index, requireNonNull(port.peer).lid))
+                .toList();
+        paths = new int[graph.size];
+        formerPort = new int[graph.size];
+        toll = new double[graph.size];
+    }
+
+    void run() {
+        long tries = BUDGET
+                / (1 + Arrays.stream(load).mapToLong(ports -> ports.length).sum());
+        for (boolean improved = true; improved && tries > 0; ) {
+            List<Link> busiest = IntStream.range(0, graph.size)
+                    .boxed()
+                    .flatMap(at -> IntStream.range(1, load[at].length)
+                            .filter(port -> load[at][port] > 0)
+                            .mapToObj(port -> new Link(at, port)))
+                    .sorted(Comparator.comparingLong(link -> -load[link.at][link.port]))
+                    .limit(LINKS_AT_A_TIME)
+                    .toList();
+            highest = busiest.isEmpty() ? 0 : load[busiest.get(0).at][busiest.get(0).port];
+            improved = false;
+            for (Destination destination : destinations) {
+                boolean crosses =
+                        busiest.stream().anyMatch(link -> tables[link.at].portFor(destination.lid) == link.port);
+                if (crosses && tries-- > 0) {
+                    improved |= reroute(destination);
+                }
+            }
+        }
+    }
+
+    private boolean reroute(Destination destination) {
+        int lid = destination.lid;
+        ways.findTo(destination.target);
+        double saved = -carry(lid, -1);
+        toll[destination.target] = 0;
+        ways.beginLid();
+        for (int i = 1; i < ways.reached; i++) {
+            int at = ways.order[i];
+            formerPort[at] = tables[at].portFor(lid);
+            toll[at] = costBy(at, cheapest(at, 1), 1);
+        }
+        System.arraycopy(graph.hostsAt, 0, paths, 0, graph.size);
+        for (int i = ways.reached - 1; i > 0; i--) {
+            int at = ways.order[i];
+            int port = cheapest(at, Math.max(1, paths[at]));
+            ways.took(at, port);
+            tables[at].set(lid, port);
+            paths[graph.neighbours[at][port]] += paths[at];
+        }
+        // The margin keeps rounding from passing for progress.
+        if (carry(lid, 1) < saved * 0.999
+                && IntStream.range(1, ways.reached).allMatch(i -> loadFor(ways.order[i], lid) <= highest)) {
+            return true;
+        }
+        carry(lid, -1);
+        IntStream.range(1, ways.reached).forEach(i -> tables[ways.order[i]].set(lid, formerPort[ways.order[i]]));
+        carry(lid, 1);
+        return false;
+    }
+
+    /** Adds a LID's paths to the load, or takes them away. Returns the change in the price of all links. */
+    private double carry(int lid, int sign) {
+        double change = 0;
+        System.arraycopy(graph.hostsAt, 0, paths, 0, graph.size);
+        for (int i = ways.reached - 1; i > 0; i--) {
+            int at = ways.order[i];
+            int port = tables[at].portFor(lid);
+            change -= price(load[at][port]);
+            load[at][port] += (long) sign * paths[at];
+            change += price(load[at][port]);
+            paths[graph.neighbours[at][port]] += paths[at];
+        }
+        return change;
+    }
+
+    private long loadFor(int at, int lid) {
+        return load[at][tables[at].portFor(lid)];
+    }
+
+    private int cheapest(int at, int count) {
+        int best = ways.choices[at][0];
+        for (int i = 1; i < ways.open(at); i++) {
+            best = costBy(at, ways.choices[at][i], count) < costBy(at, best, count) ? ways.choices[at][i] : best;
+        }
+        return best;
+    }
+
+    private double costBy(int at, int port, int count) {
+        return price(load[at][port] + count) - price(load[at][port]) + count * toll[graph.neighbours[at][port]];
+    }
+
+    /** The sixteenth power, so that the busiest link outweighs many others. */
+    private double price(long paths) {
+        double share = (double) paths / highest;
+        for (int squarings = 0; squarings < 4; squarings++) {
+            share *= share;
+        }
+        return share;
+    }
+}

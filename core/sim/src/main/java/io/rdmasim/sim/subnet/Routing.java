@@ -1,0 +1,78 @@
+package io.rdmasim.sim.subnet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.fabric.ForwardingTable;
+import io.rdmasim.sim.wire.Lid;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a manager routes.
+ *
+ * @param roots the GUIDs of the switches at the top; empty to have them found
+ * @param tables for {@link Engine#FILE}
+ */
+public record Routing(
+        Engine engine, List<Long> roots, @Nullable LoadedTables tables) {
+    /** By OpenSM's names. */
+    public enum Engine {
+        MINHOP,
+        UPDN,
+        FTREE,
+        FILE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * Forwarding tables as they were dumped from a fabric.
+     *
+     * @param lids the first LID of each port there, by port GUID
+     * @param tables by switch GUID
+     */
+    public record LoadedTables(NavigableMap<Long, Integer> lids, NavigableMap<Long, ForwardingTable> tables) {}
+
+    /**
+     * Gives each switch its table, and returns the engine that did: as in OpenSM, min-hop takes over from ftree on a
+     * fabric that is no fat tree. An entry of the table that {@code keep} gives stays while it is still as good.
+     */
+    Engine route(Subnet subnet, Function<SubnetNode, @Nullable ForwardingTable> keep) {
+        if (tables != null) {
+            subnet.switches.forEach(node -> node.table = translate(tables, node, subnet));
+            return Engine.FILE;
+        }
+        SwitchGraph graph = new SwitchGraph(subnet);
+        int[] rank = switch (engine) {
+            case UPDN -> Ranks.forUpDown(graph, roots);
+            case FTREE -> Ranks.forFatTree(graph, roots);
+            case MINHOP, FILE -> null;
+        };
+        Ways ways = rank == null ? new ShortestWays(graph) : new UpDownWays(graph, rank);
+        new Balancer(subnet, graph, ways, engine == Engine.FTREE ? rank : null, keep).routeAll();
+        return rank == null ? Engine.MINHOP : engine;
+    }
+
+    /** A port keeps its routes if its LID has changed. One that the file lacks has none, except from its own switch. */
+    private static ForwardingTable translate(LoadedTables loaded, SubnetNode node, Subnet subnet) {
+        ForwardingTable table = new ForwardingTable(subnet.topLid);
+        ForwardingTable dumped = loaded.tables.getOrDefault(node.guid, new ForwardingTable(0));
+        for (SubnetPort port : subnet.endPorts) {
+            int there = loaded.lids.getOrDefault(port.guid, Lid.MAX_UNICAST + 1);
+            for (int offset = 0; offset < port.lidCount; offset++) {
+                boolean own = port.node == node;
+                boolean attached = port.peer != null && port.peer.node == node;
+                table.set(
+                        port.lid + offset,
+                        own ? 0 : attached ? requireNonNull(port.peer).number : dumped.portFor(there + offset));
+            }
+        }
+        return table;
+    }
+}

@@ -1,0 +1,57 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.observe.Detail;
+import java.nio.file.Path;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say what a run keeps, and where. */
+final class OutputOptions {
+    @Option(names = "--out", paramLabel = "DIR", description = "The run's folder (default runs/RUN_ID).")
+    private @Nullable Path out;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Write the packets that hosts send, for Wireshark.")
+    private @Nullable Path pcap;
+
+    @Option(names = "--capture", paramLabel = "HOSTS", description = "Narrow --pcap to these hosts.")
+    private @Nullable String capture;
+
+    @Option(
+            names = "--trace",
+            paramLabel = "HOSTS",
+            description = "Record every event of these hosts, ib_cm's tracepoints included.")
+    private @Nullable String trace;
+
+    RunFolder folder(String runId) {
+        return new RunFolder(out != null ? out : Path.of("runs", runId));
+    }
+
+    Detail detail(ScenarioFile file) {
+        if (capture != null && pcap == null) {
+            throw new BadInputException("--capture", "needs --pcap FILE");
+        }
+        BitSet captured = select(file, "--capture", capture);
+        if (pcap != null && capture == null) {
+            file.scenario().topology().hosts().forEach(host -> captured.set(host.id()));
+        }
+        return new Detail(select(file, "--trace", trace), captured);
+    }
+
+    /** A {@code pace} of 0 sets no limit. */
+    RunOutput open(ScenarioFile file, RunFolder folder, double pace) {
+        return new RunOutput(file, folder, pcap, new Pacer(pace));
+    }
+
+    private static BitSet select(ScenarioFile file, String option, @Nullable String hosts) {
+        BitSet selected = new BitSet();
+        if (hosts != null) {
+            file.selectors().hosts(Arguments.setting(option, hosts)).forEach(host -> selected.set(host.id()));
+        }
+        return selected;
+    }
+}

@@ -1,0 +1,161 @@
+package io.rdmasim.runner.ibsim;
+
+import static io.rdmasim.api.Time.MICROSECOND;
+import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.Simulation;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Runs a scenario in step with the wall clock, while other programs exchange MADs with its nodes. */
+public final class ServedRun {
+    /** A fabric that is busier than the machine can follow falls behind, but looks at its sockets this often. */
+    private static final long STRETCH = 100 * MICROSECOND;
+
+    private static final long LONGEST_SLEEP = 100 * MILLISECOND;
+    private static final long LAG_WORTH_A_WARNING = 2 * SECOND;
+
+    private final ScenarioFile file;
+    private final Sockets sockets;
+    private final Consumer<String> warn;
+    private final Simulation simulation;
+    private final List<Slot> slots;
+    private final Control control;
+    private final Watchdog watchdog = new Watchdog();
+    private final Queue<String> faults = new ConcurrentLinkedQueue<>();
+    private volatile boolean stopped;
+    private long startedAt;
+    private long now;
+    private long nextCheck;
+    private boolean warnedOfLag;
+
+    public ServedRun(ScenarioFile file, Detail detail, Sockets sockets, Consumer<String> warn) {
+        this.file = file;
+        this.sockets = sockets;
+        this.warn = warn;
+        simulation = new ShardBuilder(file.scenario(), detail).build(node -> true);
+        slots = IntStream.range(0, Sockets.SLOTS)
+                .mapToObj(number -> new Slot(number, sockets.channels.get(number + 1)))
+                .toList();
+        control = new Control(file.scenario(), simulation, slots, warn);
+    }
+
+    /** From any thread: a fault as a scenario writes it, whose {@code at} counts from now. */
+    public void inject(String fault) {
+        faults.add(fault);
+        sockets.selector.wakeup();
+    }
+
+    /** From any thread. */
+    public void stop() {
+        stopped = true;
+        sockets.selector.wakeup();
+    }
+
+    /** How far it has run. */
+    public long now() {
+        return now;
+    }
+
+    /** To the scenario's end, or until it is stopped. */
+    public Tally run(RunListener listener) {
+        Watchdog.Post post = watchdog.watch(simulation.observer().apps());
+        return watchdog.supervise(() -> {
+            post.enter();
+            startedAt = System.nanoTime();
+            while (!stopped && now < file.scenario().duration()) {
+                awaitWork();
+                advance(listener);
+                takeInput();
+            }
+            return simulation.tally(now);
+        });
+    }
+
+    private long wallTime() {
+        return (System.nanoTime() - startedAt) * NANOSECOND;
+    }
+
+    /** A selector cannot sleep for less than a millisecond, so nearer events are waited for awake. */
+    private void awaitWork() throws IOException {
+        long millis = Math.min(LONGEST_SLEEP, simulation.shard().nextTime() - wallTime()) / MILLISECOND;
+        if (millis > 0) {
+            sockets.selector.select(millis);
+        } else {
+            sockets.selector.selectNow();
+        }
+    }
+
+    private void advance(RunListener listener) {
+        long wall = wallTime();
+        now = Math.min(
+                Math.min(wall, file.scenario().duration()),
+                Time.plus(Math.max(now, simulation.shard().nextTime()), STRETCH));
+        simulation.shard().runUntil(now);
+        watchdog.checkNotAbandoned();
+        simulation.observer().drain().forEach(listener::observed);
+        AppFailedException.check(List.of(simulation.observer().apps()));
+        if (wall - now > LAG_WORTH_A_WARNING && !warnedOfLag) {
+            warnedOfLag = true;
+            warn.accept("the fabric is busier than this machine can simulate in real time, so programs may time out");
+        }
+    }
+
+    private void takeInput() throws IOException {
+        Set<SelectionKey> ready = sockets.selector.selectedKeys();
+        if (ready.isEmpty() && faults.isEmpty() && now < nextCheck) {
+            return;
+        }
+        simulation.shard().alignClocks();
+        for (SelectionKey key : ready) {
+            int index = (Integer) key.attachment();
+            if (index == 0) {
+                answerControl(sockets.channels.get(0));
+            } else {
+                slots.get(index - 1).drain();
+            }
+        }
+        ready.clear();
+        for (String fault = faults.poll(); fault != null; fault = faults.poll()) {
+            try {
+                simulation.faults().schedule(file.fault(fault, now));
+            } catch (BadInputException e) {
+                warn.accept(String.valueOf(e.getMessage()));
+            }
+        }
+        if (now >= nextCheck) {
+            nextCheck = now + SECOND;
+            slots.forEach(Slot::closeIfAbandoned);
+        }
+    }
+
+    private void answerControl(DatagramChannel channel) throws IOException {
+        ByteBuffer message = ByteBuffer.allocate(Control.BYTES);
+        for (SocketAddress from = channel.receive(message); from != null; from = channel.receive(message.clear())) {
+            if (!message.hasRemaining() && control.answer(message, (InetSocketAddress) from)) {
+                channel.send(message.clear(), from);
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.rdmasim.runner.ibsim;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.sim.scenario.Attachment;
+import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.Qpn;
+import io.rdmasim.sim.wire.SaMad;
+import io.rdmasim.sim.wire.Smp;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One of the ports on which a program exchanges MADs, each in a datagram of 288 bytes. */
+final class Slot {
+    private static final int HEADER_BYTES = 32;
+    private static final int DATAGRAM_BYTES = HEADER_BYTES + Mad.BYTES;
+    private static final int LENGTH_AT = 24;
+    private static final int TRANSACTION_AT = 8;
+    private static final int COMMON_HEADER_BYTES = 24;
+
+    /** libumad2sim keeps no more of a MAD than this, whatever length it is told. */
+    private static final int KEPT_BYTES = 224;
+
+    /** One program, from its connect to its disconnect. Answers that come later go nowhere. */
+    final class Client implements Attachment.Receiver {
+        final Attachment attachment;
+        final InetSocketAddress address;
+        boolean isManager;
+
+        private Client(Attachment attachment, InetSocketAddress address) {
+            this.attachment = attachment;
+            this.address = address;
+        }
+
+        /** A table is cut to the records that the library keeps whole, so that it shows none made of junk. */
+        @Override
+        public void received(Mad mad, int fromLid) {
+            write(
+                    mad.isTable() ? SaMad.cutTo(mad, KEPT_BYTES) : mad,
+                    Smp.isDirected(mad) ? Lid.PERMISSIVE : attachment.port().lid(),
+                    fromLid,
+                    0);
+        }
+
+        @Override
+        public void timedOut(Mad request, int toLid) {
+            write(request, attachment.port().lid(), toLid, Errno.ETIMEDOUT.number());
+        }
+
+        private void write(Mad mad, int toLid, int fromLid, int status) {
+            int qp = mad.isSmp() ? Qpn.SMI : Qpn.GSI;
+            ByteBuffer datagram = ByteBuffer.allocate(DATAGRAM_BYTES)
+                    .putInt(toLid << 16)
+                    .putInt(fromLid << 16)
+                    .putInt(qp)
+                    .putInt(qp)
+                    .putInt(status);
+            datagram.putLong(LENGTH_AT, mad.payload().length())
+                    .put(HEADER_BYTES, mad.payload().toArray());
+            try {
+                if (client == this) {
+                    channel.send(datagram.clear(), address);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private final int number;
+    private final DatagramChannel channel;
+    private @Nullable Client client;
+
+    Slot(int number, DatagramChannel channel) {
+        this.number = number;
+        this.channel = channel;
+    }
+
+    @Nullable
+    Client client() {
+        return client;
+    }
+
+    void open(Attachment attachment, InetSocketAddress address) {
+        client = new Client(attachment, address);
+    }
+
+    void close() {
+        if (client != null && client.isManager) {
+            client.attachment.setManager(null);
+        }
+        client = null;
+    }
+
+    /** A program that was killed never disconnects, but its UDP port becomes free. */
+    void closeIfAbandoned() {
+        if (client == null) {
+            return;
+        }
+        try {
+            new DatagramSocket(client.address).close();
+            close();
+        } catch (SocketException stillInUse) {
+            // It is alive.
+        }
+    }
+
+    /** Passes on all that has come. Anything but a whole datagram from the slot's own program is ignored. */
+    void drain() throws IOException {
+        ByteBuffer datagram = ByteBuffer.allocate(DATAGRAM_BYTES);
+        for (SocketAddress from = channel.receive(datagram); from != null; from = channel.receive(datagram.clear())) {
+            long length = Math.min(Mad.BYTES, datagram.getLong(LENGTH_AT));
+            if (client != null
+                    && from.equals(client.address)
+                    && !datagram.hasRemaining()
+                    && length >= COMMON_HEADER_BYTES) {
+                byte[] bytes = Arrays.copyOfRange(datagram.array(), HEADER_BYTES, HEADER_BYTES + (int) length);
+                Mad asWritten = Mad.of(bytes);
+                if (!asWritten.isResponse() && asWritten.method() != Mad.TRAP_REPRESS) {
+                    // As the kernel does, so that the transaction ids of a node's programs differ from each other and
+                    // from its own.
+                    ByteBuffer.wrap(bytes).putShort(TRANSACTION_AT, (short) (number + 1));
+                }
+                client.attachment.send(Mad.of(bytes), datagram.getChar(0), client);
+            }
+        }
+    }
+}
