@@ -20,6 +20,9 @@ class TopologyTest {
             fat-tree:4                             | 20  | 16   | 48
             fat-tree:16                            | 320 | 1024 | 3072
             leaf-spine:leaves=4,spines=2,hosts=3   | 6   | 12   | 20
+            ring:5                                 | 5   | 5    | 10
+            torus:4x3x2,hosts=2                    | 24  | 48   | 120
+            dragonfly:groups=9,switches=4,hosts=2  | 36  | 72   | 162
             """)
     void generators(String formula, int switches, int hosts, int links) {
         Topology topology = TopologySpec.generate(formula);
@@ -35,6 +38,9 @@ class TopologyTest {
             fat-tree:5                   | even number
             fattree:4                    | did you mean 'fat-tree'?
             star:255                     | from 1 to 254
+            torus:4xx4                   | a size of a torus needs a number
+            torus:999x999x999x999        | a subnet has 49151
+            dragonfly:groups=9,hosts=2   | needs switches=N
             leaf-spine:leaves=2,hosts=2  | needs spines=N
             leaf-spine:leaves=250,spines=2,hosts=250 | a subnet has 49151
             """)
