@@ -148,11 +148,80 @@ class CommandLineTest {
             run scenarios/small-storm.yaml --cluster --kafka a:1  | cannot go with --kafka
             run scenarios/small-storm.yaml --kafka nowhere        | expected HOST:PORT
             run scenarios/small-storm.yaml --sed 3                | Unknown option
+            run scenarios/small-storm.yaml --set sm=external      | run this scenario with 'rdmasim ibsim'
+            topo ring:5 --roots leaf0                             | needs --routing updn or ftree
             topo fat-tree:3                                       | even number
             topo README.md                                        | not the output of ibnetdiscover
             """)
     void badUsageGivesStatusTwo(String arguments, String cause) throws Exception {
         assertThat(rdmasim((Object[]) arguments.split(" ", -1)).expect(2).err()).contains(cause);
+    }
+
+    @Test
+    void anExcerptIsRefusedAtTheLineOfItsMissingPeer() throws Exception {
+        assertThat(rdmasim("topo", Product.shared("topologies/excerpt-ports.txt"))
+                        .expect(2)
+                        .err())
+                .contains("excerpt-ports.txt:6: the peer \"ib-i1l2s01", "is not defined");
+    }
+
+    @Test
+    void aClustersOwnTablesAreCheckedAndRunAndKeptWithTheRun() throws Exception {
+        Path ports = Product.shared("topologies/plafrim-ports.txt");
+        Path tables = Product.shared("topologies/plafrim-ibroutes.txt");
+        assertThat(rdmasim("topo", ports, "--tables", tables).expect(0).out())
+                .contains("routing   file", "pairs     0 unreachable");
+        Path scenario = Files.writeString(dir.resolve("own.yaml"), """
+                duration: 1s
+                fabric: {topology: '%s', start: cold}
+                sm: {tables: '%s'}
+                apps: [{app: write-bw, hosts: all, pattern: permutation, bytes: 100KB}]
+                expect: {apps.write-bw.verified_bytes: 12500000}
+                """.formatted(ports, tables));
+        Product.assertSameResult(
+                Product.run(scenario, dir.resolve("first")),
+                Product.run(dir.resolve("first/scenario.yaml"), dir.resolve("again")));
+    }
+
+    @Test
+    void seleneComesUpFromColdAndRunsAStorm() throws Exception {
+        Path scenario = Files.writeString(
+                dir.resolve("selene.yaml"), """
+                duration: 15s
+                fabric: {topology: '%s', start: cold, timing: coarse}
+                sm: {routing: updn}
+                apps:
+                  - {app: server, hosts: 'index:100-163'}
+                  - {app: client, hosts: 'index:200-3599', to: 'index:100-163', fanout: 2, start: 4s, reconnect: {jitter: 0.2}}
+                faults: [{at: 6s, do: restart, hosts: 'index:100-163', for: 1s}]
+                expect: {sm.subnet_up_s: '< 4', connections.up: 6800, connections.lost: 6800}
+                """.formatted(Product.shared("topologies/selene-compute.txt")));
+        assertThat(Product.run(scenario, dir.resolve("out"))
+                        .at("/metrics/fabric.hosts")
+                        .asInt())
+                .isEqualTo(4341);
+    }
+
+    @Test
+    void topoNamesACreditLoopAndWritesWhatGraphvizReads() throws Exception {
+        assertThat(rdmasim("topo", "ring:5", "--routing", "minhop").expect(0).out())
+                .contains("a credit loop through leaf");
+        assertThat(rdmasim("topo", "ring:5", "--routing", "updn", "--json")
+                        .expect(0)
+                        .out())
+                .containsPattern("\"credit_loop\" ?: \\[ ?]");
+        Product.require(Product.succeeds("dot", "-V"), "needs Graphviz");
+        Path graph = Files.writeString(
+                dir.resolve("fabric.dot"),
+                rdmasim("topo", Product.shared("topologies/loopback-cables.txt"), "--format", "dot")
+                        .expect(0)
+                        .out());
+        assertThat(Product.command("dot", "-Tplain", graph)
+                        .expect(0)
+                        .out()
+                        .lines()
+                        .filter(line -> line.startsWith("edge ")))
+                .hasSize(16);
     }
 
     @Test
@@ -186,7 +255,8 @@ class CommandLineTest {
         "qdr-144.txt,8,144,192",
         "selene-compute.txt,666,4341,12852",
         "loopback-cables.txt,2,13,16",
-        "terminal-capture.txt,400,2328,8723"
+        "terminal-capture.txt,400,2328,8723",
+        "plafrim-ports.txt,9,125,201"
     })
     void realDumpsLoadWithTheirCounts(String name, int switches, int hosts, int links) throws Exception {
         JsonNode topology = new ObjectMapper()

@@ -109,7 +109,7 @@ final class Product {
         }
     }
 
-    private static Running startCommand(Object... words) throws IOException {
+    static Running startCommand(Object... words) throws IOException {
         Path out = Files.createTempFile("rdmasim", ".out");
         Path err = Files.createTempFile("rdmasim", ".err");
         Process process = new ProcessBuilder(

@@ -17,15 +17,20 @@ final class RandomScenario {
     /** Faults end by 8 s, and nothing limits the retries, so by the end every connection should be back. */
     static ScenarioFile generate(long seed, String... timings) {
         RandomScenario pick = new RandomScenario(seed);
+        String layer = pick.oneOf(
+                "link_layer: infiniband",
+                "link_layer: infiniband, buffer: 8KiB",
+                "link_layer: roce, buffer: 16KiB",
+                "link_layer: roce, ip: ipv6, flow_control: none, buffer: 64KiB");
         String faults = IntStream.range(0, 2 + pick.random.nextInt(6))
-                .mapToObj(i -> pick.fault())
+                .mapToObj(i -> pick.fault(layer.contains("roce")))
                 .collect(Collectors.joining(", "));
         String yaml = """
                 seed: %s
                 duration: 45s
                 fabric: {topology: '%s', timing: %s, start: %s, mtu: %s, link_training: 100ms, %s}
-                sm: {hosts: h%s}
-                machines: [{hosts: 'h[0-3]', device: %s}, {hosts: 'h[4-7]', device: %s}]
+                sm: {hosts: 'h%s', %s}
+                machines: [{hosts: 'h[0-3]', device: %s}, {hosts: 'h[4-7]', device: %s, path_cache: %s}]
                 apps:
                   - {app: server, hosts: 'h[0-1]', backlog: %s, accept_time: %s}
                   - {app: client, hosts: 'h[1-7]', to: 'h[0-1]', connections: %s, heartbeat: 6s, echo_timeout: 2s, connect_timeout: %s,
@@ -39,14 +44,16 @@ final class RandomScenario {
                         pick.oneOf(timings),
                         pick.oneOf("up", "cold"),
                         pick.oneOf("1024", "4096"),
-                        pick.oneOf(
-                                "link_layer: infiniband",
-                                "link_layer: infiniband",
-                                "link_layer: roce, buffer: 16KiB",
-                                "link_layer: roce, ip: ipv6, flow_control: none, buffer: 64KiB"),
+                        layer,
                         pick.random.nextInt(8),
+                        pick.oneOf(
+                                "routing: minhop",
+                                "routing: ftree, lmc: 1",
+                                "routing: updn, switches: leaf0, poll_interval: 500ms",
+                                "sl2vl: [2], partitions: [{pkey: 5, full: all, sl: 3}]"),
                         pick.oneOf("hca", "rxe"),
                         pick.oneOf("hca", "rxe"),
+                        pick.oneOf("false", "subscribed"),
                         pick.oneOf("4", "1024"),
                         pick.oneOf("0s", "5ms"),
                         1 + pick.random.nextInt(2),
@@ -61,7 +68,7 @@ final class RandomScenario {
         return ScenarioFile.of(new ScenarioText(yaml, null));
     }
 
-    private String fault() {
+    private String fault(boolean roce) {
         String hosts = "hosts: 'h[0-7]', pick: " + (1 + random.nextInt(3));
         String cables = oneOf(hosts, "switches: all, pick: 1", "links: 'leaf0:[1-4]', pick: 1");
         String what = oneOf(
@@ -72,6 +79,13 @@ final class RandomScenario {
                 "do: loss, rate: 0.1, " + cables,
                 "do: " + oneOf("corrupt", "duplicate", "reorder, by: 2ms") + ", rate: 0.1, " + cables,
                 "do: device-remove, " + hosts,
+                "do: pause, hosts: 'h[0-7]', pick: 2",
+                "do: switch-down, switches: all, pick: 1",
+                "do: split, hosts: 'h[4-7]'",
+                "do: loss, rate: 0.5, direction: in, " + cables,
+                roce
+                        ? "do: port-down, set: {rate: 4xQDR}, " + cables
+                        : oneOf("do: sm-restart", "do: crash, hosts: master-sm"),
                 "do: drop, count: 5, packets: "
                         + oneOf("cm.req", "cm.rep", "cm.rtu", "cm.dreq", "rc.ack", "sa.path", "arp", "all") + ", "
                         + hosts);
