@@ -167,6 +167,18 @@ class ElectionTest {
         assertThat(rig.resultSoFar().measure("sm.failover_s")).isBetween(2.0, 2.1);
     }
 
+    @Test
+    void aSwitchThatManagedItselfUnderTheMastersLidIsProgrammedAgain() {
+        Rig rig = Rig.on("topology: 'star:4'", """
+                sm: {hosts: h0, switches: leaf0}
+                apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1, start: 5s}]
+                faults: [{at: 1s, for: 1s, do: switch-down, switches: leaf0}]
+                """);
+        rig.runUntil(6 * SECOND);
+        assertThat(managers(rig)).containsExactly("h0");
+        assertThat(rig.resultSoFar().metrics()).containsEntry("connections.up", 1L);
+    }
+
     @Property(tries = 150, seed = "4")
     void afterAnyFaultsTheBestIsTheOnlyMasterOfAWorkingSubnet(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);

@@ -48,6 +48,18 @@ class PartitionTest {
         assertThat(peer.asyncEvents).contains(AsyncEvent.Type.PKEY_CHANGE);
     }
 
+    @Test
+    void aManagerWithoutPartitionsUndoesThoseOfTheOneBefore() {
+        Rig rig = Rig.star(PARTITIONS + """
+                apps: [{app: server, hosts: h3}, {app: client, hosts: h2, to: h3}]
+                faults: [{at: 5s, do: sm-restart, for: 1s, set: {partitions: []}}]
+                """);
+        rig.runUntil(5 * SECOND);
+        assertThat(rig.count("connections.up")).isZero();
+        rig.runUntil(10 * SECOND);
+        assertThat(rig.count("connections.up")).isEqualTo(1);
+    }
+
     /** h2 sends; a key of 0 leaves its table as the manager wrote it. */
     @ParameterizedTest
     @CsvSource({

@@ -36,6 +36,7 @@ final class Mastership {
     private @Nullable Subnet subnet;
     private boolean everClean;
     private boolean lastClean;
+    private boolean mistrusted;
 
     Mastership(MadHost site, SmSettings settings, LidMap lids, SmpQueue smps) {
         this.site = site;
@@ -63,6 +64,11 @@ final class Mastership {
         lastClean = true;
     }
 
+    /** Another master has had part of the subnet, perhaps under the same LID. As in OpenSM, all is written again. */
+    void mistrustFabric() {
+        mistrusted = true;
+    }
+
     void forward(Notice notice) {
         administrator.report(notice);
     }
@@ -85,9 +91,13 @@ final class Mastership {
     void configure(Subnet found, long since, Consumer<Boolean> clean) {
         lids.assign(found, settings.ports().lmc());
         // A switch that has lost power, or been out of reach or another manager's, may not hold what this one wrote.
-        found.switches.forEach(node -> node.wasOurs = node.ports[0].info().smLid() == found.managerLid()
+        found.switches.forEach(node -> node.wasOurs = !mistrusted
+                && node.ports[0].info().smLid() == found.managerLid()
+                && node.ports[0].info().lid() == node.ports[0].lid
                 && subnet != null
                 && subnet.endPort(node.guid) != null);
+        everClean &= !mistrusted;
+        mistrusted = false;
         // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
         boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
         Routing routing = settings.routing();

@@ -56,7 +56,10 @@ public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> lane
     /** For one end of a link. A switch's port gets the P_Keys of the adapter that it faces. */
     List<TableWrite> tablesFor(SubnetPort port, Subnet subnet) {
         List<TableWrite> writes = new ArrayList<>();
-        if (!partitions.isEmpty() && (!port.node.isSwitch || port.facesAdapter())) {
+        // Enforcement that is on shows that an earlier manager had partitions, which must then be undone.
+        SubnetPort enforcer = port.node.isSwitch ? port : requireNonNull(port.peer);
+        boolean partitioned = !partitions.isEmpty() || enforcer.info().get(Field.ENFORCE_INBOUND) == 1;
+        if (partitioned && (!port.node.isSwitch || port.facesAdapter())) {
             ByteBuffer block = ByteBuffer.allocate(Smp.DATA_BYTES);
             pkeysOf(port.node.isSwitch ? requireNonNull(port.peer) : port, subnet)
                     .forEach(pkey -> block.putShort(pkey.shortValue()));

@@ -111,6 +111,8 @@ final class SubnetManager {
             if (mad.method() == Mad.SET && mad.modifier() == SmInfo.HANDOVER) {
                 if (watch != null) {
                     becomeMaster();
+                } else if (mastership != null) {
+                    mastership.mistrustFabric();
                 }
                 requestHeavySweep();
             }
