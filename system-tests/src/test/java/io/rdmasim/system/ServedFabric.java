@@ -35,8 +35,8 @@ final class ServedFabric implements AutoCloseable {
                         || !server.process().isAlive());
         assertThat(Files.readString(server.out()))
                 .as(Files.readString(server.err()))
-                .startsWith("IBSIM_SERVER_NAME=127.0.0.1 IBSIM_SERVER_PORT=");
-        port = Files.readString(server.out()).strip().replaceFirst(".*=", "");
+                .startsWith("ready on port ");
+        port = Files.readString(server.out()).strip().replaceFirst(".* ", "");
     }
 
     static void requirePrograms() throws IOException {

@@ -67,7 +67,10 @@ final class IbsimCommand implements Callable<Integer> {
             long startedAt = System.nanoTime();
             Tally tally;
             try (RunOutput files = output.open(file, folder, 0)) {
-                System.out.println("IBSIM_SERVER_NAME=127.0.0.1 IBSIM_SERVER_PORT=" + sockets.port());
+                System.err.println(
+                        "attach programs with LD_PRELOAD=libumad2sim.so IBSIM_SERVER_NAME=127.0.0.1 IBSIM_SERVER_PORT="
+                                + sockets.port());
+                System.out.println("ready on port " + sockets.port());
                 followConsole(run);
                 tally = run.run(files);
             }
@@ -84,7 +87,7 @@ final class IbsimCommand implements Callable<Integer> {
         }
     }
 
-    /** Without input it just runs on, as it must in the background. */
+    /** Without input it just runs on. */
     private static void followConsole(ServedRun run) {
         Thread console = new Thread(
                 () -> {
@@ -96,8 +99,8 @@ final class IbsimCommand implements Callable<Integer> {
                                 run.inject(line);
                             }
                         }
-                    } catch (IOException e) {
-                        Rdmasim.warn("cannot read standard input: " + e.getMessage());
+                    } catch (IOException inBackground) {
+                        // A terminal refuses a background job.
                     }
                 },
                 "console");

@@ -1,5 +1,6 @@
 package io.rdmasim.formats.topology;
 
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.wire.Lid;
@@ -46,6 +47,11 @@ public final class IbnetdiscoverReader {
         IbnetdiscoverReader reader = new IbnetdiscoverReader(fileName);
         for (int index = 0; index < lines.size(); index++) {
             reader.scan(index + 1, lines.get(index));
+        }
+        if (reader.dump.size() == 0 && text.contains("Unicast lids [")) {
+            throw new BadInputException(
+                    fileName,
+                    "holds forwarding tables, not a topology; give it as --tables or sm.tables, beside the output of ibnetdiscover");
         }
         if (reader.dump.size() == 0) {
             PortListReader.read(lines, reader.dump);

@@ -124,6 +124,12 @@ class DumpFormsTest {
     }
 
     @Test
+    void tablesInPlaceOfATopologyAreNamedAsSuch() {
+        assertThatThrownBy(() -> IbnetdiscoverReader.read("Unicast lids [0-9] of switch Lid 1 guid 0x1 (x):", "dump"))
+                .hasMessageContaining("give it as --tables");
+    }
+
+    @Test
     void aMachineIsAllItsAdapters() {
         String dump =
                 "Switch 4 \"s\"\n[1] \"a\"[1]\n[2] \"b\"[1]\n[3] \"c\"[1]\nCa 1 \"a\" # \"n1 mlx5_0\"\nCa 1 \"b\" # \"n10 mlx5_0\"\nCa 1 \"c\" # \"n1 mlx5_1\"\n";
