@@ -159,6 +159,16 @@ class ClusterTest {
                 .expect(0);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"sdp-storm", "incidents/rstream-stale"})
+    void socketsAndFindingsAreTheSameAsInOneProcess(String name) throws Exception {
+        String scenario = "scenarios/" + name + ".yaml";
+        JsonNode remote = Product.run(scenario, dir.resolve("remote"), "--kafka", kafka);
+        JsonNode local = Product.run(scenario, dir.resolve("local"));
+        Product.assertSameResult(remote, local);
+        assertThat(remote.required("findings")).isEqualTo(local.required("findings"));
+    }
+
     @Test
     void aUsersAppRunsOnTheServicesAndReplays() throws Exception {
         JsonNode remote = Product.run(

@@ -240,7 +240,8 @@ class CommandLineTest {
     @Test
     void everyShippedScenarioIsValidWithoutWarnings() throws Exception {
         for (String folder : List.of("scenarios", "bench/scenarios")) {
-            try (Stream<Path> files = Files.list(Product.CHECKOUT.resolve(folder))) {
+            try (Stream<Path> files =
+                    Files.walk(Product.CHECKOUT.resolve(folder)).filter(Files::isRegularFile)) {
                 assertThat(files)
                         .isNotEmpty()
                         .allSatisfy(file -> assertThat(

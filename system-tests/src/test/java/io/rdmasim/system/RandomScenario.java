@@ -22,49 +22,66 @@ final class RandomScenario {
                 "link_layer: infiniband, buffer: 8KiB",
                 "link_layer: roce, buffer: 16KiB",
                 "link_layer: roce, ip: ipv6, flow_control: none, buffer: 64KiB");
+        boolean roce = layer.contains("roce");
         String faults = IntStream.range(0, 2 + pick.random.nextInt(6))
-                .mapToObj(i -> pick.fault(layer.contains("roce")))
+                .mapToObj(i -> pick.fault(roce))
                 .collect(Collectors.joining(", "));
+        String transport = pick.oneOf("rc", "rc", "sdp", "rsocket");
+        String routing = pick.oneOf(
+                "routing: minhop",
+                "routing: ftree, lmc: 1",
+                "routing: updn, switches: leaf0, poll_interval: 500ms",
+                "sl2vl: [2], partitions: [{pkey: 5, full: all, sl: 3}]");
         String yaml = """
                 seed: %s
                 duration: 45s
                 fabric: {topology: '%s', timing: %s, start: %s, mtu: %s, link_training: 100ms, %s}
                 sm: {hosts: 'h%s', %s}
-                machines: [{hosts: 'h[0-3]', device: %s}, {hosts: 'h[4-7]', device: %s, path_cache: %s}]
+                machines: [{hosts: 'h[0-3]', device: %s}, {hosts: 'h[4-7]', device: %s, path_cache: %s}%s]
                 apps:
-                  - {app: server, hosts: 'h[0-1]', backlog: %s, accept_time: %s}
-                  - {app: client, hosts: 'h[1-7]', to: 'h[0-1]', connections: %s, heartbeat: 6s, echo_timeout: 2s, connect_timeout: %s,
+                  - {app: server, hosts: 'h[0-1]', backlog: %s, accept_time: %s, transport: %s}
+                  - {app: client, hosts: 'h[1-7]', to: 'h[0-1]', transport: %s, connections: %s, heartbeat: 6s, echo_timeout: 2s, connect_timeout: %s,
                      qp: {timeout: 14, retry_cnt: %s}, reconnect: {delay: 200ms, backoff: 2, max_delay: 1s, jitter: %s}}
                   - {app: %s, name: bulk, hosts: 'h[4-7]', pattern: permutation, bytes: %s, start: %sms, qp: {timeout: 15}, reconnect: {delay: 500ms}}
                   - {app: %s, name: tool, hosts: 'h[2-3]', to: 'h[6-7]', port: 9000, start: 2s, reconnect: {delay: 500ms}}
+                  - {app: nvmeof-target, hosts: 'h[2-3]', port: 4421, srq_depth: %s}
+                  - {app: nvmeof-host, hosts: h5, to: 'h[2-3]', port: 4421, paths: 2, reconnect_delay: 1s, rate_iops: 1, qp: {timeout: 14}}
+                  - {app: %s, name: stream, hosts: h4, to: h2, start: %sms}
                 faults: [%s]
                 """.formatted(
-                        seed,
-                        pick.oneOf("star:8", "fat-tree:4", "leaf-spine:leaves=4,spines=2,hosts=2"),
-                        pick.oneOf(timings),
-                        pick.oneOf("up", "cold"),
-                        pick.oneOf("1024", "4096"),
-                        layer,
-                        pick.random.nextInt(8),
-                        pick.oneOf(
-                                "routing: minhop",
-                                "routing: ftree, lmc: 1",
-                                "routing: updn, switches: leaf0, poll_interval: 500ms",
-                                "sl2vl: [2], partitions: [{pkey: 5, full: all, sl: 3}]"),
-                        pick.oneOf("hca", "rxe"),
-                        pick.oneOf("hca", "rxe"),
-                        pick.oneOf("false", "subscribed"),
-                        pick.oneOf("4", "1024"),
-                        pick.oneOf("0s", "5ms"),
-                        1 + pick.random.nextInt(2),
-                        pick.oneOf("1s", "5s"),
-                        pick.random.nextInt(7),
-                        pick.oneOf("0", "0.3", "full", "decorrelated"),
-                        pick.oneOf("write-bw", "send-bw", "read-bw"),
-                        pick.oneOf("100KB", "1MB"),
-                        pick.random.nextInt(3000),
-                        pick.oneOf("rping, count: 5", "rc-pingpong, iters: 5", "ud-pingpong, iters: 5"),
-                        faults);
+                seed,
+                pick.oneOf("star:8", "fat-tree:4", "leaf-spine:leaves=4,spines=2,hosts=2"),
+                pick.oneOf(timings),
+                pick.oneOf("up", "cold"),
+                pick.oneOf("1024", "4096"),
+                layer,
+                pick.random.nextInt(8),
+                routing,
+                pick.oneOf("hca", "rxe"),
+                pick.oneOf("hca", "rxe"),
+                pick.oneOf("false", "subscribed"),
+                roce || routing.contains("partitions")
+                        ? ""
+                        : pick.oneOf("", ", {ipoib: {}}", ", {ipoib: {mode: connected}}"),
+                pick.oneOf("4", "1024"),
+                pick.oneOf("0s", "5ms"),
+                transport,
+                transport,
+                1 + pick.random.nextInt(2),
+                pick.oneOf("1s", "5s"),
+                pick.random.nextInt(7),
+                pick.oneOf("0", "0.3", "full", "decorrelated"),
+                pick.oneOf("write-bw", "send-bw", "read-bw"),
+                pick.oneOf("100KB", "1MB"),
+                pick.random.nextInt(3000),
+                pick.oneOf("rping, count: 5", "rc-pingpong, iters: 5", "ud-pingpong, iters: 5"),
+                pick.oneOf("0", "8"),
+                pick.oneOf(
+                        "netpipe, size: 30000, async: true",
+                        "rstream, size: 3000, transfers: 50",
+                        roce ? "netpipe, max_size: 64" : "netperf, length: 50ms, socket_size: 8KiB, size: 1KiB"),
+                pick.random.nextInt(3000),
+                faults);
         return ScenarioFile.of(new ScenarioText(yaml, null));
     }
 

@@ -34,7 +34,7 @@ public final class Metrics {
 
     private Metrics() {}
 
-    public static NavigableMap<String, Number> of(Scenario scenario, Tally tally) {
+    public static NavigableMap<String, Number> of(Scenario scenario, Tally tally, List<Finding> findings) {
         Metrics metrics = new Metrics();
         USUAL_REJECTS.forEach(reason -> metrics.count("cm.rej." + reason, 0));
         tally.sums().forEach(metrics::count);
@@ -54,6 +54,9 @@ public final class Metrics {
                         .orElse(0));
         List.of(Peak.SA_QUEUE, Peak.BUFFER)
                 .forEach(peak -> metrics.count(peak.metric(), tally.peaks().getOrDefault(peak.metric(), 0L)));
+        metrics.seconds(Peak.NVME_IO_STALL.metric(), tally.peaks().getOrDefault(Peak.NVME_IO_STALL.metric(), 0L));
+        Stream.of(Finding.Kind.values()).forEach(kind -> metrics.count(kind.metric(), 0));
+        findings.forEach(finding -> metrics.count(finding.kind().metric(), finding.count()));
         metrics.management(scenario, tally);
         metrics.connections(tally.ends());
         metrics.recovery(tally.recoveries().toLongArray());
@@ -65,8 +68,8 @@ public final class Metrics {
 
     /** Every name that an expectation may use in this scenario. */
     public static Set<String> names(Scenario scenario) {
-        Set<String> names = new TreeSet<>(
-                of(scenario, new Observer(Detail.notableOnly()).totals()).keySet());
+        Set<String> names = new TreeSet<>(of(scenario, new Observer(Detail.notableOnly()).totals(), List.of())
+                .keySet());
         IntStream.rangeClosed(1, CmRej.LAST_REASON).forEach(reason -> names.add("cm.rej." + reason));
         return names;
     }

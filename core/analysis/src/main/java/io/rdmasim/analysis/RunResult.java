@@ -8,15 +8,22 @@ import java.util.List;
 import java.util.NavigableMap;
 
 /** What a run came to. It is the same however the run was executed. */
-public record RunResult(String digest, NavigableMap<String, Number> metrics, List<Expectation.Verdict> verdicts) {
+public record RunResult(
+        String digest,
+        NavigableMap<String, Number> metrics,
+        List<Expectation.Verdict> verdicts,
+        List<Finding> findings) {
     public static RunResult of(Scenario scenario, List<Expectation> expectations, Tally tally) {
-        NavigableMap<String, Number> metrics = Metrics.of(scenario, tally);
+        List<Finding> findings = Findings.of(
+                tally.clues(), node -> scenario.topology().node(node).name());
+        NavigableMap<String, Number> metrics = Metrics.of(scenario, tally, findings);
         return new RunResult(
                 tally.digest(),
                 metrics,
                 expectations.stream()
                         .map(expectation -> expectation.check(metrics))
-                        .toList());
+                        .toList(),
+                findings);
     }
 
     public boolean passed() {

@@ -31,6 +31,8 @@ public interface AppContext {
         return events().createId(PortSpace.TCP, handler);
     }
 
+    Sockets sockets(Sockets.Protocol protocol);
+
     /** Writes a line to the run's output. */
     void print(String line);
 

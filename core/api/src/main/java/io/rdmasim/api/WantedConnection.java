@@ -4,6 +4,8 @@ package io.rdmasim.api;
 public interface WantedConnection {
     void established(CmId id);
 
+    void established(StreamSocket socket);
+
     /** The established connection was lost, or else the current attempt failed. */
     void ended(Ending why);
 

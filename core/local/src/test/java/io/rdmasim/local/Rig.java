@@ -133,9 +133,11 @@ final class Rig {
     }
 
     List<String> output(String host) {
-        return events(host, Observation.Occurrence.PRINT).stream()
-                .map(Observation.Occurrence::text)
-                .toList();
+        return lines(host, Observation.Occurrence.PRINT);
+    }
+
+    List<String> kernelLog(String host) {
+        return lines(host, Observation.Occurrence.KERNEL_LOG);
     }
 
     /** Decoded from the captured bytes. Frames that are not RDMA are left out. */
@@ -190,6 +192,10 @@ final class Rig {
         return IntStream.range(1, times.size())
                 .mapToObj(i -> (times.get(i) - times.get(i - 1) + MILLISECOND / 2) / MILLISECOND)
                 .toList();
+    }
+
+    private List<String> lines(String host, String type) {
+        return events(host, type).stream().map(Observation.Occurrence::text).toList();
     }
 
     /** Version 1, or UDP in IPv4 or IPv6. */

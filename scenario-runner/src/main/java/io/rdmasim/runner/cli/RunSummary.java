@@ -68,6 +68,14 @@ final class RunSummary {
         summary.connections();
         summary.traffic();
         scenario.apps().forEach(app -> summary.app(app.name()));
+        summary.storage();
+        result.findings()
+                .forEach(finding -> summary.row(
+                        "finding",
+                        "%s%s: %s",
+                        finding.kind(),
+                        finding.count() > 1 ? ", " + finding.count() + " times; the first" : "",
+                        finding.message()));
         summary.row("digest", "%s", result.digest());
         summary.row("folder", "%s", folder);
         summary.expectations();
@@ -136,6 +144,17 @@ final class RunSummary {
         String completions = counts("wc.", "");
         if (!completions.isEmpty()) {
             row("completions", "%s", completions);
+        }
+    }
+
+    private void storage() {
+        if (result.measure("nvme.io_stall.max_s") > 0) {
+            row(
+                    "storage",
+                    "longest I/O %.3f s; %,d I/O errors, %,d controllers removed",
+                    result.measure("nvme.io_stall.max_s"),
+                    result.count("nvme.io_errors"),
+                    result.count("nvme.controllers_removed"));
         }
     }
 

@@ -1,15 +1,18 @@
 package io.rdmasim.formats.codec;
 
 import io.rdmasim.proto.AppTallyRecord;
+import io.rdmasim.proto.ClueRecord;
 import io.rdmasim.proto.ConnectionEndRecord;
 import io.rdmasim.proto.KeyedValue;
 import io.rdmasim.proto.NamedValue;
 import io.rdmasim.proto.SpellRecord;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.observe.Tally;
+import java.util.List;
 
 /** A shard's totals to and from their record. */
 public final class TallyCodec {
@@ -34,6 +37,12 @@ public final class TallyCodec {
                         .setKind(spell.kind().name())
                         .setFrom(spell.from())
                         .setUntil(spell.until())));
+        tally.clues()
+                .forEach(clue -> record.addClues(ClueRecord.newBuilder()
+                        .setKind(clue.kind().name())
+                        .setTime(clue.time())
+                        .setNode(clue.node())
+                        .addAllValues(clue.values())));
         return record.build();
     }
 
@@ -56,6 +65,13 @@ public final class TallyCodec {
         record.getSpellsList()
                 .forEach(spell -> tally.spells()
                         .add(new Spell(Spell.Kind.valueOf(spell.getKind()), spell.getFrom(), spell.getUntil())));
+        record.getCluesList()
+                .forEach(clue -> tally.clues()
+                        .add(new Clue(
+                                Clue.Kind.valueOf(clue.getKind()),
+                                clue.getTime(),
+                                clue.getNode(),
+                                List.copyOf(clue.getValuesList()))));
         return tally;
     }
 

@@ -84,7 +84,7 @@ public final class RunFolder {
         summary.put("wall_s", wall.toMillis() / 1000.0);
         summary.put("metrics", result.metrics());
         summary.put("expectations", result.verdicts());
-        summary.put("findings", List.of());
+        summary.put("findings", result.findings().stream().map(FindingJson::of).toList());
         summary.put("model_version", Scenario.MODEL_VERSION);
         summary.put("execution", execution);
         Json.write(folder.resolve(SUMMARY_FILE), summary);

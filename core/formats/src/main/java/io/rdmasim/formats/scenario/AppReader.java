@@ -11,6 +11,7 @@ import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Deployment;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -31,16 +32,28 @@ final class AppReader {
     private final Selectors selectors;
     private final Advice advice;
     private final long duration;
-    private final Map<String, Kind> builtIn;
+    private final Map<String, Kind> builtIn = new LinkedHashMap<>();
     private final CustomApps custom;
     private final Map<String, Setting> names = new HashMap<>();
 
-    AppReader(Fabric fabric, Selectors selectors, Advice advice, long seed, long duration, CustomApps custom) {
+    AppReader(
+            Fabric fabric,
+            Selectors selectors,
+            Advice advice,
+            long seed,
+            long duration,
+            CustomApps custom,
+            List<Setting> allApps) {
         this.selectors = selectors;
         this.advice = advice;
         this.duration = duration;
         this.custom = custom;
-        builtIn = new BuiltInApps(fabric, selectors, advice, seed).kinds();
+        Peers peers = new Peers(selectors, seed);
+        ConnectionReader connections = new ConnectionReader(fabric, advice);
+        new EchoApps(peers, connections, advice).addTo(builtIn);
+        new VerbsApps(fabric, peers, connections).addTo(builtIn);
+        new SocketApps(fabric, peers, connections).addTo(builtIn);
+        new NvmeApps(peers, connections, allApps).addTo(builtIn);
     }
 
     Deployment read(Setting item) {

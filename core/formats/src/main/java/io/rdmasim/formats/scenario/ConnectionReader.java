@@ -67,6 +67,20 @@ final class ConnectionReader {
                         qp.optionalInteger("gid_index", 0, roce ? MAX_ROCE_GIDS - 1 : 0)));
     }
 
+    /** For an app whose other transport settings are its protocol's. */
+    OptionalInt ackTimeoutOnly(Section app) {
+        return options(app.orEmpty("qp").section("timeout"), null).timeout();
+    }
+
+    /** Only a warning, so that --set can move an app from verbs to sockets. */
+    void warnOfRnrKeys(Section app) {
+        app.orEmpty("qp").entries().forEach((key, value) -> {
+            if (key.contains("rnr")) {
+                advice.warn(value, "has no effect on sockets, whose credits prevent RNR NAKs");
+            }
+        });
+    }
+
     static Backoff backoff(Section app, long defaultDelay) {
         Section policy = app.orEmpty("reconnect").section("delay", "backoff", "max_delay", "jitter", "attempts");
         long delay = policy.time("delay", defaultDelay);

@@ -10,23 +10,13 @@ import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.Machine;
-import io.rdmasim.sim.host.os.Cost;
-import io.rdmasim.sim.host.os.Costs;
-import io.rdmasim.sim.host.sa.PathCaching;
-import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Mtu;
 import io.rdmasim.sim.wire.PortInfo;
-import java.util.Arrays;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Reads the sections that describe the hardware: {@code fabric} and {@code machines}. */
+/** Reads {@code fabric}. */
 final class FabricReader {
     private static final long CABLE = 100 * NANOSECOND;
 
@@ -124,47 +114,5 @@ final class FabricReader {
                 section.choice("flow_control", "pfc", "none").equals("pfc"),
                 buffer(section, 256 << 10),
                 section.time("reconvergence", 50 * MILLISECOND));
-    }
-
-    /** A later entry adds to an earlier one for the same host. */
-    static IntFunction<Machine> machines(Setting machines, Fabric fabric, Selectors selectors) {
-        Machine[] byNode = new Machine[fabric.topology().nodes().size()];
-        Arrays.fill(
-                byNode,
-                new Machine(
-                        fabric.roce() == null ? DeviceModel.HCA : DeviceModel.RXE, Costs.standard(), PathCaching.OFF));
-        for (Setting item : machines.list()) {
-            Section machine = item.section("hosts", "device", "costs", "path_cache");
-            Optional<DeviceModel> device =
-                    machine.find("device").map(value -> value.choice(List.of(DeviceModel.values())));
-            List<String> keys = Stream.concat(Arrays.stream(Cost.values()).map(Cost::toString), Stream.of("jitter"))
-                    .toList();
-            Section costs = new Section(machine.orEmpty("costs"), keys);
-            for (Topology.NodeSpec host :
-                    machine.find("hosts").map(selectors::hosts).orElseGet(selectors::ordinaryHosts)) {
-                Machine before = byNode[host.id()];
-                byNode[host.id()] = new Machine(
-                        device.orElse(before.device()),
-                        changed(before.costs(), costs),
-                        machine.find("path_cache").map(FabricReader::caching).orElse(before.pathCaching()));
-            }
-        }
-        return node -> byNode[node];
-    }
-
-    private static PathCaching caching(Setting setting) {
-        if (setting.choice(List.of("true", "false", "subscribed", "yes", "no", "on", "off"))
-                .equals("subscribed")) {
-            return PathCaching.SUBSCRIBED;
-        }
-        return setting.flag() ? PathCaching.ON : PathCaching.OFF;
-    }
-
-    private static Costs changed(Costs base, Section changes) {
-        NavigableMap<Cost, Long> overrides = new TreeMap<>(base.overrides());
-        for (Cost cost : Cost.values()) {
-            changes.find(cost.toString()).ifPresent(value -> overrides.put(cost, value.time()));
-        }
-        return new Costs(overrides, changes.number("jitter", 0, 1, base.jitter()));
     }
 }

@@ -133,7 +133,7 @@ public final class ScenarioFile {
                 fabric,
                 cold,
                 managers,
-                FabricReader.machines(top.orEmpty("machines"), fabric, selectors),
+                MachineReader.read(top.orEmpty("machines"), fabric, selectors),
                 appsOf.apply(root),
                 List.of());
         faults = new FaultReader(
@@ -186,8 +186,10 @@ public final class ScenarioFile {
     private static Function<Setting, List<Deployment>> appReader(
             Fabric fabric, Selectors selectors, Advice advice, long seed, long duration, CustomApps custom) {
         return whole -> {
-            AppReader reader = new AppReader(fabric, selectors, advice, seed, duration, custom);
-            return top(whole).orEmpty("apps").list().stream().map(reader::read).toList();
+            List<Setting> apps = top(whole).orEmpty("apps").list();
+            return apps.stream()
+                    .map(new AppReader(fabric, selectors, advice, seed, duration, custom, apps)::read)
+                    .toList();
         };
     }
 

@@ -19,6 +19,8 @@ public final class TopologySpec {
     /** The next size up needs more LIDs than a subnet has. */
     private static final int MAX_RADIX = 56;
 
+    private static final int MAX_HOST_PORTS = 8;
+
     private TopologySpec() {}
 
     /** Anything else is a file's name. A drive letter is too short to be taken for a generator. */
@@ -35,7 +37,7 @@ public final class TopologySpec {
         String arguments = colon < 0 ? "" : formula.substring(colon + 1).strip();
         return requireAddressable(
                 switch (name) {
-                    case "star" -> Generators.star(count("star:N", arguments, Topology.MAX_PORTS));
+                    case "star" -> star(arguments);
                     case "fat-tree" -> fatTree(count("fat-tree:K", arguments, MAX_RADIX));
                     case "leaf-spine" -> leafSpine(arguments);
                     case "ring", "torus" -> torus(name, arguments);
@@ -52,6 +54,18 @@ public final class TopologySpec {
                     "the fabric needs %s LIDs, and a subnet has %s".formatted(topology.lidsNeeded(), Lid.MAX_UNICAST));
         }
         return topology;
+    }
+
+    /** Its hosts, and optionally {@code ports=P} for each. */
+    private static Topology star(String arguments) {
+        String[] parts = arguments.split(",", 2);
+        int hosts = count("star:N", parts[0].strip(), Topology.MAX_PORTS);
+        int ports = parts.length == 1 ? 1 : counts("star", "ports=P", parts[1])[0];
+        if (ports > MAX_HOST_PORTS) {
+            throw new IllegalArgumentException("a host may have at most " + MAX_HOST_PORTS + " ports");
+        }
+        requireFits(1, hosts, hosts * ports);
+        return Generators.star(hosts, ports);
     }
 
     private static Topology fatTree(int radix) {

@@ -1,6 +1,8 @@
 package io.rdmasim.formats.yaml;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.Units;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,5 +69,34 @@ public final class Section {
     /** The first choice is the default. */
     public String choice(String key, String... choices) {
         return find(key).map(value -> value.choice(List.of(choices))).orElse(choices[0]);
+    }
+
+    /** {@code off}, {@code none} and nvme-cli's -1 all stand for {@link Time#NEVER}. */
+    public long timeOrNever(String key, long fallback) {
+        return find(key)
+                .map(value -> value.text().matches("(?i)off|none|-1") ? Time.NEVER : value.time())
+                .orElse(fallback);
+    }
+
+    public int bytes(String key, int min, int max, int fallback) {
+        return (int) longBytes(key, min, max, fallback);
+    }
+
+    public long longBytes(String key, long min, long max, long fallback) {
+        long size = find(key).map(value -> value.parse(Units::bytes)).orElse(fallback);
+        if (find(key).isPresent() && (size < min || size > max)) {
+            throw require(key)
+                    .error(
+                            size < 1
+                                    ? "must be above 0"
+                                    : "must be " + (size < min ? "at least " + min : "at most " + max) + " bytes");
+        }
+        return size;
+    }
+
+    public void refuseBoth(String key, String other) {
+        if (find(key).isPresent() && find(other).isPresent()) {
+            throw require(other).error("give either '" + key + "' or '" + other + "'");
+        }
     }
 }

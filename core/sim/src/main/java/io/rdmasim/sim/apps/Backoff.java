@@ -9,6 +9,8 @@ import java.util.random.RandomGenerator;
  * @param attempts how many retries in a row are allowed
  */
 public record Backoff(long delay, double factor, long maxDelay, Jitter jitter, double spread, long attempts) {
+    public static final Backoff NONE = new Backoff(0, 1, 0, Jitter.PROPORTIONAL, 0, 0);
+
     /** How waits are spread out. */
     public enum Jitter {
         PROPORTIONAL,
@@ -19,7 +21,7 @@ public record Backoff(long delay, double factor, long maxDelay, Jitter jitter, d
     }
 
     /** The wait before retry number {@code retry}, counted from 0. */
-    long waitBefore(long retry, long lastWait, RandomGenerator random) {
+    public long waitBefore(long retry, long lastWait, RandomGenerator random) {
         double plain = delay == 0 ? 0 : Math.min((double) maxDelay, delay * StrictMath.pow(factor, (double) retry));
         double draw = random.nextDouble();
         return (long)

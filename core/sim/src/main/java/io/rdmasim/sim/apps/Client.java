@@ -61,6 +61,14 @@ public final class Client implements App {
         }
     }
 
+    static byte[] message(long sequence, long sentAt) {
+        return ByteBuffer.allocate(MESSAGE_BYTES)
+                .put(GREETING)
+                .putLong(sequence)
+                .putLong(sentAt)
+                .array();
+    }
+
     private final class Heartbeat extends Dialer {
         private final AppTimer timer = process.newTimer(this::timerExpired);
         private boolean proved;
@@ -96,17 +104,9 @@ public final class Client implements App {
             sentAt = process.now();
             awaitingEcho = true;
             sequence++;
-            endpoint.buffer().write(0, message());
+            endpoint.buffer().write(0, message(sequence, sentAt));
             endpoint.qp().postRecv(0, endpoint.buffer().sge(MESSAGE_BYTES, MESSAGE_BYTES));
             endpoint.qp().postSend(SendRequest.send(sequence, endpoint.buffer().sge(0, MESSAGE_BYTES)));
-        }
-
-        private byte[] message() {
-            return ByteBuffer.allocate(MESSAGE_BYTES)
-                    .put(GREETING)
-                    .putLong(sequence)
-                    .putLong(sentAt)
-                    .array();
         }
 
         @Override
@@ -121,7 +121,10 @@ public final class Client implements App {
 
         private void echoed(int length) {
             awaitingEcho = false;
-            process.report().checked(length, Arrays.equals(endpoint().buffer().read(MESSAGE_BYTES, length), message()));
+            process.report()
+                    .checked(
+                            length,
+                            Arrays.equals(endpoint().buffer().read(MESSAGE_BYTES, length), message(sequence, sentAt)));
             process.report().operation(sentAt, length);
             if (!proved) {
                 proved = true;

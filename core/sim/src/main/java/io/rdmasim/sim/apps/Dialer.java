@@ -32,11 +32,11 @@ abstract class Dialer {
     /** Times the wait before an attempt, then the attempt. */
     private final AppTimer timer;
 
+    private final Retries retries;
+
     private @Nullable CmId id;
     private @Nullable Endpoint endpoint;
     private boolean connected;
-    private long retries;
-    private long lastWait;
 
     /** {@code wanted} is null for a connection that the metrics are not to expect up at the end. */
     Dialer(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
@@ -45,6 +45,7 @@ abstract class Dialer {
         this.server = server;
         this.wanted = wanted;
         process = endpoints.process;
+        retries = new Retries(settings.backoff);
         timer = process.newTimer(this::timerExpired);
     }
 
@@ -87,7 +88,7 @@ abstract class Dialer {
     /** The connection has proved itself. */
     final void succeeded() {
         timer.cancel();
-        retries = 0;
+        retries.reset();
         if (wanted != null) {
             wanted.established(requireNonNull(id));
         }
@@ -102,10 +103,7 @@ abstract class Dialer {
             wanted.ended(why);
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (ended() && retries < settings.backoff.attempts()) {
-            lastWait = settings.backoff.waitBefore(retries++, lastWait, process.random());
-            timer.arm(lastWait);
-        } else {
+        if (!ended() || !retries.schedule(timer, process.random())) {
             process.report().error();
         }
     }

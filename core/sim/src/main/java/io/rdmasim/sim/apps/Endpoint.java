@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class Endpoint {
     private final ProtectionDomain pd;
     private final QueuePair qp;
+    private final @Nullable OwnQueue queue;
     private final List<MemoryRegion> regions = new ArrayList<>(1);
     private @Nullable ManualLink link;
     private @Nullable AddressHandle peerHandle;
 
-    Endpoint(ProtectionDomain pd, QueuePair qp) {
+    Endpoint(ProtectionDomain pd, QueuePair qp, @Nullable OwnQueue queue) {
+        this.queue = queue;
         this.pd = pd;
         this.qp = qp;
     }
@@ -31,6 +33,11 @@ final class Endpoint {
     MemoryRegion register(long bytes, int access) {
         regions.add(pd.regMr(bytes, access));
         return regions.get(regions.size() - 1);
+    }
+
+    /** Only if it has one to itself. */
+    OwnQueue queue() {
+        return requireNonNull(queue);
     }
 
     /** The first that was registered. */
@@ -62,6 +69,9 @@ final class Endpoint {
 
     void close() {
         qp.destroy();
+        if (queue != null) {
+            queue.close();
+        }
         regions.forEach(MemoryRegion::deregister);
         if (peerHandle != null) {
             peerHandle.destroy();

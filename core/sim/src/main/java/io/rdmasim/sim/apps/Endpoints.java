@@ -1,5 +1,6 @@
 package io.rdmasim.sim.apps;
 
+import io.rdmasim.api.Access;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
@@ -16,18 +17,25 @@ import java.util.function.Function;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A process's queue pairs, with the one protection domain and completion queue that they share on each device. */
+/** A process's queue pairs, with the protection domain and the completion queue that they share on each device. */
 final class Endpoints {
     final AppContext process;
     final QpOptions options;
 
     private final QpType type;
+    private final boolean plain;
     private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
     private @Nullable Shared shared;
 
     private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
 
     Endpoints(AppContext process, QpType type, QpOptions options) {
+        this(process, type, options, false);
+    }
+
+    /** A {@code plain} queue pair is like ibv_rc_pingpong's: it grants no remote access, and has a completion queue to itself. */
+    Endpoints(AppContext process, QpType type, QpOptions options, boolean plain) {
+        this.plain = plain;
         this.process = process;
         this.type = type;
         this.options = options;
@@ -49,12 +57,14 @@ final class Endpoints {
     /** The queue pair is in INIT. */
     Endpoint open(CmId id, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
         Shared on = onPresentDevice();
-        QpInit init = QpInit.of(type, on.cq, QpCapacity.of(sendDepth, receiveDepth));
+        OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
+        QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
         Endpoint endpoint =
-                new Endpoint(on.pd, options.manual() == null ? id.createQp(on.pd, init) : on.pd.createQp(init));
+                new Endpoint(on.pd, options.manual() == null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);
         if (options.manual() != null) {
             try {
-                endpoint.bringUpByHand(new ManualLink(process, endpoint.qp(), type, options));
+                endpoint.bringUpByHand(new ManualLink(
+                        process, endpoint.qp(), type, options, plain ? 0 : Access.REMOTE_WRITE | Access.REMOTE_READ));
             } catch (RdmaException e) {
                 endpoint.close();
                 throw e;

@@ -2,7 +2,6 @@ package io.rdmasim.sim.apps;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.api.Access;
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Device;
@@ -40,7 +39,7 @@ final class ManualLink {
     private @Nullable QpAddress peer;
 
     /** Moves it to INIT. */
-    ManualLink(AppContext process, QueuePair qp, QpType type, QpOptions options) {
+    ManualLink(AppContext process, QueuePair qp, QpType type, QpOptions options, int access) {
         this.qp = qp;
         this.type = type;
         this.options = options;
@@ -59,10 +58,7 @@ final class ManualLink {
         own = new QpAddress(attributes.lid(), qp.number(), process.random().nextInt(PSN_RANGE), gid);
         QpAttributes init =
                 QpAttributes.to(QpState.INIT).set(QpAttr.PORT, port).set(QpAttr.PKEY_INDEX, manual.pkeyIndex());
-        qp.modify(
-                type == QpType.UD
-                        ? init.set(QpAttr.QKEY, QKEY)
-                        : init.set(QpAttr.ACCESS_FLAGS, Access.REMOTE_WRITE | Access.REMOTE_READ));
+        qp.modify(type == QpType.UD ? init.set(QpAttr.QKEY, QKEY) : init.set(QpAttr.ACCESS_FLAGS, access));
     }
 
     QpAddress own() {

@@ -41,7 +41,7 @@ public final class PingPong implements App {
         this.process = process;
         this.settings = settings;
         this.pairing = pairing;
-        endpoints = new Endpoints(process, settings.type, settings.qp);
+        endpoints = new Endpoints(process, settings.type, settings.qp, true);
     }
 
     @Override
@@ -81,13 +81,13 @@ public final class PingPong implements App {
 
         @Override
         void failed(WorkCompletion completion) {
-            printFailure(completion);
+            requireNonNull(rally).printFailure(completion);
         }
 
         @Override
         void failed(RdmaException refusal) {
             // Only a subnet that is not up yet is worth waiting for.
-            if (refusal.errno() != Errno.EAGAIN) {
+            if (!over && refusal.errno() != Errno.EAGAIN) {
                 over = true;
                 process.print(String.valueOf(refusal.getMessage()));
             }
@@ -123,14 +123,8 @@ public final class PingPong implements App {
 
         @Override
         void failed(WorkCompletion completion) {
-            printFailure(completion);
+            requireNonNull(rally).printFailure(completion);
         }
-    }
-
-    private void printFailure(WorkCompletion completion) {
-        WcStatus status = completion.status();
-        process.print(
-                "Failed status " + status.description() + " (" + status.number() + ") for wr_id " + completion.wrId());
     }
 
     /** One side of the exchange. One buffer serves both ways. */
@@ -165,6 +159,9 @@ public final class PingPong implements App {
         void completed(WorkCompletion completion) {
             if (completion.wrId() == SEND_ID) {
                 sent++;
+            } else if (completion.wrId() != RECEIVE_ID) {
+                printFailure(completion);
+                throw new RdmaException(Errno.EPROTO, "a completion for no request");
             } else {
                 received++;
                 postReceive();
@@ -176,6 +173,16 @@ public final class PingPong implements App {
             if (sent == settings.iterations && received == settings.iterations) {
                 printResult();
             }
+        }
+
+        void printFailure(WorkCompletion completion) {
+            WcStatus status = completion.status();
+            process.print(
+                    status == WcStatus.SUCCESS
+                            ? "Completion for unknown wr_id " + (int) completion.wrId()
+                            : "Failed status " + status.description() + " (" + status.number() + ") for wr_id "
+                                    + (int) completion.wrId());
+            process.print("parse WC failed " + endpoint.queue().lastPolled());
         }
 
         private void sendIfDue() {

@@ -3,6 +3,7 @@ package io.rdmasim.sim.apps;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.PortSpace;
+import io.rdmasim.api.SocketOptions;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,11 @@ public record QpOptions(
             timeout.ifPresent(id::setAckTimeout);
             minRnrTimer.ifPresent(id::setMinRnrTimer);
         }
+    }
+
+    public SocketOptions forSockets() {
+        SocketOptions options = SocketOptions.DEFAULT.withRetryCount(retryCount);
+        return timeout.isPresent() ? options.withAckTimeout(timeout.getAsInt()) : options;
     }
 
     ConnParam connParam() {

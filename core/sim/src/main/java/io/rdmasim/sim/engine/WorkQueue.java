@@ -8,6 +8,7 @@ public final class WorkQueue {
     private final ArrayDeque<Runnable> items = new ArrayDeque<>(2);
     private final LongSupplier serviceTime;
     private final Timer timer;
+    private boolean running;
 
     public WorkQueue(Clock clock, LongSupplier serviceTime) {
         this.serviceTime = serviceTime;
@@ -19,13 +20,26 @@ public final class WorkQueue {
         startNext();
     }
 
+    /** From inside an item: it takes this much longer, and ends with {@code rest}. */
+    public void prolong(long duration, Runnable rest) {
+        items.addFirst(rest);
+        timer.arm(duration);
+    }
+
+    /** Whether the caller is inside an item. */
+    public boolean isRunning() {
+        return running;
+    }
+
     /** Items waiting or in service. */
     public int length() {
         return items.size();
     }
 
     private void finishOne() {
+        running = true;
         items.remove().run();
+        running = false;
         startNext();
     }
 

@@ -13,8 +13,14 @@ public final class Generators {
 
     private Generators() {}
 
-    public static Topology star(int hosts) {
-        return leafSpine(1, 0, hosts);
+    /** With several ports to a host, the switch takes all the first ports, then all the second, and so on. */
+    public static Topology star(int hosts, int portsPerHost) {
+        Generators fabric = new Generators();
+        int leaf = fabric.hostsAndLeaves(1, hosts, hosts * portsPerHost, portsPerHost);
+        for (int at = hosts; at < hosts * portsPerHost; at++) {
+            fabric.cable(leaf, at + 1, at % hosts, at / hosts + 1);
+        }
+        return fabric.topology;
     }
 
     /** Two levels, with one cable from each leaf to each spine. */
@@ -97,9 +103,13 @@ public final class Generators {
 
     /** Returns the first leaf's id. */
     private int hostsAndLeaves(int leafCount, int hostsPerLeaf, int leafPorts) {
+        return hostsAndLeaves(leafCount, hostsPerLeaf, leafPorts, 1);
+    }
+
+    private int hostsAndLeaves(int leafCount, int hostsPerLeaf, int leafPorts, int hostPorts) {
         int hosts = leafCount * hostsPerLeaf;
         for (int host = 0; host < hosts; host++) {
-            topology.add("h" + host, "h" + host, Kind.HOST, HOST_GUIDS + 16L * (host + 1), 1);
+            topology.add("h" + host, "h" + host, Kind.HOST, HOST_GUIDS + 16L * (host + 1), hostPorts);
         }
         int leaves = switches("leaf", leafCount, leafPorts);
         for (int host = 0; host < hosts; host++) {

@@ -2,6 +2,7 @@ package io.rdmasim.sim.host;
 
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.StreamSocket;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
@@ -113,6 +114,11 @@ final class AppLedger implements AppReport {
 
         Slot(int index) {
             this.index = index;
+        }
+
+        @Override
+        public void established(StreamSocket socket) {
+            established(((SocketLayer.Connection) socket).id());
         }
 
         @Override

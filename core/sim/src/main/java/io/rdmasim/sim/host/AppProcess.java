@@ -6,18 +6,24 @@ import io.rdmasim.api.AppReport;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.EventChannel;
+import io.rdmasim.api.Sockets;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.VerbsContext;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of an app, from its start to its death. */
-final class AppProcess implements AppContext {
+/** One run of an app, from its start to its death. The upper layers see more of it than the app does. */
+public final class AppProcess implements AppContext {
     private final Host host;
     private final Kernel kernel;
     private final RandomGenerator random;
@@ -25,6 +31,9 @@ final class AppProcess implements AppContext {
     private final Clock clock;
     private final AppThread thread;
     private final IdChannel channel;
+    private final Map<Sockets.Protocol, Sockets> sockets = new EnumMap<>(Sockets.Protocol.class);
+    private final List<Driver> drivers = new ArrayList<>(0);
+    private final List<Runnable> exitHooks = new ArrayList<>(0);
     private @Nullable VerbsContext verbs;
 
     AppProcess(Host host, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
@@ -48,15 +57,41 @@ final class AppProcess implements AppContext {
     void kill(boolean kernelSurvives) {
         clock.stop();
         if (kernelSurvives) {
-            channel.close();
-            if (verbs != null) {
-                verbs.close();
-            }
+            exitHooks.forEach(Runnable::run);
+            releaseNext();
         }
     }
 
+    /** With those that drivers hold for it. */
     List<RdmaId> ids() {
-        return channel.ids();
+        return Stream.concat(Stream.of(channel), drivers.stream().map(Driver::ids))
+                .flatMap(each -> each.ids().stream())
+                .toList();
+    }
+
+    public Kernel kernel() {
+        return kernel;
+    }
+
+    public AppThread thread() {
+        return thread;
+    }
+
+    /** A driver that works for this process. It is left loaded when the process exits. */
+    public Driver load(String name) {
+        Driver driver = kernel.load(name);
+        drivers.add(driver);
+        return driver;
+    }
+
+    /** Not after a crash. */
+    public void onExit(Runnable hook) {
+        exitHooks.add(hook);
+    }
+
+    @Override
+    public Sockets sockets(Sockets.Protocol protocol) {
+        return sockets.computeIfAbsent(protocol, unused -> host.sockets().open(this, protocol));
     }
 
     @Override
@@ -106,5 +141,19 @@ final class AppProcess implements AppContext {
     @Override
     public AppReport report() {
         return ledger;
+    }
+
+    /** The queue pairs go last, so until then they still answer. */
+    private void releaseNext() {
+        while (channel.destroyOldest()) {
+            long pause = host.cpu().time(Cost.RELEASE_ID);
+            if (pause > 0) {
+                kernel.adapter().clock().after(pause, this::releaseNext);
+                return;
+            }
+        }
+        if (verbs != null) {
+            verbs.close();
+        }
     }
 }

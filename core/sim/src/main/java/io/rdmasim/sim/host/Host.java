@@ -9,7 +9,6 @@ import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.nic.PacketFilter;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.os.Cpu;
@@ -38,9 +37,10 @@ public final class Host extends ManagedNode {
 
     private final Fabric fabric;
     private final Machine machine;
+    private final SocketLayer sockets;
     private final Cpu cpu;
     private final PacketFilter filter = new PacketFilter();
-    private final List<Consumer<MadHost>> services = new ArrayList<>();
+    private final List<Consumer<? super Kernel>> services = new ArrayList<>();
     private final List<InstalledApp> apps = new ArrayList<>();
     private @Nullable Kernel kernel;
     private int boots;
@@ -51,16 +51,18 @@ public final class Host extends ManagedNode {
     private int appPauses;
     private int deviceRemovals;
 
-    public Host(int id, Fabric fabric, Machine machine, Shard shard, Observer observer, long seed) {
+    public Host(
+            int id, Fabric fabric, Machine machine, SocketLayer sockets, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed);
         this.fabric = fabric;
         this.machine = machine;
+        this.sockets = sockets;
         cpu = new Cpu(this, machine.costs());
         kernel = new Kernel(this, fabric, machine, boots++);
     }
 
     /** Starts a service in the kernel, now and after each boot. */
-    public void install(Consumer<MadHost> service) {
+    public void install(Consumer<? super Kernel> service) {
         services.add(service);
         if (kernel != null) {
             service.accept(kernel);
@@ -138,7 +140,7 @@ public final class Host extends ManagedNode {
 
     public void restoreDevice() {
         if (--deviceRemovals == 0 && kernel != null) {
-            kernel.adapter().restore();
+            kernel.restoreDevice();
         }
     }
 
@@ -159,9 +161,16 @@ public final class Host extends ManagedNode {
         return counts;
     }
 
-    /** Adds the state that its apps' connections are in. */
+    /** Adds the state that its apps' connections and its drivers are in. */
     public void report(long time, Tally totals) {
         apps.forEach(app -> app.report(time, totals));
+        if (kernel != null) {
+            kernel.report(time, totals);
+        }
+    }
+
+    SocketLayer sockets() {
+        return sockets;
     }
 
     Cpu cpu() {

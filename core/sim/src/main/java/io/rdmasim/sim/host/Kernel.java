@@ -16,6 +16,7 @@ import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.rdmacm.InfinibandNetwork;
 import io.rdmasim.sim.host.rdmacm.Network;
 import io.rdmasim.sim.host.rdmacm.RdmaCm;
@@ -24,11 +25,18 @@ import io.rdmasim.sim.host.rxe.Transports;
 import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
-import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.Quirks;
+import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Everything on a host that a crash destroys. */
@@ -38,7 +46,15 @@ public final class Kernel implements MadHost {
     private final Adapter adapter;
     private final MadLayer mads;
     private final Network network;
+    private final IbCm cm;
     private final RdmaCm rdmaCm;
+    private final Machine machine;
+    private final int boot;
+    private final Set<Driver> drivers = new LinkedHashSet<>();
+    private final Map<Class<?>, Object> modules = new LinkedHashMap<>();
+    private final List<Runnable> deviceListeners = new ArrayList<>();
+    private final List<Runnable> removalListeners = new ArrayList<>(0);
+    private final List<Port> cabledPorts;
 
     /** For ports 1, 2, ...; none on InfiniBand. */
     private final List<EthernetInterface> interfaces = new ArrayList<>();
@@ -48,10 +64,15 @@ public final class Kernel implements MadHost {
 
     Kernel(Host host, Fabric fabric, Machine machine, int boot) {
         this.host = host;
-        DeviceModel device = machine.device();
+        this.boot = boot;
+        this.machine = machine;
+        Quirks device = machine.quirks();
         clock = new Clock(host);
         Topology topology = fabric.topology();
         RoceSettings roce = fabric.roce();
+        cabledPorts = topology.cabledPorts(host.id()).stream()
+                .map(end -> host.port(end.port()))
+                .toList();
         int defaultPort = topology.defaultPort(host.id()).port();
         List<AdapterPort> ports = new ArrayList<>();
         for (int number = 1; number <= host.spec().portCount(); number++) {
@@ -71,9 +92,10 @@ public final class Kernel implements MadHost {
                         adapter.defaultPort(),
                         interfaces.get(defaultPort - 1),
                         new WorkQueue(clock, host.cpu().times(Cost.RESOLVE_ADDR)));
+        cm = new IbCm(adapter, mads, host.cpu(), machine.cmWorkers(), host.random("ib-cm-" + boot));
         rdmaCm = new RdmaCm(
                 adapter,
-                new IbCm(adapter, mads, host.cpu(), host.random("ib-cm-" + boot)),
+                cm,
                 network,
                 name -> addressOf(topology.node(name), roce != null && roce.ipv6()),
                 host.cpu(),
@@ -109,7 +131,73 @@ public final class Kernel implements MadHost {
         powerListeners.add(listener);
     }
 
+    public IbCm cm() {
+        return cm;
+    }
+
+    public Machine machine() {
+        return machine;
+    }
+
+    public Cpu cpu() {
+        return host.cpu();
+    }
+
+    /** A stream of its own for each purpose and boot. */
+    public RandomGenerator random(String purpose) {
+        return host.random(purpose + "-" + boot);
+    }
+
+    /** Of a host's name or an IP address; null if it is neither. */
+    public @Nullable Gid addressOf(String name) {
+        return rdmaCm.addressOf(name);
+    }
+
+    /** Only on InfiniBand. */
+    public void resolveAddressesBy(InfinibandNetwork.Arp arp) {
+        ((InfinibandNetwork) network).use(arp);
+    }
+
+    /** When the adapter is back after a removal. */
+    public void onDeviceAdded(Runnable listener) {
+        deviceListeners.add(listener);
+    }
+
+    /** Just before the adapter goes. */
+    public void onDeviceRemoval(Runnable listener) {
+        removalListeners.add(listener);
+    }
+
+    public List<Port> cabledPorts() {
+        return cabledPorts;
+    }
+
+    public Driver load(String name) {
+        Driver driver = new Driver(host, this, name);
+        drivers.add(driver);
+        return driver;
+    }
+
+    /** The one of its type since the boot, made at its first use. */
+    public <T> T module(Class<T> type, Function<Kernel, T> loader) {
+        return type.cast(modules.computeIfAbsent(type, unused -> loader.apply(this)));
+    }
+
+    void unloaded(Driver driver) {
+        drivers.remove(driver);
+    }
+
+    void report(long time, Tally totals) {
+        drivers.forEach(driver -> driver.report(time, totals));
+    }
+
+    void restoreDevice() {
+        adapter.restore();
+        deviceListeners.forEach(Runnable::run);
+    }
+
     void powerLost() {
+        drivers.forEach(driver -> driver.clock().stop());
         powerListeners.forEach(Runnable::run);
         clock.stop();
     }
@@ -149,10 +237,11 @@ public final class Kernel implements MadHost {
     /** The ids go first, so that their peers are still told. */
     void removeDevice() {
         rdmaCm.deviceRemoved();
+        removalListeners.forEach(Runnable::run);
         adapter.remove();
     }
 
-    private AdapterPort addPort(Port port, DeviceModel device, List<Gid> addresses) {
+    private AdapterPort addPort(Port port, Quirks device, List<Gid> addresses) {
         Transmitter transmitter =
                 new Transmitter(port, clock, host.cpu().times(Cost.SEND_PACKET), packet -> host.emit(packet, port));
         if (port.isEthernet()) {

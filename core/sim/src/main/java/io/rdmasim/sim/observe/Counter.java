@@ -37,7 +37,16 @@ public enum Counter {
     SA_REPORTS("sa.reports"),
     CREDIT_STALLS("credits.stalls"),
     PFC_PAUSES("pfc.pauses"),
-    ROUTING_UPDATES("routing.updates");
+    ROUTING_UPDATES("routing.updates"),
+    SDP_COPIED_BYTES("sdp.copied_bytes"),
+    SDP_READ_BYTES("sdp.read_bytes"),
+    SDP_WRITTEN_BYTES("sdp.written_bytes"),
+    SDP_MODE_CHANGES("sdp.mode_changes"),
+    IPOIB_CONNECTIONS("ipoib.connections"),
+    IPOIB_FAILOVERS("ipoib.failovers"),
+    TCP_RETRANSMITS("tcp.retransmits"),
+    NVME_IO_ERRORS("nvme.io_errors"),
+    NVME_CONTROLLERS_REMOVED("nvme.controllers_removed");
 
     private final String metric;
 

@@ -21,6 +21,9 @@ public sealed interface Observation {
         /** The type of the event whose text is a line that an app printed. */
         public static final String PRINT = "app.print";
 
+        /** Likewise for a line of the kernel's log. */
+        public static final String KERNEL_LOG = "kernel.log";
+
         public long value(int field) {
             return switch (field) {
                 case 0 -> first;
@@ -47,8 +50,11 @@ public sealed interface Observation {
             return values;
         }
 
-        /** As the kernel prints a tracepoint, after its time. */
+        /** As the kernel prints a tracepoint or a line of its log, after its time. */
         public String traceLine() {
+            if (type.name().equals(KERNEL_LOG)) {
+                return text;
+            }
             StringJoiner line = new StringJoiner(" ").add(type.name() + ":");
             fields().forEach((name, value) -> line.add(name + "=" + value));
             return line.toString();

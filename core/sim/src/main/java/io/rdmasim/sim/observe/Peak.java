@@ -4,7 +4,9 @@ package io.rdmasim.sim.observe;
 public enum Peak {
     SA_QUEUE("sa.queue.max"),
     /** The fullest queue of a port of a switch. */
-    BUFFER("buffer.max_bytes");
+    BUFFER("buffer.max_bytes"),
+    /** The longest that one I/O took. */
+    NVME_IO_STALL("nvme.io_stall.max_s");
 
     private final String metric;
 

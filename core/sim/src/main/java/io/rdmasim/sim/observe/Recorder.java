@@ -2,9 +2,12 @@ package io.rdmasim.sim.observe;
 
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Entity;
+import java.util.function.Supplier;
 
 /** One node's way into its shard's {@link Observer}, and the keeper of that node's digest. */
 public final class Recorder {
+    private static final EventType KERNEL_LOG = EventType.notable(Observation.Occurrence.KERNEL_LOG);
+
     private final Entity node;
     private final Observer observer;
     private final boolean capturing;
@@ -45,6 +48,22 @@ public final class Recorder {
     public void say(EventType type, long first, String text) {
         witness(Digest.fold(Digest.fold(type.fingerprint(), first), text));
         observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, 0, 0, text));
+    }
+
+    /** A line of the kernel's log. */
+    public void log(String line) {
+        say(KERNEL_LOG, 0, line);
+    }
+
+    /** A line that is logged only when tracing, so it is no part of the digest. */
+    public void debug(Supplier<String> line) {
+        if (tracing) {
+            observer.record(new Observation.Occurrence(node.now(), node.id(), KERNEL_LOG, 0, 0, 0, line.get()));
+        }
+    }
+
+    public void note(Clue.Kind kind, long... values) {
+        observer.tally().clues().add(Clue.of(kind, node.now(), node.id(), values));
     }
 
     /** Folds something that happened now into the digest. */

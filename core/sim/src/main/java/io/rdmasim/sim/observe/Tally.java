@@ -19,6 +19,7 @@ public final class Tally {
     private final LongArrayList recoveries = new LongArrayList();
     private final List<ConnectionEnd> ends = new ArrayList<>();
     private final List<Spell> spells = new ArrayList<>();
+    private final List<Clue> clues = new ArrayList<>();
 
     public void add(String name, long amount) {
         sums.merge(name, amount, Long::sum);
@@ -71,6 +72,10 @@ public final class Tally {
         return spells;
     }
 
+    public List<Clue> clues() {
+        return clues;
+    }
+
     public void merge(Tally other) {
         other.sums.forEach(this::add);
         other.peaks.forEach(this::peak);
@@ -80,6 +85,7 @@ public final class Tally {
         recoveries.addAll(other.recoveries);
         ends.addAll(other.ends);
         spells.addAll(other.spells);
+        clues.addAll(other.clues);
     }
 
     /** The nodes' digests folded in order, as hexadecimal. */

@@ -2,9 +2,7 @@ package io.rdmasim.sim.scenario;
 
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.sim.apps.Client;
 import io.rdmasim.sim.apps.Pairing;
-import io.rdmasim.sim.apps.Server;
 import io.rdmasim.sim.engine.RandomStreams;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import java.util.ArrayList;
@@ -28,22 +26,16 @@ public final class Placements {
         return programs;
     }
 
-    public static NavigableMap<Integer, Function<AppContext, App>> servers(
-            List<NodeSpec> hosts, Server.Settings settings) {
-        return each(hosts, process -> new Server(process, settings));
-    }
-
     /** Each client takes the next {@code fanout} servers in turn, so no server has more than one client above another. */
     public static NavigableMap<Integer, Function<AppContext, App>> clients(
-            List<NodeSpec> hosts, List<NodeSpec> servers, int fanout, Client.Settings settings) {
+            List<NodeSpec> hosts, List<NodeSpec> servers, int fanout, BiFunction<AppContext, List<String>, App> app) {
         NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
         for (int i = 0; i < hosts.size(); i++) {
             long first = (long) i * fanout;
             programs.put(
                     hosts.get(i).id(),
-                    process -> new Client(
+                    process -> app.apply(
                             process,
-                            settings,
                             LongStream.range(first, first + fanout)
                                     .mapToObj(n -> servers.get((int) (n % servers.size()))
                                             .name())

@@ -2,18 +2,23 @@ package io.rdmasim.sim.scenario;
 
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
+import io.rdmasim.api.Sockets;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
+import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.subnet.SubnetPlan;
 import io.rdmasim.sim.subnet.SubnetService;
+import io.rdmasim.sim.ulp.ipoib.IpStack;
+import io.rdmasim.sim.ulp.rsocket.Rsocket;
+import io.rdmasim.sim.ulp.sdp.SdpSocket;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -61,7 +66,14 @@ public final class ShardBuilder {
     private Node node(int id, Shard shard, Observer observer) {
         Fabric fabric = scenario.fabric();
         Node node = !scenario.topology().node(id).isSwitch()
-                ? new Host(id, fabric, scenario.machines().apply(id), shard, observer, scenario.seed())
+                ? new Host(
+                        id,
+                        fabric,
+                        scenario.machines().apply(id),
+                        ShardBuilder::sockets,
+                        shard,
+                        observer,
+                        scenario.seed())
                 : fabric.roce() == null
                         ? new Switch(id, fabric, shard, observer, scenario.seed())
                         : new EthernetSwitch(id, fabric, shard, observer, scenario.seed());
@@ -74,7 +86,14 @@ public final class ShardBuilder {
         return node;
     }
 
+    private static Sockets sockets(AppProcess process, Sockets.Protocol protocol) {
+        return protocol == Sockets.Protocol.SDP ? SdpSocket.open(process) : Rsocket.open(process);
+    }
+
     private void install(Host host) {
+        if (scenario.machines().apply(host.id()).ipoib() != null) {
+            host.install(kernel -> kernel.resolveAddressesBy(IpStack.of(kernel)));
+        }
 
         for (int index = 0; index < scenario.apps().size(); index++) {
             Deployment app = scenario.apps().get(index);

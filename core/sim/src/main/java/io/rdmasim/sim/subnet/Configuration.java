@@ -11,6 +11,7 @@ import io.rdmasim.sim.wire.SwitchInfo;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a routed subnet to the fabric: LIDs, then tables, then port states. It sends only what differs. */
@@ -20,6 +21,9 @@ final class Configuration {
 
     /** By switch GUID, the tables that are known to be in place. */
     private final Long2ObjectHashMap<ForwardingTable> programmed = new Long2ObjectHashMap<>();
+
+    /** The GUIDs of the ports that the last sweep found. */
+    private final LongHashSet known = new LongHashSet();
 
     Configuration(SmpQueue smps, PortPolicy policy) {
         this.smps = smps;
@@ -37,15 +41,20 @@ final class Configuration {
 
     /**
      * {@code afresh} takes nothing in the ports' own tables for granted. With {@code reregister} every adapter is told that
-     * the administrator does not know it; without, only those that had another manager.
+     * the administrator does not know it; without, only those that had another manager, or were out of reach without going down.
      */
     void writeAddressesAndTables(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
         for (SubnetPort port : subnet.endPorts) {
+            boolean wasCutOff = !known.isEmpty()
+                    && !known.contains(port.guid)
+                    && port.info().state() == PortState.ACTIVE;
             port.mustReregister = !port.node.isSwitch
                     && port.info().smLid() != Lid.NONE
-                    && (reregister || port.info().smLid() != subnet.managerLid());
+                    && (reregister || wasCutOff || port.info().smLid() != subnet.managerLid());
             setIfDifferent(subnet, port);
         }
+        known.clear();
+        subnet.endPorts.forEach(port -> known.add(port.guid));
         for (SubnetPort port : subnet.linkEnds) {
             if (afresh
                     || port.info().state() != PortState.ACTIVE

@@ -36,4 +36,15 @@ public record CmRej(int senderId, int receiverId, int answers, int reason, long 
                 /* senderGuid= */ in.getLong(),
                 in.skip(UNUSED_INFO_BITS).bytes(PRIVATE_DATA_BYTES));
     }
+
+    /** As ibcm_reject_msg gives the reasons that this model sends. */
+    public static String describe(int reason) {
+        return switch (reason) {
+            case TIMEOUT -> "timeout";
+            case INVALID_SERVICE_ID -> "invalid service ID";
+            case STALE_CONNECTION -> "stale conn";
+            case CONSUMER_DEFINED -> "consumer defined";
+            default -> "unrecognized reason";
+        };
+    }
 }

@@ -1,15 +1,10 @@
 package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.PortSpace;
 
 /** What rdma_cm puts before the consumer's private data in a REQ or a SIDR_REQ. */
 public record IpCmHeader(int sourcePort, Gid source, Gid destination) {
     public static final int BYTES = 36;
-
-    public static long serviceId(PortSpace space, int port) {
-        return ((space == PortSpace.TCP ? 0x0106L : 0x0111L) << 16) | port;
-    }
 
     public static IpCmHeader decode(Payload privateData) {
         BitReader in = new BitReader(privateData.slice(0, BYTES).toArray(), 1);

@@ -2,6 +2,8 @@ package io.rdmasim.sim.wire;
 
 /** Converts between an MTU in bytes and its code on the wire. */
 public final class Mtu {
+    public static final int LEAST = 256;
+
     private Mtu() {}
 
     public static boolean isValid(long bytes) {

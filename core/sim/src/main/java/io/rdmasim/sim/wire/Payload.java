@@ -2,6 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.sim.engine.Digest;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,10 @@ public final class Payload {
     public void copyTo(byte[] target, int at) {
         if (bytes != null) {
             System.arraycopy(bytes, (int) offset, target, at, length);
+            return;
+        }
+        if (pattern == ZEROS) {
+            Arrays.fill(target, at, at + length, (byte) 0);
             return;
         }
         for (int i = 0; i < length; i++) {

@@ -12,6 +12,7 @@ import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.mad.Resender;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.verbs.DeviceModel;
+import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.wire.CmDrep;
@@ -56,6 +57,7 @@ public final class CmConnection {
     private int packetLifeTime;
     private int maxRetries;
     private long resendInterval;
+    private boolean collided;
 
     CmConnection(IbCm cm, int localId, Path peer) {
         this.cm = cm;
@@ -75,6 +77,11 @@ public final class CmConnection {
         return remoteId;
     }
 
+    /** The local port that it uses. */
+    public int port() {
+        return peer.port();
+    }
+
     public long remoteGuid() {
         return remoteGuid;
     }
@@ -85,6 +92,9 @@ public final class CmConnection {
      */
     public QpAttributes attributesFor(QpState next) {
         boolean known = state.knowsPeer() || (next == QpState.INIT && state.awaitsRep());
+        if (state == CmState.IDLE && remote != null) {
+            cm.adapter().recorder().note(Clue.Kind.ATTRIBUTES_REFUSED, remoteGuid, remoteId);
+        }
         QpAttributes attributes = QpAttributes.to(next);
         switch (next) {
             case INIT -> {
@@ -205,7 +215,15 @@ public final class CmConnection {
         cm.remove(this);
     }
 
-    boolean trySendDreq() {
+    /** The peer has used this connection's queue pair again, so it must have forgotten it. */
+    @SuppressWarnings("EnumOrdinal") // The state's number in Linux.
+    void takeDownAsStale() {
+        collided = true;
+        cm.adapter().recorder().note(Clue.Kind.QPN_COLLISION, remoteGuid, remoteQpn(), localId, state.ordinal());
+        trySendDreq();
+    }
+
+    private boolean trySendDreq() {
         if (state != CmState.ESTABLISHED) {
             trace(IcmTrace.DREQ_SKIPPED);
             return false;
@@ -286,6 +304,10 @@ public final class CmConnection {
         // So timewait guards neither the peer's id nor its QPN.
         if (remote != null && (next == CmState.IDLE || next == CmState.TIMEWAIT)) {
             cm.forgetPeer(this);
+            if (collided) {
+                collided = false;
+                cm.adapter().recorder().note(Clue.Kind.QPN_RELEASED, localId);
+            }
         }
         if (next == CmState.TIMEWAIT) {
             timewait = cm.adapter().clock().timer(this::timewaitEnded);
@@ -328,7 +350,8 @@ public final class CmConnection {
         enter(state.awaitsRtu() ? CmState.TIMEWAIT : CmState.IDLE);
     }
 
-    private void sendDrep() {
+    /** In DREQ_RCVD. */
+    public void sendDrep() {
         enter(CmState.TIMEWAIT);
         trace(IcmTrace.SEND_DREP);
         send(new CmDrep(localId, remoteId));

@@ -83,7 +83,9 @@ final class CmReceiver {
                     new CmRej(0, request.senderId(), CmMessage.ANSWERS_REQ, reason, 0, Payload.EMPTY),
                     transactionId,
                     from);
-            takeDown(stale);
+            if (stale != null) {
+                stale.takeDownAsStale();
+            }
         }
         return listener;
     }
@@ -118,7 +120,7 @@ final class CmReceiver {
                     transactionId,
                     from);
             trace(IcmTrace.STALECONN_ERR, reply.senderId(), reply.receiverId());
-            takeDown(stale);
+            stale.takeDownAsStale();
             return;
         }
         connection.learn(reply);
@@ -214,13 +216,6 @@ final class CmReceiver {
     /** These tracepoints show the ids as the received message has them, so the peer's is the local one. */
     private void trace(IcmTrace point, int senderId, int receiverId) {
         point.emit(cm.adapter().recorder(), senderId, receiverId, CmState.IDLE);
-    }
-
-    /** The peer has used the queue pair of this older connection again, so it must have forgotten it. */
-    private static void takeDown(@Nullable CmConnection stale) {
-        if (stale != null) {
-            stale.trySendDreq();
-        }
     }
 
     private static void sendMra(CmConnection connection, int answers) {

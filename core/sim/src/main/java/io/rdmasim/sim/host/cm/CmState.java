@@ -18,11 +18,11 @@ public enum CmState {
     SIDR_REQ_SENT,
     SIDR_REQ_RCVD;
 
-    boolean awaitsRep() {
+    public boolean awaitsRep() {
         return this == REQ_SENT || this == MRA_REQ_RCVD;
     }
 
-    boolean owesRep() {
+    public boolean owesRep() {
         return this == REQ_RCVD || this == MRA_REQ_SENT;
     }
 

@@ -29,8 +29,10 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.SidrRep;
 import io.rdmasim.sim.wire.SidrReq;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -54,16 +56,19 @@ public final class IbCm {
     private final Map<Remote, CmConnection> byRemoteQp = new LinkedHashMap<>();
     private final Long2ObjectHashMap<CmListener> listeners = new Long2ObjectHashMap<>();
     private final Sidr sidr = new Sidr(this);
-    private final WorkQueue work;
+    private final List<WorkQueue> workers;
+    private int nextWorker;
     private int idCounter;
 
-    public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, RandomGenerator random) {
+    public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, int workerCount, RandomGenerator random) {
         this.adapter = adapter;
         this.mads = mads;
         idOperand = random.nextInt();
         CmReceiver receiver = new CmReceiver(this);
-        work = new WorkQueue(adapter.clock(), cpu.times(Cost.CM_WORK));
-        mads.register(Mad.CLASS_CM, (mad, from) -> work.add(() -> receiver.receive(mad, from)));
+        workers = Stream.generate(() -> new WorkQueue(adapter.clock(), cpu.times(Cost.CM_WORK)))
+                .limit(workerCount)
+                .toList();
+        mads.register(Mad.CLASS_CM, (mad, from) -> later(() -> receiver.receive(mad, from)));
     }
 
     public void listen(long serviceId, CmListener listener) {
@@ -86,9 +91,9 @@ public final class IbCm {
         return connection;
     }
 
-    /** From the default port. A path that leaves the subnet, as all do on RoCE, has a GRH. */
+    /** From the port that has its source GID. A path that leaves the subnet, as all do on RoCE, has a GRH. */
     public Path pathOf(PathRecord path) {
-        AdapterPort port = adapter.defaultPort();
+        AdapterPort port = adapter.portWith(path.sgid());
         if (path.hopLimit() <= 1) {
             int pkeyIndex = Math.max(0, port.port().settings().indexOfPartition(path.pkey()));
             return new Path(
@@ -132,8 +137,10 @@ public final class IbCm {
                         route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
     }
 
+    /** With several workers, a step can overtake the one before it. */
     void later(Runnable step) {
-        work.add(step);
+        workers.get(nextWorker).add(step);
+        nextWorker = (nextWorker + 1) % workers.size();
     }
 
     CmConnection newConnection(int id, Path peer) {

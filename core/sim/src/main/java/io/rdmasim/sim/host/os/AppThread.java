@@ -79,9 +79,14 @@ public final class AppThread {
         }
     }
 
+    /** When the calls made so far are paid for. */
+    public long freeAt() {
+        return Math.max(busyUntil, clock.now());
+    }
+
     /** A test may call from outside any callback, when the thread has long been idle. */
-    private void occupy(long duration) {
-        busyUntil = Time.plus(Math.max(busyUntil, clock.now()), duration);
+    public void occupy(long duration) {
+        busyUntil = Time.plus(freeAt(), duration);
     }
 
     private void wake() {

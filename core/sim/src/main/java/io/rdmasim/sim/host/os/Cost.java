@@ -1,6 +1,7 @@
 package io.rdmasim.sim.host.os;
 
 import static io.rdmasim.api.Time.MICROSECOND;
+import static io.rdmasim.api.Time.MILLISECOND;
 
 import java.util.Locale;
 
@@ -19,7 +20,14 @@ public enum Cost {
     /** Each received message on ib_cm's work queue. */
     CM_WORK(10 * MICROSECOND),
     /** The least that a port takes over each packet. Soft-RoCE is far slower than its link. */
-    SEND_PACKET(0);
+    SEND_PACKET(0),
+    /** Each 4 KiB that a socket call copies. */
+    COPY_PAGE(MICROSECOND),
+    /** Each id that the kernel destroys after a process has exited. */
+    RELEASE_ID(0),
+    /** Building the CQ, the queue pair and the pool of regions for one of the NVMe-oF host's queues. */
+    NVME_ADMIN_QUEUE(MILLISECOND),
+    NVME_IO_QUEUE(4 * MILLISECOND);
 
     private final long standard;
 

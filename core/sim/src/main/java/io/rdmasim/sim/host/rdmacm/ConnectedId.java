@@ -6,7 +6,6 @@ import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
-import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
@@ -29,7 +28,7 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Qpn;
 import org.jspecify.annotations.Nullable;
 
-/** An id in the TCP port space: one RC connection, from either side. */
+/** An id in the TCP or the SDP port space: one RC connection, from either side. */
 final class ConnectedId extends RdmaId {
     private static final int UNSET = -1;
     private static final int MOST_RETRIES = 7;
@@ -38,8 +37,8 @@ final class ConnectedId extends RdmaId {
     private int ackTimeout = UNSET;
     private int minRnrTimer = UNSET;
 
-    ConnectedId(IdChannel channel, CmEventHandler handler) {
-        super(channel, PortSpace.TCP, handler);
+    ConnectedId(IdChannel channel, ServiceSpace space, CmEventHandler handler) {
+        super(channel, space, handler);
     }
 
     @Override
@@ -168,6 +167,9 @@ final class ConnectedId extends RdmaId {
     @Override
     void letGo() {
         if (connection != null) {
+            if (connection.state().awaitsRep()) {
+                noteWithdrawal();
+            }
             connection.destroy();
         }
     }
@@ -186,9 +188,10 @@ final class ConnectedId extends RdmaId {
         if (!hasRoom()) {
             return null;
         }
-        ConnectedId id = new ConnectedId(channel, handler());
+        ConnectedId id = new ConnectedId(channel, space, handler());
         id.connection = requested;
-        announce(id, asSeenHere(request.terms(), IpCmHeader.consumerData(request.privateData())));
+        Payload data = request.privateData();
+        announce(id, asSeenHere(request.terms(), space == ServiceSpace.SDP ? data : IpCmHeader.consumerData(data)));
         requested.promiseMra();
         return id.new KernelEvents();
     }

@@ -8,7 +8,6 @@ import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
@@ -39,7 +38,7 @@ final class DatagramId extends RdmaId {
     private int lookup;
 
     DatagramId(IdChannel channel, CmEventHandler handler) {
-        super(channel, PortSpace.UDP, handler);
+        super(channel, ServiceSpace.UDP, handler);
     }
 
     @Override

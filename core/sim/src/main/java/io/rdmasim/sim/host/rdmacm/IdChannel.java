@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 
 /** One process's ids, and the queue by which their events reach it. */
-public final class IdChannel implements EventChannel {
+public sealed class IdChannel implements EventChannel permits KernelIds {
     private record Unread(RdmaId id, Runnable read) {}
 
     final RdmaCm rdmaCm;
@@ -29,7 +29,10 @@ public final class IdChannel implements EventChannel {
 
     @Override
     public CmId createId(PortSpace space, CmEventHandler handler) {
-        return add(space == PortSpace.TCP ? new ConnectedId(this, handler) : new DatagramId(this, handler));
+        return add(
+                space == PortSpace.TCP
+                        ? new ConnectedId(this, ServiceSpace.TCP, handler)
+                        : new DatagramId(this, handler));
     }
 
     @Override
@@ -54,12 +57,24 @@ public final class IdChannel implements EventChannel {
         return List.copyOf(ids);
     }
 
-    /** The process has exited, so the kernel destroys its ids. */
+    /** Its owner has gone, so the kernel destroys its ids. */
     public void close() {
-        while (!ids.isEmpty()) {
-            ids.iterator().next().destroy();
+        while (destroyOldest()) {}
+    }
+
+    /** One step of {@link #close}. False when that is done. */
+    public boolean destroyOldest() {
+        if (ids.isEmpty()) {
+            rdmaCm.closed(this);
+            return false;
         }
-        rdmaCm.closed(this);
+        ids.iterator().next().destroy();
+        return true;
+    }
+
+    /** An id's address is known, perhaps after a wait for ARP. */
+    void addressFound(Runnable announce) {
+        announce.run();
     }
 
     <T extends RdmaId> T add(T id) {

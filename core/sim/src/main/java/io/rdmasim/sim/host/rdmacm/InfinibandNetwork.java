@@ -15,8 +15,13 @@ import io.rdmasim.sim.wire.PathRecord;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Addresses come from a fixed table in which every host knows every other; paths and groups from the subnet administrator. */
+/** Addresses come from ARP, or without IPoIB from a fixed table in which every host knows every other; paths and groups from the subnet administrator. */
 public final class InfinibandNetwork implements Network {
+    /** Finds the GID of the port that has an address. */
+    public interface Arp {
+        void resolve(Gid address, long timeout, Consumer<Gid> found, Consumer<Errno> failed);
+    }
+
     /** Link-local scope, rdma_cm's signature and the default partition. */
     private static final long GROUP_PREFIX = 0xff12_4001_ffff_0000L;
 
@@ -25,6 +30,7 @@ public final class InfinibandNetwork implements Network {
     private final Port port;
     private final PathClient paths;
     private final MulticastClient groups;
+    private @Nullable Arp arp;
 
     public InfinibandNetwork(Topology topology, int self, Port port, MadLayer mads, PathClient paths) {
         this.topology = topology;
@@ -32,6 +38,10 @@ public final class InfinibandNetwork implements Network {
         this.port = port;
         this.paths = paths;
         groups = new MulticastClient(mads, port);
+    }
+
+    public void use(Arp resolver) {
+        arp = resolver;
     }
 
     @Override
@@ -44,6 +54,8 @@ public final class InfinibandNetwork implements Network {
         PortRef owner = Addresses.ownerOf(address, topology);
         if (address.isMulticast()) {
             found.accept(groupOf(address));
+        } else if (arp != null && !address.equals(Addresses.ipv4(self))) {
+            arp.resolve(address, timeout, found, failed);
         } else if (owner == null) {
             failed.accept(Errno.EHOSTUNREACH);
         } else {

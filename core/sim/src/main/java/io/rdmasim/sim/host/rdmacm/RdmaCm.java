@@ -2,8 +2,8 @@ package io.rdmasim.sim.host.rdmacm;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.cm.IbCm;
@@ -14,6 +14,7 @@ import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.wire.Psn;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -32,8 +33,7 @@ public final class RdmaCm {
 
     private final Function<String, @Nullable Gid> names;
     private final RandomGenerator random;
-    private final BitSet tcpPorts = new BitSet();
-    private final BitSet udpPorts = new BitSet();
+    private final Map<ServiceSpace, BitSet> ports = new EnumMap<>(ServiceSpace.class);
     private final List<IdChannel> channels = new ArrayList<>();
 
     /** {@code names} gives the address of a host's name. */
@@ -58,6 +58,12 @@ public final class RdmaCm {
         return channel;
     }
 
+    public KernelIds openKernelChannel(AppThread worker, Clock clock, Cpu cpu) {
+        KernelIds channel = new KernelIds(this, worker, clock, cpu);
+        channels.add(channel);
+        return channel;
+    }
+
     /** The adapter is about to go. Listeners belong to no device, and stay. */
     public void deviceRemoved() {
         ids().forEach(RdmaId::deviceRemoved);
@@ -70,7 +76,8 @@ public final class RdmaCm {
 
     public void countResources(Map<String, Integer> counts) {
         counts.put("cm_id", ids().size());
-        counts.put("cm_port", tcpPorts.cardinality() + udpPorts.cardinality());
+        counts.put(
+                "cm_port", ports.values().stream().mapToInt(BitSet::cardinality).sum());
         counts.put("ib_cm_id", cm.size());
     }
 
@@ -78,13 +85,12 @@ public final class RdmaCm {
         channels.remove(channel);
     }
 
-    @Nullable
-    Gid addressOf(String host) {
+    public @Nullable Gid addressOf(String host) {
         Gid named = names.apply(host);
         return named != null ? named : Addresses.parse(host);
     }
 
-    void bind(PortSpace space, int port) {
+    void bind(ServiceSpace space, int port) {
         if (port < 1 || port > 0xffff) {
             throw new RdmaException(Errno.EINVAL, "there is no port " + port);
         }
@@ -94,7 +100,7 @@ public final class RdmaCm {
         ports(space).set(port);
     }
 
-    int bindAny(PortSpace space) {
+    int bindAny(ServiceSpace space) {
         int port = ports(space).nextClearBit(random.nextInt(FIRST_EPHEMERAL_PORT, LAST_EPHEMERAL_PORT + 1));
         if (port > LAST_EPHEMERAL_PORT) {
             port = ports(space).nextClearBit(FIRST_EPHEMERAL_PORT);
@@ -106,7 +112,7 @@ public final class RdmaCm {
         return port;
     }
 
-    void unbind(PortSpace space, int port) {
+    void unbind(ServiceSpace space, int port) {
         ports(space).clear(port);
     }
 
@@ -114,8 +120,8 @@ public final class RdmaCm {
         return random.nextInt() & Psn.MASK;
     }
 
-    private BitSet ports(PortSpace space) {
-        return space == PortSpace.TCP ? tcpPorts : udpPorts;
+    private BitSet ports(ServiceSpace space) {
+        return ports.computeIfAbsent(space, unused -> new BitSet());
     }
 
     private List<RdmaId> ids() {

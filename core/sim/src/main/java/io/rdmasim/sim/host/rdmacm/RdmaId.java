@@ -8,9 +8,10 @@ import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
@@ -58,16 +59,19 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Nullable
     Qp qp;
 
-    private final PortSpace space;
+    final ServiceSpace space;
+
     private CmEventHandler handler;
     private int localPort;
     private int remotePort;
+    private long addressAskedAt;
+    private long addressWait;
     private @Nullable Backlog backlog;
     private @Nullable Target target;
     private @Nullable Runnable cancelQuery;
     private @Nullable PathRecord path;
 
-    RdmaId(IdChannel channel, PortSpace space, CmEventHandler handler) {
+    RdmaId(IdChannel channel, ServiceSpace space, CmEventHandler handler) {
         this.channel = channel;
         this.space = space;
         this.handler = handler;
@@ -103,7 +107,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         localPort = port;
         backlog = new Backlog(wantedBacklog);
         state = State.LISTEN;
-        startListening(IpCmHeader.serviceId(space, port));
+        startListening(space.serviceId(port));
     }
 
     @Override
@@ -114,6 +118,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         }
         remotePort = port;
         state = State.ADDR_QUERY;
+        addressAskedAt = rdmaCm.adapter.clock().now();
         rdmaCm.addressQueue.add(() -> {
             Gid address = rdmaCm.addressOf(host);
             Gid source = address == null ? null : rdmaCm.network.sourceFor(address);
@@ -121,7 +126,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
             } else if (state == State.ADDR_QUERY) {
                 rdmaCm.network.resolveAddress(
-                        address, timeout, gid -> addressFound(new Target(source, address, gid)), this::addressFailed);
+                        address,
+                        timeout,
+                        gid -> channel.addressFound(() -> addressFound(new Target(source, address, gid))),
+                        this::addressFailed);
             }
         });
     }
@@ -133,7 +141,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         int flowLabel = (localPort * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
         cancelQuery = rdmaCm.network.resolveRoute(
                 new Network.RouteQuery(
-                        to.source, to.gid, IpCmHeader.serviceId(space, remotePort), flowLabel, ackTimeout(), timeout),
+                        to.source, to.gid, space.serviceId(remotePort), flowLabel, ackTimeout(), timeout),
                 found -> routeEnded(found, 0),
                 error -> routeEnded(null, -error.number()));
         state = State.ROUTE_QUERY;
@@ -190,10 +198,26 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return requireNonNull(path);
     }
 
-    final Payload withHeader(ConnParam param, int messageBytes) {
+    final IpCmHeader header() {
         Target to = requireNonNull(target);
-        return new IpCmHeader(localPort, to.source, to.address)
-                .followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
+        return new IpCmHeader(localPort, to.source, to.address);
+    }
+
+    final Payload withHeader(ConnParam param, int messageBytes) {
+        return space == ServiceSpace.SDP
+                ? privateData(param.privateData(), messageBytes)
+                : header().followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
+    }
+
+    final void noteWithdrawal() {
+        Adapter adapter = rdmaCm.adapter;
+        adapter.recorder()
+                .note(
+                        Clue.Kind.REQUEST_WITHDRAWN,
+                        adapter.guid(),
+                        localId(),
+                        adapter.clock().now() - addressAskedAt,
+                        addressWait);
     }
 
     /** On a listener: whether it can take another request. */
@@ -266,7 +290,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private void release() {
         if (backlog != null) {
-            stopListening(IpCmHeader.serviceId(space, localPort));
+            stopListening(space.serviceId(localPort));
             backlog.clear();
         }
         if (cancelQuery != null) {
@@ -281,6 +305,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
             addressFailed(Errno.ENODEV);
         } else if (state == State.ADDR_QUERY) {
             target = found;
+            addressWait = rdmaCm.adapter.clock().now() - addressAskedAt;
             state = State.ADDR_RESOLVED;
             raise(CmEvent.Type.ADDR_RESOLVED, 0);
         }

@@ -100,7 +100,10 @@ final class RcResponder {
             qp.adapter().recorder().count(Counter.RC_RNR_NAKS);
             respond(packet.psn, Syndrome.rnrNak(qp.get(QpAttr.MIN_RNR_TIMER)));
         } else if (verdict != Verdict.ACCEPTED) {
-            if (verdict != Verdict.COMPLETION_LOST) {
+            boolean silent = verdict == Verdict.INVALID_REQUEST
+                    && !qp.queues().hasClaimedReceive()
+                    && qp.adapter().has(Quirk.SILENT_INVALID_REQUEST);
+            if (verdict != Verdict.COMPLETION_LOST && !silent) {
                 respond(packet.psn, verdict.syndrome);
             }
             refused = true;

@@ -16,10 +16,13 @@ import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,8 @@ public final class Adapter {
     final Attachments attachments;
 
     private final Node node;
-    private final DeviceModel model;
+    private final Quirks quirks;
+    private final Set<Quirk> present = EnumSet.noneOf(Quirk.class);
     private final DeviceAttributes attributes;
     private final Clock clock;
     private final List<AdapterPort> ports;
@@ -43,12 +47,13 @@ public final class Adapter {
     private final Int2ObjectHashMap<Qp> qps = new Int2ObjectHashMap<>();
     private final List<VerbsContext> contexts = new ArrayList<>();
     private int nextQpn = FIRST_QPN;
+    private int srqsMade;
     private boolean removed;
 
     /** {@code ports} are numbers 1, 2, ... */
     public Adapter(
             Node node,
-            DeviceModel model,
+            Quirks quirks,
             Clock clock,
             List<AdapterPort> ports,
             int defaultPort,
@@ -57,12 +62,13 @@ public final class Adapter {
         this.random = random;
         keys = new Keys(random);
         this.node = node;
-        this.model = model;
+        this.quirks = quirks;
+        Stream.of(Quirk.values()).filter(quirks::has).forEach(present::add);
         this.clock = clock;
         this.ports = ports;
         this.defaultPort = defaultPort;
         this.transports = transports;
-        attributes = model.attributes(node.spec().guid(), ports.size());
+        attributes = quirks.model().attributes(node.spec().guid(), ports.size());
         attachments = new Attachments(attributes);
         tickPhase = random.nextLong(TICK);
     }
@@ -76,7 +82,11 @@ public final class Adapter {
     }
 
     public boolean has(Quirk quirk) {
-        return model.has(quirk);
+        return present.contains(quirk);
+    }
+
+    public Quirks quirks() {
+        return quirks;
     }
 
     public Clock clock() {
@@ -96,6 +106,16 @@ public final class Adapter {
             throw new RdmaException(Errno.EINVAL, "the adapter has no port " + number);
         }
         return ports.get(number - 1);
+    }
+
+    /** The default port stands in if none has it. */
+    public AdapterPort portWith(Gid gid) {
+        return ports.size() == 1
+                ? ports.get(0)
+                : ports.stream()
+                        .filter(port -> port.gidIndexOf(gid) >= 0)
+                        .findFirst()
+                        .orElse(defaultPort());
     }
 
     public boolean isRemoved() {
@@ -169,7 +189,16 @@ public final class Adapter {
     }
 
     DeviceModel model() {
-        return model;
+        return quirks.model();
+    }
+
+    /** How many entries a queue holds if this many were asked for. */
+    int queueSize(int wanted) {
+        return has(Quirk.SOFTWARE_RINGS) ? Math.max(0, 2 * Integer.highestOneBit(wanted) - 1) : wanted;
+    }
+
+    boolean hasByteRings() {
+        return quirks.rxeSlotOffset() != 0;
     }
 
     int held(Resource kind) {
@@ -182,6 +211,7 @@ public final class Adapter {
 
     /** Returns its number. */
     int add(Qp qp) {
+        nextQpn = has(Quirk.REUSES_QPNS) ? FIRST_QPN : nextQpn;
         int number;
         do {
             number = nextQpn;
@@ -189,6 +219,10 @@ public final class Adapter {
         } while (qps.containsKey(number));
         qps.put(number, qp);
         return number;
+    }
+
+    int newSrqNumber() {
+        return ++srqsMade;
     }
 
     void forget(Qp qp) {

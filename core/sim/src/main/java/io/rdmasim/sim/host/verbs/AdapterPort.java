@@ -30,10 +30,10 @@ public final class AdapterPort {
     private int smLid;
 
     /** {@code addresses} are its IP addresses on Ethernet, with the one that rdma_cm uses last. */
-    public AdapterPort(Transmitter transmitter, DeviceModel model, List<Gid> addresses) {
+    public AdapterPort(Transmitter transmitter, Quirks quirks, List<Gid> addresses) {
         this.transmitter = transmitter;
         port = transmitter.port();
-        List<GidEntry.Type> types = model.has(Quirk.NO_ROCE_V1)
+        List<GidEntry.Type> types = quirks.has(Quirk.NO_ROCE_V1)
                 ? List.of(GidEntry.Type.ROCE_V2)
                 : List.of(GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
         gids = port.isEthernet()

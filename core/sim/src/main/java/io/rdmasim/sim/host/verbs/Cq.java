@@ -7,7 +7,7 @@ import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
-import java.util.ArrayDeque;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ final class Cq extends Handle implements CompletionQueue {
         ANY
     }
 
-    private final ArrayDeque<WorkCompletion> entries = new ArrayDeque<>();
+    private final Completions entries;
     private final int depth;
     private final @Nullable Channel channel;
     private Armed armed = Armed.NO;
@@ -44,6 +44,7 @@ final class Cq extends Handle implements CompletionQueue {
         super(context, Resource.CQ, channel == null ? new Handle[0] : new Handle[] {channel});
         this.depth = depth;
         this.channel = channel;
+        entries = context.adapter.hasByteRings() ? new CompletionRing(context.adapter, depth) : new Completions.Plain();
     }
 
     @Override
@@ -56,10 +57,11 @@ final class Cq extends Handle implements CompletionQueue {
         if (isDestroyed()) {
             requireAlive();
         }
-        if (entries.isEmpty()) {
+        if (entries.size() == 0) {
             context.thread.spin("an empty completion queue was polled");
+            return null;
         }
-        return entries.poll();
+        return entries.remove();
     }
 
     @Override
@@ -95,6 +97,10 @@ final class Cq extends Handle implements CompletionQueue {
             context.thread.post(this::announce);
         }
         return true;
+    }
+
+    List<WorkCompletion> discard(int qpNumber) {
+        return entries.discard(qpNumber);
     }
 
     private void announce() {

@@ -13,10 +13,6 @@ public enum DeviceModel {
     /** The exponent of the time that either may take to acknowledge. */
     public static final int ACK_DELAY = 15;
 
-    public boolean has(Quirk quirk) {
-        return this == RXE;
-    }
-
     DeviceAttributes attributes(long guid, int ports) {
         boolean rxe = this == RXE;
         return new DeviceAttributes(
@@ -44,11 +40,6 @@ public enum DeviceModel {
 
     int maxMessageBytes() {
         return this == RXE ? 1 << 23 : 1 << 30;
-    }
-
-    /** How many entries a queue holds if this many were asked for. */
-    int queueSize(int wanted) {
-        return has(Quirk.SOFTWARE_RINGS) ? Math.max(0, 2 * Integer.highestOneBit(wanted) - 1) : wanted;
     }
 
     @Override

@@ -62,7 +62,7 @@ public final class Pd extends Handle implements ProtectionDomain {
         DeviceAttributes limits = context.attributes();
         VerbsContext.checked("a shared receive queue's depth", depth, 1, limits.maxSrqWr());
         VerbsContext.checked("maxSge", maxSge, 0, limits.maxSrqSge());
-        return new Srq(this, new ReceiveQueue(context.adapter.model().queueSize(depth), Math.max(1, maxSge)));
+        return new Srq(this, new ReceiveQueue(context.adapter.queueSize(depth), Math.max(1, maxSge)));
     }
 
     @Override

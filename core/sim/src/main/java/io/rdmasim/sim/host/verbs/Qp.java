@@ -168,6 +168,7 @@ public final class Qp extends Handle implements QueuePair {
     public void destroy() {
         free();
         context.thread.charge(Cost.DESTROY_QP);
+        queues.abandon();
         release();
     }
 

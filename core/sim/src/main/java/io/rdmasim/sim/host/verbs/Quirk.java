@@ -1,6 +1,8 @@
 package io.rdmasim.sim.host.verbs;
 
-/** The ways in which a device departs from the InfiniBand specification. Each is asked for where the behaviour differs. */
+import java.util.Locale;
+
+/** The ways in which a device or a driver departs from the usual. Each is asked for where the behaviour differs. */
 public enum Quirk {
     /** A retry count of 7 never runs out. */
     ENDLESS_RETRY,
@@ -33,5 +35,27 @@ public enum Quirk {
     /** MigReq is never set, MADs ask for an ACK, and every receive claims to have a GRH. */
     LOOSE_FLAGS,
     /** The GID table has no RoCE v1 entries. */
-    NO_ROCE_V1
+    NO_ROCE_V1,
+
+    // No device has the rest unless a scenario says so.
+
+    /** A new queue pair gets the lowest free number, not the next one. */
+    REUSES_QPNS,
+    /** Destroying a queue pair takes its unpolled completions out of their queues, as mthca does. */
+    DESTROY_DISCARDS_COMPLETIONS,
+    /** An invalid request draws no NAK unless it has taken a receive, as on the rxe of Linux 4.9. */
+    SILENT_INVALID_REQUEST,
+    /** IPoIB destroys a passive queue pair without draining it, as in Linux 2.6.21. */
+    IPOIB_SKIPS_DRAIN,
+    /** SDP wakes a writer only when a third of the send buffer is free, even if no completion is due, as in 2005. */
+    SDP_LAZY_WAKE_UP;
+
+    boolean isOfRxe() {
+        return compareTo(NO_ROCE_V1) <= 0;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

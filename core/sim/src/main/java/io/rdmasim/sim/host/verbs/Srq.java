@@ -3,24 +3,30 @@ package io.rdmasim.sim.host.verbs;
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
+import io.rdmasim.sim.observe.Clue;
 import org.jspecify.annotations.Nullable;
 
 /** A shared receive queue. */
 final class Srq extends Handle implements SharedReceiveQueue {
     private final Pd pd;
     private final ReceiveQueue queue;
+    private final int number;
     private int limit;
+    private int mostPosted;
+    private boolean lostSinceEmpty;
 
     Srq(Pd pd, ReceiveQueue queue) {
         super(pd.context, Resource.SRQ, pd);
         this.pd = pd;
         this.queue = queue;
+        number = context.adapter.newSrqNumber();
     }
 
     @Override
     public void postRecv(long wrId, Sge... buffers) {
         requireAlive();
         queue.post(wrId, buffers, pd, 0);
+        mostPosted = Math.max(mostPosted, queue.size());
     }
 
     @Override
@@ -39,9 +45,18 @@ final class Srq extends Handle implements SharedReceiveQueue {
         free();
     }
 
+    void lost(int qpNumber, long count) {
+        lostSinceEmpty = true;
+        context.adapter.recorder().note(Clue.Kind.RECEIVES_LOST, number, qpNumber, count);
+    }
+
     @Nullable
     RecvWqe take() {
         RecvWqe wqe = queue.take();
+        if (wqe == null && lostSinceEmpty) {
+            lostSinceEmpty = false;
+            context.adapter.recorder().note(Clue.Kind.SRQ_EMPTY, number, mostPosted);
+        }
         if (wqe != null && queue.size() < limit) {
             limit = 0;
             context.raise(new AsyncEvent(AsyncEvent.Type.SRQ_LIMIT_REACHED, null, null, this, 0), this);

@@ -182,8 +182,7 @@ public final class VerbsContext implements Device {
     }
 
     private int cqSize(int depth) {
-        return adapter.model()
-                .queueSize(checked(
-                        "a completion queue's depth", depth, 1, attributes().maxCqe()));
+        return adapter.queueSize(
+                checked("a completion queue's depth", depth, 1, attributes().maxCqe()));
     }
 }

@@ -14,6 +14,7 @@ import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's send and receive queues, and the completions that retire their entries. */
@@ -30,6 +31,7 @@ public final class WorkQueues {
     private final @Nullable Srq srq;
     private final ReceiveQueue receives;
     private final int sendDepth;
+    private final @Nullable SendRing ring;
 
     /** The receive that the message in progress goes to. */
     private @Nullable RecvWqe claimed;
@@ -46,10 +48,11 @@ public final class WorkQueues {
         this.sendCq = sendCq;
         this.recvCq = recvCq;
         this.srq = srq;
-        DeviceModel model = qp.adapter().model();
+        Adapter adapter = qp.adapter();
         receives = new ReceiveQueue(
-                model.queueSize(qp.capacity().maxRecv()), qp.capacity().maxRecvSge());
-        sendDepth = model.queueSize(qp.capacity().maxSend());
+                adapter.queueSize(qp.capacity().maxRecv()), qp.capacity().maxRecvSge());
+        sendDepth = adapter.queueSize(qp.capacity().maxSend());
+        ring = adapter.hasByteRings() ? new SendRing(qp, sendDepth) : null;
     }
 
     public @Nullable SendWqe oldestSend() {
@@ -127,7 +130,7 @@ public final class WorkQueues {
         if (sends + unreported >= sendDepth) {
             throw new RdmaException(Errno.ENOMEM, "the send queue is full");
         }
-        SendWqe wqe = new SendWqe(qp, request);
+        SendWqe wqe = ring == null ? new SendWqe(qp, request) : ring.pass(new SendWqe(qp, request));
         if (newestSend == null) {
             oldestSend = wqe;
         } else {
@@ -158,6 +161,20 @@ public final class WorkQueues {
         }
     }
 
+    /** The queue pair is being destroyed. A shared queue gets back nothing that it has taken. */
+    void abandon() {
+        long lost = claimed == null ? 0 : 1;
+        if (qp.adapter().has(Quirk.DESTROY_DISCARDS_COMPLETIONS)) {
+            lost += recvCq.discard(qp.number()).stream()
+                    .filter(WorkQueues::isReceive)
+                    .count();
+            List<WorkCompletion> unused = sendCq.discard(qp.number());
+        }
+        if (srq != null && lost > 0) {
+            srq.lost(qp.number(), lost);
+        }
+    }
+
     void discard() {
         receives.clear();
         claimed = null;
@@ -185,6 +202,11 @@ public final class WorkQueues {
             recorder.emit(OVERRUN, qp.number());
         }
         return stored;
+    }
+
+    private static boolean isReceive(WorkCompletion completion) {
+        return completion.opcode() == WorkCompletion.Opcode.RECV
+                || completion.opcode() == WorkCompletion.Opcode.RECV_RDMA_WITH_IMM;
     }
 
     private static WorkCompletion.Opcode opcodeOf(SendRequest request) {

@@ -1,0 +1,18 @@
+package io.rdmasim.api;
+
+/** A process's stream sockets of one protocol. No call blocks: a {@link SocketHandler} hears when to try again. */
+public interface Sockets {
+    /** What carries the bytes. Each has ports of its own, but rsockets shares rdma_cm's. */
+    enum Protocol {
+        /** The Sockets Direct Protocol. It runs in the kernel, so it goes on while the process is paused. */
+        SDP,
+        /** librdmacm's rsockets, which run in the process. */
+        RSOCKET
+    }
+
+    /** {@code host} is a host's name or an IP address. The handler then hears {@code connected} or {@code failed}. */
+    StreamSocket connect(String host, int port, SocketOptions options, SocketHandler handler);
+
+    /** {@code onPending} runs once for each connection that is ready to be accepted. Those beyond {@code backlog} are refused. */
+    SocketListener listen(int port, int backlog, SocketOptions options, Runnable onPending);
+}

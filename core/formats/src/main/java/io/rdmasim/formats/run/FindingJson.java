@@ -1,0 +1,30 @@
+package io.rdmasim.formats.run;
+
+import static io.rdmasim.api.Time.NANOSECOND;
+
+import io.rdmasim.analysis.Finding;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A finding as a run's summary holds it. */
+final class FindingJson {
+    private FindingJson() {}
+
+    static Map<String, Object> of(Finding finding) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("kind", finding.kind().toString());
+        json.put("count", finding.count());
+        json.put("message", finding.message());
+        json.put("evidence", finding.evidence().stream().map(FindingJson::of).toList());
+        return json;
+    }
+
+    private static Map<String, Object> of(Finding.Evidence evidence) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("time_ns", evidence.time() / NANOSECOND);
+        json.put("node", evidence.node());
+        json.put("observed", evidence.observed());
+        json.putAll(evidence.values());
+        return json;
+    }
+}

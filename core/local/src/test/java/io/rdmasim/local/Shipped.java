@@ -1,0 +1,47 @@
+package io.rdmasim.local;
+
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The scenarios that come with the project. */
+final class Shipped {
+    static final Path FOLDER = Path.of(System.getProperty("rdmasim.checkout"), "scenarios");
+
+    private Shipped() {}
+
+    static ScenarioFile load(String name, String... overrides) {
+        return ScenarioFile.load(FOLDER.resolve(name + ".yaml"), List.of(overrides), AppClasses.ofCaller());
+    }
+
+    /** Run to its end, with everything on record. */
+    static Rig traced(String name, String... overrides) {
+        Rig rig = new Rig(load(name, overrides).text());
+        rig.finish();
+        return rig;
+    }
+
+    static RunResult result(String name, String... overrides) {
+        return run(load(name, overrides), event -> {});
+    }
+
+    static RunResult run(ScenarioFile file, Consumer<Observation.Occurrence> notable) {
+        Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, new RunListener() {
+            @Override
+            public void observed(Observation observation) {
+                notable.accept((Observation.Occurrence) observation);
+            }
+
+            @Override
+            public void reached(long time) {}
+        });
+        return RunResult.of(file.scenario(), file.expectations(), outcome.tally());
+    }
+}

@@ -1,0 +1,172 @@
+package io.rdmasim.sim.apps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.SocketHandler;
+import io.rdmasim.api.SocketListener;
+import io.rdmasim.api.SocketOptions;
+import io.rdmasim.api.Sockets;
+import io.rdmasim.api.StreamSocket;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A socket for an app that is written as a series of blocking steps. Each step runs once the one before is paid for. */
+final class Conversation implements SocketHandler {
+    private final AppContext process;
+    private final boolean async;
+    private final Consumer<@Nullable Errno> broken;
+    private @Nullable StreamSocket socket;
+    private @Nullable Runnable blocked;
+    private Runnable whenConnected = () -> {};
+    private Runnable whenClosed = () -> {};
+    private boolean blockedWriting;
+    private boolean over;
+
+    /** {@code broken} takes the error, or null if the stream ended in the middle of a read. The socket is closed by then. */
+    Conversation(AppContext process, boolean async, Consumer<@Nullable Errno> broken) {
+        this.process = process;
+        this.async = async;
+        this.broken = broken;
+    }
+
+    void connect(Sockets sockets, String host, int port, SocketOptions options, Runnable then) {
+        whenConnected = then;
+        orBreak(() -> socket = sockets.connect(host, port, options, this));
+    }
+
+    /** Returns whether a connection was waiting. */
+    boolean accept(SocketListener listener) {
+        socket = listener.accept(this);
+        return socket != null;
+    }
+
+    StreamSocket socket() {
+        return requireNonNull(socket);
+    }
+
+    void write(byte[] bytes, Runnable then) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        if (async) {
+            orBreak(() -> socket().sendAsync(buffer, unused -> next(then)));
+        } else {
+            attempt(buffer, true, then);
+        }
+    }
+
+    void read(int length, Consumer<byte[]> then) {
+        ByteBuffer buffer = ByteBuffer.allocate(length);
+        Runnable deliver = () -> then.accept(buffer.array());
+        if (async) {
+            readAsync(buffer, deliver);
+        } else {
+            attempt(buffer, false, deliver);
+        }
+    }
+
+    void close(Runnable then) {
+        over = true;
+        whenClosed = then;
+        socket().close();
+    }
+
+    void abort() {
+        over = true;
+        socket().abort();
+    }
+
+    @Override
+    public void connected(StreamSocket ready) {
+        whenConnected.run();
+    }
+
+    @Override
+    public void readable(StreamSocket ready) {
+        resume(false);
+    }
+
+    @Override
+    public void writable(StreamSocket ready) {
+        resume(true);
+    }
+
+    @Override
+    public void failed(StreamSocket failed, Errno error) {
+        end(error);
+    }
+
+    @Override
+    public void closed(StreamSocket gone) {
+        whenClosed.run();
+    }
+
+    private void resume(boolean writing) {
+        Runnable step = blocked;
+        if (step != null && writing == blockedWriting) {
+            blocked = null;
+            step.run();
+        }
+    }
+
+    private void attempt(ByteBuffer buffer, boolean writing, Runnable then) {
+        orBreak(() -> {
+            if ((writing ? socket().send(buffer) : receiveAll(buffer)) < 0) {
+                end(null);
+            } else if (buffer.hasRemaining()) {
+                blockedWriting = writing;
+                blocked = () -> attempt(buffer, writing, then);
+            } else {
+                next(then);
+            }
+        });
+    }
+
+    private int receiveAll(ByteBuffer buffer) {
+        int last;
+        do {
+            last = socket().receive(buffer);
+        } while (last > 0 && buffer.hasRemaining());
+        return last;
+    }
+
+    private void readAsync(ByteBuffer buffer, Runnable then) {
+        orBreak(() -> socket().receiveAsync(buffer, bytes -> {
+            if (bytes < 0) {
+                end(null);
+            } else if (buffer.hasRemaining()) {
+                readAsync(buffer, then);
+            } else {
+                next(then);
+            }
+        }));
+    }
+
+    private void next(Runnable step) {
+        process.busy(0, () -> {
+            if (!over) {
+                step.run();
+            }
+        });
+    }
+
+    private void orBreak(Runnable calls) {
+        try {
+            calls.run();
+        } catch (RdmaException refused) {
+            end(refused.errno());
+        }
+    }
+
+    private void end(@Nullable Errno error) {
+        if (!over) {
+            over = true;
+            if (socket != null) {
+                socket.close();
+            }
+            broken.accept(error);
+        }
+    }
+}

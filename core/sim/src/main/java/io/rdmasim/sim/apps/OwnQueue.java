@@ -1,0 +1,53 @@
+package io.rdmasim.sim.apps;
+
+import io.rdmasim.api.CompletionChannel;
+import io.rdmasim.api.CompletionQueue;
+import io.rdmasim.api.Device;
+import io.rdmasim.api.WorkCompletion;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The completion queue of one queue pair. It is polled two entries at a time, and its owner gets whatever they say. */
+final class OwnQueue {
+    final CompletionQueue cq;
+
+    private final CompletionChannel channel;
+    private final Consumer<WorkCompletion> owner;
+    private int lastPolled;
+    private boolean closed;
+
+    OwnQueue(Device device, int depth, Consumer<WorkCompletion> owner) {
+        this.owner = owner;
+        channel = device.createChannel(this::drain);
+        cq = device.createCq(Math.min(depth, device.attributes().maxCqe()), channel);
+        cq.requestNotify();
+    }
+
+    /** How many the last poll gave. */
+    int lastPolled() {
+        return lastPolled;
+    }
+
+    void close() {
+        closed = true;
+        cq.destroy();
+        channel.destroy();
+    }
+
+    private void drain(CompletionQueue ready) {
+        ready.requestNotify();
+        do {
+            WorkCompletion first = ready.poll();
+            WorkCompletion second = first == null ? null : ready.poll();
+            lastPolled = first == null ? 0 : second == null ? 1 : 2;
+            hand(first);
+            hand(second);
+        } while (lastPolled == 2 && !closed);
+    }
+
+    private void hand(@Nullable WorkCompletion completion) {
+        if (completion != null && !closed) {
+            owner.accept(completion);
+        }
+    }
+}

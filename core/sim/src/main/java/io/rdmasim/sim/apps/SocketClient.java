@@ -1,0 +1,125 @@
+package io.rdmasim.sim.apps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.AppTimer;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Sockets;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection;
+import io.rdmasim.api.WantedConnection.Ending;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@link Client} on stream sockets. A socket does not tell of acknowledgements, so the echo is timed from the send. */
+public final class SocketClient implements App {
+    private final AppContext process;
+    private final Client.Settings settings;
+    private final List<String> servers;
+    private final Sockets.Protocol protocol;
+
+    public SocketClient(AppContext process, Client.Settings settings, List<String> servers, Sockets.Protocol protocol) {
+        this.process = process;
+        this.settings = settings;
+        this.servers = servers;
+        this.protocol = protocol;
+    }
+
+    @Override
+    public void start() {
+        for (int index = 0; index < servers.size() * settings.connections(); index++) {
+            new Heartbeat(servers.get(index % servers.size()), index).dial();
+        }
+    }
+
+    private final class Heartbeat {
+        private final String server;
+        private final WantedConnection wanted;
+        private final Retries retries = new Retries(settings.backoff());
+        private final AppTimer retry = process.newTimer(this::dial);
+        private final AppTimer beat = process.newTimer(this::ping);
+        private final AppTimer connectTimeout = process.newTimer(this::timedOut);
+        private final AppTimer echoTimeout = process.newTimer(this::timedOut);
+
+        private @Nullable Conversation conversation;
+        private boolean proved;
+        private long sentAt;
+        private long sequence;
+
+        Heartbeat(String server, int index) {
+            this.server = server;
+            wanted = process.report().wantConnection(index);
+        }
+
+        void dial() {
+            connectTimeout.arm(settings.connectTimeout() > 0 ? settings.connectTimeout() : Time.NEVER);
+            conversation = new Conversation(process, false, error -> ended(endingOf(error)));
+            conversation.connect(
+                    process.sockets(protocol),
+                    server,
+                    settings.port(),
+                    settings.qp().forSockets(),
+                    () -> {
+                        awaitEcho();
+                        ping();
+                    });
+        }
+
+        private void ping() {
+            sentAt = process.now();
+            echoTimeout.arm(settings.echoTimeout());
+            conversation().write(Client.message(++sequence, sentAt), () -> {});
+        }
+
+        /** Between heartbeats too, so that the end of the stream is seen at once. */
+        private void awaitEcho() {
+            conversation().read(Client.MESSAGE_BYTES, echo -> {
+                echoTimeout.cancel();
+                process.report().checked(echo.length, Arrays.equals(echo, Client.message(sequence, sentAt)));
+                process.report().operation(sentAt, echo.length);
+                if (!proved) {
+                    proved = true;
+                    connectTimeout.cancel();
+                    retries.reset();
+                    wanted.established(conversation().socket());
+                }
+                beat.arm(settings.heartbeat() > 0 ? settings.heartbeat() : Time.NEVER);
+                awaitEcho();
+            });
+        }
+
+        private void timedOut() {
+            conversation().abort();
+            ended(Ending.TIMEOUT);
+        }
+
+        private void ended(Ending why) {
+            List.of(beat, connectTimeout, echoTimeout).forEach(AppTimer::cancel);
+            proved = false;
+            wanted.ended(why);
+            if (!retries.schedule(retry, process.random())) {
+                process.report().error();
+            }
+        }
+
+        private Ending endingOf(@Nullable Errno error) {
+            return switch (error == null ? Errno.EPIPE : error) {
+                case EPIPE, ECONNRESET -> Ending.DISCONNECTED;
+                case ECONNREFUSED -> Ending.REJECTED;
+                case EHOSTUNREACH -> Ending.ADDR_ERROR;
+                case ENETUNREACH -> Ending.ROUTE_ERROR;
+                case ETIMEDOUT -> proved ? Ending.COMPLETION_ERROR : Ending.UNREACHABLE;
+                case ENODEV -> Ending.DEVICE_REMOVAL;
+                case ENETRESET -> Ending.ADDR_CHANGE;
+                default -> Ending.CALL_FAILED;
+            };
+        }
+
+        private Conversation conversation() {
+            return requireNonNull(conversation);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.rdmasim.sim.apps;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.SocketListener;
+import io.rdmasim.api.SocketOptions;
+import io.rdmasim.api.Sockets;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A benchmark of one client and one server, which go through the same steps over one connection after another. */
+public abstract class SocketTool implements App {
+    /** {@code backoff} is for a connect that fails. */
+    public record Link(Sockets.Protocol protocol, int port, SocketOptions options, boolean async, Backoff backoff) {}
+
+    final AppContext process;
+
+    private final Link link;
+    private final Pairing pairing;
+    private @Nullable SocketListener listener;
+    private int accepted;
+
+    SocketTool(AppContext process, Link link, Pairing pairing) {
+        this.process = process;
+        this.link = link;
+        this.pairing = pairing;
+    }
+
+    /** How many connections a run takes. */
+    abstract int connections();
+
+    /** Runs one side's part on connection number {@code index}. */
+    abstract void converse(Conversation peer, boolean isClient, int index, Runnable then);
+
+    abstract void printFailure(boolean connecting, String cause);
+
+    @Override
+    public final void start() {
+        if (pairing.listens()) {
+            try {
+                listener = process.sockets(link.protocol).listen(link.port, 0, link.options, this::accept);
+            } catch (RdmaException taken) {
+                giveUp(true, taken.errno());
+            }
+        }
+        if (pairing.server() != null) {
+            dial(pairing.server(), 0, new Retries(link.backoff));
+        }
+    }
+
+    /** Bytes that show where in the stream they belong. */
+    static byte[] message(int length, int serial) {
+        byte[] bytes = new byte[length];
+        for (int i = 0; i < length; i++) {
+            bytes[i] = (byte) (serial + i + (i >> 8) * 7 + (i >> 16));
+        }
+        return bytes;
+    }
+
+    /** Sends or receives message number {@code serial}, and checks it. */
+    final void transfer(Conversation peer, boolean sends, int length, int serial, Runnable then) {
+        if (sends) {
+            peer.write(message(length, serial), then);
+        } else {
+            peer.read(length, bytes -> {
+                process.report().checked(length, Arrays.equals(bytes, message(length, serial)));
+                then.run();
+            });
+        }
+    }
+
+    /** Runs a step for each number from {@code from} up to {@code count}, each when the one before has ended. */
+    static void repeat(int from, int count, BiConsumer<Integer, Runnable> step, Runnable then) {
+        if (from == count) {
+            then.run();
+        } else {
+            step.accept(from, () -> repeat(from + 1, count, step, then));
+        }
+    }
+
+    private void dial(String server, int index, Retries retries) {
+        boolean[] connected = {false};
+        Conversation peer = new Conversation(process, link.async, error -> {
+            if (connected[0]
+                    || !retries.schedule(process.newTimer(() -> dial(server, index, retries)), process.random())) {
+                giveUp(!connected[0], error);
+            }
+        });
+        peer.connect(process.sockets(link.protocol), server, link.port, link.options, () -> {
+            connected[0] = true;
+            retries.reset();
+            converse(
+                    peer,
+                    true,
+                    index,
+                    () -> peer.close(() -> {
+                        if (index + 1 < connections()) {
+                            dial(server, index + 1, retries);
+                        }
+                    }));
+        });
+    }
+
+    private void accept() {
+        Conversation peer = new Conversation(process, link.async, error -> giveUp(false, error));
+        if (peer.accept(requireNonNull(listener))) {
+            converse(peer, false, accepted++ % connections(), () -> peer.close(() -> {}));
+        }
+    }
+
+    private void giveUp(boolean connecting, @Nullable Errno error) {
+        printFailure(connecting, (error == null ? Errno.ECONNRESET : error).description());
+        process.report().error();
+    }
+}

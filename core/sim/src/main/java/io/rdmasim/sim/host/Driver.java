@@ -1,0 +1,95 @@
+package io.rdmasim.sim.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Device;
+import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.rdmacm.KernelIds;
+import io.rdmasim.sim.host.verbs.VerbsContext;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Tally;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A user of the adapter inside the kernel. Its worker takes the completions, and no fault on processes stops it. */
+public final class Driver {
+    /** Adds a driver's state at {@code time} to a run's totals. It must change nothing. */
+    public interface Reporter {
+        void report(long time, Tally totals);
+    }
+
+    private final Kernel kernel;
+    private final Clock clock;
+    private final AppThread worker;
+    private final KernelIds ids;
+    private @Nullable VerbsContext verbs;
+    private @Nullable ProtectionDomain pd;
+    private Reporter reporter = (time, totals) -> {};
+
+    Driver(Host host, Kernel kernel, String name) {
+        this.kernel = kernel;
+        clock = new Clock(host);
+        worker = new AppThread(clock, host.cpu(), host, name);
+        ids = kernel.rdmaCm().openKernelChannel(worker, clock, host.cpu());
+    }
+
+    public Kernel kernel() {
+        return kernel;
+    }
+
+    /** It stops when the driver is unloaded. */
+    public Clock clock() {
+        return clock;
+    }
+
+    public AppThread worker() {
+        return worker;
+    }
+
+    public KernelIds ids() {
+        return ids;
+    }
+
+    /** ENODEV while the adapter is removed; a new object once it is back. */
+    public Device device() {
+        if (verbs == null || verbs.isClosed()) {
+            verbs = kernel.adapter().open(worker);
+            pd = verbs.allocPd();
+        }
+        return verbs;
+    }
+
+    public ProtectionDomain pd() {
+        Device unused = device();
+        return requireNonNull(pd);
+    }
+
+    public Recorder recorder() {
+        return kernel.node().recorder();
+    }
+
+    /** printk. */
+    public void log(String format, Object... values) {
+        recorder().log(String.format(Locale.ROOT, format, values));
+    }
+
+    public void reportBy(Reporter state) {
+        reporter = state;
+    }
+
+    /** Releases all that it holds. */
+    public void unload() {
+        clock.stop();
+        ids.close();
+        if (verbs != null) {
+            verbs.close();
+        }
+        kernel.unloaded(this);
+    }
+
+    void report(long time, Tally totals) {
+        reporter.report(time, totals);
+    }
+}

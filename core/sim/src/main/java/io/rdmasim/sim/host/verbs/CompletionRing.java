@@ -1,0 +1,101 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.observe.Recorder;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A completion queue as bytes: the driver writes each ib_uverbs_wc, and the library reads it. */
+final class CompletionRing implements Completions {
+    private static final int ENTRY_BYTES = 48;
+    private static final int FIRST_RECEIVE_OPCODE = 128;
+    private static final List<WorkCompletion.Opcode> OPCODES = List.of(WorkCompletion.Opcode.values());
+    private static final int SEND_OPCODES = OPCODES.indexOf(WorkCompletion.Opcode.RECV);
+
+    private record Written(long at, WorkCompletion completion) {}
+
+    private final Recorder recorder;
+    private final SharedRing ring;
+
+    /** Only for the observer, who compares it with what is read. */
+    private final ArrayDeque<Written> written = new ArrayDeque<>();
+
+    private boolean noted;
+
+    CompletionRing(Adapter adapter, int depth) {
+        recorder = adapter.recorder();
+        ring = new SharedRing(
+                depth, ENTRY_BYTES, SharedRing.DRIVER_OFFSET, adapter.quirks().rxeSlotOffset());
+    }
+
+    @Override
+    public int size() {
+        return ring.size();
+    }
+
+    @Override
+    public void add(WorkCompletion completion) {
+        int opcode = OPCODES.indexOf(completion.opcode());
+        ByteBuffer entry = ring.newEntry()
+                .putLong(completion.wrId())
+                .putInt(completion.status().number());
+        entry.putInt(opcode < SEND_OPCODES ? opcode : FIRST_RECEIVE_OPCODE + opcode - SEND_OPCODES)
+                .putInt(0);
+        entry.putInt(completion.byteLength()).putInt(completion.word()).putInt(completion.qpNumber());
+        entry.putInt(completion.sourceQp())
+                .putInt(completion.flags())
+                .putChar((char) 0)
+                .putChar((char) completion.sourceLid());
+        written.add(new Written(ring.produce(entry), completion));
+    }
+
+    @Override
+    public WorkCompletion remove() {
+        long at = ring.nextToConsume();
+        WorkCompletion read = decode(ring.consume());
+        Written original = written.remove();
+        if (!noted && !read.equals(original.completion)) {
+            noted = true;
+            recorder.note(
+                    Clue.Kind.COMPLETION_ALTERED,
+                    original.at,
+                    at,
+                    original.completion.wrId(),
+                    original.completion.status().number(),
+                    read.wrId(),
+                    read.status().number());
+        }
+        return read;
+    }
+
+    /** The library owns the consumer's index, so the driver can take nothing back. */
+    @Override
+    public List<WorkCompletion> discard(int qpNumber) {
+        return List.of();
+    }
+
+    /** A number that names no status or opcode reads as LOC_QP_OP_ERR. */
+    private static WorkCompletion decode(ByteBuffer entry) {
+        int number = entry.getInt(12);
+        boolean receive = number == FIRST_RECEIVE_OPCODE || number == FIRST_RECEIVE_OPCODE + 1;
+        boolean known = receive || (number >= 0 && number < SEND_OPCODES);
+        WcStatus status = Stream.of(WcStatus.values())
+                .filter(each -> known && each.number() == entry.getInt(8))
+                .findFirst()
+                .orElse(WcStatus.LOC_QP_OP_ERR);
+        return new WorkCompletion(
+                entry.getLong(0),
+                status,
+                OPCODES.get(receive ? SEND_OPCODES + number - FIRST_RECEIVE_OPCODE : known ? number : 0),
+                /* byteLength= */ entry.getInt(20),
+                /* qpNumber= */ entry.getInt(28),
+                /* flags= */ entry.getInt(36),
+                /* word= */ entry.getInt(24),
+                /* sourceQp= */ entry.getInt(32),
+                /* sourceLid= */ entry.getChar(42));
+    }
+}

@@ -1,0 +1,92 @@
+package io.rdmasim.sim.ulp.ipoib;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.Timer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The host's neighbours, with Linux's timers: three requests a second apart, and a fresh look after 30 s. */
+final class ArpCache {
+    private static final int REQUESTS = 3;
+    private static final long REACHABLE = 30 * SECOND;
+
+    private final IpStack stack;
+    private final Clock clock;
+    private final Map<Gid, Neighbour> neighbours = new LinkedHashMap<>();
+
+    ArpCache(IpStack stack, Clock clock) {
+        this.stack = stack;
+        this.clock = clock;
+    }
+
+    /** {@code then} takes null if nobody answers. An old address serves while it is being checked. */
+    void resolve(Gid ip, Consumer<@Nullable LinkAddress> then) {
+        Neighbour neighbour = neighbours.computeIfAbsent(ip, Neighbour::new);
+        if (!neighbour.retry.isArmed() && (neighbour.address == null || clock.now() - neighbour.heardAt > REACHABLE)) {
+            neighbour.ask();
+        }
+        if (neighbour.address == null) {
+            neighbour.waiting.add(then);
+        } else {
+            then.accept(neighbour.address);
+        }
+    }
+
+    /** A message for another host updates only a neighbour that is known. */
+    void heard(Gid ip, LinkAddress address, boolean forUs) {
+        Neighbour neighbour = forUs ? neighbours.computeIfAbsent(ip, Neighbour::new) : neighbours.get(ip);
+        if (neighbour != null) {
+            neighbour.settle(address);
+        }
+    }
+
+    /** The requests so far may have had no interface to leave by. */
+    void askAgain() {
+        neighbours.values().stream().filter(each -> each.retry.isArmed()).forEach(each -> stack.askFor(each.ip));
+    }
+
+    private final class Neighbour {
+        final Gid ip;
+        final Timer retry = clock.timer(this::ask);
+        final List<Consumer<@Nullable LinkAddress>> waiting = new ArrayList<>(0);
+
+        @Nullable
+        LinkAddress address;
+
+        long heardAt;
+        private int asked;
+
+        Neighbour(Gid ip) {
+            this.ip = ip;
+        }
+
+        void ask() {
+            if (asked++ == REQUESTS) {
+                settle(null);
+            } else {
+                retry.arm(SECOND);
+                stack.askFor(ip);
+            }
+        }
+
+        void settle(@Nullable LinkAddress found) {
+            if (address != null && !address.equals(found)) {
+                stack.forget(address);
+            }
+            address = found;
+            heardAt = clock.now();
+            asked = 0;
+            retry.cancel();
+            List<Consumer<@Nullable LinkAddress>> told = new ArrayList<>(waiting);
+            waiting.clear();
+            told.forEach(then -> then.accept(found));
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package io.rdmasim.sim.ulp.ipoib;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Access;
+import io.rdmasim.api.AddressHandle;
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.QpAttr;
+import io.rdmasim.api.QpAttributes;
+import io.rdmasim.api.QpCapacity;
+import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.IpoibSettings;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.sa.MulticastClient;
+import io.rdmasim.sim.host.sa.PathCaching;
+import io.rdmasim.sim.host.sa.PathClient;
+import io.rdmasim.sim.host.verbs.Mr;
+import io.rdmasim.sim.ulp.CompletionReader;
+import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.Psn;
+import io.rdmasim.sim.wire.Qpn;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One port's network interface. ARP and broadcasts always go as datagrams, and IP by connection if both ends can. */
+final class IpoibInterface {
+    /** In a receive's wr_id, beside its slot. */
+    private static final long RECEIVE = 1L << 31;
+
+    final Driver driver;
+    final Port port;
+
+    private final IpStack stack;
+    private final String name;
+    private final QueuePair qp;
+    private final LinkAddress address;
+    private final TxRing ring;
+    private final Mr buffers;
+    private final int bufferBytes;
+    private final PathTable paths;
+    private final BroadcastGroup group;
+    private final RandomGenerator random;
+    private final Map<LinkAddress, ActiveConnection> connections = new LinkedHashMap<>();
+    private final @Nullable PassiveConnections passive;
+
+    IpoibInterface(IpStack stack, Driver driver, Port port, IpoibSettings settings) {
+        this.stack = stack;
+        this.driver = driver;
+        this.port = port;
+        name = "ib" + (port.number() - 1);
+        random = driver.kernel().random(name);
+        CompletionReader completions =
+                new CompletionReader(driver.device(), TxRing.SLOTS + settings.receiveQueue(), this::completed);
+        qp = driver.pd()
+                .createQp(QpInit.of(QpType.UD, completions.cq(), QpCapacity.of(TxRing.SLOTS, settings.receiveQueue())));
+        qp.modify(QpAttributes.to(QpState.INIT)
+                .set(QpAttr.PORT, port.number())
+                .set(QpAttr.PKEY_INDEX, 0)
+                .set(QpAttr.QKEY, BroadcastGroup.QKEY));
+        qp.modify(QpAttributes.to(QpState.RTR));
+        qp.modify(QpAttributes.to(QpState.RTS).set(QpAttr.SQ_PSN, 0));
+        address = new LinkAddress(settings.connected(), qp.number(), Gid.of(port.guid()));
+        ring = new TxRing(driver.pd(), qp, port.mtu());
+        bufferBytes = GlobalRoute.GRH_BYTES + port.mtu();
+        buffers = (Mr) driver.pd().regMr((long) settings.receiveQueue() * bufferBytes, Access.LOCAL_WRITE);
+        LongStream.range(0, settings.receiveQueue()).forEach(this::post);
+        MadLayer mads = driver.kernel().mads();
+        paths = new PathTable(this, new PathClient(mads, port, driver.clock(), PathCaching.OFF));
+        group = new BroadcastGroup(this, qp, new MulticastClient(mads, port));
+        passive = settings.connected() ? new PassiveConnections(this, settings) : null;
+        joinIfActive();
+    }
+
+    String name() {
+        return name;
+    }
+
+    LinkAddress address() {
+        return address;
+    }
+
+    boolean hasCarrier() {
+        return group.isJoined();
+    }
+
+    int mtu() {
+        return address.connected() ? Connections.MTU : port.mtu() - Datagram.HEADER_BYTES;
+    }
+
+    void broadcast(Datagram datagram) {
+        sendDatagram(group.handle(), Qpn.MULTICAST, datagram);
+    }
+
+    void send(LinkAddress to, Datagram datagram) {
+        paths.withRoute(to.gid(), route -> {
+            if (address.connected() && to.connected() && datagram.type() != Datagram.ARP) {
+                connections
+                        .computeIfAbsent(to, unused -> new ActiveConnection(this, to, route.path()))
+                        .send(datagram);
+            } else {
+                sendDatagram(route.handle(), to.qpn(), datagram);
+            }
+        });
+    }
+
+    /** No neighbour has this address any longer. */
+    void forget(LinkAddress old) {
+        ActiveConnection connection = connections.get(old);
+        if (connection != null) {
+            connection.reap();
+        }
+    }
+
+    void onEvent(AsyncEvent event) {
+        if (event.type() == AsyncEvent.Type.QP_LAST_WQE_REACHED && passive != null) {
+            passive.lastReceiveTaken(requireNonNull(event.qp()));
+        } else if (event.port() == port.number()) {
+            log("Port state change event");
+            log("flushing");
+            log("downing ib_dev");
+            flush();
+            joinIfActive();
+        }
+    }
+
+    void deviceRemoved() {
+        List.copyOf(connections.values()).forEach(ActiveConnection::destroy);
+        connections.clear();
+        flush();
+        if (passive != null) {
+            passive.deviceRemoved();
+        }
+    }
+
+    void carrierCame() {
+        stack.carrierChanged();
+    }
+
+    void connectionEnded(LinkAddress peer, ActiveConnection connection) {
+        connections.remove(peer, connection);
+    }
+
+    void deliver(@Nullable Datagram datagram) {
+        if (datagram != null) {
+            stack.received(datagram);
+        }
+    }
+
+    int newPsn() {
+        return random.nextInt() & Psn.MASK;
+    }
+
+    void log(String format, Object... values) {
+        driver.log("%s: %s", name, String.format(Locale.ROOT, format, values));
+    }
+
+    /** Passive connections stay. */
+    private void flush() {
+        ring.dropBacklog();
+        group.forget();
+        paths.flush();
+        List.copyOf(connections.values()).forEach(ActiveConnection::reap);
+    }
+
+    private void joinIfActive() {
+        if (port.state() == PortState.ACTIVE) {
+            group.join();
+        }
+    }
+
+    private void sendDatagram(AddressHandle to, int qpn, Datagram datagram) {
+        ring.send(datagram, (wrId, bytes) -> SendRequest.datagram(wrId, to, qpn, BroadcastGroup.QKEY, bytes));
+    }
+
+    private void completed(WorkCompletion completion) {
+        if (completion.wrId() < RECEIVE) {
+            ring.completed();
+        } else if (completion.status() == WcStatus.SUCCESS) {
+            long slot = completion.wrId() - RECEIVE;
+            Datagram datagram = Datagram.load(
+                    buffers,
+                    buffers.address() + slot * bufferBytes + GlobalRoute.GRH_BYTES,
+                    completion.byteLength() - GlobalRoute.GRH_BYTES);
+            post(slot);
+            deliver(datagram);
+        }
+    }
+
+    private void post(long slot) {
+        qp.postRecv(RECEIVE + slot, buffers.sge(slot * bufferBytes, bufferBytes));
+    }
+}

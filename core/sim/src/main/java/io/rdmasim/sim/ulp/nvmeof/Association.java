@@ -1,0 +1,151 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import static io.rdmasim.api.Time.SECOND;
+
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.wire.Payload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One attempt at a controller's queues: the admin queue, the controller's set-up, then each I/O queue in turn. */
+final class Association {
+    static final int IO_DEPTH = 128;
+
+    private static final int ADMIN_DEPTH = 32;
+    private static final long ADMIN_TIMEOUT = 60 * SECOND;
+
+    private final Controller controller;
+    private final Driver driver;
+    private final NvmeHost.Settings settings;
+    private final List<HostQueue> queues = new ArrayList<>();
+    private final Timer keepAlive;
+    private int controllerId = ConnectData.ANY_CONTROLLER;
+    private int ioQueues;
+    private int lastUsed;
+
+    Association(Controller controller, Driver driver, NvmeHost.Settings settings) {
+        this.controller = controller;
+        this.driver = driver;
+        this.settings = settings;
+        keepAlive = driver.clock()
+                .timer(() -> submit(
+                        0,
+                        Command.keepAlive(),
+                        Payload.EMPTY,
+                        0,
+                        settings.timers().keepAlive(),
+                        unused -> keepAliveLater()));
+    }
+
+    void start() {
+        addQueue(() -> start(
+                0,
+                () -> ask(
+                        Command.get(Command.CAPABILITIES),
+                        () -> ask(Command.enable(), () -> ask(Command.get(Command.STATUS), this::identify)))));
+    }
+
+    CmId adminId() {
+        return queues.get(0).id();
+    }
+
+    HostQueue nextIoQueue() {
+        lastUsed = lastUsed % ioQueues + 1;
+        return queues.get(lastUsed);
+    }
+
+    /** The I/O queues first. */
+    void close() {
+        keepAlive.cancel();
+        queues.stream().skip(1).forEach(HostQueue::close);
+        queues.get(0).close();
+    }
+
+    private void identify() {
+        submit(0, Command.identifyController(), Payload.EMPTY, Command.IDENTIFY_BYTES, ADMIN_TIMEOUT, identity -> {
+            keepAliveLater();
+            submit(0, Command.askForQueues(settings.ioQueues()), Payload.EMPTY, 0, ADMIN_TIMEOUT, granted -> {
+                ioQueues = Math.min(settings.ioQueues(), (char) granted.result() + 1);
+                controller.log("creating %d I/O queues.", ioQueues);
+                addIoQueues();
+            });
+        });
+    }
+
+    private void addIoQueues() {
+        if (queues.size() <= ioQueues) {
+            addQueue(this::addIoQueues);
+        } else {
+            startIoQueues(1);
+        }
+    }
+
+    private void startIoQueues(int from) {
+        if (from <= ioQueues) {
+            start(from, () -> startIoQueues(from + 1));
+        } else {
+            controller.connected();
+        }
+    }
+
+    private void addQueue(Runnable connected) {
+        QueueTerms terms = new QueueTerms(queues.size(), queues.isEmpty() ? ADMIN_DEPTH : IO_DEPTH);
+        HostQueue queue = new HostQueue(
+                controller,
+                driver,
+                terms,
+                Math.max(Command.IDENTIFY_BYTES, settings.load().blockBytes()),
+                connected);
+        queues.add(queue);
+        queue.connect(controller.target(), settings);
+    }
+
+    private void start(int queue, Runnable then) {
+        Command connect = Command.connect(
+                queue,
+                queues.get(queue).terms().depth(),
+                queue == 0 ? settings.timers().keepAlive() : 0);
+        ConnectData data = new ConnectData(
+                controllerId,
+                controller.subsystem(),
+                "nqn.2014-08.org.nvmexpress:host" + driver.kernel().node().id());
+        submit(queue, connect, data.encode(), 0, ADMIN_TIMEOUT, response -> {
+            controllerId = (char) response.result();
+            then.run();
+        });
+    }
+
+    private void keepAliveLater() {
+        keepAlive.arm(settings.timers().keepAlive() > 0 ? settings.timers().keepAlive() / 2 : Time.NEVER);
+    }
+
+    private void ask(Command command, Runnable then) {
+        submit(0, command, Payload.EMPTY, 0, ADMIN_TIMEOUT, unused -> then.run());
+    }
+
+    private void submit(
+            int queue, Command command, Payload sends, int receives, long timeout, Consumer<Response> then) {
+        queues.get(queue)
+                .submit(new HostQueue.Request(
+                        command,
+                        sends,
+                        receives,
+                        timeout,
+                        (response, data) -> {
+                            if (response.status() == Response.SUCCESS) {
+                                then.accept(response);
+                            } else {
+                                controller.log(
+                                        "%s command failed, error wo/DNR bit: %d",
+                                        sends.length() > 0 ? "Connect" : "Admin", response.status());
+                                controller.queueFailed(Ending.REJECTED);
+                            }
+                        },
+                        () -> {}));
+    }
+}

@@ -1,0 +1,159 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import static io.rdmasim.api.Time.SECOND;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.observe.Counter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One path to a subsystem, through all its losses: any failure undoes the whole association, and a wait follows. */
+final class Controller {
+    private enum State {
+        CONNECTING,
+        LIVE,
+        REMOVED
+    }
+
+    private final AppProcess process;
+    private final Driver driver;
+    private final NvmeHost.Settings settings;
+    private final Namespace namespace;
+    private final String target;
+    private final int number;
+    private final WantedConnection wanted;
+    private final Timer retry;
+    private final Timer failFast;
+    private State state = State.CONNECTING;
+    private @Nullable Association association;
+    private Runnable firstAttemptEnded = () -> {};
+    private boolean wasLive;
+    private boolean failsFast;
+    private long retries;
+    private long lastWait;
+    private long waited;
+
+    Controller(
+            AppProcess process,
+            Driver driver,
+            NvmeHost.Settings settings,
+            Namespace namespace,
+            String target,
+            int number) {
+        this.process = process;
+        this.driver = driver;
+        this.settings = settings;
+        this.namespace = namespace;
+        this.target = target;
+        this.number = number;
+        wanted = process.report().wantConnection(number);
+        retry = driver.clock().timer(this::attempt);
+        failFast = driver.clock().timer(() -> {
+            log("failfast expired");
+            failsFast = true;
+            namespace.pathsChanged();
+        });
+    }
+
+    void start(Runnable attemptEnded) {
+        firstAttemptEnded = attemptEnded;
+        attempt();
+    }
+
+    String target() {
+        return target;
+    }
+
+    String subsystem() {
+        return namespace.subsystem();
+    }
+
+    boolean isLive() {
+        return state == State.LIVE;
+    }
+
+    boolean isRemoved() {
+        return state == State.REMOVED;
+    }
+
+    /** Whether I/O should wait for it. */
+    boolean mayReturn() {
+        return state != State.REMOVED && !failsFast;
+    }
+
+    void submit(HostQueue.Request request) {
+        requireNonNull(association).nextIoQueue().submit(request);
+    }
+
+    void connected() {
+        if (wasLive) {
+            log("Successfully reconnected (%d attempts)", retries);
+        } else {
+            log(
+                    "new ctrl: NQN \"%s\", addr %s:%d",
+                    subsystem(),
+                    String.valueOf(driver.kernel().addressOf(target)).replace("::ffff:", ""),
+                    settings.port());
+        }
+        state = State.LIVE;
+        wasLive = true;
+        failsFast = false;
+        failFast.cancel();
+        retries = 0;
+        waited = 0;
+        wanted.established(requireNonNull(association).adminId());
+        attemptEnded();
+        namespace.pathsChanged();
+    }
+
+    void queueFailed(Ending why) {
+        if (state == State.LIVE) {
+            log("starting error recovery");
+            failFast.arm(settings.timers().fastIoFail());
+        } else if (retries > 0) {
+            log("Failed reconnect attempt %d", retries);
+        }
+        state = State.CONNECTING;
+        wanted.ended(why);
+        requireNonNull(association).close();
+        reconnectOrRemove();
+        attemptEnded();
+    }
+
+    void log(String format, Object... values) {
+        driver.log("nvme nvme%d: %s", number, String.format(Locale.ROOT, format, values));
+    }
+
+    /** Only the waits count towards the controller's loss, not the attempts between them. */
+    private void reconnectOrRemove() {
+        NvmeHost.Timers timers = settings.timers();
+        if (waited < timers.controllerLoss() && retries < timers.attempts()) {
+            lastWait = timers.delays().waitBefore(retries++, lastWait, process.random());
+            waited = Time.plus(waited, lastWait);
+            log("Reconnecting in %d seconds...", (lastWait + SECOND / 2) / SECOND);
+            retry.arm(lastWait);
+        } else {
+            log("Removing ctrl: NQN \"%s\"", subsystem());
+            state = State.REMOVED;
+            failFast.cancel();
+            driver.recorder().count(Counter.NVME_CONTROLLERS_REMOVED);
+            namespace.pathsChanged();
+        }
+    }
+
+    private void attempt() {
+        association = new Association(this, driver, settings);
+        association.start();
+    }
+
+    private void attemptEnded() {
+        driver.clock().after(0, firstAttemptEnded);
+        firstAttemptEnded = () -> {};
+    }
+}

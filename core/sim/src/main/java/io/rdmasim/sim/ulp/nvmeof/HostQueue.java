@@ -1,0 +1,274 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import static io.rdmasim.api.Time.SECOND;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Access;
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmId;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.PortSpace;
+import io.rdmasim.api.QpCapacity;
+import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpType;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.Sge;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.host.verbs.Mr;
+import io.rdmasim.sim.ulp.CompletionReader;
+import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.Payload;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One queue of a controller: its connection, and the commands in flight on it. */
+final class HostQueue {
+    private static final long RESOLVE_TIMEOUT = 3 * SECOND;
+
+    /**
+     * A command with its data.
+     *
+     * @param sends what the target is to fetch
+     * @param receives how many bytes the target is to write
+     * @param aborted runs in place of {@code done} if the queue closes first
+     */
+    record Request(
+            Command command,
+            Payload sends,
+            int receives,
+            long timeout,
+            BiConsumer<Response, Payload> done,
+            Runnable aborted) {}
+
+    private record Resources(CompletionReader completions, QueuePair qp, Mr capsules, Mr data) {}
+
+    private record InFlight(Request request, Timer timeout) {}
+
+    private enum State {
+        CONNECTING,
+        GIVING_UP,
+        OPEN,
+        CLOSED
+    }
+
+    private final Controller controller;
+    private final Driver driver;
+    private final QueueTerms terms;
+    private final int slotBytes;
+    private final Runnable connected;
+    private final CmId id;
+    private final Timer deadline;
+    private final NavigableMap<Integer, InFlight> inFlight = new TreeMap<>();
+    private State state = State.CONNECTING;
+    private @Nullable Resources resources;
+
+    HostQueue(Controller controller, Driver driver, QueueTerms terms, int slotBytes, Runnable connected) {
+        this.controller = controller;
+        this.driver = driver;
+        this.terms = terms;
+        this.slotBytes = slotBytes;
+        this.connected = connected;
+        id = driver.ids().createId(PortSpace.TCP, event -> orFail(() -> onEvent(event)));
+        deadline = driver.clock().timer(() -> fail(Ending.TIMEOUT, Errno.ETIMEDOUT));
+    }
+
+    void connect(String target, NvmeHost.Settings settings) {
+        long limit = driver.kernel().adapter().quirks().nvmeConnectDeadline();
+        deadline.arm(limit > 0 ? limit : Time.NEVER);
+        orFail(() -> {
+            settings.ackTimeout().ifPresent(id::setAckTimeout);
+            id.resolveAddr(target, settings.port(), RESOLVE_TIMEOUT);
+        });
+    }
+
+    CmId id() {
+        return id;
+    }
+
+    QueueTerms terms() {
+        return terms;
+    }
+
+    /** The caller keeps fewer in flight than the queue's depth. */
+    void submit(Request request) {
+        int slot = IntStream.range(0, terms.depth())
+                .filter(each -> !inFlight.containsKey(each))
+                .findFirst()
+                .orElseThrow();
+        Timer timeout = driver.clock().timer(() -> {
+            controller.log("I/O %d QID %d timeout", slot, terms.queue());
+            fail(Ending.TIMEOUT, Errno.ETIMEDOUT);
+        });
+        timeout.arm(request.timeout);
+        inFlight.put(slot, new InFlight(request, timeout));
+        Resources own = requireNonNull(resources);
+        Sge data = own.data.sge((long) slot * slotBytes, request.sends.length() + request.receives);
+        own.data.store(data.address(), request.sends);
+        own.capsules.write(
+                (long) slot * Command.BYTES, request.command.in(slot, data).encode());
+        orFail(() ->
+                own.qp.postSend(SendRequest.send(slot, own.capsules.sge((long) slot * Command.BYTES, Command.BYTES))));
+    }
+
+    void close() {
+        State before = state;
+        state = State.CLOSED;
+        deadline.cancel();
+        if (before == State.OPEN) {
+            try {
+                id.disconnect();
+            } catch (RdmaException removed) {
+                // The adapter has gone, and has told the peer.
+            }
+        }
+        if (before == State.OPEN || before == State.CONNECTING) {
+            driver.ids().destroy(id, this::release);
+        }
+        List<InFlight> cut = List.copyOf(inFlight.values());
+        inFlight.clear();
+        cut.forEach(each -> {
+            each.timeout.cancel();
+            each.request.aborted.run();
+        });
+    }
+
+    /** The handlers go on until the id is destroyed, whatever its owner has decided meanwhile. */
+    private void onEvent(CmEvent event) {
+        switch (event.type()) {
+            case ADDR_RESOLVED ->
+                driver.ids()
+                        .takeTime(
+                                id,
+                                driver.kernel()
+                                        .cpu()
+                                        .time(terms.queue() == 0 ? Cost.NVME_ADMIN_QUEUE : Cost.NVME_IO_QUEUE),
+                                () -> orFail(() -> {
+                                    build();
+                                    id.resolveRoute(RESOLVE_TIMEOUT);
+                                }));
+            case ROUTE_RESOLVED ->
+                id.connect(new ConnParam().initiatorDepth(0).flowControl(true).privateData(terms.request()));
+            case ESTABLISHED -> established();
+            case REJECTED -> {
+                controller.log("Connect rejected: status %d (%s).", event.status(), CmRej.describe(event.status()));
+                fail(Ending.REJECTED, Errno.ECONNRESET);
+            }
+            case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE, DISCONNECTED, ADDR_CHANGE, DEVICE_REMOVAL ->
+                fail(Ending.valueOf(event.type().name()), Errno.ECONNRESET);
+            case CONNECT_REQUEST, CONNECT_RESPONSE, MULTICAST_JOIN, MULTICAST_ERROR, TIMEWAIT_EXIT -> {}
+        }
+    }
+
+    private void build() {
+        CompletionReader completions = new CompletionReader(
+                driver.device(), 2 * terms.depth() + 1, completion -> orFail(() -> completed(completion)));
+        QueuePair qp;
+        try {
+            qp = id.createQp(
+                    driver.pd(),
+                    QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(terms.depth() + 1, terms.depth())));
+        } catch (RdmaException refused) {
+            completions.close();
+            throw refused;
+        }
+        resources = new Resources(
+                completions,
+                qp,
+                (Mr) driver.pd().regMr((long) terms.depth() * (Command.BYTES + Response.BYTES), Access.LOCAL_WRITE),
+                (Mr) driver.pd()
+                        .regMr(
+                                (long) terms.depth() * slotBytes,
+                                Access.LOCAL_WRITE | Access.REMOTE_WRITE | Access.REMOTE_READ));
+    }
+
+    private void established() {
+        if (state == State.CONNECTING) {
+            state = State.OPEN;
+            deadline.cancel();
+            LongStream.range(0, terms.depth()).forEach(this::postReceive);
+            connected.run();
+        }
+    }
+
+    private void completed(WorkCompletion completion) {
+        if (state != State.OPEN) {
+            return;
+        }
+        if (completion.status() != WcStatus.SUCCESS) {
+            controller.log(
+                    "%s failed with status %s (%d)",
+                    completion.opcode() == WorkCompletion.Opcode.RECV ? "RECV" : "SEND",
+                    completion.status().description(),
+                    completion.status().number());
+            fail(Ending.COMPLETION_ERROR, Errno.EIO);
+        } else if (completion.opcode() == WorkCompletion.Opcode.RECV) {
+            Resources own = requireNonNull(resources);
+            Response response = Response.decode(own.capsules.read(responseAt(completion.wrId()), Response.BYTES));
+            postReceive(completion.wrId());
+            InFlight answered = inFlight.remove(response.id());
+            if (answered == null) {
+                throw new RdmaException(Errno.EPROTO, "a response has come to no command");
+            }
+            answered.timeout.cancel();
+            answered.request.done.accept(
+                    response,
+                    own.data.load(own.data.address() + (long) response.id() * slotBytes, answered.request.receives));
+        }
+    }
+
+    private void postReceive(long slot) {
+        Resources own = requireNonNull(resources);
+        own.qp.postRecv(slot, own.capsules.sge(responseAt(slot), Response.BYTES));
+    }
+
+    private long responseAt(long slot) {
+        return (long) terms.depth() * Command.BYTES + slot * Response.BYTES;
+    }
+
+    private void fail(Ending why, Errno error) {
+        if (state == State.OPEN) {
+            controller.queueFailed(why);
+        } else if (state == State.CONNECTING) {
+            state = State.GIVING_UP;
+            deadline.cancel();
+            controller.log("rdma connection establishment failed (%d)", -error.number());
+            driver.ids().destroy(id, () -> {
+                release();
+                if (state != State.CLOSED) {
+                    controller.queueFailed(why);
+                }
+            });
+        }
+    }
+
+    private void release() {
+        if (resources != null) {
+            resources.qp.destroy();
+            resources.completions.close();
+            resources.capsules.deregister();
+            resources.data.deregister();
+        }
+    }
+
+    private void orFail(Runnable calls) {
+        try {
+            calls.run();
+        } catch (RdmaException refused) {
+            fail(Ending.CALL_FAILED, refused.errno());
+        }
+    }
+}

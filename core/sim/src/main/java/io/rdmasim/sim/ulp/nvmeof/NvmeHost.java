@@ -1,0 +1,80 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import io.rdmasim.api.App;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.observe.Peak;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.random.RandomGenerator;
+
+/** Connects to each subsystem of each target, one after another as nvme-cli does, and loads their namespaces. */
+public final class NvmeHost implements App {
+    public static final int MOST_IN_FLIGHT = Association.IO_DEPTH - 1;
+
+    /** The wait before retry number {@code retry}, counted from 0. */
+    public interface Delays {
+        long waitBefore(long retry, long lastWait, RandomGenerator random);
+    }
+
+    /** {@code keepAlive} is 0 for none; the other two may be {@link Time#NEVER}. */
+    public record Timers(Delays delays, long attempts, long controllerLoss, long fastIoFail, long keepAlive) {}
+
+    /** For each namespace: at most {@code depth} in flight, and at least {@code gap} from one to the next. */
+    public record Load(int depth, int blockBytes, long gap, double writeShare) {}
+
+    /** Each {@code paths} targets in a row hold the same subsystems. */
+    public record Settings(
+            List<String> targets,
+            int port,
+            int subsystems,
+            int paths,
+            int ioQueues,
+            OptionalInt ackTimeout,
+            Timers timers,
+            Load load) {}
+
+    private final AppProcess process;
+    private final Settings settings;
+    private final List<Namespace> namespaces = new ArrayList<>();
+    private final List<Controller> controllers = new ArrayList<>();
+
+    public NvmeHost(AppContext process, Settings settings) {
+        this.process = (AppProcess) process;
+        this.settings = settings;
+    }
+
+    @Override
+    public void start() {
+        Driver driver = process.load("nvme_rdma");
+        for (int first = 0; first < settings.targets.size(); first += settings.paths) {
+            for (int subsystem = 1; subsystem <= settings.subsystems; subsystem++) {
+                addNamespace(driver, subsystem, settings.targets.subList(first, first + settings.paths));
+            }
+        }
+        driver.reportBy((time, totals) ->
+                namespaces.forEach(each -> totals.peak(Peak.NVME_IO_STALL.metric(), each.stall(time))));
+        process.onExit(driver::unload);
+        connect(0);
+    }
+
+    private void addNamespace(Driver driver, int subsystem, List<String> targets) {
+        Namespace namespace = new Namespace(process, driver, ConnectData.subsystemName(subsystem));
+        namespace.whenFound(new IoLoad(process, settings.load, namespace)::issue);
+        namespaces.add(namespace);
+        for (String target : targets) {
+            Controller controller = new Controller(process, driver, settings, namespace, target, controllers.size());
+            controllers.add(controller);
+            namespace.addPath(controller);
+        }
+    }
+
+    private void connect(int index) {
+        if (index < controllers.size()) {
+            controllers.get(index).start(() -> connect(index + 1));
+        }
+    }
+}

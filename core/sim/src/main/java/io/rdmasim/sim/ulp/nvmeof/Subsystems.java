@@ -1,0 +1,157 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import static io.rdmasim.api.Time.MILLISECOND;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.AppTimer;
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.wire.Payload;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** Carries out a target's commands, and keeps the controllers that hosts have made in its subsystems. */
+final class Subsystems {
+    private static final int MOST_IO_QUEUES = 127;
+    /** The deepest queue, a timeout of half a second and the NVM command set. */
+    private static final long CAPABILITIES = (Association.IO_DEPTH - 1) | 1L << 24 | 1L << 37;
+
+    private static final int CONTROLLER_ID_AT = 78;
+    private static final int NAME_AT = 768;
+
+    record Outcome(int status, long result, Payload data) {
+        static Outcome of(long result) {
+            return new Outcome(Response.SUCCESS, result, Payload.EMPTY);
+        }
+
+        static Outcome with(Payload data) {
+            return new Outcome(Response.SUCCESS, 0, data);
+        }
+
+        static Outcome failed(int status) {
+            return new Outcome(status, 0, Payload.EMPTY);
+        }
+    }
+
+    private final AppContext process;
+    private final Set<String> names = new TreeSet<>();
+    private final Map<Integer, Session> byId = new TreeMap<>();
+    private final Map<TargetQueue, Session> byQueue = new LinkedHashMap<>();
+    private int lastId;
+
+    Subsystems(AppContext process, int count) {
+        this.process = process;
+        IntStream.rangeClosed(1, count).mapToObj(ConnectData::subsystemName).forEach(names::add);
+    }
+
+    Outcome execute(TargetQueue queue, Command command, Payload data) {
+        Session session = byQueue.get(queue);
+        if (session == null) {
+            return connect(queue, command, ConnectData.decode(data));
+        }
+        return queue.number() == 0 ? session.administer(command) : transfer(command, data);
+    }
+
+    /** A controller ends with its admin queue. */
+    void closed(TargetQueue queue) {
+        Session session = byQueue.remove(queue);
+        if (session != null && queue.number() == 0) {
+            byId.remove(session.id);
+            session.keepAlive.cancel();
+            session.queues.forEach(TargetQueue::close);
+        }
+    }
+
+    private Outcome connect(TargetQueue queue, Command command, ConnectData asked) {
+        boolean valid = command.opcode() == Command.FABRICS
+                && command.namespace() == Command.CONNECT
+                && names.contains(asked.subsystem());
+        Session session = !valid
+                ? null
+                : queue.number() == 0
+                        ? new Session(asked, command.dword12() * MILLISECOND, queue)
+                        : byId.get(asked.controller());
+        if (session == null
+                || !session.madeBy.subsystem().equals(asked.subsystem())
+                || !session.madeBy.host().equals(asked.host())) {
+            return Outcome.failed(Response.CONNECT_INVALID_PARAMETERS);
+        }
+        byId.put(session.id, session);
+        byQueue.put(queue, session);
+        session.queues.add(queue);
+        return Outcome.of(session.id);
+    }
+
+    private Outcome transfer(Command command, Payload data) {
+        if (command.opcode() != Command.READ && command.opcode() != Command.WRITE) {
+            return Outcome.failed(Response.INVALID_OPCODE);
+        }
+        Payload blocks = command.blocks();
+        process.report().operation(process.now(), blocks.length());
+        if (command.opcode() == Command.READ) {
+            return Outcome.with(blocks);
+        }
+        process.report().checked(blocks.length(), data.equals(blocks));
+        return Outcome.of(0);
+    }
+
+    private int freeId() {
+        do {
+            lastId = lastId % (ConnectData.ANY_CONTROLLER - 16) + 1;
+        } while (byId.containsKey(lastId));
+        return lastId;
+    }
+
+    /** A controller, as the target holds it. */
+    private final class Session {
+        final int id = freeId();
+        final ConnectData madeBy;
+        final List<TargetQueue> queues = new ArrayList<>();
+        final AppTimer keepAlive;
+        private final long patience;
+        private int configuration;
+
+        Session(ConnectData madeBy, long keepAliveTimeout, TargetQueue admin) {
+            this.madeBy = madeBy;
+            patience = keepAliveTimeout > 0 ? keepAliveTimeout : Time.NEVER;
+            keepAlive = process.newTimer(() -> {
+                process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
+                        + " due to keep alive timeout.");
+                admin.close();
+            });
+            keepAlive.arm(patience);
+        }
+
+        Outcome administer(Command command) {
+            return switch (command.opcode()) {
+                case Command.FABRICS -> property(command);
+                case Command.IDENTIFY ->
+                    Outcome.with(Payload.wrap(Command.allocate(Command.IDENTIFY_BYTES)
+                            .putChar(CONTROLLER_ID_AT, (char) id)
+                            .put(NAME_AT, madeBy.subsystem().getBytes(UTF_8))
+                            .array()));
+                case Command.SET_FEATURES -> Outcome.of((MOST_IO_QUEUES - 1) << 16 | (MOST_IO_QUEUES - 1));
+                case Command.KEEP_ALIVE -> {
+                    keepAlive.arm(patience);
+                    yield Outcome.of(0);
+                }
+                default -> Outcome.failed(Response.INVALID_OPCODE);
+            };
+        }
+
+        /** It is ready as soon as it is enabled. */
+        private Outcome property(Command command) {
+            if (command.namespace() == Command.PROPERTY_SET) {
+                configuration = command.dword12();
+                return Outcome.of(0);
+            }
+            return Outcome.of(command.dword11() == Command.CAPABILITIES ? CAPABILITIES : configuration & 1);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.rdmasim.sim.ulp.sdp;
+
+import io.rdmasim.sim.wire.Payload;
+
+/** How one direction moves large asynchronous sends, in the order of the modes' numbers. */
+enum SdpMode {
+    /** By copy. */
+    BUFFERED,
+    /** One SrcAvail at a time, with the first bytes in it. */
+    COMBINED,
+    /** Several SrcAvails at a time, or the sink's SinkAvail. */
+    PIPELINED;
+
+    /** Smaller buffers are not worth registering. */
+    static final int ZERO_COPY_BYTES = 5119;
+
+    private static final int BY_SINK = 8;
+
+    /** Whether a ModeChange is about the direction in which its receiver sends. */
+    static boolean isBySink(SdpMessage change) {
+        return (change.fields(1).get() >> 4 & BY_SINK) != 0;
+    }
+
+    /** The mode that a ModeChange leads to from this one. Every change is to or from the combined mode. */
+    SdpMode after(SdpMessage change) {
+        int number = change.fields(1).get() >> 4 & (BY_SINK - 1);
+        SdpMessage.require(number < values().length, "there is no such mode");
+        SdpMode next = values()[number];
+        SdpMessage.require(
+                (this == COMBINED) != (next == COMBINED) && isBySink(change) == (this == BUFFERED),
+                "that side may not change from " + this + " to " + next);
+        return next;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The mode's number.
+    Payload change(boolean bySink) {
+        return SdpMessage.word((ordinal() | (bySink ? BY_SINK : 0)) << 28);
+    }
+}

@@ -1,0 +1,93 @@
+package io.rdmasim.sim.ulp.tcp;
+
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.Kernel;
+import io.rdmasim.sim.ulp.ipoib.IpStack;
+import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.TcpSegment;
+import io.rdmasim.sim.wire.TcpSegment.Flow;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/** A host's TCP: it hands each segment to its connection, and resets those that have none. */
+final class Tcp {
+    private static final int FIRST_EPHEMERAL_PORT = 32_768;
+    private static final int EPHEMERAL_PORTS = 28_232;
+
+    final Driver driver;
+    final IpStack ip;
+    final RandomGenerator random;
+
+    /** By the direction that arrives. */
+    private final Map<Flow, Consumer<TcpSegment>> connections = new LinkedHashMap<>();
+
+    private final Map<Integer, Integer> listeningWindows = new TreeMap<>();
+    private int packetId;
+
+    private Tcp(Kernel kernel, IpStack ip) {
+        this.ip = ip;
+        driver = kernel.load("tcp");
+        random = kernel.random("tcp");
+        ip.onPacket(this::received);
+    }
+
+    static Tcp of(Kernel kernel) {
+        IpStack ip = IpStack.of(kernel);
+        return kernel.module(Tcp.class, booted -> new Tcp(booted, ip));
+    }
+
+    int mss() {
+        return ip.mtu() - TcpSegment.HEADER_BYTES;
+    }
+
+    /** What arrives on the port's connections is acknowledged and discarded. */
+    void listen(int port, int window) {
+        listeningWindows.put(port, window);
+    }
+
+    /** Its connections go too, and are reset when they next send. */
+    void stopListening(int port) {
+        listeningWindows.remove(port);
+        connections.keySet().removeIf(flow -> flow.destinationPort() == port);
+    }
+
+    /** Takes a free port, and returns the outgoing direction. */
+    Flow open(Gid server, int port, Consumer<TcpSegment> connection) {
+        Flow flow;
+        do {
+            flow = new Flow(ip.address(), FIRST_EPHEMERAL_PORT + random.nextInt(EPHEMERAL_PORTS), server, port);
+        } while (connections.putIfAbsent(flow.reversed(), connection) != null);
+        return flow;
+    }
+
+    void close(Flow outgoing) {
+        connections.remove(outgoing.reversed());
+    }
+
+    void send(TcpSegment segment) {
+        ip.send(segment.flow().destination(), segment.headers(packetId++), segment.length());
+    }
+
+    private void received(Payload packet) {
+        TcpSegment segment = TcpSegment.decode(packet);
+        if (segment == null) {
+            return;
+        }
+        Flow flow = segment.flow();
+        Integer window = listeningWindows.get(flow.destinationPort());
+        if (window != null && segment.flags() == TcpSegment.SYN) {
+            connections.computeIfAbsent(flow, unused -> new TcpSink(this, segment, window)::received);
+        }
+        Consumer<TcpSegment> connection = connections.get(flow);
+        if (connection != null) {
+            connection.accept(segment);
+        } else if (!segment.has(TcpSegment.RST)) {
+            send(new TcpSegment(
+                    flow.reversed(), segment.ack(), segment.seq() + 1, TcpSegment.RST | TcpSegment.ACK, 0, 0, 0));
+        }
+    }
+}
