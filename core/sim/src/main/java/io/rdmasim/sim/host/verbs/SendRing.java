@@ -2,13 +2,12 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.SendRequest.Operation;
-import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.observe.Clue;
-import java.lang.annotation.Target;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
