@@ -14,5 +14,6 @@ apps:
 faults:
   - {at: 500ms, do: port-down, links: "leaf0:1", for: 300ms, every: 600ms, times: 9}
 expect:
+  invariants.requests_leaked: "> 0"
   findings.srq-starved: "> 0"
   wc.RNR_RETRY_EXC_ERR: "> 20"

@@ -1,22 +1,17 @@
 package io.rdmasim.system;
 
-import static io.rdmasim.api.Time.SECOND;
 import static io.rdmasim.system.Product.rdmasim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.rdmasim.api.Time;
 import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.HostReplay;
 import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.bus.Role;
 import io.rdmasim.bus.RunTopics;
 import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.LinkTraffic;
@@ -269,16 +264,12 @@ class ClusterTest {
                 .contains("replayed h5 alone to 30s", "verified", "digest");
         assertThat(dir.resolve("replay.pcap")).hasSameBinaryContentAs(dir.resolve("local.pcap"));
 
-        try (Bus bus = new Bus(kafka)) {
-            RecordedRun run = RecordedRun.open(bus, id);
-            // The subnet manager's host, and one that crashes.
-            for (int host : List.of(0, 3)) {
-                assertThat(HostReplay.replay(run, AppClasses::ofCaller, host, Time.NEVER, frame -> {}))
-                        .matches(verdict ->
-                                verdict.divergence() == null && verdict.digestChecked() && verdict.sent() > 0);
-            }
-            assertThat(HostReplay.replay(run, AppClasses::ofCaller, 5, 7 * SECOND, frame -> {}))
-                    .matches(verdict -> verdict.divergence() == null && verdict.until() == 7 * SECOND);
+        // The subnet manager's host, one that crashes, a switch, and everything.
+        for (String nodes : List.of("h0", "h3", "leaf1", "all")) {
+            assertThat(rdmasim("replay", "--kafka", kafka, id, "--node", nodes)
+                            .expect(0)
+                            .out())
+                    .contains("and so does the digest");
         }
     }
 
@@ -310,6 +301,8 @@ class ClusterTest {
                             .expect(1)
                             .out())
                     .contains("DIVERGED: packet", "recorded: rc.send", "replayed: rc.send");
+            assertThat(rdmasim("replay", "--kafka", kafka, "altered").expect(1).out())
+                    .containsPattern("DIVERGED: packet \\d+ from h5 to leaf");
             rdmasim("replay", "--kafka", kafka, "altered", "--node", "h6").expect(0);
 
             bus.admin()
@@ -325,6 +318,26 @@ class ClusterTest {
                         .expect(2)
                         .err())
                 .contains("did you mean 'altered'?");
+    }
+
+    @Test
+    void aRunIsExportedDeletedAndImportedWhole() throws Exception {
+        String id = Product.run(SMALL, dir.resolve("run"), "--kafka", kafka)
+                .required("run_id")
+                .asText();
+        Path file = dir.resolve("run.rdmasim");
+        rdmasim("export", "--kafka", kafka, id, file).expect(0);
+        assertThat(rdmasim("import", file, "--kafka", kafka).expect(2).err()).contains("already holds");
+        assertThat(rdmasim("runs", "--kafka", kafka).expect(0).out()).containsPattern(id + " +finished");
+        rdmasim("runs", "--kafka", kafka, "--delete", id).expect(0);
+        assertThat(rdmasim("runs", "--kafka", kafka).expect(0).out()).doesNotContain(id);
+        rdmasim("import", file, "--kafka", kafka, "--id", "imported").expect(0);
+        for (String command : List.of("events", "explain")) {
+            assertThat(rdmasim(command, "--kafka", kafka, "imported").expect(0).out())
+                    .isEqualTo(rdmasim(command, dir.resolve("run")).out());
+        }
+        assertThat(rdmasim("replay", "--kafka", kafka, "imported").expect(0).out())
+                .contains("whole fabric", "and so does the digest");
     }
 
     @Test

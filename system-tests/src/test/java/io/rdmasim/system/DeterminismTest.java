@@ -29,9 +29,10 @@ class DeterminismTest {
         assertThat(Trace.onThreads(file, 5)).as(file.text().yaml()).isEqualTo(single);
         assertThat(single.result().metrics())
                 .as(file.text().yaml())
-                .containsEntry("apps.client.corrupt", 0L)
-                .containsEntry("apps.bulk.corrupt", 0L)
-                .containsEntry("apps.tool.corrupt", 0L);
+                .containsEntry("invariants.data_corrupt", 0L)
+                .containsEntry("invariants.requests_leaked", 0L)
+                .containsEntry("invariants.ids_leaked", 0L)
+                .containsEntry("invariants.qps_mismatched", 0L);
     }
 
     /** Without the bulk app, which does not take a broken transfer up again. */

@@ -89,13 +89,13 @@ public final class KafkaRun {
             follow(status, listener);
         } catch (AppFailedException e) {
             abandon(String.valueOf(e.getMessage()));
-            new RecordedRun(bus, topics).observations(listener::observed);
+            RecordedRun.on(bus, topics).observations(listener::observed);
             throw e;
         } catch (InfrastructureException | KafkaException e) {
             abandon(String.valueOf(e.getMessage()));
             throw e;
         }
-        RecordedRun recorded = new RecordedRun(bus, topics);
+        RecordedRun recorded = RecordedRun.on(bus, topics);
         recorded.observations(listener::observed);
         List<Execution.ShardRun> shards = status.done().stream()
                 .map(done -> new Execution.ShardRun(

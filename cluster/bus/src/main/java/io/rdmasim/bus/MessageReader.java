@@ -19,11 +19,15 @@ final class MessageReader implements AutoCloseable {
     /** A message, still encoded, and the key of its last record. */
     record Envelope(RecordKey key, ByteString body) {}
 
-    private final PartitionReader records;
+    private final RecordSource records;
     private final Reassembler reassembler;
 
     MessageReader(Bus bus, TopicPartition partition) {
-        records = new PartitionReader(bus, partition);
+        this(new PartitionReader(bus, partition), partition);
+    }
+
+    MessageReader(RecordSource records, TopicPartition partition) {
+        this.records = records;
         reassembler = new Reassembler(partition.toString());
     }
 

@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one partition, from its start. */
-final class PartitionReader implements AutoCloseable {
+final class PartitionReader implements RecordSource {
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final TopicPartition partition;
@@ -27,9 +27,8 @@ final class PartitionReader implements AutoCloseable {
         consumer = bus.reader(partition);
     }
 
-    /** The next record, or null if none comes within a moment. */
-    @Nullable
-    ConsumerRecord<byte[], byte[]> poll() {
+    @Override
+    public @Nullable ConsumerRecord<byte[], byte[]> poll() {
         try {
             if (!fetched.hasNext()) {
                 fetched = consumer.poll(POLL).records(partition).iterator();
@@ -45,9 +44,8 @@ final class PartitionReader implements AutoCloseable {
         return record;
     }
 
-    /** The next record, or null after the last one that was there at the first call. */
-    @Nullable
-    ConsumerRecord<byte[], byte[]> nextStored() {
+    @Override
+    public @Nullable ConsumerRecord<byte[], byte[]> nextStored() {
         if (endOffset < 0) {
             endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
         }
@@ -65,7 +63,8 @@ final class PartitionReader implements AutoCloseable {
         return null;
     }
 
-    InfrastructureException damaged(Exception cause) {
+    @Override
+    public InfrastructureException damaged(Exception cause) {
         return new InfrastructureException(
                 "the record at offset " + (nextOffset - 1) + " of " + partition + " is damaged", cause);
     }

@@ -1,42 +1,45 @@
 package io.rdmasim.bus;
 
-import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Spelling;
-import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.Json;
 import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.run.FindingJson;
+import io.rdmasim.formats.run.RecordedTraffic;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Tally;
-import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.PriorityQueue;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.TopicPartition;
 
-/** A run as its topics hold it at this moment. */
-public final class RecordedRun {
-    private final Bus bus;
+/** A run as its topics hold it at this moment, or as an export of them does. */
+public final class RecordedRun implements StoredRun {
+    private final Function<TopicPartition, RecordSource> log;
     private final RunTopics topics;
+    private final Runnable release;
     private final RunSpec spec;
     private final RunDefinition definition;
     private final NavigableMap<Integer, Tally> tallies = new TreeMap<>();
 
-    RecordedRun(Bus bus, RunTopics topics) {
-        this.bus = bus;
+    RecordedRun(Function<TopicPartition, RecordSource> log, RunTopics topics, Runnable release) {
+        this.log = log;
         this.topics = topics;
-        try (MessageReader control = new MessageReader(bus, topics.control())) {
+        this.release = release;
+        try (MessageReader control = messages(topics.control())) {
             MessageReader.Envelope first = control.nextStored();
             if (first == null) {
                 throw new InfrastructureException(topics.control() + " is empty: the run was never started");
@@ -49,38 +52,70 @@ public final class RecordedRun {
         }
     }
 
+    /** Closing it leaves the bus open. */
     public static RecordedRun open(Bus bus, String runId) {
-        List<String> known = RunTopics.runIds(bus);
-        if (!known.contains(runId)) {
-            throw new BadInputException(
-                    bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, known));
-        }
-        return new RecordedRun(bus, new RunTopics(runId));
+        return on(bus, RunTopics.existing(bus, runId));
     }
 
+    static RecordedRun on(Bus bus, RunTopics topics) {
+        return new RecordedRun(partition -> new PartitionReader(bus, partition), topics, () -> {});
+    }
+
+    @Override
+    public String id() {
+        return topics.runId();
+    }
+
+    @Override
     public ScenarioFile file() {
         return definition.file();
     }
 
+    @Override
+    public int modelVersion() {
+        return spec.getModelVersion();
+    }
+
+    @Override
+    public ScenarioFile executable(Supplier<AppClasses> classes) {
+        return RunDefinition.toExecute(spec, classes).file();
+    }
+
     public boolean isFinished() {
-        return tallies.size() == definition.map().count();
+        return tallies.size() == map().count();
+    }
+
+    /** {@code finished}, {@code failed} or {@code running}. */
+    public String state() {
+        return isFinished() ? "finished" : status().failure() != null ? "failed" : "running";
     }
 
     /** Only for a finished run. */
     public Tally total() {
         if (!isFinished()) {
             throw new InfrastructureException("%s holds the results of only %s of %s shards"
-                    .formatted(
-                            topics.control(), tallies.size(), definition.map().count()));
+                    .formatted(topics.control(), tallies.size(), map().count()));
         }
         Tally total = new Tally();
         tallies.values().forEach(total::merge);
         return total;
     }
 
+    @Override
+    public Optional<Ending> ending() {
+        if (!isFinished()) {
+            return Optional.empty();
+        }
+        RunResult result = RunResult.of(file().scenario(), file().expectations(), total());
+        return Optional.of(new Ending(
+                result.digest(),
+                result.metrics(),
+                result.findings().stream().map(FindingJson::of).map(Json::tree).toList()));
+    }
+
     public RunStatus status() {
         RunStatus status = new RunStatus();
-        try (PartitionReader notes = new PartitionReader(bus, topics.status())) {
+        try (RecordSource notes = records(topics.status())) {
             for (ConsumerRecord<byte[], byte[]> record = notes.nextStored();
                     record != null;
                     record = notes.nextStored()) {
@@ -90,63 +125,55 @@ public final class RecordedRun {
         return status;
     }
 
-    /** Merges the shards' observations into one timeline. */
+    @Override
+    public Timeline events() {
+        return timeline();
+    }
+
+    /** With the captured packets. */
     public void observations(Consumer<Observation> taker) {
-        List<ShardTimeline> timelines = IntStream.range(0, definition.map().count())
-                .mapToObj(shard -> new ShardTimeline(new MessageReader(bus, topics.events(shard))))
-                .toList();
-        try {
-            PriorityQueue<ShardTimeline> earliest = new PriorityQueue<>(
-                    Comparator.comparing(timeline -> timeline.batch.element(), Observation.TIMELINE));
-            timelines.stream().filter(ShardTimeline::hasMore).forEach(earliest::add);
-            for (ShardTimeline next = earliest.poll(); next != null; next = earliest.poll()) {
-                taker.accept(next.batch.remove());
-                if (next.hasMore()) {
-                    earliest.add(next);
-                }
+        try (MergedTimeline timeline = timeline()) {
+            for (Observation next = timeline.nextObservation(); next != null; next = timeline.nextObservation()) {
+                taker.accept(next);
             }
-        } finally {
-            timelines.forEach(timeline -> timeline.reader.close());
         }
     }
 
-    /** Refuses what this process could not repeat. */
-    Scenario scenarioToExecute(Supplier<AppClasses> classes) {
-        return RunDefinition.toExecute(spec, classes).file().scenario();
+    @Override
+    public Optional<RecordedTraffic> traffic() {
+        Map<Integer, Long> digests = new TreeMap<>();
+        tallies.values().forEach(tally -> digests.putAll(tally.digests()));
+        return Optional.of(new LoggedTraffic(
+                shard -> messages(topics.inbox(shard)),
+                map(),
+                isFinished() ? file().scenario().duration() : Time.NEVER,
+                digests));
+    }
+
+    @Override
+    public void close() {
+        release.run();
     }
 
     ShardMap map() {
         return definition.map();
     }
 
-    /** Null if the node's shard has not finished. */
-    @Nullable
-    Long digestOf(int node) {
-        Tally tally = tallies.get(map().shardOf(node));
-        return tally == null ? null : tally.digests().get(node);
+    RunTopics topics() {
+        return topics;
     }
 
-    MessageReader inbox(int shard) {
-        return new MessageReader(bus, topics.inbox(shard));
+    RecordSource records(TopicPartition partition) {
+        return log.apply(partition);
     }
 
-    private static final class ShardTimeline {
-        final MessageReader reader;
-        final ArrayDeque<Observation> batch = new ArrayDeque<>();
+    private MergedTimeline timeline() {
+        return new MergedTimeline(IntStream.range(0, map().count())
+                .mapToObj(shard -> messages(topics.events(shard)))
+                .toList());
+    }
 
-        ShardTimeline(MessageReader reader) {
-            this.reader = reader;
-        }
-
-        boolean hasMore() {
-            while (batch.isEmpty()) {
-                MessageReader.Envelope envelope = reader.nextStored();
-                if (envelope == null) {
-                    return false;
-                }
-                batch.addAll(ObservationCodec.decode(reader.parse(envelope, ObservationBatch.parser())));
-            }
-            return true;
-        }
+    private MessageReader messages(TopicPartition partition) {
+        return new MessageReader(records(partition), partition);
     }
 }

@@ -37,7 +37,7 @@ public final class RunStatus {
         return done.values();
     }
 
-    void add(ConsumerRecord<byte[], byte[]> record, PartitionReader from) {
+    void add(ConsumerRecord<byte[], byte[]> record, RecordSource from) {
         StatusNote note;
         try {
             note = StatusNote.parseFrom(record.value());

@@ -1,8 +1,12 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Spelling;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
@@ -19,6 +23,16 @@ public record RunTopics(String runId) {
                 .map(topic -> topic.substring(PREFIX.length(), topic.length() - CONTROL.length()))
                 .sorted()
                 .toList();
+    }
+
+    /** Refuses an id that the broker does not hold. */
+    public static RunTopics existing(Bus bus, String runId) {
+        List<String> known = runIds(bus);
+        if (!known.contains(runId)) {
+            throw new BadInputException(
+                    bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, known));
+        }
+        return new RunTopics(runId);
     }
 
     /** The packets and MADs that are sent to a shard, with the markers of the rounds. */
@@ -38,6 +52,23 @@ public record RunTopics(String runId) {
 
     TopicPartition status() {
         return new TopicPartition(PREFIX + runId + CONTROL, 1);
+    }
+
+    /** Every partition, the control topic's last: a reader takes the run to be there once its specification is. */
+    List<TopicPartition> partitions(int shards) {
+        return Stream.concat(
+                        IntStream.range(0, shards).boxed().flatMap(shard -> Stream.of(inbox(shard), events(shard))),
+                        Stream.of(status(), control()))
+                .toList();
+    }
+
+    public void delete(Bus bus) {
+        bus.await(
+                bus.admin()
+                        .deleteTopics(List.of(
+                                inbox(0).topic(), events(0).topic(), control().topic()))
+                        .all(),
+                "delete the run's topics");
     }
 
     public void create(Bus bus, int shards) {

@@ -16,7 +16,6 @@ import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -34,7 +33,8 @@ public final class Metrics {
 
     private Metrics() {}
 
-    public static NavigableMap<String, Number> of(Scenario scenario, Tally tally, List<Finding> findings) {
+    public static NavigableMap<String, Number> of(
+            Scenario scenario, Tally tally, List<Finding> findings, List<Invariant.Check> invariants) {
         Metrics metrics = new Metrics();
         USUAL_REJECTS.forEach(reason -> metrics.count("cm.rej." + reason, 0));
         tally.sums().forEach(metrics::count);
@@ -57,6 +57,7 @@ public final class Metrics {
         metrics.seconds(Peak.NVME_IO_STALL.metric(), tally.peaks().getOrDefault(Peak.NVME_IO_STALL.metric(), 0L));
         Stream.of(Finding.Kind.values()).forEach(kind -> metrics.count(kind.metric(), 0));
         findings.forEach(finding -> metrics.count(finding.kind().metric(), finding.count()));
+        invariants.forEach(check -> metrics.count(check.invariant().metric(), check.violations()));
         metrics.management(scenario, tally);
         metrics.connections(tally.ends());
         metrics.recovery(tally.recoveries().toLongArray());
@@ -68,7 +69,11 @@ public final class Metrics {
 
     /** Every name that an expectation may use in this scenario. */
     public static Set<String> names(Scenario scenario) {
-        Set<String> names = new TreeSet<>(of(scenario, new Observer(Detail.notableOnly()).totals(), List.of())
+        Set<String> names = new TreeSet<>(of(
+                        scenario,
+                        new Observer(Detail.notableOnly()).totals(),
+                        List.of(),
+                        Invariant.checkAll(new Tally(), scenario.topology()))
                 .keySet());
         IntStream.rangeClosed(1, CmRej.LAST_REASON).forEach(reason -> names.add("cm.rej." + reason));
         return names;
@@ -76,14 +81,11 @@ public final class Metrics {
 
     /** A connection is up when the far host holds the mirror image of an end. */
     private void connections(List<ConnectionEnd> ends) {
-        Set<ConnectionEnd> mirrored = new HashSet<>();
-        ends.forEach(end -> mirrored.add(
-                new ConnectionEnd(end.remoteGuid(), end.remoteId(), end.localGuid(), end.localId(), false)));
+        Ends pairs = new Ends(ends);
         long up = 0;
         long halfOpen = 0;
         for (ConnectionEnd end : ends) {
-            if (!mirrored.contains(
-                    new ConnectionEnd(end.localGuid(), end.localId(), end.remoteGuid(), end.remoteId(), false))) {
+            if (pairs.peerOf(end) == null) {
                 halfOpen++;
             } else if (end.wanted()) {
                 up++;

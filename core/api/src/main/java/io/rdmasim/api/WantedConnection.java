@@ -9,6 +9,11 @@ public interface WantedConnection {
     /** The established connection was lost, or else the current attempt failed. */
     void ended(Ending why);
 
+    /** The same, naming the id that it happened to, by which {@code rdmasim explain} finds the cause of a failed attempt. */
+    void ended(Ending why, CmId id);
+
+    void ended(Ending why, StreamSocket socket);
+
     /** Why a connection or an attempt ended. */
     enum Ending {
         ADDR_ERROR,

@@ -3,6 +3,7 @@ package io.rdmasim.formats;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,5 +36,13 @@ public final class Json {
 
     public static JsonNode read(Path file) throws IOException {
         return MAPPER.readTree(Files.readString(file));
+    }
+
+    public static JsonNode read(InputStream in) throws IOException {
+        return MAPPER.readTree(in);
+    }
+
+    public static JsonNode tree(Object value) {
+        return MAPPER.valueToTree(value);
     }
 }

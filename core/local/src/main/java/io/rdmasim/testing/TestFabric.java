@@ -120,7 +120,8 @@ public final class TestFabric {
         Predicate<String> wanted = Glob.matcher(types);
         return run.events(node)
                 .filter(event -> wanted.test(event.type().name()))
-                .map(Observation.Occurrence::traceLine)
+                .map(event -> event.traceLine(
+                        id -> run.file().scenario().topology().node(id).name()))
                 .toList();
     }
 

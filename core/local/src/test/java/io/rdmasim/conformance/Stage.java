@@ -79,7 +79,7 @@ final class Stage {
 
     List<String> trace(Side side) {
         return run.events(side.host)
-                .map(Observation.Occurrence::traceLine)
+                .map(event -> event.traceLine(String::valueOf))
                 .filter(line -> line.startsWith("icm_") || line.startsWith("rdma_cm.raised"))
                 .map(line -> line.replaceFirst("rdma_cm.raised.* event=(\\w+) status=", "raised $1 "))
                 .toList();

@@ -11,7 +11,6 @@ import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Path;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.InformInfo;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.MemberRecord;
@@ -180,7 +179,7 @@ class AdministratorTest {
     void aStormOfQueriesEndsInRouteErrorsAndTheAdministratorShedsLoad() {
         Rig rig = storm("", "");
         assertThat(rig.events("h9", "rdma_cm.event"))
-                .map(Observation.Occurrence::traceLine)
+                .map(event -> event.traceLine(String::valueOf))
                 .anyMatch(line -> line.endsWith("event=ROUTE_ERROR status=-110"));
         assertThat(rig.count("connections.up")).isBetween(1L, 500L);
         assertThat(rig.count("sa.dropped")).isGreaterThan(10_000);
@@ -208,6 +207,6 @@ class AdministratorTest {
         rig.run(200 * SECOND);
         assertThat(rig.events("h2", "connection.failed"))
                 .first()
-                .matches(event -> event.fields().get("why").equals(outcome));
+                .matches(event -> event.label("why").equals(outcome));
     }
 }

@@ -20,7 +20,6 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
@@ -348,7 +347,7 @@ class ConnectionManagerTest {
         connect(PORT);
         rig.run(100 * SECOND);
         assertThat(rig.events("h1", "icm_mad_send_err"))
-                .map(Observation.Occurrence::traceLine)
+                .map(event -> event.traceLine(String::valueOf))
                 .containsExactly("icm_mad_send_err: state=REQ_SENT completion status=RESP_TIMEOUT_ERR");
     }
 

@@ -27,7 +27,7 @@ class ElectionTest {
 
     private static List<String> states(Rig rig, String node) {
         return rig.events(node, "sm.state").stream()
-                .map(event -> event.time() / SECOND + " " + event.fields().get("state"))
+                .map(event -> event.time() / SECOND + " " + event.label("state"))
                 .toList();
     }
 
@@ -87,7 +87,7 @@ class ElectionTest {
         assertThat(rig.resultSoFar().metrics()).containsEntry("connections.up", 4L);
         assertThat(rig.events("h5", "connection.failed"))
                 .isNotEmpty()
-                .allMatch(event -> event.fields().get("why").equals("ROUTE_ERROR"));
+                .allMatch(event -> event.label("why").equals("ROUTE_ERROR"));
 
         rig.runUntil(60 * SECOND);
         assertThat(states(rig, "h7"))

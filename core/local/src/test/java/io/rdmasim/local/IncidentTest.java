@@ -39,11 +39,11 @@ class IncidentTest {
                 .toList();
 
         assertThat(refusals).hasSize(finding.count()).allSatisfy(refusal -> {
-            Observation.Occurrence request = withId(rig.events("h0", "icm_send_req"), refusal.second());
-            Observation.Occurrence reject = withId(rig.events("h0", "icm_send_rej"), refusal.second());
-            assertThat(reject.traceLine()).endsWith("remote_id=0 state=REQ_SENT reason=REJ_TIMEOUT");
+            Observation.Occurrence request = withId(rig.events("h0", "icm_send_req"), refusal.value(1));
+            Observation.Occurrence reject = withId(rig.events("h0", "icm_send_rej"), refusal.value(1));
+            assertThat(reject.traceLine(String::valueOf)).endsWith("remote_id=0 state=REQ_SENT reason=REJ_TIMEOUT");
             assertThat(reject.time() - request.time()).isBetween(9 * MICROSECOND, 17 * MICROSECOND);
-            assertThat(refusal.traceLine()).contains("state=IDLE");
+            assertThat(refusal.traceLine(String::valueOf)).contains("state=IDLE");
             assertThat(refusal.time()).isGreaterThan(reject.time());
         });
         assertThat(targets.stream().flatMap(target -> rig.output(target).stream()))
@@ -85,7 +85,7 @@ class IncidentTest {
         assertThat(rig.output("h0")).endsWith("Completion for unknown wr_id 0", "parse WC failed 2");
         assertThat(rig.events("h0", "wc.done"))
                 .hasSize(500)
-                .allMatch(event -> event.traceLine().contains("WR_FLUSH_ERR"));
+                .allMatch(event -> event.traceLine(String::valueOf).contains("WR_FLUSH_ERR"));
         assertThat(rig.rcSentBy("h0")).isEmpty();
         assertThat(rig.rcSentBy("h1"))
                 .hasSizeGreaterThan(25)
@@ -225,6 +225,6 @@ class IncidentTest {
     }
 
     private static Observation.Occurrence withId(List<Observation.Occurrence> events, long id) {
-        return events.stream().filter(event -> event.first() == id).findFirst().orElseThrow();
+        return events.stream().filter(event -> event.value(0) == id).findFirst().orElseThrow();
     }
 }

@@ -1,6 +1,8 @@
 package io.rdmasim.local;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.AppClasses;
@@ -33,15 +35,13 @@ final class Shipped {
     }
 
     static RunResult run(ScenarioFile file, Consumer<Observation.Occurrence> notable) {
-        Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, new RunListener() {
-            @Override
-            public void observed(Observation observation) {
-                notable.accept((Observation.Occurrence) observation);
-            }
-
-            @Override
-            public void reached(long time) {}
-        });
+        Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, RunListener.of(notable));
         return RunResult.of(file.scenario(), file.expectations(), outcome.tally());
+    }
+
+    static Explanation explain(ScenarioFile file) {
+        Explainer explainer = new Explainer(file.scenario().topology());
+        run(file, explainer);
+        return explainer.explain(node -> true);
     }
 }

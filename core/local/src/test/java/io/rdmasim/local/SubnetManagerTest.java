@@ -11,7 +11,6 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.PortState;
 import java.io.IOException;
@@ -118,7 +117,7 @@ class SubnetManagerTest {
         rig.finish();
         assertThat(rig.events("h1", "port.state"))
                 .map(event -> event.time() / MILLISECOND + " "
-                        + event.type().fields().get(1).labels().get((int) event.second()))
+                        + event.type().fields().get(1).labels().get((int) event.value(1)))
                 .containsExactly("1000 DOWN", "4000 INITIALIZE", "4000 ARMED", "4000 ACTIVE");
     }
 
@@ -143,7 +142,7 @@ class SubnetManagerTest {
         rig.runUntil(10_100 * MILLISECOND);
         assertThat(rig.events("h0", "sm.trap")).isEmpty();
         assertThat(rig.events("h0", "sm.sweep"))
-                .map(Observation.Occurrence::second)
+                .map(event -> event.value(1))
                 .as("LIDs found")
                 .containsExactly(3L);
     }
@@ -167,7 +166,7 @@ class SubnetManagerTest {
         Rig rig = fabric("fat-tree:4", "cold", "faults: [{do: loss, switches: all, rate: 0.1, for: 20s}]");
         rig.finish();
         assertThat(rig.events("h0", "sm.sweep"))
-                .map(Observation.Occurrence::third)
+                .map(event -> event.value(2))
                 .as("failed SMPs")
                 .anyMatch(failed -> failed > 0)
                 .endsWith(0L);

@@ -69,7 +69,7 @@ class ToolsTest {
     @Test
     void aFailureIsPrintedAsTheToolPrintsIt() {
         assertThat(run("", "app: rc-pingpong, qp: {pkey_index: 1}", "").output("h1"))
-                .endsWith("Failed status transport retry counter exceeded (12) for wr_id 2");
+                .endsWith("Failed status transport retry counter exceeded (12) for wr_id 2", "parse WC failed 2");
         assertThat(run("link_layer: roce", "app: rc-pingpong, qp: {gid_index: 3}", "")
                         .output("h1"))
                 .containsExactly("EINVAL: can't read sgid of index 3");

@@ -125,7 +125,7 @@ public final class Keeper implements App {
 
         private void end(WantedConnection.Ending why) {
             process.print((established ? "lost " : "could not reach ") + settings.server + ": " + why);
-            wanted.ended(why);
+            wanted.ended(why, id);
             nextProbe.cancel();
             if (qp != null) {
                 qp.destroy();

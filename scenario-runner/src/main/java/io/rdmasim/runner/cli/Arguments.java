@@ -1,12 +1,20 @@
 package io.rdmasim.runner.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.PcapWriter;
+import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values that several commands take. */
@@ -22,14 +30,58 @@ final class Arguments {
         return text == null ? fallback : setting(option, text).time();
     }
 
+    static void requireOwnManager(ScenarioFile file) {
+        if (file.scenario().hasExternalManager()) {
+            throw new BadInputException(
+                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
+        }
+    }
+
+    static void refuseIf(boolean wrong, String option, String cause) {
+        if (wrong) {
+            throw new BadInputException(option, cause);
+        }
+    }
+
+    /** Every node if there is no selector. */
+    static BitSet nodes(ScenarioFile file, String option, @Nullable String selector) {
+        BitSet selected = new BitSet();
+        (selector == null
+                        ? file.scenario().topology().nodes()
+                        : file.selectors().nodes(setting(option, selector)))
+                .forEach(node -> selected.set(node.id()));
+        return selected;
+    }
+
+    /** Buffered, and in UTF-8 whatever the locale. */
+    static PrintWriter standardOutput() {
+        return new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8), 1 << 16));
+    }
+
     /** Makes the file's folder if need be. */
-    static PcapWriter pcap(Path file, Fabric fabric) {
+    static Path prepared(Path file) {
         try {
             Path folder = file.toAbsolutePath().getParent();
             if (folder != null && !Files.isDirectory(folder)) {
                 Files.createDirectories(folder);
             }
-            return new PcapWriter(file, fabric);
+            return file;
+        } catch (IOException e) {
+            throw BadInputException.of(file, e);
+        }
+    }
+
+    static Writer text(Path file) {
+        try {
+            return Files.newBufferedWriter(prepared(file));
+        } catch (IOException e) {
+            throw BadInputException.of(file, e);
+        }
+    }
+
+    static PcapWriter pcap(Path file, Fabric fabric) {
+        try {
+            return new PcapWriter(prepared(file), fabric);
         } catch (IOException e) {
             throw BadInputException.of(file, e);
         }

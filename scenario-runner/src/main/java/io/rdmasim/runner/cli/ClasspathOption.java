@@ -1,6 +1,7 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.formats.scenario.AppClasses;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -23,6 +24,10 @@ final class ClasspathOption {
     String forServices() {
         AppClasses unused = open();
         return text();
+    }
+
+    List<String> asArguments() {
+        return classpath == null ? List.of() : List.of(OPTION, classpath);
     }
 
     private String text() {

@@ -1,49 +1,42 @@
 package io.rdmasim.runner.cli;
 
-import static io.rdmasim.api.Time.MICROSECOND;
-import static io.rdmasim.api.Time.NANOSECOND;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rdmasim.analysis.explain.ConnectionStory;
+import io.rdmasim.analysis.explain.Ladder;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Glob;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.Spelling;
-import io.rdmasim.formats.run.RunFolder;
-import io.rdmasim.formats.run.TimelineReader;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.formats.run.PcapWriter;
+import io.rdmasim.formats.run.PerfettoWriter;
+import io.rdmasim.formats.run.RecordedCapture;
+import io.rdmasim.formats.run.RecordedTraffic;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.observe.Observation;
-import java.io.BufferedWriter;
+import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(name = "events", description = "Print the events in a run's folder.", sortOptions = false)
-final class EventsCommand implements Runnable {
-    @Parameters(paramLabel = "RUN", description = "A run's folder.")
-    private Path run;
+@Command(name = "events", description = "Print a run's events, or write them for another tool.", sortOptions = false)
+final class EventsCommand implements Callable<Integer> {
+    @Mixin
+    private RunArgument source;
 
-    @Option(names = "--node", paramLabel = "N", description = "Only this host or switch.")
-    private @Nullable String node;
-
-    @Option(names = "--type", paramLabel = "GLOB", description = "Only these types, as in 'connection.*'.")
-    private String type = "*";
-
-    @Option(names = "--from", paramLabel = "T", description = "From this simulated time.")
-    private @Nullable String from;
-
-    @Option(names = "--until", paramLabel = "T", description = "Up to this simulated time.")
-    private @Nullable String until;
+    @Mixin
+    private EventFilter filter;
 
     @Option(names = "--json", description = "One JSON object a line.")
     private boolean json;
@@ -51,57 +44,105 @@ final class EventsCommand implements Runnable {
     @Option(names = "--kernel", description = "As the kernel prints its tracepoints; with --node, line for line.")
     private boolean kernel;
 
+    @Option(names = "--ladder", description = "Draw the --connection. Its hosts are executed again for their packets.")
+    private boolean ladder;
+
+    @Option(names = "--perfetto", paramLabel = "FILE", description = "Write a trace for ui.perfetto.dev.")
+    private @Nullable Path perfetto;
+
+    @Option(
+            names = "--pcap",
+            paramLabel = "FILE",
+            description = "Write the hosts' packets as topics or an export hold them.")
+    private @Nullable Path pcap;
+
+    @Mixin
+    private ClasspathOption classpath;
+
     @Override
-    public void run() {
-        if (json && kernel) {
-            throw new BadInputException("--kernel", "cannot go with --json");
-        }
-        long first = Arguments.time("--from", from, 0);
-        long last = Arguments.time("--until", until, Time.NEVER);
-        Predicate<String> types = Glob.matcher(type);
-        PrintWriter out = new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8), 1 << 16));
-        try (TimelineReader timeline = new TimelineReader(run)) {
-            List<String> nodes = timeline.nodes();
-            if (node != null && !nodes.contains(node)) {
-                throw new BadInputException(
-                        "--node", "the run has no node '" + node + "'" + Spelling.hint(node, nodes));
+    public Integer call() throws IOException {
+        Arguments.refuseIf(
+                Stream.of(json, kernel, ladder, perfetto != null, pcap != null)
+                                .filter(given -> given)
+                                .count()
+                        > 1,
+                "--json, --kernel, --ladder, --perfetto, --pcap",
+                "give only one of these");
+        try (RunArgument argument = source;
+                PrintWriter out = Arguments.standardOutput()) {
+            StoredRun run = argument.open();
+            if (pcap != null) {
+                Arguments.refuseIf(filter.narrowsToEvents(), "--pcap", "goes only with --node, --from and --until");
+                writeCapture(run, filter.nodes(run), filter.from(), filter.until(), pcap);
+            } else if (ladder) {
+                draw(run).forEach(out::println);
+            } else if (perfetto != null) {
+                writeTrace(run, perfetto);
+            } else {
+                EventText text = new EventText(run.file().scenario().topology());
+                boolean severalNodes = filter.nodes(run).cardinality() > 1;
+                select(
+                        run,
+                        event -> out.println(
+                                json
+                                        ? Json.line(text.json(event))
+                                        : kernel ? text.kernel(event, severalNodes) : text.plain(event)));
             }
-            timeline.forEach(event -> {
-                String name = nodes.get(event.node());
-                if (event.time() >= first
-                        && event.time() <= last
-                        && (node == null || node.equals(name))
-                        && types.test(event.type().name())) {
-                    out.println(json ? asJson(event, name) : kernel ? asTrace(event, name) : asText(event, name));
+        }
+        return ExitStatus.OK;
+    }
+
+    static void writeCapture(StoredRun run, BitSet nodes, long from, long until, Path file) throws IOException {
+        RecordedTraffic traffic = run.traffic()
+                .orElseThrow(() -> new BadInputException(
+                        "--pcap", "a run's folder holds no packets; 'replay --pcap' makes them again"));
+        BitSet hosts = (BitSet) nodes.clone();
+        run.file().scenario().topology().switches().forEach(node -> hosts.clear(node.id()));
+        try (PcapWriter writer = Arguments.pcap(file, run.file().scenario().fabric())) {
+            for (Observation.Capture frame : RecordedCapture.of(traffic, hosts, from, until)) {
+                writer.write(frame);
+            }
+        }
+    }
+
+    private void select(StoredRun run, Consumer<Occurrence> taker) {
+        Predicate<Occurrence> wanted =
+                filter.story(run).map(story -> filter.over(run).and(story)).orElseGet(() -> filter.over(run));
+        long until = filter.until();
+        try (Timeline events = run.events()) {
+            for (Occurrence event = events.next(); event != null && event.time() <= until; event = events.next()) {
+                if (wanted.test(event)) {
+                    taker.accept(event);
+                }
+            }
+        }
+    }
+
+    private List<String> draw(StoredRun run) {
+        ConnectionStory story = filter.story(run)
+                .orElseThrow(() -> new BadInputException("--ladder", "needs --connection, as in --connection h9/3"));
+        Ladder drawing = new Ladder(story, new EventText(run.file().scenario().topology())::name);
+        if (run.obstacle().isPresent()) {
+            Rdmasim.warn(run.obstacle().get() + ", so only its recorded events are drawn");
+            select(run, drawing);
+        } else {
+            Connections.traced(run, run.executable(classpath::open), story, Time.plus(filter.until(), 1)).stream()
+                    .filter(filter.over(run))
+                    .forEach(drawing);
+        }
+        return drawing.lines();
+    }
+
+    private void writeTrace(StoredRun run, Path file) throws IOException {
+        try (PerfettoWriter writer =
+                new PerfettoWriter(Arguments.text(file), run.file().scenario().topology())) {
+            select(run, event -> {
+                try {
+                    writer.write(event);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
                 }
             });
-        } catch (IOException e) {
-            throw BadInputException.of(run.resolve(RunFolder.EVENTS_FILE), e);
-        } finally {
-            out.flush();
         }
-    }
-
-    private static String asJson(Observation.Occurrence event, String node) {
-        Map<String, Object> line = new LinkedHashMap<>();
-        line.put("time_ns", event.time() / NANOSECOND);
-        line.put("node", node);
-        line.put("type", event.type().name());
-        line.putAll(event.fields());
-        return Json.line(line);
-    }
-
-    private static String asText(Observation.Occurrence event, String node) {
-        StringJoiner line = new StringJoiner(" ")
-                .add(BigDecimal.valueOf(event.time() / NANOSECOND, 9).toPlainString())
-                .add(node)
-                .add(event.type().name());
-        event.fields().forEach((name, value) -> line.add(name + "=" + value));
-        return line.toString();
-    }
-
-    private String asTrace(Observation.Occurrence event, String name) {
-        return (node == null ? name + " " : "")
-                + BigDecimal.valueOf(event.time() / MICROSECOND, 6).toPlainString() + ": " + event.traceLine();
     }
 }

@@ -44,7 +44,7 @@ final class OutputOptions {
 
     /** A {@code pace} of 0 sets no limit. */
     RunOutput open(ScenarioFile file, RunFolder folder, double pace) {
-        return new RunOutput(file, folder, pcap, new Pacer(pace));
+        return new RunOutput(file, folder, pcap, new Pacer(pace), false);
     }
 
     private static BitSet select(ScenarioFile file, String option, @Nullable String hosts) {

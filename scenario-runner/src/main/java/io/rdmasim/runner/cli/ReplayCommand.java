@@ -1,91 +1,156 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.HostReplay;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Units;
-import io.rdmasim.formats.run.PcapWriter;
-import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.formats.Glob;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.local.replay.Replay;
+import io.rdmasim.local.replay.WhatIf;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "replay",
-        description = "Run one host again from a run's topics, and check that it sends what was recorded.",
+        description = "Execute a run again with full tracing, and check it against its record.",
         sortOptions = false)
 final class ReplayCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "RUN_ID", description = "As the run printed it.")
-    private String runId;
+    @Mixin
+    private RunArgument source;
+
+    @Option(names = "--node", paramLabel = "N", description = "The hosts or switches to look at (default all).")
+    private @Nullable String node;
 
     @Option(
-            names = "--kafka",
-            paramLabel = "HOST:PORT",
-            required = true,
-            description = "The broker that holds the run.")
-    private String kafka = "";
-
-    @Option(names = "--node", paramLabel = "HOST", required = true, description = "The host to replay.")
-    private String node = "";
-
-    @Option(names = "--until", paramLabel = "T", description = "Stop at this simulated time.")
+            names = "--until",
+            paramLabel = "T",
+            description = "Stop at this simulated time, and print the state of --node.")
     private @Nullable String until;
 
-    @Option(names = "--pcap", paramLabel = "FILE", description = "Write the packets that the host sends.")
+    @Option(
+            names = "--until-event",
+            paramLabel = "GLOB[:N]",
+            description = "Likewise, just after the first or the Nth event of such a type.")
+    private @Nullable String untilEvent;
+
+    @Option(names = "--events", description = "Print the traced events.")
+    private boolean printEvents;
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Keep the traced events in a folder, for 'events' and 'explain'.")
+    private @Nullable Path out;
+
+    @Option(names = "--pcap", paramLabel = "FILE", description = "Write the packets that the hosts send.")
     private @Nullable Path pcap;
+
+    @Option(names = "--set", paramLabel = "PATH=VALUE", description = "What if this setting had been different?")
+    private List<String> changes = new ArrayList<>();
+
+    @Option(names = "--from", paramLabel = "T", description = "When --set takes effect (default 0).")
+    private @Nullable String from;
 
     @Mixin
     private ClasspathOption classpath;
 
     @Override
     public Integer call() throws IOException {
+        Arguments.refuseIf(
+                from != null && changes.isEmpty(), "--from", "says when --set takes effect, so it needs one");
         long limit = Arguments.time("--until", until, Time.NEVER);
-        try (Bus bus = new Bus(kafka)) {
-            RecordedRun run = RecordedRun.open(bus, runId);
-            List<Topology.NodeSpec> hosts = run.file().selectors().hosts(Arguments.setting("--node", node));
-            if (hosts.size() > 1) {
-                throw new BadInputException("--node", "selects " + hosts.size() + " hosts; give one");
+        try (RunArgument argument = source;
+                PrintWriter text = Arguments.standardOutput()) {
+            StoredRun run = argument.open();
+            BitSet nodes = Arguments.nodes(run.file(), "--node", node);
+            if (pcap != null && run.obstacle().isPresent() && run.traffic().isPresent() && changes.isEmpty()) {
+                EventsCommand.writeCapture(run, nodes, 0, limit - 1, pcap);
+                Rdmasim.warn(run.obstacle().get()
+                        + ", so nothing was executed or verified; the capture is of the recorded packets");
+                return ExitStatus.OK;
             }
-            List<Observation.Capture> frames = new ArrayList<>();
-            HostReplay.Verdict verdict = HostReplay.replay(
-                    run, classpath::open, hosts.get(0).id(), limit, pcap == null ? frame -> {} : frames::add);
-            if (pcap != null) {
-                try (PcapWriter capture =
-                        Arguments.pcap(pcap, run.file().scenario().fabric())) {
-                    for (Observation.Capture frame : frames) {
-                        capture.write(frame);
-                    }
-                }
-            }
-            return report(hosts.get(0).name(), verdict);
+            ScenarioFile file = RunArgument.executable(run, classpath);
+            WhatIf whatIf = changes.isEmpty() ? null : new WhatIf(file, changes, Arguments.time("--from", from, 0));
+            BitSet none = new BitSet();
+            long stop = untilEvent == null
+                    ? limit
+                    : find(run, file, new Replay.Plan(nodes, new Detail(nodes, none), whatIf), untilEvent, limit, text);
+            Detail detail = new Detail(printEvents || out != null ? nodes : none, pcap == null ? none : nodes);
+            return replay(run, file, new Replay.Plan(nodes, detail, whatIf), stop, text);
         }
     }
 
-    private static int report(String host, HostReplay.Verdict verdict) {
-        System.out.printf(
-                Locale.ROOT,
-                "replayed %s alone to %s: %,d packets in, %,d out%n",
-                host,
-                Units.formatTime(verdict.until()),
-                verdict.received(),
-                verdict.sent());
-        if (verdict.divergence() != null) {
-            System.out.println("DIVERGED: " + verdict.divergence());
-            return ExitStatus.FAILED;
+    /** Returns the time just after the event. A replay runs in steps, so it takes another to stop exactly there. */
+    private static long find(
+            StoredRun run, ScenarioFile file, Replay.Plan plan, String wanted, long limit, PrintWriter text) {
+        String[] parts = wanted.split(":(?=[^:]*$)", -1);
+        long nth = parts.length == 1
+                ? 1
+                : Arguments.setting("--until-event", parts[1]).integer(1, Long.MAX_VALUE);
+        Predicate<String> types = Glob.matcher(parts[0]);
+        AtomicLong seen = new AtomicLong();
+        List<Occurrence> found = new ArrayList<>();
+        try (Replay replay = new Replay(run, file, plan)) {
+            Replay.Verdict verdict = replay.runUntil(
+                    limit,
+                    RunListener.of(event -> {
+                        if (plan.nodes().get(event.node())
+                                && types.test(event.type().name())
+                                && seen.incrementAndGet() == nth) {
+                            found.add(event);
+                        }
+                    }),
+                    () -> !found.isEmpty());
+            if (found.isEmpty() && verdict.divergence() != null) {
+                return limit;
+            }
         }
-        System.out.println("verified: every packet sent matches the record"
-                + (verdict.digestChecked() ? ", and so does the host's digest" : ""));
-        return ExitStatus.OK;
+        Arguments.refuseIf(
+                found.isEmpty(), "--until-event " + wanted, "the replay has " + seen + " events of such a type");
+        text.println("stopped after: " + new EventText(file.scenario().topology()).plain(found.get(0)));
+        return found.get(0).time() + 1;
+    }
+
+    private int replay(StoredRun run, ScenarioFile file, Replay.Plan plan, long stop, PrintWriter text)
+            throws IOException {
+        WhatIf whatIf = plan.whatIf();
+        ScenarioFile shown = whatIf == null ? file : whatIf.after();
+        RunFolder folder = out == null ? null : new RunFolder(out);
+        try (Replay replay = new Replay(run, file, plan)) {
+            Replay.Verdict verdict;
+            try (RunOutput files = new RunOutput(shown, folder, pcap, new Pacer(0), true)) {
+                EventText words = new EventText(shown.scenario().topology());
+                verdict = replay.runUntil(
+                        stop,
+                        !printEvents
+                                ? files
+                                : files.and(event -> {
+                                    if (plan.nodes().get(event.node())) {
+                                        text.println(words.plain(event));
+                                    }
+                                }));
+            }
+            ReplayReport report = new ReplayReport(run, shown, replay, verdict, text);
+            if (node != null && stop != Time.NEVER) {
+                plan.nodes().stream().forEach(report::state);
+            }
+            return report.conclude(plan) ? ExitStatus.OK : ExitStatus.FAILED;
+        }
     }
 }

@@ -2,7 +2,6 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.AppClasses;
@@ -53,10 +52,7 @@ final class RunCommand implements Callable<Integer> {
         long startedAt = System.nanoTime();
         checkOptions();
         ScenarioFile file = scenario.load();
-        if (file.scenario().hasExternalManager()) {
-            throw new BadInputException(
-                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
-        }
+        Arguments.requireOwnManager(file);
         Detail detail = output.detail(file);
         String runId = scenario.newRunId();
         RunFolder folder = output.folder(runId);
@@ -102,23 +98,18 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private void checkOptions() {
-        refuseIf(cluster && kafka != null, "--cluster", "starts a broker of its own, so it cannot go with --kafka");
-        refuseIf(
+        Arguments.refuseIf(
+                cluster && kafka != null, "--cluster", "starts a broker of its own, so it cannot go with --kafka");
+        Arguments.refuseIf(
                 threads != null && (cluster || kafka != null),
                 "--threads",
                 "is for a run in this process; over Kafka each service runs one shard");
-        refuseIf(
+        Arguments.refuseIf(
                 threads != null && (threads < 1 || threads > MAX_THREADS),
                 "--threads",
                 "must be from 1 to " + MAX_THREADS);
-        refuseIf(services.isGiven() && !cluster, "--node-services, --switch-services", "need --cluster");
+        Arguments.refuseIf(services.isGiven() && !cluster, "--node-services, --switch-services", "need --cluster");
 
-        refuseIf(pace != null && !(pace > 0), "--pace", "must be above 0");
-    }
-
-    private static void refuseIf(boolean wrong, String option, String cause) {
-        if (wrong) {
-            throw new BadInputException(option, cause);
-        }
+        Arguments.refuseIf(pace != null && !(pace > 0), "--pace", "must be above 0");
     }
 }

@@ -3,7 +3,6 @@ package io.rdmasim.runner.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.Deadline;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.PcapWriter;
@@ -23,38 +22,42 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
 final class RunOutput implements RunListener, Closeable {
+    private record Kept(TimelineWriter timeline, @Nullable AppOutput printed) {}
+
     private final long duration;
     private final Pacer pacer;
     private final @Nullable PcapWriter pcap;
-    private final TimelineWriter timeline;
-    private final AppOutput printed;
-    /** On a terminal the line is rewritten in place; a log gets fewer lines. */
-    private final boolean terminal = Boolean.getBoolean("rdmasim.terminal");
+    private final @Nullable Kept kept;
+    private final ProgressLine progress = new ProgressLine();
 
-    private Deadline nextLine = new Deadline(Duration.ofMillis(500));
-    private boolean lineShown;
-
-    RunOutput(ScenarioFile file, RunFolder folder, @Nullable Path pcapFile, Pacer pacer) {
+    /** A {@code replay} need have no folder, and does not repeat what the apps printed. */
+    RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable Path pcapFile, Pacer pacer, boolean replay) {
         this.pacer = pacer;
         duration = file.scenario().duration();
         pcap = pcapFile == null
                 ? null
                 : Arguments.pcap(pcapFile, file.scenario().fabric());
-        timeline = folder.begin(file);
-        printed = new AppOutput(
-                folder.path().resolve(RunFolder.OUTPUT_FILE), file.scenario().topology());
+        kept = folder == null
+                ? null
+                : new Kept(
+                        folder.begin(file, replay),
+                        replay
+                                ? null
+                                : new AppOutput(
+                                        folder.path().resolve(RunFolder.OUTPUT_FILE),
+                                        file.scenario().topology()));
     }
 
     @Override
     public void observed(Observation observation) {
         try {
-            if (observation instanceof Observation.Occurrence event) {
-                timeline.write(event);
-                if (event.type().name().equals(Observation.Occurrence.PRINT)) {
-                    printed.write(event);
+            if (observation instanceof Observation.Capture frame) {
+                requireNonNull(pcap).write(frame);
+            } else if (kept != null && observation instanceof Observation.Occurrence event) {
+                kept.timeline.write(event);
+                if (kept.printed != null && event.is(Observation.Occurrence.PRINT)) {
+                    kept.printed.write(event);
                 }
-            } else {
-                requireNonNull(pcap).write((Observation.Capture) observation);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -66,26 +69,19 @@ final class RunOutput implements RunListener, Closeable {
         for (Duration wait = pacer.waitFor(time); !wait.isZero(); wait = pacer.waitFor(time)) {
             LockSupport.parkNanos(wait.toNanos());
         }
-        if (nextLine.hasPassed()) {
-            String line = String.format(
-                    Locale.ROOT,
-                    "simulated %.4f s of %s (%.0f%%)",
-                    Time.toSeconds(time),
-                    Units.formatTime(duration),
-                    100.0 * time / duration);
-            System.err.print(terminal ? "\r" + line : line + "\n");
-            lineShown = true;
-            nextLine = new Deadline(Duration.ofMillis(terminal ? 200 : 5000));
-        }
+        progress.show(() -> String.format(
+                Locale.ROOT,
+                "simulated %.4f s of %s (%.0f%%)",
+                Time.toSeconds(time),
+                Units.formatTime(duration),
+                100.0 * time / duration));
     }
 
     @Override
     public void close() throws IOException {
-        if (terminal && lineShown) {
-            System.err.print("\r\033[K");
-        }
-        try (timeline;
-                printed) {
+        progress.clear();
+        try (TimelineWriter timeline = kept == null ? null : kept.timeline;
+                AppOutput printed = kept == null ? null : kept.printed) {
             if (pcap != null) {
                 pcap.close();
             }

@@ -76,6 +76,9 @@ final class RunSummary {
                         finding.kind(),
                         finding.count() > 1 ? ", " + finding.count() + " times; the first" : "",
                         finding.message()));
+        result.invariants().stream()
+                .filter(check -> check.violations() > 0)
+                .forEach(check -> summary.row("invariant", "%s", check.message()));
         summary.row("digest", "%s", result.digest());
         summary.row("folder", "%s", folder);
         summary.expectations();

@@ -1,5 +1,7 @@
 package io.rdmasim.runner.cli;
 
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.scenario.RandomFaults;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -10,6 +12,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,18 +33,48 @@ final class ScenarioOptions {
             description = "Change a setting, as in apps.client.reconnect.delay=2s.")
     private List<String> overrides = new ArrayList<>();
 
+    @Option(names = "--random-faults", paramLabel = "N", description = "Add N faults, drawn from the seed.")
+    private int randomFaults;
+
     @Mixin
     private ClasspathOption classpath;
 
     /** Prints the scenario's warnings. */
     ScenarioFile load() {
+        ScenarioFile loaded = load(List.of());
+        loaded.warnings().forEach(Rdmasim::warn);
+        return loaded;
+    }
+
+    /** With {@code more} overrides after its own. */
+    ScenarioFile load(List<String> more) {
         List<String> all = new ArrayList<>(overrides);
         if (seed != null) {
             all.add("seed=" + seed);
         }
-        ScenarioFile loaded = ScenarioFile.load(file, all, classpath.open());
-        loaded.warnings().forEach(Rdmasim::warn);
-        return loaded;
+        all.addAll(more);
+        if (randomFaults < 0 || randomFaults > RandomFaults.MOST) {
+            throw new BadInputException("--random-faults", "must be from 0 to " + RandomFaults.MOST);
+        }
+        return RandomFaults.add(ScenarioFile.load(file, all, classpath.open()), randomFaults);
+    }
+
+    boolean hasSeed() {
+        return seed != null;
+    }
+
+    /** The shell command that runs it with this seed and these overrides. */
+    String runCommand(long chosenSeed, List<String> more) {
+        List<String> words =
+                new ArrayList<>(List.of("rdmasim", "run", file.toString(), "--seed", String.valueOf(chosenSeed)));
+        Stream.concat(overrides.stream(), more.stream()).forEach(override -> words.addAll(List.of("--set", override)));
+        if (randomFaults > 0) {
+            words.addAll(List.of("--random-faults", String.valueOf(randomFaults)));
+        }
+        words.addAll(classpath.asArguments());
+        return words.stream()
+                .map(word -> word.matches("[\\w./=,:+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
     }
 
     Path file() {

@@ -71,10 +71,10 @@ public class RunsResource {
             summary =
                     new Summary(scenario.seed(), result.digest(), result.passed(), result.metrics(), result.verdicts());
         }
-        String state = summary != null ? "finished" : status.failure() != null ? "failed" : "running";
+
         return new Run(
                 id,
-                state,
+                run.state(),
                 Time.toSeconds(status.simulated()),
                 Time.toSeconds(scenario.duration()),
                 status.rounds(),

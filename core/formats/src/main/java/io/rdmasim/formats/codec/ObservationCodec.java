@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Events and captured packets to and from their batches. */
 public final class ObservationCodec {
@@ -54,9 +55,9 @@ public final class ObservationCodec {
                                     time,
                                     record.getNode(),
                                     kinds.get(record.getKind()),
-                                    value(record, 0),
-                                    value(record, 1),
-                                    value(record, 2),
+                                    record.getValuesList().stream()
+                                            .mapToLong(value -> value)
+                                            .toArray(),
                                     record.getText())
                             : new Observation.Capture(
                                     time, record.getNode(), record.getFrame().toByteArray()));
@@ -64,23 +65,31 @@ public final class ObservationCodec {
         return observations;
     }
 
-    private static long value(ObservationRecord record, int field) {
-        return field < record.getValuesCount() ? record.getValues(field) : 0;
-    }
-
     private static EventKind encode(EventType type) {
-        EventKind.Builder kind = EventKind.newBuilder().setName(type.name());
+        EventKind.Builder kind = EventKind.newBuilder().setName(type.name()).setDetail(!type.isNotable());
         type.fields()
-                .forEach(field -> kind.addFields(
-                        EventField.newBuilder().setName(field.name()).addAllLabels(field.labels())));
+                .forEach(field -> kind.addFields(EventField.newBuilder()
+                        .setName(field.name())
+                        .addAllLabels(field.labels())
+                        .setUnit(
+                                field.unit() == EventType.Unit.NUMBER
+                                        ? ""
+                                        : field.unit().name())));
         return kind.build();
     }
 
     private static EventType decode(EventKind kind) {
-        return EventType.notable(
-                kind.getName(),
-                kind.getFieldsList().stream()
-                        .map(field -> new EventType.Field(field.getName(), field.getLabelsList()))
-                        .toArray(EventType.Field[]::new));
+        EventType.Field[] fields = kind.getFieldsList().stream()
+                .map(field -> new EventType.Field(field.getName(), field.getLabelsList(), unit(field.getUnit())))
+                .toArray(EventType.Field[]::new);
+        return kind.getDetail() ? EventType.detail(kind.getName(), fields) : EventType.notable(kind.getName(), fields);
+    }
+
+    /** One that a later release knows reads as a number. */
+    private static EventType.Unit unit(String name) {
+        return Stream.of(EventType.Unit.values())
+                .filter(unit -> unit.name().equals(name))
+                .findFirst()
+                .orElse(EventType.Unit.NUMBER);
     }
 }

@@ -67,6 +67,7 @@ public final class PacketCodec {
             frame.hops = record.getHops();
             frame.sentAt = record.getArrival() - record.getFlight();
             frame.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
+            frame.doomedBy = record.getDoomedBy();
             frame.address(
                     traffic.getSourceNode(),
                     record.getSequence(),
@@ -87,7 +88,7 @@ public final class PacketCodec {
                 .setDestinationMac(frame.destinationMac)
                 .setHops(frame.hops);
         if (frame.doom != null) {
-            record.setDoom(frame.doom.name());
+            record.setDoom(frame.doom.name()).setDoomedBy(frame.doomedBy);
         }
         if (frame instanceof Packet packet) {
             addPacket(record, packet);

@@ -31,7 +31,9 @@ public final class TallyCodec {
                         .setLocalId(end.localId())
                         .setRemoteGuid(end.remoteGuid())
                         .setRemoteId(end.remoteId())
-                        .setWanted(end.wanted())));
+                        .setWanted(end.wanted())
+                        .setQpn(end.qpn())
+                        .setPeerQpn(end.peerQpn())));
         tally.spells()
                 .forEach(spell -> record.addSpells(SpellRecord.newBuilder()
                         .setKind(spell.kind().name())
@@ -61,7 +63,9 @@ public final class TallyCodec {
                                 end.getLocalId(),
                                 end.getRemoteGuid(),
                                 end.getRemoteId(),
-                                end.getWanted())));
+                                end.getWanted(),
+                                end.getQpn(),
+                                end.getPeerQpn())));
         record.getSpellsList()
                 .forEach(spell -> tally.spells()
                         .add(new Spell(Spell.Kind.valueOf(spell.getKind()), spell.getFrom(), spell.getUntil())));

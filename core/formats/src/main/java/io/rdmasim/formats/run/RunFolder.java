@@ -44,8 +44,8 @@ public final class RunFolder {
         }
     }
 
-    /** Makes the folder, writes the scenario, and opens the events file. */
-    public TimelineWriter begin(ScenarioFile file) {
+    /** Makes the folder, writes the scenario, and opens the events file. That of a {@code replay} says so. */
+    public TimelineWriter begin(ScenarioFile file, boolean replay) {
         ScenarioText scenario = file.text();
         try {
             Files.createDirectories(folder);
@@ -57,7 +57,7 @@ public final class RunFolder {
                 Files.writeString(folder.resolve(ScenarioText.TABLES_FILE), scenario.tables());
             }
             return new TimelineWriter(
-                    folder.resolve(EVENTS_FILE), file.scenario().topology());
+                    folder.resolve(EVENTS_FILE), file.scenario().topology(), replay);
         } catch (IOException e) {
             throw BadInputException.of(folder, e);
         }
@@ -85,6 +85,8 @@ public final class RunFolder {
         summary.put("metrics", result.metrics());
         summary.put("expectations", result.verdicts());
         summary.put("findings", result.findings().stream().map(FindingJson::of).toList());
+        summary.put(
+                "invariants", result.invariants().stream().map(FindingJson::of).toList());
         summary.put("model_version", Scenario.MODEL_VERSION);
         summary.put("execution", execution);
         Json.write(folder.resolve(SUMMARY_FILE), summary);

@@ -1,6 +1,8 @@
 package io.rdmasim.formats.run;
 
 import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.function.Consumer;
 
 /** Follows a run from outside, however it is executed. */
 public interface RunListener {
@@ -9,4 +11,37 @@ public interface RunListener {
 
     /** Every event before this time has run. */
     void reached(long time);
+
+    /** One that wants only the events. */
+    static RunListener of(Consumer<Occurrence> taker) {
+        return new RunListener() {
+            @Override
+            public void observed(Observation observation) {
+                if (observation instanceof Occurrence event) {
+                    taker.accept(event);
+                }
+            }
+
+            @Override
+            public void reached(long time) {}
+        };
+    }
+
+    /** This one, and another that wants only the events. */
+    default RunListener and(Consumer<Occurrence> taker) {
+        RunListener first = this;
+        RunListener second = of(taker);
+        return new RunListener() {
+            @Override
+            public void observed(Observation observation) {
+                first.observed(observation);
+                second.observed(observation);
+            }
+
+            @Override
+            public void reached(long time) {
+                first.reached(time);
+            }
+        };
+    }
 }

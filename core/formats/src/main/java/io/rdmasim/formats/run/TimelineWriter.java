@@ -23,7 +23,7 @@ public final class TimelineWriter implements Closeable {
     private final OutputStream out;
     private final List<Observation.Occurrence> batch = new ArrayList<>();
 
-    TimelineWriter(Path file, Topology topology) throws IOException {
+    TimelineWriter(Path file, Topology topology, boolean replay) throws IOException {
         out = new GZIPOutputStream(Files.newOutputStream(file), 1 << 16) {
             {
                 def.setLevel(Deflater.BEST_SPEED);
@@ -31,6 +31,7 @@ public final class TimelineWriter implements Closeable {
         };
         TimelineHeader.newBuilder()
                 .setFormat(FORMAT)
+                .setReplay(replay)
                 .setModelVersion(Scenario.MODEL_VERSION)
                 .addAllNodes(
                         topology.nodes().stream().map(Topology.NodeSpec::name).toList())

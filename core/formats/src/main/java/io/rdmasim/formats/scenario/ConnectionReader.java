@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads how a built-in app connects: its {@code qp} and its {@code reconnect}. */
 final class ConnectionReader {
     private static final List<String> TIMERS = List.of("timeout", "retry_cnt", "rnr_retry", "min_rnr_timer");
-    private static final List<String> BY_HAND = List.of("mtu", "pkey_index", "gid_index");
+    private static final List<String> BY_HAND = List.of("mtu", "server_mtu", "pkey_index", "gid_index");
 
     /** RoCE v1 and v2 for each of three addresses. */
     private static final int MAX_ROCE_GIDS = 6;
@@ -52,17 +52,13 @@ final class ConnectionReader {
                 type == QpType.UD
                         ? List.of("pkey_index", "gid_index")
                         : Stream.concat(TIMERS.stream(), BY_HAND.stream()).toList());
-        OptionalInt mtu = qp.find("mtu")
-                .map(value -> OptionalInt.of(FabricReader.mtu(value)))
-                .orElse(usualMtu);
-        if (qp.find("mtu").isPresent() && mtu.getAsInt() > fabric.mtu()) {
-            throw qp.require("mtu").error("is above fabric.mtu, which is " + fabric.mtu());
-        }
+        OptionalInt mtu = mtu(qp, "mtu", usualMtu);
         boolean roce = fabric.roce() != null;
         return options(
                 qp,
                 new QpOptions.Manual(
                         mtu,
+                        mtu(qp, "server_mtu", mtu),
                         qp.integer("pkey_index", 0, roce ? 0 : NodeInfo.PARTITIONS - 1, 0),
                         qp.optionalInteger("gid_index", 0, roce ? MAX_ROCE_GIDS - 1 : 0)));
     }
@@ -103,6 +99,16 @@ final class ConnectionReader {
                 policy.find("attempts")
                         .map(value -> value.integer(0, Long.MAX_VALUE))
                         .orElse(Long.MAX_VALUE));
+    }
+
+    private OptionalInt mtu(Section qp, String key, OptionalInt fallback) {
+        OptionalInt mtu = qp.find(key)
+                .map(value -> OptionalInt.of(FabricReader.mtu(value)))
+                .orElse(fallback);
+        if (qp.find(key).isPresent() && mtu.getAsInt() > fabric.mtu()) {
+            throw qp.require(key).error("is above fabric.mtu, which is " + fabric.mtu());
+        }
+        return mtu;
     }
 
     private QpOptions options(Section qp, QpOptions.@Nullable Manual manual) {

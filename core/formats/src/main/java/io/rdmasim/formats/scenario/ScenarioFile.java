@@ -43,6 +43,7 @@ public final class ScenarioFile {
     private final List<Expectation> expectations;
     private final ScenarioText text;
     private final @Nullable AppClasses classes;
+    private final AppClasses available;
 
     /** {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the scenario. */
     public static ScenarioFile load(Path file, List<String> overrides, AppClasses classes) {
@@ -74,8 +75,12 @@ public final class ScenarioFile {
 
     /** Reads no file. */
     public static ScenarioFile of(ScenarioText text, AppClasses classes) {
+        return of(Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE), text, classes);
+    }
+
+    private static ScenarioFile of(Setting root, ScenarioText text, AppClasses classes) {
         return new ScenarioFile(
-                Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE),
+                root,
                 (reference, keptAs) -> {
                     String kept = keptAs.equals(ScenarioText.TOPOLOGY_FILE) ? text.topology() : text.tables();
                     if (kept == null) {
@@ -146,6 +151,7 @@ public final class ScenarioFile {
         expectations = ExpectationReader.read(top.orEmpty("expect"), scenario);
         text = resolved(root, scenario, dump, tables);
         classes = custom.isUsed() ? appClasses : null;
+        available = appClasses;
     }
 
     public Scenario scenario() {
@@ -171,6 +177,25 @@ public final class ScenarioFile {
     /** Where its own apps came from; null if it has only built-in ones. */
     public @Nullable AppClasses classes() {
         return classes;
+    }
+
+    /** Its text, as settings. */
+    public Setting root() {
+        return Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE);
+    }
+
+    /** Another scenario, with the files and the classes of this one. */
+    public ScenarioFile rewritten(Setting root) {
+        return of(root, text, available);
+    }
+
+    /** {@code overrides} are PATH=VALUE. */
+    public ScenarioFile with(List<String> overrides) {
+        Setting root = root();
+        for (String override : overrides) {
+            root = Overrides.apply(root, override);
+        }
+        return rewritten(root);
     }
 
     /** One more fault, whose {@code at} counts from {@code now}. */

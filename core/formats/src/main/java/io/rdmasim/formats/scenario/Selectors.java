@@ -64,6 +64,10 @@ public final class Selectors {
         return select(selector, Wanted.HOST);
     }
 
+    public List<NodeSpec> nodes(Setting selector) {
+        return select(selector, Wanted.NODE);
+    }
+
     /** Outside a fault, {@code master-sm} is the manager that wins the first election. */
     void setFirstMaster(@Nullable NodeSpec node) {
         firstMaster = node;

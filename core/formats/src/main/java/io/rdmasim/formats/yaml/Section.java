@@ -37,7 +37,7 @@ public final class Section {
 
     /** An absent key reads as an empty list or mapping. */
     public Setting orEmpty(String key) {
-        return find(key).orElseGet(() -> new Setting(whole.place(), whole.pathTo(key), new Setting.Text("")));
+        return whole.get(key);
     }
 
     public long time(String key, long fallback) {

@@ -132,6 +132,36 @@ public record Setting(String place, String path, Content content) {
                                 text(), choices.stream().map(Object::toString).toList())));
     }
 
+    /** A copy of this mapping in which a key has this text. */
+    public Setting with(String key, String text) {
+        return with(key, new Setting(place, pathTo(key), new Text(text)));
+    }
+
+    public Setting with(String key, List<Setting> items) {
+        return with(key, new Setting(place, pathTo(key), new Items(items)));
+    }
+
+    public Setting with(String key, Setting value) {
+        Map<String, Setting> changed = new LinkedHashMap<>(entries());
+        changed.put(key, value);
+        return new Setting(place, path, new Entries(changed));
+    }
+
+    public Setting without(String... keys) {
+        Map<String, Setting> changed = new LinkedHashMap<>(entries());
+        changed.keySet().removeAll(List.of(keys));
+        return new Setting(place, path, new Entries(changed));
+    }
+
+    /** An absent key reads as an empty list or mapping. */
+    public Setting get(String key) {
+        return entries().getOrDefault(key, new Setting(place, pathTo(key), new Text("")));
+    }
+
+    public boolean has(String key) {
+        return entries().containsKey(key);
+    }
+
     String pathTo(String step) {
         return path.isEmpty() ? step : path + "." + step;
     }

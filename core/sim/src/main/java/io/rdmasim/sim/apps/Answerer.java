@@ -71,7 +71,7 @@ abstract class Answerer {
 
     private void accept() {
         if (peer != null) {
-            endpoint().link().connect(peer);
+            endpoint().link().connect(peer, true);
         }
         id.accept(endpoint().introduce(endpoints.options.connParam().privateData(privateData())));
         accepted();

@@ -41,17 +41,16 @@ public final class Client implements App {
             Backoff backoff) {}
 
     private final AppContext process;
-    private final Settings settings;
+
     private final List<String> servers;
     private final Endpoints endpoints;
-    private final Dialer.Settings dialing;
+    private Settings settings;
 
     public Client(AppContext process, Settings settings, List<String> servers) {
         this.process = process;
         this.settings = settings;
         this.servers = servers;
         endpoints = new Endpoints(process, QpType.RC, settings.qp);
-        dialing = new Dialer.Settings(settings.port, settings.backoff, settings.connectTimeout);
     }
 
     @Override
@@ -59,6 +58,12 @@ public final class Client implements App {
         for (int index = 0; index < servers.size() * settings.connections; index++) {
             new Heartbeat(servers.get(index % servers.size()), index).dial();
         }
+    }
+
+    /** Takes the other's settings for what it does from now on. */
+    public void retune(Client other) {
+        settings = other.settings;
+        endpoints.options = settings.qp;
     }
 
     static byte[] message(long sequence, long sentAt) {
@@ -77,7 +82,11 @@ public final class Client implements App {
         private long sequence;
 
         Heartbeat(String server, int index) {
-            super(endpoints, dialing, server, process.report().wantConnection(index));
+            super(
+                    endpoints,
+                    () -> new Dialer.Settings(settings.port, settings.backoff, settings.connectTimeout),
+                    server,
+                    process.report().wantConnection(index));
         }
 
         /** The first half of the buffer is sent from, the second received into. */

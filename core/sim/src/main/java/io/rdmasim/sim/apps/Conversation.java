@@ -44,6 +44,10 @@ final class Conversation implements SocketHandler {
         return socket != null;
     }
 
+    boolean hasSocket() {
+        return socket != null;
+    }
+
     StreamSocket socket() {
         return requireNonNull(socket);
     }

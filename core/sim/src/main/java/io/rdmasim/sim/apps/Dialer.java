@@ -14,6 +14,7 @@ import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The active side of one connection: it connects, hangs up, and tries again by its back-off. */
@@ -25,14 +26,14 @@ abstract class Dialer {
 
     private final AppContext process;
     private final Endpoints endpoints;
-    private final Settings settings;
+    private final Supplier<Settings> settings;
     private final String server;
     private final @Nullable WantedConnection wanted;
 
     /** Times the wait before an attempt, then the attempt. */
     private final AppTimer timer;
 
-    private final Retries retries;
+    private final Retries retries = new Retries();
 
     private @Nullable CmId id;
     private @Nullable Endpoint endpoint;
@@ -40,12 +41,17 @@ abstract class Dialer {
 
     /** {@code wanted} is null for a connection that the metrics are not to expect up at the end. */
     Dialer(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
+        this(endpoints, () -> settings, server, wanted);
+    }
+
+    /** For settings that may change. */
+    Dialer(Endpoints endpoints, Supplier<Settings> settings, String server, @Nullable WantedConnection wanted) {
         this.endpoints = endpoints;
         this.settings = settings;
         this.server = server;
         this.wanted = wanted;
         process = endpoints.process;
-        retries = new Retries(settings.backoff);
+
         timer = process.newTimer(this::timerExpired);
     }
 
@@ -74,10 +80,11 @@ abstract class Dialer {
         CmId attempt = process.events().createId(endpoints.options.portSpace(), this::onEvent);
         id = attempt;
         endpoints.options.applyTo(attempt);
-        if (settings.connectTimeout > 0) {
-            timer.arm(settings.connectTimeout);
+        Settings now = settings.get();
+        if (now.connectTimeout > 0) {
+            timer.arm(now.connectTimeout);
         }
-        orFail(() -> attempt.resolveAddr(server, settings.port, RESOLVE_TIMEOUT));
+        orFail(() -> attempt.resolveAddr(server, now.port, RESOLVE_TIMEOUT));
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
@@ -100,10 +107,10 @@ abstract class Dialer {
 
     final void fail(Ending why) {
         if (wanted != null) {
-            wanted.ended(why);
+            wanted.ended(why, requireNonNull(id));
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (!ended() || !retries.schedule(timer, process.random())) {
+        if (!ended() || !retries.schedule(timer, settings.get().backoff, process.random())) {
             process.report().error();
         }
     }
@@ -177,7 +184,7 @@ abstract class Dialer {
     private void established(ByteBuffer peerData) {
         connected = true;
         if (endpoints.options.manual() != null) {
-            endpoint().link().connect(QpAddress.read(peerData));
+            endpoint().link().connect(QpAddress.read(peerData), false);
         }
         afterCosts(() -> connected(peerData));
     }

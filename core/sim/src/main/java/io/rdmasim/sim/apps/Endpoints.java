@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A process's queue pairs, with the protection domain and the completion queue that they share on each device. */
 final class Endpoints {
     final AppContext process;
-    final QpOptions options;
+    QpOptions options;
 
     private final QpType type;
     private final boolean plain;

@@ -76,7 +76,7 @@ final class ManualLink {
     }
 
     /** Moves it to RTS. */
-    void connect(QpAddress remote) {
+    void connect(QpAddress remote, boolean asServer) {
         peer = remote;
         QpAttributes receiving = QpAttributes.to(QpState.RTR);
         QpAttributes sending = QpAttributes.to(QpState.RTS).set(QpAttr.SQ_PSN, own.psn());
@@ -86,7 +86,7 @@ final class ManualLink {
             receiving.set(
                     QpAttr.PATH_MTU,
                     Math.min(
-                            manual.mtu().orElse(Integer.MAX_VALUE),
+                            (asServer ? manual.serverMtu() : manual.mtu()).orElse(Integer.MAX_VALUE),
                             device.port(port).activeMtu()));
             receiving
                     .set(QpAttr.MAX_DEST_RD_ATOMIC, reads)

@@ -23,9 +23,10 @@ public record QpOptions(
      * UDP port space, where real programs use a TCP socket.
      *
      * @param mtu empty for the port's
+     * @param serverMtu for the passive side
      * @param gidIndex empty for the usual one on RoCE, and for no GRH on InfiniBand
      */
-    public record Manual(OptionalInt mtu, int pkeyIndex, OptionalInt gidIndex) {}
+    public record Manual(OptionalInt mtu, OptionalInt serverMtu, int pkeyIndex, OptionalInt gidIndex) {}
 
     PortSpace portSpace() {
         return manual == null ? PortSpace.TCP : PortSpace.UDP;

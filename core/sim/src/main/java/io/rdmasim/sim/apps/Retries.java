@@ -5,16 +5,12 @@ import java.util.random.RandomGenerator;
 
 /** One connection's place in its back-off. */
 final class Retries {
-    private final Backoff backoff;
+
     private long made;
     private long lastWait;
 
-    Retries(Backoff backoff) {
-        this.backoff = backoff;
-    }
-
     /** Arms the timer for the next attempt. False if none is allowed. */
-    boolean schedule(AppTimer timer, RandomGenerator random) {
+    boolean schedule(AppTimer timer, Backoff backoff, RandomGenerator random) {
         if (made >= backoff.attempts()) {
             return false;
         }

@@ -18,8 +18,8 @@ public final class Server implements App {
     public record Settings(int port, int backlog, long acceptTime, QpOptions qp) {}
 
     private final AppContext process;
-    private final Settings settings;
     private final Endpoints endpoints;
+    private Settings settings;
 
     public Server(AppContext process, Settings settings) {
         this.process = process;
@@ -30,6 +30,12 @@ public final class Server implements App {
     @Override
     public void start() {
         endpoints.listen(settings.port, settings.backlog, Echoer::new);
+    }
+
+    /** Takes the other's settings for the requests to come. The port and the backlog stay. */
+    public void retune(Server other) {
+        settings = other.settings;
+        endpoints.options = settings.qp;
     }
 
     private final class Echoer extends Answerer {

@@ -17,9 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** {@link Client} on stream sockets. A socket does not tell of acknowledgements, so the echo is timed from the send. */
 public final class SocketClient implements App {
     private final AppContext process;
-    private final Client.Settings settings;
+
     private final List<String> servers;
     private final Sockets.Protocol protocol;
+    private Client.Settings settings;
 
     public SocketClient(AppContext process, Client.Settings settings, List<String> servers, Sockets.Protocol protocol) {
         this.process = process;
@@ -35,10 +36,15 @@ public final class SocketClient implements App {
         }
     }
 
+    /** Takes the other's settings for what it does from now on. */
+    public void retune(SocketClient other) {
+        settings = other.settings;
+    }
+
     private final class Heartbeat {
         private final String server;
         private final WantedConnection wanted;
-        private final Retries retries = new Retries(settings.backoff());
+        private final Retries retries = new Retries();
         private final AppTimer retry = process.newTimer(this::dial);
         private final AppTimer beat = process.newTimer(this::ping);
         private final AppTimer connectTimeout = process.newTimer(this::timedOut);
@@ -99,8 +105,12 @@ public final class SocketClient implements App {
         private void ended(Ending why) {
             List.of(beat, connectTimeout, echoTimeout).forEach(AppTimer::cancel);
             proved = false;
-            wanted.ended(why);
-            if (!retries.schedule(retry, process.random())) {
+            if (conversation().hasSocket()) {
+                wanted.ended(why, conversation().socket());
+            } else {
+                wanted.ended(why);
+            }
+            if (!retries.schedule(retry, settings.backoff(), process.random())) {
                 process.report().error();
             }
         }

@@ -49,7 +49,7 @@ public abstract class SocketTool implements App {
             }
         }
         if (pairing.server() != null) {
-            dial(pairing.server(), 0, new Retries(link.backoff));
+            dial(pairing.server(), 0, new Retries());
         }
     }
 
@@ -87,7 +87,8 @@ public abstract class SocketTool implements App {
         boolean[] connected = {false};
         Conversation peer = new Conversation(process, link.async, error -> {
             if (connected[0]
-                    || !retries.schedule(process.newTimer(() -> dial(server, index, retries)), process.random())) {
+                    || !retries.schedule(
+                            process.newTimer(() -> dial(server, index, retries)), link.backoff, process.random())) {
                 giveUp(!connected[0], error);
             }
         });

@@ -3,9 +3,12 @@ package io.rdmasim.sim.engine;
 /** An entity's time, for one part of it. Stopping the clock voids all its timers: that is how a process or a kernel dies. */
 public final class Clock {
     private final Entity entity;
+    private final String owner;
     private boolean stopped;
 
-    public Clock(Entity entity) {
+    /** {@code owner} names its timers for whoever inspects the entity. */
+    public Clock(Entity entity, String owner) {
+        this.owner = owner;
         this.entity = entity;
     }
 
@@ -27,6 +30,10 @@ public final class Clock {
 
     boolean isStopped() {
         return stopped;
+    }
+
+    String owner() {
+        return owner;
     }
 
     Entity entity() {

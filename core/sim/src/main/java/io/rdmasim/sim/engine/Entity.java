@@ -1,5 +1,9 @@
 package io.rdmasim.sim.engine;
 
+import io.rdmasim.api.Time;
+import java.util.LongSummaryStatistics;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +61,18 @@ public abstract class Entity {
         step.time = time;
         step.order = index;
         enqueue(step);
+    }
+
+    /** When its armed timers expire, by their owners. */
+    public final NavigableMap<String, LongSummaryStatistics> deadlines() {
+        NavigableMap<String, LongSummaryStatistics> owners = new TreeMap<>();
+        events.all().distinct().forEach(event -> {
+            if (event instanceof Timer timer && timer.deadline() != Time.NEVER) {
+                owners.computeIfAbsent(timer.owner(), unused -> new LongSummaryStatistics())
+                        .accept(timer.deadline());
+            }
+        });
+        return owners;
     }
 
     /** Only when it has no event before {@code time}. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A 4-ary min-heap. Keys sit beside each other in one array, so sifting never touches the events themselves. */
@@ -32,6 +34,11 @@ final class EventHeap {
 
     Event top() {
         return requireNonNull(events[0]);
+    }
+
+    /** In no order. A timer may have several entries. */
+    Stream<Event> all() {
+        return Arrays.stream(events, 0, size).map(Objects::requireNonNull);
     }
 
     void add(Event event) {

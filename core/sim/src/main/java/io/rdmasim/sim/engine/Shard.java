@@ -17,6 +17,7 @@ public final class Shard {
     private final @Nullable Entity[] entities;
     private final Agenda agenda;
     private final List<Message> outbox = new ArrayList<>();
+    private @Nullable Consumer<Message> tap;
     private long reached;
     private long executed;
 
@@ -64,6 +65,11 @@ public final class Shard {
         requireNonNull(entities[message.destination]).expect(message);
     }
 
+    /** Shows each message as it is sent. A message is reused for its next hop, so the watcher must not keep it. */
+    public void tap(Consumer<Message> watcher) {
+        tap = watcher;
+    }
+
     /** Hands over what was sent to other shards since the last call; each entity's in the order of sending. */
     public void drainOutbox(Consumer<Message> carrier) {
         for (Message message : outbox) {
@@ -78,6 +84,9 @@ public final class Shard {
     }
 
     void post(Message message) {
+        if (tap != null) {
+            tap.accept(message);
+        }
         Entity destination = entities[message.destination];
         if (destination != null) {
             destination.expect(message);

@@ -40,6 +40,15 @@ public final class Timer extends Event {
         return order != NONE;
     }
 
+    /** {@link Time#NEVER} unless it will expire. */
+    public long deadline() {
+        return isArmed() && !clock.isStopped() ? time : Time.NEVER;
+    }
+
+    String owner() {
+        return clock.owner();
+    }
+
     boolean isDue(long entry) {
         return entry == order && !clock.isStopped();
     }

@@ -2,6 +2,7 @@ package io.rdmasim.sim.fabric;
 
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.observe.Address;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public final class Addresses {
 
     /** The host's port that the plan gives this address to, or null. */
     public static @Nullable PortRef ownerOf(Gid address, Topology topology) {
-        long node = address.isIpv4() ? (int) address.guid() - (long) FIRST_IPV4 : (address.guid() & LOW_HALF) - 1;
+        long node = nodeOf(address);
         if (node < 0
                 || node >= topology.nodes().size()
                 || topology.node((int) node).isSwitch()) {
@@ -57,6 +58,12 @@ public final class Addresses {
         return port <= topology.node(id).portCount() && address.equals(linkLocal(id, port))
                 ? new PortRef(id, port)
                 : null;
+    }
+
+    /** As an {@link Address}. A group has none. */
+    public static long inEvents(Gid address) {
+        long node = nodeOf(address);
+        return address.isMulticast() || node < 0 || node > LOW_HALF ? Address.NONE : Address.ofNode((int) node);
     }
 
     /** Null unless the text is an IPv4 or IPv6 address. */
@@ -77,5 +84,9 @@ public final class Addresses {
         ByteBuffer bytes = ByteBuffer.allocate(16);
         Arrays.stream(full.split(":", -1)).forEach(group -> bytes.putShort((short) Integer.parseInt(group, 16)));
         return new Gid(bytes.getLong(0), bytes.getLong(8));
+    }
+
+    private static long nodeOf(Gid address) {
+        return address.isIpv4() ? (int) address.guid() - (long) FIRST_IPV4 : (address.guid() & LOW_HALF) - 1;
     }
 }

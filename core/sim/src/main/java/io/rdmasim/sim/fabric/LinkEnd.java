@@ -3,6 +3,7 @@ package io.rdmasim.sim.fabric;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.observe.Counter;
@@ -20,6 +21,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.agrona.collections.Long2LongHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a cable: it sends, and it goes down and trains by itself. Both ends are told of a fault at the same
@@ -39,9 +42,10 @@ public final class LinkEnd {
     /**
      * What a fault does to each frame sent. Jitter only adds.
      *
+     * @param listedAs the place of the fault in the scenario
      * @param delay for every frame, or with {@link Mishap#REORDERING} the most for one that is held back
      */
-    public record Impairment(int fault, long delay, long jitter, Mishap mishap, double rate) {}
+    public record Impairment(int fault, int listedAs, long delay, long jitter, Mishap mishap, double rate) {}
 
     private record Outage(int fault, boolean unplugged) {}
 
@@ -61,6 +65,12 @@ public final class LinkEnd {
 
     /** By fault: what to do if the far end says that it has struck. */
     private final NavigableMap<Integer, Runnable> expected = new TreeMap<>();
+
+    /** By flow: when a delay was last recorded. Made for the first. */
+    private @Nullable Long2LongHashMap delaysRecorded;
+
+    /** A latency fault that has ended, while later packets may still have to wait behind those that it delayed. */
+    private @Nullable Impairment lingering;
 
     private long freeAt;
     private long lastArrival;
@@ -101,6 +111,12 @@ public final class LinkEnd {
         port.count(PortCounter.TRANSMIT_DATA, bytes / Integer.BYTES);
         spend(frame);
         frame.sentAt = now;
+        PacketEvents.sent(node, port, frame);
+        if (lingering != null && lastArrival > freeAt + latency) {
+            recordDelay(frame, lastArrival - freeAt - latency, lingering);
+        } else {
+            lingering = null;
+        }
         if (impairments.isEmpty()) {
             lastArrival = Math.max(lastArrival, freeAt + latency);
             node.send(frame, peer, peerPort, lastArrival);
@@ -148,9 +164,14 @@ public final class LinkEnd {
 
     /** Ends whatever this fault did. */
     public void lift(int fault) {
+        lingering = impairments.stream()
+                .filter(impairment -> impairment.fault == fault && impairment.mishap == Mishap.NONE)
+                .findFirst()
+                .orElse(lingering);
         impairments = impairments.stream()
                 .filter(impairment -> impairment.fault != fault)
                 .toList();
+        delaysRecorded = null;
         sizeCredits();
         restore(outage -> outage.fault == fault);
     }
@@ -230,15 +251,21 @@ public final class LinkEnd {
         boolean twice = false;
         for (Impairment impairment : impairments) {
             if (impairment.mishap == Mishap.NONE) {
-                arrival = Time.plus(
-                        arrival,
-                        impairment.delay
-                                + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0));
+                long added = impairment.delay
+                        + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0);
+                arrival = Time.plus(arrival, added);
+                recordDelay(frame, added, impairment);
             } else if (frame.isEndToEnd() && node.lossStream.nextDouble() < impairment.rate && frame.doom == null) {
                 switch (impairment.mishap) {
                     case DUPLICATION -> twice = true;
-                    case REORDERING -> heldBack = node.jitterStream.nextLong(impairment.delay + 1);
-                    default -> frame.doom = impairment.mishap == Mishap.LOSS ? DropReason.LOSS : DropReason.CRC;
+                    case REORDERING -> {
+                        heldBack = node.jitterStream.nextLong(impairment.delay + 1);
+                        PacketEvents.delayed(node, port, frame, heldBack, impairment.listedAs);
+                    }
+                    default -> {
+                        frame.doom = impairment.mishap == Mishap.LOSS ? DropReason.LOSS : DropReason.CRC;
+                        frame.doomedBy = impairment.listedAs;
+                    }
                 }
             }
         }
@@ -252,5 +279,24 @@ public final class LinkEnd {
             node.send(second, peer, peerPort, lastArrival);
         }
         node.send(frame, peer, peerPort, Time.plus(lastArrival, heldBack));
+    }
+
+    /** Packets of one flow that wait side by side cost it one delay, so one event stands for them. */
+    private void recordDelay(Frame frame, long added, Impairment impairment) {
+        if (!frame.isEndToEnd()) {
+            return;
+        }
+        if (delaysRecorded == null) {
+            delaysRecorded = new Long2LongHashMap(-1);
+        }
+        long flow = Digest.fold(PacketEvents.flowOf(node, frame), impairment.fault);
+        if (node.now() >= delaysRecorded.get(flow)) {
+            delaysRecorded.put(flow, node.now() + added);
+            PacketEvents.delayed(node, port, frame, added, impairment.listedAs);
+        }
+    }
+
+    public int portNumber() {
+        return port.number();
     }
 }

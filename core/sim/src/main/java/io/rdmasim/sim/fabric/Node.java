@@ -6,32 +6,24 @@ import io.rdmasim.sim.engine.Message;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.PacketKind;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 
 /** What hosts and switches share: ports, and a record of what passes them. */
 public abstract class Node extends Entity {
-    private static final EventType DROP = EventType.notable(
-            "packet.drop",
-            Field.number("port"),
-            Field.choice("reason", DropReason.values()),
-            Field.choice("packet", PacketKind.values()));
 
     final RandomGenerator lossStream = random("link-loss");
     final RandomGenerator jitterStream = random("link-jitter");
 
     private final Topology.NodeSpec spec;
     private final Recorder recorder;
-    private final Clock hardwareClock = new Clock(this);
+    private final Clock hardwareClock = new Clock(this, "hardware");
     private final Port[] ports;
 
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
@@ -108,6 +100,7 @@ public abstract class Node extends Entity {
         port.link().received(frame);
         DropReason refusal = port.refusalToReceive(frame);
         if (refusal == null) {
+            PacketEvents.received(this, port, frame);
             received(frame, port);
         } else {
             port.count(PortCounter.RECEIVE_ERRORS, refusal == DropReason.CRC ? 1 : 0);
@@ -115,15 +108,13 @@ public abstract class Node extends Entity {
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // Indexes into the event's labels.
     private void discard(Frame frame, Port port, DropReason reason) {
         if (frame instanceof Packet packet) {
             release(packet);
         }
         if (frame.isEndToEnd()) {
             recorder.observer().dropped(reason);
-            recorder.emit(
-                    DROP, port.number(), reason.ordinal(), PacketKind.of(frame).ordinal());
+            PacketEvents.dropped(this, port, frame, reason);
         }
     }
 }

@@ -69,6 +69,10 @@ final class OutputQueue {
         }
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     void linkLost() {
         while (waiting != 0) {
             node.drop(take(Integer.numberOfTrailingZeros(waiting)), port, DropReason.LINK_DOWN);

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Port {
     private static final EventType STATE = EventType.notable(
             "port.state", EventType.Field.number("port"), EventType.Field.choice("state", PortState.values()));
+    private static final EventType LID = EventType.notable(
+            "port.lid", EventType.Field.number("port"), EventType.Field.number("lid"), EventType.Field.number("lmc"));
+
     private static final int COUNTERS = PortCounter.values().length;
 
     private final Node node;
@@ -160,6 +163,9 @@ public final class Port {
 
     void setLids(int newLid, int newLmc, int newSmLid) {
         if (lid != newLid || lmc != newLmc || smLid != newSmLid) {
+            if (lid != newLid || lmc != newLmc) {
+                node.recorder().emit(LID, number, newLid, newLmc);
+            }
             lid = newLid;
             lmc = newLmc;
             smLid = newSmLid;

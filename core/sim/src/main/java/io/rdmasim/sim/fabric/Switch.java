@@ -7,6 +7,7 @@ import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Notice;
@@ -80,6 +81,17 @@ public final class Switch extends ManagedNode {
         if (--powerCuts == 0 && software != null) {
             software.powerChanged(true);
         }
+    }
+
+    public Table inspectQueues() {
+        return Table.of(
+                "queues",
+                "port bytes",
+                IntStream.range(1, queues.length)
+                        .filter(port -> queues[port] != null
+                                && requireNonNull(queues[port]).bytes() > 0)
+                        .mapToObj(port ->
+                                Table.row(port, requireNonNull(queues[port]).bytes())));
     }
 
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */

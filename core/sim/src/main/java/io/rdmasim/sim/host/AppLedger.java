@@ -8,12 +8,14 @@ import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -26,9 +28,9 @@ final class AppLedger implements AppReport {
     private static final Field APP = Field.number("app");
     private static final Field CONNECTION = Field.number("connection");
     private static final Field WHY = Field.choice("why", Ending.values());
-    private static final EventType ESTABLISHED = EventType.notable("connection.established", APP, CONNECTION);
-    private static final EventType LOST = EventType.notable("connection.lost", APP, CONNECTION, WHY);
-    private static final EventType FAILED = EventType.notable("connection.failed", APP, CONNECTION, WHY);
+    private static final EventType ESTABLISHED = EventType.ofSide("connection.established", APP, CONNECTION);
+    private static final EventType LOST = EventType.ofSide("connection.lost", APP, CONNECTION, WHY);
+    private static final EventType FAILED = EventType.ofSide("connection.failed", APP, CONNECTION, WHY);
     private static final EventType CORRUPT = EventType.notable("app.corrupt", APP, Field.number("bytes"));
     private static final EventType ERROR = EventType.notable("app.error", APP);
 
@@ -39,6 +41,7 @@ final class AppLedger implements AppReport {
     private final int appIndex;
     private final AppTally tally;
     private final List<Slot> slots = new ArrayList<>();
+    private boolean corrupt;
 
     AppLedger(Host host, String name, int appIndex) {
         this.host = host;
@@ -67,6 +70,10 @@ final class AppLedger implements AppReport {
             tally.verifiedBytes += bytes;
         } else {
             tally.corrupt++;
+            if (!corrupt) {
+                corrupt = true;
+                recorder.note(Clue.Kind.DATA_CORRUPT, appIndex, bytes);
+            }
             recorder.emit(CORRUPT, appIndex, bytes);
         }
     }
@@ -107,6 +114,10 @@ final class AppLedger implements AppReport {
         }
     }
 
+    private static Side sideOf(@Nullable CmId id) {
+        return id instanceof RdmaId known ? known.side() : Side.UNKNOWN;
+    }
+
     private final class Slot implements WantedConnection {
         private final int index;
         private @Nullable CmId id;
@@ -125,17 +136,31 @@ final class AppLedger implements AppReport {
         public void established(CmId connected) {
             id = connected;
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
-            recorder.emit(ESTABLISHED, appIndex, index);
+            recorder.emit(ESTABLISHED, sideOf(connected), appIndex, index);
             if (lostAt != Time.NEVER) {
                 recorder.observer().tally().recoveries().addLong(host.now() - lostAt);
             }
         }
 
         @Override
-        @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
         public void ended(Ending why) {
+            end(why, sideOf(id));
+        }
+
+        @Override
+        public void ended(Ending why, CmId struck) {
+            end(why, sideOf(struck));
+        }
+
+        @Override
+        public void ended(Ending why, StreamSocket socket) {
+            ended(why, ((SocketLayer.Connection) socket).id());
+        }
+
+        @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+        private void end(Ending why, Side side) {
             recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
-            recorder.emit(id == null ? FAILED : LOST, appIndex, index, why.ordinal());
+            recorder.emit(id == null ? FAILED : LOST, side, appIndex, index, why.ordinal());
             if (id != null) {
                 id = null;
                 lostAt = host.now();

@@ -35,19 +35,23 @@ public final class AppProcess implements AppContext {
     private final List<Driver> drivers = new ArrayList<>(0);
     private final List<Runnable> exitHooks = new ArrayList<>(0);
     private @Nullable VerbsContext verbs;
+    private @Nullable App app;
 
     AppProcess(Host host, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
         this.host = host;
         this.kernel = kernel;
         this.random = random;
         this.ledger = ledger;
-        clock = new Clock(host);
+        clock = new Clock(host, name);
         thread = new AppThread(clock, host.cpu(), host, name);
         channel = kernel.rdmaCm().openChannel(thread);
     }
 
     void run(Function<AppContext, App> program) {
-        thread.post(() -> program.apply(this).start());
+        thread.post(() -> {
+            app = program.apply(this);
+            app.start();
+        });
     }
 
     void setPaused(boolean paused) {
@@ -67,6 +71,11 @@ public final class AppProcess implements AppContext {
         return Stream.concat(Stream.of(channel), drivers.stream().map(Driver::ids))
                 .flatMap(each -> each.ids().stream())
                 .toList();
+    }
+
+    /** Null until it has started. */
+    public @Nullable App app() {
+        return app;
     }
 
     public Kernel kernel() {

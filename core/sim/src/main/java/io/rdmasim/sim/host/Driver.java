@@ -30,7 +30,7 @@ public final class Driver {
 
     Driver(Host host, Kernel kernel, String name) {
         this.kernel = kernel;
-        clock = new Clock(host);
+        clock = new Clock(host, name);
         worker = new AppThread(clock, host.cpu(), host, name);
         ids = kernel.rdmaCm().openKernelChannel(worker, clock, host.cpu());
     }

@@ -15,6 +15,7 @@ import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
@@ -28,6 +29,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A machine with one adapter: its ports, its power, and what is installed on it. */
@@ -169,6 +171,19 @@ public final class Host extends ManagedNode {
         }
     }
 
+    /** Its queue pairs and ids; nothing while it has no power. */
+    public List<Table> inspect() {
+        return kernel == null ? List.of() : kernel.inspect();
+    }
+
+    /** The running process of the app at this place in the scenario, if there is one. */
+    public @Nullable AppProcess process(int index) {
+        return apps.stream()
+                .flatMap(app -> Stream.ofNullable(app.processIf(index)))
+                .findFirst()
+                .orElse(null);
+    }
+
     SocketLayer sockets() {
         return sockets;
     }
@@ -210,9 +225,7 @@ public final class Host extends ManagedNode {
         if (recorder().isCapturing()) {
             recorder().capture(frame.encode());
         }
-        if (filter.takes(frame)) {
-            frame.doom = DropReason.FILTER;
-        }
+        filter.apply(frame);
         port.link().transmit(frame);
     }
 

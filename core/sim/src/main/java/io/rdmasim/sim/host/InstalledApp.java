@@ -54,6 +54,11 @@ final class InstalledApp {
         program = wanted == index ? changed : program;
     }
 
+    @Nullable
+    AppProcess processIf(int wanted) {
+        return wanted == index ? process : null;
+    }
+
     void stop(boolean kernelSurvives) {
         if (process != null) {
             host.recorder().emit(EXIT, index);

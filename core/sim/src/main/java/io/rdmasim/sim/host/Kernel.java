@@ -27,6 +27,7 @@ import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.Quirks;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything on a host that a crash destroys. */
@@ -67,7 +69,7 @@ public final class Kernel implements MadHost {
         this.boot = boot;
         this.machine = machine;
         Quirks device = machine.quirks();
-        clock = new Clock(host);
+        clock = new Clock(host, "kernel");
         Topology topology = fabric.topology();
         RoceSettings roce = fabric.roce();
         cabledPorts = topology.cabledPorts(host.id()).stream()
@@ -189,6 +191,22 @@ public final class Kernel implements MadHost {
 
     void report(long time, Tally totals) {
         drivers.forEach(driver -> driver.report(time, totals));
+        adapter.audit(time, clue -> totals.clues().add(clue));
+        rdmaCm.audit(time, host.id(), clue -> totals.clues().add(clue));
+    }
+
+    List<Table> inspect() {
+        return List.of(
+                adapter.inspect(),
+                rdmaCm.inspect(),
+                cm.inspect(),
+                Table.of(
+                        "work queues",
+                        "queue items",
+                        Stream.of(
+                                Table.row("ib_cm", cm.backlog()),
+                                Table.row("addresses", rdmaCm.backlog()),
+                                Table.row("MADs awaiting an answer", mads.outstanding()))));
     }
 
     void restoreDevice() {

@@ -2,6 +2,7 @@ package io.rdmasim.sim.observe;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.LongStream;
 
 /** Facts that one node saw at an instant. They draw no conclusion: findings are worked out from the clues of all nodes. */
@@ -28,12 +29,24 @@ public record Clue(Kind kind, long time, int node, List<Long> values) {
         /** A shared queue was empty for a message, for the first time since it last lost receives. */
         SRQ_EMPTY("srq most_posted"),
         /** An SDP writer was waiting for room when its socket was closed or the run ended. */
-        WRITER_ASLEEP("socket idle_ps credits free held unsignalled signalled unsent");
+        WRITER_ASLEEP("socket idle_ps credits free held unsignalled signalled unsent"),
+        /** An app's first check of received data that failed. */
+        DATA_CORRUPT("app bytes"),
+        /** At the end, a queue pair in ERR had long held requests that it has not flushed. */
+        REQUESTS_UNFLUSHED("qpn count"),
+        /** At the end, a process still held an id whose last event it had read long before. */
+        ID_KEPT("local_id dead_ps");
 
         private final String names;
 
         Kind(String names) {
             this.names = names;
+        }
+
+        EventType eventType() {
+            return EventType.notable(
+                    "clue." + name().toLowerCase(Locale.ROOT),
+                    names().stream().map(EventType.Field::number).toArray(EventType.Field[]::new));
         }
 
         public List<String> names() {

@@ -2,11 +2,14 @@ package io.rdmasim.sim.observe;
 
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Entity;
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /** One node's way into its shard's {@link Observer}, and the keeper of that node's digest. */
 public final class Recorder {
     private static final EventType KERNEL_LOG = EventType.notable(Observation.Occurrence.KERNEL_LOG);
+
+    private static final EventType DEBUG_LOG = EventType.detail(Observation.Occurrence.KERNEL_LOG);
 
     private final Entity node;
     private final Observer observer;
@@ -40,14 +43,43 @@ public final class Recorder {
     public void emit(EventType type, long first, long second, long third) {
         witness(Digest.fold(Digest.fold(Digest.fold(type.fingerprint(), first), second), third));
         if (type.isNotable() || tracing) {
-            observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, second, third, ""));
+            observer.record(
+                    new Observation.Occurrence(node.now(), node.id(), type, new long[] {first, second, third}, ""));
         }
+    }
+
+    /** For a notable event with any number of values. */
+    public void emitAll(EventType type, long... values) {
+        long folded = type.fingerprint();
+        for (long value : values) {
+            folded = Digest.fold(folded, value);
+        }
+        witness(folded);
+        trace(type, values);
+    }
+
+    /** For a type that {@link EventType#ofSide} made. */
+    public void emit(EventType type, Side side, long... own) {
+        long[] values = Arrays.copyOf(own, type.fields().size());
+        for (int field = own.length; field < values.length; field++) {
+            values[field] = side.value(type.fields().get(field).name());
+        }
+        emitAll(type, values);
+    }
+
+    public boolean isTracing() {
+        return tracing;
+    }
+
+    /** Records an event that is no part of the digest. */
+    public void trace(EventType type, long... values) {
+        observer.record(new Observation.Occurrence(node.now(), node.id(), type, values, ""));
     }
 
     /** A notable event that carries a line of text. */
     public void say(EventType type, long first, String text) {
         witness(Digest.fold(Digest.fold(type.fingerprint(), first), text));
-        observer.record(new Observation.Occurrence(node.now(), node.id(), type, first, 0, 0, text));
+        observer.record(new Observation.Occurrence(node.now(), node.id(), type, new long[] {first}, text));
     }
 
     /** A line of the kernel's log. */
@@ -58,11 +90,13 @@ public final class Recorder {
     /** A line that is logged only when tracing, so it is no part of the digest. */
     public void debug(Supplier<String> line) {
         if (tracing) {
-            observer.record(new Observation.Occurrence(node.now(), node.id(), KERNEL_LOG, 0, 0, 0, line.get()));
+            observer.record(new Observation.Occurrence(node.now(), node.id(), DEBUG_LOG, new long[0], line.get()));
         }
     }
 
+    /** For the findings. It is an event too. */
     public void note(Clue.Kind kind, long... values) {
+        emitAll(kind.eventType(), values);
         observer.tally().clues().add(Clue.of(kind, node.now(), node.id(), values));
     }
 

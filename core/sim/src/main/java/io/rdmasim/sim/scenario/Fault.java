@@ -1,5 +1,6 @@
 package io.rdmasim.sim.scenario;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.wire.LinkRate;
@@ -83,6 +84,10 @@ public record Fault(
         SWITCH_DOWN,
         SM_RESTART,
         SPLIT;
+
+        boolean cutsCables() {
+            return this == PORT_DOWN || this == SPLIT || this == CRASH || this == SWITCH_DOWN;
+        }
 
         boolean reachesCables() {
             return switch (this) {

@@ -30,23 +30,34 @@ public final class FaultScript {
         this.managers = managers;
     }
 
+    /** One batch of one repetition: when it begins, and whom it hits. */
+    public record Turn(long at, List<Fault.Target> targets) {}
+
     /** Faults are numbered in the order in which they are given. */
     public void schedule(Fault fault) {
         int index = faults++;
+        turnsOf(fault, index, scenario)
+                .forEach(turn -> new Steps(new Strike.Blow(fault, index, blows++)).schedule(turn.targets, turn.at));
+    }
+
+    /** {@code index} is the fault's place in the scenario. */
+    public static List<Turn> turnsOf(Fault fault, int index, Scenario scenario) {
         RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
-        long turn = Time.plus(
+        long interval = Time.plus(
                 fault.length() == Time.NEVER ? 0 : fault.length(),
                 fault.rolling().gap());
+        List<Turn> turns = new ArrayList<>();
         long start = fault.at();
         for (int repetition = 0; repetition < fault.times() && start < scenario.duration(); repetition++) {
             List<Fault.Target> left = pick(fault, random);
-            for (long at = start; !left.isEmpty() && at < scenario.duration(); at = Time.plus(at, turn)) {
+            for (long at = start; !left.isEmpty() && at < scenario.duration(); at = Time.plus(at, interval)) {
                 int batch = Math.min(left.size(), fault.rolling().batch());
-                new Steps(new Strike.Blow(fault, index, blows++)).schedule(left.subList(0, batch), at);
+                turns.add(new Turn(at, left.subList(0, batch)));
                 left = left.subList(batch, left.size());
             }
             start = Time.plus(start, fault.every());
         }
+        return turns;
     }
 
     private static List<Fault.Target> pick(Fault fault, RandomGenerator random) {

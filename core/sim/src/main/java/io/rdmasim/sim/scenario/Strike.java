@@ -20,6 +20,11 @@ final class Strike {
     private static final EventType.Field KIND = EventType.Field.choice("do", Fault.Kind.values());
     private static final EventType BEGIN = EventType.notable("fault.begin", EventType.Field.number("fault"), KIND);
     private static final EventType END = EventType.notable("fault.end", EventType.Field.number("fault"), KIND);
+    private static final EventType.Field[] ON_LINK = {
+        EventType.Field.number("fault"), KIND, EventType.Field.number("port")
+    };
+    private static final EventType CUT = EventType.notable("link.cut", ON_LINK);
+    private static final EventType RELEASED = EventType.notable("link.released", ON_LINK);
 
     /**
      * One batch of one repetition.
@@ -51,7 +56,7 @@ final class Strike {
     /** If word of a short fault comes only after its end, it ends at once. */
     void begin() {
         begun = true;
-        announce(BEGIN);
+        announce(BEGIN, CUT);
         if (targeted) {
             hitNode();
         }
@@ -66,7 +71,7 @@ final class Strike {
         if (!begun) {
             return;
         }
-        announce(END);
+        announce(END, RELEASED);
         ends.forEach(end -> end.lift(number));
         if (targeted) {
             restoreNode();
@@ -80,7 +85,7 @@ final class Strike {
             case PAUSE -> host().pauseApps();
             case DEVICE_REMOVE -> host().removeDevice();
             case ADDR_CHANGE -> host().changeAddress();
-            case DROP -> host().filter().add(number, effect.packets(), effect.count());
+            case DROP -> host().filter().add(number, blow.index, effect.packets(), effect.count());
             case SM_RESTART -> requireNonNull(manager).stop();
             case SWITCH_DOWN -> onManagedSwitch(Switch::powerOff);
             default -> {}
@@ -125,13 +130,17 @@ final class Strike {
     }
 
     private void impair(LinkEnd end, LinkEnd.Mishap mishap) {
-        end.impair(new LinkEnd.Impairment(number, effect.delay(), effect.jitter(), mishap, effect.rate()));
+        end.impair(new LinkEnd.Impairment(number, blow.index, effect.delay(), effect.jitter(), mishap, effect.rate()));
     }
 
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void announce(EventType type) {
+    private void announce(EventType type, EventType onLink) {
         if (targeted) {
             node.recorder().emit(type, blow.index, effect.kind().ordinal());
+        }
+        if (effect.kind().cutsCables()) {
+            ends.forEach(end ->
+                    node.recorder().emit(onLink, blow.index, effect.kind().ordinal(), end.portNumber()));
         }
     }
 

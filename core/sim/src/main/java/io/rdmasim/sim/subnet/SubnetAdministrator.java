@@ -2,12 +2,15 @@ package io.rdmasim.sim.subnet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.ClassPortInfo;
@@ -26,6 +29,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers queries and joins, one at a time, from the subnet that the manager last configured. */
 final class SubnetAdministrator {
+    /** A wait that few clients' timeouts allow for. */
+    private static final long LONG_WAIT = 100 * Time.MILLISECOND;
+
+    private static final EventType BEHIND = EventType.notable(
+            "sa.behind",
+            Field.choice("query", Fate.values()),
+            Field.address("peer"),
+            Field.number("queue"),
+            Field.time("wait"));
+
+    /** What becomes of a request that is not answered soon. */
+    private enum Fate {
+        NOT_READY,
+        SHED,
+        LATE
+    }
+
     private final MadLayer mads;
     private final SmSettings settings;
     private final Recorder recorder;
@@ -42,7 +62,7 @@ final class SubnetAdministrator {
         this.settings = settings;
         mads = site.mads();
         recorder = site.node().recorder();
-        clock = new Clock(site.node());
+        clock = new Clock(site.node(), "subnet administrator");
         queue = new WorkQueue(clock, settings.timers()::queryTime);
         groups = new MulticastGroups(new SmpQueue(site, settings.timers()));
         subscriptions = new Subscriptions(site, settings.timers());
@@ -73,13 +93,18 @@ final class SubnetAdministrator {
     private void received(Mad request, Path from) {
         recorder.count(Counter.SA_QUERIES);
         if (subnet == null) {
+            record(Fate.NOT_READY, from);
             return;
         }
         long limit = settings.timers().maxQueueTime();
         boolean isQuery = request.method() == Mad.GET || request.method() == Mad.GET_TABLE;
         if (isQuery && limit > 0 && lastWait > limit && queue.length() > 1) {
             recorder.count(Counter.SA_DROPPED);
+            record(Fate.SHED, from);
             return;
+        }
+        if (expectedWait() >= LONG_WAIT) {
+            record(Fate.LATE, from);
         }
         long since = clock.now();
         queue.add(() -> {
@@ -87,6 +112,15 @@ final class SubnetAdministrator {
             mads.send(isQuery ? answer(request, requireNonNull(subnet)) : change(request, from), from);
         });
         recorder.observer().reached(Peak.SA_QUEUE, queue.length());
+    }
+
+    private long expectedWait() {
+        return (queue.length() + 1) * settings.timers().queryTime();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    private void record(Fate fate, Path from) {
+        recorder.emitAll(BEHIND, fate.ordinal(), from.inEvents(), queue.length(), expectedWait());
     }
 
     private Mad change(Mad request, Path from) {

@@ -58,7 +58,7 @@ final class SubnetManager {
         this.site = site;
         this.settings = settings;
         this.lids = lids;
-        clock = new Clock(site.node());
+        clock = new Clock(site.node(), "subnet manager");
         recorder = site.node().recorder();
         portState = site.port().state();
         smps = new SmpQueue(site, settings.timers());

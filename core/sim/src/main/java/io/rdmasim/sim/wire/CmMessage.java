@@ -12,6 +12,22 @@ public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmD
 
     Mad encode(long transactionId);
 
+    /** The sender's id in any message, without decoding it. */
+    static int senderIdOf(Mad mad) {
+        return mad.attribute() == SidrRep.ATTRIBUTE
+                ? 0
+                : mad.reader(Mad.HEADER_BYTES).get(32);
+    }
+
+    /** Likewise the receiver's, or 0. */
+    static int receiverIdOf(Mad mad) {
+        return mad.attribute() == SidrReq.ATTRIBUTE
+                ? 0
+                : mad.reader(Mad.HEADER_BYTES)
+                        .skip(mad.attribute() == SidrRep.ATTRIBUTE ? 0 : 32)
+                        .get(32);
+    }
+
     /** Null for a message that is not modelled. */
     static @Nullable CmMessage decode(Mad mad) {
         BitReader in = mad.reader(Mad.HEADER_BYTES);

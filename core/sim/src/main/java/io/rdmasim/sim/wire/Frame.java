@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Anything that crosses a cable. The MAC addresses are 0 on InfiniBand. */
 public abstract sealed class Frame extends Message permits Packet, EthernetFrame, LinkSignal {
+    public static final int NO_FAULT = -1;
+
     public long sourceMac;
     public long destinationMac;
 
@@ -17,6 +19,9 @@ public abstract sealed class Frame extends Message permits Packet, EthernetFrame
 
     /** Set on a frame that a fault has hit. It still crosses the link, and the far end discards it. */
     public @Nullable DropReason doom;
+
+    /** The place of that fault in the scenario. Only events use it. */
+    public int doomedBy;
 
     /** The bytes for which it occupies a link. */
     public abstract int wireLength();

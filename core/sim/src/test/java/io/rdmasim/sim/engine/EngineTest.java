@@ -29,7 +29,7 @@ class EngineTest {
     }
 
     private final class Logger extends Entity {
-        final Clock clock = new Clock(this);
+        final Clock clock = new Clock(this, "test");
 
         Logger(int id) {
             super(id, shard, 1, 0, LATENCY);

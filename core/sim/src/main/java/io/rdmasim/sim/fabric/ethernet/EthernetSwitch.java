@@ -13,6 +13,7 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Ethernet;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.EthernetMessage;
@@ -50,6 +51,15 @@ public final class EthernetSwitch extends Node {
         buffers = new PortBuffer[spec().portCount() + 1];
         topology.cabledPorts(id)
                 .forEach(cabled -> buffers[cabled.port()] = new PortBuffer(this, port(cabled.port()), settings));
+    }
+
+    public Table inspectQueues() {
+        return Table.of(
+                "queues",
+                "port bytes",
+                topology.cabledPorts(id()).stream()
+                        .filter(end -> buffer(end.port()).bytes() > 0)
+                        .map(end -> Table.row(end.port(), buffer(end.port()).bytes())));
     }
 
     @Override

@@ -81,6 +81,10 @@ final class PortBuffer {
         awaitPort();
     }
 
+    long bytes() {
+        return outboundBytes;
+    }
+
     void linkLost() {
         pausedUntil = 0;
         renewPause.cancel();

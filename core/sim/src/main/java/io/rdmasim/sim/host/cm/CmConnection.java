@@ -8,6 +8,7 @@ import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.mad.Resender;
 import io.rdmasim.sim.host.nic.Path;
@@ -15,6 +16,8 @@ import io.rdmasim.sim.host.verbs.DeviceModel;
 import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Side;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.CmDrep;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmMessage;
@@ -25,14 +28,13 @@ import io.rdmasim.sim.wire.CmRtu;
 import io.rdmasim.sim.wire.CmTerms;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One connection id: its state, and what its consumer may do. {@link CmReceiver} applies what the peer sends. */
 public final class CmConnection {
     private static final EventType STATE = EventType.detail(
             "cm.state", Field.number("local_id"), Field.number("remote_id"), Field.choice("state", CmState.values()));
-    private static final EventType TIMEOUT = EventType.notable(
-            "cm.timeout", Field.number("local_id"), Field.number("remote_id"), Field.choice("state", CmState.values()));
 
     @Nullable
     CmConsumer consumer;
@@ -42,6 +44,7 @@ public final class CmConnection {
     private final IbCm cm;
     private final int localId;
     private final Path peer;
+    private final long madeAt;
     private CmState state = CmState.IDLE;
     private @Nullable Resender resender;
     private @Nullable Timer timewait;
@@ -58,11 +61,14 @@ public final class CmConnection {
     private int maxRetries;
     private long resendInterval;
     private boolean collided;
+    private long waitingSince;
 
     CmConnection(IbCm cm, int localId, Path peer) {
         this.cm = cm;
         this.localId = localId;
         this.peer = peer;
+        madeAt = cm.adapter().clock().now();
+        waitingSince = madeAt;
     }
 
     public CmState state() {
@@ -80,6 +86,11 @@ public final class CmConnection {
     /** The local port that it uses. */
     public int port() {
         return peer.port();
+    }
+
+    public Side side() {
+        return new Side(
+                peer.inEvents(), localId, remoteId, localQpn, remote == null ? 0 : remote.qpn(), madeAt, waitingSince);
     }
 
     public long remoteGuid() {
@@ -217,7 +228,8 @@ public final class CmConnection {
 
     /** The peer has used this connection's queue pair again, so it must have forgotten it. */
     @SuppressWarnings("EnumOrdinal") // The state's number in Linux.
-    void takeDownAsStale() {
+    void takeDownAsStale(int newRemoteId, int waitingId) {
+        cm.events.stale(this, newRemoteId, waitingId);
         collided = true;
         cm.adapter().recorder().note(Clue.Kind.QPN_COLLISION, remoteGuid, remoteQpn(), localId, state.ordinal());
         trySendDreq();
@@ -229,6 +241,7 @@ public final class CmConnection {
             return false;
         }
         trace(IcmTrace.SEND_DREQ);
+        cm.events.closing(this);
         transactionId = cm.transactionIdOf(localId);
         enter(CmState.DREQ_SENT);
         sendUntilAnswered(new CmDreq(localId, remoteId, remoteQpn()));
@@ -328,6 +341,16 @@ public final class CmConnection {
         return requireNonNull(consumer);
     }
 
+    List<Object> row() {
+        long deadline = resender != null ? resender.deadline() : timewait != null ? timewait.deadline() : Time.NEVER;
+        return Table.row(
+                Integer.toUnsignedLong(localId),
+                Integer.toUnsignedLong(remoteId),
+                state.name(),
+                Table.hex(localQpn),
+                Table.time(deadline));
+    }
+
     int localQpn() {
         return localQpn;
     }
@@ -342,6 +365,7 @@ public final class CmConnection {
 
     private void sendRej(int reason, Payload privateData) {
         require(mayReject(), IcmTrace.SEND_UNKNOWN_REJ_ERR, "send a REJ");
+        cm.events.closing(this);
         int answers = state.owesRep()
                 ? CmMessage.ANSWERS_REQ
                 : state.owesRtu() ? CmMessage.ANSWERS_REP : CmMessage.ANSWERS_OTHER;
@@ -365,12 +389,13 @@ public final class CmConnection {
     }
 
     private void sendUntilAnswered(CmMessage message) {
+        waitingSince = cm.adapter().clock().now();
         resender =
                 new Resender(cm.adapter().clock(), resendInterval, maxRetries, () -> send(message), this::retriesSpent);
     }
 
     private void retriesSpent() {
-        emit(TIMEOUT);
+        cm.events.timedOut(this);
         trace(IcmTrace.MAD_SEND_ERR);
         if (state == CmState.DREQ_SENT) {
             enter(CmState.TIMEWAIT);
@@ -386,18 +411,14 @@ public final class CmConnection {
         consumer().timewaitEnded();
     }
 
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void announce(CmState next) {
         if (next != state) {
             state = next;
-            emit(STATE);
+            cm.adapter()
+                    .recorder()
+                    .emit(STATE, Integer.toUnsignedLong(localId), Integer.toUnsignedLong(remoteId), state.ordinal());
         }
-    }
-
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void emit(EventType type) {
-        cm.adapter()
-                .recorder()
-                .emit(type, Integer.toUnsignedLong(localId), Integer.toUnsignedLong(remoteId), state.ordinal());
     }
 
     private void require(boolean allowed, IcmTrace refusal, String action) {

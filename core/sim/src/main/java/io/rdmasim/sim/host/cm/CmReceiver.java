@@ -60,6 +60,7 @@ final class CmReceiver {
         connection.learn(request);
         connection.consumer = listener.requested(connection, request);
         if (connection.consumer == null) {
+            cm.events.refused(CmEvents.Refusal.BACKLOG_FULL, request.serviceId(), from, request.senderId());
             connection.discard();
         }
     }
@@ -84,7 +85,9 @@ final class CmReceiver {
                     transactionId,
                     from);
             if (stale != null) {
-                stale.takeDownAsStale();
+                stale.takeDownAsStale(request.senderId(), 0);
+            } else {
+                cm.events.refused(CmEvents.Refusal.NO_LISTENER, request.serviceId(), from, request.senderId());
             }
         }
         return listener;
@@ -120,7 +123,7 @@ final class CmReceiver {
                     transactionId,
                     from);
             trace(IcmTrace.STALECONN_ERR, reply.senderId(), reply.receiverId());
-            stale.takeDownAsStale();
+            stale.takeDownAsStale(reply.senderId(), connection.localId());
             return;
         }
         connection.learn(reply);
@@ -165,6 +168,9 @@ final class CmReceiver {
             return;
         }
         CmState state = connection.state();
+        if (!state.awaitsRep()) {
+            cm.events.rejected(connection);
+        }
         if (state.awaitsRep() || state.owesRep() || state.awaitsRtu()) {
             connection.enter(reject.reason() == CmRej.STALE_CONNECTION ? CmState.TIMEWAIT : CmState.IDLE);
         } else if (state.owesRtu() || state == CmState.ESTABLISHED || state == CmState.DREQ_SENT) {

@@ -11,9 +11,8 @@ import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmMessage;
 import io.rdmasim.sim.wire.CmMra;
@@ -28,6 +27,7 @@ import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.SidrRep;
 import io.rdmasim.sim.wire.SidrReq;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,14 +39,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A host's connection manager: its tables of ids and listeners, and its way to the wire. */
 public final class IbCm {
-    private static final EventType REJECT =
-            EventType.notable("cm.rej", Field.number("to_lid"), Field.number("remote_id"), Field.number("reason"));
 
     /** The high half of a transaction id tells which of a host's agents sent the MAD. */
     private static final long AGENT = 2;
 
     /** An id or a queue pair of another adapter. */
     private record Remote(long guid, int number) {}
+
+    final CmEvents events;
 
     private final Adapter adapter;
     private final MadLayer mads;
@@ -62,6 +62,7 @@ public final class IbCm {
 
     public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, int workerCount, RandomGenerator random) {
         this.adapter = adapter;
+        events = new CmEvents(adapter.recorder());
         this.mads = mads;
         idOperand = random.nextInt();
         CmReceiver receiver = new CmReceiver(this);
@@ -73,10 +74,12 @@ public final class IbCm {
 
     public void listen(long serviceId, CmListener listener) {
         listeners.put(serviceId, listener);
+        events.listening(serviceId, true);
     }
 
     public void stopListening(long serviceId) {
         listeners.remove(serviceId);
+        events.listening(serviceId, false);
     }
 
     public Sidr sidr() {
@@ -113,6 +116,22 @@ public final class IbCm {
     /** How many entries its tables hold. */
     public int size() {
         return byLocalId.size() + byRemoteId.size() + byRemoteQp.size() + listeners.size() + sidr.size();
+    }
+
+    /** Messages that wait for a worker. */
+    public int backlog() {
+        return workers.stream().mapToInt(WorkQueue::length).sum();
+    }
+
+    public Table inspect() {
+        return Table.of(
+                "ib_cm ids",
+                "local_id remote_id state qpn timer_s",
+                byLocalId.values().stream()
+                        .sorted(Comparator.comparingLong(
+                                        (CmConnection id) -> id.side().since())
+                                .thenComparingInt(CmConnection::localId))
+                        .map(CmConnection::row));
     }
 
     Adapter adapter() {
@@ -202,7 +221,7 @@ public final class IbCm {
         } else if (message instanceof CmRej reject) {
             recorder.count(Counter.CM_REJ);
             recorder.observer().tally().add(Counter.CM_REJ.metric() + "." + reject.reason(), 1);
-            recorder.emit(REJECT, to.lid(), Integer.toUnsignedLong(reject.receiverId()), reject.reason());
+            events.sent(reject, to);
         } else if (message instanceof CmRep) {
             recorder.count(Counter.CM_REP);
         } else if (message instanceof CmRtu) {

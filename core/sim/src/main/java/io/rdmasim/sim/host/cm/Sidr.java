@@ -75,10 +75,12 @@ public final class Sidr {
 
     public void listen(long serviceId, Listener listener) {
         listeners.put(serviceId, listener);
+        cm.events.listening(serviceId, true);
     }
 
     public void stopListening(long serviceId) {
         listeners.remove(serviceId);
+        cm.events.listening(serviceId, false);
     }
 
     /** Returns a handle for {@link #cancel}. */
@@ -117,8 +119,10 @@ public final class Sidr {
         Question question = new Question(sender, request.serviceId(), transactionId);
         Listener listener = listeners.get(request.serviceId());
         if (listener == null) {
+            cm.events.refused(CmEvents.Refusal.NO_LISTENER, request.serviceId(), from, request.requestId());
             question.answer(SidrRep.UNSUPPORTED, 0, 0, Payload.EMPTY);
         } else if (!listener.asked(question, request)) {
+            cm.events.refused(CmEvents.Refusal.BACKLOG_FULL, request.serviceId(), from, request.requestId());
 
             question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
         }

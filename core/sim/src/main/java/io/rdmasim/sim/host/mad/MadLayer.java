@@ -73,6 +73,10 @@ public final class MadLayer {
         agents.remove(managementClass);
     }
 
+    public int outstanding() {
+        return outstanding.size();
+    }
+
     public long newTransactionId() {
         return ++lastTransactionId;
     }

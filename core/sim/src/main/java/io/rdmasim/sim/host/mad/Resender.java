@@ -28,6 +28,10 @@ public final class Resender {
         timer.arm(interval);
     }
 
+    public long deadline() {
+        return timer.deadline();
+    }
+
     public void cancel() {
         timer.cancel();
     }

@@ -24,7 +24,7 @@ public final class SwitchProcessor implements Switch.Software, MadHost {
 
     private SwitchProcessor(Switch node) {
         this.node = node;
-        clock = new Clock(node);
+        clock = new Clock(node, "processor");
         mads = newMadLayer(node, clock, boots++);
         node.install(this);
     }
@@ -56,7 +56,7 @@ public final class SwitchProcessor implements Switch.Software, MadHost {
         powerListeners.forEach(Runnable::run);
         powerListeners.clear();
         clock.stop();
-        clock = new Clock(node);
+        clock = new Clock(node, "processor");
         mads = newMadLayer(node, clock, boots++);
     }
 

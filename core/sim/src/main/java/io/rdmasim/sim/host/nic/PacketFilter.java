@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.nic;
 
+import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayList;
@@ -10,11 +11,13 @@ import java.util.Set;
 public final class PacketFilter {
     private static final class Rule {
         final int fault;
+        final int listedAs;
         final Set<PacketKind> kinds;
         long left;
 
-        Rule(int fault, Set<PacketKind> kinds, long count) {
+        Rule(int fault, int listedAs, Set<PacketKind> kinds, long count) {
             this.fault = fault;
+            this.listedAs = listedAs;
             this.kinds = kinds;
             left = count;
         }
@@ -22,25 +25,27 @@ public final class PacketFilter {
 
     private final List<Rule> rules = new ArrayList<>();
 
-    public void add(int fault, Set<PacketKind> kinds, long count) {
-        rules.add(new Rule(fault, kinds, count));
+    /** {@code listedAs} is the place of the fault in the scenario. */
+    public void add(int fault, int listedAs, Set<PacketKind> kinds, long count) {
+        rules.add(new Rule(fault, listedAs, kinds, count));
     }
 
     public void lift(int fault) {
         rules.removeIf(rule -> rule.fault == fault);
     }
 
-    /** Whether a rule takes this frame, which then counts against that rule. */
-    public boolean takes(Frame frame) {
+    /** Dooms the frame if a rule takes it, which then counts against that rule. */
+    public void apply(Frame frame) {
         for (int i = 0; i < rules.size() && frame.isEndToEnd(); i++) {
             Rule rule = rules.get(i);
             if (rule.kinds.contains(PacketKind.of(frame))) {
                 if (--rule.left == 0) {
                     rules.remove(i);
                 }
-                return true;
+                frame.doom = DropReason.FILTER;
+                frame.doomedBy = rule.listedAs;
+                return;
             }
         }
-        return false;
     }
 }

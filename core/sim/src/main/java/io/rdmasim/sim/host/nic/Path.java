@@ -1,6 +1,8 @@
 package io.rdmasim.sim.host.nic;
 
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,11 @@ public record Path(int port, int lid, @Nullable GlobalRoute global, int serviceL
                 packet.serviceLevel,
                 port.lidWith(packet.dlid) - port.lid(),
                 Math.max(0, port.settings().indexAdmitting(packet.pkey)));
+    }
+
+    /** Its far end, as an {@link Address}. */
+    public long inEvents() {
+        return global != null && global.isEthernet() ? Addresses.inEvents(global.destination()) : lid;
     }
 
     public Path from(int otherPort) {

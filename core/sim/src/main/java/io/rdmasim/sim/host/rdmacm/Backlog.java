@@ -18,6 +18,10 @@ final class Backlog {
         return unread.size() == limit;
     }
 
+    int unread() {
+        return unread.size();
+    }
+
     void add(RdmaId request) {
         unread.add(request);
     }

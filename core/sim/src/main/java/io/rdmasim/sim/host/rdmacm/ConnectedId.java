@@ -19,6 +19,7 @@ import io.rdmasim.sim.host.cm.CmConsumer;
 import io.rdmasim.sim.host.cm.CmState;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
 import io.rdmasim.sim.wire.CmReq;
@@ -151,7 +152,13 @@ final class ConnectedId extends RdmaId {
             return null;
         }
         return new ConnectionEnd(
-                rdmaCm.adapter.guid(), connection.localId(), connection.remoteGuid(), connection.remoteId(), wanted);
+                rdmaCm.adapter.guid(),
+                connection.localId(),
+                connection.remoteGuid(),
+                connection.remoteId(),
+                wanted,
+                qp == null ? 0 : qp.number(),
+                qp == null ? 0 : qp.get(QpAttr.DEST_QPN));
     }
 
     @Override
@@ -177,6 +184,11 @@ final class ConnectedId extends RdmaId {
     @Override
     int ackTimeout() {
         return Math.max(0, ackTimeout);
+    }
+
+    @Override
+    Side below() {
+        return connection == null ? Side.UNKNOWN : connection.side();
     }
 
     @Override
@@ -208,6 +220,7 @@ final class ConnectedId extends RdmaId {
             connection("be established").sendRtu();
         } catch (RdmaException e) {
             failQp();
+            recordError(CmEvent.Type.CONNECT_ERROR, -e.errno().number());
             deliver(CmEvent.Type.CONNECT_ERROR, -e.errno().number(), emptyParam(), null);
             return;
         }

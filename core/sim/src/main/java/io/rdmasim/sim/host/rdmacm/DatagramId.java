@@ -21,6 +21,7 @@ import io.rdmasim.sim.host.cm.Sidr;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Qpn;
@@ -166,6 +167,11 @@ final class DatagramId extends RdmaId {
     }
 
     @Override
+    Side below() {
+        return Side.UNKNOWN;
+    }
+
+    @Override
     int localId() {
         return lookup;
     }
@@ -191,6 +197,7 @@ final class DatagramId extends RdmaId {
 
     private void answered(@Nullable SidrRep reply, Path peer) {
         if (reply == null) {
+            recordError(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
             raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
             return;
         }
@@ -200,6 +207,9 @@ final class DatagramId extends RdmaId {
                 ? new CmEvent.Destination(rdmaCm.adapter.port(peer.port()).describe(peer), reply.qpn(), reply.qkey())
                 : null;
         ConnParam param = emptyParam().privateData(reply.privateData().toArray());
+        if (!found) {
+            recordError(type, reply.status());
+        }
         raise(type, reply.status(), () -> deliver(type, reply.status(), param, destination));
     }
 

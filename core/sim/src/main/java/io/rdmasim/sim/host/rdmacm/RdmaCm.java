@@ -3,6 +3,7 @@ package io.rdmasim.sim.host.rdmacm;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.fabric.Addresses;
@@ -11,12 +12,15 @@ import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Psn;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class RdmaCm {
     private static final int FIRST_EPHEMERAL_PORT = 32768;
     private static final int LAST_EPHEMERAL_PORT = 60999;
+
+    /** An id that is kept for this long after its last event has been forgotten. */
+    private static final long FORGOTTEN = 10 * Time.SECOND;
 
     final Adapter adapter;
     final IbCm cm;
@@ -79,6 +86,25 @@ public final class RdmaCm {
         counts.put(
                 "cm_port", ports.values().stream().mapToInt(BitSet::cardinality).sum());
         counts.put("ib_cm_id", cm.size());
+    }
+
+    /** Items on the address queue. */
+    public int backlog() {
+        return addressQueue.length();
+    }
+
+    public Table inspect() {
+        return Table.of(
+                "rdma_cm ids",
+                "space state port peer_port local_id qpn unread_requests",
+                ids().stream().map(RdmaId::row));
+    }
+
+    public void audit(long time, int node, Consumer<Clue> found) {
+        ids().stream()
+                .filter(id -> time - id.deadSince() >= FORGOTTEN)
+                .forEach(id -> found.accept(Clue.of(
+                        Clue.Kind.ID_KEPT, time, node, Integer.toUnsignedLong(id.localId()), time - id.deadSince())));
     }
 
     void closed(IdChannel channel) {

@@ -9,17 +9,23 @@ import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Side;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +38,17 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     };
     private static final EventType RAISED = EventType.detail("rdma_cm.raised", EVENT_FIELDS);
     private static final EventType READ = EventType.detail("rdma_cm.event", EVENT_FIELDS);
+
+    private static final EventType ERROR =
+            EventType.ofSide("rdma_cm.error", Field.choice("event", CmEvent.Type.values()), Field.number("status"));
+
+    /** After these an id is of no more use. */
+    private static final List<CmEvent.Type> LAST_EVENTS = List.of(
+            CmEvent.Type.REJECTED,
+            CmEvent.Type.UNREACHABLE,
+            CmEvent.Type.CONNECT_ERROR,
+            CmEvent.Type.TIMEWAIT_EXIT,
+            CmEvent.Type.DEVICE_REMOVAL);
 
     enum State {
         IDLE,
@@ -61,7 +78,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     final ServiceSpace space;
 
+    private final long madeAt;
     private CmEventHandler handler;
+    private long peer = Address.NONE;
+    private long deadSince = Time.NEVER;
     private int localPort;
     private int remotePort;
     private long addressAskedAt;
@@ -77,6 +97,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         this.handler = handler;
         rdmaCm = channel.rdmaCm;
         startingPsn = rdmaCm.newPsn();
+        madeAt = rdmaCm.adapter.clock().now();
     }
 
     abstract void startListening(long serviceId);
@@ -92,8 +113,25 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** The id that traces show, or 0. */
     abstract int localId();
 
+    /** What ib_cm knows of its connection. */
+    abstract Side below();
+
     /** This id's end of a connection, if it holds a working one. */
     public abstract @Nullable ConnectionEnd liveEnd(boolean wanted);
+
+    /** It can still be asked once it is destroyed. */
+    public final Side side() {
+        Side cm = below();
+        Side own = qp == null ? cm : qp.side();
+        return new Side(
+                peer == Address.NONE ? cm.peer() : peer,
+                localId(),
+                cm.remoteId(),
+                own.qpn(),
+                cm.peerQpn(),
+                madeAt,
+                Math.max(madeAt, qp == null ? 0 : own.heard()));
+    }
 
     @Override
     public final void setHandler(CmEventHandler newHandler) {
@@ -119,8 +157,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         remotePort = port;
         state = State.ADDR_QUERY;
         addressAskedAt = rdmaCm.adapter.clock().now();
+        Gid address = rdmaCm.addressOf(host);
+        peer = address == null ? Address.NONE : Addresses.inEvents(address);
         rdmaCm.addressQueue.add(() -> {
-            Gid address = rdmaCm.addressOf(host);
             Gid source = address == null ? null : rdmaCm.network.sourceFor(address);
             if (address == null || source == null) {
                 addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
@@ -243,6 +282,29 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         });
     }
 
+    /** When the process read its last event, or {@link Time#NEVER}. */
+    final long deadSince() {
+        return deadSince;
+    }
+
+    final List<Object> row() {
+        Side side = side();
+        return Table.row(
+                space.toString(),
+                state.name(),
+                localPort,
+                remotePort,
+                Integer.toUnsignedLong(side.localId()),
+                Table.hex(side.qpn()),
+                backlog == null ? "" : (Object) backlog.unread());
+    }
+
+    /** For a failure that no event of ib_cm shows. */
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    final void recordError(CmEvent.Type type, int status) {
+        rdmaCm.adapter.recorder().emit(ERROR, side(), type.ordinal(), status);
+    }
+
     final CmEventHandler handler() {
         return handler;
     }
@@ -261,6 +323,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     final void deliver(CmEvent.Type type, int status, ConnParam param, CmEvent.@Nullable Destination datagrams) {
         trace(READ, type, status);
+        if (LAST_EVENTS.contains(type)) {
+            deadSince = Math.min(deadSince, rdmaCm.adapter.clock().now());
+        }
         handler.onEvent(new CmEvent(type, this, status, param, datagrams));
     }
 
@@ -314,6 +379,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     private void addressFailed(Errno error) {
         if (state == State.ADDR_QUERY) {
             state = State.IDLE;
+            recordError(CmEvent.Type.ADDR_ERROR, -error.number());
             raise(CmEvent.Type.ADDR_ERROR, -error.number());
         }
     }
@@ -323,6 +389,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
             path = found;
             cancelQuery = null;
             state = found == null ? State.ADDR_RESOLVED : State.ROUTE_RESOLVED;
+            if (found == null) {
+                recordError(CmEvent.Type.ROUTE_ERROR, status);
+            }
             raise(found == null ? CmEvent.Type.ROUTE_ERROR : CmEvent.Type.ROUTE_RESOLVED, status);
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
+import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.verbs.Qp;
@@ -15,6 +16,7 @@ import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
@@ -40,6 +42,11 @@ final class RcCompleter {
     private int rnrRetries;
     private boolean waitingForReceiver;
 
+    // For the record: since when it has waited without progress, and how often it has sent again since.
+    private long waitingSince = Time.NEVER;
+    private int resends;
+    private boolean stalled;
+
     /** One gap shows in many responses. Only the first of them, or a timeout, starts a resend. */
     private boolean resending;
 
@@ -64,6 +71,7 @@ final class RcCompleter {
 
     void expectAck(long packet) {
         lastAckRequest = packet;
+        waitingSince = Math.min(waitingSince, now());
         if (!timer.isArmed()) {
             startAckTimer();
         }
@@ -114,6 +122,17 @@ final class RcCompleter {
         retries = 0;
         waitingForReceiver = false;
         resend();
+    }
+
+    String describe() {
+        return timer.isArmed()
+                ? "%s for PSN %s, sent %s times, until %s"
+                        .formatted(
+                                waitingForReceiver ? "a receive" : "an ACK",
+                                Table.hex(requester.psnOf(acknowledged)),
+                                resends + 1,
+                                Table.time(timer.deadline()))
+                : "";
     }
 
     void stop() {
@@ -181,6 +200,9 @@ final class RcCompleter {
         retries = 0;
         rnrRetries = 0;
         resending = false;
+        waitingSince = lastAckRequest >= acknowledged ? now() : Time.NEVER;
+        resends = 0;
+        stalled = false;
         if (!waitingForReceiver) {
             timer.cancel();
             if (lastAckRequest >= acknowledged) {
@@ -200,6 +222,10 @@ final class RcCompleter {
     }
 
     private void expired() {
+        if (!stalled && now() - waitingSince >= RcEvents.STALL) {
+            stalled = true;
+            recordStuck(false, waitingForReceiver);
+        }
         if (waitingForReceiver) {
             waitingForReceiver = false;
             resend();
@@ -223,6 +249,7 @@ final class RcCompleter {
             resending = true;
             resend();
         } else if (!qp.paths().migrate()) {
+            recordStuck(true, false);
             fail(WcStatus.RETRY_EXC_ERR);
         }
     }
@@ -233,17 +260,20 @@ final class RcCompleter {
         }
         int allowed = qp.get(QpAttr.RNR_RETRY);
         if (allowed != MOST_RETRIES && rnrRetries++ >= allowed) {
+            recordStuck(true, true);
             fail(WcStatus.RNR_RETRY_EXC_ERR);
             return;
         }
         // The peer has answered, so the path works.
         retries = 0;
+        waitingSince = Math.min(waitingSince, now());
         resending = false;
         waitingForReceiver = true;
         timer.arm(qp.adapter().timerDelay(wait, true));
     }
 
     private void resend() {
+        resends++;
         timer.cancel();
         lastAckRequest = -1;
         requester.goBackTo(acknowledged);
@@ -252,5 +282,13 @@ final class RcCompleter {
     private void fail(WcStatus status) {
         qp.queues().completeSend(status);
         qp.fail(null);
+    }
+
+    private void recordStuck(boolean forGood, boolean rnr) {
+        RcEvents.stuck(qp, forGood, requester.psnOf(acknowledged), resends + 1, Math.max(0, now() - waitingSince), rnr);
+    }
+
+    private long now() {
+        return qp.adapter().clock().now();
     }
 }

@@ -31,6 +31,9 @@ final class RcResponder {
 
     private boolean refused;
 
+    /** RNR NAKs can come by the thousand, so only one in each such stretch is recorded. */
+    private long quietUntil;
+
     RcResponder(Qp qp) {
         this.qp = qp;
         reassembly = new Reassembly(qp);
@@ -98,6 +101,10 @@ final class RcResponder {
         if (verdict == Verdict.NOT_READY) {
             nakSent = !qp.adapter().has(Quirk.RNR_RESTARTS_MESSAGE);
             qp.adapter().recorder().count(Counter.RC_RNR_NAKS);
+            if (qp.adapter().clock().now() >= quietUntil) {
+                quietUntil = qp.adapter().clock().now() + RcEvents.STALL;
+                RcEvents.notReady(qp);
+            }
             respond(packet.psn, Syndrome.rnrNak(qp.get(QpAttr.MIN_RNR_TIMER)));
         } else if (verdict != Verdict.ACCEPTED) {
             boolean silent = verdict == Verdict.INVALID_REQUEST
@@ -107,6 +114,7 @@ final class RcResponder {
                 respond(packet.psn, verdict.syndrome);
             }
             refused = true;
+            RcEvents.refused(qp, packet, verdict);
             verdict.fail(qp);
         }
     }

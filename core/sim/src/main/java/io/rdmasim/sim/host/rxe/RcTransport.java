@@ -56,6 +56,11 @@ final class RcTransport implements Transport {
     }
 
     @Override
+    public String describe() {
+        return requester == null ? "" : requester.completer().describe();
+    }
+
+    @Override
     public void stop() {
         responder.stop();
         if (requester != null) {

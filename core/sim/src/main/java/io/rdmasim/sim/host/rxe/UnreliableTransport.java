@@ -68,6 +68,11 @@ final class UnreliableTransport extends PacketSource implements Transport {
     }
 
     @Override
+    public String describe() {
+        return "";
+    }
+
+    @Override
     public void stop() {
         stopped = true;
     }

@@ -6,20 +6,26 @@ import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
+import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -188,6 +194,25 @@ public final class Adapter {
         counts.put("mcast_group", attachments.size());
     }
 
+    public Table inspect() {
+        return Table.of(
+                "queue pairs",
+                "qpn type state peer_qpn sends receives waiting_for",
+                inOrder().map(Qp::row));
+    }
+
+    /** A queue pair in ERR owes a completion for everything that is posted to it. */
+    public void audit(long time, Consumer<Clue> found) {
+        inOrder()
+                .filter(qp -> qp.state() == QpState.ERR && time - qp.queues().lastPostedAt() >= Time.SECOND)
+                .forEach(qp -> {
+                    int held = qp.queues().sendsOutstanding() + qp.queues().receivesPosted();
+                    if (held > 0) {
+                        found.accept(Clue.of(Clue.Kind.REQUESTS_UNFLUSHED, time, node.id(), qp.number(), held));
+                    }
+                });
+    }
+
     DeviceModel model() {
         return quirks.model();
     }
@@ -239,5 +264,9 @@ public final class Adapter {
         contexts.remove(context);
         qps.values().stream().filter(qp -> qp.context == context).toList().forEach(Qp::release);
         keys.release(context);
+    }
+
+    private Stream<Qp> inOrder() {
+        return qps.values().stream().sorted(Comparator.comparingInt(Qp::number));
     }
 }

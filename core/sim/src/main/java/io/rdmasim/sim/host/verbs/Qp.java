@@ -19,6 +19,8 @@ import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Side;
+import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
@@ -44,6 +46,8 @@ public final class Qp extends Handle implements QueuePair {
     private final WorkQueues queues;
     private final QpPaths paths = new QpPaths(this);
     private final int[] attributes = new int[ATTRIBUTES];
+    private final long madeAt;
+    private long heardAt;
     private QpState state = QpState.RESET;
     private @Nullable Transport transport;
     private boolean heardFromPeer;
@@ -59,6 +63,8 @@ public final class Qp extends Handle implements QueuePair {
         this.capacity = capacity;
         adapter = context.adapter;
         number = adapter.add(this);
+        madeAt = adapter.clock().now();
+        heardAt = madeAt;
         queues = new WorkQueues(this, sendCq, recvCq, srq);
     }
 
@@ -197,6 +203,10 @@ public final class Qp extends Handle implements QueuePair {
         return attributes[attribute.ordinal()];
     }
 
+    public Side side() {
+        return new Side(paths.peer(), 0, 0, number, get(QpAttr.DEST_QPN), madeAt, heardAt);
+    }
+
     public AdapterPort port() {
         return adapter.port(get(QpAttr.PORT));
     }
@@ -254,6 +264,7 @@ public final class Qp extends Handle implements QueuePair {
             heardFromPeer = true;
             raiseUnlessMute(AsyncEvent.Type.COMM_EST);
         }
+        heardAt = adapter.clock().now();
         return transport.receive(packet);
     }
 
@@ -264,6 +275,18 @@ public final class Qp extends Handle implements QueuePair {
 
     void raise(AsyncEvent.Type event) {
         context.raise(new AsyncEvent(event, this, null, null, 0), this);
+    }
+
+    /** For {@link Adapter#inspect}. */
+    List<Object> row() {
+        return Table.row(
+                Table.hex(number),
+                type.name(),
+                state.name(),
+                Table.hex(get(QpAttr.DEST_QPN)),
+                queues.sendsOutstanding(),
+                queues.usesSrq() ? "srq" : (Object) queues.receivesPosted(),
+                transport == null || state == QpState.ERR ? "" : transport.describe());
     }
 
     void migrated() {

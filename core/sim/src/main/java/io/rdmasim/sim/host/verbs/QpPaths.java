@@ -12,6 +12,7 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.wire.GlobalRoute;
@@ -62,6 +63,10 @@ public final class QpPaths {
         qp.adapter().recorder().emit(MIGRATION, qp.number(), next.address().port());
         qp.migrated();
         return true;
+    }
+
+    long peer() {
+        return primary == null ? Address.NONE : primary.inEvents();
     }
 
     /** Whether the packet came the right way. Its MigReq bit arms a migration, or tells of the peer's. */

@@ -45,6 +45,10 @@ final class Srq extends Handle implements SharedReceiveQueue {
         free();
     }
 
+    int number() {
+        return number;
+    }
+
     void lost(int qpNumber, long count) {
         lostSinceEmpty = true;
         context.adapter.recorder().note(Clue.Kind.RECEIVES_LOST, number, qpNumber, count);

@@ -22,6 +22,9 @@ public interface Transport {
     @Nullable
     DropReason receive(Packet packet);
 
+    /** What it is waiting for, and until when. Empty if nothing. */
+    String describe();
+
     /** The queue pair has entered ERR or RESET, or is gone. */
     void stop();
 }

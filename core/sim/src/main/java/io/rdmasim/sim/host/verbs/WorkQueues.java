@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue pair's send and receive queues, and the completions that retire their entries. */
 public final class WorkQueues {
-    private static final EventType ERROR = EventType.notable(
+    private static final EventType ERROR = EventType.ofSide(
             "wc.error", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
     private static final EventType COMPLETION = EventType.detail(
             "wc.done", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
@@ -39,6 +39,7 @@ public final class WorkQueues {
     private @Nullable SendWqe oldestSend;
     private @Nullable SendWqe newestSend;
     private int sends;
+    private long lastPostedAt;
 
     /** Unsignalled sends that are done. The library learns of that only from a later completion. */
     private int unreported;
@@ -61,6 +62,23 @@ public final class WorkQueues {
 
     public boolean usesSrq() {
         return srq != null;
+    }
+
+    /** 0 without a shared queue. */
+    public int srqNumber() {
+        return srq == null ? 0 : srq.number();
+    }
+
+    int sendsOutstanding() {
+        return sends;
+    }
+
+    int receivesPosted() {
+        return receives.size() + (claimed == null ? 0 : 1);
+    }
+
+    long lastPostedAt() {
+        return lastPostedAt;
     }
 
     /** The receive for the message in progress, taken from the queue if it has none yet. Null if none is posted. */
@@ -138,6 +156,7 @@ public final class WorkQueues {
         }
         newestSend = wqe;
         sends++;
+        lastPostedAt = qp.adapter().clock().now();
         return wqe;
     }
 
@@ -146,6 +165,7 @@ public final class WorkQueues {
             throw new RdmaException(Errno.EINVAL, "the queue pair receives from a shared queue");
         }
         receives.post(wrId, buffers, qp.pd(), claimed == null ? 0 : 1);
+        lastPostedAt = qp.adapter().clock().now();
     }
 
     void flushSends() {
@@ -196,7 +216,11 @@ public final class WorkQueues {
         WcStatus status = completion.status();
         boolean routine = status == WcStatus.SUCCESS || status == WcStatus.WR_FLUSH_ERR;
         recorder.observer().completed(status);
-        recorder.emit(routine ? COMPLETION : ERROR, qp.number(), status.ordinal(), completion.wrId());
+        if (routine) {
+            recorder.emit(COMPLETION, qp.number(), status.ordinal(), completion.wrId());
+        } else {
+            recorder.emit(ERROR, qp.side(), qp.number(), status.ordinal(), completion.wrId());
+        }
         boolean stored = queue.offer(completion, solicited);
         if (!stored) {
             recorder.emit(OVERRUN, qp.number());

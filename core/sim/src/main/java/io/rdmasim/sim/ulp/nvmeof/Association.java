@@ -143,7 +143,8 @@ final class Association {
                                 controller.log(
                                         "%s command failed, error wo/DNR bit: %d",
                                         sends.length() > 0 ? "Connect" : "Admin", response.status());
-                                controller.queueFailed(Ending.REJECTED);
+                                controller.queueFailed(
+                                        Ending.REJECTED, queues.get(queue).id());
                             }
                         },
                         () -> {}));

@@ -3,6 +3,7 @@ package io.rdmasim.sim.ulp.nvmeof;
 import static io.rdmasim.api.Time.SECOND;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.CmId;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
@@ -23,13 +24,14 @@ final class Controller {
 
     private final AppProcess process;
     private final Driver driver;
-    private final NvmeHost.Settings settings;
+
     private final Namespace namespace;
     private final String target;
     private final int number;
     private final WantedConnection wanted;
     private final Timer retry;
     private final Timer failFast;
+    private NvmeHost.Settings settings;
     private State state = State.CONNECTING;
     private @Nullable Association association;
     private Runnable firstAttemptEnded = () -> {};
@@ -64,6 +66,10 @@ final class Controller {
     void start(Runnable attemptEnded) {
         firstAttemptEnded = attemptEnded;
         attempt();
+    }
+
+    void retune(NvmeHost.Settings changed) {
+        settings = changed;
     }
 
     String target() {
@@ -112,7 +118,7 @@ final class Controller {
         namespace.pathsChanged();
     }
 
-    void queueFailed(Ending why) {
+    void queueFailed(Ending why, CmId id) {
         if (state == State.LIVE) {
             log("starting error recovery");
             failFast.arm(settings.timers().fastIoFail());
@@ -120,7 +126,7 @@ final class Controller {
             log("Failed reconnect attempt %d", retries);
         }
         state = State.CONNECTING;
-        wanted.ended(why);
+        wanted.ended(why, id);
         requireNonNull(association).close();
         reconnectOrRemove();
         attemptEnded();

@@ -241,7 +241,7 @@ final class HostQueue {
 
     private void fail(Ending why, Errno error) {
         if (state == State.OPEN) {
-            controller.queueFailed(why);
+            controller.queueFailed(why, id);
         } else if (state == State.CONNECTING) {
             state = State.GIVING_UP;
             deadline.cancel();
@@ -249,7 +249,7 @@ final class HostQueue {
             driver.ids().destroy(id, () -> {
                 release();
                 if (state != State.CLOSED) {
-                    controller.queueFailed(why);
+                    controller.queueFailed(why, id);
                 }
             });
         }

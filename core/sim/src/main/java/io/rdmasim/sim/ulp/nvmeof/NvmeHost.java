@@ -61,6 +61,20 @@ public final class NvmeHost implements App {
         connect(0);
     }
 
+    /** Takes the other's timers. */
+    public void retune(NvmeHost other) {
+        Settings tuned = new Settings(
+                settings.targets,
+                settings.port,
+                settings.subsystems,
+                settings.paths,
+                settings.ioQueues,
+                other.settings.ackTimeout,
+                other.settings.timers,
+                settings.load);
+        controllers.forEach(controller -> controller.retune(tuned));
+    }
+
     private void addNamespace(Driver driver, int subsystem, List<String> targets) {
         Namespace namespace = new Namespace(process, driver, ConnectData.subsystemName(subsystem));
         namespace.whenFound(new IoLoad(process, settings.load, namespace)::issue);

@@ -1,0 +1,102 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.run.RecordedTraffic;
+import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.wire.Frame;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The packets in a run's inboxes.
+ *
+ * @param end the run's duration if it has finished, else {@link Time#NEVER}
+ */
+record LoggedTraffic(IntFunction<MessageReader> inboxes, ShardMap map, long end, Map<Integer, Long> digests)
+        implements RecordedTraffic {
+    @Override
+    public Inbox inbox(int shard, IntPredicate sources) {
+        return new Reader(inboxes.apply(shard), sources);
+    }
+
+    /** The hub holds back what it has for a shard until that one's turn, so it is on record only as far as they all are. */
+    @Override
+    public long extent(int shard) {
+        if (end != Time.NEVER) {
+            return end;
+        }
+        long[] reached = new long[map.count()];
+        try (MessageReader reports = inboxes.apply(Hub.SHARD)) {
+            for (MessageReader.Envelope next = reports.nextStored(); next != null; next = reports.nextStored()) {
+                reached[next.key().getSource()] =
+                        reports.parse(next, RoundMessage.parser()).getReport().getRanUntil();
+            }
+        }
+        return shard == Hub.SHARD ? Arrays.stream(reached).skip(1).min().orElse(0) : reached[shard];
+    }
+
+    private final class Reader implements Inbox {
+        private final MessageReader messages;
+        private final IntPredicate sources;
+        private Iterator<LinkTraffic> links = Collections.emptyIterator();
+        private MessageReader.@Nullable Envelope last;
+
+        Reader(MessageReader messages, IntPredicate sources) {
+            this.messages = messages;
+            this.sources = sources;
+        }
+
+        @Override
+        public @Nullable LinkTraffic next() {
+            while (!links.hasNext()) {
+                MessageReader.Envelope envelope = messages.nextStored();
+                if (envelope == null) {
+                    requireWhole();
+                    return null;
+                }
+                if (envelope.key().getSource() == Hub.SHARD || envelope.key().getDestination() == Hub.SHARD) {
+                    last = envelope;
+                }
+                if (sources.test(envelope.key().getSource())) {
+                    links = messages.parse(envelope, RoundMessage.parser())
+                            .getTrafficList()
+                            .iterator();
+                }
+            }
+            return links.next();
+        }
+
+        @Override
+        public List<Frame> decode(LinkTraffic traffic) {
+            List<Frame> frames = new ArrayList<>();
+            messages.decode(traffic, frames::add);
+            return frames;
+        }
+
+        @Override
+        public void close() {
+            messages.close();
+        }
+
+        private void requireWhole() {
+            RoundMessage message =
+                    last == null ? RoundMessage.getDefaultInstance() : messages.parse(last, RoundMessage.parser());
+            long reached = Math.max(
+                    message.getGrant().getHorizon(), message.getReport().getRanUntil());
+            if (end != Time.NEVER && reached < end) {
+                throw new InfrastructureException(
+                        "the run finished, but its packets topic ends at " + Units.formatTime(reached));
+            }
+        }
+    }
+}

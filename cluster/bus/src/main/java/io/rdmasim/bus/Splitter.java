@@ -1,0 +1,48 @@
+package io.rdmasim.bus;
+
+import com.google.protobuf.MessageLite;
+import io.rdmasim.proto.RecordKey;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Numbers one source's records in each partition, and cuts long messages into parts. {@link Reassembler} undoes it. */
+final class Splitter {
+    static final int PART_BYTES = 512 << 10;
+
+    private final int source;
+    private final Map<TopicPartition, Long> sequences = new HashMap<>();
+
+    Splitter(int source) {
+        this.source = source;
+    }
+
+    /** {@code records} takes each key and value. */
+    void split(
+            TopicPartition partition,
+            int destination,
+            long round,
+            MessageLite message,
+            BiConsumer<byte[], byte[]> records) {
+        byte[] bytes = message.toByteArray();
+        int parts = Math.max(1, (bytes.length + PART_BYTES - 1) / PART_BYTES);
+        for (int part = 0; part < parts; part++) {
+            RecordKey key = RecordKey.newBuilder()
+                    .setRound(round)
+                    .setSource(source)
+                    .setDestination(destination)
+                    .setSequence(sequences.merge(partition, 1L, Long::sum) - 1)
+                    .setPart(part)
+                    .setMoreParts(part < parts - 1)
+                    .build();
+            records.accept(
+                    key.toByteArray(),
+                    parts == 1
+                            ? bytes
+                            : Arrays.copyOfRange(
+                                    bytes, part * PART_BYTES, Math.min(bytes.length, (part + 1) * PART_BYTES)));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.rdmasim.analysis;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Tally;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What must hold in every run, whatever its faults. */
+public enum Invariant {
+    DATA_CORRUPT,
+    REQUESTS_LEAKED,
+    IDS_LEAKED,
+    QPS_MISMATCHED;
+
+    /** {@code message} tells of the first violation, and is empty if there is none. */
+    public record Check(Invariant invariant, long violations, String message) {}
+
+    public static List<Check> checkAll(Tally tally, Topology topology) {
+        return Stream.of(values())
+                .map(invariant -> invariant.check(tally, topology))
+                .toList();
+    }
+
+    public String metric() {
+        return "invariants." + name().toLowerCase(Locale.ROOT);
+    }
+
+    /** A scenario that says what it expects of this is taken at its word. */
+    boolean isCoveredBy(Expectation expectation) {
+        return expectation.metric().equals(metric())
+                || (this == DATA_CORRUPT && expectation.metric().endsWith(".corrupt"));
+    }
+
+    private Check check(Tally tally, Topology topology) {
+        return switch (this) {
+            case DATA_CORRUPT ->
+                fromClues(
+                        tally,
+                        topology,
+                        tally.apps().values().stream()
+                                .mapToLong(app -> app.corrupt)
+                                .sum(),
+                        clue -> "app %s received %s bytes that were not what was sent"
+                                .formatted(clue.value("app"), clue.value("bytes")),
+                        Clue.Kind.DATA_CORRUPT);
+            case REQUESTS_LEAKED ->
+                fromClues(
+                        tally,
+                        topology,
+                        clues(tally, Clue.Kind.RECEIVES_LOST, Clue.Kind.REQUESTS_UNFLUSHED)
+                                .mapToLong(clue -> clue.value("count"))
+                                .sum(),
+                        clue -> "QP 0x%x %s %s work requests that no completion will return"
+                                .formatted(
+                                        clue.value("qpn"),
+                                        clue.kind() == Clue.Kind.RECEIVES_LOST
+                                                ? "was destroyed with"
+                                                : "is in ERR with",
+                                        clue.value("count")),
+                        Clue.Kind.RECEIVES_LOST,
+                        Clue.Kind.REQUESTS_UNFLUSHED);
+            case IDS_LEAKED ->
+                fromClues(
+                        tally,
+                        topology,
+                        clues(tally, Clue.Kind.ID_KEPT).count(),
+                        clue -> "id %s has not been destroyed, %s s after its last event"
+                                .formatted(clue.value("local_id"), clue.value("dead_ps") / Time.SECOND),
+                        Clue.Kind.ID_KEPT);
+            case QPS_MISMATCHED -> mismatches(tally.ends(), topology);
+        };
+    }
+
+    private Check fromClues(
+            Tally tally, Topology topology, long count, Function<Clue, String> wording, Clue.Kind... kinds) {
+        return new Check(
+                this,
+                count,
+                clues(tally, kinds)
+                        .min(Clue.TIMELINE)
+                        .map(clue -> String.format(
+                                Locale.ROOT,
+                                "on %s at %.6f s, %s",
+                                topology.node(clue.node()).name(),
+                                Time.toSeconds(clue.time()),
+                                wording.apply(clue)))
+                        .orElse(""));
+    }
+
+    private Check mismatches(List<ConnectionEnd> ends, Topology topology) {
+        Ends pairs = new Ends(ends);
+        List<String> wrong = new ArrayList<>();
+        for (ConnectionEnd end : ends) {
+            ConnectionEnd peer = pairs.peerOf(end);
+            if (peer != null && end.qpn() != 0 && peer.qpn() != 0 && end.peerQpn() != peer.qpn()) {
+                String host = topology.hosts().stream()
+                        .filter(node -> node.guid() == end.localGuid())
+                        .findFirst()
+                        .orElseThrow()
+                        .name();
+                wrong.add("on %s, QP 0x%x sends to QP 0x%x, but the other end of its connection is QP 0x%x"
+                        .formatted(host, end.qpn(), end.peerQpn(), peer.qpn()));
+            }
+        }
+        return new Check(
+                this,
+                wrong.size(),
+                wrong.stream().min(Comparator.naturalOrder()).orElse(""));
+    }
+
+    private static Stream<Clue> clues(Tally tally, Clue.Kind... kinds) {
+        return tally.clues().stream().filter(clue -> List.of(kinds).contains(clue.kind()));
+    }
+}

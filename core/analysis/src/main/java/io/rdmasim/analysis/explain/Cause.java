@@ -1,0 +1,40 @@
+package io.rdmasim.analysis.explain;
+
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One link of a chain of causes. Few chains are ever shown, so the words are made only then.
+ *
+ * @param mechanism a short, stable name for what happened
+ * @param remedy empty if this link suggests none
+ */
+public record Cause(
+        Root root,
+        String mechanism,
+        Supplier<String> words,
+        String remedy,
+        @Nullable Cause next) {
+    static final Cause UNKNOWN =
+            new Cause(Root.UNKNOWN, "unknown", () -> "of something that the record does not show", "", null);
+
+    static Cause root(String kind, String summary, Supplier<String> words) {
+        return new Cause(Root.of(kind, summary), kind, words, "", null);
+    }
+
+    /** A link whose reason is this one. */
+    Cause led(String to, Supplier<String> said) {
+        return new Cause(root, to, said, "", this);
+    }
+
+    Cause remedy(String advice) {
+        return new Cause(root, mechanism, words, advice, next);
+    }
+
+    /** From this link to the root. */
+    public Stream<Cause> chain() {
+        return Stream.iterate(this, Objects::nonNull, Cause::next);
+    }
+}

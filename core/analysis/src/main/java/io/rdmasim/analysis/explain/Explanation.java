@@ -1,0 +1,113 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.analysis.explain.Failure.Symptom;
+import io.rdmasim.api.Time;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Failures, grouped by their root causes. */
+public final class Explanation {
+    /** Attempts this close together are in step. */
+    private static final long BURST = 20 * Time.MILLISECOND;
+
+    /** The failures that have one root, the worst symptom first and then by time. */
+    public record Group(Root root, List<Failure> failures) {
+        public long count(Symptom symptom) {
+            return failures.stream()
+                    .filter(failure -> failure.symptom() == symptom)
+                    .count();
+        }
+
+        /** The first failure of each way in which the root came to do harm. One that another's chain passes through is left out. */
+        public List<Failure> examples() {
+            Map<Set<String>, Failure> ways = new LinkedHashMap<>();
+            for (Failure failure : failures) {
+                Set<String> way = failure.cause()
+                        .chain()
+                        .map(Cause::mechanism)
+                        .filter(name -> !name.equals("cm.rej"))
+                        .collect(Collectors.toSet());
+                if (ways.keySet().stream().noneMatch(known -> known.containsAll(way))) {
+                    ways.put(way, failure);
+                }
+            }
+            return List.copyOf(ways.values());
+        }
+
+        /** What its chains pass through. */
+        public SortedSet<String> mechanisms() {
+            return failures.stream()
+                    .flatMap(failure -> failure.cause().chain())
+                    .map(Cause::mechanism)
+                    .collect(Collectors.toCollection(TreeSet::new));
+        }
+
+        public List<String> remedies() {
+            return Stream.concat(
+                            examples().stream()
+                                    .flatMap(failure -> failure.cause().chain())
+                                    .map(Cause::remedy),
+                            Stream.of(lockstep()))
+                    .filter(remedy -> !remedy.isEmpty())
+                    .distinct()
+                    .toList();
+        }
+
+        /** Many attempts that fail in a few short bursts, with long silences between them. */
+        private String lockstep() {
+            long[] times = failures.stream()
+                    .filter(failure -> failure.symptom() == Symptom.FAILED_ATTEMPT)
+                    .mapToLong(Failure::time)
+                    .toArray();
+            long bursts = 0;
+            long last = -Time.SECOND;
+            for (long time : times) {
+                if (time - last > BURST) {
+                    bursts++;
+                    last = time;
+                }
+            }
+            return bursts >= 3
+                            && times.length >= 10 * bursts
+                            && times[times.length - 1] - times[0] >= 10 * bursts * BURST
+                    ? "back off with jitter: the %s attempts failed in step, in %s bursts"
+                            .formatted(Words.number(times.length), bursts)
+                    : "";
+        }
+    }
+
+    private final List<Group> groups;
+
+    public Explanation(List<Failure> failures) {
+        Map<Root, List<Failure>> byRoot = new LinkedHashMap<>();
+        failures.stream()
+                .sorted(Comparator.comparing(Failure::symptom).thenComparingLong(Failure::time))
+                .forEach(failure -> byRoot.computeIfAbsent(failure.cause().root(), unused -> new ArrayList<>())
+                        .add(failure));
+        Comparator<Group> worstFirst = Stream.of(Symptom.values())
+                .map(symptom -> Comparator.<Group>comparingLong(group -> -group.count(symptom)))
+                .reduce(Comparator::thenComparing)
+                .orElseThrow();
+        groups = byRoot.entrySet().stream()
+                .map(entry -> new Group(entry.getKey(), entry.getValue()))
+                .sorted(worstFirst)
+                .toList();
+    }
+
+    /** The worst first. */
+    public List<Group> groups() {
+        return groups;
+    }
+
+    public long failures() {
+        return groups.stream().mapToLong(group -> group.failures.size()).sum();
+    }
+}

@@ -1,0 +1,39 @@
+package io.rdmasim.analysis.explain;
+
+import java.util.Locale;
+
+/**
+ * One thing that went wrong. The first link of its cause is the failure itself.
+ *
+ * @param detail a status, a reason or the like; may be empty
+ */
+public record Failure(Symptom symptom, String detail, long time, String node, Cause cause) {
+    /** The worst first. */
+    public enum Symptom {
+        UNRECOVERED("connections still down"),
+        CORRUPTION("corrupt messages"),
+        LOST("connections lost"),
+        COMPLETION_ERROR("error completions"),
+        STALL("stalls"),
+        FAILED_ATTEMPT("failed attempts"),
+        CM_ERROR("rdma_cm errors"),
+        CM_TIMEOUT("CM timeouts"),
+        REJECT("rejects"),
+        ODDITY("stray or repeated messages");
+
+        private final String plural;
+
+        Symptom(String plural) {
+            this.plural = plural;
+        }
+
+        public String plural() {
+            return plural;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+}

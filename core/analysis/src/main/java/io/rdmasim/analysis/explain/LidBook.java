@@ -1,0 +1,37 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.sim.observe.Address;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Who had each LID, and when. */
+public final class LidBook {
+    private final Map<Long, NavigableMap<Long, Integer>> owners = new HashMap<>();
+
+    /** Takes any event, and learns from those that give a port its LIDs. */
+    public void add(Occurrence event) {
+        if (event.is("port.lid") && event.get("lid") != 0) {
+            for (long offset = 0; offset < 1L << event.get("lmc"); offset++) {
+                owners.computeIfAbsent(event.get("lid") + offset, unused -> new TreeMap<>())
+                        .put(event.time(), event.node());
+            }
+        }
+    }
+
+    /** The node that an event's address field names, or -1. */
+    public int nodeIn(Occurrence event, String field) {
+        long address = event.get(field);
+        if (Address.isNode(address)) {
+            return Address.node(address);
+        }
+        NavigableMap<Long, Integer> history = owners.get(address);
+        return history == null
+                ? -1
+                : Objects.requireNonNullElse(history.floorEntry(event.time()), history.firstEntry())
+                        .getValue();
+    }
+}

@@ -1,0 +1,198 @@
+package io.rdmasim.analysis.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** When each link was out of use, and which of those outages kept two nodes apart. */
+final class Outages {
+    /** Tables and paths can lag behind a link's return by a sweep's interval. */
+    static final long STALE_ROUTES = 15 * Time.SECOND;
+
+    /** Switches that route by themselves disagree for far less than this. */
+    private static final long SETTLING = Time.SECOND;
+
+    /** From a fault's cutting a link, through its letting go, to the port's being active again. */
+    private record Outage(Occurrence cut, PortRef port, long released, long over) {
+        boolean covers(long time) {
+            return cut.time() <= time && time < over;
+        }
+    }
+
+    private record Question(long epoch, int island, int otherIsland) {}
+
+    private final History history;
+    private final Topology topology;
+    private final List<Outage> all = new ArrayList<>();
+    private final Map<PortRef, List<Outage>> byPort = new HashMap<>();
+
+    /** The times at which the set of working links changed. */
+    private final NavigableSet<Long> epochs = new TreeSet<>();
+
+    private final Map<Long, int[]> islands = new HashMap<>();
+    private final Map<Question, Optional<Outage>> answers = new HashMap<>();
+
+    Outages(History history, Topology topology, List<Occurrence> events) {
+        this.history = history;
+        this.topology = topology;
+        events.stream().filter(event -> event.is("link.cut")).forEach(this::add);
+    }
+
+    /** Why a port could not take or send a packet. */
+    Optional<Cause> ofPort(int node, int port, long time) {
+        List<Outage> earlier = byPort.getOrDefault(new PortRef(node, port), List.of()).stream()
+                .filter(outage -> outage.cut.time() <= time)
+                .toList();
+        // Of several, one that still holds the link comes first. A packet that was on the cable may outlast them all.
+        return earlier.stream()
+                .filter(outage -> time < outage.released)
+                .findFirst()
+                .or(() -> earlier.stream().max(Comparator.comparingLong(Outage::released)))
+                .map(this::causeOf);
+    }
+
+    /** An outage of the port that has the host's address, in force at some time between the two. */
+    Optional<Cause> ofHost(int host, long from, long until) {
+        return byPort.getOrDefault(topology.defaultPort(host), List.of()).stream()
+                .filter(outage -> outage.cut.time() <= until && from <= outage.over)
+                .findFirst()
+                .map(this::causeOf);
+    }
+
+    /** What left no way between two nodes, at this time or so shortly before that routes may not have caught up. */
+    Optional<Cause> between(int node, int other, long time) {
+        if (node < 0 || other < 0) {
+            return Optional.empty();
+        }
+        for (long epoch : epochs.headSet(time, true).descendingSet()) {
+            int[] island = islands.computeIfAbsent(epoch, this::islandsAt);
+            if (island[node] != island[other]) {
+                return answers.computeIfAbsent(
+                                new Question(epoch, island[node], island[other]), question -> bridge(question, island))
+                        .map(this::causeOf);
+            }
+            if (epoch < time - STALE_ROUTES) {
+                break;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The last link between switches to go or to return, if that was just now. */
+    Optional<Cause> settling(long time) {
+        ToLongFunction<Outage> lastChange = outage -> outage.over <= time ? outage.over : outage.cut.time();
+        return all.stream()
+                .filter(outage -> topology.joinsSwitches(requireNonNull(topology.cableAt(outage.port))))
+                .filter(outage -> outage.cut.time() <= time && time - lastChange.applyAsLong(outage) <= SETTLING)
+                .max(Comparator.comparingLong(lastChange))
+                .map(this::causeOf);
+    }
+
+    private void add(Occurrence cut) {
+        Predicate<Occurrence> samePort = event -> event.get("port") == cut.get("port");
+        long released = timeOf(history.first(
+                "link.released",
+                cut.node(),
+                cut.time(),
+                samePort.and(event -> event.get("fault") == cut.get("fault"))));
+        long over = timeOf(history.first(
+                "port.state",
+                cut.node(),
+                cut.time() + 1,
+                samePort.and(event -> event.label("state").equalsIgnoreCase("active"))));
+        Outage outage = new Outage(cut, new PortRef(cut.node(), (int) cut.get("port")), Math.min(released, over), over);
+        all.add(outage);
+        byPort.computeIfAbsent(outage.port, unused -> new ArrayList<>()).add(outage);
+        epochs.addAll(List.of(cut.time(), over));
+    }
+
+    private Cause causeOf(Outage outage) {
+        Root root = Root.ofFault(outage.cut);
+        Supplier<String> words = () -> "the link from %s to %s was down from %s by %s, %s"
+                .formatted(
+                        topology.describe(outage.port),
+                        topology.describe(topology.peerOf(outage.port)),
+                        Words.at(outage.cut.time()),
+                        root.title(),
+                        outage.over == Time.NEVER
+                                ? "and was never active again"
+                                : "and active again " + Words.span(outage.over - outage.cut.time()) + " later");
+        return new Cause(root, "link-down", words, "", null);
+    }
+
+    /** For each node, the lowest-numbered one that it can reach. */
+    private int[] islandsAt(long time) {
+        Set<PortRef> broken = all.stream()
+                .filter(outage -> outage.covers(time))
+                .flatMap(outage -> Stream.of(outage.port, topology.peerOf(outage.port)))
+                .collect(Collectors.toSet());
+        int[] island = new int[topology.nodes().size()];
+        Arrays.fill(island, -1);
+        for (int start = 0; start < island.length; start++) {
+            ArrayDeque<Integer> reached = new ArrayDeque<>(List.of(start));
+            for (Integer node = reached.poll(); node != null; node = reached.poll()) {
+                if (island[node] < 0) {
+                    island[node] = start;
+                    topology.cabledPorts(node).stream()
+                            .filter(port -> !broken.contains(port) && carriesRoutes(port))
+                            .forEach(port -> reached.add(topology.peerOf(port).node()));
+                }
+            }
+        }
+        return island;
+    }
+
+    /** The first broken link on the shortest way from the other island. Of parallel ones, the last to go made the break. */
+    private Optional<Outage> bridge(Question question, int[] island) {
+        List<Outage> broken = all.stream()
+                .filter(outage -> outage.covers(question.epoch) && carriesRoutes(outage.port))
+                .sorted(Comparator.comparingLong((Outage outage) -> outage.cut.time())
+                        .reversed())
+                .toList();
+        Set<Integer> reached = new HashSet<>(List.of(question.island));
+        for (boolean grew = true; grew; ) {
+            List<Outage> border = broken.stream()
+                    .filter(outage -> reached.contains(island[outage.port.node()]))
+                    .toList();
+            grew = false;
+            for (Outage outage : border) {
+                int beyond = island[topology.peerOf(outage.port).node()];
+                if (beyond == question.otherIsland) {
+                    return Optional.of(outage);
+                }
+                grew |= reached.add(beyond);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A host passes nothing on, so only its first port joins it to the rest. */
+    private boolean carriesRoutes(PortRef port) {
+        return Stream.of(port, topology.peerOf(port))
+                .allMatch(end -> topology.node(end.node()).isSwitch() || end.equals(topology.defaultPort(end.node())));
+    }
+
+    private static long timeOf(Optional<Occurrence> event) {
+        return event.map(Occurrence::time).orElse(Time.NEVER);
+    }
+}

@@ -1,0 +1,41 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.api.Time;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** Numbers as an explanation gives them. */
+final class Words {
+    private Words() {}
+
+    static String at(long time) {
+        return String.format(Locale.ROOT, time < Time.SECOND ? "%.6f s" : "%.3f s", Time.toSeconds(time));
+    }
+
+    /** To three digits. */
+    static String span(long length) {
+        int scale = length >= Time.SECOND ? 12 : length >= Time.MILLISECOND ? 9 : 6;
+        return BigDecimal.valueOf(length, scale)
+                        .round(new MathContext(3))
+                        .stripTrailingZeros()
+                        .toPlainString()
+                + (scale == 12 ? " s" : scale == 9 ? " ms" : " us");
+    }
+
+    static String times(long count) {
+        return count == 1 ? "once" : count == 2 ? "twice" : number(count) + " times";
+    }
+
+    static String number(long count) {
+        return String.format(Locale.ROOT, "%,d", count);
+    }
+
+    static String counted(long count, String noun) {
+        return number(count) + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    static String hex(long number) {
+        return "0x" + Long.toHexString(number);
+    }
+}

@@ -1,0 +1,59 @@
+package io.rdmasim.formats.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.scenario.Scenario;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+
+/** A run as a folder, a broker's topics or an exported file holds it. */
+public interface StoredRun extends AutoCloseable {
+    /** What a finished run came to. Each finding is as {@code summary.json} has it. */
+    record Ending(String digest, Map<String, Number> metrics, List<JsonNode> findings) {}
+
+    String id();
+
+    /** For reading only: its own apps are not loaded. */
+    ScenarioFile file();
+
+    int modelVersion();
+
+    /** Why this release cannot execute it again, if it cannot. */
+    default Optional<String> obstacle() {
+        if (modelVersion() != Scenario.MODEL_VERSION) {
+            return Optional.of("the run has model version %s, but this release has %s"
+                    .formatted(modelVersion(), Scenario.MODEL_VERSION));
+        }
+        return Optional.of("the run followed an outside subnet manager")
+                .filter(unused -> file().scenario().hasExternalManager());
+    }
+
+    /** With its own apps. {@code classes} need not be asked if it has none. */
+    ScenarioFile executable(Supplier<AppClasses> classes);
+
+    Timeline events();
+
+    /** The failures that these nodes saw. */
+    default Explanation explain(IntPredicate nodes) {
+        Explainer explainer = new Explainer(file().scenario().topology());
+        try (Timeline events = events()) {
+            events.forEach(explainer);
+        }
+        return explainer.explain(nodes);
+    }
+
+    /** Empty if it did not finish. */
+    Optional<Ending> ending();
+
+    /** A folder has none. */
+    Optional<RecordedTraffic> traffic();
+
+    @Override
+    void close();
+}

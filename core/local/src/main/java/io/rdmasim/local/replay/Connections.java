@@ -1,0 +1,82 @@
+package io.rdmasim.local.replay;
+
+import io.rdmasim.analysis.explain.ConnectionStory;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.scenario.Deployment;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Finds a connection in a stored run, and all that there is to know of it. */
+public final class Connections {
+    private static final Pattern NAME = Pattern.compile("([^/]+)(?:/([^/]*[^/\\d][^/]*))?(?:/(\\d{1,9}))?");
+
+    private Connections() {}
+
+    /** {@code name} is HOST[/APP][/N]. Without an app it is the first one there that has such a connection. */
+    public static ConnectionStory find(StoredRun run, Setting name) {
+        Matcher parts = NAME.matcher(name.text());
+        if (!parts.matches()) {
+            throw name.error(
+                    "expected a host, then optionally an app and a connection's number, as in h9/3 or h9/client/3");
+        }
+        int host = run.file()
+                .selectors()
+                .hosts(new Setting(name.place(), "", new Setting.Text(parts.group(1))))
+                .get(0)
+                .id();
+        int number = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));
+        List<Deployment> apps = run.file().scenario().apps();
+        List<ConnectionStory> stories = IntStream.range(0, apps.size())
+                .filter(app -> parts.group(2) == null || apps.get(app).name().equals(parts.group(2)))
+                .mapToObj(app -> new ConnectionStory(host, app, number))
+                .toList();
+        try (Timeline events = run.events()) {
+            events.forEach(event -> stories.forEach(story -> story.learn(event)));
+        }
+        return stories.stream()
+                .filter(story -> !story.isEmpty())
+                .findFirst()
+                .orElseThrow(() -> name.error(
+                        "the run has no event of such a connection; 'events --node %s --type connection.*' shows those that it has"
+                                .formatted(parts.group(1))));
+    }
+
+    /** Its events with its two hosts traced, which takes executing those again. Drops on the way come from the record. */
+    public static List<Occurrence> traced(StoredRun run, ScenarioFile executable, ConnectionStory story, long until) {
+        BitSet hosts = story.hosts();
+        List<Occurrence> found = new ArrayList<>();
+        try (Timeline events = run.events()) {
+            events.forEach(event -> {
+                if (!hosts.get(event.node()) && event.time() < until && story.test(event)) {
+                    found.add(event);
+                }
+            });
+        }
+        try (Replay replay =
+                new Replay(run, executable, new Replay.Plan(hosts, new Detail(hosts, new BitSet()), null))) {
+            String divergence = replay.runUntil(until, RunListener.of(event -> {
+                        if (hosts.get(event.node()) && story.test(event)) {
+                            found.add(event);
+                        }
+                    }))
+                    .divergence();
+            if (divergence != null) {
+                throw new BadInputException(run.id(), "the run does not repeat: " + divergence);
+            }
+        }
+        found.sort(Observation.TIMELINE);
+        return found;
+    }
+}

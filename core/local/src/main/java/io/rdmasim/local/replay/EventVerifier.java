@@ -1,0 +1,81 @@
+package io.rdmasim.local.replay;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** For a folder, which has events and no packets. Those that only tracing adds are left out on both sides. */
+final class EventVerifier implements Verifier {
+    private final Timeline recorded;
+    private final EventText text;
+    private final boolean finished;
+    private @Nullable Divergence divergence;
+    private long compared;
+
+    EventVerifier(StoredRun run) {
+        recorded = run.events();
+        text = new EventText(run.file().scenario().topology());
+        finished = run.ending().isPresent();
+    }
+
+    @Override
+    public void observed(Occurrence event) {
+        if (divergence != null || !event.type().isNotable()) {
+            return;
+        }
+        Occurrence expected = nextNotable();
+        if (event.equals(expected)) {
+            compared++;
+        } else if (expected != null || finished) {
+            differ(expected, event);
+        }
+    }
+
+    @Override
+    public boolean hasDiverged() {
+        return divergence != null;
+    }
+
+    @Override
+    public Optional<Divergence> conclude(long until) {
+        Occurrence missed = divergence == null ? nextNotable() : null;
+        if (missed != null && missed.time() < until) {
+            differ(missed, null);
+        }
+        return Optional.ofNullable(divergence);
+    }
+
+    @Override
+    public long compared() {
+        return compared;
+    }
+
+    @Override
+    public void close() {
+        recorded.close();
+    }
+
+    private void differ(@Nullable Occurrence expected, @Nullable Occurrence actual) {
+        long time =
+                Math.min(expected == null ? Time.NEVER : expected.time(), actual == null ? Time.NEVER : actual.time());
+        divergence = new Divergence(
+                time,
+                "event %s differs%n  recorded: %s%n  replayed: %s"
+                        .formatted(
+                                compared + 1,
+                                expected == null ? "none" : text.plain(expected),
+                                actual == null ? "none" : text.plain(actual)));
+    }
+
+    private @Nullable Occurrence nextNotable() {
+        Occurrence event;
+        do {
+            event = recorded.next();
+        } while (event != null && !event.type().isNotable());
+        return event;
+    }
+}

@@ -1,0 +1,252 @@
+package io.rdmasim.local.replay;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.RecordedTraffic;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Inspection;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.wire.Frame;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One execution of a stored run. From recorded packets it runs only the nodes that are asked about. */
+public final class Replay implements AutoCloseable {
+    /** Steps are kept to about this many events, so that observations stream out. */
+    private static final long STEP_EVENTS = 20_000;
+
+    /**
+     * What to replay.
+     *
+     * @param nodes those that are asked about
+     * @param detail what to keep of them
+     * @param whatIf null to repeat the run as it was
+     */
+    public record Plan(
+            BitSet nodes, Detail detail, @Nullable WhatIf whatIf) {}
+
+    /**
+     * How it came out.
+     *
+     * @param verified how many packets agreed with the record, or from a folder how many events
+     * @param divergence the first difference, or null
+     */
+    public record Verdict(
+            long until,
+            long received,
+            long verified,
+            boolean digestChecked,
+            @Nullable String divergence) {}
+
+    private final StoredRun run;
+    private final Plan plan;
+    private final Scenario scenario;
+    private final BitSet part;
+    private final Simulation simulation;
+    private final List<Feed> feeds = new ArrayList<>();
+    private final Verifier verifier;
+    private final Watchdog watchdog = new Watchdog();
+    private final Watchdog.Post post;
+    private final long extent;
+    private Consumer<Frame> wiretap = frame -> {};
+    private boolean verifying = true;
+    private long now;
+    private long window = Time.MICROSECOND;
+    private int untuned;
+
+    /** {@code file} is the run's own, with its apps loaded. */
+    public Replay(StoredRun run, ScenarioFile file, Plan plan) {
+        this.run = run;
+        this.plan = plan;
+        scenario = (plan.whatIf == null ? file : plan.whatIf.before()).scenario();
+        Optional<RecordedTraffic> traffic = run.traffic();
+        part = partFor(plan, traffic, scenario.topology());
+        simulation = new ShardBuilder(scenario, plan.detail).build(part::get);
+        post = watchdog.watch(simulation.observer().apps());
+        List<Integer> shards = traffic.map(log ->
+                        part.stream().map(log.map()::shardOf).distinct().boxed().toList())
+                .orElse(List.of());
+        extent = shards.stream()
+                .mapToLong(shard -> traffic.orElseThrow().extent(shard))
+                .min()
+                .orElse(file.scenario().duration());
+        if (!isWhole()) {
+            shards.forEach(shard -> feeds.add(new Feed(traffic.orElseThrow(), shard, part)));
+        }
+        verifier = traffic.<Verifier>map(log -> new PacketVerifier(
+                        log, scenario.topology(), part, !log.digests().isEmpty()))
+                .orElseGet(() -> new EventVerifier(run));
+        simulation.shard().tap(message -> {
+            wiretap.accept((Frame) message);
+            if (verifying) {
+                verifier.sent((Frame) message);
+            }
+        });
+    }
+
+    /** Shows every packet as it is sent. */
+    public void tap(Consumer<Frame> watcher) {
+        wiretap = watcher;
+    }
+
+    /** How many nodes it runs. */
+    public int size() {
+        return part.cardinality();
+    }
+
+    public boolean isWhole() {
+        return size() == scenario.topology().nodes().size();
+    }
+
+    /** How many running processes could not take a what-if's settings. */
+    public int untuned() {
+        return untuned;
+    }
+
+    /** Runs every event before {@code limit}, or up to the end of the record or the first difference. Only once. */
+    public Verdict runUntil(long limit, RunListener listener) {
+        return runUntil(limit, listener, () -> false);
+    }
+
+    /** Also stops soon after {@code enough} holds. */
+    public Verdict runUntil(long limit, RunListener listener, BooleanSupplier enough) {
+        WhatIf whatIf = plan.whatIf;
+        advance(
+                Math.min(limit, whatIf == null ? extent : whatIf.from()),
+                listener,
+                () -> verifier.hasDiverged() || enough.getAsBoolean());
+        Optional<String> divergence = now == 0
+                ? Optional.empty()
+                : verifier.conclude(Math.min(now, extent)).map(Verifier.Divergence::text);
+        if (whatIf != null && divergence.isPresent()) {
+            throw new BadInputException(
+                    "--set",
+                    "the change already matters before %s, so give an earlier --from: %s"
+                            .formatted(Units.formatTime(whatIf.from()), divergence.get()));
+        }
+        if (whatIf != null && now == whatIf.from()) {
+            verifying = false;
+            untuned = whatIf.apply(simulation);
+            advance(Math.min(limit, scenario.duration()), listener, enough);
+        }
+        boolean digestChecked = whatIf == null
+                && divergence.isEmpty()
+                && now == scenario.duration()
+                && run.ending().isPresent();
+        return new Verdict(
+                now,
+                feeds.stream().mapToLong(Feed::fed).sum(),
+                verifier.compared(),
+                digestChecked,
+                (digestChecked ? compareDigests() : divergence).orElse(null));
+    }
+
+    public Tally tally() {
+        return simulation.tally(now);
+    }
+
+    public List<Table> inspect(int node) {
+        return Inspection.of(requireNonNull(simulation.nodes().get(node)), scenario.topology());
+    }
+
+    @Override
+    public void close() {
+        feeds.forEach(Feed::close);
+        verifier.close();
+    }
+
+    /** A switch comes with its shard, as the packets between those were not recorded. After a change anything may differ. */
+    private static BitSet partFor(Plan plan, Optional<RecordedTraffic> traffic, Topology topology) {
+        BitSet part = (BitSet) plan.nodes.clone();
+        if (traffic.isEmpty() || plan.whatIf != null) {
+            part.set(0, topology.nodes().size());
+            return part;
+        }
+        ShardMap map = traffic.get().map();
+        Set<Integer> shards = topology.switches().stream()
+                .filter(node -> plan.nodes.get(node.id()))
+                .map(node -> map.shardOf(node.id()))
+                .collect(Collectors.toSet());
+        topology.switches().stream()
+                .filter(node -> shards.contains(map.shardOf(node.id())))
+                .forEach(node -> part.set(node.id()));
+        return part;
+    }
+
+    private void advance(long until, RunListener listener, BooleanSupplier stop) {
+        watchdog.supervise(() -> {
+            post.enter();
+            while (now < until && !stop.getAsBoolean()) {
+                step(until, listener);
+            }
+            return now;
+        });
+    }
+
+    private void step(long until, RunListener listener) {
+        Shard shard = simulation.shard();
+        long next = Math.min(
+                shard.nextTime(), feeds.stream().mapToLong(Feed::nextTime).min().orElse(Time.NEVER));
+        now = Math.min(until, Time.plus(Math.max(now, next), window));
+        long before = shard.executed();
+        feeds.forEach(feed -> feed.give(shard, now));
+        shard.runUntil(now);
+        watchdog.checkNotAbandoned();
+        shard.drainOutbox(message -> {});
+        window = shard.executed() - before > STEP_EVENTS
+                ? Math.max(1, window / 4)
+                : Math.min(10 * Time.MILLISECOND, window * 2);
+        for (Observation observation : simulation.observer().drain()) {
+            if (verifying && observation instanceof Occurrence event) {
+                verifier.observed(event);
+            }
+            listener.observed(observation);
+        }
+        listener.reached(now);
+        AppFailedException.check(List.of(simulation.observer().apps()));
+    }
+
+    private Optional<String> compareDigests() {
+        Tally tally = tally();
+        Map<Integer, Long> recorded =
+                run.traffic().map(RecordedTraffic::digests).orElse(null);
+        if (recorded == null) {
+            return run.ending()
+                    .map(StoredRun.Ending::digest)
+                    .filter(digest -> !digest.equals(tally.digest()))
+                    .map(digest ->
+                            "every event matches, but the digest is %s and was %s".formatted(tally.digest(), digest));
+        }
+        return tally.digests().entrySet().stream()
+                .filter(node -> !node.getValue().equals(recorded.get(node.getKey())))
+                .findFirst()
+                .map(
+                        node -> scenario.topology().node(node.getKey()).name()
+                                + " sent the recorded packets, but its digest differs: its events or its input are not those of the run");
+    }
+}

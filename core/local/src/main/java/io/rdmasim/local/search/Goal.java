@@ -1,0 +1,92 @@
+package io.rdmasim.local.search;
+
+import io.rdmasim.analysis.Expectation;
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.yaml.Setting;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The way in which a run fails, as limits that it exceeds. A smaller scenario cannot exceed one by merely being smaller,
+ * as it would miss a count that is expected.
+ *
+ * @param appFailure whether it is an app that fails, in which case there are no limits
+ */
+public record Goal(List<Expectation> limits, boolean appFailure) {
+    private static final String UNRECOVERED = "connections.unrecovered";
+
+    /** Its first finding and the first limit that it breaks; or else, if it falls short of a count, the worst that befell its connections. */
+    public static Optional<Goal> of(ScenarioFile file, Trial trial) {
+        RunResult result = trial.result();
+        if (result == null) {
+            return Optional.of(new Goal(List.of(), true));
+        }
+        Stream<Expectation> finding = result.findings().stream()
+                .limit(1)
+                .map(found -> none(found.kind().metric()));
+        Stream<Expectation> invariants =
+                result.verdicts().stream().skip(file.expectations().size()).map(verdict -> none(verdict.metric()));
+        Stream<Expectation> broken = Stream.concat(invariants, file.expectations().stream())
+                .filter(limit -> isExceeded(limit, result.metrics()))
+                .limit(1);
+        List<Expectation> limits = Stream.concat(finding, broken).distinct().toList();
+        if (limits.isEmpty() && !result.passed()) {
+            limits = Stream.of(UNRECOVERED, "connections.half_open", "connections.lost", "connections.failed")
+                    .map(Goal::none)
+                    .filter(limit -> isExceeded(limit, result.metrics()))
+                    .limit(1)
+                    .toList();
+        }
+        return Optional.of(new Goal(limits, false)).filter(goal -> !goal.limits.isEmpty());
+    }
+
+    public static Expectation none(String metric) {
+        return new Expectation(metric, Expectation.Comparison.EQUAL, BigDecimal.ZERO);
+    }
+
+    public boolean isMetBy(Trial trial) {
+        return appFailure
+                ? trial.result() == null
+                : limits.stream().allMatch(limit -> isExceeded(limit, trial.metrics()));
+    }
+
+    /** Such a failure would also come of ending the run before there was time to recover. */
+    boolean isAboutTheEnd() {
+        return limits.stream()
+                .anyMatch(limit ->
+                        limit.metric().equals(UNRECOVERED) || limit.metric().equals("connections.half_open"));
+    }
+
+    /** The scenario, expecting only what it is known to break. */
+    Setting writeInto(Setting root) {
+        Setting expect = root.without("expect").get("expect");
+        for (Expectation limit : limits) {
+            expect = expect.with(
+                    limit.metric(),
+                    limit.comparison().symbol() + " " + limit.bound().toPlainString());
+        }
+        return root.with("expect", expect);
+    }
+
+    @Override
+    public String toString() {
+        return appFailure
+                ? "an app fails"
+                : limits.stream()
+                        .map(limit ->
+                                limit.metric() + " is above " + limit.bound().toPlainString())
+                        .collect(Collectors.joining(" and "));
+    }
+
+    private static boolean isExceeded(Expectation limit, Map<String, Number> metrics) {
+        Expectation.Verdict verdict = limit.check(metrics);
+        return !verdict.passed()
+                && limit.comparison().symbol().matches("<=?|==")
+                && new BigDecimal(verdict.actual().toString()).compareTo(limit.bound()) >= 0;
+    }
+}

@@ -1,0 +1,104 @@
+package io.rdmasim.local.search;
+
+import io.rdmasim.formats.scenario.ScenarioFile;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Every seed of every variant of a scenario. */
+public record Sweep(List<Variant> variants) {
+    /** One run. */
+    public record Run(long seed, Trial trial) {}
+
+    /** The runs of one point of the grid. {@code params} are values by path. */
+    public record Variant(Map<String, String> params, List<Run> runs) {
+        public List<String> overrides() {
+            return overridesOf(params);
+        }
+
+        public long passed() {
+            return runs.stream().filter(run -> run.trial.passed()).count();
+        }
+
+        /** Over the runs that have a result. A counter that never moved is 0. */
+        public DoubleSummaryStatistics of(String metric) {
+            return runs.stream()
+                    .filter(run -> run.trial.result() != null)
+                    .mapToDouble(
+                            run -> run.trial.metrics().getOrDefault(metric, 0).doubleValue())
+                    .summaryStatistics();
+        }
+    }
+
+    /** Every combination of the values that each path is to take, the last path changing fastest. */
+    public static List<Map<String, String>> grid(Map<String, List<String>> axes) {
+        List<Map<String, String>> points = List.of(Map.of());
+        for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
+            points = points.stream()
+                    .flatMap(point -> axis.getValue().stream().map(value -> {
+                        Map<String, String> longer = new LinkedHashMap<>(point);
+                        longer.put(axis.getKey(), value);
+                        return longer;
+                    }))
+                    .toList();
+        }
+        return points;
+    }
+
+    public static List<String> overridesOf(Map<String, String> params) {
+        return params.entrySet().stream()
+                .map(param -> param.getKey() + "=" + param.getValue())
+                .toList();
+    }
+
+    /** {@code load} applies overrides. {@code onRun} is called from any thread as each run ends. */
+    public static Sweep run(
+            List<Map<String, String>> grid,
+            List<Long> seeds,
+            Function<List<String>, ScenarioFile> load,
+            int threads,
+            Runnable onRun) {
+        ExecutorService pool = Executors.newFixedThreadPool(threads);
+        try {
+            List<List<CompletableFuture<Run>>> pending = grid.stream()
+                    .map(params -> seeds.stream()
+                            .map(seed -> CompletableFuture.supplyAsync(
+                                    () -> {
+                                        Trial trial = Trial.of(load.apply(
+                                                Stream.concat(overridesOf(params).stream(), Stream.of("seed=" + seed))
+                                                        .toList()));
+                                        onRun.run();
+                                        return new Run(seed, trial);
+                                    },
+                                    pool))
+                            .toList())
+                    .toList();
+            return new Sweep(IntStream.range(0, grid.size())
+                    .mapToObj(index -> new Variant(
+                            grid.get(index),
+                            pending.get(index).stream()
+                                    .map(CompletableFuture::join)
+                                    .toList()))
+                    .toList());
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            pool.shutdownNow();
+        }
+    }
+
+    public boolean passed() {
+        return variants.stream().allMatch(variant -> variant.passed() == variant.runs.size());
+    }
+}

@@ -1,0 +1,55 @@
+package io.rdmasim.local.search;
+
+import io.rdmasim.analysis.Finding;
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.local.LocalRun;
+import io.rdmasim.sim.observe.Detail;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of which only the result is kept.
+ *
+ * @param result null if an app failed
+ * @param appFailure empty if none did
+ */
+public record Trial(@Nullable RunResult result, String appFailure) {
+    public static Trial of(ScenarioFile file) {
+        try {
+            Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, RunListener.of(event -> {}));
+            return new Trial(RunResult.of(file.scenario(), file.expectations(), outcome.tally()), "");
+        } catch (AppFailedException e) {
+            return new Trial(
+                    null, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+        }
+    }
+
+    public boolean passed() {
+        return result != null && result.passed();
+    }
+
+    public Map<String, Number> metrics() {
+        return result == null ? Map.of() : result.metrics();
+    }
+
+    public List<Finding> findings() {
+        return result == null ? List.of() : result.findings();
+    }
+
+    /** Empty if it passed. */
+    public String failure() {
+        return result == null
+                ? appFailure
+                : result.verdicts().stream()
+                        .filter(verdict -> !verdict.passed())
+                        .map(verdict -> "%s is %s, expected %s"
+                                .formatted(verdict.metric(), verdict.actual(), verdict.expected()))
+                        .collect(Collectors.joining("; "));
+    }
+}

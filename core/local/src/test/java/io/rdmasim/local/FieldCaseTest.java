@@ -1,0 +1,58 @@
+package io.rdmasim.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmasim.analysis.Expectation;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FieldCaseTest {
+    /** A fault is the root only where the report begins with one. */
+    @ParameterizedTest
+    @CsvSource({
+        "power-loss-stale,      fault,          stale-connection, answered REJ 10",
+        "listener-late,         fault,          no-listener,      failed in step",
+        "fan-in-backlog,        backlog-full,   cm.timeout,       its backlog was full",
+        "path-query-storm,      sa-overloaded,  rdma_cm.error,    ROUTE_ERROR with status -110",
+        "flap-outlasts-retries, fault,          link-down,        'status 12, RETRY_EXC_ERR'",
+        "rnr-timer-cliff,       rnr-timer,      rc.stall,         min_rnr_timer 0 means 655 ms",
+        "mtu-mismatch,          mtu-mismatch,   refused,          REM_INV_REQ_ERR",
+        "wrong-pkey,            wrong-pkey,     dropped,          bad_pkey",
+        "wrong-gid-index,       unroutable-gid, dropped,          not_routable",
+        "srq-drained,           srq-drained,    connection.failed, on its shared queue"
+    })
+    void eachFailsForItsReasonAndItsRemedyWorks(String name, String root, String mechanism, String words) {
+        ScenarioFile file = Shipped.load("field/" + name);
+        Explainer explainer = new Explainer(file.scenario().topology());
+        assertThat(Shipped.run(file, explainer).verdicts()).isNotEmpty().allMatch(Expectation.Verdict::passed);
+        Explanation explanation = explainer.explain(node -> true);
+        assertThat(explanation.groups()).singleElement().satisfies(group -> {
+            assertThat(group.root().kind()).isEqualTo(root);
+            assertThat(group.mechanisms()).contains(mechanism);
+            assertThat(group.remedies()).isNotEmpty();
+        });
+        assertThat(RootCauseTest.report(explanation)).contains(words);
+        assertThat(Shipped.result("field/" + name + "-fixed").verdicts())
+                .isNotEmpty()
+                .allMatch(Expectation.Verdict::passed);
+    }
+
+    @Test
+    void attemptsWithJitterAreNotCalledInStep() {
+        assertThat(RootCauseTest.report(Shipped.explain(Shipped.load("field/listener-late-fixed"))))
+                .contains("nobody listened")
+                .doesNotContain("in step");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"rxe-unknown-wr-id, ring-layout-mismatch", "rstream-stale, qpn-reused", "ipoib-rnr-loop, srq-starved"})
+    void anIncidentIsTracedToItsDefect(String name, String root) {
+        assertThat(Shipped.explain(Shipped.load("incidents/" + name)).groups())
+                .extracting(group -> group.root().kind())
+                .contains(root);
+    }
+}

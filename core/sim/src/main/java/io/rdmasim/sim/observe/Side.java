@@ -1,0 +1,37 @@
+package io.rdmasim.sim.observe;
+
+import java.util.List;
+
+/**
+ * One side of a connection, as far as the layer that reports it knows; the rest is 0. These are the keys by which events
+ * of different nodes and layers are joined.
+ *
+ * @param peer an {@link Address}
+ * @param since when the id or the queue pair was made
+ * @param heard when it last heard from the peer, or began to wait for it
+ */
+public record Side(long peer, int localId, int remoteId, int qpn, int peerQpn, long since, long heard) {
+    public static final Side UNKNOWN = new Side(Address.NONE, 0, 0, 0, 0, 0, 0);
+
+    static final List<EventType.Field> FIELDS = List.of(
+            EventType.Field.address("peer"),
+            EventType.Field.number("local_id"),
+            EventType.Field.number("remote_id"),
+            EventType.Field.number("qpn"),
+            EventType.Field.number("peer_qpn"),
+            EventType.Field.time("since"),
+            EventType.Field.time("heard"));
+
+    long value(String field) {
+        return switch (field) {
+            case "peer" -> peer;
+            case "local_id" -> Integer.toUnsignedLong(localId);
+            case "remote_id" -> Integer.toUnsignedLong(remoteId);
+            case "qpn" -> qpn;
+            case "peer_qpn" -> peerQpn;
+            case "since" -> since;
+            case "heard" -> heard;
+            default -> throw new IllegalArgumentException("a side has no " + field);
+        };
+    }
+}

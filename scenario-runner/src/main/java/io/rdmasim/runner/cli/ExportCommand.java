@@ -1,0 +1,87 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.bus.ExportFile;
+import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.bus.Transcript;
+import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.local.replay.Replay;
+import io.rdmasim.sim.observe.Detail;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "export", description = "Write a run as one file, with all its packets.", sortOptions = false)
+final class ExportCommand implements Callable<Integer> {
+    @Mixin
+    private RunArgument source;
+
+    @Parameters(
+            paramLabel = "FILE",
+            index = "1",
+            arity = "0..1",
+            description = "The file to write (default RUN_ID.rdmasim).")
+    private @Nullable Path named;
+
+    @Option(names = "--out", paramLabel = "FILE", description = "The same.")
+    private @Nullable Path out;
+
+    @Mixin
+    private ClasspathOption classpath;
+
+    @Override
+    public Integer call() throws IOException {
+        Arguments.refuseIf(named != null && out != null, "--out", "the file is named twice");
+        try (RunArgument argument = source) {
+            StoredRun run = argument.open();
+            Path file = Arguments.prepared(out != null ? out : named != null ? named : Path.of(run.id() + ".rdmasim"));
+            Arguments.refuseIf(Files.exists(file), file.toString(), "exists already");
+            if (run instanceof RecordedRun recorded) {
+                ExportFile.write(recorded, file);
+            } else if (!transcribe(run, file)) {
+                return ExitStatus.FAILED;
+            }
+            System.out.printf(
+                    Locale.ROOT,
+                    "%s: %s, %,d bytes%s%n",
+                    file,
+                    run.id(),
+                    Files.size(file),
+                    run.ending().isPresent() ? "" : "; the run is not finished");
+            return ExitStatus.OK;
+        }
+    }
+
+    /** A folder has no packets, so the run is executed again for them. Returns whether it came out the same. */
+    private boolean transcribe(StoredRun run, Path file) throws IOException {
+        ScenarioFile scenario = RunArgument.executable(run, classpath);
+        Arguments.refuseIf(
+                run.ending().isEmpty(),
+                run.id(),
+                "the run did not finish, so its folder cannot be exported; it can be passed on as it is");
+        try (Transcript transcript = new Transcript(file, run.id(), scenario);
+                Replay replay = new Replay(run, scenario, new Replay.Plan(new BitSet(), Detail.notableOnly(), null));
+                RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
+                Timeline events = run.events()) {
+            replay.tap(transcript::sent);
+            String divergence = replay.runUntil(Time.NEVER, progress).divergence();
+            if (divergence != null) {
+                System.out.println("DIVERGED: " + divergence);
+                return false;
+            }
+            transcript.finish(events, replay.tally());
+            return true;
+        }
+    }
+}

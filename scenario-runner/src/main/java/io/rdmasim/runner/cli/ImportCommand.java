@@ -1,0 +1,32 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.ExportFile;
+import io.rdmasim.bus.RecordedRun;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "import", description = "Load an exported run into a broker.", sortOptions = false)
+final class ImportCommand implements Runnable {
+    @Parameters(paramLabel = "FILE", description = "As 'export' wrote it.")
+    private Path file;
+
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", required = true, description = "The broker.")
+    private String kafka = "";
+
+    @Option(names = "--id", paramLabel = "RUN_ID", description = "Under this id in place of its own.")
+    private @Nullable String id;
+
+    @Override
+    public void run() {
+        try (RecordedRun run = ExportFile.open(file);
+                Bus bus = new Bus(kafka)) {
+            String chosen = id == null ? run.id() : id;
+            ExportFile.load(run, bus, chosen);
+            System.out.println(chosen);
+        }
+    }
+}

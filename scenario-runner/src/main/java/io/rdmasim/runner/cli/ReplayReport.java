@@ -1,0 +1,97 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.local.replay.Replay;
+import io.rdmasim.local.replay.WhatIf;
+import io.rdmasim.local.search.Trial;
+import io.rdmasim.sim.observe.Table;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What a replay prints. */
+record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verdict verdict, PrintWriter out) {
+    void state(int node) {
+        out.printf("%s at %s s%n", name(node), EventText.seconds(verdict.until()));
+        for (Table table : replay.inspect(node)) {
+            out.printf("%n%s: %s%n", table.title(), table.rows().size());
+            if (!table.rows().isEmpty()) {
+                Columns.of(Stream.concat(Stream.<List<?>>of(table.columns()), table.rows().stream())
+                                .toList())
+                        .forEach(line -> out.println("  " + line));
+            }
+        }
+        out.println();
+    }
+
+    /** Returns whether all is well. */
+    boolean conclude(Replay.Plan plan) {
+        String until = Units.formatTime(verdict.until());
+        if (replay.isWhole()) {
+            out.println("replayed the whole fabric to " + until);
+        } else {
+            String first = name(plan.nodes().nextSetBit(0));
+            out.printf(
+                    Locale.ROOT,
+                    "replayed %s to %s: %,d packets in, %,d out%n",
+                    replay.size() == 1 ? first + " alone" : first + " with " + (replay.size() - 1) + " other nodes",
+                    until,
+                    verdict.received(),
+                    verdict.verified());
+        }
+        if (verdict.divergence() != null) {
+            out.println("DIVERGED: " + verdict.divergence());
+            return false;
+        }
+        WhatIf whatIf = plan.whatIf();
+        if (whatIf == null || whatIf.from() > 0) {
+            out.printf(
+                    Locale.ROOT,
+                    "verified: all %,d %s%s match the record%s%n",
+                    verdict.verified(),
+                    run.traffic().isPresent() ? "packets" : "events",
+                    whatIf == null ? "" : " before " + Units.formatTime(Math.min(verdict.until(), whatIf.from())),
+                    verdict.digestChecked() ? ", and so does the digest" : "");
+        }
+        return whatIf == null || compare();
+    }
+
+    private boolean compare() {
+        if (replay.untuned() > 0) {
+            Rdmasim.warn(replay.untuned() + " running processes keep their settings until they are restarted");
+        }
+        if (verdict.until() < file.scenario().duration()) {
+            return true;
+        }
+        RunResult result = RunResult.of(file.scenario(), file.expectations(), replay.tally());
+        Map<String, Number> recorded =
+                run.ending().map(StoredRun.Ending::metrics).orElse(Map.of());
+        List<List<?>> rows = new ArrayList<>(List.of(List.of("metric", "recorded", "what if")));
+        Stream.concat(recorded.keySet().stream(), result.metrics().keySet().stream())
+                .distinct()
+                .sorted()
+                .forEach(metric -> {
+                    double before = recorded.getOrDefault(metric, 0).doubleValue();
+                    double after = result.metrics().getOrDefault(metric, 0).doubleValue();
+                    if (before != after) {
+                        rows.add(List.of(metric, recorded.isEmpty() ? "-" : Figures.of(before), Figures.of(after)));
+                    }
+                });
+        (rows.size() == 1 ? List.of("no metric changes") : Columns.of(rows)).forEach(out::println);
+        if (!result.passed()) {
+            out.println("FAILED: " + new Trial(result, "").failure());
+        }
+        return result.passed();
+    }
+
+    private String name(int node) {
+        return file.scenario().topology().node(node).name();
+    }
+}

@@ -1,0 +1,73 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.ExportFile;
+import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.FolderRun;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a stored run. */
+final class RunArgument implements AutoCloseable {
+    @Parameters(
+            paramLabel = "RUN",
+            index = "0",
+            description = "A run's folder, an exported file, or with --kafka a run's id.")
+    private String run;
+
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "The broker that holds the run.")
+    private @Nullable String kafka;
+
+    private @Nullable Bus bus;
+    private @Nullable StoredRun opened;
+
+    /** A file that is no export. */
+    Optional<Path> otherFile() {
+        return kafka != null
+                ? Optional.empty()
+                : Optional.of(path()).filter(file -> Files.isRegularFile(file) && !ExportFile.looksLikeOne(file));
+    }
+
+    StoredRun open() {
+        if (kafka != null) {
+            bus = new Bus(kafka);
+            opened = RecordedRun.open(bus, run);
+        } else if (Files.exists(path())) {
+            opened = Files.isDirectory(path()) ? new FolderRun(path()) : ExportFile.open(path());
+        } else {
+            throw new BadInputException(run, "no such file or folder; a run on a broker needs --kafka HOST:PORT");
+        }
+        return opened;
+    }
+
+    /** Refuses a run that this release cannot repeat. */
+    static ScenarioFile executable(StoredRun stored, ClasspathOption classpath) {
+        stored.obstacle().ifPresent(obstacle -> {
+            throw new InfrastructureException(
+                    obstacle + ", so it cannot be executed again; 'events' and 'explain' still read it");
+        });
+        return stored.executable(classpath::open);
+    }
+
+    @Override
+    public void close() {
+        if (opened != null) {
+            opened.close();
+        }
+        if (bus != null) {
+            bus.close();
+        }
+    }
+
+    private Path path() {
+        return Arguments.setting("RUN", run).parse(Path::of);
+    }
+}

@@ -1,0 +1,126 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.bus.RunTopics;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Json;
+import io.rdmasim.formats.run.FolderRun;
+import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.run.StoredRun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "runs",
+        description = "List the runs on a broker or in a folder, or delete runs from a broker.",
+        sortOptions = false)
+final class RunsCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "DIR", arity = "0..1", description = "A folder of runs (default runs).")
+    private @Nullable Path folder;
+
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "The broker.")
+    private @Nullable String kafka;
+
+    @Option(names = "--delete", paramLabel = "RUN_ID", description = "Delete this run's topics.")
+    private List<String> doomed = new ArrayList<>();
+
+    @Option(names = "--force", description = "Delete it even if it has not ended.")
+    private boolean force;
+
+    @Option(names = "--json", description = "As JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws IOException {
+        Arguments.refuseIf(kafka != null && folder != null, "--kafka", "cannot go with a folder");
+        Arguments.refuseIf(
+                kafka == null && !doomed.isEmpty(),
+                "--delete",
+                "needs --kafka; a run's folder is deleted like any other");
+        if (kafka == null) {
+            print(inFolder(folder == null ? Path.of("runs") : folder));
+            return ExitStatus.OK;
+        }
+        try (Bus bus = new Bus(kafka)) {
+            if (doomed.isEmpty()) {
+                print(RunTopics.runIds(bus).stream()
+                        .map(id -> onBroker(bus, id))
+                        .toList());
+            }
+            List<RunTopics> runs = doomed.stream()
+                    .distinct()
+                    .map(id -> RunTopics.existing(bus, id))
+                    .toList();
+            for (RunTopics run : runs) {
+                Arguments.refuseIf(
+                        !force && onBroker(bus, run.runId()).get(1).equals("running"),
+                        run.runId(),
+                        "the run has not ended; --force deletes it all the same");
+            }
+            runs.forEach(run -> run.delete(bus));
+        }
+        return ExitStatus.OK;
+    }
+
+    /** One that cannot be read is listed too, so that it can be deleted. */
+    private static List<String> onBroker(Bus bus, String id) {
+        try (RecordedRun run = RecordedRun.open(bus, id)) {
+            return List.of(
+                    id,
+                    run.state(),
+                    String.valueOf(run.file().scenario().seed()),
+                    run.ending().map(StoredRun.Ending::digest).orElse("-"));
+        } catch (InfrastructureException | BadInputException e) {
+            Rdmasim.warn(String.valueOf(e.getMessage()));
+            return List.of(id, "unreadable", "-", "-");
+        }
+    }
+
+    private List<List<String>> inFolder(Path parent) {
+        if (folder == null && !Files.exists(parent)) {
+            return List.of();
+        }
+        try (Stream<Path> runs = Files.list(parent)) {
+            return runs.filter(run -> Files.exists(run.resolve(RunFolder.EVENTS_FILE)))
+                    .sorted()
+                    .map(run -> FolderRun.summaryIn(run)
+                            .map(summary -> List.of(
+                                    run.toString(),
+                                    "finished",
+                                    summary.path("seed").asText(),
+                                    summary.path("digest").asText()))
+                            .orElse(List.of(run.toString(), "unfinished", "-", "-")))
+                    .toList();
+        } catch (IOException e) {
+            throw BadInputException.of(parent, e);
+        }
+    }
+
+    private void print(List<List<String>> runs) throws IOException {
+        List<String> columns = List.of("run_id", "state", "seed", "digest");
+        if (json) {
+            System.out.println(Json.pretty(runs.stream()
+                    .map(run -> IntStream.range(0, columns.size())
+                            .boxed()
+                            .collect(Collectors.toMap(columns::get, run::get, (one, other) -> one, LinkedHashMap::new)))
+                    .toList()));
+        } else {
+            Columns.of(Stream.concat(Stream.of(columns), runs.stream()).toList())
+                    .forEach(System.out::println);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.analysis.Metrics;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.scenario.Cuts;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.local.search.Goal;
+import io.rdmasim.local.search.Shrinker;
+import io.rdmasim.local.search.Trial;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "shrink",
+        description = "Print the smallest scenario that still fails in the same way.",
+        sortOptions = false)
+final class ShrinkCommand implements Callable<Integer> {
+    @Mixin
+    private ScenarioOptions scenario;
+
+    @Option(
+            names = "--metric",
+            paramLabel = "NAME",
+            description = "Keep this above 0, as in wc.RETRY_EXC_ERR, whatever else fails.")
+    private @Nullable String metric;
+
+    @Option(names = "--out", paramLabel = "FILE", description = "Write it here, and any file that it needs beside it.")
+    private @Nullable Path out;
+
+    @Override
+    public Integer call() throws IOException {
+        ScenarioFile file = scenario.load();
+        Arguments.requireOwnManager(file);
+        Arguments.refuseIf(out != null && Files.exists(out), "--out", out + " exists already");
+        Goal goal = goalOf(file);
+        System.err.println("shrinking " + size(file) + ", for as long as " + goal);
+        ProgressLine progress = new ProgressLine();
+        ScenarioFile least = Shrinker.shrink(file, goal, smaller -> progress.show(() -> size(smaller)));
+        progress.clear();
+        System.err.println("left: " + size(least));
+        String text = "# In this scenario " + goal + ".\n" + least.text().yaml();
+        if (out == null) {
+            try (PrintWriter standard = Arguments.standardOutput()) {
+                standard.print(text);
+            }
+        } else {
+            try (Writer writer = Arguments.text(out)) {
+                writer.write(text);
+            }
+        }
+        keep(least.text().topology(), ScenarioText.TOPOLOGY_FILE);
+        keep(least.text().tables(), ScenarioText.TABLES_FILE);
+        return ExitStatus.OK;
+    }
+
+    private Goal goalOf(ScenarioFile file) {
+        String place = scenario.file().toString();
+        if (metric == null) {
+            return Goal.of(file, Trial.of(file))
+                    .orElseThrow(() -> new BadInputException(
+                            place,
+                            "with seed %s the run has no finding and exceeds no limit, so there is nothing to keep; name a --metric"
+                                    .formatted(file.scenario().seed())));
+        }
+        Set<String> known = Metrics.names(file.scenario());
+        Arguments.refuseIf(
+                !known.contains(metric),
+                "--metric",
+                "there is no metric '" + metric + "'" + Spelling.hint(metric, known));
+        Goal goal = new Goal(List.of(Goal.none(metric)), false);
+        Arguments.refuseIf(
+                !goal.isMetBy(Trial.of(file)),
+                place,
+                "with seed %s %s is 0".formatted(file.scenario().seed(), metric));
+        return goal;
+    }
+
+    private void keep(@Nullable String text, String name) throws IOException {
+        Path file = out == null ? null : out.resolveSibling(name);
+        if (text != null && file != null && !Files.exists(file)) {
+            Files.writeString(file, text);
+        } else if (text != null && (file == null || !Files.readString(file).equals(text))) {
+            Rdmasim.warn("put the original's file beside it, as " + name);
+        }
+    }
+
+    private static String size(ScenarioFile file) {
+        return "%s hosts, %s of them in use; %s faults; %s"
+                .formatted(
+                        file.scenario().topology().hosts().size(),
+                        new Cuts(file).hosts().size(),
+                        file.scenario().faults().size(),
+                        Units.formatTime(file.scenario().duration()));
+    }
+}

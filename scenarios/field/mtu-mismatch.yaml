@@ -1,0 +1,10 @@
+# Two queue pairs are joined by hand, and never tell each other their MTUs.
+# After kvcache-ai/Mooncake#3868.
+version: 1
+duration: 2s
+fabric: {topology: "star:3"}
+apps:
+  - {app: send-bw, hosts: h2, to: h1, connect: manual, qp: {mtu: 4096, server_mtu: 1024}}
+expect:
+  wc.REM_INV_REQ_ERR: "> 0"
+  apps.send-bw.verified_bytes: 0
