@@ -16,9 +16,12 @@ x-service: &service
     RDMASIM_CLASSPATH: /work/apps/*
     # Inside the container only: the ports are published on 127.0.0.1.
     QUARKUS_HTTP_HOST: 0.0.0.0
+    RDMASIM_ALLOW_OPEN: "true"
+    RDMASIM_TOKEN: ${RDMASIM_TOKEN:-}
+    RDMASIM_SCENARIOS: /work/scenarios
     QUARKUS_HTTP_PORT: "8080"
-  # Jars with your own apps. They are read at the start of each run.
-  volumes: ["./apps:/work/apps:ro"]
+  # Jars with your own apps, which are read at the start of each run, and the scenarios that the page offers.
+  volumes: ["./apps:/work/apps:ro", "./scenarios:/work/scenarios:ro"]
   # Any free port, so that a service can be scaled. `docker compose ps` shows which.
   ports: ["127.0.0.1::8080"]
   depends_on:
@@ -89,6 +92,27 @@ services:
       - ./apps:/work/apps:ro
       - ./scenarios:/work/scenarios:ro
       - ./runs:/work/runs
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [monitoring]
+    volumes: ["./deploy/monitoring/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+    ports: ["127.0.0.1:9090:9090"]
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    profiles: [monitoring]
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/rdmasim.json
+    volumes:
+      - ./deploy/monitoring/datasource.yml:/etc/grafana/provisioning/datasources/rdmasim.yml:ro
+      - ./deploy/monitoring/dashboards.yml:/etc/grafana/provisioning/dashboards/rdmasim.yml:ro
+      - ./deploy/monitoring/rdmasim.json:/etc/grafana/dashboards/rdmasim.json:ro
+    ports: ["127.0.0.1:3000:3000"]
+    depends_on: [prometheus]
 
 volumes:
   kafka-log:

@@ -25,6 +25,7 @@
     <module>core/local</module>
     <module>cluster/bus</module>
     <module>cluster/broker</module>
+    <module>cluster/http</module>
     <module>cluster/service-common</module>
     <module>node-service</module>
     <module>switch-service</module>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>rdmasim-scenario-runner</artifactId>
-  <description>The command line and the REST API.</description>
+  <description>The command line, the REST API and the web page.</description>
 
   <dependencies>
     <dependency>
@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-bus</artifactId>
+      <artifactId>rdmasim-http</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -33,24 +33,9 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest-jackson</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-health</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-openapi</artifactId>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
     </dependency>
   </dependencies>
 

@@ -10,33 +10,13 @@
   </parent>
 
   <artifactId>rdmasim-service-common</artifactId>
-  <description>What the services share: taking shards, health and metrics.</description>
+  <description>What the services share: taking shards, showing them, health and metrics.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-bus</artifactId>
+      <artifactId>rdmasim-http</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-rest-jackson</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-health</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-smallrye-openapi</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -8,10 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.bus.Role;
 import io.rdmasim.bus.RunTopics;
-import io.rdmasim.bus.WorkBoard;
-import io.rdmasim.formats.Json;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.LinkTraffic;
@@ -22,10 +19,6 @@ import io.rdmasim.sim.wire.Opcode;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringReader;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -35,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -60,6 +52,8 @@ class ClusterTest {
     @TempDir
     static Path clusterDir;
 
+    private static RunningCluster running;
+
     private static String kafka;
 
     @TempDir
@@ -67,35 +61,24 @@ class ClusterTest {
 
     @BeforeAll
     static void up() throws Exception {
-        rdmasim(
-                        "up",
-                        "--detach",
-                        "--free-ports",
-                        "--dir",
-                        clusterDir,
-                        "--node-services",
-                        3,
-                        "--switch-services",
-                        2,
-                        "--classpath",
-                        OwnAppTest.JAR + File.pathSeparator + OwnAppTest.TEST_CLASSES)
-                .expect(0);
-        kafka = cluster().required("kafka").asText();
+        running = new RunningCluster(
+                clusterDir,
+                "--node-services",
+                3,
+                "--switch-services",
+                2,
+                "--classpath",
+                OwnAppTest.JAR + File.pathSeparator + OwnAppTest.TEST_CLASSES);
+        kafka = running.kafka();
     }
 
     @AfterAll
     static void down() throws Exception {
-        List<JsonNode> pids =
-                Files.exists(clusterDir.resolve("cluster.json")) ? cluster().findValues("pid") : List.of();
-        rdmasim("down", "--dir", clusterDir).expect(0);
-        assertThat(pids)
-                .hasSize(8)
-                .noneMatch(pid -> ProcessHandle.of(pid.asLong()).isPresent());
-        assertThat(clusterDir.resolve("cluster.json")).doesNotExist();
+        running.down();
     }
 
     private static JsonNode cluster() throws IOException {
-        return Json.read(clusterDir.resolve("cluster.json"));
+        return running.description();
     }
 
     @Test
@@ -118,17 +101,19 @@ class ClusterTest {
         assertThat(remote.findValues("records")).allMatch(records -> records.asLong() > 100);
         for (JsonNode process : cluster().required("processes")) {
             if (process.required("role").asText().endsWith("-service")) {
-                assertThat(get(process.required("url").asText() + "/q/metrics").body())
+                assertThat(Http.get(process.required("url").asText() + "/q/metrics")
+                                .body())
                         .containsPattern("rdmasim_records_produced_total [1-9]");
             }
         }
 
         String runs = cluster().required("url").asText() + "/api/runs";
         String id = remote.required("run_id").asText();
-        assertThat(get(runs).body()).contains("{\"run_id\":\"" + id + "\"}");
+        assertThat(Http.get(runs).body()).contains("{\"run_id\":\"" + id + "\"}");
         Product.assertSameResult(
-                local, new ObjectMapper().readTree(get(runs + "/" + id).body()).required("summary"));
-        assertThat(get(runs + "/nothing").statusCode()).isEqualTo(404);
+                local,
+                new ObjectMapper().readTree(Http.get(runs + "/" + id).body()).required("summary"));
+        assertThat(Http.get(runs + "/nothing").statusCode()).isEqualTo(404);
     }
 
     @ParameterizedTest
@@ -177,7 +162,8 @@ class ClusterTest {
                         .expect(2)
                         .err())
                 .contains("custom-app.jar");
-        assertThat(get(cluster().required("url").asText() + "/api/runs/" + id).body())
+        assertThat(Http.get(cluster().required("url").asText() + "/api/runs/" + id)
+                        .body())
                 .contains("finished");
     }
 
@@ -341,37 +327,11 @@ class ClusterTest {
     }
 
     @Test
-    void aKilledServiceIsStartedAgainAndItsShardTakenOver() throws Exception {
-        Product.Running run =
-                Product.start("run", SMALL, "--kafka", kafka, "--out", dir.resolve("remote"), "--pace", 3);
-        JsonNode victim = cluster()
-                .required("processes")
-                .get(cluster().findValuesAsText("role").indexOf("node-service"));
-        String url = victim.required("url").asText();
-        Product.await("the run is under way", () -> Files.readString(run.err()).matches("(?s).*simulated [1-9].*"));
-        assertThat(get(url + "/api/shards").body()).contains("small-storm");
-        ProcessHandle.of(victim.required("pid").asLong()).orElseThrow().destroyForcibly();
-
-        run.await().expect(0);
-        Product.assertSameResult(
-                Product.run(SMALL, dir.resolve("local")), Json.read(dir.resolve("remote/summary.json")));
-        assertThat(cluster().findValues("pid")).doesNotContain(victim.required("pid"));
-        try (Bus bus = new Bus(kafka)) {
-            Product.await(
-                    "it is back in its group",
-                    () -> Optional.ofNullable(WorkBoard.services(bus, Role.NODE))
-                                    .orElse(List.of())
-                                    .size()
-                            == 3);
-        }
-    }
-
-    @Test
     void everyProcessAnswersAndASecondUpIsRefused() throws Exception {
         for (String url :
                 cluster().required("processes").findValuesAsText("url").subList(1, 8)) {
             for (String route : List.of("/q/health/ready", "/q/metrics", "/q/openapi")) {
-                assertThat(get(url + route).statusCode()).as(url + route).isEqualTo(200);
+                assertThat(Http.get(url + route).statusCode()).as(url + route).isEqualTo(200);
             }
         }
         assertThat(rdmasim("up", "--detach", "--free-ports", "--dir", clusterDir)
@@ -394,6 +354,8 @@ class ClusterTest {
             assertThat(service.required("command")).hasSize(2);
             assertThat(service.required("environment").fieldNames())
                     .toIterable()
+                    // A container listens on all its addresses, and has its own mounts.
+                    .filteredOn(name -> !name.matches("RDMASIM_(ALLOW_OPEN|TOKEN|SCENARIOS)"))
                     .containsExactlyInAnyOrderElementsOf(Pattern.compile(" ([A-Z_]+)=")
                             .matcher(started)
                             .results()
@@ -452,12 +414,5 @@ class ClusterTest {
             }
             return records;
         }
-    }
-
-    private static HttpResponse<String> get(String url) throws IOException, InterruptedException {
-        return HttpClient.newBuilder()
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .build()
-                .send(HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -13,7 +13,8 @@ final class ComposeFile {
         boolean plugin = Product.succeeds("docker", "compose", "version");
         Product.require(plugin || Product.succeeds("docker-compose", "version"), "needs Docker Compose");
         Stream<String> compose = plugin ? Stream.of("docker", "compose") : Stream.of("docker-compose");
-        Object[] command = Stream.concat(compose, Stream.of("--profile", "cli", "config", "--format", "json"))
+        Object[] command = Stream.concat(
+                        compose, Stream.of("--profile", "cli", "--profile", "monitoring", "config", "--format", "json"))
                 .toArray();
         return new ObjectMapper()
                 .readTree(Product.command(command).expect(0).out())

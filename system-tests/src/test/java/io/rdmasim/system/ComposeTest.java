@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.kafka.common.utils.AppInfoParser;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +15,14 @@ class ComposeTest {
         assertThat(services.fieldNames())
                 .toIterable()
                 .containsExactlyInAnyOrder(
-                        "kafka", "node-service", "switch-service", "sm-service", "scenario-runner", "cli");
+                        "kafka",
+                        "node-service",
+                        "switch-service",
+                        "sm-service",
+                        "scenario-runner",
+                        "cli",
+                        "prometheus",
+                        "grafana");
         assertThat(services.findValuesAsText("host_ip"))
                 .hasSameSizeAs(services.findValues("ports"))
                 .containsOnly("127.0.0.1");
@@ -22,6 +30,15 @@ class ComposeTest {
         assertThat(services.findValuesAsText("dockerfile"))
                 .hasSize(5)
                 .allMatch(file -> Files.exists(Product.CHECKOUT.resolve(file)));
+    }
+
+    @Test
+    void everyMountedFileExists() throws Exception {
+        assertThat(ComposeFile.services().findParents("source"))
+                .filteredOn(volume -> volume.required("type").asText().equals("bind"))
+                .hasSizeGreaterThan(10)
+                .allMatch(
+                        volume -> Files.exists(Path.of(volume.required("source").asText())));
     }
 
     @Test

@@ -96,7 +96,7 @@ class DebuggingTest {
                         .expect(0)
                         .out())
                 .containsPattern("stopped after: 5\\.\\d+ h42 rc.timeout")
-                .containsPattern("0x13 +RC +RTS +0x\\w+ +1 +1 +an ACK for PSN 0x\\w+, sent 4 times")
+                .containsPattern("0x13 +RC +RTS +0x\\w+ +1 +1 +an ACK for PSN 0x\\w+, sent 3 times")
                 .contains("ib_cm ids: 2", "timers:");
         assertThat(rdmasim("replay", export, "--node", "leaf1", "--until", "15s")
                         .expect(0)

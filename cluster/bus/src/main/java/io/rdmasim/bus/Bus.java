@@ -3,6 +3,7 @@ package io.rdmasim.bus;
 import io.rdmasim.formats.BadInputException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -10,6 +11,7 @@ import net.jpountz.util.Native;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -36,11 +38,17 @@ public final class Bus implements AutoCloseable {
         }
     }
 
+    private final BusSettings chosen;
     private final String address;
     private final Admin admin;
 
     /** Does not connect yet. */
     public Bus(String address) {
+        this(address, BusSettings.DEFAULT);
+    }
+
+    public Bus(String address, BusSettings chosen) {
+        this.chosen = chosen;
         if (!address.matches("[^\\s,]+:\\d{1,5}(,[^\\s,]+:\\d{1,5})*")) {
             throw new BadInputException("--kafka " + address, "expected HOST:PORT");
         }
@@ -57,6 +65,23 @@ public final class Bus implements AutoCloseable {
 
     public String address() {
         return address;
+    }
+
+    public RunTopics topicsOf(String runId) {
+        return new RunTopics(chosen.prefix(), runId);
+    }
+
+    /** The name of both a role's work topic and its consumer group. */
+    String boardOf(Role role) {
+        return chosen.prefix() + ".work." + role;
+    }
+
+    NewTopic newTopic(String name, int partitions) {
+        return new NewTopic(name, Optional.of(partitions), chosen.replicas());
+    }
+
+    String prefix() {
+        return chosen.prefix();
     }
 
     public Admin admin() {
@@ -103,7 +128,7 @@ public final class Bus implements AutoCloseable {
             return call.get();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
-                throw new InfrastructureException(
+                throw InfrastructureException.passing(
                         "the Kafka broker at " + address + " did not answer within " + PATIENCE.toSeconds() + " s");
             }
             throw new InfrastructureException("cannot " + action + " on the Kafka broker at " + address, e);
@@ -124,6 +149,7 @@ public final class Bus implements AutoCloseable {
 
     private Properties common() {
         Properties settings = new Properties();
+        settings.putAll(chosen.client());
         settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
         settings.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
         settings.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");

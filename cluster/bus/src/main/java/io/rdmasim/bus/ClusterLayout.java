@@ -78,7 +78,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
         }
     }
 
-    private static Role roleOf(NodeSpec node, Scenario scenario) {
+    static Role roleOf(NodeSpec node, Scenario scenario) {
         return node.isSwitch() ? Role.SWITCH : scenario.runsManager(node.id()) ? Role.SM : Role.NODE;
     }
 }

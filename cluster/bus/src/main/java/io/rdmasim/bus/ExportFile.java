@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -96,7 +97,7 @@ public final class ExportFile {
             throw new BadInputException(
                     bus.address(), "the broker already holds a run '" + runId + "'; give another with --id");
         }
-        RunTopics target = new RunTopics(runId);
+        RunTopics target = bus.topicsOf(runId);
         List<TopicPartition> from = run.topics().partitions(run.map().count());
         List<TopicPartition> to = target.partitions(run.map().count());
         target.create(bus, run.map().count());
@@ -219,7 +220,7 @@ public final class ExportFile {
         }
 
         @Override
-        public @Nullable ConsumerRecord<byte[], byte[]> poll() {
+        public @Nullable ConsumerRecord<byte[], byte[]> poll(Duration wait) {
             return nextStored();
         }
 

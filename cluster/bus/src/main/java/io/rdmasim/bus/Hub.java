@@ -1,14 +1,17 @@
 package io.rdmasim.bus;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.formats.yaml.Yaml;
+import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.Announcement;
 import io.rdmasim.proto.Grant;
+import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.sim.engine.Horizons;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,56 +22,71 @@ import java.util.stream.Stream;
  */
 final class Hub {
     static final int SHARD = 0;
-    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(500);
+
+    /** At each tick every shard gets a turn, so that watchers hear from it and commands do not wait through idle time. */
+    private static final int TICKS = 100;
+
+    private static final int PACED_TICKS_PER_SECOND = 4;
 
     private final ShardSession session;
-    private final Pacer pacer;
+    private final Steering steering;
     private final Horizons horizons;
-    private final long end;
+
     /** By shard: its own next event as it last reported it, and the first arrival that other spokes have sent it since. */
     private final long[] reported;
 
     private final long[] announced;
-    private final List<List<Integer>> senders;
-    private long round;
 
-    Hub(ShardSession session, Pacer pacer) {
+    /** By shard: what its next grant is to tell it. */
+    private final List<Grant.Builder> news;
+
+    private long end;
+    private long round;
+    private long tickInterval;
+    private long nextTick;
+
+    /** No shard has been let run beyond this. */
+    private long granted;
+
+    Hub(ShardSession session, double pace) {
         this.session = session;
-        this.pacer = pacer;
+        steering = new Steering(session, pace);
         horizons = session.map.horizons(session.scenario.fabric());
         end = session.scenario.duration();
         // Until a shard has reported, it may have something due at time 0.
         reported = new long[session.map.count()];
         announced = new long[reported.length];
         Arrays.fill(announced, Time.NEVER);
-        senders = Stream.<List<Integer>>generate(ArrayList::new)
-                .limit(reported.length)
-                .toList();
+        news = Stream.generate(Grant::newBuilder).limit(reported.length).toList();
+        setTicks(pace);
     }
 
     void run() {
-        Deadline nextProgress = new Deadline(PROGRESS_INTERVAL);
         for (long now = 0; now < end; now = Arrays.stream(nextTimes()).min().orElseThrow()) {
-            keepPace(now);
-            session.run(round, horizon(SHARD, nextTimes()));
-            collectReports(grantTurns());
-            round++;
-            if (nextProgress.hasPassed()) {
-                session.reportProgress(now, round);
-                nextProgress = new Deadline(PROGRESS_INTERVAL);
+            steering.awaitTurn(now, round);
+            boolean tick = now >= nextTick;
+            nextTick = tick ? now + tickInterval : nextTick;
+            long horizon = horizon(SHARD, nextTimes());
+            granted = Math.max(granted, horizon);
+            session.run(round, horizon, tick);
+            int turns = grantTurns(tick);
+            collectReports(turns);
+            if (turns > 0) {
+                steering.release().forEach(this::obey);
             }
+            round++;
         }
-        keepPace(end);
+        steering.awaitTurn(end, round + 1);
         for (int spoke = 1; spoke < reported.length; spoke++) {
-            grant(spoke, end, true);
+            grant(spoke, news.get(spoke).setHorizon(end).setLast(true));
         }
-        session.reportProgress(end, round + 1);
-        session.finish(round);
+        steering.reportProgress();
+        session.finish(round, end);
     }
 
     private long[] nextTimes() {
         long[] next = new long[reported.length];
-        next[SHARD] = session.shard.nextTime();
+        next[SHARD] = Math.min(session.nextTime(), nextTick);
         for (int spoke = 1; spoke < next.length; spoke++) {
             next[spoke] = Math.min(reported[spoke], Math.min(announced[spoke], session.earliestFor(spoke)));
         }
@@ -80,36 +98,37 @@ final class Hub {
     }
 
     /** Returns how many shards were given a turn. */
-    private int grantTurns() {
+    private int grantTurns(boolean tick) {
         long[] next = nextTimes();
-        int granted = 0;
+        int turns = 0;
         for (int spoke = 1; spoke < next.length; spoke++) {
             long horizon = horizon(spoke, next);
-            if (next[spoke] < horizon) {
-                grant(spoke, horizon, false);
-                granted++;
+            if (tick || next[spoke] < horizon) {
+                grant(spoke, news.get(spoke).setHorizon(horizon).setTick(tick));
+                turns++;
             }
         }
-        return granted;
+        return turns;
     }
 
-    private void grant(int spoke, long horizon, boolean last) {
-        Grant grant = Grant.newBuilder()
-                .setHorizon(horizon)
-                .addAllSenders(senders.get(spoke).stream().sorted().toList())
-                .setLast(last)
-                .build();
-        session.send(spoke, round, RoundMessage.newBuilder().setGrant(grant));
-        senders.get(spoke).clear();
+    private void grant(int spoke, Grant.Builder grant) {
+        List<Integer> senders = grant.getSendersList().stream().sorted().toList();
+        granted = Math.max(granted, grant.getHorizon());
+        session.send(
+                spoke,
+                round,
+                RoundMessage.newBuilder()
+                        .setGrant(grant.clearSenders().addAllSenders(senders).build()));
+        grant.clear();
         announced[spoke] = Time.NEVER;
     }
 
     private void collectReports(int count) {
         for (int i = 0; i < count; i++) {
-            ShardSession.Received received = session.receive();
+            ShardSession.Received received = steering.nextReport();
             int spoke = received.key().getSource();
             if (received.key().getRound() != round) {
-                throw new IllegalStateException("shard %s reported round %s during round %s"
+                throw new InfrastructureException("the log is damaged: shard %s reported round %s during round %s"
                         .formatted(spoke, received.key().getRound(), round));
             }
             Report report = received.message().getReport();
@@ -117,15 +136,48 @@ final class Hub {
             reported[spoke] = report.getNextTime();
             for (Announcement sent : report.getSentList()) {
                 announced[sent.getShard()] = Math.min(announced[sent.getShard()], sent.getEarliestArrival());
-                senders.get(sent.getShard()).add(spoke);
+                news.get(sent.getShard()).addSenders(spoke);
             }
         }
     }
 
-    private void keepPace(long time) {
-        while (!pacer.waitFor(time).isZero()) {
-            session.checkRunning();
-            Deadline.pause();
+    /** A change takes effect at the first whole microsecond that no shard has reached. */
+    private void obey(LiveCommand command) {
+        long time = (granted / Time.MICROSECOND + 1) * Time.MICROSECOND;
+        Amendment.Builder amendment = Amendment.newBuilder().setCommandId(command.getId());
+        if (command.hasPace()) {
+            setTicks(command.getPace());
+        } else if (command.getStop() && time < end) {
+            end = time;
+            session.amend(round, amendment.setEnd(end));
+        } else if (command.hasFault()) {
+            try {
+                amendment.setFault(addFault(command.getFault(), time));
+            } catch (BadInputException e) {
+                amendment.setRefusal(String.valueOf(e.getMessage()));
+            }
+            session.amend(round, amendment);
         }
+    }
+
+    /** Returns it as the scenario is to have it. */
+    private String addFault(String yaml, long time) {
+        Setting fault = Yaml.parse(yaml, "fault");
+        long at = time + (fault.has("at") ? fault.get("at").time() : 0);
+        if (at >= end) {
+            throw new BadInputException("fault", "the run ends at " + Units.formatTime(end) + ", before this fault");
+        }
+        String timed = Yaml.write(fault.with("at", Units.formatTime(at)));
+        session.addFault(timed);
+        for (int spoke = 1; spoke < reported.length; spoke++) {
+            news.get(spoke).addFaults(timed);
+            reported[spoke] = Math.min(reported[spoke], at);
+        }
+        return timed;
+    }
+
+    private void setTicks(double pace) {
+        long paced = pace > 0 ? (long) (pace * Time.SECOND / PACED_TICKS_PER_SECOND) : Time.NEVER;
+        tickInterval = Math.max(Time.MICROSECOND, Math.min(paced, session.scenario.duration() / TICKS));
     }
 }

@@ -1,5 +1,8 @@
 package io.rdmasim.bus;
 
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
 /** The broker, a service or a record failed; the scenario is not at fault. The message is shown as it is. */
 public final class InfrastructureException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -10,6 +13,17 @@ public final class InfrastructureException extends RuntimeException {
 
     public InfrastructureException(String message, Throwable cause) {
         super(message + ": " + rootMessage(cause), cause);
+    }
+
+    /** One that may go away by itself, as when a broker restarts. */
+    static InfrastructureException passing(String message) {
+        InfrastructureException failure = new InfrastructureException(message);
+        failure.initCause(new org.apache.kafka.common.errors.TimeoutException());
+        return failure;
+    }
+
+    static boolean mayPass(@Nullable Throwable failure) {
+        return failure != null && (failure instanceof RetriableException || mayPass(failure.getCause()));
     }
 
     private static String rootMessage(Throwable failure) {

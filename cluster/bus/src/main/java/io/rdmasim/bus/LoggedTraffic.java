@@ -1,6 +1,5 @@
 package io.rdmasim.bus;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
@@ -20,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The packets in a run's inboxes.
  *
- * @param end the run's duration if it has finished, else {@link Time#NEVER}
+ * @param end the run's duration if it has finished, else how far it had come when its scenario was read
  */
-record LoggedTraffic(IntFunction<MessageReader> inboxes, ShardMap map, long end, Map<Integer, Long> digests)
+record LoggedTraffic(
+        IntFunction<MessageReader> inboxes, ShardMap map, boolean finished, long end, Map<Integer, Long> digests)
         implements RecordedTraffic {
     @Override
     public Inbox inbox(int shard, IntPredicate sources) {
@@ -32,17 +32,21 @@ record LoggedTraffic(IntFunction<MessageReader> inboxes, ShardMap map, long end,
     /** The hub holds back what it has for a shard until that one's turn, so it is on record only as far as they all are. */
     @Override
     public long extent(int shard) {
-        if (end != Time.NEVER) {
+        if (finished) {
             return end;
         }
         long[] reached = new long[map.count()];
         try (MessageReader reports = inboxes.apply(Hub.SHARD)) {
             for (MessageReader.Envelope next = reports.nextStored(); next != null; next = reports.nextStored()) {
-                reached[next.key().getSource()] =
-                        reports.parse(next, RoundMessage.parser()).getReport().getRanUntil();
+                if (next.key().getSource() != Remote.SOURCE) {
+                    reached[next.key().getSource()] = reports.parse(next, RoundMessage.parser())
+                            .getReport()
+                            .getRanUntil();
+                }
             }
         }
-        return shard == Hub.SHARD ? Arrays.stream(reached).skip(1).min().orElse(0) : reached[shard];
+        return Math.min(
+                end, shard == Hub.SHARD ? Arrays.stream(reached).skip(1).min().orElse(0) : reached[shard]);
     }
 
     private final class Reader implements Inbox {
@@ -63,6 +67,9 @@ record LoggedTraffic(IntFunction<MessageReader> inboxes, ShardMap map, long end,
                 if (envelope == null) {
                     requireWhole();
                     return null;
+                }
+                if (envelope.key().getSource() == Remote.SOURCE) {
+                    continue;
                 }
                 if (envelope.key().getSource() == Hub.SHARD || envelope.key().getDestination() == Hub.SHARD) {
                     last = envelope;
@@ -93,7 +100,7 @@ record LoggedTraffic(IntFunction<MessageReader> inboxes, ShardMap map, long end,
                     last == null ? RoundMessage.getDefaultInstance() : messages.parse(last, RoundMessage.parser());
             long reached = Math.max(
                     message.getGrant().getHorizon(), message.getReport().getRanUntil());
-            if (end != Time.NEVER && reached < end) {
+            if (finished && reached < end) {
                 throw new InfrastructureException(
                         "the run finished, but its packets topic ends at " + Units.formatTime(reached));
             }

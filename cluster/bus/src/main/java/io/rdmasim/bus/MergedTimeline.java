@@ -1,76 +1,100 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The shards' observations as one timeline. */
+/** The shards' observations as one timeline. It reads a shard only when that one is the furthest behind, so it holds little. */
 final class MergedTimeline implements Timeline {
     private static final class Part {
         final MessageReader reader;
         final ArrayDeque<Observation> batch = new ArrayDeque<>();
 
+        /** Nothing that is still to be read is earlier. */
+        long until;
+
         Part(MessageReader reader) {
             this.reader = reader;
         }
 
-        boolean hasMore() {
-            while (batch.isEmpty()) {
-                MessageReader.Envelope envelope = reader.nextStored();
-                if (envelope == null) {
-                    return false;
-                }
-                batch.addAll(ObservationCodec.decode(reader.parse(envelope, ObservationBatch.parser())));
-            }
-            return true;
+        long time() {
+            return batch.isEmpty() ? until : batch.element().time();
+        }
+
+        /** What has not been read yet may come first at its instant. */
+        int node() {
+            return batch.isEmpty() ? -1 : batch.element().node();
         }
     }
 
-    private final List<MessageReader> readers;
-    private final List<Part> unsorted = new ArrayList<>();
-    private final PriorityQueue<Part> earliest =
-            new PriorityQueue<>(Comparator.comparing(part -> part.batch.element(), Observation.TIMELINE));
+    private static final Comparator<Part> EARLIEST =
+            Comparator.comparingLong(Part::time).thenComparingInt(Part::node);
+
+    private final List<Part> parts;
 
     MergedTimeline(List<MessageReader> readers) {
-        this.readers = readers;
-        readers.forEach(reader -> unsorted.add(new Part(reader)));
+        parts = readers.stream().map(Part::new).toList();
     }
 
+    /** Null if the shard that is furthest behind is silent for this long, or all have ended. */
     @Nullable
-    Observation nextObservation() {
-        for (Part part : unsorted) {
-            if (part.hasMore()) {
-                earliest.add(part);
-            }
-        }
-        unsorted.clear();
-        Part first = earliest.poll();
-        if (first == null) {
-            return null;
-        }
-        unsorted.add(first);
-        return first.batch.remove();
+    Observation poll(Duration wait) {
+        return next(reader -> reader.poll(wait), false);
+    }
+
+    /** Null after the last one that is stored. */
+    @Nullable
+    Observation nextStored() {
+        return next(MessageReader::nextStored, true);
+    }
+
+    /** Every observation before this time has been given. {@link Time#NEVER} at the end. */
+    long reached() {
+        return Collections.min(parts, EARLIEST).time();
     }
 
     @Override
     public @Nullable Occurrence next() {
         Observation next;
         do {
-            next = nextObservation();
+            next = nextStored();
         } while (next instanceof Observation.Capture);
         return (Occurrence) next;
     }
 
     @Override
     public void close() {
-        readers.forEach(MessageReader::close);
+        parts.forEach(part -> part.reader.close());
+    }
+
+    private @Nullable Observation next(
+            Function<MessageReader, MessageReader.@Nullable Envelope> read, boolean silenceEnds) {
+        for (Part first = Collections.min(parts, EARLIEST);
+                first.time() != Time.NEVER;
+                first = Collections.min(parts, EARLIEST)) {
+            if (!first.batch.isEmpty()) {
+                return first.batch.remove();
+            }
+            MessageReader.Envelope envelope = read.apply(first.reader);
+            if (envelope == null && !silenceEnds) {
+                return null;
+            }
+            ObservationBatch batch = envelope == null
+                    ? ObservationBatch.newBuilder().setLast(true).build()
+                    : first.reader.parse(envelope, ObservationBatch.parser());
+            first.batch.addAll(ObservationCodec.decode(batch));
+            first.until = batch.getLast() ? Time.NEVER : batch.getUntil();
+        }
+        return null;
     }
 }

@@ -8,6 +8,7 @@ import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.sim.wire.Frame;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -35,11 +36,17 @@ final class MessageReader implements AutoCloseable {
     Envelope await(Runnable whileWaiting) {
         while (true) {
             whileWaiting.run();
-            Envelope envelope = assemble(records::poll);
+            Envelope envelope = poll(PartitionReader.POLL);
             if (envelope != null) {
                 return envelope;
             }
         }
+    }
+
+    /** Null if the partition is silent for this long. */
+    @Nullable
+    Envelope poll(Duration wait) {
+        return assemble(() -> records.poll(wait));
     }
 
     /** The next message of those that are already stored, or null. */
@@ -72,7 +79,8 @@ final class MessageReader implements AutoCloseable {
     private @Nullable Envelope assemble(Supplier<@Nullable ConsumerRecord<byte[], byte[]>> source) {
         for (ConsumerRecord<byte[], byte[]> record = source.get(); record != null; record = source.get()) {
             RecordKey key = key(record);
-            ByteString body = reassembler.add(key, UnsafeByteOperations.unsafeWrap(record.value()));
+            ByteString value = UnsafeByteOperations.unsafeWrap(record.value());
+            ByteString body = key.getSource() == Remote.SOURCE ? value : reassembler.add(key, value);
             if (body != null) {
                 return new Envelope(key, body);
             }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The records of one partition, from its start. */
 final class PartitionReader implements RecordSource {
-    private static final Duration POLL = Duration.ofMillis(200);
+    static final Duration POLL = Duration.ofMillis(200);
 
     private final TopicPartition partition;
     private final KafkaConsumer<byte[], byte[]> consumer;
@@ -28,10 +28,10 @@ final class PartitionReader implements RecordSource {
     }
 
     @Override
-    public @Nullable ConsumerRecord<byte[], byte[]> poll() {
+    public @Nullable ConsumerRecord<byte[], byte[]> poll(Duration wait) {
         try {
             if (!fetched.hasNext()) {
-                fetched = consumer.poll(POLL).records(partition).iterator();
+                fetched = consumer.poll(wait).records(partition).iterator();
             }
         } catch (OffsetOutOfRangeException e) {
             throw new InfrastructureException(
@@ -51,12 +51,12 @@ final class PartitionReader implements RecordSource {
         }
         Deadline deadline = new Deadline(Bus.PATIENCE);
         while (nextOffset < endOffset) {
-            ConsumerRecord<byte[], byte[]> record = poll();
+            ConsumerRecord<byte[], byte[]> record = poll(POLL);
             if (record != null) {
                 return record;
             }
             if (deadline.hasPassed()) {
-                throw new InfrastructureException(
+                throw InfrastructureException.passing(
                         "the broker stopped answering while " + partition + " was being read");
             }
         }

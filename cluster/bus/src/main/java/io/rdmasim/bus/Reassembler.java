@@ -4,12 +4,16 @@ import com.google.protobuf.ByteString;
 import io.rdmasim.proto.RecordKey;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.zip.CRC32C;
+import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a partition's records back into messages. It drops what a shard's earlier holder already wrote, and refuses a gap. */
+/** Turns a partition's records back into messages. It drops what a shard's earlier holder already wrote, and refuses a gap or a second version. */
 final class Reassembler {
     private static final class Channel {
-        long next;
+        /** Of each record so far. */
+        final IntArrayList checksums = new IntArrayList();
+
         ByteString parts = ByteString.EMPTY;
     }
 
@@ -24,14 +28,22 @@ final class Reassembler {
     @Nullable
     ByteString add(RecordKey key, ByteString value) {
         Channel channel = channels.computeIfAbsent(key.getSource(), unused -> new Channel());
-        if (key.getSequence() < channel.next) {
+        int next = channel.checksums.size();
+        CRC32C checksum = new CRC32C();
+        checksum.update(value.asReadOnlyByteBuffer());
+        if (key.getSequence() >= 0 && key.getSequence() < next) {
+            if (channel.checksums.getInt((int) key.getSequence()) != (int) checksum.getValue()) {
+                throw new InfrastructureException(
+                        "%s has two versions of record %s from shard %s, in round %s: one is damaged, or an app is not deterministic"
+                                .formatted(place, key.getSequence(), key.getSource(), key.getRound()));
+            }
             return null;
         }
-        if (key.getSequence() > channel.next) {
+        if (key.getSequence() != next) {
             throw new InfrastructureException("%s lacks record %s from shard %s, before round %s"
-                    .formatted(place, channel.next, key.getSource(), key.getRound()));
+                    .formatted(place, next, key.getSource(), key.getRound()));
         }
-        channel.next++;
+        channel.checksums.addInt((int) checksum.getValue());
         ByteString message = channel.parts.concat(value);
         channel.parts = key.getMoreParts() ? message : ByteString.EMPTY;
         return key.getMoreParts() ? null : message;

@@ -1,7 +1,6 @@
 package io.rdmasim.bus;
 
 import io.rdmasim.analysis.RunResult;
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.formats.run.FindingJson;
@@ -10,20 +9,19 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.TallyRecord;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** A run as its topics hold it at this moment, or as an export of them does. */
@@ -33,12 +31,19 @@ public final class RecordedRun implements StoredRun {
     private final Runnable release;
     private final RunSpec spec;
     private final RunDefinition definition;
+    private final Amendments amendments = new Amendments();
+    private final ScenarioFile file;
+
+    /** Up to this time the amendments that were read are all there are. */
+    private final long known;
+
     private final NavigableMap<Integer, Tally> tallies = new TreeMap<>();
 
     RecordedRun(Function<TopicPartition, RecordSource> log, RunTopics topics, Runnable release) {
         this.log = log;
         this.topics = topics;
         this.release = release;
+        known = status().simulated();
         try (MessageReader control = messages(topics.control())) {
             MessageReader.Envelope first = control.nextStored();
             if (first == null) {
@@ -47,9 +52,15 @@ public final class RecordedRun implements StoredRun {
             spec = control.parse(first, RunSpec.parser());
             definition = RunDefinition.toRead(spec);
             for (MessageReader.Envelope result = control.nextStored(); result != null; result = control.nextStored()) {
-                tallies.put(result.key().getSource(), TallyCodec.decode(control.parse(result, TallyRecord.parser())));
+                if (result.key().getDestination() == Amendments.DESTINATION) {
+                    amendments.add(control.parse(result, Amendment.parser()));
+                } else {
+                    tallies.put(
+                            result.key().getSource(), TallyCodec.decode(control.parse(result, TallyRecord.parser())));
+                }
             }
         }
+        file = amendments.applyTo(definition.file());
     }
 
     /** Closing it leaves the bus open. */
@@ -68,7 +79,7 @@ public final class RecordedRun implements StoredRun {
 
     @Override
     public ScenarioFile file() {
-        return definition.file();
+        return file;
     }
 
     @Override
@@ -78,7 +89,7 @@ public final class RecordedRun implements StoredRun {
 
     @Override
     public ScenarioFile executable(Supplier<AppClasses> classes) {
-        return RunDefinition.toExecute(spec, classes).file();
+        return amendments.applyTo(RunDefinition.toExecute(spec, classes).file());
     }
 
     public boolean isFinished() {
@@ -114,29 +125,14 @@ public final class RecordedRun implements StoredRun {
     }
 
     public RunStatus status() {
-        RunStatus status = new RunStatus();
         try (RecordSource notes = records(topics.status())) {
-            for (ConsumerRecord<byte[], byte[]> record = notes.nextStored();
-                    record != null;
-                    record = notes.nextStored()) {
-                status.add(record, notes);
-            }
+            return new RunStatus().catchUp(notes);
         }
-        return status;
     }
 
     @Override
     public Timeline events() {
         return timeline();
-    }
-
-    /** With the captured packets. */
-    public void observations(Consumer<Observation> taker) {
-        try (MergedTimeline timeline = timeline()) {
-            for (Observation next = timeline.nextObservation(); next != null; next = timeline.nextObservation()) {
-                taker.accept(next);
-            }
-        }
     }
 
     @Override
@@ -146,13 +142,23 @@ public final class RecordedRun implements StoredRun {
         return Optional.of(new LoggedTraffic(
                 shard -> messages(topics.inbox(shard)),
                 map(),
-                isFinished() ? file().scenario().duration() : Time.NEVER,
+                isFinished(),
+                isFinished() ? file.scenario().duration() : known,
                 digests));
     }
 
     @Override
     public void close() {
         release.run();
+    }
+
+    /** What it was asked to keep. */
+    public Detail detail() {
+        return definition.detail();
+    }
+
+    Amendments amendments() {
+        return amendments;
     }
 
     ShardMap map() {
@@ -167,7 +173,7 @@ public final class RecordedRun implements StoredRun {
         return log.apply(partition);
     }
 
-    private MergedTimeline timeline() {
+    MergedTimeline timeline() {
         return new MergedTimeline(IntStream.range(0, map().count())
                 .mapToObj(shard -> messages(topics.events(shard)))
                 .toList());

@@ -12,11 +12,6 @@ public enum Role {
         this.service = service;
     }
 
-    /** The name of both the role's work topic and its consumer group. */
-    String board() {
-        return "rdmasim.work." + service;
-    }
-
     @Override
     public String toString() {
         return service;

@@ -4,7 +4,6 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -12,15 +11,20 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 
 /** The three topics of a run. They keep everything until they are deleted. */
-public record RunTopics(String runId) {
-    private static final String PREFIX = "rdmasim.run.";
+public record RunTopics(String prefix, String runId) {
+    private static final String RUN = ".run.";
     private static final String CONTROL = ".control";
+
+    public RunTopics(String runId) {
+        this(BusSettings.DEFAULT.prefix(), runId);
+    }
 
     /** The runs that the broker holds, by id. */
     public static List<String> runIds(Bus bus) {
+        String start = bus.prefix() + RUN;
         return bus.topics().stream()
-                .filter(topic -> topic.startsWith(PREFIX) && topic.endsWith(CONTROL))
-                .map(topic -> topic.substring(PREFIX.length(), topic.length() - CONTROL.length()))
+                .filter(topic -> topic.startsWith(start) && topic.endsWith(CONTROL))
+                .map(topic -> topic.substring(start.length(), topic.length() - CONTROL.length()))
                 .sorted()
                 .toList();
     }
@@ -32,26 +36,26 @@ public record RunTopics(String runId) {
             throw new BadInputException(
                     bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, known));
         }
-        return new RunTopics(runId);
+        return bus.topicsOf(runId);
     }
 
     /** The packets and MADs that are sent to a shard, with the markers of the rounds. */
     public TopicPartition inbox(int shard) {
-        return new TopicPartition(PREFIX + runId + ".packets", shard);
+        return new TopicPartition(prefix + RUN + runId + ".packets", shard);
     }
 
     /** What a shard observed. */
     TopicPartition events(int shard) {
-        return new TopicPartition(PREFIX + runId + ".events", shard);
+        return new TopicPartition(prefix + RUN + runId + ".events", shard);
     }
 
     /** The run's specification, then each shard's result. */
     TopicPartition control() {
-        return new TopicPartition(PREFIX + runId + CONTROL, 0);
+        return new TopicPartition(prefix + RUN + runId + CONTROL, 0);
     }
 
     TopicPartition status() {
-        return new TopicPartition(PREFIX + runId + CONTROL, 1);
+        return new TopicPartition(prefix + RUN + runId + CONTROL, 1);
     }
 
     /** Every partition, the control topic's last: a reader takes the run to be there once its specification is. */
@@ -74,13 +78,14 @@ public record RunTopics(String runId) {
     public void create(Bus bus, int shards) {
         bus.await(
                 bus.admin()
-                        .createTopics(List.of(topic(inbox(0), shards), topic(events(0), shards), topic(control(), 2)))
+                        .createTopics(List.of(
+                                topic(bus, inbox(0), shards), topic(bus, events(0), shards), topic(bus, control(), 2)))
                         .all(),
                 "create the run's topics");
     }
 
-    private static NewTopic topic(TopicPartition sample, int partitions) {
-        return new NewTopic(sample.topic(), Optional.of(partitions), Optional.empty())
+    private static NewTopic topic(Bus bus, TopicPartition sample, int partitions) {
+        return bus.newTopic(sample.topic(), partitions)
                 .configs(Map.of(
                         TopicConfig.RETENTION_MS_CONFIG,
                         "-1",

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.proto.Assignment;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Simulation;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -16,8 +18,9 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -38,12 +41,11 @@ public final class ShardKeeper implements AutoCloseable {
     /** A shard that this service is running. */
     public record Holding(String runId, int shard) {}
 
-    private final String address;
+    private final Supplier<Bus> buses;
     private final Role role;
-    private final String service;
-    private final String classpath;
+    private final ShardWorker.Service service;
     private final Thread thread = new Thread(this::keep, "shard-keeper");
-    private final LongAdder records = new LongAdder();
+
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
     /** By held partition: what is posted there, and its worker once there is one. */
     private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> boards = new HashMap<>();
@@ -53,12 +55,11 @@ public final class ShardKeeper implements AutoCloseable {
     private volatile boolean member;
     private volatile boolean closed;
 
-    /** {@code service} names this process in a run's summary. {@code classpath} is read anew for each run that needs it. */
-    public ShardKeeper(String address, Role role, String service, String classpath) {
-        this.classpath = classpath;
-        this.address = address;
+    /** {@code name} stands for this process in a run's summary. {@code classpath} is read anew for each run that needs it. */
+    public ShardKeeper(Supplier<Bus> buses, Role role, String name, String classpath) {
+        this.buses = buses;
         this.role = role;
-        this.service = service;
+        service = new ShardWorker.Service(role, name, classpath, new ServiceCounters());
     }
 
     public void start() {
@@ -69,8 +70,21 @@ public final class ShardKeeper implements AutoCloseable {
         return member;
     }
 
-    public long recordsProduced() {
-        return records.sum();
+    public ServiceCounters counters() {
+        return service.counters();
+    }
+
+    /** What {@code look} gives for each shard of a run that is held here. It runs between two rounds. */
+    public <T> List<T> inspect(String runId, BiFunction<Simulation, Scenario, T> look) {
+        return running.stream()
+                .filter(worker -> worker.assignment().getRunId().equals(runId))
+                .flatMap(worker -> worker.inspect(look).stream())
+                .toList();
+    }
+
+    /** The requests that wait at the subnet administrators here. */
+    public long administratorQueue() {
+        return running.stream().mapToLong(ShardWorker::administratorQueue).sum();
     }
 
     public List<Holding> holdings() {
@@ -94,10 +108,10 @@ public final class ShardKeeper implements AutoCloseable {
 
     private void keep() {
         while (!closed) {
-            try (Bus bus = new Bus(address)) {
+            try (Bus bus = buses.get()) {
                 WorkBoard.create(bus, role);
                 follow(bus);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 LOG.warn("not attached to Kafka: {}", e.getMessage());
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             } finally {
@@ -109,14 +123,14 @@ public final class ShardKeeper implements AutoCloseable {
 
     private void follow(Bus bus) {
         Properties settings = new Properties();
-        settings.put(ConsumerConfig.GROUP_ID_CONFIG, role.board());
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, bus.boardOf(role));
         settings.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
         settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
         // Nothing is ever committed, so a partition is read from its start by whoever gets it.
         settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         try (KafkaConsumer<byte[], byte[]> consumer = bus.consumer(settings)) {
-            consumer.subscribe(List.of(role.board()), new ConsumerRebalanceListener() {
+            consumer.subscribe(List.of(bus.boardOf(role)), new ConsumerRebalanceListener() {
                 @Override
                 public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
                     partitions.forEach(partition -> boards.put(partition, new LinkedHashMap<>()));
@@ -162,7 +176,7 @@ public final class ShardKeeper implements AutoCloseable {
     }
 
     private ShardWorker startWorker(Bus bus, Assignment assignment, TopicPartition board) {
-        ShardWorker worker = new ShardWorker(bus, assignment, board, service, classpath, records::increment);
+        ShardWorker worker = new ShardWorker(bus, assignment, board, service);
         running.add(worker);
         Thread shardThread = new Thread(
                 () -> {

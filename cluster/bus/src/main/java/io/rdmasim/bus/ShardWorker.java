@@ -2,42 +2,55 @@ package io.rdmasim.bus;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.AppFailedException;
-import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.proto.Assignment;
+import io.rdmasim.proto.Holding;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.ShardDone;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Simulation;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one shard of one run from its first round. The log is its only state, so any service can take a shard over. */
 final class ShardWorker implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(ShardWorker.class);
+    private static final int MOST_DEATHS = 3;
+
+    /** Long enough to learn that the shard has moved meanwhile. */
+    private static final Duration BEFORE_RETRY = Duration.ofSeconds(3);
+
+    /** The process that it runs in. */
+    record Service(Role role, String name, String classpath, ServiceCounters counters) {}
 
     private final Bus bus;
     private final Assignment assignment;
+    private final int shard;
     private final RunTopics topics;
     private final TopicPartition board;
-    private final String service;
-    private final String classpath;
-    private final Runnable onRecord;
+    private final Service service;
+    private volatile @Nullable ShardSession session;
     private volatile boolean withdrawn;
 
-    ShardWorker(
-            Bus bus, Assignment assignment, TopicPartition board, String service, String classpath, Runnable onRecord) {
-        this.classpath = classpath;
+    ShardWorker(Bus bus, Assignment assignment, TopicPartition board, Service service) {
         this.bus = bus;
         this.assignment = assignment;
         this.board = board;
         this.service = service;
-        this.onRecord = onRecord;
-        topics = new RunTopics(assignment.getRunId());
+        shard = assignment.getShard();
+        topics = bus.topicsOf(assignment.getRunId());
     }
 
     Assignment assignment() {
@@ -48,90 +61,147 @@ final class ShardWorker implements Runnable {
         withdrawn = true;
     }
 
+    <T> Optional<T> inspect(BiFunction<Simulation, Scenario, T> look) {
+        return Optional.ofNullable(session).map(running -> running.inspect(look));
+    }
+
+    long administratorQueue() {
+        return Optional.ofNullable(session)
+                .map(running -> running.gauge.administratorQueue())
+                .orElse(0L);
+    }
+
+    /** It starts over for as long as the broker is what fails. */
     @Override
     public void run() {
-        int shard = assignment.getShard();
-        LOG.info("taking shard {} of run {}", shard, topics.runId());
-        try (Publisher publisher = new Publisher(bus, shard, onRecord)) {
-            StatusNote.Builder ending = StatusNote.newBuilder();
+        while (!withdrawn) {
+            LOG.info("taking shard {} of run {}", shard, topics.runId());
             try {
-                execute(publisher);
-                // The note must not overtake the records that it vouches for.
-                publisher.flush();
-                ending.setDone(ShardDone.newBuilder()
-                        .setShard(shard)
-                        .setService(service)
-                        .setRecords(publisher.records()));
-            } catch (CancellationException | InterruptException e) {
-                LOG.info("leaving shard {} of run {}", shard, topics.runId());
+                conclude(attempt());
                 return;
-            } catch (AppFailedException e) {
-                LOG.error("run {}: {}", topics.runId(), e.getMessage());
-                ending.setFailure(String.valueOf(e.getMessage())).setAppFailed(true);
-            } catch (RuntimeException | Error e) {
-                LOG.error("shard {} of run {} failed", shard, topics.runId(), e);
-                ending.setFailure("shard %s failed on %s: %s"
-                        .formatted(
-                                shard,
-                                service,
-                                e instanceof InfrastructureException || e instanceof BadInputException
-                                        ? e.getMessage()
-                                        : e));
+            } catch (InfrastructureException | KafkaException e) {
+                LOG.warn("shard {} of run {} will start over: {}", shard, topics.runId(), e.getMessage());
+                LockSupport.parkNanos(BEFORE_RETRY.toNanos());
             }
-            conclude(ending);
         }
     }
 
-    /** With a producer of its own, since the shard's may be what failed. */
-    private void conclude(StatusNote.Builder ending) {
-        try (Publisher publisher = new Publisher(bus, assignment.getShard(), onRecord)) {
-            try {
+    /** Returns the note to end with, or null if there is no run left to tell. */
+    private StatusNote.@Nullable Builder attempt() {
+        try (RunGuard guard = new RunGuard(bus, topics);
+                Publisher publisher = publisher()) {
+            long deaths = guard.history().deathsHere(shard);
+            guard.check();
+            if (deaths >= MOST_DEATHS) {
+                return failure("its holders have died " + deaths
+                        + " times without getting any further; see the logs of the " + service.role + "s");
+            }
+            publisher.note(topics, holding(false));
+            publisher.flush();
+            execute(publisher, guard);
+            // The note must not overtake the records that it vouches for.
+            publisher.flush();
+            return StatusNote.newBuilder()
+                    .setDone(ShardDone.newBuilder()
+                            .setShard(shard)
+                            .setService(service.name)
+                            .setRecords(publisher.records()));
+        } catch (RunGuard.RunOver e) {
+            return null;
+        } catch (CancellationException | InterruptException e) {
+            withdraw();
+            return holding(true);
+        } catch (AppFailedException e) {
+            LOG.error("run {}: {}", topics.runId(), e.getMessage());
+            return StatusNote.newBuilder()
+                    .setFailure(String.valueOf(e.getMessage()))
+                    .setAppFailed(true);
+        } catch (OutOfMemoryError e) {
+            return failure(
+                    "out of memory with a heap of %s MiB; give the service more, as in JAVA_OPTS=-Xmx16g, or start more %ss"
+                            .formatted(Runtime.getRuntime().maxMemory() >> 20, service.role));
+        } catch (RuntimeException | Error e) {
+            if (e instanceof RuntimeException passing && InfrastructureException.mayPass(e)) {
+                throw passing;
+            }
+            LOG.error("shard {} of run {} failed", shard, topics.runId(), e);
+            return failure(
+                    e instanceof InfrastructureException || e instanceof BadInputException
+                            ? e.getMessage()
+                            : e.toString());
+        }
+    }
+
+    /** With a producer of its own, since the shard's may be what failed. A shard that has only moved stays posted. */
+    private void conclude(StatusNote.@Nullable Builder ending) {
+        LOG.info("leaving shard {} of run {}", shard, topics.runId());
+        try (Publisher publisher = publisher()) {
+            if (ending != null) {
                 publisher.note(topics, ending);
                 publisher.flush();
-            } catch (InfrastructureException | KafkaException e) {
-                LOG.error("cannot report the end of shard {} of run {}", assignment.getShard(), topics.runId(), e);
-                return;
             }
-            WorkBoard.withdraw(publisher, board, assignment);
+            if (ending == null || !ending.hasHolding()) {
+                WorkBoard.withdraw(publisher, board, assignment);
+            }
         }
     }
 
-    private void execute(Publisher publisher) {
-        RunDefinition run;
+    private void execute(Publisher publisher, RunGuard guard) {
+        AtomicBoolean givenUp = new AtomicBoolean();
+        Runnable checkWanted = () -> {
+            if (withdrawn || givenUp.get()) {
+                throw new CancellationException();
+            }
+            guard.check();
+        };
+        RunDefinition run = definition(checkWanted);
+        try (MessageReader inbox = new MessageReader(bus, topics.inbox(shard))) {
+            ShardSession running = new ShardSession(
+                    run, shard, new ShardSession.Channels(topics, inbox, publisher, checkWanted), service.counters);
+            session = running;
+            Watchdog watchdog = new Watchdog();
+            Watchdog.Post post = watchdog.watch(running.apps());
+            watchdog.supervise(() -> {
+                post.enter();
+                if (shard == Hub.SHARD) {
+                    new Hub(running, run.pace()).run();
+                } else {
+                    new Spoke(running).run();
+                }
+                return shard;
+            });
+        } finally {
+            session = null;
+            // A callback that was given up on must not go on to write.
+            givenUp.set(true);
+        }
+    }
+
+    private RunDefinition definition(Runnable checkWanted) {
         try (MessageReader control = new MessageReader(bus, topics.control())) {
-            RunSpec spec = control.parse(control.await(this::checkWanted), RunSpec.parser());
+            RunSpec spec = control.parse(control.await(checkWanted), RunSpec.parser());
             // Switches run no apps, so their service needs no classpath.
-            run = RunDefinition.toExecute(
-                    board.topic().equals(Role.SWITCH.board())
+            return RunDefinition.toExecute(
+                    service.role == Role.SWITCH
                             ? spec.toBuilder().clearClasspath().build()
                             : spec,
-                    () -> AppClasses.of(classpath, AppClasses.VARIABLE));
-        }
-        try (MessageReader inbox = new MessageReader(bus, topics.inbox(assignment.getShard()))) {
-            ShardSession session =
-                    new ShardSession(run, topics, assignment.getShard(), inbox, publisher, this::checkWanted);
-            Watchdog watchdog = new Watchdog();
-            Watchdog.Post post = watchdog.watch(session.apps());
-            try {
-                watchdog.supervise(() -> {
-                    post.enter();
-                    if (session.index == Hub.SHARD) {
-                        new Hub(session, new Pacer(run.pace())).run();
-                    } else {
-                        new Spoke(session).run();
-                    }
-                    return session;
-                });
-            } finally {
-                // A callback that was given up on must not go on to write.
-                withdraw();
-            }
+                    () -> AppClasses.of(service.classpath, AppClasses.VARIABLE));
         }
     }
 
-    private void checkWanted() {
-        if (withdrawn) {
-            throw new CancellationException();
-        }
+    private Publisher publisher() {
+        return new Publisher(bus, shard, service.counters.adder(ServiceCounters.RECORDS)::increment);
+    }
+
+    private StatusNote.Builder holding(boolean left) {
+        return StatusNote.newBuilder()
+                .setHolding(Holding.newBuilder()
+                        .setShard(shard)
+                        .setService(service.name)
+                        .setLeft(left));
+    }
+
+    private StatusNote.Builder failure(@Nullable String cause) {
+        return StatusNote.newBuilder().setFailure("shard %s failed on %s: %s".formatted(shard, service.name, cause));
     }
 }

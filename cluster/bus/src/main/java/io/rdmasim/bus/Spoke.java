@@ -28,12 +28,13 @@ final class Spoke {
             Grant grant = turn.message().getGrant();
             long round = turn.key().getRound();
             session.accept(turn.message());
+            grant.getFaultsList().forEach(session::addFault);
             grant.getSendersList()
                     .forEach(sender -> session.accept(nextFrom(sender).message()));
-            session.run(round, grant.getHorizon());
+            session.run(round, grant.getHorizon(), grant.getTick());
             report(round, grant.getHorizon());
             if (grant.getLast()) {
-                session.finish(round);
+                session.finish(round, grant.getHorizon());
                 return;
             }
         }
@@ -41,14 +42,14 @@ final class Spoke {
 
     private ShardSession.Received nextFrom(int source) {
         while (arrived.get(source).isEmpty()) {
-            ShardSession.Received received = session.receive();
+            ShardSession.Received received = session.parse(session.await());
             arrived.get(received.key().getSource()).add(received);
         }
         return arrived.get(source).remove();
     }
 
     private void report(long round, long horizon) {
-        Report.Builder report = Report.newBuilder().setRanUntil(horizon).setNextTime(session.shard.nextTime());
+        Report.Builder report = Report.newBuilder().setRanUntil(horizon).setNextTime(session.nextTime());
         for (int other = 1; other < session.map.count(); other++) {
             if (session.earliestFor(other) != Time.NEVER) {
                 report.addSent(

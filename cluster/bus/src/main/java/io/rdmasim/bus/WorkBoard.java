@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -37,10 +36,10 @@ public final class WorkBoard {
         try {
             group = requireNonNull(bus.await(
                             bus.admin()
-                                    .describeConsumerGroups(List.of(role.board()))
+                                    .describeConsumerGroups(List.of(bus.boardOf(role)))
                                     .all(),
                             "look for a " + role)
-                    .get(role.board()));
+                    .get(bus.boardOf(role)));
         } catch (InfrastructureException e) {
             if (isCausedBy(e, GroupIdNotFoundException.class)) {
                 return List.of();
@@ -64,8 +63,32 @@ public final class WorkBoard {
                 .toList();
     }
 
+    /** Waits until the role's group has settled with at least one service. A broker that does not answer is waited for too. */
+    static List<TopicPartition> awaitServices(Bus bus, Role role, Deadline deadline) {
+        for (; ; Deadline.pause()) {
+            List<TopicPartition> services;
+            try {
+                services = services(bus, role);
+            } catch (InfrastructureException e) {
+                if (deadline.hasPassed() || !InfrastructureException.mayPass(e)) {
+                    throw e;
+                }
+                continue;
+            }
+            if (services != null && !services.isEmpty()) {
+                return services;
+            }
+            if (deadline.hasPassed()) {
+                throw new InfrastructureException(
+                        services == null
+                                ? "the group of " + role + "s on the broker at " + bus.address() + " does not settle"
+                                : "no " + role + " is attached to the broker at " + bus.address());
+            }
+        }
+    }
+
     static void create(Bus bus, Role role) {
-        NewTopic topic = new NewTopic(role.board(), Optional.of(PARTITIONS), Optional.empty())
+        NewTopic topic = bus.newTopic(bus.boardOf(role), PARTITIONS)
                 .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
         try {
             bus.await(bus.admin().createTopics(List.of(topic)).all(), "create " + topic.name());

@@ -38,4 +38,13 @@ class ReassemblerTest {
                 .isInstanceOf(InfrastructureException.class)
                 .hasMessageContaining("inbox lacks record 1 from shard 1");
     }
+
+    @Test
+    void aSecondVersionOfARecordIsRefused() {
+        Reassembler reader = new Reassembler("inbox");
+        RecordKey first = RecordKey.newBuilder().setSource(2).build();
+        assertThat(reader.add(first, ByteString.copyFromUtf8("a"))).isNotNull();
+        assertThatThrownBy(() -> reader.add(first, ByteString.copyFromUtf8("b")))
+                .hasMessageContaining("two versions of record 0 from shard 2");
+    }
 }

@@ -1,15 +1,19 @@
 package io.rdmasim.service;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.rdmasim.bus.Role;
 import io.rdmasim.bus.ShardKeeper;
+import io.rdmasim.http.BrokerConfig;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Simulation;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.NotFoundException;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** Keeps the service attached to the broker for as long as it runs. */
@@ -19,21 +23,24 @@ public class ShardService {
 
     ShardService(
             Role role,
-            @ConfigProperty(name = "rdmasim.kafka") String broker,
+            BrokerConfig broker,
             @ConfigProperty(name = "rdmasim.instance") String instance,
-            @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath,
-            MeterRegistry meters) {
+            @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath) {
         keeper = new ShardKeeper(
-                broker,
+                broker::connect,
                 role,
                 role + "@" + instance + "/" + ProcessHandle.current().pid(),
                 classpath.orElse(""));
-        FunctionCounter.builder("rdmasim.records.produced", keeper, ShardKeeper::recordsProduced)
-                .description("Kafka records that this service has written")
-                .register(meters);
-        Gauge.builder("rdmasim.shards", keeper, held -> held.holdings().size())
-                .description("Shards that this service is running")
-                .register(meters);
+    }
+
+    /** What {@code look} finds in the shards of a run that are held here, between two rounds. */
+    public <T> List<T> inspect(String runId, BiFunction<Simulation, Scenario, Stream<T>> look) {
+        List<List<T>> found = keeper.inspect(
+                runId, (shard, scenario) -> look.apply(shard, scenario).toList());
+        if (found.isEmpty()) {
+            throw new NotFoundException("this service holds no shard of a run '" + runId + "'");
+        }
+        return found.stream().flatMap(List::stream).toList();
     }
 
     ShardKeeper keeper() {

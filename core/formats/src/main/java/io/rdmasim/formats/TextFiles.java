@@ -9,7 +9,9 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Reads text as editors and shells save it. */
 public final class TextFiles {
@@ -44,6 +46,18 @@ public final class TextFiles {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {
             return new String(bytes, Charset.forName("windows-1252"));
+        }
+    }
+
+    /** Empty unless {@code name}, from {@code base} and with its links followed, is a plain file under {@code folder}. */
+    public static Optional<String> readUnder(Path folder, Path base, String name) {
+        try {
+            Path file = base.resolve(name).toRealPath();
+            return file.startsWith(folder.toRealPath()) && Files.isRegularFile(file)
+                    ? Optional.of(read(file))
+                    : Optional.empty();
+        } catch (IOException | InvalidPathException notThere) {
+            return Optional.empty();
         }
     }
 }

@@ -45,12 +45,7 @@ final class Arguments {
 
     /** Every node if there is no selector. */
     static BitSet nodes(ScenarioFile file, String option, @Nullable String selector) {
-        BitSet selected = new BitSet();
-        (selector == null
-                        ? file.scenario().topology().nodes()
-                        : file.selectors().nodes(setting(option, selector)))
-                .forEach(node -> selected.set(node.id()));
-        return selected;
+        return file.selectors().chosen(selector == null ? null : setting(option, selector));
     }
 
     /** Buffered, and in UTF-8 whatever the locale. */

@@ -1,8 +1,5 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.analysis.explain.ConnectionStory;
-import io.rdmasim.analysis.explain.Ladder;
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.EventText;
@@ -11,8 +8,7 @@ import io.rdmasim.formats.run.PerfettoWriter;
 import io.rdmasim.formats.run.RecordedCapture;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.StoredRun;
-import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.local.replay.Connections;
+import io.rdmasim.local.replay.EventQuery;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.io.IOException;
@@ -20,10 +16,8 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -71,19 +65,24 @@ final class EventsCommand implements Callable<Integer> {
         try (RunArgument argument = source;
                 PrintWriter out = Arguments.standardOutput()) {
             StoredRun run = argument.open();
+            EventQuery query = filter.query();
             if (pcap != null) {
-                Arguments.refuseIf(filter.narrowsToEvents(), "--pcap", "goes only with --node, --from and --until");
-                writeCapture(run, filter.nodes(run), filter.from(), filter.until(), pcap);
+                Arguments.refuseIf(
+                        query.connection() != null || query.qp() != null || query.type() != null,
+                        "--pcap",
+                        "goes only with --node, --from and --until");
+                writeCapture(run, query.nodes(run), query.first(), query.last(), pcap);
             } else if (ladder) {
-                draw(run).forEach(out::println);
+                run.obstacle()
+                        .ifPresent(obstacle -> Rdmasim.warn(obstacle + ", so only its recorded events are drawn"));
+                query.ladder(run, classpath::open).lines().forEach(out::println);
             } else if (perfetto != null) {
-                writeTrace(run, perfetto);
+                writeTrace(run, query.select(run), perfetto);
             } else {
                 EventText text = new EventText(run.file().scenario().topology());
-                boolean severalNodes = filter.nodes(run).cardinality() > 1;
-                select(
-                        run,
-                        event -> out.println(
+                boolean severalNodes = query.nodes(run).cardinality() > 1;
+                query.select(run)
+                        .accept(event -> out.println(
                                 json
                                         ? Json.line(text.json(event))
                                         : kernel ? text.kernel(event, severalNodes) : text.plain(event)));
@@ -105,38 +104,10 @@ final class EventsCommand implements Callable<Integer> {
         }
     }
 
-    private void select(StoredRun run, Consumer<Occurrence> taker) {
-        Predicate<Occurrence> wanted =
-                filter.story(run).map(story -> filter.over(run).and(story)).orElseGet(() -> filter.over(run));
-        long until = filter.until();
-        try (Timeline events = run.events()) {
-            for (Occurrence event = events.next(); event != null && event.time() <= until; event = events.next()) {
-                if (wanted.test(event)) {
-                    taker.accept(event);
-                }
-            }
-        }
-    }
-
-    private List<String> draw(StoredRun run) {
-        ConnectionStory story = filter.story(run)
-                .orElseThrow(() -> new BadInputException("--ladder", "needs --connection, as in --connection h9/3"));
-        Ladder drawing = new Ladder(story, new EventText(run.file().scenario().topology())::name);
-        if (run.obstacle().isPresent()) {
-            Rdmasim.warn(run.obstacle().get() + ", so only its recorded events are drawn");
-            select(run, drawing);
-        } else {
-            Connections.traced(run, run.executable(classpath::open), story, Time.plus(filter.until(), 1)).stream()
-                    .filter(filter.over(run))
-                    .forEach(drawing);
-        }
-        return drawing.lines();
-    }
-
-    private void writeTrace(StoredRun run, Path file) throws IOException {
+    private static void writeTrace(StoredRun run, Consumer<Consumer<Occurrence>> events, Path file) throws IOException {
         try (PerfettoWriter writer =
                 new PerfettoWriter(Arguments.text(file), run.file().scenario().topology())) {
-            select(run, event -> {
+            events.accept(event -> {
                 try {
                     writer.write(event);
                 } catch (IOException e) {

@@ -6,6 +6,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.runner.ibsim.ServedRun;
 import io.rdmasim.runner.ibsim.Sockets;
@@ -53,7 +54,7 @@ final class IbsimCommand implements Callable<Integer> {
         if (file.scenario().fabric().roce() != null) {
             throw new BadInputException("fabric.link_layer", "ibsim serves InfiniBand only");
         }
-        String runId = scenario.newRunId();
+        String runId = RunIds.next(scenario.file().toString());
         RunFolder folder = output.folder(runId);
         CompletableFuture<Void> finished = new CompletableFuture<>();
         try (Sockets sockets = Sockets.bind(port)) {
@@ -66,7 +67,8 @@ final class IbsimCommand implements Callable<Integer> {
             }));
             long startedAt = System.nanoTime();
             Tally tally;
-            try (RunOutput files = output.open(file, folder, 0)) {
+            RunOutput files = output.open(file, folder, 0);
+            try (files) {
                 System.err.println(
                         "attach programs with LD_PRELOAD=libumad2sim.so IBSIM_SERVER_NAME=127.0.0.1 IBSIM_SERVER_PORT="
                                 + sockets.port());
@@ -76,12 +78,7 @@ final class IbsimCommand implements Callable<Integer> {
             }
             Outcome outcome = new Outcome(tally, new Execution("ibsim", 0, List.of()));
             return RunSummary.conclude(
-                    runId,
-                    file.scenario().endingAt(run.now()),
-                    file.expectations(),
-                    outcome,
-                    Duration.ofNanos(System.nanoTime() - startedAt),
-                    folder);
+                    runId, run.asRun(), outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
         } finally {
             finished.complete(null);
         }

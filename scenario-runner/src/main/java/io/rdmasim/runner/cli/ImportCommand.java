@@ -6,6 +6,7 @@ import io.rdmasim.bus.RecordedRun;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -14,8 +15,8 @@ final class ImportCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "As 'export' wrote it.")
     private Path file;
 
-    @Option(names = "--kafka", paramLabel = "HOST:PORT", required = true, description = "The broker.")
-    private String kafka = "";
+    @Mixin
+    private BrokerOptions broker;
 
     @Option(names = "--id", paramLabel = "RUN_ID", description = "Under this id in place of its own.")
     private @Nullable String id;
@@ -23,7 +24,7 @@ final class ImportCommand implements Runnable {
     @Override
     public void run() {
         try (RecordedRun run = ExportFile.open(file);
-                Bus bus = new Bus(kafka)) {
+                Bus bus = broker.connect()) {
             String chosen = id == null ? run.id() : id;
             ExportFile.load(run, bus, chosen);
             System.out.println(chosen);

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.concurrent.CancellationException;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -27,6 +28,8 @@ import picocli.CommandLine.Command;
             EventsCommand.class,
             ExplainCommand.class,
             ReplayCommand.class,
+            InjectCommand.class,
+            AttachCommand.class,
             SweepCommand.class,
             ShrinkCommand.class,
             RunsCommand.class,
@@ -68,6 +71,10 @@ public final class Rdmasim {
     private static int report(Exception failure) {
         if (failure instanceof BadInputException) {
             return complain(ExitStatus.BAD_INPUT, failure.getMessage());
+        }
+        if (failure instanceof CancellationException) {
+            // The signal decides the status.
+            return ExitStatus.INFRASTRUCTURE;
         }
         if (failure instanceof AppFailedException) {
             return complain(ExitStatus.FAILED, failure.getMessage());

@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The arguments that name a stored run. */
@@ -23,22 +23,22 @@ final class RunArgument implements AutoCloseable {
             description = "A run's folder, an exported file, or with --kafka a run's id.")
     private String run;
 
-    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "The broker that holds the run.")
-    private @Nullable String kafka;
+    @Mixin
+    private BrokerOptions broker;
 
     private @Nullable Bus bus;
     private @Nullable StoredRun opened;
 
     /** A file that is no export. */
     Optional<Path> otherFile() {
-        return kafka != null
+        return broker.isGiven()
                 ? Optional.empty()
                 : Optional.of(path()).filter(file -> Files.isRegularFile(file) && !ExportFile.looksLikeOne(file));
     }
 
     StoredRun open() {
-        if (kafka != null) {
-            bus = new Bus(kafka);
+        if (broker.isGiven()) {
+            bus = broker.connect();
             opened = RecordedRun.open(bus, run);
         } else if (Files.exists(path())) {
             opened = Files.isDirectory(path()) ? new FolderRun(path()) : ExportFile.open(path());

@@ -1,19 +1,22 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.KafkaRun;
+import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.LocalCluster;
-import io.rdmasim.runner.cluster.ShutdownHooks;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,8 +41,8 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--pace", paramLabel = "X", description = "Run at most X simulated seconds per second.")
     private @Nullable Double pace;
 
-    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Run on the services attached to this broker.")
-    private @Nullable String kafka;
+    @Mixin
+    private BrokerOptions broker;
 
     @Option(names = "--cluster", description = "Start a broker and the services, run on them, and stop them.")
     private boolean cluster;
@@ -47,61 +50,76 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     private ServiceCounts services;
 
+    private record Job(
+            String runId,
+            ScenarioFile file,
+            Detail detail,
+            RunFolder folder,
+            Interruption interruption,
+            long startedAt) {
+        int conclude(ScenarioFile ran, Outcome outcome, RunOutput files) throws IOException {
+            return RunSummary.conclude(runId, ran, outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
+        }
+    }
+
     @Override
     public Integer call() throws IOException {
         long startedAt = System.nanoTime();
         checkOptions();
         ScenarioFile file = scenario.load();
         Arguments.requireOwnManager(file);
-        Detail detail = output.detail(file);
-        String runId = scenario.newRunId();
-        RunFolder folder = output.folder(runId);
-        AppClasses classes = file.classes();
-        Outcome outcome;
-        if (cluster) {
-            try (LocalCluster local = new LocalCluster(
-                    folder.clusterFolder(),
-                    new ClusterPlan(services.byRole(), true, false, classes == null ? "" : classes.classpath()))) {
-                local.start();
-                outcome = onServices(local.kafka(), runId, file, detail, folder);
-            }
-        } else if (kafka != null) {
-            outcome = onServices(kafka, runId, file, detail, folder);
-        } else {
-            try (RunOutput files = output.open(file, folder, pace == null ? 0 : pace)) {
-                outcome = LocalRun.run(file.scenario(), detail, threads == null ? 1 : threads, files);
-            }
+        String runId = RunIds.next(scenario.file().toString());
+        try (Interruption interruption = new Interruption()) {
+            Job job = new Job(runId, file, output.detail(file), output.folder(runId), interruption, startedAt);
+            return cluster ? onOwnCluster(job) : broker.isGiven() ? onServices(broker.connect(), job) : here(job);
         }
-        return RunSummary.conclude(
-                runId,
-                file.scenario(),
-                file.expectations(),
-                outcome,
-                Duration.ofNanos(System.nanoTime() - startedAt),
-                folder);
     }
 
-    private Outcome onServices(String broker, String runId, ScenarioFile file, Detail detail, RunFolder folder)
-            throws IOException {
-        try (Bus bus = new Bus(broker)) {
-            KafkaRun run = new KafkaRun(bus, runId, file, detail, pace == null ? 0 : pace);
-            run.warnings().forEach(Rdmasim::warn);
-            System.err.println("run " + runId + " on the services at " + broker);
-            Thread onInterrupt = new Thread(() -> run.abandon("the runner was interrupted"));
-            Runtime.getRuntime().addShutdownHook(onInterrupt);
-            try (RunOutput files = output.open(file, folder, 0)) {
-                return run.execute(files);
-            } finally {
-                ShutdownHooks.remove(onInterrupt);
+    private int here(Job job) throws IOException {
+        Outcome outcome;
+        RunOutput files = output.open(job.file, job.folder, pace == null ? 0 : pace);
+        try (files) {
+            outcome = LocalRun.run(
+                    job.file.scenario(), job.detail, threads == null ? 1 : threads, job.interruption.ending(files));
+        }
+        return job.conclude(job.file, outcome, files);
+    }
+
+    private int onOwnCluster(Job job) throws IOException {
+        AppClasses classes = job.file.classes();
+        try (LocalCluster local = new LocalCluster(
+                job.folder.clusterFolder(),
+                new ClusterPlan(services.byRole(), true, false, classes == null ? "" : classes.classpath()))) {
+            try {
+                local.start();
+                return onServices(new Bus(local.kafka()), job);
+            } catch (InfrastructureException | KafkaException e) {
+                throw local.brokerTrouble()
+                        .<RuntimeException>map(trouble -> new InfrastructureException(e.getMessage() + "; " + trouble))
+                        .orElse(e);
             }
+        }
+    }
+
+    private int onServices(Bus connected, Job job) throws IOException {
+        try (Bus bus = connected) {
+            KafkaRun run = new KafkaRun(bus, job.runId, job.file, job.detail, pace == null ? 0 : pace);
+            run.warnings().forEach(Rdmasim::warn);
+            System.err.println("run " + job.runId + " on the services at " + bus.address());
+            Outcome outcome;
+            RunOutput files = output.open(job.file, job.folder, 0);
+            try (files) {
+                outcome = run.execute(job.interruption.ending(files));
+            }
+            return job.conclude(RecordedRun.open(bus, job.runId).file(), outcome, files);
         }
     }
 
     private void checkOptions() {
         Arguments.refuseIf(
-                cluster && kafka != null, "--cluster", "starts a broker of its own, so it cannot go with --kafka");
+                cluster && broker.isGiven(), "--cluster", "starts a broker of its own, so it cannot go with --kafka");
         Arguments.refuseIf(
-                threads != null && (cluster || kafka != null),
+                threads != null && (cluster || broker.isGiven()),
                 "--threads",
                 "is for a run in this process; over Kafka each service runs one shard");
         Arguments.refuseIf(
@@ -109,7 +127,6 @@ final class RunCommand implements Callable<Integer> {
                 "--threads",
                 "must be from 1 to " + MAX_THREADS);
         Arguments.refuseIf(services.isGiven() && !cluster, "--node-services, --switch-services", "need --cluster");
-
         Arguments.refuseIf(pace != null && !(pace > 0), "--pace", "must be above 0");
     }
 }

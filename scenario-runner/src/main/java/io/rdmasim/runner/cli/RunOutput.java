@@ -1,19 +1,24 @@
 package io.rdmasim.runner.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Units;
+import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.TimelineWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.runner.page.Report;
 import io.rdmasim.sim.observe.Observation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -22,12 +27,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
 final class RunOutput implements RunListener, Closeable {
-    private record Kept(TimelineWriter timeline, @Nullable AppOutput printed) {}
+    private record Kept(
+            RunFolder folder,
+            TimelineWriter timeline,
+            @Nullable AppOutput printed) {}
 
     private final long duration;
     private final Pacer pacer;
     private final @Nullable PcapWriter pcap;
     private final @Nullable Kept kept;
+    private final @Nullable Report report;
     private final ProgressLine progress = new ProgressLine();
 
     /** A {@code replay} need have no folder, and does not repeat what the apps printed. */
@@ -37,9 +46,11 @@ final class RunOutput implements RunListener, Closeable {
         pcap = pcapFile == null
                 ? null
                 : Arguments.pcap(pcapFile, file.scenario().fabric());
+        report = replay ? null : new Report(file.scenario());
         kept = folder == null
                 ? null
                 : new Kept(
+                        folder,
                         folder.begin(file, replay),
                         replay
                                 ? null
@@ -51,10 +62,13 @@ final class RunOutput implements RunListener, Closeable {
     @Override
     public void observed(Observation observation) {
         try {
-            if (observation instanceof Observation.Capture frame) {
-                requireNonNull(pcap).write(frame);
+            if (observation instanceof Observation.Capture frame && pcap != null) {
+                pcap.write(frame);
             } else if (kept != null && observation instanceof Observation.Occurrence event) {
                 kept.timeline.write(event);
+                if (report != null) {
+                    report.accept(event);
+                }
                 if (kept.printed != null && event.is(Observation.Occurrence.PRINT)) {
                     kept.printed.write(event);
                 }
@@ -75,6 +89,20 @@ final class RunOutput implements RunListener, Closeable {
                 Time.toSeconds(time),
                 Units.formatTime(duration),
                 100.0 * time / duration));
+    }
+
+    /** Writes the rest of a finished run's folder, and returns where that is. {@code file} is the scenario as it was run. */
+    Path complete(String runId, ScenarioFile file, RunResult result, Outcome outcome, Duration wall)
+            throws IOException {
+        RunFolder folder = requireNonNull(kept).folder;
+        folder.replaceScenario(file);
+        Files.write(
+                folder.path().resolve(RunFolder.REPORT_FILE),
+                requireNonNull(report)
+                        .html(runId, file.scenario(), result, outcome.tally())
+                        .getBytes(UTF_8));
+        folder.writeSummary(runId, file.scenario(), result, outcome.execution(), wall);
+        return folder.path();
     }
 
     @Override

@@ -8,7 +8,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
-import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,17 +27,11 @@ final class RunSummary {
     }
 
     /** Writes the run's summary and prints these lines. Returns the exit status. */
-    static int conclude(
-            String runId,
-            Scenario scenario,
-            List<Expectation> expectations,
-            Outcome outcome,
-            Duration wall,
-            RunFolder folder)
+    static int conclude(String runId, ScenarioFile file, Outcome outcome, Duration wall, RunOutput files)
             throws IOException {
-        RunResult result = RunResult.of(scenario, expectations, outcome.tally());
-        folder.writeSummary(runId, scenario, result, outcome.execution(), wall);
-        System.out.print(of(runId, scenario, result, outcome.execution(), wall, folder.path()));
+        RunResult result = RunResult.of(file.scenario(), file.expectations(), outcome.tally());
+        Path folder = files.complete(runId, file, result, outcome, wall);
+        System.out.print(of(runId, file.scenario(), result, outcome.execution(), wall, folder));
         return result.passed() ? ExitStatus.OK : ExitStatus.FAILED;
     }
 

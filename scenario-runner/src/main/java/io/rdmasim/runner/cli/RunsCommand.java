@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -32,8 +33,8 @@ final class RunsCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "A folder of runs (default runs).")
     private @Nullable Path folder;
 
-    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "The broker.")
-    private @Nullable String kafka;
+    @Mixin
+    private BrokerOptions broker;
 
     @Option(names = "--delete", paramLabel = "RUN_ID", description = "Delete this run's topics.")
     private List<String> doomed = new ArrayList<>();
@@ -46,16 +47,16 @@ final class RunsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Arguments.refuseIf(kafka != null && folder != null, "--kafka", "cannot go with a folder");
+        Arguments.refuseIf(broker.isGiven() && folder != null, "--kafka", "cannot go with a folder");
         Arguments.refuseIf(
-                kafka == null && !doomed.isEmpty(),
+                !broker.isGiven() && !doomed.isEmpty(),
                 "--delete",
                 "needs --kafka; a run's folder is deleted like any other");
-        if (kafka == null) {
+        if (!broker.isGiven()) {
             print(inFolder(folder == null ? Path.of("runs") : folder));
             return ExitStatus.OK;
         }
-        try (Bus bus = new Bus(kafka)) {
+        try (Bus bus = broker.connect()) {
             if (doomed.isEmpty()) {
                 print(RunTopics.runIds(bus).stream()
                         .map(id -> onBroker(bus, id))

@@ -4,14 +4,8 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.scenario.RandomFaults;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -79,18 +73,5 @@ final class ScenarioOptions {
 
     Path file() {
         return file;
-    }
-
-    /** Fit for a topic's name and a folder's, and sorting by time. */
-    String newRunId() {
-        String name = String.valueOf(file.getFileName())
-                .replaceFirst("\\.[^.]*$", "")
-                .replaceAll("[^A-Za-z0-9]+", "-")
-                .replaceAll("^-|-$", "");
-        String time = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT)
-                .withZone(ZoneOffset.UTC)
-                .format(Instant.now());
-        String suffix = HexFormat.of().toHexDigits((short) new SplittableRandom().nextInt());
-        return String.join("-", name.isEmpty() ? "run" : name.substring(0, Math.min(name.length(), 60)), time, suffix);
     }
 }

@@ -1,19 +1,30 @@
 package io.rdmasim.runner.cli;
 
 import io.quarkus.runtime.Quarkus;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Serve the REST API for the runs on a broker.")
+@Command(
+        name = "serve",
+        description =
+                "Serve the web page and the REST API. The broker is by default $RDMASIM_KAFKA, or 127.0.0.1:9092.",
+        sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
+    @Mixin
+    private BrokerOptions broker;
+
     @Option(
-            names = "--kafka",
-            paramLabel = "HOST:PORT",
-            description = "The broker (default $RDMASIM_KAFKA, or 127.0.0.1:9092).")
-    private @Nullable String kafka;
+            names = "--host",
+            paramLabel = "ADDRESS",
+            description =
+                    "The address to listen on (default $QUARKUS_HTTP_HOST, or 127.0.0.1). Any other needs $RDMASIM_TOKEN.")
+    private @Nullable String host;
 
     @Option(
             names = "--port",
@@ -21,16 +32,29 @@ final class ServeCommand implements Callable<Integer> {
             description = "The port to listen on (default $QUARKUS_HTTP_PORT, or 8080).")
     private @Nullable Integer port;
 
+    @Option(
+            names = "--scenarios",
+            paramLabel = "DIR",
+            description =
+                    "The only files that a request can read (default $RDMASIM_SCENARIOS, or the shipped scenarios).")
+    private @Nullable Path scenarios;
+
     @Override
     public Integer call() {
-        if (kafka != null) {
-            System.setProperty("rdmasim.kafka", kafka);
-        }
-        if (port != null) {
-            System.setProperty("quarkus.http.port", port.toString());
-        }
+        Arguments.refuseIf(
+                scenarios != null && !Files.isDirectory(scenarios), "--scenarios", scenarios + " is not a folder");
+        broker.export();
+        export("quarkus.http.host", host);
+        export("quarkus.http.port", port);
+        export("rdmasim.scenarios", scenarios);
         AtomicBoolean failed = new AtomicBoolean();
         Quarkus.run(null, (status, failure) -> failed.set(failure != null));
         return failed.get() ? ExitStatus.INFRASTRUCTURE : ExitStatus.OK;
+    }
+
+    private static void export(String property, @Nullable Object value) {
+        if (value != null) {
+            System.setProperty(property, value.toString());
+        }
     }
 }

@@ -198,7 +198,11 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
     }
 
     private static void writeRow(Writer out, List<String> cells) throws IOException {
-        out.write(cells.stream().map(StringEscapeUtils::escapeCsv).collect(Collectors.joining(",", "", "\r\n")));
+        out.write(cells.stream()
+                // A spreadsheet would run such a cell as a formula.
+                .map(cell -> cell.matches("(?s)[=+@\\t\\r].*|-(?![\\d.E-]+$).*") ? "'" + cell : cell)
+                .map(StringEscapeUtils::escapeCsv)
+                .collect(Collectors.joining(",", "", "\r\n")));
     }
 
     @SafeVarargs

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A real broker and the services, as child processes on loopback. One that dies is started again. */
 public final class LocalCluster implements Closeable {
     private static final Duration START_LIMIT = Duration.ofMinutes(3);
+    private static final long NEARLY_FULL = 1 << 20;
     private static final int KAFKA_PORT = 9092;
     private static final int RUNNER_PORT = 8080;
 
@@ -43,6 +45,7 @@ public final class LocalCluster implements Closeable {
     private final Thread onShutdown = new Thread(this::stop, "cluster-shutdown");
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private @Nullable String runnerUrl;
+    private volatile @Nullable String failure;
 
     public LocalCluster(Path dir, ClusterPlan plan) throws IOException {
         this.plan = plan;
@@ -97,8 +100,23 @@ public final class LocalCluster implements Closeable {
         supervisor.start();
     }
 
+    /** Throws if it ended because a process kept dying. */
     public void awaitEnd() {
         ended.join();
+        String cause = failure;
+        if (cause != null) {
+            throw new InfrastructureException(
+                    cause + brokerTrouble().map(trouble -> "; " + trouble).orElse(""));
+        }
+    }
+
+    /** A broker stops when it cannot write, and its clients see only that it is gone. A full disk may not even hold its log. */
+    public Optional<String> brokerTrouble() {
+        return broker.storageError()
+                .map(error ->
+                        "the broker cannot write to " + folder.brokerData() + ": " + error.replaceFirst(".*: ", ""))
+                .or(() -> Optional.of("the disk of " + folder.brokerData() + " is full")
+                        .filter(unused -> broker.log().toFile().getUsableSpace() < NEARLY_FULL));
     }
 
     @Override
@@ -166,7 +184,7 @@ public final class LocalCluster implements Closeable {
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             }
         } catch (IOException e) {
-            System.err.println("error: cannot restart a process of the cluster: " + e.getMessage());
+            failure = "cannot restart a process of the cluster: " + e.getMessage();
             stop();
         }
     }
@@ -175,6 +193,11 @@ public final class LocalCluster implements Closeable {
     private synchronized boolean restartDead() throws IOException {
         for (Member member : members()) {
             if (!ended.isDone() && !member.process().isAlive()) {
+                if (member.keepsDying()) {
+                    failure = member.role() + " keeps exiting; see " + member.log();
+                    stop();
+                    return false;
+                }
                 System.err.println("warning: " + member.role() + " exited with status "
                         + member.process().exitValue() + "; starting it again");
                 member.start();

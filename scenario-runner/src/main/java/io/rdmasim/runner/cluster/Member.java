@@ -2,12 +2,18 @@ package io.rdmasim.runner.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.bus.BusSettings;
+import io.rdmasim.bus.Deadline;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One process of a local cluster, through all its restarts. */
 final class Member {
+    private static final Duration RECENT = Duration.ofMinutes(1);
+    private static final int MOST_RECENT_STARTS = 4;
+
     private final String role;
     private final String url;
     private final Path log;
     private final List<String> command;
     private final Map<String, String> environment;
+    private final List<Deadline> starts = new ArrayList<>();
     private @Nullable Process process;
 
     Member(String role, String url, Path log, List<String> command, Map<String, String> environment) {
@@ -58,8 +68,27 @@ final class Member {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        // The local broker is not the one that such a file is for.
+        builder.environment().remove(BusSettings.VARIABLE);
         builder.environment().putAll(environment);
+        starts.add(new Deadline(RECENT));
         process = builder.start();
+    }
+
+    boolean keepsDying() {
+        starts.removeIf(Deadline::hasPassed);
+        return starts.size() >= MOST_RECENT_STARTS;
+    }
+
+    /** The last failure of a file that its log tells of, such as a full disk. */
+    Optional<String> storageError() {
+        try (Stream<String> lines = Files.lines(log, StandardCharsets.ISO_8859_1)) {
+            return lines.filter(line -> line.matches(
+                            ".*(No space left on device|Disk quota exceeded|File too large|Read-only file system).*"))
+                    .reduce((earlier, later) -> later);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     Stream<ProcessHandle> handle() {

@@ -7,12 +7,15 @@ import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.Simulation;
 import java.io.IOException;
@@ -21,6 +24,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -44,6 +48,7 @@ public final class ServedRun {
     private final Control control;
     private final Watchdog watchdog = new Watchdog();
     private final Queue<String> faults = new ConcurrentLinkedQueue<>();
+    private final List<String> injected = new ArrayList<>();
     private volatile boolean stopped;
     private long startedAt;
     private long now;
@@ -73,9 +78,9 @@ public final class ServedRun {
         sockets.selector.wakeup();
     }
 
-    /** How far it has run. */
-    public long now() {
-        return now;
+    /** Its scenario with the faults that were injected, and ending where it stands. */
+    public ScenarioFile asRun() {
+        return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(Math.max(1, now))));
     }
 
     /** To the scenario's end, or until it is stopped. */
@@ -139,7 +144,9 @@ public final class ServedRun {
         ready.clear();
         for (String fault = faults.poll(); fault != null; fault = faults.poll()) {
             try {
-                simulation.faults().schedule(file.fault(fault, now));
+                Fault timed = file.fault(fault, now);
+                simulation.faults().schedule(timed);
+                injected.add(Yaml.write(Yaml.parse(fault, "fault").with("at", Units.formatTime(timed.at()))));
             } catch (BadInputException e) {
                 warn.accept(String.valueOf(e.getMessage()));
             }

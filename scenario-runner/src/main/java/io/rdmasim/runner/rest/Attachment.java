@@ -1,18 +1,18 @@
 package io.rdmasim.runner.rest;
 
 import io.rdmasim.bus.Bus;
+import io.rdmasim.http.BrokerConfig;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The REST API's connection to the broker. */
 @Singleton
 public class Attachment {
     @Produces
     @Singleton
-    Bus attach(@ConfigProperty(name = "rdmasim.kafka") String broker) {
-        return new Bus(broker);
+    Bus attach(BrokerConfig broker) {
+        return broker.connect();
     }
 
     void detach(@Disposes Bus bus) {

@@ -1,95 +1,171 @@
 package io.rdmasim.runner.rest;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import io.rdmasim.analysis.Expectation;
-import io.rdmasim.analysis.RunResult;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rdmasim.api.Time;
 import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.RunStatus;
+import io.rdmasim.bus.KafkaRun;
+import io.rdmasim.bus.Remote;
 import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.formats.run.RunIds;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.runner.page.RunJson;
+import io.rdmasim.sim.observe.Detail;
+import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestResponse;
-import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.jspecify.annotations.Nullable;
 
-/** The runs that the broker holds. The runner keeps no state: every answer is read from the topics. */
 @Path("/api/runs")
+@Tag(name = "Runs", description = "Starting and steering")
 public class RunsResource {
     /** A run in the list. */
     public record Entry(String runId) {}
 
-    /** {@code state} is running, finished or failed. */
-    @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Run(
-            String runId,
-            String state,
-            double simulatedS,
-            double durationS,
-            long rounds,
-            @Nullable String error,
-            @Nullable Summary summary) {}
+    /** A run that has been started. */
+    public record Started(String runId, List<String> warnings) {}
 
-    /** As in a run's summary.json. */
-    public record Summary(
-            long seed,
-            String digest,
-            boolean passed,
-            Map<String, Number> metrics,
-            List<Expectation.Verdict> expectations) {}
-
-    /** Why a request failed. */
-    public record Problem(String error) {}
+    /** {@code atS} is null while the fault waits for the run to go on. */
+    public record Injected(@Nullable Double atS) {}
 
     private final Bus bus;
+    private final Runs runs;
+    private final Watches watches;
+    private final ScenarioFolder scenarios;
+    private final io.micrometer.core.instrument.Counter started;
+    private final io.micrometer.core.instrument.Counter commands;
 
-    RunsResource(Bus bus) {
+    RunsResource(Bus bus, Runs runs, Watches watches, ScenarioFolder scenarios, RunnerMeters meters) {
         this.bus = bus;
+        this.runs = runs;
+        this.watches = watches;
+        this.scenarios = scenarios;
+        started = meters.started;
+        commands = meters.commands;
     }
 
     @GET
+    @Operation(summary = "List the runs on the broker")
     public List<Entry> list() {
         return RunTopics.runIds(bus).stream().map(Entry::new).toList();
     }
 
+    @POST
+    @Operation(
+            summary = "Start a run",
+            description =
+                    "The body is a scenario, in YAML or JSON. Without one, `scenario` names a file of the scenario folder.")
+    public RestResponse<Started> start(
+            @QueryParam("scenario") @Nullable String name,
+            @QueryParam("seed") @Nullable String seed,
+            @QueryParam("set") List<String> changes,
+            @QueryParam("pace") @DefaultValue("0") String pace,
+            byte @Nullable [] body) {
+        ScenarioFile file = scenarios.read(
+                text(body),
+                name,
+                Stream.concat(changes.stream(), Stream.ofNullable(seed).map(number -> "seed=" + number))
+                        .toList());
+        if (file.scenario().hasExternalManager()) {
+            throw new BadInputException(
+                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
+        }
+        String id = RunIds.next(name == null ? "run" : name);
+        KafkaRun run = new KafkaRun(bus, id, file, Detail.notableOnly(), pace(pace));
+        run.start();
+        started.increment();
+        return RestResponse.ResponseBuilder.create(
+                        RestResponse.Status.CREATED,
+                        new Started(
+                                id,
+                                Stream.concat(file.warnings().stream(), run.warnings().stream())
+                                        .toList()))
+                .header("Location", "/api/runs/" + id)
+                .build();
+    }
+
     @GET
     @Path("{id}")
-    public Run get(@PathParam("id") String id) {
-        RecordedRun run = RecordedRun.open(bus, id);
-        RunStatus status = run.status();
-        Scenario scenario = run.file().scenario();
-        Summary summary = null;
-        if (run.isFinished()) {
-            RunResult result = RunResult.of(scenario, run.file().expectations(), run.total());
-            summary =
-                    new Summary(scenario.seed(), result.digest(), result.passed(), result.metrics(), result.verdicts());
+    @Operation(summary = "Get a run's state and progress, and at its end the summary")
+    public Map<String, Object> get(@PathParam("id") String id) {
+        return RunJson.of(runs.open(id));
+    }
+
+    @DELETE
+    @Path("{id}")
+    @Operation(summary = "Delete a run that has ended")
+    public void delete(@PathParam("id") String id) {
+        if (runs.open(id).state().equals("running")) {
+            throw new ClientErrorException("the run has not ended; stop it first", Response.Status.CONFLICT);
         }
-
-        return new Run(
-                id,
-                run.state(),
-                Time.toSeconds(status.simulated()),
-                Time.toSeconds(scenario.duration()),
-                status.rounds(),
-                summary != null ? null : status.failure(),
-                summary);
+        watches.forget(id);
+        bus.topicsOf(id).delete(bus);
     }
 
-    @ServerExceptionMapper
-    RestResponse<Problem> unknownRun(BadInputException failure) {
-        return RestResponse.status(RestResponse.Status.NOT_FOUND, new Problem(String.valueOf(failure.getMessage())));
+    @POST
+    @Path("{id}/faults")
+    @Operation(
+            summary = "Inject a fault",
+            description = "The body is one fault, in YAML or JSON. Its `at` counts from now.")
+    public Injected inject(@PathParam("id") String id, byte @Nullable [] body) {
+        OptionalLong at = remote(id).inject(text(body));
+        return new Injected(at.isPresent() ? Time.toSeconds(at.getAsLong()) : null);
     }
 
-    @ServerExceptionMapper
-    RestResponse<Problem> brokerFailed(InfrastructureException failure) {
-        return RestResponse.status(
-                RestResponse.Status.SERVICE_UNAVAILABLE, new Problem(String.valueOf(failure.getMessage())));
+    @POST
+    @Path("{id}/pause")
+    @Operation(summary = "Hold a run")
+    public void pause(@PathParam("id") String id) {
+        remote(id).setPaused(true);
+    }
+
+    @POST
+    @Path("{id}/resume")
+    @Operation(summary = "Let a run go on")
+    public void resume(@PathParam("id") String id) {
+        remote(id).setPaused(false);
+    }
+
+    @POST
+    @Path("{id}/pace")
+    @Operation(summary = "Limit a run to `value` simulated seconds per second; 0 for no limit")
+    public void pace(@PathParam("id") String id, @QueryParam("value") @DefaultValue("") String value) {
+        remote(id).setPace(pace(value));
+    }
+
+    @POST
+    @Path("{id}/stop")
+    @Operation(summary = "End a run where it stands")
+    public void stop(@PathParam("id") String id) {
+        remote(id).stop();
+    }
+
+    private Remote remote(String id) {
+        Remote remote = new Remote(bus, runs.existing(id));
+        commands.increment();
+        return remote;
+    }
+
+    private static double pace(String text) {
+        return new Setting("pace", "", new Setting.Text(text)).number(0, Integer.MAX_VALUE);
+    }
+
+    private static String text(byte @Nullable [] body) {
+        return body == null ? "" : new String(body, UTF_8);
     }
 }

@@ -18,7 +18,7 @@ record End(int node, int peer, long localId, long remoteId, long qpn, long peerQ
 
     /** The other side, of which this one knows only that it is no older than itself. */
     @SuppressWarnings("ArgumentSelectionDefectChecker") // Swapping them is the point.
- End mirrored() {
+    End mirrored() {
         return new End(peer, node, remoteId, localId, peerQpn, qpn, since, since);
     }
 }

@@ -24,6 +24,7 @@ public final class TallyCodec {
         tally.peaks().forEach((name, value) -> record.addPeaks(named(name, value)));
         tally.requestsBySecond().forEach((second, count) -> record.addRequestsBySecond(keyed(second, count)));
         tally.digests().forEach((node, digest) -> record.addDigests(keyed(node, digest)));
+        tally.sentBytes().forEach((node, bytes) -> record.addSentBytes(keyed(node, bytes)));
         tally.apps().forEach((name, app) -> record.addApps(encode(name, app)));
         tally.ends()
                 .forEach(end -> record.addEnds(ConnectionEndRecord.newBuilder()
@@ -54,6 +55,7 @@ public final class TallyCodec {
         record.getPeaksList().forEach(peak -> tally.peak(peak.getName(), peak.getValue()));
         record.getRequestsBySecondList().forEach(second -> tally.requests(second.getKey(), second.getValue()));
         record.getDigestsList().forEach(digest -> tally.digests().put((int) digest.getKey(), digest.getValue()));
+        record.getSentBytesList().forEach(node -> tally.sentBytes().put((int) node.getKey(), node.getValue()));
         record.getAppsList().forEach(app -> decode(app, tally.app(app.getName())));
         tally.recoveries().addAll(record.getRecoveriesList());
         record.getEndsList()

@@ -20,6 +20,7 @@ public final class RunFolder {
     public static final String SUMMARY_FILE = "summary.json";
     public static final String EVENTS_FILE = "events.pb.gz";
     public static final String OUTPUT_FILE = "output.txt";
+    public static final String REPORT_FILE = "report.html";
     private static final String CLUSTER_FOLDER = "cluster";
     private static final int FORMAT = 1;
 
@@ -32,6 +33,7 @@ public final class RunFolder {
                 SUMMARY_FILE,
                 EVENTS_FILE,
                 OUTPUT_FILE,
+                REPORT_FILE,
                 CLUSTER_FOLDER,
                 ScenarioText.SCENARIO_FILE,
                 ScenarioText.TOPOLOGY_FILE,
@@ -61,6 +63,12 @@ public final class RunFolder {
         } catch (IOException e) {
             throw BadInputException.of(folder, e);
         }
+    }
+
+    /** Live commands have changed it since the run began. */
+    public void replaceScenario(ScenarioFile file) throws IOException {
+        Files.writeString(
+                folder.resolve(ScenarioText.SCENARIO_FILE), file.text().yaml());
     }
 
     public Path path() {

@@ -7,6 +7,7 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.FaultScript;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.Arrays;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Reads {@code faults}. */
 final class FaultReader {
-    private static final int MAX_REPETITIONS = 100_000;
+    private static final int MAX_REPETITIONS = FaultScript.MAX_TURNS;
 
     private final FaultTargets targets;
     private final ChangeReader changes;
@@ -36,6 +37,9 @@ final class FaultReader {
     }
 
     List<Fault> readAll(Setting list) {
+        if (list.list().size() > FaultScript.MAX_FAULTS) {
+            throw list.error("has more than the limit of " + FaultScript.MAX_FAULTS + " entries");
+        }
         return list.list().stream().map(item -> read(item, 0)).toList();
     }
 

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A scenario as it was read: the model's part, what is expected of it, and its text. */
@@ -196,6 +197,37 @@ public final class ScenarioFile {
             root = Overrides.apply(root, override);
         }
         return rewritten(root);
+    }
+
+    /** With these faults after its own. Each is YAML. */
+    public ScenarioFile withFaults(List<String> added) {
+        Setting root = root();
+        return rewritten(root.with(
+                "faults",
+                Stream.concat(
+                                root.get("faults").items().stream(),
+                                added.stream().map(fault -> Yaml.parse(fault, "fault")))
+                        .toList()));
+    }
+
+    /** Text from a stranger. It finds files only under {@code folder}, starting from {@code base}, and has only the built-in apps. */
+    public static ScenarioFile confined(String yaml, String name, List<String> overrides, Path folder, Path base) {
+        Setting root = Yaml.parse(yaml, name);
+        for (String override : overrides) {
+            root = Overrides.apply(root, override);
+        }
+        ScenarioFile file = new ScenarioFile(
+                root,
+                (reference, keptAs) -> new Attachment(
+                        reference.text(),
+                        TextFiles.readUnder(folder, base, reference.text())
+                                .orElseThrow(() -> reference.error("there is no such file in the scenario folder"))),
+                AppClasses.NOT_NEEDED);
+        if (file.classes != null) {
+            throw root.get("apps")
+                    .error("only built-in apps can be started over HTTP; use 'rdmasim run --kafka' for your own");
+        }
+        return file;
     }
 
     /** One more fault, whose {@code at} counts from {@code now}. */

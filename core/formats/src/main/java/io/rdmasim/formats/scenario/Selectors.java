@@ -9,6 +9,7 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -64,8 +65,11 @@ public final class Selectors {
         return select(selector, Wanted.HOST);
     }
 
-    public List<NodeSpec> nodes(Setting selector) {
-        return select(selector, Wanted.NODE);
+    /** Hosts and switches, by number. Every node if there is no selector. */
+    public BitSet chosen(@Nullable Setting selector) {
+        BitSet chosen = new BitSet();
+        (selector == null ? topology.nodes() : select(selector, Wanted.NODE)).forEach(node -> chosen.set(node.id()));
+        return chosen;
     }
 
     /** Outside a fault, {@code master-sm} is the manager that wins the first election. */

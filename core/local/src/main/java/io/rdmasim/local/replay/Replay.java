@@ -99,7 +99,7 @@ public final class Replay implements AutoCloseable {
             shards.forEach(shard -> feeds.add(new Feed(traffic.orElseThrow(), shard, part)));
         }
         verifier = traffic.<Verifier>map(log -> new PacketVerifier(
-                        log, scenario.topology(), part, !log.digests().isEmpty()))
+                        log, scenario.topology(), part, run.ending().isPresent()))
                 .orElseGet(() -> new EventVerifier(run));
         simulation.shard().tap(message -> {
             wiretap.accept((Frame) message);

@@ -51,7 +51,7 @@ public abstract class Entity {
     }
 
     /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}. */
-    public final void script(long time, int index, Runnable action) {
+    public final void script(long time, long index, Runnable action) {
         Event step = new Event() {
             @Override
             void fire(Entity owner) {

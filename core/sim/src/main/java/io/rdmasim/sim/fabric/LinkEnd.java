@@ -72,6 +72,7 @@ public final class LinkEnd {
     /** A latency fault that has ended, while later packets may still have to wait behind those that it delayed. */
     private @Nullable Impairment lingering;
 
+    private long sentBytes;
     private long freeAt;
     private long lastArrival;
     private long cutAt = -1;
@@ -93,6 +94,10 @@ public final class LinkEnd {
         sizeCredits();
     }
 
+    long sentBytes() {
+        return sentBytes;
+    }
+
     public long latency() {
         return latency;
     }
@@ -110,6 +115,7 @@ public final class LinkEnd {
         port.count(PortCounter.TRANSMIT_PACKETS, 1);
         port.count(PortCounter.TRANSMIT_DATA, bytes / Integer.BYTES);
         spend(frame);
+        sentBytes += bytes;
         frame.sentAt = now;
         PacketEvents.sent(node, port, frame);
         if (lingering != null && lastArrival > freeAt + latency) {

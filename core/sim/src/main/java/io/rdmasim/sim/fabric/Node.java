@@ -59,6 +59,11 @@ public abstract class Node extends Entity {
         return ports[number];
     }
 
+    /** By all its ports. Unlike their counters it outlasts a loss of power. */
+    public final long sentBytes() {
+        return Arrays.stream(ports).mapToLong(Port::sentBytes).sum();
+    }
+
     /** Keeps running when the node's software dies. */
     public final Clock hardwareClock() {
         return hardwareClock;

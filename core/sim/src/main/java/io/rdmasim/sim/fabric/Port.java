@@ -116,6 +116,10 @@ public final class Port {
         return requireNonNull(link);
     }
 
+    long sentBytes() {
+        return link == null ? 0 : link.sentBytes();
+    }
+
     public boolean hasCredit(int lane) {
         return link == null || link.credits.allow(lane);
     }

@@ -83,6 +83,15 @@ public final class Switch extends ManagedNode {
         }
     }
 
+    public Table inspectRoutes() {
+        return Table.of(
+                "unicast routes",
+                "lid port",
+                IntStream.rangeClosed(1, Lid.MAX_UNICAST)
+                        .filter(lid -> portFor(lid) != ForwardingTable.NO_PORT)
+                        .mapToObj(lid -> Table.row(lid, portFor(lid))));
+    }
+
     public Table inspectQueues() {
         return Table.of(
                 "queues",

@@ -93,7 +93,11 @@ public sealed interface Observation {
 
         @Override
         public int hashCode() {
-            return (int) Digest.fold(Digest.fold(type.fingerprint(), time), node);
+            long folded = Digest.fold(Digest.fold(type.fingerprint(), time), node);
+            for (int field = 0; field < type.fields().size(); field++) {
+                folded = Digest.fold(folded, value(field));
+            }
+            return (int) folded;
         }
     }
 

@@ -60,8 +60,14 @@ public final class Observer {
 
     /** A copy of the totals so far. */
     public Tally totals() {
-        Tally totals = new Tally();
+        Tally totals = counters();
         totals.merge(tally);
+        return totals;
+    }
+
+    /** Only the plain counters and peaks, which costs the same however large the run. */
+    public Tally counters() {
+        Tally totals = new Tally();
         for (Counter counter : Counter.values()) {
             totals.add(counter.metric(), counters[counter.ordinal()]);
         }

@@ -16,6 +16,7 @@ public final class Tally {
     private final NavigableMap<Long, Long> requestsBySecond = new TreeMap<>();
     private final NavigableMap<String, AppTally> apps = new TreeMap<>();
     private final NavigableMap<Integer, Long> digests = new TreeMap<>();
+    private final NavigableMap<Integer, Long> sentBytes = new TreeMap<>();
     private final LongArrayList recoveries = new LongArrayList();
     private final List<ConnectionEnd> ends = new ArrayList<>();
     private final List<Spell> spells = new ArrayList<>();
@@ -59,6 +60,11 @@ public final class Tally {
         return digests;
     }
 
+    /** By node. */
+    public NavigableMap<Integer, Long> sentBytes() {
+        return sentBytes;
+    }
+
     /** The time from each loss of a connection to its replacement, or to the end of the run. */
     public LongArrayList recoveries() {
         return recoveries;
@@ -82,6 +88,7 @@ public final class Tally {
         other.requestsBySecond.forEach(this::requests);
         other.apps.forEach((name, app) -> app(name).merge(app));
         digests.putAll(other.digests);
+        sentBytes.putAll(other.sentBytes);
         recoveries.addAll(other.recoveries);
         ends.addAll(other.ends);
         spells.addAll(other.spells);

@@ -18,11 +18,15 @@ import java.util.stream.Stream;
 
 /** Turns faults into steps for the nodes of one shard. Every shard makes the same choices, and each node acts on itself. */
 public final class FaultScript {
+    /** Each fault has so many numbers for its blows, so that one's length never changes the numbers of another. */
+    public static final int MAX_TURNS = 100_000;
+
+    public static final int MAX_FAULTS = 20_000;
+
     private final Scenario scenario;
     private final Map<Integer, Node> nodes;
     private final Map<Integer, SubnetService> managers;
     private int faults;
-    private int blows;
 
     FaultScript(Scenario scenario, Map<Integer, Node> nodes, Map<Integer, SubnetService> managers) {
         this.scenario = scenario;
@@ -36,8 +40,10 @@ public final class FaultScript {
     /** Faults are numbered in the order in which they are given. */
     public void schedule(Fault fault) {
         int index = faults++;
-        turnsOf(fault, index, scenario)
-                .forEach(turn -> new Steps(new Strike.Blow(fault, index, blows++)).schedule(turn.targets, turn.at));
+        int number = index * MAX_TURNS;
+        for (Turn turn : turnsOf(fault, index, scenario)) {
+            new Steps(new Strike.Blow(fault, index, number++)).schedule(turn.targets, turn.at);
+        }
     }
 
     /** {@code index} is the fault's place in the scenario. */
@@ -89,9 +95,9 @@ public final class FaultScript {
                     add(target);
                 }
             }
-            script(atStart, at, 2 * blow.number());
+            script(atStart, at, 2L * blow.number());
             if (blow.fault().length() < scenario.duration() - at) {
-                script(atEnd, at + blow.fault().length(), 2 * blow.number() + 1);
+                script(atEnd, at + blow.fault().length(), 2L * blow.number() + 1);
             }
         }
 
@@ -164,7 +170,7 @@ public final class FaultScript {
             return requireNonNull(nodes.get(end.node())).port(end.port()).link();
         }
 
-        private void script(Map<Integer, List<Runnable>> steps, long time, int order) {
+        private void script(Map<Integer, List<Runnable>> steps, long time, long order) {
             steps.forEach((node, actions) ->
                     requireNonNull(nodes.get(node)).script(time, order, () -> actions.forEach(Runnable::run)));
         }

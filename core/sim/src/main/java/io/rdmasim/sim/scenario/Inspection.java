@@ -10,6 +10,9 @@ import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A node's state as tables. Looking changes nothing. */
 public final class Inspection {
@@ -26,6 +29,22 @@ public final class Inspection {
         }
         tables.add(timers(node));
         return tables;
+    }
+
+    /** What is too long for every day: each port's counters, and an InfiniBand switch's routes. */
+    public static List<Table> inDepth(Node node, Topology topology) {
+        String columns = Stream.of(PortCounter.values())
+                .map(counter -> counter.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(" ", "port ", ""));
+        Table counters = Table.of(
+                "counters",
+                columns,
+                topology.cabledPorts(node.id()).stream()
+                        .map(end -> Stream.<Object>concat(
+                                        Stream.of(end.port()),
+                                        Stream.of(PortCounter.values()).map(node.port(end.port())::counter))
+                                .toList()));
+        return node instanceof Switch managed ? List.of(counters, managed.inspectRoutes()) : List.of(counters);
     }
 
     private static Table ports(Node node, Topology topology) {

@@ -34,11 +34,6 @@ public record Scenario(
         return new Scenario(seed, duration, fabric, cold, managers, machines, apps, otherFaults);
     }
 
-    /** For a run that was ended by hand. */
-    public Scenario endingAt(long time) {
-        return new Scenario(seed, time, fabric, cold, managers, machines, apps, faults);
-    }
-
     public boolean runsManager(int node) {
         return managers.stream().anyMatch(manager -> manager.node() == node);
     }

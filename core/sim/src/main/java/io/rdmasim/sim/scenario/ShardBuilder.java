@@ -48,7 +48,8 @@ public final class ShardBuilder {
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         IntStream.range(0, nodeCount).filter(holds).forEach(id -> nodes.put(id, node(id, shard, observer)));
         Map<Integer, SubnetService> managers = new TreeMap<>();
-        Simulation simulation = new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers));
+        Simulation simulation =
+                new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers);
         for (SmSettings settings : scenario.managers()) {
             if (holds.test(settings.node())) {
                 SubnetService service = new SubnetService(

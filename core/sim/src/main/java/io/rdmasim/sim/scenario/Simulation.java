@@ -10,11 +10,18 @@ import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.SwitchProcessor;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.subnet.SubnetService;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
 
 /** One shard's part of a run: its nodes, their events and what they report. */
-public record Simulation(Shard shard, Observer observer, NavigableMap<Integer, Node> nodes, FaultScript faults) {
+public record Simulation(
+        Shard shard,
+        Observer observer,
+        NavigableMap<Integer, Node> nodes,
+        FaultScript faults,
+        Map<Integer, SubnetService> managers) {
     /** Starts management software on a host or an InfiniBand switch, now and after each boot. */
     public void install(int node, Consumer<MadHost> service) {
         if (nodes.get(node) instanceof Switch managed) {
@@ -32,6 +39,7 @@ public record Simulation(Shard shard, Observer observer, NavigableMap<Integer, N
                 host.report(time, totals);
             }
             totals.digests().put(node.id(), node.recorder().digest());
+            totals.sentBytes().put(node.id(), node.sentBytes());
         }
         return totals;
     }

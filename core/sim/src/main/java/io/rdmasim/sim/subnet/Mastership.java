@@ -13,6 +13,7 @@ import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,11 @@ final class Mastership {
     }
 
     /** Another master has had part of the subnet, perhaps under the same LID. As in OpenSM, all is written again. */
+    Optional<SubnetView> view() {
+        return Optional.ofNullable(subnet)
+                .map(current -> new SubnetView(current, settings.ports(), administrator.queueLength()));
+    }
+
     void mistrustFabric() {
         mistrusted = true;
     }

@@ -75,6 +75,10 @@ final class SubnetAdministrator {
         mads.unregister(Mad.CLASS_SA);
     }
 
+    int queueLength() {
+        return queue.length();
+    }
+
     void serve(Subnet configured) {
         subnet = configured;
         groups.serve(configured);

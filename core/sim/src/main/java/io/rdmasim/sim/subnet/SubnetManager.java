@@ -88,6 +88,10 @@ final class SubnetManager {
         site.mads().unregister(Mad.CLASS_SUBNET_DIRECTED);
     }
 
+    Optional<SubnetView> view() {
+        return mastership == null ? Optional.empty() : mastership.view();
+    }
+
     void portChanged() {
         if (site.port().state() != portState) {
             portState = site.port().state();
@@ -99,7 +103,7 @@ final class SubnetManager {
         }
     }
 
-    private SmInfo info() {
+    SmInfo info() {
         State state = mastership != null ? State.MASTER : watch != null ? State.STANDBY : State.DISCOVERING;
         return new SmInfo(site.port().guid(), smps.sent(), settings.priority(), state);
     }

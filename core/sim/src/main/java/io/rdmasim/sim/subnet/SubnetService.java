@@ -3,6 +3,7 @@ package io.rdmasim.sim.subnet;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.observe.Spell;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,16 @@ public final class SubnetService implements Consumer<MadHost> {
     /** For its next start. */
     public void reconfigure(SmSettings changed) {
         settings = changed;
+    }
+
+    /** As SMInfo names it. */
+    public String state() {
+        return manager == null ? "NOT_ACTIVE" : manager.info().state().name();
+    }
+
+    /** Only a master that has swept has one. */
+    public Optional<SubnetView> view() {
+        return manager == null ? Optional.empty() : manager.view();
     }
 
     public void stop() {

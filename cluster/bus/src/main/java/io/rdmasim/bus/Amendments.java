@@ -1,0 +1,34 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.proto.Amendment;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** What live commands have done to a run's scenario. With them it repeats as any other does. */
+final class Amendments {
+    /** Tells their records from the shards' results. */
+    static final int DESTINATION = -2;
+
+    private final Map<String, Amendment> byCommand = new LinkedHashMap<>();
+
+    void add(Amendment amendment) {
+        byCommand.put(amendment.getCommandId(), amendment);
+    }
+
+    ScenarioFile applyTo(ScenarioFile file) {
+        List<String> faults = byCommand.values().stream()
+                .filter(Amendment::hasFault)
+                .map(Amendment::getFault)
+                .toList();
+        ScenarioFile withFaults = faults.isEmpty() ? file : file.withFaults(faults);
+        OptionalLong end = byCommand.values().stream()
+                .filter(Amendment::hasEnd)
+                .mapToLong(Amendment::getEnd)
+                .min();
+        return end.isEmpty() ? withFaults : withFaults.with(List.of("duration=" + Units.formatTime(end.getAsLong())));
+    }
+}

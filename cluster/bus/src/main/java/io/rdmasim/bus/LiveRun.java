@@ -1,0 +1,123 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.Execution;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.proto.Load;
+import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.scenario.Scenario;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+
+/** Follows a run on the broker from its start. It holds nothing that the run needs, so any number may come and go. */
+public final class LiveRun implements AutoCloseable {
+    /** Longer than a session and a restart together, so that a service or a broker that is coming back is not given up on. */
+    private static final Duration MISSING = Duration.ofSeconds(30);
+
+    private static final Duration QUIET = Duration.ofSeconds(5);
+    private static final int STEP = 20_000;
+
+    private final Bus bus;
+    private final RecordedRun start;
+    private final MergedTimeline timeline;
+    private final PartitionReader notes;
+    private final RunStatus status = new RunStatus();
+    private final List<Role> roles;
+    private boolean ended;
+
+    public LiveRun(Bus bus, String runId) {
+        this.bus = bus;
+        start = RecordedRun.open(bus, runId);
+        timeline = start.timeline();
+        notes = new PartitionReader(bus, start.topics().status());
+        Scenario scenario = start.file().scenario();
+        Role[] byShard = new Role[start.map().count()];
+        scenario.topology()
+                .nodes()
+                .forEach(node -> byShard[start.map().shardOf(node.id())] = ClusterLayout.roleOf(node, scenario));
+        roles = List.of(byShard);
+    }
+
+    /** As it was when this began. */
+    public RecordedRun atStart() {
+        return start;
+    }
+
+    /** As it is now. */
+    public RecordedRun record() {
+        return RecordedRun.on(bus, start.topics());
+    }
+
+    public RunStatus status() {
+        return status;
+    }
+
+    /** Hands over what has come, waiting a moment if nothing has. Returns false once the run has finished or failed, and all is handed over. */
+    public boolean step(RunListener listener) {
+        if (ended) {
+            return false;
+        }
+        status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
+        boolean failed = status.failure() != null;
+        int count = 0;
+        Deadline enough = new Deadline(PartitionReader.POLL);
+        for (Observation next;
+                (failed || (count++ < STEP && !enough.hasPassed()))
+                        && (next = failed ? timeline.nextStored() : timeline.poll(PartitionReader.POLL)) != null; ) {
+            listener.observed(next);
+        }
+        listener.reached(Math.min(timeline.reached(), status.simulated()));
+        ended = failed
+                || (timeline.reached() == Time.NEVER
+                        && (start.isFinished() || status.done().size() == roles.size()));
+        return !ended;
+    }
+
+    /** The bytes that each node has sent, and up to when, as its shard last told. */
+    public void loads(long[] bytes, long[] times) {
+        for (Load load : status.loads()) {
+            Iterator<Long> sent = load.getSentBytesList().iterator();
+            for (int node = 0; node < bytes.length; node++) {
+                if (start.map().shardOf(node) == load.getShard()) {
+                    bytes[node] = sent.next();
+                    times[node] = load.getSimulated();
+                }
+            }
+        }
+    }
+
+    /** Follows it to its end. Throws if it fails, or if the broker or a role stays away. */
+    public Outcome await(RunListener listener) {
+        Deadline quiet = new Deadline(QUIET);
+        for (long rounds = -1; step(listener); ) {
+            if (status.rounds() != rounds) {
+                rounds = status.rounds();
+                quiet = new Deadline(QUIET);
+            } else if (quiet.hasPassed()) {
+                // A long round or a pause is fine; a missing broker or role is not.
+                Deadline deadline = new Deadline(MISSING);
+                roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
+                quiet = new Deadline(QUIET);
+            }
+        }
+        String failure = status.failure();
+        if (failure != null) {
+            throw status.isAppFailure() ? new AppFailedException(failure) : new InfrastructureException(failure);
+        }
+        status.catchUp(notes);
+        List<Execution.ShardRun> shards = status.done().stream()
+                .map(done -> new Execution.ShardRun(
+                        done.getShard(), roles.get(done.getShard()).toString(), done.getService(), done.getRecords()))
+                .toList();
+        return new Outcome(record().total(), new Execution("kafka", status.rounds(), shards));
+    }
+
+    @Override
+    public void close() {
+        timeline.close();
+        notes.close();
+    }
+}

@@ -1,0 +1,86 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.proto.Amendment;
+import io.rdmasim.proto.LiveCommand;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.sim.scenario.Fault;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.UUID;
+
+/** Sends live commands to a run. They go into the hub's inbox, so their place among the rounds is on record. */
+public final class Remote {
+    static final int SOURCE = -2;
+
+    private static final Duration ANSWER = Duration.ofSeconds(10);
+
+    private final Bus bus;
+    private final RecordedRun run;
+
+    /** Refuses a run that has ended. */
+    public Remote(Bus bus, String runId) {
+        this.bus = bus;
+        run = RecordedRun.open(bus, runId);
+        if (!run.state().equals("running")) {
+            throw new BadInputException(runId, "the run has " + run.state());
+        }
+    }
+
+    public void setPaused(boolean paused) {
+        String unused = send(LiveCommand.newBuilder().setPaused(paused));
+    }
+
+    /** In simulated seconds per second; 0 for no limit. */
+    public void setPace(double pace) {
+        if (!(pace >= 0 && Double.isFinite(pace))) {
+            throw new BadInputException("pace", "must be above 0, or 0 for no limit");
+        }
+        String unused = send(LiveCommand.newBuilder().setPace(pace));
+    }
+
+    /** Ends the run where it stands, as if that were its duration. */
+    public void stop() {
+        String unused = send(LiveCommand.newBuilder().setStop(true));
+    }
+
+    /** Returns when the fault begins, or nothing if the run has not taken it yet, as while it is paused. */
+    public OptionalLong inject(String yaml) {
+        Fault unused = run.file().fault(yaml, 0);
+        String id = send(LiveCommand.newBuilder().setFault(yaml));
+        try (MessageReader control = new MessageReader(bus, run.topics().control())) {
+            for (Deadline deadline = new Deadline(run.status().isPaused() ? Duration.ZERO : ANSWER);
+                    !deadline.hasPassed(); ) {
+                MessageReader.Envelope next = control.poll(PartitionReader.POLL);
+                if (next != null && next.key().getDestination() == Amendments.DESTINATION) {
+                    Amendment answer = control.parse(next, Amendment.parser());
+                    if (answer.getCommandId().equals(id)) {
+                        return OptionalLong.of(startOf(answer));
+                    }
+                } else if (next != null && next.key().getSource() == Hub.SHARD) {
+                    throw new BadInputException(run.id(), "the run finished before it could take the fault");
+                }
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    private long startOf(Amendment answer) {
+        if (answer.hasRefusal()) {
+            throw new BadInputException(run.id(), answer.getRefusal());
+        }
+        return run.file().fault(answer.getFault(), 0).at();
+    }
+
+    private String send(LiveCommand.Builder command) {
+        String id = UUID.randomUUID().toString();
+        try (Publisher publisher = new Publisher(bus, SOURCE, () -> {})) {
+            publisher.send(
+                    run.topics().inbox(Hub.SHARD),
+                    RecordKey.newBuilder().setSource(SOURCE).build().toByteArray(),
+                    command.setId(id).build().toByteArray());
+            publisher.flush();
+        }
+        return id;
+    }
+}

@@ -1,0 +1,61 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.proto.Load;
+import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.subnet.SubnetView;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Tells the service's counters, and whoever watches the run, what one shard has done lately. None of it bears on the result. */
+final class ShardGauge {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+
+    private final int shard;
+    private final Simulation simulation;
+    private final ServiceCounters counters;
+    private final LongAdder rounds;
+    private final Map<String, Long> counted = new HashMap<>();
+    private Deadline next = new Deadline(Duration.ZERO);
+    private volatile long administratorQueue;
+
+    ShardGauge(int shard, Simulation simulation, ServiceCounters counters) {
+        this.shard = shard;
+        this.simulation = simulation;
+        this.counters = counters;
+        rounds = counters.adder(ServiceCounters.ROUNDS);
+    }
+
+    /** Gives a note of the nodes' load now and then. */
+    Optional<Load> roundEnded(long time, boolean last) {
+        rounds.increment();
+        if (!last && !next.hasPassed()) {
+            return Optional.empty();
+        }
+        next = new Deadline(INTERVAL);
+        Map<String, Long> totals =
+                new HashMap<>(simulation.observer().counters().sums());
+        totals.put(ServiceCounters.SIMULATED_NS, time / Time.NANOSECOND);
+        totals.forEach((name, total) -> counters.adder(name).add(total - counted.getOrDefault(name, 0L)));
+        counted.putAll(totals);
+        administratorQueue = simulation.managers().values().stream()
+                .flatMap(manager -> manager.view().stream())
+                .mapToLong(SubnetView::queueLength)
+                .sum();
+        return Optional.of(Load.newBuilder()
+                .setShard(shard)
+                .setSimulated(time)
+                .addAllSentBytes(simulation.nodes().values().stream()
+                        .map(Node::sentBytes)
+                        .toList())
+                .build());
+    }
+
+    long administratorQueue() {
+        return administratorQueue;
+    }
+}

@@ -1,0 +1,100 @@
+package io.rdmasim.bus;
+
+import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.proto.LiveCommand;
+import io.rdmasim.proto.Progress;
+import io.rdmasim.proto.StatusNote;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hub's inbox: the shards' reports, and the live commands between them. A pause or a pace only makes the hub wait.
+ * Whatever bears on the rounds is held until the next reports are in, so its place follows from the log alone, however
+ * early it was read.
+ */
+final class Steering {
+    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(500);
+
+    private final ShardSession session;
+    private final Set<String> seen = new HashSet<>();
+    private final List<LiveCommand> held = new ArrayList<>();
+    private MessageReader.@Nullable Envelope unread;
+    private Deadline nextProgress = new Deadline(PROGRESS_INTERVAL);
+    private Pacer pacer;
+    private double pace;
+    private boolean paused;
+    private boolean stopping;
+    private long now;
+    private long round;
+
+    Steering(ShardSession session, double pace) {
+        this.session = session;
+        this.pace = pace;
+        pacer = new Pacer(pace);
+    }
+
+    /** Waits until the run may go on to this time. A report that is already there shows that it has, under an earlier hub. */
+    void awaitTurn(long time, long nextRound) {
+        round = nextRound;
+        for (Duration wait = waitFor(time); !wait.isZero() && unread == null; wait = waitFor(time)) {
+            take(session.poll(wait.compareTo(PartitionReader.POLL) < 0 ? wait : PartitionReader.POLL));
+        }
+        now = time;
+        if (unread != null) {
+            pacer = new Pacer(pace, time);
+        }
+        if (nextProgress.hasPassed()) {
+            reportProgress();
+        }
+    }
+
+    ShardSession.Received nextReport() {
+        while (unread == null) {
+            take(session.await());
+        }
+        ShardSession.Received report = session.parse(unread);
+        unread = null;
+        return report;
+    }
+
+    /** Only just after a round's reports. */
+    List<LiveCommand> release() {
+        List<LiveCommand> due = List.copyOf(held);
+        held.clear();
+        return due;
+    }
+
+    void reportProgress() {
+        session.note(StatusNote.newBuilder()
+                .setProgress(Progress.newBuilder()
+                        .setSimulated(now)
+                        .setRounds(round)
+                        .setPaused(paused && !stopping)
+                        .setPace(pace)));
+        nextProgress = new Deadline(PROGRESS_INTERVAL);
+    }
+
+    private Duration waitFor(long time) {
+        return stopping ? Duration.ZERO : paused ? PartitionReader.POLL : pacer.waitFor(time);
+    }
+
+    private void take(MessageReader.@Nullable Envelope envelope) {
+        if (envelope == null || envelope.key().getSource() != Remote.SOURCE) {
+            unread = envelope;
+            return;
+        }
+        LiveCommand command = session.parseCommand(envelope);
+        if (seen.add(command.getId())) {
+            held.add(command);
+            paused = command.hasPaused() ? command.getPaused() : paused;
+            pace = command.hasPace() ? command.getPace() : pace;
+            stopping |= command.getStop();
+            pacer = new Pacer(pace, now);
+            reportProgress();
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.rdmasim.http;
+
+import io.quarkus.runtime.Startup;
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.BusSettings;
+import io.rdmasim.formats.BadInputException;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** The broker that a server was told to use. */
+@Startup
+@Singleton
+public class BrokerConfig {
+    private final String address;
+    private BusSettings settings = BusSettings.DEFAULT;
+
+    BrokerConfig(
+            @ConfigProperty(name = "rdmasim.kafka") String address,
+            @ConfigProperty(name = "rdmasim.kafka-config") Optional<String> file) {
+        this.address = address;
+        try {
+            settings = BusSettings.read(file.orElse(""));
+        } catch (BadInputException e) {
+            Gate.refuseToStart(e.getMessage());
+        }
+    }
+
+    public Bus connect() {
+        return new Bus(address, settings);
+    }
+}

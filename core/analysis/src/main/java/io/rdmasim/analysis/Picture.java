@@ -1,0 +1,230 @@
+package io.rdmasim.analysis;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.wire.CmRej;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A run at a glance, gathered from its events as they come: what the page and the report draw. */
+public final class Picture implements Consumer<Occurrence> {
+    private static final int BINS = 200;
+
+    /** Spans beyond this many are left out, and the picture says so. */
+    private static final int MOST_SPANS = 200_000;
+
+    private static final int MOST_MARKS = 500;
+
+    /** A stretch in which a port was not active, or a fault held a node. {@code port} is 0 for the latter. */
+    private static final class Span {
+        final int node;
+        final long port;
+        final long from;
+        final String what;
+        long until = Time.NEVER;
+
+        Span(int node, long port, long from, String what) {
+            this.node = node;
+            this.port = port;
+            this.from = from;
+            this.what = what;
+        }
+    }
+
+    private record Slot(int node, long app, long connection) {}
+
+    private record Blow(long fault, long time, String action) {}
+
+    private record Held(int node, long port, long fault) {}
+
+    private final long bin;
+    private final Map<String, long[]> rejects = new TreeMap<>();
+    private final Map<String, long[]> drops = new TreeMap<>();
+    private final long[] established = new long[BINS];
+    private final long[] lost = new long[BINS];
+    private final long[] failed = new long[BINS];
+    private final long[] recovered = new long[BINS];
+    private final double[] recoverySum = new double[BINS];
+    private final double[] recoveryMost = new double[BINS];
+    private final long[] troubles;
+    private final Map<Slot, Long> lostAt = new HashMap<>();
+    private final Map<Blow, Integer> blows = new LinkedHashMap<>();
+    private final List<Span> spans = new ArrayList<>();
+    private final Map<Held, Span> open = new HashMap<>();
+
+    public Picture(Scenario scenario) {
+        bin = (scenario.duration() + BINS - 1) / BINS;
+        troubles = new long[scenario.topology().nodes().size()];
+    }
+
+    /** The nodes and cables, as columns. A cable is four numbers: a node and a port for each end. */
+    public static Map<String, Object> fabric(Topology topology) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("names", topology.nodes().stream().map(NodeSpec::name).toList());
+        json.put("switches", topology.switches().stream().map(NodeSpec::id).toList());
+        json.put(
+                "cables",
+                topology.cables().stream()
+                        .flatMap(cable -> Stream.of(
+                                cable.a().node(),
+                                cable.a().port(),
+                                cable.b().node(),
+                                cable.b().port()))
+                        .toList());
+        return json;
+    }
+
+    @Override
+    public void accept(Occurrence event) {
+        int at = (int) Math.min(BINS - 1, event.time() / bin);
+        switch (event.type().name()) {
+            case "connection.established" -> established(event, at);
+            case "connection.lost" -> {
+                lost[at]++;
+                troubles[event.node()]++;
+                lostAt.put(slotOf(event), event.time());
+            }
+            case "connection.failed" -> {
+                failed[at]++;
+                troubles[event.node()]++;
+            }
+            case "cm.rej" -> count(rejects, event.get("reason") + " " + CmRej.describe((int) event.get("reason")), at);
+            case "packet.drop" -> {
+                count(drops, event.label("reason"), at);
+                troubles[event.node()]++;
+            }
+            case "port.state" ->
+                span(
+                        new Held(event.node(), event.get("port"), -1),
+                        event,
+                        !event.label("state").equals("ACTIVE"),
+                        event.label("state"));
+            case "fault.begin", "fault.end" -> fault(event);
+            default -> {}
+        }
+    }
+
+    /** Every event before {@code reached} must have been shown. Times are in seconds, and counts are per second. */
+    public Map<String, Object> json(long reached) {
+        int bins = (int) Math.min(BINS, (reached + bin - 1) / bin);
+        long[] up = IntStream.range(0, bins)
+                .mapToLong(at -> established[at] - lost[at])
+                .toArray();
+        Arrays.parallelPrefix(up, Long::sum);
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("reached_s", Time.toSeconds(reached));
+        json.put(
+                "times",
+                IntStream.rangeClosed(1, bins)
+                        .mapToDouble(end -> Time.toSeconds(Math.min(reached, end * bin)))
+                        .toArray());
+        json.put("connections", Map.of("up", up));
+        json.put("attempts", rates(new TreeMap<>(Map.of("established", established, "failed", failed)), bins));
+        json.put("rejects", rates(rejects, bins));
+        json.put("drops", rates(drops, bins));
+        json.put(
+                "recovery",
+                new TreeMap<>(Map.of(
+                        "longest",
+                        recoveries(bins, at -> recoveryMost[at]),
+                        "mean",
+                        recoveries(bins, at -> recoverySum[at] / recovered[at]))));
+        json.put(
+                "faults",
+                blows.entrySet().stream()
+                        .map(blow -> List.of(
+                                blow.getKey().fault,
+                                blow.getKey().action,
+                                Time.toSeconds(blow.getKey().time),
+                                blow.getValue()))
+                        .toList());
+        json.put(
+                "spans",
+                spans.stream()
+                        .map(span -> List.of(
+                                span.node,
+                                span.port,
+                                span.what,
+                                Time.toSeconds(span.from),
+                                span.until == Time.NEVER ? -1 : Time.toSeconds(span.until)))
+                        .toList());
+        json.put("abridged", spans.size() == MOST_SPANS || blows.size() == MOST_MARKS);
+        json.put("troubles", troubles.clone());
+        return json;
+    }
+
+    private void established(Occurrence event, int at) {
+        established[at]++;
+        Long since = lostAt.remove(slotOf(event));
+        if (since != null) {
+            double took = Time.toSeconds(event.time() - since);
+            recovered[at]++;
+            recoverySum[at] += took;
+            recoveryMost[at] = Math.max(recoveryMost[at], took);
+        }
+    }
+
+    private void fault(Occurrence event) {
+        boolean begins = event.is("fault.begin");
+        Blow blow = new Blow(event.get("fault"), event.time(), event.label("do"));
+        if (begins && (blows.size() < MOST_MARKS || blows.containsKey(blow))) {
+            blows.merge(blow, 1, Integer::sum);
+        }
+        // These are over in an instant, or show in the ports.
+        if (!blow.action.matches("addr-change|port-up|port-down|split")) {
+            span(new Held(event.node(), 0, blow.fault), event, begins, blow.action);
+        }
+    }
+
+    private void span(Held key, Occurrence event, boolean begins, String what) {
+        Span ended = open.remove(key);
+        if (ended != null) {
+            ended.until = event.time();
+        }
+        if (begins && spans.size() < MOST_SPANS) {
+            Span span = new Span(key.node, key.port, event.time(), what);
+            spans.add(span);
+            open.put(key, span);
+        }
+    }
+
+    private Map<String, double[]> rates(Map<String, long[]> counts, int bins) {
+        Map<String, double[]> rates = new TreeMap<>();
+        counts.forEach((name, values) -> rates.put(
+                name,
+                Arrays.stream(values, 0, bins)
+                        .mapToDouble(count -> count / Time.toSeconds(bin))
+                        .toArray()));
+        return rates;
+    }
+
+    /** Null where nothing recovered. */
+    private List<@Nullable Double> recoveries(int bins, IntToDoubleFunction value) {
+        List<@Nullable Double> values = new ArrayList<>();
+        for (int at = 0; at < bins; at++) {
+            values.add(recovered[at] == 0 ? null : value.applyAsDouble(at));
+        }
+        return values;
+    }
+
+    private static void count(Map<String, long[]> series, String name, int at) {
+        series.computeIfAbsent(name, unused -> new long[BINS])[at]++;
+    }
+
+    private static Slot slotOf(Occurrence event) {
+        return new Slot(event.node(), event.get("app"), event.get("connection"));
+    }
+}

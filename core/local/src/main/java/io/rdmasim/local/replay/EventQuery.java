@@ -1,0 +1,101 @@
+package io.rdmasim.local.replay;
+
+import io.rdmasim.analysis.explain.ConnectionStory;
+import io.rdmasim.analysis.explain.Ladder;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Glob;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.wire.Qpn;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a run's events are wanted, as a person wrote it. Null leaves a thing open.
+ *
+ * @param prefix goes before a name in an error, as {@code --} does for an option
+ */
+public record EventQuery(
+        String prefix,
+        @Nullable String node,
+        @Nullable String connection,
+        @Nullable String qp,
+        @Nullable String type,
+        @Nullable String from,
+        @Nullable String until) {
+    public long first() {
+        return from == null ? 0 : setting("from", from).time();
+    }
+
+    public long last() {
+        return until == null ? Time.NEVER : setting("until", until).time();
+    }
+
+    public BitSet nodes(StoredRun run) {
+        return run.file().selectors().chosen(node == null ? null : setting("node", node));
+    }
+
+    public Optional<ConnectionStory> story(StoredRun run) {
+        return Optional.ofNullable(connection).map(name -> Connections.find(run, setting("connection", name)));
+    }
+
+    /** All but the connection. */
+    public Predicate<Occurrence> over(StoredRun run) {
+        long first = first();
+        long last = last();
+        BitSet nodes = nodes(run);
+        Predicate<String> types = Glob.matcher(type == null ? "*" : type);
+        long qpn = qp == null ? 0 : setting("qp", qp).integer(1, Qpn.MULTICAST);
+        return event -> event.time() >= first
+                && event.time() <= last
+                && nodes.get(event.node())
+                && types.test(event.type().name())
+                && (qpn == 0
+                        || event.get("qpn") == qpn
+                        || (event.get("to_id") == qpn && event.label("packet").matches("(rc|uc|ud)\\..*")));
+    }
+
+    /** Checks the query, and gives what then hands the events to a taker. */
+    public Consumer<Consumer<Occurrence>> select(StoredRun run) {
+        Predicate<Occurrence> wanted =
+                story(run).map(story -> over(run).and(story)).orElseGet(() -> over(run));
+        long last = last();
+        return taker -> {
+            try (Timeline events = run.events()) {
+                for (Occurrence event = events.next(); event != null && event.time() <= last; event = events.next()) {
+                    if (wanted.test(event)) {
+                        taker.accept(event);
+                    }
+                }
+            }
+        };
+    }
+
+    /** With its packets if the run can be executed again, and otherwise from its recorded events. */
+    public Ladder ladder(StoredRun run, Supplier<AppClasses> classes) {
+        ConnectionStory story = story(run)
+                .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
+        Ladder ladder = new Ladder(story, new EventText(run.file().scenario().topology())::name);
+        if (run.obstacle().isPresent()) {
+            select(run).accept(ladder);
+        } else {
+            Connections.traced(run, run.executable(classes), story, Time.plus(last(), 1)).stream()
+                    .filter(over(run))
+                    .forEach(ladder);
+        }
+        return ladder;
+    }
+
+    private Setting setting(String name, String text) {
+        return new Setting(prefix + name, "", new Setting.Text(text));
+    }
+}

@@ -1,0 +1,52 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.bus.LiveRun;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.Pacer;
+import io.rdmasim.formats.run.RunFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "attach",
+        description = "Follow a run on a broker to its end, and write its folder.",
+        sortOptions = false)
+final class AttachCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "RUN_ID", description = "As the run printed it.")
+    private String runId;
+
+    @Mixin
+    private BrokerOptions broker;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "The run's folder (default runs/RUN_ID).")
+    private @Nullable Path out;
+
+    @Override
+    public Integer call() throws IOException {
+        long startedAt = System.nanoTime();
+        try (Interruption interruption = new Interruption();
+                Bus bus = broker.connect();
+                LiveRun live = new LiveRun(bus, runId)) {
+            RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
+            live.atStart().obstacle().ifPresent(obstacle -> {
+                throw new InfrastructureException(obstacle + "; 'events', 'explain' and 'export' still read it");
+            });
+            Outcome outcome;
+            RunOutput files = new RunOutput(live.atStart().file(), folder, null, new Pacer(0), false);
+            try (files) {
+                outcome = live.await(interruption.ending(files));
+            }
+            return RunSummary.conclude(
+                    runId, live.record().file(), outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
+        }
+    }
+}

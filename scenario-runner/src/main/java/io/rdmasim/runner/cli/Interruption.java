@@ -1,0 +1,53 @@
+package io.rdmasim.runner.cli;
+
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.runner.cluster.ShutdownHooks;
+import io.rdmasim.sim.observe.Observation;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Makes Ctrl-C end a run between two steps, so that its files are closed before the process goes. */
+final class Interruption implements AutoCloseable {
+    private static final int SECONDS_TO_FINISH = 30;
+
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final Thread hook = new Thread(this::interrupt, "interruption");
+    private volatile boolean interrupted;
+
+    Interruption() {
+        Runtime.getRuntime().addShutdownHook(hook);
+    }
+
+    /** The listener, which throws {@link CancellationException} once the signal has come. */
+    RunListener ending(RunListener listener) {
+        return new RunListener() {
+            @Override
+            public void observed(Observation observation) {
+                listener.observed(observation);
+            }
+
+            @Override
+            public void reached(long time) {
+                if (interrupted) {
+                    throw new CancellationException("interrupted");
+                }
+                listener.reached(time);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        if (interrupted) {
+            System.err.println("interrupted; what was recorded is kept, but the folder has no summary");
+        }
+        closed.complete(true);
+        ShutdownHooks.remove(hook);
+    }
+
+    private void interrupt() {
+        interrupted = true;
+        closed.completeOnTimeout(false, SECONDS_TO_FINISH, TimeUnit.SECONDS).join();
+    }
+}

@@ -1,0 +1,55 @@
+package io.rdmasim.runner.rest;
+
+import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.bus.RunTopics;
+import io.rdmasim.formats.scenario.AppClasses;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.NotFoundException;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Opens the broker's runs for requests. */
+@Singleton
+public class Runs {
+    static final String TEXT = "text/plain; charset=utf-8";
+
+    /** Each of these can take a whole fabric's memory. */
+    private final Semaphore heavyWork = new Semaphore(2, true);
+
+    private final Bus bus;
+    private final String classpath;
+
+    Runs(Bus bus, @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath) {
+        this.bus = bus;
+        this.classpath = classpath.orElse("");
+    }
+
+    /** Returns the id. */
+    String existing(String id) {
+        if (!RunTopics.runIds(bus).contains(id)) {
+            throw new NotFoundException("the broker holds no run '" + id + "'");
+        }
+        return id;
+    }
+
+    RecordedRun open(String id) {
+        return RecordedRun.open(bus, existing(id));
+    }
+
+    /** Only what the server was started with. */
+    AppClasses classes() {
+        return AppClasses.of(classpath, AppClasses.VARIABLE);
+    }
+
+    <T> T inTurn(String id, Function<RecordedRun, T> work) {
+        heavyWork.acquireUninterruptibly();
+        try {
+            return work.apply(open(id));
+        } finally {
+            heavyWork.release();
+        }
+    }
+}
