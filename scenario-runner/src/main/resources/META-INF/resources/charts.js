@@ -66,7 +66,7 @@ class Chart {
         { ...axis, size: 48, values: labels(compact) },
       ],
       series: [
-        { label: "s" },
+        { label: "time" },
         ...names.map((label, at) => {
           const colour = SERIES_COLOURS[at % SERIES_COLOURS.length];
           return {

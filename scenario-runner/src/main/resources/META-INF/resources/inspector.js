@@ -62,7 +62,7 @@ function nodeDetails(run, name, isSwitch, time) {
     ]);
     return [
       el("h3", `connections: ${figure(all.length)}`),
-      el("div.scroll.connections", rows.length > 0 ? table(["connection", "to", "now", "losses"], rows) : ""),
+      el("div.scroll.connections", rows.length > 0 ? table(["connection", "to", "last seen", "losses"], rows) : ""),
     ];
   });
   return el("div", connections, state());

@@ -14,12 +14,11 @@ import org.openqa.selenium.chrome.ChromeOptions;
 
 /** One page in headless Chromium. Elements are named by CSS selectors. */
 final class Browser implements AutoCloseable {
-    
 
     private final ChromeDriver driver;
 
     Browser(Path scratch, String url) {
-        
+
         ChromeOptions options = new ChromeOptions()
                 .setBinary(onPath("chromium"))
                 .addArguments(
@@ -28,7 +27,9 @@ final class Browser implements AutoCloseable {
                         "--disable-quic",
                         "--no-first-run",
                         "--disable-background-networking",
-                        "--disable-component-update", "--disable-sync", "--no-proxy-server",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--no-proxy-server",
                         "--disable-dev-shm-usage",
                         "--window-size=1440,1400",
                         "--user-data-dir=" + scratch.resolve("profile"));
@@ -103,7 +104,10 @@ final class Browser implements AutoCloseable {
     }
 
     private static File onPath(String program) {
-        Optional<File> found = Stream.of(System.getenv("PATH").split(File.pathSeparator, -1)).map(folder -> new File(folder, program)).filter(File::canExecute).findFirst();
+        Optional<File> found = Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+                .map(folder -> new File(folder, program))
+                .filter(File::canExecute)
+                .findFirst();
         Product.require(found.isPresent(), "needs " + program);
         return found.orElseThrow();
     }

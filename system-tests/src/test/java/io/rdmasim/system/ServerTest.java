@@ -223,10 +223,13 @@ class ServerTest {
             page.type("#first-pace", "0.5");
             page.click("#start");
             page.awaitText("#tiles", "72\nconnections up");
+            assertThat(page.text("body")).doesNotContain("Start a run");
             page.type("#fault", "{do: crash, hosts: h11, for: 500ms}");
             page.click("#inject");
             page.awaitText("#injected", "begins at");
             page.awaitText("#charts", "crash");
+            Product.await("h11 has come back", () -> !page.text("#tiles").contains("\n0 s\nlongest recovery"));
+            page.awaitText("#tiles", "72\nconnections up");
             page.click("#pause");
             page.awaitText("#state", "paused");
             page.type("#find", "h11");
@@ -253,11 +256,13 @@ class ServerTest {
                 apps: [{app: server, hosts: 'index:1'}, {app: client, hosts: 'index:2', to: 'index:1'}]
                 faults: [{at: 1s, do: restart, hosts: 'index:1', for: 2s}]
                 """);
-        Product.run(scenario, dir.resolve("run"));
+        Path folder = dir.resolve("run");
+        Product.run(scenario, folder);
         try (Browser page =
-                new Browser(dir, dir.resolve("run/report.html").toUri().toString())) {
+                new Browser(dir, folder.resolve("report.html").toUri().toString())) {
             page.awaitText("#findings", "fault 0 (restart)");
-            assertThat(page.text("#findings")).contains("onerror");
+            assertThat(page.text("#findings")).contains("_script_img");
+
             assertThat(page.count("img")).isZero();
             assertThat(page.count("#charts canvas")).isEqualTo(4);
             page.clickNode("h1");

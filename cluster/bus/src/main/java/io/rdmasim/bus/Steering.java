@@ -28,6 +28,7 @@ final class Steering {
     private double pace;
     private boolean paused;
     private boolean stopping;
+    private boolean steered;
     private long now;
     private long round;
 
@@ -41,13 +42,16 @@ final class Steering {
     void awaitTurn(long time, long nextRound) {
         round = nextRound;
         for (Duration wait = waitFor(time); !wait.isZero() && unread == null; wait = waitFor(time)) {
+            if (steered) {
+                reportProgress();
+            }
             take(session.poll(wait.compareTo(PartitionReader.POLL) < 0 ? wait : PartitionReader.POLL));
         }
         now = time;
         if (unread != null) {
             pacer = new Pacer(pace, time);
         }
-        if (nextProgress.hasPassed()) {
+        if (steered || nextProgress.hasPassed()) {
             reportProgress();
         }
     }
@@ -76,6 +80,7 @@ final class Steering {
                         .setPaused(paused && !stopping)
                         .setPace(pace)));
         nextProgress = new Deadline(PROGRESS_INTERVAL);
+        steered = false;
     }
 
     private Duration waitFor(long time) {
@@ -94,7 +99,8 @@ final class Steering {
             pace = command.hasPace() ? command.getPace() : pace;
             stopping |= command.getStop();
             pacer = new Pacer(pace, now);
-            reportProgress();
+            // Told only between rounds, so that a run which says it is paused stands still.
+            steered = true;
         }
     }
 }

@@ -173,7 +173,7 @@ public final class Host extends ManagedNode {
 
     /** Its queue pairs and ids; nothing while it has no power. */
     public List<Table> inspect() {
-        return kernel == null ? List.of() : kernel.inspect();
+        return kernel == null ? List.of(Table.of("machine", "power", Stream.of(Table.row("off")))) : kernel.inspect();
     }
 
     /** The running process of the app at this place in the scenario, if there is one. */

@@ -61,8 +61,9 @@ public final class Recorder {
     /** For a type that {@link EventType#ofSide} made. */
     public void emit(EventType type, Side side, long... own) {
         long[] values = Arrays.copyOf(own, type.fields().size());
+        long[] known = side.values();
         for (int field = own.length; field < values.length; field++) {
-            values[field] = side.value(type.fields().get(field).name());
+            values[field] = known[Side.FIELDS.indexOf(type.fields().get(field))];
         }
         emitAll(type, values);
     }

@@ -22,16 +22,10 @@ public record Side(long peer, int localId, int remoteId, int qpn, int peerQpn, l
             EventType.Field.time("since"),
             EventType.Field.time("heard"));
 
-    long value(String field) {
-        return switch (field) {
-            case "peer" -> peer;
-            case "local_id" -> Integer.toUnsignedLong(localId);
-            case "remote_id" -> Integer.toUnsignedLong(remoteId);
-            case "qpn" -> qpn;
-            case "peer_qpn" -> peerQpn;
-            case "since" -> since;
-            case "heard" -> heard;
-            default -> throw new IllegalArgumentException("a side has no " + field);
+    /** In the order of {@link #FIELDS}. */
+    long[] values() {
+        return new long[] {
+            peer, Integer.toUnsignedLong(localId), Integer.toUnsignedLong(remoteId), qpn, peerQpn, since, heard
         };
     }
 }
