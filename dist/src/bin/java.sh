@@ -1,10 +1,17 @@
 # shellcheck shell=sh
 # Shared by the scripts beside it, which set $home first.
 
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+# An object of the model dies at once or lasts as long as its connection. So the young generation is small, survivors
+# leave it soon, and the old one need not be collected in order to grow. Memory that is not used is not resident.
+# shellcheck disable=SC2034
+heap_shape='-XX:InitialRAMPercentage=25 -XX:NewRatio=32 -XX:SurvivorRatio=4 -XX:InitialTenuringThreshold=2
+  -XX:MaxTenuringThreshold=2 -XX:-UseAdaptiveSizePolicy'
+
 # Replaces the shell with Java. JAVA_OPTS comes after the defaults, so it wins.
 # Usage: exec_java COLLECTOR 'DEFAULT OPTIONS' ARGUMENT...
 exec_java() {
-  java=${JAVA_HOME:+$JAVA_HOME/bin/}java
   if ! command -v "$java" >/dev/null; then
     echo "error: cannot find $java; install JDK 17 or later, or set JAVA_HOME" >&2
     exit 3
@@ -14,8 +21,9 @@ exec_java() {
     *-XX:+Use*GC*) collector= ;;
     *) collector=-XX:+Use$1GC ;;
   esac
-  defaults=$2
-  # The model chases pointers through a large heap, so it gains from fewer TLB misses.
+  # The model waits for memory, not for calls, so deep inlining would only cost compile time.
+  defaults="$2 -XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000"
+  # It chases pointers through a large heap, so it gains from fewer TLB misses.
   if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
     defaults="$defaults -XX:+UseTransparentHugePages"
   fi

@@ -1,46 +1,68 @@
 package io.rdmasim.bench;
 
+import java.nio.file.Path;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import java.util.ArrayList;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import java.time.Duration;
 import io.rdmasim.bus.Bus;
+import java.io.IOException;
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.RunTopics;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
+import java.nio.file.Files;
+import java.util.List;
 
-/** The least that a round can cost: two threads that pass an empty record back and forth through the broker. */
-final class BareBarrier {
+/** The least that a round of all shards can cost: each process writes an empty record, and waits for those of all. */
+public final class BareBarrier {
+    private static final int PROCESSES = 3;
+
     private BareBarrier() {}
 
-    static double seconds(String kafka, String name, int rounds) {
-        try (Bus bus = new Bus(kafka)) {
-            RunTopics topics = new RunTopics(name);
-            topics.create(bus, 2);
-            long startedAt = System.nanoTime();
-            CompletableFuture<Void> echo =
-                    CompletableFuture.runAsync(() -> play(bus, topics, 1, rounds), side -> new Thread(side).start());
-            play(bus, topics, 0, rounds);
-            echo.join();
-            return (System.nanoTime() - startedAt) / 1e9;
+    /** Runs twice as many rounds, and measures the second half. Only the wall time is that of the rounds alone. */
+    static Usage measure(Product.Cluster cluster, int rounds) throws IOException, InterruptedException {
+        Path log = Files.createTempFile(cluster.product().scratch(), "barrier", ".log");
+        String name = log.getFileName().toString().replace(".log", "");
+        try (Bus bus = new Bus(cluster.kafka())) {
+            new RunTopics(name).create(bus, 1);
+        }
+        ProcessBuilder party = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:+UseSerialGC",
+                "-Djava.util.logging.config.file=/dev/null", "-cp", System.getProperty("java.class.path"), BareBarrier.class.getName(), cluster.kafka(), name, String.valueOf(rounds));
+        List<Process> others = new ArrayList<>();
+        try {
+            for (int i = 1; i < PROCESSES; i++) {
+                others.add(party.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start());
+            }
+            Usage all = Usage.of(party, log, cluster.processes());
+            List<String> lines = Files.readAllLines(log);
+            return new Usage(all.cpu() / 2, Double.parseDouble(lines.get(lines.size() - 1)), all.peakMib());
+        } finally {
+            others.forEach(Process::destroy);
         }
     }
 
-    /** Side 0 serves. */
-    @SuppressWarnings(
-            "FutureReturnValueIgnored") // A record that is not written ends the other side's wait with an error.
-    private static void play(Bus bus, RunTopics topics, int side, int rounds) {
-        TopicPartition other = topics.inbox(1 - side);
-        try (KafkaProducer<byte[], byte[]> producer = bus.producer();
-                KafkaConsumer<byte[], byte[]> inbox = bus.reader(topics.inbox(side))) {
-            for (int turn = 0; turn < 2 * rounds; turn++) {
-                if (turn % 2 == side) {
-                    producer.send(new ProducerRecord<>(other.topic(), other.partition(), null, new byte[0]));
-                } else if (inbox.poll(Duration.ofSeconds(30)).isEmpty()) {
-                    throw new InfrastructureException("the other side of the barrier went silent");
+    /** One party. Takes the broker, the topics' name and the rounds, and prints the seconds of the second half. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A record that is not written ends every wait with an error.
+    public static void main(String[] args) {
+        TopicPartition markers = new RunTopics(args[1]).inbox(0);
+        int rounds = Integer.parseInt(args[2]);
+        try (Bus bus = new Bus(args[0]);
+                KafkaProducer<byte[], byte[]> producer = bus.producer();
+                KafkaConsumer<byte[], byte[]> reader = bus.reader(markers)) {
+            long warmAt = 0;
+            for (long round = 0, seen = 0; round < 2L * rounds; round++) {
+                warmAt = round == rounds ? System.nanoTime() : warmAt;
+                producer.send(new ProducerRecord<>(markers.topic(), markers.partition(), null, new byte[0]));
+                while (seen < (round + 1) * PROCESSES) {
+                    int count = reader.poll(Duration.ofSeconds(30)).count();
+                    if (count == 0) {
+                        throw new InfrastructureException("a party to the barrier went silent");
+                    }
+                    seen += count;
                 }
             }
+            System.out.println((System.nanoTime() - warmAt) / 1e9);
         }
     }
 }

@@ -1,132 +1,139 @@
 package io.rdmasim.bench;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmasim.formats.Json;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
+import java.io.IOException;
 import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.ArrayList;
+import java.nio.file.Files;
 
-/** Times whole commands, each beside its peer in the same run, and prints a Markdown table. */
+import io.rdmasim.bench.Table.Row;
+
+/** Times whole commands, each beside its peer in the same run. */
 public final class Bench {
-    private static final int BARRIER_ROUNDS = 10_000;
+    private static final String MILLION = "scenarios/million-reconnect.yaml";
+    private static final int BARRIER_ROUNDS = 5_000;
 
-    private final Path launcher;
-    private final Path scratch;
+    private interface Work {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final Product product;
     private final int repeats;
+    private final Map<String, Work> works = new LinkedHashMap<>();
 
-    private Bench(Path launcher, Path scratch, int repeats) {
-        this.launcher = launcher;
-        this.scratch = scratch;
+    private Bench(Product product, int repeats) {
+        this.product = product;
         this.repeats = repeats;
+        works.put("start", this::start);
+        works.put("packets", this::packets);
+        works.put("bring-up", this::bringUp);
+        works.put("idle", this::idle);
+        works.put("rounds", this::rounds);
+        works.put("million", this::million);
+        works.put("timing", () -> TimingModels.compare(product));
     }
 
-    /** Takes the unpacked archive, and optionally how many times to run each command. */
+    /** Takes the unpacked archive, then optionally how often to run each command, and which pieces of work. */
     public static void main(String[] args) throws IOException, InterruptedException {
+        List<String> chosen = new ArrayList<>(List.of(args).subList(1, args.length));
+        int repeats = !chosen.isEmpty() && chosen.get(0).matches("[1-9]\\d?") ? Integer.parseInt(chosen.remove(0)) : 3;
         Path scratch = Files.createTempDirectory(Path.of("bench", "target"), "runs");
-        Bench bench =
-                new Bench(Path.of(args[0], "bin", "rdmasim"), scratch, args.length > 1 ? Integer.parseInt(args[1]) : 3);
-        System.out.println("| Work | Run | Wall s | Peak MiB | Per second | Ratio |\n|---|---|--:|--:|--:|--:|");
-        bench.onThreads("packets", "packets.delivered");
-        Measurement inProcess = bench.onThreads("connections", "connections.established");
-        bench.overKafka(inProcess);
-    }
-
-    /** Returns the run on one thread, which is the peer. The two alternate, so that a busy spell hits both. */
-    private Measurement onThreads(String work, String metric) throws IOException, InterruptedException {
-        List<Measurement> one = new ArrayList<>();
-        List<Measurement> two = new ArrayList<>();
-        for (int i = 0; i < repeats; i++) {
-            one.add(run(work, List.of(), "--threads", "1"));
-            two.add(run(work, List.of(), "--threads", "2"));
+        Bench bench = new Bench(new Product(Path.of(args[0], "bin", "rdmasim"), scratch, ""), repeats);
+        if (!bench.works.keySet().containsAll(chosen)) {
+            System.err.println("usage: bench/run [REPEATS] [" + String.join(" | ", bench.works.keySet()) + "]...");
+            System.exit(2);
         }
-        Measurement peer = Measurement.median(one);
-        row(work, "1 thread", peer, peer.metric(metric), peer.metric(metric) / peer.seconds());
-        row(work, "2 threads", Measurement.median(two), peer.metric(metric), peer.metric(metric) / peer.seconds());
-        return peer;
-    }
-
-    private void overKafka(Measurement inProcess) throws IOException, InterruptedException {
-        Path dir = scratch.resolve("cluster");
-        command("up", "--detach", "--free-ports", "--dir", dir.toString());
-        try {
-            JsonNode cluster = Json.read(dir.resolve("cluster.json"));
-            String kafka = cluster.path("kafka").asText();
-            List<Long> pids =
-                    cluster.findValues("pid").stream().map(JsonNode::asLong).toList();
-            measureRounds(kafka, pids);
-            List<Measurement> runs = new ArrayList<>();
-            for (int i = 0; i < repeats; i++) {
-                runs.add(run("connections", pids, "--kafka", kafka));
+        // The first run of an installation makes its class archive.
+        bench.product.run(scenario("small"));
+        for (Map.Entry<String, Work> work : bench.works.entrySet()) {
+            if (chosen.isEmpty() || chosen.contains(work.getKey())) {
+                work.getValue().run();
             }
-            double connections = inProcess.metric("connections.established");
-            row(
-                    "connections",
-                    "Kafka, 3 services",
-                    Measurement.median(runs),
-                    connections,
-                    connections / inProcess.seconds());
-        } finally {
-            command("down", "--dir", dir.toString());
         }
     }
 
-    /** The first pass of each only warms the JVMs up. */
-    private void measureRounds(String kafka, List<Long> pids) throws IOException, InterruptedException {
-        List<Measurement> runs = new ArrayList<>();
-        double[] barrier = new double[repeats + 1];
-        for (int i = 0; i <= repeats; i++) {
-            barrier[i] = BareBarrier.seconds(kafka, "bench-barrier-" + i, BARRIER_ROUNDS);
-            runs.add(run("rounds", pids, "--kafka", kafka));
+    private void start() throws IOException, InterruptedException {
+        Table.compare("Commands", 5 * repeats,
+                () -> new Row("`--version`", product.command("--version"), 1),
+                () -> new Row("a small scenario", product.run(scenario("small")).usage(), 1));
+    }
+
+    private void packets() throws IOException, InterruptedException {
+        Path ns3 = Peers.buildNs3(product.scratch());
+        Table.compare("Data packets", repeats, () -> Peers.ns3(ns3), () -> packets(1), () -> packets(2));
+    }
+
+    /** Acknowledgements and MADs do not count. */
+    private Row packets(int threads) throws IOException, InterruptedException {
+        Product.Run run = product.run(scenario("packets"), "--threads", String.valueOf(threads));
+        return new Row(onThreads(threads), run.usage(), Math.floor(run.metric("bytes.delivered") / 4096));
+    }
+
+    private void bringUp() throws IOException, InterruptedException {
+        Path topology = product.output("topo", "fat-tree:36", "--format", "ibnetdiscover");
+        Table.compare("Subnets brought up", repeats,
+                () -> new Row("ibsim and opensm", Peers.ibsimWithOpenSm(topology, product.scratch()), 1),
+                () -> new Row("rdmasim", product.run(scenario("bring-up")).usage(), 1));
+    }
+
+    private void idle() throws IOException, InterruptedException {
+        Table.compare("Idle hours", repeats, () -> idle(1), () -> idle(10));
+    }
+
+    private Row idle(int hours) throws IOException, InterruptedException {
+        return new Row(hours + " h", product.run(scenario("idle"), "--set", "duration=" + hours + "h").usage(), hours);
+    }
+
+    private void rounds() throws IOException, InterruptedException {
+        try (Product.Cluster cluster = product.up()) {
+            // Only to warm the JVMs up.
+            cluster.run(scenario("rounds"));
+            Table.compare("Simulated ms over Kafka", repeats,
+                    () -> new Row("bare barrier", BareBarrier.measure(cluster, BARRIER_ROUNDS), BARRIER_ROUNDS),
+                    () -> {
+                        Product.Run run = cluster.run(scenario("rounds"));
+                        return new Row("three services", run.usage(), 1000 * run.summary().required("simulated_s").asDouble());
+                    });
         }
-        double peerSeconds = Arrays.stream(barrier).skip(1).sorted().toArray()[repeats / 2];
-        double peerRate = BARRIER_ROUNDS / peerSeconds;
-        System.out.printf(Locale.ROOT, "| rounds | bare barrier | %.1f | | %,.0f | 1.00 |%n", peerSeconds, peerRate);
-        Measurement ours = Measurement.median(runs.subList(1, runs.size()));
-        row(
-                "rounds",
-                "Kafka, 3 services",
-                ours,
-                ours.summary().path("execution").path("rounds").asDouble(),
-                peerRate);
     }
 
-    private Measurement run(String work, List<Long> services, String... options)
-            throws IOException, InterruptedException {
-        Path out = Files.createTempDirectory(scratch, work);
-        List<String> command = new ArrayList<>(
-                List.of(launcher.toString(), "run", "bench/scenarios/" + work + ".yaml", "--out", out.toString()));
-        command.addAll(List.of(options));
-        return Measurement.take(command, out, services);
-    }
-
-    private void command(String... arguments) throws IOException, InterruptedException {
-        List<String> command = Stream.concat(Stream.of(launcher.toString()), Arrays.stream(arguments))
-                .toList();
-        if (new ProcessBuilder(command)
-                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .redirectError(ProcessBuilder.Redirect.INHERIT)
-                        .start()
-                        .waitFor()
-                != 0) {
-            throw new IOException(String.join(" ", command) + " failed");
+    /** Once, as it takes minutes. */
+    private void million() throws IOException, InterruptedException {
+        Product limited = product.with("-Xmx8g");
+        List<Product.Run> whole = new ArrayList<>();
+        List<Long> logBytes = new ArrayList<>();
+        Table.compare("Connections", 1,
+                () -> connections("a tenth, 1 thread", new ArrayList<>(), limited.run(MILLION, "--set", "groups.servers=h[1-166]", "--set", "groups.clients=h[1664-2663]", "--set", "expect.connections.up=100000")),
+                () -> connections(onThreads(1), whole, limited.run(MILLION)),
+                () -> connections(onThreads(2), whole, limited.run(MILLION, "--threads", "2")),
+                () -> {
+                    try (Product.Cluster cluster = product.up()) {
+                        Row row = connections("three services", whole, cluster.run(MILLION));
+                        logBytes.add(Product.bytesUnder(cluster.dir()));
+                        return row;
+                    }
+                });
+        List<String> digests = whole.stream().map(run -> run.summary().required("digest").asText()).distinct().toList();
+        if (digests.size() > 1) {
+            throw new IllegalStateException("the million's digests differ: " + digests);
         }
+        System.out.printf(Locale.ROOT, "%nDigest %s each time; %,d MB in the run's folder, %,d MB in the broker's log.%n",
+                digests.get(0), whole.get(0).folderBytes() / 1_000_000, logBytes.get(0) / 1_000_000);
     }
 
-    private static void row(String work, String how, Measurement run, double count, double peerRate) {
-        double rate = count / run.seconds();
-        System.out.printf(
-                Locale.ROOT,
-                "| %s | %s | %.1f | %,d | %,.0f | %.2f |%n",
-                work,
-                how,
-                run.seconds(),
-                run.peakKib() / 1024,
-                rate,
-                rate / peerRate);
+    private static Row connections(String label, List<Product.Run> kept, Product.Run run) {
+        kept.add(run);
+        return new Row(label, run.usage(), run.metric("connections.up"));
+    }
+
+    private static String onThreads(int threads) {
+        return threads == 1 ? "1 thread" : threads + " threads";
+    }
+
+    private static String scenario(String name) {
+        return "bench/scenarios/" + name + ".yaml";
     }
 }

@@ -25,7 +25,7 @@ public final class LocalRun {
     /** Below this many events, a round is over before other threads would have woken. */
     private static final long WORTH_SHARING = 400;
     /** Rounds are kept to about this many events, so that observations stream out and progress shows. */
-    private static final long ROUND_EVENTS = 50_000;
+    private static final long ROUND_EVENTS = 200_000;
 
     private static final int OBSERVATION_BATCH = 4096;
 

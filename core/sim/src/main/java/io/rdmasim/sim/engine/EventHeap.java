@@ -101,4 +101,16 @@ final class EventHeap {
         keys[2 * at + 1] = order;
         events[at] = event;
     }
+
+/** See {@link Entity#prefetch}. */
+int prefetch() {
+int sum = 0;
+for (int i = 0; i < size; i++) {
+sum += (int) keys[2 * i];
+if (events[i] instanceof Message message) {
+sum += message.prefetch() + (message.follower == null ? 0 : message.follower.prefetch());
+}
+}
+return sum;
+}
 }

@@ -14,17 +14,26 @@ import org.jspecify.annotations.Nullable;
  * no heap grows with the whole fabric's traffic.
  */
 public final class Shard {
+/** With this much mail an entity is busy enough to use most of its state. */
+private static final int WORTH_PREFETCHING = 4;
+
+
     private final @Nullable Entity[] entities;
-    private final Agenda agenda;
+    private final Agenda agenda; private final Mailboxes mail;
     private final List<Message> outbox = new ArrayList<>();
     private @Nullable Consumer<Message> tap;
     private long reached;
     private long executed;
 
+/** Only keeps the compiler from dropping the reads. */
+@SuppressWarnings("UnusedVariable")
+private int prefetched;
+
+
     /** {@code entityCount} is that of the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
-        agenda = new Agenda(entityCount);
+        agenda = new Agenda(entityCount); mail = new Mailboxes(entityCount);
     }
 
     /** How many events have run. */
@@ -41,7 +50,13 @@ public final class Shard {
     public void runUntil(long horizon) {
         while (agenda.firstTime() < horizon) {
             Entity entity = requireNonNull(entities[agenda.first()]);
-            executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
+            if (mail.count(agenda.first()) >= WORTH_PREFETCHING) {
+prefetched = mail.prefetch(agenda.first()) + entity.prefetch();
+}
+mail.empty(entity);
+executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
+// A loopback cable brings it mail from itself.
+mail.empty(entity);
             agenda.postponeFirst(entity.nextTime());
         }
         reached = Math.max(reached, horizon);
@@ -62,7 +77,7 @@ public final class Shard {
             throw new IllegalStateException("a message from entity %s is due at %s ps, but its shard has run to %s ps"
                     .formatted(message.source(), message.time, reached));
         }
-        requireNonNull(entities[message.destination]).expect(message);
+        deliver(message, requireNonNull(entities[message.destination]));
     }
 
     /** Shows each message as it is sent. A message is reused for its next hop, so the watcher must not keep it. */
@@ -89,7 +104,7 @@ public final class Shard {
         }
         Entity destination = entities[message.destination];
         if (destination != null) {
-            destination.expect(message);
+            deliver(message, destination);
         } else {
             outbox.add(message);
         }
@@ -98,4 +113,9 @@ public final class Shard {
     void due(int entity, long time) {
         agenda.bringForward(entity, time);
     }
+
+private void deliver(Message message, Entity destination) {
+agenda.bringForward(message.destination, message.time);
+if (mail.put(message)) { mail.empty(destination); }
+}
 }

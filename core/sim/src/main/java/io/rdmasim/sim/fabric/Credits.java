@@ -1,12 +1,12 @@
 package io.rdmasim.sim.fabric;
 
-import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Packet;
-import java.util.Arrays;
+import io.rdmasim.sim.wire.LinkRate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One end's account of link-level flow control. A sender may start a packet on a lane while the far buffer of that lane
- * has room. A receiver reports freed room in batches, so a quiet link carries nothing. VL15 is exempt.
+ * One end's account of link-level flow control. A sender may start a packet on a lane while the far buffer of that
+ * lane has room. A receiver reports freed room in batches, so a quiet link carries nothing. VL15 is exempt.
  */
 final class Credits {
     private static final int BLOCK_BYTES = 64;
@@ -15,9 +15,11 @@ final class Credits {
     private long window;
     private long batch;
 
-    // By lane, in blocks; they grow with the lanes that are used.
-    private long[] spent = new long[1];
-    private long[] owed = new long[1];
+    // In blocks. Most fabrics use lane 0 alone, which therefore needs no further object.
+    private long spentOnFirst;
+    private long owedOnFirst;
+    private long @Nullable [] spent;
+    private long @Nullable [] owed;
 
     Credits(long bufferBytes) {
         this.bufferBytes = bufferBytes;
@@ -32,36 +34,51 @@ final class Credits {
     }
 
     boolean allow(int lane) {
-        return lane >= spent.length || spent[lane] < window;
+        return (lane == 0 ? spentOnFirst : spent == null ? 0 : spent[lane]) < window;
     }
 
     void spend(Packet packet) {
         if (packet.lane != Packet.MANAGEMENT_LANE) {
-            spent = holding(spent, packet.lane);
-            spent[packet.lane] += blocksOf(packet);
+            addSpent(packet.lane, blocksOf(packet));
         }
     }
 
     void returned(int lane, int blocks) {
-        spent = holding(spent, lane);
-        spent[lane] -= blocks;
+        addSpent(lane, -blocks);
     }
 
     /** The packet has left this end's buffer. Returns the credits to send back now, if any. */
     int freed(Packet packet) {
-        owed = holding(owed, packet.lane);
-        long due = owed[packet.lane] + blocksOf(packet);
-        owed[packet.lane] = due < batch ? due : 0;
+        long due = blocksOf(packet);
+        if (packet.lane == 0) {
+            due += owedOnFirst;
+            owedOnFirst = due < batch ? due : 0;
+        } else {
+            owed = orNew(owed);
+            due += owed[packet.lane];
+            owed[packet.lane] = due < batch ? due : 0;
+        }
         return due < batch ? 0 : (int) due;
     }
 
     void reset() {
-        Arrays.fill(spent, 0);
-        Arrays.fill(owed, 0);
+        spentOnFirst = 0;
+        owedOnFirst = 0;
+        spent = null;
+        owed = null;
     }
 
-    private static long[] holding(long[] byLane, int lane) {
-        return lane < byLane.length ? byLane : Arrays.copyOf(byLane, lane + 1);
+    private void addSpent(int lane, int blocks) {
+        if (lane == 0) {
+            spentOnFirst += blocks;
+        } else {
+            spent = orNew(spent);
+            spent[lane] += blocks;
+        }
+    }
+
+    private static long[] orNew(long @Nullable [] byLane) {
+        return byLane != null ? byLane : new long[Packet.MANAGEMENT_LANE + 1];
     }
 
     private static int blocksOf(Packet packet) {

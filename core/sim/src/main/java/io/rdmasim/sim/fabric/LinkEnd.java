@@ -59,7 +59,7 @@ public final class LinkEnd {
     private final long latency;
     private final long training;
     private final Timer trained;
-    private final List<Outage> outages = new ArrayList<>();
+    private final List<Outage> outages = new ArrayList<>(0);
     /** Replaced, not changed: nearly all links share the empty list, which then stays in the cache. */
     private List<Impairment> impairments = List.of();
 
@@ -94,7 +94,9 @@ public final class LinkEnd {
         sizeCredits();
     }
 
-    long sentBytes() {
+    int prefetch() { return (int) freeAt + (impairments.isEmpty() && credits.allow(0) ? 1 : 0); }
+
+long sentBytes() {
         return sentBytes;
     }
 

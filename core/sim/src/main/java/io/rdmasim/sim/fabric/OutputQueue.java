@@ -23,8 +23,8 @@ final class OutputQueue {
     /** A stalled lane discards everything for this many lifetimes. */
     private static final int STALL_LIFETIMES = 8;
 
-    private static final class Lane {
-        final ArrayDeque<Packet> packets = new ArrayDeque<>(4);
+    /** Its packets are linked by {@link Packet#behind}. */
+private static final class Lane { @Nullable Packet head; @Nullable Packet tail;
         long headSince;
         int expiredInARow;
         long stalledUntil;
@@ -69,7 +69,14 @@ final class OutputQueue {
         }
     }
 
-    long bytes() {
+    int prefetch() {
+Lane lane = lanes[0];
+Packet head = lane == null ? null : lane.head;
+int sum = portFree.isArmed() || headExpires.isArmed() ? 1 : 0;
+return head == null ? sum : sum + head.prefetch() + (head.behind == null ? 0 : head.behind.prefetch()) + requireNonNull(requireNonNull(lane).tail).prefetch();
+}
+
+long bytes() {
         return bytes;
     }
 
@@ -86,10 +93,7 @@ final class OutputQueue {
             lanes[number] = new Lane();
         }
         Lane lane = lane(number);
-        if (lane.packets.isEmpty()) {
-            lane.headSince = node.now();
-        }
-        lane.packets.add(packet);
+        if (lane.tail == null) { lane.head = packet; lane.headSince = node.now(); } else { lane.tail.behind = packet; } lane.tail = packet;
         waiting |= 1 << number;
         bytes += packet.wireLength();
         node.recorder().observer().reached(Peak.BUFFER, bytes);
@@ -137,11 +141,10 @@ final class OutputQueue {
 
     private Packet take(int number) {
         Lane lane = lane(number);
-        Packet packet = lane.packets.remove();
+        Packet packet = requireNonNull(lane.head); lane.head = packet.behind; packet.behind = null;
         bytes -= packet.wireLength();
         lane.headSince = node.now();
-        if (lane.packets.isEmpty()) {
-            waiting &= ~(1 << number);
+        if (lane.head == null) { lane.tail = null; waiting &= ~(1 << number);
         }
         if (waiting == 0) {
             headExpires.cancel();
@@ -171,7 +174,7 @@ final class OutputQueue {
             boolean stalls = ++lane.expiredInARow == port.settings().stallCount();
             do {
                 node.drop(take(number), port, DropReason.HEAD_OF_QUEUE);
-            } while (stalls && !lane.packets.isEmpty());
+            } while (stalls && lane.head != null);
             if (stalls) {
                 lane.expiredInARow = 0;
                 lane.stalledUntil =

@@ -132,7 +132,11 @@ public final class Port {
         counters[counter.ordinal()] += amount;
     }
 
-    /** Why the port cannot send this packet now, or null if it can. */
+    int prefetch() {
+return (int) counter(PortCounter.RECEIVE_PACKETS) + settings.dataLanes() + (link == null ? 0 : link.prefetch());
+}
+
+/** Why the port cannot send this packet now, or null if it can. */
     public @Nullable DropReason refusalToSend(Frame frame) {
         if (state == PortState.ACTIVE) {
             return null;

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.subnet;
 
+import org.agrona.collections.LongHashSet;
+
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
@@ -25,7 +27,7 @@ final class SmpQueue {
     private final Port port;
     private final SmSettings.Timers settings;
     private final ArrayDeque<Request> waiting = new ArrayDeque<>();
-    private final NavigableSet<Long> inFlight = new TreeSet<>();
+    private final LongHashSet inFlight = new LongHashSet();
     private int sent;
     private int failures;
     private @Nullable Runnable whenDone;

@@ -26,9 +26,12 @@ final class BitWriter {
 
     /** For bytes that are not zeroed. */
     BitWriter replace(int width, long value) {
-        for (int at = bit; at < bit + width; at++) {
-            bytes[at >> 3] &= (byte) ~(0x80 >> (at & 7));
-        }
+        for (int at = bit, end = bit + width; at < end; ) {
+int room = 8 - (at & 7);
+int taken = Math.min(room, end - at);
+bytes[at >> 3] &= (byte) ~(((1 << taken) - 1) << (room - taken));
+at += taken;
+}
         return put(width, value);
     }
 

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.wire;
 
+import java.nio.ByteBuffer;
+
 import java.util.Arrays;
 
 /** A management datagram: 256 bytes that begin with the common header. It does not change once it has left this package. */
@@ -74,15 +76,15 @@ public final class Mad {
 
     /** Without a directed route's direction bit. */
     public int status() {
-        return reader(4).skip(1).get(15);
+        return (bytes[4] & 0x7f) << 8 | (bytes[5] & 0xff);
     }
 
     public long transactionId() {
-        return reader(8).getLong();
+        return ByteBuffer.wrap(bytes).getLong(8);
     }
 
     public int attribute() {
-        return reader(16).get(16);
+        return (bytes[16] & 0xff) << 8 | (bytes[17] & 0xff);
     }
 
     public int modifier() {

@@ -33,7 +33,10 @@ public final class Packet extends Frame {
     /** Whether it takes up room in the buffer of the port that it came in by. */
     public boolean buffered;
 
-    public int psn;
+    /** The next in a switch's queue, while this one waits there. */
+public @Nullable Packet behind;
+
+public int psn;
     public int pkey = DEFAULT_PKEY;
     public boolean ackRequest;
     public boolean solicited;
@@ -103,7 +106,9 @@ public final class Packet extends Frame {
         return isRoce() ? Ethernet.wireLength(inner) : LRH_BYTES + inner + VCRC_BYTES;
     }
 
-    /** From the BTH to the ICRC. */
+    @Override public int prefetch() { return port() + hops + lane + ipId + payload.length(); }
+
+/** From the BTH to the ICRC. */
     int transportBytes() {
         return BTH_BYTES + opcode.extensionBytes() + ((payload.length() + 3) & ~3) + ICRC_BYTES;
     }

@@ -1,5 +1,8 @@
 package io.rdmasim.sim.host.nic;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.fabric.Port;
@@ -14,7 +17,11 @@ final class HeldPackets {
     record Held(Packet packet, @Nullable PacketSource source) {}
 
     private final Port port;
-    private final NavigableMap<Integer, ArrayDeque<Held>> byLane = new TreeMap<>();
+    private final List<ArrayDeque<Held>> byLane = new ArrayList<>(0);
+
+/** A bit for each lane that has packets. */
+private int waiting;
+
     private int lastServed;
 
     HeldPackets(Port port) {
@@ -23,16 +30,16 @@ final class HeldPackets {
 
     /** Keeps the packet if its lane has no credit, or has others waiting. */
     boolean hold(Packet packet, @Nullable PacketSource source) {
-        if (port.hasCredit(packet.lane) && (byLane.isEmpty() || !byLane.containsKey(packet.lane))) {
+        if (port.hasCredit(packet.lane) && (waiting >> packet.lane & 1) == 0) {
             return false;
         }
-        byLane.computeIfAbsent(packet.lane, unused -> new ArrayDeque<>(2)).add(new Held(packet, source));
+        while (byLane.size() <= packet.lane) { byLane.add(new ArrayDeque<>(2)); }
+byLane.get(packet.lane).add(new Held(packet, source)); waiting |= 1 << packet.lane;
         return true;
     }
 
     boolean isEmpty() {
-        return byLane.isEmpty();
-    }
+        return waiting == 0; }
 
     boolean canSend() {
         return nextLane() >= 0;
@@ -41,25 +48,20 @@ final class HeldPackets {
     /** Only if it {@link #canSend}. */
     Held take() {
         lastServed = nextLane();
-        ArrayDeque<Held> lane = requireNonNull(byLane.get(lastServed));
+        ArrayDeque<Held> lane = byLane.get(lastServed);
         if (lane.size() == 1) {
-            byLane.remove(lastServed);
+            waiting &= ~(1 << lastServed);
         }
         return lane.remove();
     }
 
     private int nextLane() {
-        if (byLane.isEmpty()) {
-            return -1;
-        }
-        int first = -1;
-        for (int lane : byLane.keySet()) {
-            if (port.hasCredit(lane) && lane > lastServed) {
-                return lane;
-            } else if (port.hasCredit(lane) && first < 0) {
-                first = lane;
-            }
-        }
-        return first;
+for (int left = waiting; left != 0; ) {
+int later = left & -2 << lastServed;
+int lane = Integer.numberOfTrailingZeros(later != 0 ? later : left);
+if (port.hasCredit(lane)) { return lane; }
+left &= ~(1 << lane);
+}
+return -1;
     }
 }

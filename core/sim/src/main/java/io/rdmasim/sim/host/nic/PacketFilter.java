@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.nic;
 
+import java.util.stream.Stream;
+
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PacketKind;
@@ -23,15 +25,16 @@ public final class PacketFilter {
         }
     }
 
-    private final List<Rule> rules = new ArrayList<>();
+    /** Replaced, not changed: nearly all hosts share the empty list, which then stays in the cache. */
+private List<Rule> rules = List.of();
 
     /** {@code listedAs} is the place of the fault in the scenario. */
     public void add(int fault, int listedAs, Set<PacketKind> kinds, long count) {
-        rules.add(new Rule(fault, listedAs, kinds, count));
+        rules = Stream.concat(rules.stream(), Stream.of(new Rule(fault, listedAs, kinds, count))).toList();
     }
 
     public void lift(int fault) {
-        rules.removeIf(rule -> rule.fault == fault);
+        rules = rules.stream().filter(rule -> rule.fault != fault).toList();
     }
 
     /** Dooms the frame if a rule takes it, which then counts against that rule. */
@@ -40,7 +43,7 @@ public final class PacketFilter {
             Rule rule = rules.get(i);
             if (rule.kinds.contains(PacketKind.of(frame))) {
                 if (--rule.left == 0) {
-                    rules.remove(i);
+                    rules = rules.stream().filter(other -> other != rule).toList();
                 }
                 frame.doom = DropReason.FILTER;
                 frame.doomedBy = rule.listedAs;

@@ -17,6 +17,10 @@ final class Keys {
     private final RandomGenerator random;
     private int last;
 
+/** A long message uses one region for packet after packet. */
+private @Nullable Mr recent;
+
+
     Keys(RandomGenerator random) {
         this.random = random;
     }
@@ -32,14 +36,17 @@ final class Keys {
     }
 
     void remove(int key, Handle owner) {
-        regions.remove(key & ~TAG_MASK, owner);
+        recent = null; regions.remove(key & ~TAG_MASK, owner);
         windows.remove(key & ~TAG_MASK, owner);
     }
 
     @Nullable
     Mr region(int key) {
-        Mr region = regions.get(key & ~TAG_MASK);
-        return region != null && region.lkey() == key ? region : null;
+        if (recent == null || recent.lkey() != key) {
+Mr region = regions.get(key & ~TAG_MASK);
+recent = region != null && region.lkey() == key ? region : null;
+}
+return recent;
     }
 
     /** The window that this key opens now, or null. */
@@ -68,7 +75,7 @@ final class Keys {
     }
 
     void release(VerbsContext context) {
-        regions.values().removeIf(region -> region.context == context);
+        recent = null; regions.values().removeIf(region -> region.context == context);
         windows.values().removeIf(window -> window.context == context);
     }
 

@@ -1,0 +1,51 @@
+package io.rdmasim.sim.engine;
+
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+
+
+/**
+ * Messages that their destinations have not looked at yet. A sender writes only here, so it never waits for another
+ * entity's memory, and the destination then fetches all of them side by side.
+ */
+final class Mailboxes {
+    private static final int SLOTS = 32;
+
+    private final @Nullable Message[] slots;
+    private final byte[] counts;
+
+    Mailboxes(int entityCount) {
+        slots = new Message[entityCount * SLOTS];
+        counts = new byte[entityCount];
+    }
+
+    /** Returns whether the destination's mailbox is full now. */
+    boolean put(Message message) {
+        slots[message.destination * SLOTS + counts[message.destination]] = message;
+        return ++counts[message.destination] == SLOTS;
+    }
+
+    int count(int entity) {
+        return counts[entity];
+    }
+
+    /** Hands an entity its messages, in the order of their coming. */
+    void empty(Entity entity) {
+        int first = entity.id() * SLOTS;
+        for (int slot = first; slot < first + counts[entity.id()]; slot++) {
+            entity.expect(requireNonNull(slots[slot]));
+            slots[slot] = null;
+        }
+        counts[entity.id()] = 0;
+    }
+
+    /** See {@link Entity#prefetch}. */
+    int prefetch(int entity) {
+        int sum = 0;
+        for (int slot = entity * SLOTS; slot < entity * SLOTS + counts[entity]; slot++) {
+            sum += requireNonNull(slots[slot]).prefetch();
+        }
+        return sum;
+    }
+}
