@@ -3,6 +3,11 @@
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
+# In the plain C locale Java could not read a file name or an argument that is not ASCII.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+  C | POSIX) export LC_ALL=C.UTF-8 ;;
+esac
+
 # An object of the model dies at once or lasts as long as its connection. So the young generation is small, survivors
 # leave it soon, and the old one need not be collected in order to grow. Memory that is not used is not resident.
 # shellcheck disable=SC2034

@@ -1,18 +1,18 @@
 package io.rdmasim.bench;
 
-import java.nio.file.Path;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.ArrayList;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.time.Duration;
 import io.rdmasim.bus.Bus;
-import java.io.IOException;
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.RunTopics;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /** The least that a round of all shards can cost: each process writes an empty record, and waits for those of all. */
 public final class BareBarrier {
@@ -20,23 +20,33 @@ public final class BareBarrier {
 
     private BareBarrier() {}
 
-    /** Runs twice as many rounds, and measures the second half. Only the wall time is that of the rounds alone. */
+    /** Runs twice as many rounds, and measures the second half. Their CPU time cannot be told from that of the first. */
     static Usage measure(Product.Cluster cluster, int rounds) throws IOException, InterruptedException {
         Path log = Files.createTempFile(cluster.product().scratch(), "barrier", ".log");
         String name = log.getFileName().toString().replace(".log", "");
         try (Bus bus = new Bus(cluster.kafka())) {
             new RunTopics(name).create(bus, 1);
         }
-        ProcessBuilder party = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:+UseSerialGC",
-                "-Djava.util.logging.config.file=/dev/null", "-cp", System.getProperty("java.class.path"), BareBarrier.class.getName(), cluster.kafka(), name, String.valueOf(rounds));
+        ProcessBuilder party = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-Djava.util.logging.config.file=/dev/null",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareBarrier.class.getName(),
+                cluster.kafka(),
+                name,
+                String.valueOf(rounds));
         List<Process> others = new ArrayList<>();
         try {
             for (int i = 1; i < PROCESSES; i++) {
-                others.add(party.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start());
+                others.add(party.redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start());
             }
             Usage all = Usage.of(party, log, cluster.processes());
             List<String> lines = Files.readAllLines(log);
-            return new Usage(all.cpu() / 2, Double.parseDouble(lines.get(lines.size() - 1)), all.peakMib());
+            return new Usage(Double.NaN, Double.parseDouble(lines.get(lines.size() - 1)), all.peakMib());
         } finally {
             others.forEach(Process::destroy);
         }

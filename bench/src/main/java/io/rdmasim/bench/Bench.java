@@ -1,15 +1,14 @@
 package io.rdmasim.bench;
 
-import java.nio.file.Path;
+import io.rdmasim.bench.Table.Row;
 import java.io.IOException;
-import java.util.Locale;
-import java.util.Map;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.ArrayList;
-import java.nio.file.Files;
-
-import io.rdmasim.bench.Table.Row;
+import java.util.Locale;
+import java.util.Map;
 
 /** Times whole commands, each beside its peer in the same run. */
 public final class Bench {
@@ -56,7 +55,9 @@ public final class Bench {
     }
 
     private void start() throws IOException, InterruptedException {
-        Table.compare("Commands", 5 * repeats,
+        Table.compare(
+                "Commands",
+                5 * repeats,
                 () -> new Row("`--version`", product.command("--version"), 1),
                 () -> new Row("a small scenario", product.run(scenario("small")).usage(), 1));
     }
@@ -74,7 +75,9 @@ public final class Bench {
 
     private void bringUp() throws IOException, InterruptedException {
         Path topology = product.output("topo", "fat-tree:36", "--format", "ibnetdiscover");
-        Table.compare("Subnets brought up", repeats,
+        Table.compare(
+                "Subnets brought up",
+                repeats,
                 () -> new Row("ibsim and opensm", Peers.ibsimWithOpenSm(topology, product.scratch()), 1),
                 () -> new Row("rdmasim", product.run(scenario("bring-up")).usage(), 1));
     }
@@ -84,18 +87,27 @@ public final class Bench {
     }
 
     private Row idle(int hours) throws IOException, InterruptedException {
-        return new Row(hours + " h", product.run(scenario("idle"), "--set", "duration=" + hours + "h").usage(), hours);
+        return new Row(
+                hours + " h",
+                product.run(scenario("idle"), "--set", "duration=" + hours + "h")
+                        .usage(),
+                hours);
     }
 
     private void rounds() throws IOException, InterruptedException {
         try (Product.Cluster cluster = product.up()) {
             // Only to warm the JVMs up.
             cluster.run(scenario("rounds"));
-            Table.compare("Simulated ms over Kafka", repeats,
+            Table.compare(
+                    "Simulated ms over Kafka",
+                    repeats,
                     () -> new Row("bare barrier", BareBarrier.measure(cluster, BARRIER_ROUNDS), BARRIER_ROUNDS),
                     () -> {
                         Product.Run run = cluster.run(scenario("rounds"));
-                        return new Row("three services", run.usage(), 1000 * run.summary().required("simulated_s").asDouble());
+                        return new Row(
+                                "three services",
+                                run.usage(),
+                                1000 * run.summary().required("simulated_s").asDouble());
                     });
         }
     }
@@ -105,8 +117,20 @@ public final class Bench {
         Product limited = product.with("-Xmx8g");
         List<Product.Run> whole = new ArrayList<>();
         List<Long> logBytes = new ArrayList<>();
-        Table.compare("Connections", 1,
-                () -> connections("a tenth, 1 thread", new ArrayList<>(), limited.run(MILLION, "--set", "groups.servers=h[1-166]", "--set", "groups.clients=h[1664-2663]", "--set", "expect.connections.up=100000")),
+        Table.compare(
+                "Connections",
+                1,
+                () -> connections(
+                        "a tenth, 1 thread",
+                        new ArrayList<>(),
+                        limited.run(
+                                MILLION,
+                                "--set",
+                                "groups.servers=h[1-166]",
+                                "--set",
+                                "groups.clients=h[1664-2663]",
+                                "--set",
+                                "expect.connections.up=100000")),
                 () -> connections(onThreads(1), whole, limited.run(MILLION)),
                 () -> connections(onThreads(2), whole, limited.run(MILLION, "--threads", "2")),
                 () -> {
@@ -116,12 +140,19 @@ public final class Bench {
                         return row;
                     }
                 });
-        List<String> digests = whole.stream().map(run -> run.summary().required("digest").asText()).distinct().toList();
+        List<String> digests = whole.stream()
+                .map(run -> run.summary().required("digest").asText())
+                .distinct()
+                .toList();
         if (digests.size() > 1) {
             throw new IllegalStateException("the million's digests differ: " + digests);
         }
-        System.out.printf(Locale.ROOT, "%nDigest %s each time; %,d MB in the run's folder, %,d MB in the broker's log.%n",
-                digests.get(0), whole.get(0).folderBytes() / 1_000_000, logBytes.get(0) / 1_000_000);
+        System.out.printf(
+                Locale.ROOT,
+                "%nDigest %s each time; %,d MB in the run's folder, %,d MB in the broker's log.%n",
+                digests.get(0),
+                whole.get(0).folderBytes() / 1_000_000,
+                logBytes.get(0) / 1_000_000);
     }
 
     private static Row connections(String label, List<Product.Run> kept, Product.Run run) {

@@ -1,13 +1,13 @@
 package io.rdmasim.bench;
 
-import java.nio.file.Path;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.List;
-import java.nio.file.Files;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.RunFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The packaged rdmasim, run as a user runs it. */
 record Product(Path launcher, Path scratch, String javaOptions) {
@@ -42,8 +42,13 @@ record Product(Path launcher, Path scratch, String javaOptions) {
         Path dir = Files.createTempDirectory(scratch, "cluster");
         command("up", "--detach", "--free-ports", "--dir", dir.toString());
         JsonNode cluster = Json.read(dir.resolve("cluster.json"));
-        return new Cluster(this, dir, cluster.path("kafka").asText(),
-                cluster.findValues("pid").stream().flatMap(pid -> ProcessHandle.of(pid.asLong()).stream()).toList());
+        return new Cluster(
+                this,
+                dir,
+                cluster.path("kafka").asText(),
+                cluster.findValues("pid").stream()
+                        .flatMap(pid -> ProcessHandle.of(pid.asLong()).stream())
+                        .toList());
     }
 
     Usage command(String... arguments) throws IOException, InterruptedException {
@@ -53,18 +58,25 @@ record Product(Path launcher, Path scratch, String javaOptions) {
     /** What a command prints, whatever its exit status. */
     Path output(String... arguments) throws IOException, InterruptedException {
         Path file = Files.createTempFile(scratch, arguments[0], ".txt");
-        builder(arguments).redirectOutput(file.toFile()).redirectError(ProcessBuilder.Redirect.DISCARD).start().waitFor();
+        builder(arguments)
+                .redirectOutput(file.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start()
+                .waitFor();
         return file;
     }
 
     static long bytesUnder(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             // Kafka's indexes are sparse files of a fixed size.
-            return files.filter(file -> !file.toString().endsWith("index")).mapToLong(file -> file.toFile().length()).sum();
+            return files.filter(file -> !file.toString().endsWith("index"))
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
         }
     }
 
-    private Run run(List<ProcessHandle> helpers, String scenario, String... options) throws IOException, InterruptedException {
+    private Run run(List<ProcessHandle> helpers, String scenario, String... options)
+            throws IOException, InterruptedException {
         Path out = Files.createTempDirectory(scratch, "run");
         ProcessBuilder command = builder("run", scenario, "--out", out.toString());
         command.command().addAll(List.of(options));

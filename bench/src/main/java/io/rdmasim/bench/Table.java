@@ -1,11 +1,11 @@
 package io.rdmasim.bench;
 
 import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Comparator;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Prints results as Markdown. Each row is compared with the row that its piece of work began with. */
 final class Table {
@@ -20,24 +20,40 @@ final class Table {
     private Table() {}
 
     /** The contenders take turns, so that a busy spell hits all. Prints and returns each one's median by wall time. */
-    static List<Row> compare(String work, int repeats, Contender... contenders) throws IOException, InterruptedException {
-        List<List<Row>> runs = Stream.<List<Row>>generate(ArrayList::new).limit(contenders.length).toList();
+    static List<Row> compare(String work, int repeats, Contender... contenders)
+            throws IOException, InterruptedException {
+        List<List<Row>> runs = Stream.<List<Row>>generate(ArrayList::new)
+                .limit(contenders.length)
+                .toList();
         for (int turn = 0; turn < repeats * contenders.length; turn++) {
             runs.get(turn % contenders.length).add(contenders[turn % contenders.length].run());
         }
         List<Row> medians = runs.stream()
-                .map(rows -> rows.stream().sorted(Comparator.comparingDouble(row -> row.usage.wall())).toList().get(repeats / 2))
+                .map(rows -> rows.stream()
+                        .sorted(Comparator.comparingDouble(row -> row.usage.wall()))
+                        .toList()
+                        .get(repeats / 2))
                 .toList();
-        System.out.printf("%n| %s | Units | CPU s | Wall s | MiB | Units per CPU s | per wall s | Memory |%n|---|--:|--:|--:|--:|--:|--:|--:|%n", work);
+        System.out.printf(
+                "%n| %s | Units | CPU s | Wall s | MiB | Units per CPU s | per wall s | Memory |%n|---|--:|--:|--:|--:|--:|--:|--:|%n",
+                work);
         medians.forEach(row -> print(row, medians.get(0)));
         return medians;
     }
 
     private static void print(Row row, Row peer) {
         double work = row.units / peer.units;
-        System.out.printf(Locale.ROOT, "| %s | %,.0f | %.1f | %.2f | %,d | %.2fx | %.2fx | %.2fx |%n",
-                row.label, row.units, row.usage.cpu(), row.usage.wall(), row.usage.peakMib(),
-                work * peer.usage.cpu() / row.usage.cpu(), work * peer.usage.wall() / row.usage.wall(),
+        String line = String.format(
+                Locale.ROOT,
+                "| %s | %,.0f | %.1f | %.2f | %,d | %.2fx | %.2fx | %.2fx |%n",
+                row.label,
+                row.units,
+                row.usage.cpu(),
+                row.usage.wall(),
+                row.usage.peakMib(),
+                work * peer.usage.cpu() / row.usage.cpu(),
+                work * peer.usage.wall() / row.usage.wall(),
                 (double) row.usage.peakMib() / peer.usage.peakMib());
+        System.out.print(line.replaceAll("NaNx?", ""));
     }
 }

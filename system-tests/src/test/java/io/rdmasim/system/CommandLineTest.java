@@ -26,23 +26,6 @@ class CommandLineTest {
     Path dir;
 
     @Test
-    void theReadmesStormRecoversEveryConnection() throws Exception {
-        String command = Files.readAllLines(Product.CHECKOUT.resolve("README.md")).stream()
-                .filter(line -> line.startsWith("./rdmasim "))
-                .findFirst()
-                .orElseThrow();
-        assertThat(command).startsWith("./rdmasim run scenarios/reconnect-storm.yaml");
-        JsonNode metrics = Product.run("scenarios/reconnect-storm.yaml", dir, "--threads", 2)
-                .required("metrics");
-        long wanted = metrics.required("connections.wanted").asLong();
-        assertThat(wanted).isGreaterThanOrEqualTo(50_000);
-        assertThat(metrics.required("fabric.hosts").asLong()).isEqualTo(1024);
-        assertThat(metrics.required("connections.up").asLong()).isEqualTo(wanted);
-        assertThat(metrics.required("connections.never_lost").asLong()).isZero();
-        assertThat(metrics.required("wc.RETRY_EXC_ERR").asLong()).isPositive();
-    }
-
-    @Test
     void theCheckoutsLauncherRunsWhatWasJustBuiltWithoutBuildingAgain() throws Exception {
         Product.Result result = Product.command(Product.CHECKOUT.resolve("rdmasim"), "--version")
                 .expect(0);

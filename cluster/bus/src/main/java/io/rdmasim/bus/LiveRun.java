@@ -62,11 +62,13 @@ public final class LiveRun implements AutoCloseable {
         }
         status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
         boolean failed = status.failure() != null;
+        // The record of a finished run may lack its last, empty batch.
+        boolean stored = failed || start.isFinished();
         int count = 0;
         Deadline enough = new Deadline(PartitionReader.POLL);
         for (Observation next;
                 (failed || (count++ < STEP && !enough.hasPassed()))
-                        && (next = failed ? timeline.nextStored() : timeline.poll(PartitionReader.POLL)) != null; ) {
+                        && (next = stored ? timeline.nextStored() : timeline.poll(PartitionReader.POLL)) != null; ) {
             listener.observed(next);
         }
         listener.reached(Math.min(timeline.reached(), status.simulated()));

@@ -1,7 +1,6 @@
 package io.rdmasim.bus;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.sim.observe.Observation;
@@ -41,8 +40,10 @@ final class MergedTimeline implements Timeline {
             Comparator.comparingLong(Part::time).thenComparingInt(Part::node);
 
     private final List<Part> parts;
+    private final int nodes;
 
-    MergedTimeline(List<MessageReader> readers) {
+    MergedTimeline(List<MessageReader> readers, int nodes) {
+        this.nodes = nodes;
         parts = readers.stream().map(Part::new).toList();
     }
 
@@ -92,7 +93,7 @@ final class MergedTimeline implements Timeline {
             ObservationBatch batch = envelope == null
                     ? ObservationBatch.newBuilder().setLast(true).build()
                     : first.reader.parse(envelope, ObservationBatch.parser());
-            first.batch.addAll(ObservationCodec.decode(batch));
+            first.batch.addAll(first.reader.decode(batch, nodes));
             first.until = batch.getLast() ? Time.NEVER : batch.getUntil();
         }
         return null;

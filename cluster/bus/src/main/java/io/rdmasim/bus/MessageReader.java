@@ -4,11 +4,15 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import com.google.protobuf.UnsafeByteOperations;
+import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.Frame;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -66,7 +70,15 @@ final class MessageReader implements AutoCloseable {
     void decode(LinkTraffic traffic, Consumer<Frame> taker) {
         try {
             PacketCodec.decode(traffic, taker);
-        } catch (InvalidProtocolBufferException | IllegalArgumentException e) {
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
+        }
+    }
+
+    List<Observation> decode(ObservationBatch batch, int nodes) {
+        try {
+            return ObservationCodec.decode(batch, nodes);
+        } catch (InvalidProtocolBufferException e) {
             throw records.damaged(e);
         }
     }

@@ -12,7 +12,6 @@ import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.TallyRecord;
-import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.Map;
@@ -152,15 +151,6 @@ public final class RecordedRun implements StoredRun {
         release.run();
     }
 
-    /** What it was asked to keep. */
-    public Detail detail() {
-        return definition.detail();
-    }
-
-    Amendments amendments() {
-        return amendments;
-    }
-
     ShardMap map() {
         return definition.map();
     }
@@ -174,9 +164,11 @@ public final class RecordedRun implements StoredRun {
     }
 
     MergedTimeline timeline() {
-        return new MergedTimeline(IntStream.range(0, map().count())
-                .mapToObj(shard -> messages(topics.events(shard)))
-                .toList());
+        return new MergedTimeline(
+                IntStream.range(0, map().count())
+                        .mapToObj(shard -> messages(topics.events(shard)))
+                        .toList(),
+                file.scenario().topology().nodes().size());
     }
 
     private MessageReader messages(TopicPartition partition) {

@@ -30,7 +30,7 @@ public final class KernelTrace {
         return lines;
     }
 
-    static List<TraceLine> parse(String text, String name) {
+    public static List<TraceLine> parse(String text, String name) {
         List<TraceLine> lines = new ArrayList<>();
         String source = name;
         for (String written : text.lines().toList()) {

@@ -3,27 +3,33 @@ package io.rdmasim.formats;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Suggests what a misspelt name was meant to be. */
 public final class Spelling {
     private static final int MOST_TO_LIST = 16;
+    private static final int MOST_EDITS = 16;
 
     private Spelling() {}
 
     /** The end of an error message: the nearest of {@code known}, else all of them if they are few, else nothing. */
     public static String hint(String given, Collection<String> known) {
-        String typed = given.toLowerCase(Locale.ROOT);
-        ToIntFunction<String> distance =
-                name -> LevenshteinDistance.getDefaultInstance().apply(typed, name.toLowerCase(Locale.ROOT));
-        return known.stream()
-                .min(Comparator.comparingInt(distance))
-                .filter(nearest -> distance.applyAsInt(nearest) <= Math.max(1, (given.length() + 1) / 3))
+        return nearest(given, known)
                 .map(nearest -> "; did you mean '" + nearest + "'?")
                 .orElse(
                         known.isEmpty() || known.size() > MOST_TO_LIST
                                 ? ""
                                 : "; expected one of: " + String.join(", ", known));
+    }
+
+    /** Empty unless one is near enough to have been meant. */
+    public static Optional<String> nearest(String given, Collection<String> known) {
+        String typed = given.toLowerCase(Locale.ROOT);
+        // Without a threshold, a very long name would take a very long time.
+        LevenshteinDistance near = new LevenshteinDistance(Math.min(MOST_EDITS, Math.max(1, (given.length() + 1) / 3)));
+        ToIntFunction<String> distance = name -> near.apply(typed, name.toLowerCase(Locale.ROOT));
+        return known.stream().filter(name -> distance.applyAsInt(name) >= 0).min(Comparator.comparingInt(distance));
     }
 }

@@ -3,10 +3,14 @@ package io.rdmasim.runner.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.Topology;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -15,6 +19,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values that several commands take. */
@@ -30,11 +35,28 @@ final class Arguments {
         return text == null ? fallback : setting(option, text).time();
     }
 
-    static void requireOwnManager(ScenarioFile file) {
-        if (file.scenario().hasExternalManager()) {
-            throw new BadInputException(
-                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
-        }
+    /** Refuses at once what would end in a long struggle for memory. */
+    static void requireHeapFor(ScenarioFile file, String name) {
+        long needed = file.footprint().leastBytes() >> 20;
+        long heap = Runtime.getRuntime().maxMemory() >> 20;
+        refuseIf(
+                needed > heap,
+                name,
+                String.format(
+                        Locale.ROOT,
+                        "%,d hosts and %,d connections need more than %,d MiB, and Java's heap has %,d; raise that, as in JAVA_OPTS=-Xmx%dg, run on services with --kafka, or use fewer",
+                        file.scenario().topology().hosts().size(),
+                        file.footprint().connections(),
+                        needed,
+                        heap,
+                        2 * needed / 1024 + 1));
+    }
+
+    /** A formula, or a file's name. */
+    static Topology topology(String source) {
+        return TopologySpec.isFormula(source)
+                ? setting(source, source).parse(TopologySpec::generate)
+                : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source);
     }
 
     static void refuseIf(boolean wrong, String option, String cause) {

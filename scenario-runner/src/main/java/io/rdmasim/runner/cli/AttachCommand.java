@@ -33,10 +33,11 @@ final class AttachCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         long startedAt = System.nanoTime();
-        try (Interruption interruption = new Interruption();
+        RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
+        try (Interruption interruption = new Interruption(folder);
                 Bus bus = broker.connect();
                 LiveRun live = new LiveRun(bus, runId)) {
-            RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
+
             live.atStart().obstacle().ifPresent(obstacle -> {
                 throw new InfrastructureException(obstacle + "; 'events', 'explain' and 'export' still read it");
             });

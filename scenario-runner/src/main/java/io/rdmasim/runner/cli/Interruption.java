@@ -1,8 +1,10 @@
 package io.rdmasim.runner.cli;
 
+import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.runner.cluster.ShutdownHooks;
 import io.rdmasim.sim.observe.Observation;
+import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -13,9 +15,11 @@ final class Interruption implements AutoCloseable {
 
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     private final Thread hook = new Thread(this::interrupt, "interruption");
+    private final RunFolder folder;
     private volatile boolean interrupted;
 
-    Interruption() {
+    Interruption(RunFolder folder) {
+        this.folder = folder;
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
@@ -38,12 +42,15 @@ final class Interruption implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        if (interrupted) {
-            System.err.println("interrupted; what was recorded is kept, but the folder has no summary");
+    public void close() throws IOException {
+        try {
+            if (interrupted && folder.markInterrupted()) {
+                System.err.println("interrupted; what was recorded is kept, but the folder has no summary");
+            }
+        } finally {
+            closed.complete(true);
+            ShutdownHooks.remove(hook);
         }
-        closed.complete(true);
-        ShutdownHooks.remove(hook);
     }
 
     private void interrupt() {

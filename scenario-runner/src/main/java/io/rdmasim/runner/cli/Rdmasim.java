@@ -23,6 +23,8 @@ import picocli.CommandLine.Command;
         versionProvider = Rdmasim.Version.class,
         subcommands = {
             RunCommand.class,
+            ScenariosCommand.class,
+            InitCommand.class,
             ValidateCommand.class,
             TopoCommand.class,
             EventsCommand.class,
@@ -38,7 +40,8 @@ import picocli.CommandLine.Command;
             IbsimCommand.class,
             UpCommand.class,
             DownCommand.class,
-            ServeCommand.class
+            ServeCommand.class,
+            CompletionCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
@@ -70,7 +73,8 @@ public final class Rdmasim {
 
     private static int report(Exception failure) {
         if (failure instanceof BadInputException) {
-            return complain(ExitStatus.BAD_INPUT, failure.getMessage());
+            return complain(
+                    ExitStatus.BAD_INPUT, String.valueOf(failure.getMessage()).replace("\n", "\nerror: "));
         }
         if (failure instanceof CancellationException) {
             // The signal decides the status.

@@ -67,15 +67,17 @@ final class RunCommand implements Callable<Integer> {
         long startedAt = System.nanoTime();
         checkOptions();
         ScenarioFile file = scenario.load();
-        Arguments.requireOwnManager(file);
+        file.requireOwnManager();
         String runId = RunIds.next(scenario.file().toString());
-        try (Interruption interruption = new Interruption()) {
-            Job job = new Job(runId, file, output.detail(file), output.folder(runId), interruption, startedAt);
+        RunFolder folder = output.folder(runId);
+        try (Interruption interruption = new Interruption(folder)) {
+            Job job = new Job(runId, file, output.detail(file), folder, interruption, startedAt);
             return cluster ? onOwnCluster(job) : broker.isGiven() ? onServices(broker.connect(), job) : here(job);
         }
     }
 
     private int here(Job job) throws IOException {
+        Arguments.requireHeapFor(job.file, scenario.file().toString());
         Outcome outcome;
         RunOutput files = output.open(job.file, job.folder, pace == null ? 0 : pace);
         try (files) {

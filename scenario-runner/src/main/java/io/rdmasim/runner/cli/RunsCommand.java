@@ -104,7 +104,13 @@ final class RunsCommand implements Callable<Integer> {
                                     "finished",
                                     summary.path("seed").asText(),
                                     summary.path("digest").asText()))
-                            .orElse(List.of(run.toString(), "unfinished", "-", "-")))
+                            .orElse(List.of(
+                                    run.toString(),
+                                    Files.exists(run.resolve(RunFolder.INTERRUPTED_FILE))
+                                            ? "interrupted"
+                                            : "unfinished",
+                                    "-",
+                                    "-")))
                     .toList();
         } catch (IOException e) {
             throw BadInputException.of(parent, e);

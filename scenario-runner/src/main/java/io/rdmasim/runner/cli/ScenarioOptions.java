@@ -15,7 +15,10 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments that name a scenario and change it. */
 final class ScenarioOptions {
-    @Parameters(paramLabel = "SCENARIO", description = "A scenario file.")
+    @Parameters(
+            paramLabel = "SCENARIO",
+            description = "A file, or the name of a shipped scenario.",
+            completionCandidates = ShippedScenarios.class)
     private Path file;
 
     @Option(names = "--seed", paramLabel = "N", description = "Use this seed in place of the scenario's.")
@@ -50,7 +53,7 @@ final class ScenarioOptions {
         if (randomFaults < 0 || randomFaults > RandomFaults.MOST) {
             throw new BadInputException("--random-faults", "must be from 0 to " + RandomFaults.MOST);
         }
-        return RandomFaults.add(ScenarioFile.load(file, all, classpath.open()), randomFaults);
+        return RandomFaults.add(ScenarioFile.load(ShippedScenarios.find(file), all, classpath.open()), randomFaults);
     }
 
     boolean hasSeed() {

@@ -43,7 +43,8 @@ final class ShrinkCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         ScenarioFile file = scenario.load();
-        Arguments.requireOwnManager(file);
+        file.requireOwnManager();
+        Arguments.requireHeapFor(file, scenario.file().toString());
         Arguments.refuseIf(out != null && Files.exists(out), "--out", out + " exists already");
         Goal goal = goalOf(file);
         System.err.println("shrinking " + size(file) + ", for as long as " + goal);

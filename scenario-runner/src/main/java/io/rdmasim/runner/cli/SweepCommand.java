@@ -75,7 +75,8 @@ final class SweepCommand implements Callable<Integer> {
         List<ScenarioFile> files = grid.stream()
                 .map(params -> scenario.load(Sweep.overridesOf(params)))
                 .toList();
-        files.forEach(Arguments::requireOwnManager);
+        files.forEach(ScenarioFile::requireOwnManager);
+        files.forEach(file -> Arguments.requireHeapFor(file, scenario.file().toString()));
         files.stream().flatMap(file -> file.warnings().stream()).distinct().forEach(Rdmasim::warn);
         Set<String> known = Metrics.names(files.get(0).scenario());
         metrics.forEach(metric -> Arguments.refuseIf(

@@ -2,15 +2,11 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.TextFiles;
-import io.rdmasim.formats.topology.IbnetdiscoverReader;
-import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.topology.TopologyWriter;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +48,7 @@ final class TopoCommand implements Callable<Integer> {
         if (format != null && (json || routing.isGiven())) {
             throw new BadInputException("--format", "prints only the topology, so it goes with no other option");
         }
-        Topology topology = TopologySpec.isFormula(source)
-                ? Arguments.setting(source, source).parse(TopologySpec::generate)
-                : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source);
+        Topology topology = Arguments.topology(source);
         if (format != null) {
             boolean dot = !Arguments.setting("--format", format)
                     .choice(List.of("ibnetdiscover", "dot", "graphviz"))

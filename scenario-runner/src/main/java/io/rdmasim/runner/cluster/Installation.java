@@ -8,10 +8,14 @@ public final class Installation {
     private Installation() {}
 
     public static String script(String name) {
+        return file("bin/" + name).toString();
+    }
+
+    public static Path file(String name) {
         String home = System.getProperty("rdmasim.home");
         if (home == null) {
-            throw new InfrastructureException("cannot find the services: start rdmasim through bin/rdmasim");
+            throw new InfrastructureException("cannot find its own files: start rdmasim through bin/rdmasim");
         }
-        return Path.of(home, "bin", name).toString();
+        return Path.of(home, name);
     }
 }

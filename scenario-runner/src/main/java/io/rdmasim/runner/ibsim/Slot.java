@@ -15,13 +15,12 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One of the ports on which a program exchanges MADs, each in a datagram of 288 bytes. */
 final class Slot {
     private static final int HEADER_BYTES = 32;
-    private static final int DATAGRAM_BYTES = HEADER_BYTES + Mad.BYTES;
+    static final int DATAGRAM_BYTES = HEADER_BYTES + Mad.BYTES;
     private static final int LENGTH_AT = 24;
     private static final int TRANSACTION_AT = 8;
     private static final int COMMON_HEADER_BYTES = 24;
@@ -117,20 +116,25 @@ final class Slot {
     void drain() throws IOException {
         ByteBuffer datagram = ByteBuffer.allocate(DATAGRAM_BYTES);
         for (SocketAddress from = channel.receive(datagram); from != null; from = channel.receive(datagram.clear())) {
-            long length = Math.min(Mad.BYTES, datagram.getLong(LENGTH_AT));
-            if (client != null
-                    && from.equals(client.address)
-                    && !datagram.hasRemaining()
-                    && length >= COMMON_HEADER_BYTES) {
-                byte[] bytes = Arrays.copyOfRange(datagram.array(), HEADER_BYTES, HEADER_BYTES + (int) length);
-                Mad asWritten = Mad.of(bytes);
-                if (!asWritten.isResponse() && asWritten.method() != Mad.TRAP_REPRESS) {
-                    // As the kernel does, so that the transaction ids of a node's programs differ from each other and
-                    // from its own.
-                    ByteBuffer.wrap(bytes).putShort(TRANSACTION_AT, (short) (number + 1));
-                }
-                client.attachment.send(Mad.of(bytes), datagram.getChar(0), client);
+            if (client != null && from.equals(client.address) && !datagram.hasRemaining()) {
+                send(datagram, client);
             }
         }
+    }
+
+    /** Passes on the MAD in a datagram, unless that says it is shorter than any. */
+    void send(ByteBuffer datagram, Client sender) {
+        long length = Math.min(Mad.BYTES, datagram.getLong(LENGTH_AT));
+        if (length < COMMON_HEADER_BYTES) {
+            return;
+        }
+        byte[] bytes = new byte[(int) length];
+        datagram.get(HEADER_BYTES, bytes);
+        Mad asWritten = Mad.of(bytes);
+        if (!asWritten.isResponse() && asWritten.method() != Mad.TRAP_REPRESS) {
+            // As the kernel does, so that the transaction ids of a node's programs differ from each other and its own.
+            ByteBuffer.wrap(bytes).putShort(TRANSACTION_AT, (short) (number + 1));
+        }
+        sender.attachment.send(Mad.of(bytes), datagram.getChar(0), sender);
     }
 }

@@ -7,7 +7,6 @@ import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.KafkaRun;
 import io.rdmasim.bus.Remote;
 import io.rdmasim.bus.RunTopics;
-import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
@@ -81,10 +80,7 @@ public class RunsResource {
                 name,
                 Stream.concat(changes.stream(), Stream.ofNullable(seed).map(number -> "seed=" + number))
                         .toList());
-        if (file.scenario().hasExternalManager()) {
-            throw new BadInputException(
-                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
-        }
+        file.requireOwnManager();
         String id = RunIds.next(name == null ? "run" : name);
         KafkaRun run = new KafkaRun(bus, id, file, Detail.notableOnly(), pace(pace));
         run.start();

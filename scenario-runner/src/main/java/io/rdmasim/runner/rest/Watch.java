@@ -59,7 +59,6 @@ final class Watch implements RunListener {
             synchronized (this) {
                 failure = e;
             }
-            dismiss();
         }
     }
 
@@ -74,6 +73,8 @@ final class Watch implements RunListener {
     /** The run's state and its picture so far. {@code complete} tells that nothing more will come. */
     synchronized Map<String, Object> json() {
         if (failure != null) {
+            // Once told, so that the next request tries afresh.
+            dismiss();
             throw failure;
         }
         wanted = new Deadline(IDLE);

@@ -10,12 +10,14 @@ import java.util.TreeMap;
 
 /** Who had each LID, and when. */
 public final class LidBook {
+    private static final int LMC_BITS = 0b111;
+
     private final Map<Long, NavigableMap<Long, Integer>> owners = new HashMap<>();
 
     /** Takes any event, and learns from those that give a port its LIDs. */
     public void add(Occurrence event) {
         if (event.is("port.lid") && event.get("lid") != 0) {
-            for (long offset = 0; offset < 1L << event.get("lmc"); offset++) {
+            for (long offset = 0; offset < 1L << (event.get("lmc") & LMC_BITS); offset++) {
                 owners.computeIfAbsent(event.get("lid") + offset, unused -> new TreeMap<>())
                         .put(event.time(), event.node());
             }

@@ -55,7 +55,7 @@ final class Outages {
     Outages(History history, Topology topology, List<Occurrence> events) {
         this.history = history;
         this.topology = topology;
-        events.stream().filter(event -> event.is("link.cut")).forEach(this::add);
+        events.stream().filter(event -> event.is("link.cut") && isCabled(event)).forEach(this::add);
     }
 
     /** Why a port could not take or send a packet. */
@@ -106,6 +106,11 @@ final class Outages {
                 .filter(outage -> outage.cut.time() <= time && time - lastChange.applyAsLong(outage) <= SETTLING)
                 .max(Comparator.comparingLong(lastChange))
                 .map(this::causeOf);
+    }
+
+    /** Not so in a record that has been given another topology. */
+    private boolean isCabled(Occurrence event) {
+        return topology.cabledPorts(event.node()).stream().anyMatch(end -> end.port() == event.get("port"));
     }
 
     private void add(Occurrence cut) {

@@ -1,10 +1,12 @@
 package io.rdmasim.formats.codec;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.proto.EventField;
 import io.rdmasim.proto.EventKind;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.ObservationRecord;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Observation;
 import java.util.ArrayList;
@@ -42,27 +44,49 @@ public final class ObservationCodec {
         return batch.build();
     }
 
-    public static List<Observation> decode(ObservationBatch batch) {
+    /** {@code nodes} is how many the fabric has. */
+    public static List<Observation> decode(ObservationBatch batch, int nodes) throws InvalidProtocolBufferException {
         List<EventType> kinds =
                 batch.getKindsList().stream().map(ObservationCodec::decode).toList();
         List<Observation> observations = new ArrayList<>(batch.getObservationsCount());
         long time = 0;
         for (ObservationRecord record : batch.getObservationsList()) {
             time += record.getDelay();
+            require(record.getDelay() >= 0 && time >= 0, "its times run backwards");
+            require(record.getNode() >= 0 && record.getNode() < nodes, "it names a node that the fabric does not have");
             observations.add(
                     record.getFrame().isEmpty()
-                            ? new Observation.Occurrence(
-                                    time,
-                                    record.getNode(),
-                                    kinds.get(record.getKind()),
-                                    record.getValuesList().stream()
-                                            .mapToLong(value -> value)
-                                            .toArray(),
-                                    record.getText())
+                            ? occurrence(time, record, kinds, nodes)
                             : new Observation.Capture(
                                     time, record.getNode(), record.getFrame().toByteArray()));
         }
         return observations;
+    }
+
+    private static Observation occurrence(long time, ObservationRecord record, List<EventType> kinds, int nodes)
+            throws InvalidProtocolBufferException {
+        require(record.getKind() >= 0 && record.getKind() < kinds.size(), "an event is of no known kind");
+        EventType type = kinds.get(record.getKind());
+        long[] values =
+                record.getValuesList().stream().mapToLong(value -> value).toArray();
+        for (int index = 0; index < Math.min(values.length, type.fields().size()); index++) {
+            EventType.Field field = type.fields().get(index);
+            long value = values[index];
+            require(
+                    field.labels().isEmpty()
+                            || (value >= 0 && value < field.labels().size()),
+                    "a value has no label");
+            require(
+                    field.unit() != EventType.Unit.ADDRESS || value > Address.ofNode(nodes),
+                    "an address is of no node");
+        }
+        return new Observation.Occurrence(time, record.getNode(), type, values, record.getText());
+    }
+
+    private static void require(boolean sound, String damage) throws InvalidProtocolBufferException {
+        if (!sound) {
+            throw new InvalidProtocolBufferException(damage);
+        }
     }
 
     private static EventKind encode(EventType type) {

@@ -22,12 +22,16 @@ import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Frames to and from the records in which they cross processes. */
 public final class PacketCodec {
     private static final Comparator<Frame> BY_LINK =
             Comparator.comparingInt(Frame::source).thenComparingInt(Frame::destination);
+
+    /** More than any MTU. */
+    private static final int MOST_PAYLOAD = 1 << 16;
 
     /** By the version of RoCE. */
     private static final List<GidEntry.Type> ROUTE_TYPES =
@@ -56,18 +60,7 @@ public final class PacketCodec {
 
     public static void decode(LinkTraffic traffic, Consumer<Frame> taker) throws InvalidProtocolBufferException {
         for (PacketRecord record : PacketList.parseFrom(traffic.getPackets()).getPacketsList()) {
-            SignalRecord signal = record.getSignal();
-            Frame frame = record.hasSignal()
-                    ? new LinkSignal(signal.getLane(), signal.getCredits(), signal.getFault())
-                    : record.getEtherType() == 0
-                            ? packet(record)
-                            : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
-            frame.sourceMac = record.getSourceMac();
-            frame.destinationMac = record.getDestinationMac();
-            frame.hops = record.getHops();
-            frame.sentAt = record.getArrival() - record.getFlight();
-            frame.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
-            frame.doomedBy = record.getDoomedBy();
+            Frame frame = decode(record);
             frame.address(
                     traffic.getSourceNode(),
                     record.getSequence(),
@@ -154,6 +147,26 @@ public final class PacketCodec {
         }
     }
 
+    private static Frame decode(PacketRecord record) throws InvalidProtocolBufferException {
+        try {
+            SignalRecord signal = record.getSignal();
+            Frame frame = record.hasSignal()
+                    ? new LinkSignal(signal.getLane(), signal.getCredits(), signal.getFault())
+                    : record.getEtherType() == 0
+                            ? packet(record)
+                            : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
+            frame.sourceMac = record.getSourceMac();
+            frame.destinationMac = record.getDestinationMac();
+            frame.hops = record.getHops();
+            frame.sentAt = record.getArrival() - record.getFlight();
+            frame.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
+            frame.doomedBy = record.getDoomedBy();
+            return frame;
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new InvalidProtocolBufferException("a packet is impossible: " + e.getMessage());
+        }
+    }
+
     private static Packet packet(PacketRecord record) {
         Packet packet =
                 new Packet(Opcode.of(record.getOpcode()), record.getSlid(), record.getDlid(), record.getDestQp());
@@ -174,7 +187,7 @@ public final class PacketCodec {
         packet.immediate = record.getImmediate();
         packet.ipId = record.getIpId();
         packet.payload = payload(record);
-        if (record.hasAtomic()) {
+        if (record.hasAtomic() || packet.opcode.isAtomic() || packet.opcode.hasOldValue()) {
             packet.atomic = new Packet.Atomic(
                     record.getAtomic().getData(), record.getAtomic().getCompare());
         }
@@ -193,6 +206,7 @@ public final class PacketCodec {
 
     private static Payload payload(PacketRecord record) {
         PatternRecord pattern = record.getPattern();
+        Objects.checkIndex(pattern.getLength(), MOST_PAYLOAD + 1);
         return record.hasData()
                 ? Payload.wrap(record.getData().toByteArray())
                 : record.hasPattern()

@@ -21,6 +21,7 @@ public final class RunFolder {
     public static final String EVENTS_FILE = "events.pb.gz";
     public static final String OUTPUT_FILE = "output.txt";
     public static final String REPORT_FILE = "report.html";
+    public static final String INTERRUPTED_FILE = "interrupted.txt";
     private static final String CLUSTER_FOLDER = "cluster";
     private static final int FORMAT = 1;
 
@@ -34,6 +35,7 @@ public final class RunFolder {
                 EVENTS_FILE,
                 OUTPUT_FILE,
                 REPORT_FILE,
+                INTERRUPTED_FILE,
                 CLUSTER_FOLDER,
                 ScenarioText.SCENARIO_FILE,
                 ScenarioText.TOPOLOGY_FILE,
@@ -69,6 +71,17 @@ public final class RunFolder {
     public void replaceScenario(ScenarioFile file) throws IOException {
         Files.writeString(
                 folder.resolve(ScenarioText.SCENARIO_FILE), file.text().yaml());
+    }
+
+    /** Does nothing, and returns false, if the run had not begun or had ended. */
+    public boolean markInterrupted() throws IOException {
+        boolean underWay = Files.exists(folder.resolve(EVENTS_FILE)) && !Files.exists(folder.resolve(SUMMARY_FILE));
+        if (underWay) {
+            Files.writeString(
+                    folder.resolve(INTERRUPTED_FILE),
+                    "This run was interrupted. Its events stop early, and it has no summary.\n");
+        }
+        return underWay;
     }
 
     public Path path() {

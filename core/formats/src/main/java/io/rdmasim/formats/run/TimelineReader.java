@@ -53,7 +53,11 @@ final class TimelineReader implements Timeline {
                     throw new EOFException("it ends before the run does");
                 }
                 last = read.getLast();
-                batch = ObservationCodec.decode(read).iterator();
+                if (read.getObservationsList().stream()
+                        .anyMatch(record -> !record.getFrame().isEmpty())) {
+                    throw new IOException("it holds a packet among its events");
+                }
+                batch = ObservationCodec.decode(read, header.getNodesCount()).iterator();
             }
         } catch (IOException e) {
             throw BadInputException.of(file, e);

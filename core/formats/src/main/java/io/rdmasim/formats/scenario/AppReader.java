@@ -40,7 +40,7 @@ final class AppReader {
             Fabric fabric,
             Selectors selectors,
             Advice advice,
-            long seed,
+            Peers peers,
             long duration,
             CustomApps custom,
             List<Setting> allApps) {
@@ -48,7 +48,7 @@ final class AppReader {
         this.advice = advice;
         this.duration = duration;
         this.custom = custom;
-        Peers peers = new Peers(selectors, seed);
+
         ConnectionReader connections = new ConnectionReader(fabric, advice);
         new EchoApps(peers, connections, advice).addTo(builtIn);
         new VerbsApps(fabric, peers, connections).addTo(builtIn);

@@ -170,6 +170,17 @@ public final class Cuts {
     }
 
     private Stream<Integer> namedIn(Setting item, String key) {
-        return item.has(key) ? file.selectors().hosts(item.get(key)).stream().map(NodeSpec::id) : Stream.empty();
+        Setting named = item.has(key) ? item.get(key) : null;
+        if (named != null && isOnSwitch(file.scenario().managers())) {
+            named = Selectors.withoutMaster(named).rest();
+        }
+        return named == null
+                ? Stream.empty()
+                : file.selectors().hosts(named).stream().map(NodeSpec::id);
+    }
+
+    private boolean isOnSwitch(List<SmSettings> managers) {
+        return managers.stream()
+                .anyMatch(manager -> topology.node(manager.node()).isSwitch());
     }
 }

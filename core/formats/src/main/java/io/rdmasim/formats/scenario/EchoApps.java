@@ -70,8 +70,8 @@ final class EchoApps {
         Sockets.Protocol protocol = protocol(app);
         List<NodeSpec> servers = peers.to(app);
         int fanout = app.integer("fanout", 1, servers.size(), servers.size());
-        int count = app.integer("connections", 1, Peers.MAX_CONNECTIONS_PER_HOST, 1);
-        Peers.requirePortsFor((long) fanout * count, app);
+        int count = app.integer("connections", 1, Footprint.MAX_CONNECTIONS_PER_HOST, 1);
+        peers.connect(app, hosts, (long) fanout * count);
         long connectTimeout = app.time("connect_timeout", 0);
         advice.checkTimeout(app.orEmpty("connect_timeout"), connectTimeout);
         Client.Settings settings = new Client.Settings(

@@ -36,8 +36,18 @@ final class HostList {
         return names;
     }
 
+    /** A number, a range, or a list of them in brackets. */
+    static List<String> allNumbers(String text) {
+        List<String> numbers = new ArrayList<>();
+        for (String range : expand(text)) {
+            numbers.addAll(numbers(range));
+            requireFew(numbers.size(), text);
+        }
+        return numbers;
+    }
+
     /** Leading zeros give the width. */
-    static List<String> numbers(String range) {
+    private static List<String> numbers(String range) {
         Matcher match = RANGE.matcher(range);
         if (!match.matches()) {
             throw new IllegalArgumentException("'" + range + "' is not a number or a range such as 1-8");

@@ -72,7 +72,7 @@ final class NvmeApps {
         }
         int subsystems = subsystems(app, TARGET);
         int queues = app.integer("nr_io_queues", 1, 127, 1);
-        Peers.requirePortsFor((long) targets.size() * subsystems * (queues + 1), app);
+        peers.connect(app, hosts, (long) targets.size() * subsystems * (queues + 1));
         NvmeHost.Settings settings = new NvmeHost.Settings(
                 targets,
                 app.integer("port", 1, 0xffff, PORT),

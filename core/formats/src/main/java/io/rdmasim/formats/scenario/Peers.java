@@ -11,8 +11,6 @@ import java.util.Map;
 
 /** Reads whom a built-in app connects to, and keeps two apps from listening on one port. */
 final class Peers {
-    /** A host has about this many ephemeral ports, and each connection takes one. */
-    static final int MAX_CONNECTIONS_PER_HOST = 28_000;
 
     /** Each has its own ports. */
     enum Space {
@@ -34,19 +32,18 @@ final class Peers {
 
     private final Selectors selectors;
     private final long seed;
+    private final Footprint footprint;
     private final Map<Listener, String> listeners = new HashMap<>();
 
-    Peers(Selectors selectors, long seed) {
+    Peers(Selectors selectors, long seed, Footprint footprint) {
+        this.footprint = footprint;
         this.selectors = selectors;
         this.seed = seed;
     }
 
-    static void requirePortsFor(long connections, Section app) {
-        if (connections > MAX_CONNECTIONS_PER_HOST) {
-            throw app.whole()
-                    .error("%s connections from each host are more than the limit of %s, which its ephemeral ports set"
-                            .formatted(connections, MAX_CONNECTIONS_PER_HOST));
-        }
+    /** Each of the hosts is to make this many connections. */
+    void connect(Section app, List<NodeSpec> hosts, long each) {
+        footprint.add(app, hosts.size(), each);
     }
 
     List<NodeSpec> to(Section app) {

@@ -6,6 +6,7 @@ import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.topology.IbnetdiscoverReader;
 import io.rdmasim.formats.topology.TablesReader;
 import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.formats.yaml.BadSetting;
 import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,15 @@ public final class ScenarioFile {
     private static final int VERSION = 1;
 
     /** A file that the scenario names. */
-    private record Attachment(String name, String text) {}
+    private record Attachment(String name, String text) {
+        <T> T read(Setting reference, BiFunction<String, String, T> reader) {
+            try {
+                return reader.apply(text, name);
+            } catch (BadInputException e) {
+                throw BadSetting.behind(reference, e);
+            }
+        }
+    }
 
     /** Finds one by the setting that names it, and by the name that it has in a run's folder. */
     private interface Attachments {
@@ -39,6 +49,7 @@ public final class ScenarioFile {
 
     private final Selectors selectors;
     private final Advice advice;
+    private final Footprint footprint;
     private final Scenario scenario;
     private final FaultReader faults;
     private final List<Expectation> expectations;
@@ -48,11 +59,7 @@ public final class ScenarioFile {
 
     /** {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the scenario. */
     public static ScenarioFile load(Path file, List<String> overrides, AppClasses classes) {
-        Setting root = Yaml.parse(TextFiles.read(file), file.toString());
-        for (String override : overrides) {
-            root = Overrides.apply(root, override);
-        }
-        return new ScenarioFile(root, filesBeside(file), classes);
+        return proofread(TextFiles.read(file), file.toString(), overrides, filesBeside(file), classes);
     }
 
     /** Knows only the built-in apps. */
@@ -62,11 +69,19 @@ public final class ScenarioFile {
 
     /** Text from a program. Files are found from the working directory. */
     public static ScenarioFile parse(String yaml, String defaultDuration, AppClasses classes) {
-        Setting root = Yaml.parse(yaml, "scenario");
-        return new ScenarioFile(
-                root.entries().containsKey("duration") ? root : Overrides.apply(root, "duration=" + defaultDuration),
+        boolean timed = Yaml.parse(yaml, "scenario").has("duration");
+        return proofread(
+                yaml,
+                "scenario",
+                timed ? List.of() : List.of("duration=" + defaultDuration),
                 filesBeside(Path.of("scenario")),
                 classes);
+    }
+
+    private static ScenarioFile proofread(
+            String yaml, String name, List<String> overrides, Attachments files, AppClasses classes) {
+        Map<Setting, Topology> topologies = new HashMap<>();
+        return Proofreader.read(yaml, name, overrides, root -> new ScenarioFile(root, files, classes, topologies));
     }
 
     /** Reads no file, and knows only the built-in apps. */
@@ -89,10 +104,12 @@ public final class ScenarioFile {
                     }
                     return new Attachment(keptAs, kept);
                 },
-                classes);
+                classes,
+                new HashMap<>());
     }
 
-    private ScenarioFile(Setting root, Attachments files, AppClasses appClasses) {
+    /** {@code topologies} keeps what has been built, for a scenario that is read again. */
+    private ScenarioFile(Setting root, Attachments files, AppClasses appClasses, Map<Setting, Topology> topologies) {
         Setting version = root.entries().get("version");
         if (version != null && version.integer(0, Integer.MAX_VALUE) != VERSION) {
             throw version.error("this release reads scenarios of version " + VERSION);
@@ -102,8 +119,12 @@ public final class ScenarioFile {
         Setting reference = section.require("topology");
         Attachment dump =
                 TopologySpec.isFormula(reference.text()) ? null : files.find(reference, ScenarioText.TOPOLOGY_FILE);
-        Topology topology =
-                dump == null ? reference.parse(TopologySpec::generate) : IbnetdiscoverReader.read(dump.text, dump.name);
+        Topology topology = topologies.computeIfAbsent(
+                reference,
+                unused -> dump == null
+                        ? reference.parse(TopologySpec::generate)
+                        : dump.read(reference, IbnetdiscoverReader::read));
+        footprint = new Footprint(topology);
         selectors = new Selectors(topology, top.orEmpty("groups").entries());
         if (selectors.ordinaryHosts().isEmpty()) {
             throw reference.error("has no host");
@@ -116,7 +137,7 @@ public final class ScenarioFile {
         ManagerReader managerReader = new ManagerReader(fabric, selectors, advice, named -> {
             Attachment found =
                     tables.computeIfAbsent(named.path(), unused -> files.find(named, ScenarioText.TABLES_FILE));
-            return TablesReader.read(found.text, found.name, topology);
+            return found.read(named, (content, name) -> TablesReader.read(content, name, topology));
         });
         Function<Setting, List<SmSettings>> managersOf =
                 whole -> fabric.roce() == null ? managerReader.read(top(whole).orEmpty("sm")) : List.of();
@@ -131,7 +152,7 @@ public final class ScenarioFile {
                 .orElse(1L);
         long duration = top.require("duration").positiveTime();
         CustomApps custom = new CustomApps(appClasses, selectors, advice);
-        Function<Setting, List<Deployment>> appsOf = appReader(fabric, selectors, advice, seed, duration, custom);
+        Function<Setting, List<Deployment>> appsOf = appReader(fabric, seed, duration, custom);
         boolean cold = section.choice("start", "up", "cold").equals("cold");
         Scenario faultless = new Scenario(
                 seed,
@@ -165,6 +186,10 @@ public final class ScenarioFile {
 
     public Selectors selectors() {
         return selectors;
+    }
+
+    public Footprint footprint() {
+        return footprint;
     }
 
     public List<String> warnings() {
@@ -212,19 +237,18 @@ public final class ScenarioFile {
 
     /** Text from a stranger. It finds files only under {@code folder}, starting from {@code base}, and has only the built-in apps. */
     public static ScenarioFile confined(String yaml, String name, List<String> overrides, Path folder, Path base) {
-        Setting root = Yaml.parse(yaml, name);
-        for (String override : overrides) {
-            root = Overrides.apply(root, override);
-        }
-        ScenarioFile file = new ScenarioFile(
-                root,
+        ScenarioFile file = proofread(
+                yaml,
+                name,
+                overrides,
                 (reference, keptAs) -> new Attachment(
                         reference.text(),
                         TextFiles.readUnder(folder, base, reference.text())
                                 .orElseThrow(() -> reference.error("there is no such file in the scenario folder"))),
                 AppClasses.NOT_NEEDED);
         if (file.classes != null) {
-            throw root.get("apps")
+            throw Yaml.parse(yaml, name)
+                    .get("apps")
                     .error("only built-in apps can be started over HTTP; use 'rdmasim run --kafka' for your own");
         }
         return file;
@@ -240,12 +264,19 @@ public final class ScenarioFile {
                 "version", "seed", "duration", "fabric", "sm", "groups", "machines", "apps", "faults", "expect");
     }
 
-    private static Function<Setting, List<Deployment>> appReader(
-            Fabric fabric, Selectors selectors, Advice advice, long seed, long duration, CustomApps custom) {
+    private Function<Setting, List<Deployment>> appReader(Fabric fabric, long seed, long duration, CustomApps custom) {
         return whole -> {
             List<Setting> apps = top(whole).orEmpty("apps").list();
             return apps.stream()
-                    .map(new AppReader(fabric, selectors, advice, seed, duration, custom, apps)::read)
+                    .map(
+                            new AppReader(
+                                    fabric,
+                                    selectors,
+                                    advice,
+                                    new Peers(selectors, seed, footprint),
+                                    duration,
+                                    custom,
+                                    apps)::read)
                     .toList();
         };
     }
@@ -283,5 +314,12 @@ public final class ScenarioFile {
                 Yaml.write(resolved),
                 dump == null ? null : dump.text,
                 tables.values().stream().map(Attachment::text).findAny().orElse(null));
+    }
+
+    public void requireOwnManager() {
+        if (scenario().hasExternalManager()) {
+            throw new BadInputException(
+                    "sm", "'external' needs a real subnet manager to attach; run this scenario with 'rdmasim ibsim'");
+        }
     }
 }

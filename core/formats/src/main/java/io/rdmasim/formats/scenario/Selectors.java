@@ -122,9 +122,7 @@ public final class Selectors {
         if (colon < 0) {
             throw new IllegalArgumentException("'" + term + "' is not a node and port, such as leaf3:7");
         }
-        List<String> numbers = HostList.expand(term.substring(colon + 1)).stream()
-                .flatMap(range -> HostList.numbers(range).stream())
-                .toList();
+        List<String> numbers = HostList.allNumbers(term.substring(colon + 1));
         List<PortRef> ends = new ArrayList<>();
         for (NodeSpec node : match(term.substring(0, colon), Wanted.NODE)) {
             for (String number : numbers) {
@@ -207,8 +205,7 @@ public final class Selectors {
 
     private List<NodeSpec> byIndex(String ranges, Wanted wanted) {
         List<NodeSpec> all = ordinary(wanted).toList();
-        return HostList.expand(ranges).stream()
-                .flatMap(range -> HostList.numbers(range).stream())
+        return HostList.allNumbers(ranges).stream()
                 .map(Integer::valueOf)
                 .map(index -> {
                     if (index >= all.size()) {

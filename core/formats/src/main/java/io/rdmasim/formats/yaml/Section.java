@@ -18,7 +18,7 @@ public final class Section {
         entries = whole.entries();
         entries.forEach((key, value) -> {
             if (!keys.contains(key)) {
-                throw value.error("unknown key" + Spelling.hint(key, keys));
+                throw value.error("unknown key" + Spelling.hint(key, keys), value.path(), keys);
             }
         });
     }
@@ -32,7 +32,7 @@ public final class Section {
     }
 
     public Setting require(String key) {
-        return find(key).orElseThrow(() -> whole.error("'" + key + "' is missing"));
+        return find(key).orElseThrow(() -> whole.error("'" + key + "' is missing", whole.pathTo(key), List.of()));
     }
 
     /** An absent key reads as an empty list or mapping. */

@@ -4,6 +4,9 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +32,11 @@ public record Setting(String place, String path, Content content) {
     public record Entries(Map<String, Setting> entries) implements Content {}
 
     public BadInputException error(String cause) {
-        return new BadInputException(place, path.isEmpty() ? cause : path + ": " + cause);
+        return error(cause, path, List.of());
+    }
+
+    BadSetting error(String cause, String about, List<String> knownKeys) {
+        return new BadSetting(place, path.isEmpty() ? cause : path + ": " + cause, about, knownKeys);
     }
 
     public String warning(String cause) {
@@ -162,8 +169,50 @@ public record Setting(String place, String path, Content content) {
         return entries().containsKey(key);
     }
 
-    String pathTo(String step) {
+    /** From this setting down to the one at {@code wanted}, or as far towards it as there are any. */
+    public List<Setting> chainTo(String wanted) {
+        List<Setting> chain = new ArrayList<>(List.of(this));
+        children().stream()
+                .filter(child -> (wanted + ".").startsWith(child.path + "."))
+                .max(Comparator.comparingInt(child -> child.path.length()))
+                .ifPresent(child -> chain.addAll(child.chainTo(wanted)));
+        return chain;
+    }
+
+    /** A copy in which one setting, at any depth, has given way to another. */
+    public Setting replacing(Setting old, Setting other) {
+        if (path.equals(old.path) && equals(old)) {
+            return other;
+        }
+        if (content instanceof Items list) {
+            return new Setting(
+                    place,
+                    path,
+                    new Items(list.items.stream()
+                            .map(item -> item.replacing(old, other))
+                            .toList()));
+        }
+        if (content instanceof Entries mapping) {
+            Map<String, Setting> changed = new LinkedHashMap<>(mapping.entries);
+            changed.replaceAll((key, value) -> value.replacing(old, other));
+            return new Setting(place, path, new Entries(changed));
+        }
+        return this;
+    }
+
+    /** The inverse of {@link #pathTo}. */
+    public String keyOf(String childPath) {
+        return path.isEmpty() ? childPath : childPath.substring(path.length() + 1);
+    }
+
+    public String pathTo(String step) {
         return path.isEmpty() ? step : path + "." + step;
+    }
+
+    private Collection<Setting> children() {
+        return content instanceof Items list
+                ? list.items
+                : content instanceof Entries mapping ? mapping.entries.values() : List.of();
     }
 
     private boolean isEmpty() {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,23 +27,39 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 /** Reads YAML into settings, with aliases and merge keys expanded, and writes it back. */
 public final class Yaml {
     private static final int MAX_DEPTH = 32;
+
+    /** The parser's own limit. */
+    private static final int MAX_CHARACTERS = 3 << 20;
+
     private static final int MAX_VALUES = 1_000_000;
     private static final Pattern BARE_RANGE = Pattern.compile("(?<=[\\s{\\[,])[\\w.-]+\\[\\d[\\d,-]*]");
 
     private final IntFunction<String> placeOfLine;
+    private final Consumer<BadInputException> repeatedKeys;
     private int values;
 
-    private Yaml(IntFunction<String> placeOfLine) {
+    private Yaml(IntFunction<String> placeOfLine, Consumer<BadInputException> repeatedKeys) {
+        this.repeatedKeys = repeatedKeys;
         this.placeOfLine = placeOfLine;
     }
 
     public static Setting parse(String text, String fileName) {
-        return new Yaml(line -> fileName + ":" + line).read(text, "");
+        return parse(text, fileName, Yaml::refuse);
+    }
+
+    /** Of a key that is given twice the first counts, and {@code repeatedKeys} is told. */
+    public static Setting parse(String text, String fileName, Consumer<BadInputException> repeatedKeys) {
+        if (text.length() > MAX_CHARACTERS) {
+            throw new BadInputException(
+                    fileName,
+                    "longer than the limit of 3 million characters; ranges such as h[1-800], and 'every' for faults, make a scenario short");
+        }
+        return new Yaml(line -> fileName + ":" + line, repeatedKeys).read(text, "");
     }
 
     /** A value from the command line, to stand at {@code path}. */
-    static Setting parseValue(String text, String place, String path) {
-        return new Yaml(line -> place).read(text, path);
+    public static Setting parseValue(String text, String place, String path) {
+        return new Yaml(line -> place, Yaml::refuse).read(text, path);
     }
 
     public static String write(Setting root) {
@@ -133,11 +150,15 @@ public final class Yaml {
             Setting value = convert(entry.getValueNode(), line, parent.pathTo(key), depth + 1);
             Setting earlier = entries.putIfAbsent(key, value);
             if (earlier != null) {
-                throw value.error("given twice; the first is at " + earlier.place());
+                repeatedKeys.accept(value.error("given twice; the first is at " + earlier.place()));
             }
         }
         merged.forEach(defaults -> defaults.entries().forEach(entries::putIfAbsent));
         return entries;
+    }
+
+    private static void refuse(BadInputException error) {
+        throw error;
     }
 
     private static int line(Node node) {

@@ -15,6 +15,9 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -204,5 +207,109 @@ class ScenarioFileTest {
 
     private Path write(String text) throws IOException {
         return Files.writeString(dir.resolve("test.yaml"), text);
+    }
+
+    @Test
+    void allOfAFilesErrorsAreReportedAtOnceAndNoneThatOnlyFollowsFromAnother() throws IOException {
+        Path file = write("""
+        duration: 10
+        fabric: {topology: 'fat-tree:4', mtu: 1000, timming: coarse}
+        groups: {servers: "h[1-99]"}
+        apps:
+          - {app: server, hots: servers, backlog: 0}
+          - {app: clint, hosts: h2, to: servers}
+          - {app: client, name: other, hosts: h3, to: nobody, fanout: 3, heartbeat: 5, qp: {timeout: 99}}
+        faults:
+          - {at: 1s, do: restart, hosts: servers, every: often, times: 2, for: 1s, for: 2s}
+          - {at: 1s, do: loss, hosts: h1}
+        expect: {apps.client.ops: 1, connection.up: 1}
+        """);
+
+        assertThatThrownBy(() -> ScenarioFile.load(file, List.of("apps.9.start=1s")))
+                .satisfies(
+                        error -> assertThat(error.getMessage()
+                                        .replace(file.toString(), "")
+                                        .lines())
+                                .map(line -> line.replaceFirst("^(.*?: [^:]*).*", "$1"))
+                                .containsExactlyInAnyOrder(
+                                        ":1: duration",
+                                        ":2: fabric.mtu",
+                                        ":2: fabric.timming",
+                                        ":3: groups.servers",
+                                        ":5: apps.0.hots",
+                                        ":5: apps.0.backlog",
+                                        ":6: apps.1.app",
+                                        ":7: apps.2.to",
+                                        ":7: apps.2.heartbeat",
+                                        ":7: apps.2.qp.timeout",
+                                        ":9: faults.0.for",
+                                        ":9: faults.0.every",
+                                        ":10: faults.1",
+                                        ":11: expect.connection.up",
+                                        "--set apps.9.start=1s: apps has no item '9' among its 3, which count from 0; expected one of"));
+    }
+
+    @Test
+    void aBadTopologyHidesNoOtherErrorAndMakesNone() throws IOException {
+        Path file = write(
+                "duration: 1s\nfabric: {topology: 'fat-tree:3'}\napps: [{app: client, hosts: 'h[5-9]', to: h20, start: 1}]");
+
+        assertThatThrownBy(() -> ScenarioFile.load(file, List.of()))
+                .satisfies(error -> assertThat(error.getMessage().lines())
+                        .satisfiesExactly(
+                                first -> assertThat(first).contains(":2: fabric.topology"),
+                                second -> assertThat(second).contains(":3: apps.0.start")));
+    }
+
+    @Test
+    void aLoneMistakeGivesOneLine() throws IOException {
+        for (String text :
+                List.of("", "duration: 1s", "fabric: {topology: 'star:2'}", "duration: 1s\nfabric: star:2", "[1, 2]")) {
+            Path file = write(text);
+            assertThatThrownBy(() -> ScenarioFile.load(file, List.of()))
+                    .as(text)
+                    .isInstanceOf(BadInputException.class)
+                    .satisfies(error -> assertThat(error.getMessage().lines()).hasSize(text.isEmpty() ? 2 : 1));
+        }
+    }
+
+    @Test
+    void jsonAndOtherSpellingsGiveTheSameScenario() throws IOException {
+        Scenario clean =
+                load("duration: 500ms\nfabric: {topology: 'star:2', rate: 100Gbps, mtu: 4096, timing: {host: 250us}, start: cold}")
+                        .scenario();
+        Scenario typed =
+                load("{\n\t\"duration\": \"0.5 s\",\n\t\"fabric\": {\n\t\t\"topology\": \"Star:2\", \"rate\": \"100G\", \"mtu\": \"4KiB\", \"timing\": {\"host\": \"250µs\"}, \"start\": \"Cold\"}\n}")
+                        .scenario();
+
+        assertThat(typed.fabric()).usingRecursiveComparison().isEqualTo(clean.fabric());
+        assertThat(typed.duration()).isEqualTo(clean.duration());
+        assertThat(typed.cold()).isTrue();
+    }
+
+    @Test
+    void whatIsBeyondALimitIsRefusedWithIt() {
+        String laughs = "a0: &a0 [x, x]\n"
+                + IntStream.range(1, 30)
+                        .mapToObj(n -> "a%s: &a%<s [*a%s, *a%<s]\n".formatted(n, n - 1))
+                        .collect(Collectors.joining());
+        Map.of(
+                        HEAD + "#".repeat(4 << 20),
+                        "3 million characters",
+                        HEAD + "groups: " + "[".repeat(5000) + "]".repeat(5000),
+                        "nested more than 32 deep",
+                        laughs,
+                        "1000000 values",
+                        "duration: 21d\nfabric: {topology: 'star:2'}",
+                        "20 days",
+                        "duration: 1s\nfabric: {topology: 'torus:40x40x40'}",
+                        "49151",
+                        HEAD + "faults: [{do: crash, hosts: h1, every: 1ns}]",
+                        "the limit is 100000",
+                        "duration: 1s\nfabric: {topology: 'fat-tree:24'}\napps: [{app: client, hosts: all, to: h1, connections: 20000}]",
+                        "the limit is 50000000")
+                .forEach((text, limit) -> assertThatThrownBy(() -> load(text))
+                        .isInstanceOf(BadInputException.class)
+                        .hasMessageContaining(limit));
     }
 }

@@ -44,6 +44,10 @@ final class Conversation implements SocketHandler {
         return socket != null;
     }
 
+    boolean isOver() {
+        return over;
+    }
+
     boolean hasSocket() {
         return socket != null;
     }

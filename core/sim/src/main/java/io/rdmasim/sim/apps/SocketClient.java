@@ -70,7 +70,9 @@ public final class SocketClient implements App {
                     settings.qp().forSockets(),
                     () -> {
                         awaitEcho();
-                        ping();
+                        if (!conversation().isOver()) {
+                            ping();
+                        }
                     });
         }
 

@@ -32,15 +32,17 @@ public abstract class Entity {
 
     protected abstract void receive(Message message);
 
-/**
- * Reads the state that its next events will use, and returns a number that means nothing. A large fabric is far larger
- * than the processor's cache. Events would wait for each object in turn; a short loop has many on their way at once.
- */
-protected int prefetch() {
-int sum = events.prefetch();
-for (Message last : lastInbound) { sum += last == null ? 0 : last.port; }
-return sum;
-}
+    /**
+     * Reads the state that its next events will use, and returns a number that means nothing. A large fabric is far larger
+     * than the processor's cache. Events would wait for each object in turn; a short loop has many on their way at once.
+     */
+    protected int prefetch() {
+        int sum = events.prefetch();
+        for (Message last : lastInbound) {
+            sum += last == null ? 0 : last.port;
+        }
+        return sum;
+    }
 
     public final int id() {
         return id;

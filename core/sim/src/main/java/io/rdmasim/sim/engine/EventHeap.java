@@ -102,15 +102,15 @@ final class EventHeap {
         events[at] = event;
     }
 
-/** See {@link Entity#prefetch}. */
-int prefetch() {
-int sum = 0;
-for (int i = 0; i < size; i++) {
-sum += (int) keys[2 * i];
-if (events[i] instanceof Message message) {
-sum += message.prefetch() + (message.follower == null ? 0 : message.follower.prefetch());
-}
-}
-return sum;
-}
+    /** See {@link Entity#prefetch}. */
+    int prefetch() {
+        int sum = 0;
+        for (int i = 0; i < size; i++) {
+            sum += (int) keys[2 * i];
+            if (events[i] instanceof Message message) {
+                sum += message.prefetch() + (message.follower == null ? 0 : message.follower.prefetch());
+            }
+        }
+        return sum;
+    }
 }

@@ -1,9 +1,8 @@
 package io.rdmasim.sim.engine;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * Messages that their destinations have not looked at yet. A sender writes only here, so it never waits for another

@@ -34,9 +34,11 @@ public abstract class Message extends Event {
     }
 
     /** See {@link Entity#prefetch}. */
-public int prefetch() { return port; }
+    public int prefetch() {
+        return port;
+    }
 
-/** Addresses the message for one hop. */
+    /** Addresses the message for one hop. */
     public final void address(int source, long sequence, int destination, int port, long arrival) {
         this.order = orderKey(source, sequence);
         this.destination = destination;

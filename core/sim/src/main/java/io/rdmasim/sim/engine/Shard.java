@@ -14,26 +14,26 @@ import org.jspecify.annotations.Nullable;
  * no heap grows with the whole fabric's traffic.
  */
 public final class Shard {
-/** With this much mail an entity is busy enough to use most of its state. */
-private static final int WORTH_PREFETCHING = 4;
-
+    /** With this much mail an entity is busy enough to use most of its state. */
+    private static final int WORTH_PREFETCHING = 4;
 
     private final @Nullable Entity[] entities;
-    private final Agenda agenda; private final Mailboxes mail;
+    private final Agenda agenda;
+    private final Mailboxes mail;
     private final List<Message> outbox = new ArrayList<>();
     private @Nullable Consumer<Message> tap;
     private long reached;
     private long executed;
 
-/** Only keeps the compiler from dropping the reads. */
-@SuppressWarnings("UnusedVariable")
-private int prefetched;
-
+    /** Only keeps the compiler from dropping the reads. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
 
     /** {@code entityCount} is that of the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
-        agenda = new Agenda(entityCount); mail = new Mailboxes(entityCount);
+        agenda = new Agenda(entityCount);
+        mail = new Mailboxes(entityCount);
     }
 
     /** How many events have run. */
@@ -51,12 +51,12 @@ private int prefetched;
         while (agenda.firstTime() < horizon) {
             Entity entity = requireNonNull(entities[agenda.first()]);
             if (mail.count(agenda.first()) >= WORTH_PREFETCHING) {
-prefetched = mail.prefetch(agenda.first()) + entity.prefetch();
-}
-mail.empty(entity);
-executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
-// A loopback cable brings it mail from itself.
-mail.empty(entity);
+                prefetched = mail.prefetch(agenda.first()) + entity.prefetch();
+            }
+            mail.empty(entity);
+            executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
+            // A loopback cable brings it mail from itself.
+            mail.empty(entity);
             agenda.postponeFirst(entity.nextTime());
         }
         reached = Math.max(reached, horizon);
@@ -114,8 +114,10 @@ mail.empty(entity);
         agenda.bringForward(entity, time);
     }
 
-private void deliver(Message message, Entity destination) {
-agenda.bringForward(message.destination, message.time);
-if (mail.put(message)) { mail.empty(destination); }
-}
+    private void deliver(Message message, Entity destination) {
+        agenda.bringForward(message.destination, message.time);
+        if (mail.put(message)) {
+            mail.empty(destination);
+        }
+    }
 }

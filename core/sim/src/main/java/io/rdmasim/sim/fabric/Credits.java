@@ -1,7 +1,7 @@
 package io.rdmasim.sim.fabric;
 
-import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.LinkRate;
+import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -94,9 +94,11 @@ public final class LinkEnd {
         sizeCredits();
     }
 
-    int prefetch() { return (int) freeAt + (impairments.isEmpty() && credits.allow(0) ? 1 : 0); }
+    int prefetch() {
+        return (int) freeAt + (impairments.isEmpty() && credits.allow(0) ? 1 : 0);
+    }
 
-long sentBytes() {
+    long sentBytes() {
         return sentBytes;
     }
 
@@ -191,8 +193,8 @@ long sentBytes() {
 
     /** Even a packet that is to be discarded has used the sender's credit. */
     void received(Frame frame) {
-        if (carried(frame) && frame instanceof Packet packet && !port.isEthernet()) {
-            packet.buffered = packet.lane != Packet.MANAGEMENT_LANE;
+        if (carried(frame) && frame instanceof Packet packet) {
+            packet.buffered = !port.isEthernet() && packet.lane != Packet.MANAGEMENT_LANE;
             port.count(PortCounter.RECEIVE_PACKETS, frame.doom == null ? 1 : 0);
             port.count(PortCounter.RECEIVE_DATA, frame.doom == null ? frame.wireLength() / Integer.BYTES : 0);
         }
@@ -201,12 +203,12 @@ long sentBytes() {
     void freed(Packet packet) {
         int due = carried(packet) ? credits.freed(packet) : 0;
         if (due > 0) {
-            signal(new LinkSignal(packet.lane, due, LinkSignal.NO_FAULT));
+            signal(new LinkSignal(packet.lane, due, Frame.NO_FAULT));
         }
     }
 
     void signalled(LinkSignal signal) {
-        if (signal.fault != LinkSignal.NO_FAULT) {
+        if (signal.fault != Frame.NO_FAULT) {
             requireNonNull(expected.remove(signal.fault)).run();
         } else if (carried(signal)) {
             credits.returned(signal.lane, signal.credits);

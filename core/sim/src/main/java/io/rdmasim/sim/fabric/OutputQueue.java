@@ -10,7 +10,6 @@ import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,13 @@ final class OutputQueue {
     private static final int STALL_LIFETIMES = 8;
 
     /** Its packets are linked by {@link Packet#behind}. */
-private static final class Lane { @Nullable Packet head; @Nullable Packet tail;
+    private static final class Lane {
+        @Nullable
+        Packet head;
+
+        @Nullable
+        Packet tail;
+
         long headSince;
         int expiredInARow;
         long stalledUntil;
@@ -70,13 +75,18 @@ private static final class Lane { @Nullable Packet head; @Nullable Packet tail;
     }
 
     int prefetch() {
-Lane lane = lanes[0];
-Packet head = lane == null ? null : lane.head;
-int sum = portFree.isArmed() || headExpires.isArmed() ? 1 : 0;
-return head == null ? sum : sum + head.prefetch() + (head.behind == null ? 0 : head.behind.prefetch()) + requireNonNull(requireNonNull(lane).tail).prefetch();
-}
+        Lane lane = lanes[0];
+        Packet head = lane == null ? null : lane.head;
+        int sum = portFree.isArmed() || headExpires.isArmed() ? 1 : 0;
+        return head == null
+                ? sum
+                : sum
+                        + head.prefetch()
+                        + (head.behind == null ? 0 : head.behind.prefetch())
+                        + requireNonNull(requireNonNull(lane).tail).prefetch();
+    }
 
-long bytes() {
+    long bytes() {
         return bytes;
     }
 
@@ -93,7 +103,13 @@ long bytes() {
             lanes[number] = new Lane();
         }
         Lane lane = lane(number);
-        if (lane.tail == null) { lane.head = packet; lane.headSince = node.now(); } else { lane.tail.behind = packet; } lane.tail = packet;
+        if (lane.tail == null) {
+            lane.head = packet;
+            lane.headSince = node.now();
+        } else {
+            lane.tail.behind = packet;
+        }
+        lane.tail = packet;
         waiting |= 1 << number;
         bytes += packet.wireLength();
         node.recorder().observer().reached(Peak.BUFFER, bytes);
@@ -141,10 +157,14 @@ long bytes() {
 
     private Packet take(int number) {
         Lane lane = lane(number);
-        Packet packet = requireNonNull(lane.head); lane.head = packet.behind; packet.behind = null;
+        Packet packet = requireNonNull(lane.head);
+        lane.head = packet.behind;
+        packet.behind = null;
         bytes -= packet.wireLength();
         lane.headSince = node.now();
-        if (lane.head == null) { lane.tail = null; waiting &= ~(1 << number);
+        if (lane.head == null) {
+            lane.tail = null;
+            waiting &= ~(1 << number);
         }
         if (waiting == 0) {
             headExpires.cancel();

@@ -133,10 +133,10 @@ public final class Port {
     }
 
     int prefetch() {
-return (int) counter(PortCounter.RECEIVE_PACKETS) + settings.dataLanes() + (link == null ? 0 : link.prefetch());
-}
+        return (int) counter(PortCounter.RECEIVE_PACKETS) + settings.dataLanes() + (link == null ? 0 : link.prefetch());
+    }
 
-/** Why the port cannot send this packet now, or null if it can. */
+    /** Why the port cannot send this packet now, or null if it can. */
     public @Nullable DropReason refusalToSend(Frame frame) {
         if (state == PortState.ACTIVE) {
             return null;

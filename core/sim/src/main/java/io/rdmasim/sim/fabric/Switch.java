@@ -182,14 +182,19 @@ public final class Switch extends ManagedNode {
         requireNonNull(queues[port.number()]).resume();
     }
 
-    @Override protected int prefetch() {
-int sum = super.prefetch();
-for (int number = 1; number < queues.length; number++) { sum += port(number).prefetch(); }
-for (OutputQueue queue : queues) { sum += queue == null ? 0 : queue.prefetch(); }
-return sum;
-}
+    @Override
+    protected int prefetch() {
+        int sum = super.prefetch();
+        for (int number = 1; number < queues.length; number++) {
+            sum += port(number).prefetch();
+        }
+        for (OutputQueue queue : queues) {
+            sum += queue == null ? 0 : queue.prefetch();
+        }
+        return sum;
+    }
 
-/** Only the last copy takes up the input's buffer. */
+    /** Only the last copy takes up the input's buffer. */
     private void replicate(Packet packet, Port inPort) {
         int[] ports = tables.multicast.portsFor(packet.dlid).stream()
                 .filter(port -> port != inPort.number())

@@ -139,6 +139,9 @@ final class Balancer {
     private int choose(int at, int firstLid, int lid) {
         ForwardingTable old = previous[at];
         int kept = old == null ? ForwardingTable.NO_PORT : old.portFor(lid);
+        if (kept == ForwardingTable.NO_PORT && treeRank == null && lid == firstLid) {
+            return leastLoaded(ways.choices[at], ways.open(at), load[at]);
+        }
         int best = 0;
         long leastCost = Long.MAX_VALUE;
         for (int i = 0, open = ways.open(at); i < open; i++) {
@@ -152,6 +155,18 @@ final class Balancer {
                 leastCost = cost;
                 best = port;
             }
+        }
+        return best;
+    }
+
+    /** The usual case, which runs for every LID at every switch. */
+    private static int leastLoaded(int[] ports, int count, long[] loadByPort) {
+        int best = 0;
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < count; i++) {
+            long paths = loadByPort[ports[i]];
+            best = paths < least ? ports[i] : best;
+            least = Math.min(least, paths);
         }
         return best;
     }

@@ -65,12 +65,12 @@ final class Mastership {
         lastClean = true;
     }
 
-    /** Another master has had part of the subnet, perhaps under the same LID. As in OpenSM, all is written again. */
     Optional<SubnetView> view() {
         return Optional.ofNullable(subnet)
                 .map(current -> new SubnetView(current, settings.ports(), administrator.queueLength()));
     }
 
+    /** Another master has had part of the subnet, perhaps under the same LID. As in OpenSM, all is written again. */
     void mistrustFabric() {
         mistrusted = true;
     }

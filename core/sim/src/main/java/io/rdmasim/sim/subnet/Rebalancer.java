@@ -125,12 +125,15 @@ final class Rebalancer {
 
     private int cheapest(int at, int count) {
         int best = ways.choices[at][0];
-double least = costBy(at, best, count);
-for (int i = 1, open = ways.open(at); i < open; i++) {
-double cost = costBy(at, ways.choices[at][i], count);
-if (cost < least) { least = cost; best = ways.choices[at][i]; }
-}
-return best;
+        double least = costBy(at, best, count);
+        for (int i = 1, open = ways.open(at); i < open; i++) {
+            double cost = costBy(at, ways.choices[at][i], count);
+            if (cost < least) {
+                least = cost;
+                best = ways.choices[at][i];
+            }
+        }
+        return best;
     }
 
     private double costBy(int at, int port, int count) {

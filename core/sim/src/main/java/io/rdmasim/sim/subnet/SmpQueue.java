@@ -1,7 +1,5 @@
 package io.rdmasim.sim.subnet;
 
-import org.agrona.collections.LongHashSet;
-
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
@@ -13,9 +11,8 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import java.util.ArrayDeque;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** The manager's SMPs: a bounded number in flight, the rest waiting their turn. */

@@ -27,11 +27,11 @@ final class BitWriter {
     /** For bytes that are not zeroed. */
     BitWriter replace(int width, long value) {
         for (int at = bit, end = bit + width; at < end; ) {
-int room = 8 - (at & 7);
-int taken = Math.min(room, end - at);
-bytes[at >> 3] &= (byte) ~(((1 << taken) - 1) << (room - taken));
-at += taken;
-}
+            int room = 8 - (at & 7);
+            int taken = Math.min(room, end - at);
+            bytes[at >> 3] &= (byte) ~(((1 << taken) - 1) << (room - taken));
+            at += taken;
+        }
         return put(width, value);
     }
 

@@ -4,7 +4,6 @@ import io.rdmasim.sim.engine.Digest;
 
 /** What the two ends of a cable tell each other beside the packets. It takes the link's latency and none of its time. */
 public final class LinkSignal extends Frame {
-    public static final int NO_FAULT = -1;
 
     public final int lane;
 

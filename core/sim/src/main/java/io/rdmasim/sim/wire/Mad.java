@@ -1,7 +1,6 @@
 package io.rdmasim.sim.wire;
 
 import java.nio.ByteBuffer;
-
 import java.util.Arrays;
 
 /** A management datagram: 256 bytes that begin with the common header. It does not change once it has left this package. */

@@ -34,9 +34,9 @@ public final class Packet extends Frame {
     public boolean buffered;
 
     /** The next in a switch's queue, while this one waits there. */
-public @Nullable Packet behind;
+    public @Nullable Packet behind;
 
-public int psn;
+    public int psn;
     public int pkey = DEFAULT_PKEY;
     public boolean ackRequest;
     public boolean solicited;
@@ -59,6 +59,11 @@ public int psn;
 
     /** IPv4's identification. */
     public int ipId;
+
+    /** The payload with which it had this length. Each hop asks several times, and so need not fetch the payload. */
+    private @Nullable Payload measured;
+
+    private int wireLength;
 
     public Packet(Opcode opcode, int slid, int dlid, int destQp) {
         this.opcode = opcode;
@@ -100,15 +105,24 @@ public int psn;
         return requireNonNull(global);
     }
 
+    /** Only once it has its global route, if it is to have one. */
+    @SuppressWarnings("ReferenceEquality") // Comparing the bytes is what this avoids.
     @Override
     public int wireLength() {
-        int inner = transportBytes() + (global == null ? 0 : global.headerBytes());
-        return isRoce() ? Ethernet.wireLength(inner) : LRH_BYTES + inner + VCRC_BYTES;
+        if (measured != payload) {
+            int inner = transportBytes() + (global == null ? 0 : global.headerBytes());
+            wireLength = isRoce() ? Ethernet.wireLength(inner) : LRH_BYTES + inner + VCRC_BYTES;
+            measured = payload;
+        }
+        return wireLength;
     }
 
-    @Override public int prefetch() { return port() + hops + lane + ipId + payload.length(); }
+    @Override
+    public int prefetch() {
+        return port() + hops + lane + wireLength;
+    }
 
-/** From the BTH to the ICRC. */
+    /** From the BTH to the ICRC. */
     int transportBytes() {
         return BTH_BYTES + opcode.extensionBytes() + ((payload.length() + 3) & ~3) + ICRC_BYTES;
     }

@@ -1,15 +1,10 @@
 package io.rdmasim.sim.host.nic;
 
-import java.util.List;
-import java.util.ArrayList;
-
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayDeque;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The packets that an adapter has made and has no credit for. A send queue makes no more until its packet has left. */
@@ -19,8 +14,8 @@ final class HeldPackets {
     private final Port port;
     private final List<ArrayDeque<Held>> byLane = new ArrayList<>(0);
 
-/** A bit for each lane that has packets. */
-private int waiting;
+    /** A bit for each lane that has packets. */
+    private int waiting;
 
     private int lastServed;
 
@@ -33,13 +28,17 @@ private int waiting;
         if (port.hasCredit(packet.lane) && (waiting >> packet.lane & 1) == 0) {
             return false;
         }
-        while (byLane.size() <= packet.lane) { byLane.add(new ArrayDeque<>(2)); }
-byLane.get(packet.lane).add(new Held(packet, source)); waiting |= 1 << packet.lane;
+        while (byLane.size() <= packet.lane) {
+            byLane.add(new ArrayDeque<>(2));
+        }
+        byLane.get(packet.lane).add(new Held(packet, source));
+        waiting |= 1 << packet.lane;
         return true;
     }
 
     boolean isEmpty() {
-        return waiting == 0; }
+        return waiting == 0;
+    }
 
     boolean canSend() {
         return nextLane() >= 0;
@@ -56,12 +55,14 @@ byLane.get(packet.lane).add(new Held(packet, source)); waiting |= 1 << packet.la
     }
 
     private int nextLane() {
-for (int left = waiting; left != 0; ) {
-int later = left & -2 << lastServed;
-int lane = Integer.numberOfTrailingZeros(later != 0 ? later : left);
-if (port.hasCredit(lane)) { return lane; }
-left &= ~(1 << lane);
-}
-return -1;
+        for (int left = waiting; left != 0; ) {
+            int later = left & -2 << lastServed;
+            int lane = Integer.numberOfTrailingZeros(later != 0 ? later : left);
+            if (port.hasCredit(lane)) {
+                return lane;
+            }
+            left &= ~(1 << lane);
+        }
+        return -1;
     }
 }

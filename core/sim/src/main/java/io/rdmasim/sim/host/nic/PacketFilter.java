@@ -1,13 +1,11 @@
 package io.rdmasim.sim.host.nic;
 
-import java.util.stream.Stream;
-
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PacketKind;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The {@code drop} faults that act on what a host sends. */
 public final class PacketFilter {
@@ -26,11 +24,12 @@ public final class PacketFilter {
     }
 
     /** Replaced, not changed: nearly all hosts share the empty list, which then stays in the cache. */
-private List<Rule> rules = List.of();
+    private List<Rule> rules = List.of();
 
     /** {@code listedAs} is the place of the fault in the scenario. */
     public void add(int fault, int listedAs, Set<PacketKind> kinds, long count) {
-        rules = Stream.concat(rules.stream(), Stream.of(new Rule(fault, listedAs, kinds, count))).toList();
+        rules = Stream.concat(rules.stream(), Stream.of(new Rule(fault, listedAs, kinds, count)))
+                .toList();
     }
 
     public void lift(int fault) {

@@ -246,7 +246,15 @@ final class DatagramId extends RdmaId {
         }
 
         private void failed(Errno error) {
-            raise(CmEvent.Type.MULTICAST_ERROR, -error.number());
+            if (!ended) {
+                raise(CmEvent.Type.MULTICAST_ERROR, -error.number(), () -> report(error));
+            }
+        }
+
+        private void report(Errno error) {
+            if (!ended) {
+                deliver(CmEvent.Type.MULTICAST_ERROR, -error.number(), emptyParam(), null);
+            }
         }
 
         private void attach(AhAttributes group) {
@@ -259,7 +267,7 @@ final class DatagramId extends RdmaId {
                 try {
                     own.attachMulticast(gid, group.lid());
                 } catch (RdmaException e) {
-                    deliver(CmEvent.Type.MULTICAST_ERROR, -e.errno().number(), emptyParam(), null);
+                    report(e.errno());
                     return;
                 }
                 detach = () -> own.detachIfAttached(gid);

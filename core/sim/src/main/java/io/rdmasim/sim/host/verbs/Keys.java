@@ -17,9 +17,8 @@ final class Keys {
     private final RandomGenerator random;
     private int last;
 
-/** A long message uses one region for packet after packet. */
-private @Nullable Mr recent;
-
+    /** A long message uses one region for packet after packet. */
+    private @Nullable Mr recent;
 
     Keys(RandomGenerator random) {
         this.random = random;
@@ -36,17 +35,18 @@ private @Nullable Mr recent;
     }
 
     void remove(int key, Handle owner) {
-        recent = null; regions.remove(key & ~TAG_MASK, owner);
+        recent = null;
+        regions.remove(key & ~TAG_MASK, owner);
         windows.remove(key & ~TAG_MASK, owner);
     }
 
     @Nullable
     Mr region(int key) {
         if (recent == null || recent.lkey() != key) {
-Mr region = regions.get(key & ~TAG_MASK);
-recent = region != null && region.lkey() == key ? region : null;
-}
-return recent;
+            Mr region = regions.get(key & ~TAG_MASK);
+            recent = region != null && region.lkey() == key ? region : null;
+        }
+        return recent;
     }
 
     /** The window that this key opens now, or null. */
@@ -75,7 +75,8 @@ return recent;
     }
 
     void release(VerbsContext context) {
-        recent = null; regions.values().removeIf(region -> region.context == context);
+        recent = null;
+        regions.values().removeIf(region -> region.context == context);
         windows.values().removeIf(window -> window.context == context);
     }
 

@@ -80,6 +80,7 @@ public final class SdpSocket extends CmSocket {
     @Override
     public int receive(ByteBuffer buffer) {
         requireUsable();
+        // The misspelling is the driver's own.
         debug(() -> "state <00001171> size <" + buffer.remaining() + "> pending <"
                 + halves().sink.unreadBytes() + "> falgs <00000000>");
         int bytes = halves().sink.copyOut(buffer);

@@ -1,0 +1,110 @@
+package io.rdmasim.runner.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.formats.Json;
+import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.runner.cluster.Installation;
+import io.rdmasim.sim.fabric.Topology;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "init", description = "Print or write a commented scenario to start from.", sortOptions = false)
+final class InitCommand implements Callable<Integer> {
+    private static final int MOST_CLIENTS = 32;
+
+    private static final String STARTER = """
+            # yaml-language-server: $schema=%s
+            # Clients hold connections to a server. The server restarts, and then a client loses its cable.
+            version: 1
+            seed: 1                       # another seed gives other timings; the same one repeats the run
+            duration: 30s
+
+            fabric:
+              topology: %s
+              timing: coarse              # 1 ms host links, which suit Kafka; 'wire' has realistic ones
+              # link_layer: roce          # in place of InfiniBand
+              # start: cold               # the subnet manager first brings the fabric up
+
+            groups:                       # 'rdmasim topo' shows the names; h[1-8], globs and under:SWITCH work too
+              servers: %s
+              clients: %s
+
+            apps:
+              - {app: server, hosts: servers}
+              - app: client
+                hosts: clients
+                to: servers
+                connections: 2            # to each server
+                heartbeat: 1s             # a small SEND, which the server echoes
+                qp: {timeout: 14, retry_cnt: 6}   # a send gives up after 7 x 67 ms
+                reconnect: {delay: 500ms, backoff: 2, max_delay: 4s, jitter: 0.2}
+
+            faults:                       # also crash, pause, latency, loss, drop, switch-down, sm-restart, ...
+              - {at: 5s, do: restart, hosts: servers, for: 2s}
+              - {at: 15s, do: port-down, hosts: clients, pick: 1, for: 3s}
+
+            expect:                       # the exit status is 1 unless all of these hold
+              connections.up: %s
+              connections.unrecovered: 0
+              recovery.max_s: "< 12"
+            """;
+
+    @Parameters(
+            paramLabel = "TOPOLOGY",
+            arity = "0..1",
+            description = "A formula, or a file from ibnetdiscover (default fat-tree:4).")
+    private String source = "fat-tree:4";
+
+    @Option(names = "--out", paramLabel = "FILE", description = "Write it here; the file must not exist.")
+    private @Nullable Path out;
+
+    @Override
+    public Integer call() throws IOException {
+        Arguments.refuseIf(out != null && Files.exists(out), "--out", out + " exists already");
+        int hosts = (int) Arguments.topology(source).hosts().stream()
+                .filter(host -> host.kind() == Topology.Kind.HOST)
+                .count();
+        Arguments.refuseIf(hosts < 2, source, "a starter scenario needs two hosts or more");
+        // The first host runs the subnet manager, and keeps its cable.
+        int server = hosts > 2 ? 1 : 0;
+        int clients = Math.min(MOST_CLIENTS, hosts - server - 1);
+        String text = STARTER.formatted(
+                Installation.file("docs/scenario.schema.json").toUri(),
+                Json.line(reference()),
+                "index:" + server,
+                "index:" + (server + 1) + (clients > 1 ? "-" + (server + clients) : ""),
+                2 * clients);
+        if (out == null) {
+            System.out.print(text);
+        } else {
+            try (Writer writer = Arguments.text(out)) {
+                writer.write(text);
+            }
+            System.out.println("wrote " + out + "; run it with: rdmasim run " + out);
+        }
+        return ExitStatus.OK;
+    }
+
+    /** A scenario finds files from its own folder, which is not known for one that is printed. */
+    private String reference() throws IOException {
+        if (TopologySpec.isFormula(source)) {
+            return source;
+        }
+        Path file = Path.of(source).toRealPath();
+        return (out == null
+                        ? file
+                        : requireNonNull(
+                                        Arguments.prepared(out).toAbsolutePath().getParent())
+                                .toRealPath()
+                                .relativize(file))
+                .toString();
+    }
+}

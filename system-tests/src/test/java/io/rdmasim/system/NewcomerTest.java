@@ -1,0 +1,138 @@
+package io.rdmasim.system;
+
+import static io.rdmasim.system.Product.rdmasim;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmasim.formats.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The first hour of somebody who has only the archive. */
+class NewcomerTest {
+    @TempDir
+    Path dir;
+
+    @Test
+    void theArchiveRunsUnderAnyPathLocaleAndTimeZone() throws Exception {
+        Path home = Files.createDirectory(dir.resolve("my tools"));
+        Product.command("sh", "-c", "tar -xzf dist/target/rdmasim-*.tar.gz --strip-components 1 -C \"$1\"", "sh", home)
+                .expect(0);
+        Path link = Files.createSymbolicLink(dir.resolve("rdmasim"), home.resolve("bin/rdmasim"));
+
+        // Turkish has its own letter case, and a decimal comma.
+        String printed = Product.command(
+                        "env",
+                        "-C",
+                        dir,
+                        "TZ=Asia/Kathmandu",
+                        "JAVA_OPTS=-Duser.language=tr -Duser.country=TR",
+                        link,
+                        "run",
+                        "small-storm",
+                        "--out",
+                        "a run")
+                .expect(0)
+                .out();
+
+        Product.assertSameResult(
+                Product.run("scenarios/small-storm.yaml", dir.resolve("plain")),
+                Json.read(dir.resolve("a run/summary.json")));
+        assertThat(printed).containsPattern("median \\d\\.\\d{3} s");
+    }
+
+    @Test
+    void shippedScenariosAreListedPrintedAndSuggested() throws Exception {
+        assertThat(rdmasim("scenarios").expect(0).out()).containsPattern("(?m)^incidents/sdp-hang +NetPIPE");
+        assertThat(rdmasim("scenarios", "sdp-hang").expect(0).out())
+                .isEqualTo(Files.readString(Product.CHECKOUT.resolve("scenarios/incidents/sdp-hang.yaml")));
+        assertThat(rdmasim("run", "smal-storm").expect(2).err()).contains("did you mean 'small-storm'?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"star:2", "star:3", "torus:3x3"})
+    void theStarterPassesAndIsNotOverwritten(String topology) throws Exception {
+        Path file = dir.resolve("new folder/first.yaml");
+        rdmasim("init", topology, "--out", file).expect(0);
+
+        assertThat(Product.run(file, dir.resolve("run"))
+                        .at("/metrics/connections.lost")
+                        .asInt())
+                .isPositive();
+        assertThat(rdmasim("init", "--out", file).expect(2).err()).contains("exists already");
+    }
+
+    @Test
+    void aStarterFindsItsDumpFromAnotherFolder() throws Exception {
+        Path dump = Files.writeString(
+                dir.resolve("my cluster.txt"),
+                rdmasim("topo", "fat-tree:4", "--format", "ibnetdiscover")
+                        .expect(0)
+                        .out());
+        Path file = dir.resolve("scenarios/first.yaml");
+        rdmasim("init", dump, "--out", file).expect(0);
+
+        assertThat(Product.run(file, dir.resolve("run"))
+                        .at("/metrics/fabric.hosts")
+                        .asInt())
+                .isEqualTo(16);
+    }
+
+    @Test
+    void bashCompletesCommandsOptionsAndScenarios() throws Exception {
+        Path script = Files.writeString(
+                dir.resolve("completion"), rdmasim("completion").expect(0).out());
+
+        assertThat(completions(script, "expl")).isEqualTo("explain");
+        assertThat(completions(script, "run --clu")).isEqualTo("--cluster");
+        assertThat(completions(script, "run small-s")).isEqualTo("small-storm");
+    }
+
+    @Test
+    void whatCannotFitTheHeapIsRefusedBeforeItRuns() throws Exception {
+        Path out = dir.resolve("run");
+
+        assertThat(Product.command(
+                                "env",
+                                "JAVA_OPTS=-Xmx512m",
+                                Product.executable(),
+                                "run",
+                                "million-reconnect",
+                                "--out",
+                                out)
+                        .expect(2)
+                        .err())
+                .contains("1,000,000 connections need more than", "JAVA_OPTS=-Xmx");
+        assertThat(out).doesNotExist();
+    }
+
+    @Test
+    void anInterruptedRunIsMarked() throws Exception {
+        Path out = dir.resolve("run");
+        Product.Running run = Product.start("run", "small-storm", "--pace", "0.1", "--out", out);
+        Product.await("the run has begun", () -> Files.exists(out.resolve("events.pb.gz")));
+
+        run.process().destroy();
+
+        assertThat(run.await().err()).contains("interrupted");
+        assertThat(out.resolve("summary.json")).doesNotExist();
+        assertThat(rdmasim("runs", dir).expect(0).out()).containsPattern("run +interrupted");
+    }
+
+    private static String completions(Path script, String typed) throws Exception {
+        return Product.command("bash", "-c", """
+source "$1"
+COMP_LINE="rdmasim $2"
+COMP_WORDS=($COMP_LINE)
+COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+_complete_rdmasim
+echo "${COMPREPLY[@]}"
+""", "bash", script, typed)
+                .expect(0)
+                .out()
+                .strip();
+    }
+}
