@@ -73,7 +73,7 @@ public final class Targets {
 
     /** As each kind of unit and selector. */
     private static void value(String text) {
-        Setting value = new Setting("value", "", new Setting.Text(text));
+        Setting value = Setting.of("value", "", text);
         List<Runnable> readers = List.of(
                 value::time,
                 () -> value.parse(Units::bytes),

@@ -265,8 +265,10 @@ class DebuggingTest {
         assertThat(Product.command(
                                 "sh",
                                 "-c",
-                                Product.executable().getParent() + "/"
-                                        + failed.required("command").asText() + " --out " + dir.resolve("again"))
+                                "\"$1\"/" + failed.required("command").asText() + " --out \"$2\"",
+                                "sh",
+                                Product.executable().getParent(),
+                                dir.resolve("again"))
                         .expect(1)
                         .out())
                 .contains(failed.required("digest").asText());

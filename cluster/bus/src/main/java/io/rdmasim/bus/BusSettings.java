@@ -48,7 +48,7 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
             throw new BadInputException(file, PREFIX + " holds only letters, digits, dots, - and _");
         }
         Optional<Short> replicas = Optional.ofNullable(client.remove(REPLICAS))
-                .map(text -> (short) new Setting(file, REPLICAS, new Setting.Text(text)).integer(1, Short.MAX_VALUE));
+                .map(text -> (short) Setting.of(file, REPLICAS, text).integer(1, Short.MAX_VALUE));
         for (String key : client.keySet()) {
             if (key.startsWith("rdmasim.")) {
                 throw new BadInputException(file, "unknown key " + key + Spelling.hint(key, List.of(PREFIX, REPLICAS)));

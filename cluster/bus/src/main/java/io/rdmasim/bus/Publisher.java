@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Writes for one shard, or for the runner.  */
+/** Writes for one shard, or for the runner. */
 final class Publisher implements AutoCloseable {
     static final int RUNNER = -1;
 

@@ -49,7 +49,7 @@ public record RunTopics(String prefix, String runId) {
         return new TopicPartition(prefix + RUN + runId + ".events", shard);
     }
 
-    /** The run's specification, then each shard's result. */
+    /** The run's specification, then its amendments and each shard's result. */
     TopicPartition control() {
         return new TopicPartition(prefix + RUN + runId + CONTROL, 0);
     }

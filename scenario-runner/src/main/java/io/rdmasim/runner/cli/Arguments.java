@@ -28,7 +28,7 @@ final class Arguments {
 
     /** An option's text as a setting, so that it is parsed and faulted like one. */
     static Setting setting(String option, String text) {
-        return new Setting(option, "", new Setting.Text(text));
+        return Setting.of(option, "", text);
     }
 
     static long time(String option, @Nullable String text, long fallback) {

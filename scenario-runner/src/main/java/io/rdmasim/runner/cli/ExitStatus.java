@@ -3,7 +3,7 @@ package io.rdmasim.runner.cli;
 /** What the process's exit status means. */
 final class ExitStatus {
     static final int OK = 0;
-    /** An expectation failed, or a replay diverged. */
+    /** An expectation or an app failed, or a replay diverged. */
     static final int FAILED = 1;
 
     static final int BAD_INPUT = 2;

@@ -158,7 +158,7 @@ public class RunsResource {
     }
 
     private static double pace(String text) {
-        return new Setting("pace", "", new Setting.Text(text)).number(0, Integer.MAX_VALUE);
+        return Setting.of("pace", "", text).number(0, Integer.MAX_VALUE);
     }
 
     private static String text(byte @Nullable [] body) {

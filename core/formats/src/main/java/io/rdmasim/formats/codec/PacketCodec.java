@@ -187,9 +187,11 @@ public final class PacketCodec {
         packet.immediate = record.getImmediate();
         packet.ipId = record.getIpId();
         packet.payload = payload(record);
-        if (record.hasAtomic() || packet.opcode.isAtomic() || packet.opcode.hasOldValue()) {
+        if (record.hasAtomic()) {
             packet.atomic = new Packet.Atomic(
                     record.getAtomic().getData(), record.getAtomic().getCompare());
+        } else if (packet.opcode.isAtomic() || packet.opcode.hasOldValue()) {
+            throw new IllegalArgumentException("it is an atomic without operands");
         }
         if (record.hasRoute()) {
             RouteRecord route = record.getRoute();

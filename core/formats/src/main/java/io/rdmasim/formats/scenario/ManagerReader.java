@@ -77,8 +77,7 @@ final class ManagerReader {
             sm.choice(List.of("external"));
             return List.of();
         }
-        List<Setting> entries =
-                sm.items().isEmpty() ? List.of(new Setting(sm.place(), sm.path(), new Setting.Text(""))) : sm.items();
+        List<Setting> entries = sm.items().isEmpty() ? List.of(Setting.of(sm.place(), sm.path(), "")) : sm.items();
         Map<NodeSpec, Section> sections = new LinkedHashMap<>();
         for (Setting entry : entries) {
             Section section = inheriting(entry, entries.get(0));

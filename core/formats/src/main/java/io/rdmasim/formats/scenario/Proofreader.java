@@ -27,11 +27,11 @@ final class Proofreader {
     private static final String SELECTOR = "groups\\.[^.]+|.*\\.(hosts|to)";
     private static final String COUNTS = ".*\\.(fanout|pick|paths|port|rolling)";
 
-    /** What takes the place of a setting that others cannot do without. */
+    /** What takes the place of a setting that others cannot do without. Doubt is cast on paths, or on whole errors. */
     private record StandIn(String path, String yaml, String castsDoubtOn) {}
 
     private static final List<StandIn> STAND_INS = List.of(
-            new StandIn("duration", "20d", "faults\\.\\d+\\.(every|rolling)"),
+            new StandIn("duration", "20d", "faults\\.\\d+\\.(every|rolling): gives .*"),
             new StandIn("fabric", "{topology: ''}", "fabric\\.topology"),
             new StandIn(
                     "fabric\\.topology",
@@ -73,7 +73,8 @@ final class Proofreader {
                 break;
             } catch (BadSetting e) {
                 if (doubted.stream()
-                        .noneMatch(pattern -> pattern.matcher(e.path()).matches())) {
+                        .noneMatch(pattern -> pattern.matcher(e.path()).matches()
+                                || pattern.matcher(e.problem()).matches())) {
                     errors.add(e);
                 }
                 if (!mend(e)) {

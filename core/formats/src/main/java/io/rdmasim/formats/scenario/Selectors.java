@@ -79,8 +79,8 @@ public final class Selectors {
 
     static Parted withoutMaster(Setting selector) {
         List<Setting> terms = selector.items().stream()
-                .flatMap(item -> item.parse(HostList::terms).stream()
-                        .map(term -> new Setting(item.place(), item.path(), new Setting.Text(term))))
+                .flatMap(item ->
+                        item.parse(HostList::terms).stream().map(term -> Setting.of(item.place(), item.path(), term)))
                 .toList();
         List<Setting> rest =
                 terms.stream().filter(term -> !term.text().equals(MASTER)).toList();

@@ -66,17 +66,14 @@ public final class Overrides {
                     place, parent.path() + " is '" + scalar.text() + "' and has no keys; set it as a whole");
         }
         Map<String, Setting> entries = new LinkedHashMap<>(parent.entries());
-        entries.put(
-                step,
-                change.apply(
-                        entries.getOrDefault(step, new Setting(place, parent.pathTo(step), new Setting.Text("")))));
+        entries.put(step, change.apply(entries.getOrDefault(step, Setting.of(place, parent.pathTo(step), ""))));
         return new Setting(parent.place(), parent.path(), new Setting.Entries(entries));
     }
 
     /** Only a list, a mapping or a quoted text is read as YAML, so that a shell user need not quote twice. */
     private static Setting parse(String value, String place, String path) {
         boolean structured = !value.isEmpty() && "[{\"'".indexOf(value.charAt(0)) >= 0;
-        return structured ? Yaml.parseValue(value, place, path) : new Setting(place, path, new Setting.Text(value));
+        return structured ? Yaml.parseValue(value, place, path) : Setting.of(place, path, value);
     }
 
     private int indexOf(Setting list, String step) {

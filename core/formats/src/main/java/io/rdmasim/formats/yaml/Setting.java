@@ -31,6 +31,10 @@ public record Setting(String place, String path, Content content) {
     /** A mapping, in the file's order. */
     public record Entries(Map<String, Setting> entries) implements Content {}
 
+    public static Setting of(String place, String path, String text) {
+        return new Setting(place, path, new Text(text));
+    }
+
     public BadInputException error(String cause) {
         return error(cause, path, List.of());
     }

@@ -78,7 +78,7 @@ public final class Yaml {
             return new Compose(settings)
                     .composeString(text)
                     .map(node -> convert(node, line(node), path, 0))
-                    .orElseGet(() -> new Setting(placeOfLine.apply(1), path, new Setting.Text("")));
+                    .orElseGet(() -> Setting.of(placeOfLine.apply(1), path, ""));
         } catch (MarkedYamlEngineException e) {
             int line = e.getProblemMark().map(Mark::getLine).orElse(0);
             String opened = e.getContextMark()
@@ -112,7 +112,7 @@ public final class Yaml {
     }
 
     private Setting convert(Node node, int line, String path, int depth) {
-        Setting blank = new Setting(placeOfLine.apply(line), path, new Setting.Text(""));
+        Setting blank = Setting.of(placeOfLine.apply(line), path, "");
         if (depth > MAX_DEPTH || ++values > MAX_VALUES) {
             throw new BadInputException(
                     blank.place(),
@@ -132,7 +132,7 @@ public final class Yaml {
         ScalarNode scalar = (ScalarNode) node;
         boolean isNull = scalar.isPlain()
                 && (scalar.getValue().equals("null") || scalar.getValue().equals("~"));
-        return isNull ? blank : new Setting(blank.place(), path, new Setting.Text(scalar.getValue()));
+        return isNull ? blank : Setting.of(blank.place(), path, scalar.getValue());
     }
 
     private Map<String, Setting> entries(MappingNode mapping, Setting parent, int depth) {

@@ -49,7 +49,9 @@ class PacketCodecTest {
         packet.lane = random.nextInt(16);
         packet.hops = random.nextInt(64);
         packet.ipId = random.nextInt(1 << 16);
-        packet.atomic = random.nextBoolean() ? null : new Packet.Atomic(random.nextLong(), random.nextLong());
+        packet.atomic = opcode.isAtomic() || opcode.hasOldValue()
+                ? new Packet.Atomic(random.nextLong(), random.nextLong())
+                : null;
         packet.global = random.nextBoolean()
                 ? null
                 : new GlobalRoute(

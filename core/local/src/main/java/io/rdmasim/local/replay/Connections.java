@@ -33,7 +33,7 @@ public final class Connections {
         }
         int host = run.file()
                 .selectors()
-                .hosts(new Setting(name.place(), "", new Setting.Text(parts.group(1))))
+                .hosts(Setting.of(name.place(), "", parts.group(1)))
                 .get(0)
                 .id();
         int number = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));

@@ -96,6 +96,6 @@ public record EventQuery(
     }
 
     private Setting setting(String name, String text) {
-        return new Setting(prefix + name, "", new Setting.Text(text));
+        return Setting.of(prefix + name, "", text);
     }
 }

@@ -237,7 +237,7 @@ public final class LinkEnd {
 
     private void cut(Outage outage) {
         if (joinsSwitches && port.state() == PortState.ACTIVE) {
-            node.recorder().observer().tally().spells().add(new Spell(Spell.Kind.LINK_LOST, node.now(), node.now()));
+            node.recorder().spell(Spell.Kind.LINK_LOST, node.now(), node.now());
         }
         outages.add(outage);
         trained.cancel();

@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
 
 /** The part of the subnet management agent that every node has. */
 final class PortAgent {
-    private static final int ALL_OUTPUTS = 1 << 16;
-    private static final int ALL_INPUTS = 1 << 17;
+
     private static final int FIRST_LOW_PRIORITY_BLOCK = 1;
 
     private PortAgent() {}
@@ -130,15 +129,12 @@ final class PortAgent {
         }
         if (request.method() == Mad.SET) {
             long table = ByteBuffer.wrap(Smp.data(request).toArray()).getLong();
-            ports(out, highest, (modifier & ALL_OUTPUTS) != 0)
-                    .forEach(output -> ports(in, highest, (modifier & ALL_INPUTS) != 0)
+            ports(out, highest, (modifier & Smp.ALL_OUTPUTS) != 0)
+                    .forEach(output -> ports(in, highest, (modifier & Smp.ALL_INPUTS) != 0)
                             .forEach(input -> node.port(output).settings().setLaneTable(input, highest, table)));
         }
         long table = node.port(out).settings().laneTable(in);
-        return Smp.response(
-                request,
-                Mad.STATUS_OK,
-                Payload.wrap(ByteBuffer.allocate(Long.BYTES).putLong(table).array()));
+        return Smp.response(request, Mad.STATUS_OK, Payload.ofLong(table));
     }
 
     private static IntStream ports(int named, int highest, boolean all) {

@@ -28,6 +28,10 @@ public final class Recorder {
         return observer;
     }
 
+    public void spell(Spell.Kind kind, long from, long until) {
+        observer.tally().spells().add(new Spell(kind, from, until));
+    }
+
     public void count(Counter counter) {
         observer.add(counter, 1);
     }

@@ -135,9 +135,6 @@ final class Mastership {
     }
 
     private void note(Spell.Kind kind, long since) {
-        recorder.observer()
-                .tally()
-                .spells()
-                .add(new Spell(kind, since, site.node().now()));
+        recorder.spell(kind, since, site.node().now());
     }
 }

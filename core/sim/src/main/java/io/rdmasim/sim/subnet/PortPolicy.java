@@ -29,7 +29,6 @@ public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> lane
     static final int SUBNET_TIMEOUT = 18;
 
     private static final int STALL_COUNT = 7;
-    private static final int ALL_INPUTS = 1 << 17;
 
     /** The members are adapters, by node GUID. */
     public record Partition(int number, int serviceLevel, NavigableSet<Long> full, NavigableSet<Long> limited) {}
@@ -69,9 +68,7 @@ public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> lane
         if (!laneOfLevel.isEmpty()) {
             long table = laneOfLevel.stream().mapToLong(lane -> lane).reduce(0, (sofar, lane) -> sofar << 4 | lane);
             writes.add(new TableWrite(
-                    Smp.SL_TO_VL_TABLE,
-                    port.node.isSwitch ? ALL_INPUTS | port.number : 0,
-                    Payload.wrap(ByteBuffer.allocate(Long.BYTES).putLong(table).array())));
+                    Smp.SL_TO_VL_TABLE, port.node.isSwitch ? Smp.ALL_INPUTS | port.number : 0, Payload.ofLong(table)));
         }
         return writes;
     }

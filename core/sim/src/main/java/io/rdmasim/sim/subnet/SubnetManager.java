@@ -250,7 +250,7 @@ final class SubnetManager {
 
     private void noteLoss() {
         if (mastership != null) {
-            recorder.observer().tally().spells().add(new Spell(Spell.Kind.MASTER_LOST, clock.now(), clock.now()));
+            recorder.spell(Spell.Kind.MASTER_LOST, clock.now(), clock.now());
         }
     }
 

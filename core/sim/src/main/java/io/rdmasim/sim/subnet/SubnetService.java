@@ -77,7 +77,7 @@ public final class SubnetService implements Consumer<MadHost> {
         site.node().setHasManager(site.port(), true);
         if (initial != null) {
             manager.adopt(initial);
-            site.node().recorder().observer().tally().spells().add(new Spell(Spell.Kind.CONFIGURED, -1, 0));
+            site.node().recorder().spell(Spell.Kind.CONFIGURED, -1, 0);
             initial = null;
         }
     }

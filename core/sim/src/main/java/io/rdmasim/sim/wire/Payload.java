@@ -31,6 +31,11 @@ public final class Payload {
         return new Payload(bytes, 0, 0, bytes.length);
     }
 
+    /** In network byte order. */
+    public static Payload ofLong(long value) {
+        return wrap(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+    }
+
     public static Payload pattern(long pattern, long offset, int length) {
         return new Payload(null, pattern, offset, length);
     }

@@ -33,6 +33,10 @@ public final class Smp {
     private static final int RETURN_PATH_AT = 192;
     private static final int RETURNING = 0x8000;
 
+    // In the modifier of an SL-to-VL table.
+    public static final int ALL_OUTPUTS = 1 << 16;
+    public static final int ALL_INPUTS = 1 << 17;
+
     private Smp() {}
 
     public static Mad directed(

@@ -1,13 +1,13 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.require;
+
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.AsyncEvent;
-import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.GidEntry;
 import io.rdmasim.api.LinkLayer;
 import io.rdmasim.api.PortAttributes;
-import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.nic.Transmitter;
@@ -152,11 +152,5 @@ public final class AdapterPort {
         lid = port.lid();
         smLid = port.smLid();
         return events;
-    }
-
-    private static void require(boolean valid, String cause) {
-        if (!valid) {
-            throw new RdmaException(Errno.EINVAL, cause);
-        }
     }
 }

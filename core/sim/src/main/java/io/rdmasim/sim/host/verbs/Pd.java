@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
+
 import io.rdmasim.api.Access;
 import io.rdmasim.api.AddressHandle;
 import io.rdmasim.api.AhAttributes;
@@ -60,8 +62,8 @@ public final class Pd extends Handle implements ProtectionDomain {
     @Override
     public SharedReceiveQueue createSrq(int depth, int maxSge) {
         DeviceAttributes limits = context.attributes();
-        VerbsContext.checked("a shared receive queue's depth", depth, 1, limits.maxSrqWr());
-        VerbsContext.checked("maxSge", maxSge, 0, limits.maxSrqSge());
+        checked("a shared receive queue's depth", depth, 1, limits.maxSrqWr());
+        checked("maxSge", maxSge, 0, limits.maxSrqSge());
         return new Srq(this, new ReceiveQueue(context.adapter.queueSize(depth), Math.max(1, maxSge)));
     }
 
@@ -134,11 +136,11 @@ public final class Pd extends Handle implements ProtectionDomain {
     /** A software ring keeps inline data where its scatter list would be, so each makes room for the other. */
     private QpCapacity grant(QpCapacity wanted) {
         DeviceAttributes limits = context.attributes();
-        VerbsContext.checked("maxSend", wanted.maxSend(), 0, limits.maxQpWr());
-        VerbsContext.checked("maxRecv", wanted.maxRecv(), 0, limits.maxQpWr());
-        VerbsContext.checked("maxSendSge", wanted.maxSendSge(), 0, limits.maxSge());
-        VerbsContext.checked("maxRecvSge", wanted.maxRecvSge(), 0, limits.maxSge());
-        VerbsContext.checked("maxInlineData", wanted.maxInlineData(), 0, limits.maxInlineData());
+        checked("maxSend", wanted.maxSend(), 0, limits.maxQpWr());
+        checked("maxRecv", wanted.maxRecv(), 0, limits.maxQpWr());
+        checked("maxSendSge", wanted.maxSendSge(), 0, limits.maxSge());
+        checked("maxRecvSge", wanted.maxRecvSge(), 0, limits.maxSge());
+        checked("maxInlineData", wanted.maxInlineData(), 0, limits.maxInlineData());
         if (!context.adapter.has(Quirk.SOFTWARE_RINGS)) {
             return wanted;
         }

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AhAttributes;
@@ -106,12 +107,12 @@ public final class QpPaths {
                 throw new RdmaException(Errno.EINVAL, "Linux allows no alternate path on RoCE");
             }
             Path unused = resolve(path.address());
-            VerbsContext.checked(
+            checked(
                     "the alternate P_Key index",
                     path.pkeyIndex(),
                     0,
                     qp.port().port().pkeyTableLength() - 1);
-            VerbsContext.checked("the alternate timeout", path.timeout(), 0, 31);
+            checked("the alternate timeout", path.timeout(), 0, 31);
         }
         if (mask.contains(QpAttr.PATH_MIG_STATE)
                 && change.migration() != MigrationState.MIGRATED

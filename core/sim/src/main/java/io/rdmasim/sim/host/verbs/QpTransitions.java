@@ -19,6 +19,8 @@ import static io.rdmasim.api.QpAttr.RNR_RETRY;
 import static io.rdmasim.api.QpAttr.RQ_PSN;
 import static io.rdmasim.api.QpAttr.SQ_PSN;
 import static io.rdmasim.api.QpAttr.TIMEOUT;
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
+import static io.rdmasim.sim.host.verbs.Misuse.require;
 
 import io.rdmasim.api.Access;
 import io.rdmasim.api.DeviceAttributes;
@@ -149,12 +151,6 @@ final class QpTransitions {
     }
 
     private static void checkRange(QpAttributes change, QpAttr attribute, int least, int most) {
-        VerbsContext.checked(attribute.name(), change.get(attribute), least, most);
-    }
-
-    private static void require(boolean valid, String cause) {
-        if (!valid) {
-            throw new RdmaException(Errno.EINVAL, cause);
-        }
+        checked(attribute.name(), change.get(attribute), least, most);
     }
 }

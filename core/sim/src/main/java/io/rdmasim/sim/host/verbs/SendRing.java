@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
+
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
@@ -129,10 +131,9 @@ final class SendRing {
     }
 
     private SendRequest decode(ByteBuffer entry, SendRequest.@Nullable Target byHandle) {
-        WrOpcode opcode =
-                OPCODES.get(VerbsContext.checked("the opcode", entry.getInt(OPCODE_AT), 0, OPCODES.size() - 1));
+        WrOpcode opcode = OPCODES.get(checked("the opcode", entry.getInt(OPCODE_AT), 0, OPCODES.size() - 1));
         Sge[] buffers = new Sge
-                [VerbsContext.checked(
+                [checked(
                         "the buffers",
                         entry.getInt(SGE_COUNT_AT),
                         0,

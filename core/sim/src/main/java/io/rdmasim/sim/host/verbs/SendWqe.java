@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.require;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Errno;
@@ -151,11 +152,5 @@ public final class SendWqe {
             throw new RdmaException(Errno.EFAULT, "the process has no memory at the address of its inline data");
         }
         return region.load(buffer.address(), buffer.length());
-    }
-
-    private static void require(boolean valid, String cause) {
-        if (!valid) {
-            throw new RdmaException(Errno.EINVAL, cause);
-        }
     }
 }

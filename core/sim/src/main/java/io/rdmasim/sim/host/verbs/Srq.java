@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
+
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
@@ -32,7 +34,7 @@ final class Srq extends Handle implements SharedReceiveQueue {
     @Override
     public void setLimit(int newLimit) {
         requireAlive();
-        limit = VerbsContext.checked("the limit", newLimit, 0, queue.depth());
+        limit = checked("the limit", newLimit, 0, queue.depth());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.checked;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -171,14 +172,6 @@ public final class VerbsContext implements Device {
         long address = nextAddress;
         nextAddress += (length / PAGE + 1) * PAGE;
         return address;
-    }
-
-    static int checked(String what, int value, int least, int most) {
-        if (value < least || value > most) {
-            throw new RdmaException(
-                    Errno.EINVAL, what + " must be from " + least + " to " + most + ", and is " + value);
-        }
-        return value;
     }
 
     private int cqSize(int depth) {
