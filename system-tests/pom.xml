@@ -12,6 +12,10 @@
   <artifactId>rdmasim-system-tests</artifactId>
   <description>Tests of the whole product, with real processes and a real broker.</description>
 
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
@@ -72,4 +76,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests that wait out real timeouts, or drive a browser. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>env.CI</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -4,9 +4,11 @@ import static io.rdmasim.system.Product.rdmasim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class FullDiskTest {
     @TempDir
     Path dir;

@@ -21,10 +21,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real processes are killed, frozen and added in mid-run. Each run is held to a crawl meanwhile, and then let go. */
+@Tag("slow")
 class ResilienceTest {
     private static final String SMALL = "scenarios/small-storm.yaml";
 
@@ -123,6 +125,25 @@ class ResilienceTest {
         }
         cluster.awaitProgress(id);
         finishesUndisturbed();
+    }
+
+    /** As by a long collection. If it started over, it would come to the same pause again. */
+    @Test
+    void aFrozenServiceThatNobodyRelievedGoesOnFromWhereItWas() throws Exception {
+        long frozen = cluster.process("sm-service").pid();
+        Product.command("sh", "-c", "kill -STOP " + frozen).expect(0);
+        try (Bus bus = new Bus(kafka)) {
+            Product.await("its group has given it up", () -> List.of().equals(WorkBoard.services(bus, Role.SM)));
+        } finally {
+            Product.command("sh", "-c", "kill -CONT " + frozen).expect(0);
+        }
+        Path log = shared.resolve("cluster/logs/sm-service-1.log");
+        Product.await("it has noticed", () -> Files.readString(log).contains("silent for too long"));
+        finishesUndisturbed();
+
+        assertThat(Files.readAllLines(log))
+                .filteredOn(line -> line.contains("taking shard") && line.contains(id))
+                .hasSize(1);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.rdmasim.bus;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.proto.Assignment;
@@ -49,6 +50,9 @@ public final class ShardKeeper implements AutoCloseable {
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
     /** By held partition: what is posted there, and its worker once there is one. */
     private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> boards = new HashMap<>();
+    /** The boards that were held when the group took this service for dead. They run on until it is known who has them. */
+    private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> lost = new HashMap<>();
+
     /** A partition must be read up to here before its work starts: a withdrawal may be further on. */
     private final Map<TopicPartition, Long> backlog = new HashMap<>();
 
@@ -117,6 +121,7 @@ public final class ShardKeeper implements AutoCloseable {
             } finally {
                 member = false;
                 release(List.copyOf(boards.keySet()));
+                expelLost();
             }
         }
     }
@@ -133,7 +138,9 @@ public final class ShardKeeper implements AutoCloseable {
             consumer.subscribe(List.of(bus.boardOf(role)), new ConsumerRebalanceListener() {
                 @Override
                 public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-                    partitions.forEach(partition -> boards.put(partition, new LinkedHashMap<>()));
+                    partitions.forEach(partition ->
+                            boards.put(partition, requireNonNullElseGet(lost.remove(partition), LinkedHashMap::new)));
+                    expelLost();
                     backlog.putAll(consumer.endOffsets(partitions));
                     member = true;
                 }
@@ -141,6 +148,16 @@ public final class ShardKeeper implements AutoCloseable {
                 @Override
                 public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
                     release(partitions);
+                }
+
+                /** As after a long collection of a large heap. Starting over would only lead to the same pause again. */
+                @Override
+                public void onPartitionsLost(Collection<TopicPartition> partitions) {
+                    LOG.warn(
+                            "silent for too long, so its shards may have moved; a larger heap or more services give shorter pauses");
+                    backlog.clear();
+                    lost.putAll(boards);
+                    boards.clear();
                 }
             });
             while (!closed) {
@@ -190,6 +207,11 @@ public final class ShardKeeper implements AutoCloseable {
         shardThread.setDaemon(true);
         shardThread.start();
         return worker;
+    }
+
+    private void expelLost() {
+        lost.values().forEach(posted -> posted.values().forEach(worker -> worker.ifPresent(ShardWorker::expel)));
+        lost.clear();
     }
 
     private void release(Collection<TopicPartition> partitions) {

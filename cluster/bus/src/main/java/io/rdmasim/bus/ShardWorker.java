@@ -43,6 +43,7 @@ final class ShardWorker implements Runnable {
     private final Service service;
     private volatile @Nullable ShardSession session;
     private volatile boolean withdrawn;
+    private volatile boolean expelled;
 
     ShardWorker(Bus bus, Assignment assignment, TopicPartition board, Service service) {
         this.bus = bus;
@@ -58,6 +59,12 @@ final class ShardWorker implements Runnable {
     }
 
     void withdraw() {
+        withdrawn = true;
+    }
+
+    /** It leaves no note, so this counts as a death, and a shard that freezes every holder does not go round for ever. */
+    void expel() {
+        expelled = true;
         withdrawn = true;
     }
 
@@ -136,7 +143,7 @@ final class ShardWorker implements Runnable {
     private void conclude(StatusNote.@Nullable Builder ending) {
         LOG.info("leaving shard {} of run {}", shard, topics.runId());
         try (Publisher publisher = publisher()) {
-            if (ending != null) {
+            if (ending != null && !(expelled && ending.hasHolding())) {
                 publisher.note(topics, ending);
                 publisher.flush();
             }
