@@ -78,7 +78,7 @@
   </build>
 
   <profiles>
-    <!-- The tests that wait out real timeouts, or drive a browser. -->
+    <!-- The tests that wait out real timeouts, drive a browser or make long runs. -->
     <profile>
       <id>slow</id>
       <activation>

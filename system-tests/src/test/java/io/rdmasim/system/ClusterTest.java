@@ -38,6 +38,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,6 +128,7 @@ class ClusterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"fabric.link_layer=infiniband", "fabric.link_layer=roce"})
+    @Tag("slow")
     void everyToolPrintsWhatItDoesInOneProcessAndReplays(String layer) throws Exception {
         String tools = "scenarios/tools.yaml";
         JsonNode remote = Product.run(
@@ -141,6 +143,7 @@ class ClusterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sdp-storm", "incidents/rstream-stale"})
+    @Tag("slow")
     void socketsAndFindingsAreTheSameAsInOneProcess(String name) throws Exception {
         String scenario = "scenarios/" + name + ".yaml";
         JsonNode remote = Product.run(scenario, dir.resolve("remote"), "--kafka", kafka);
@@ -150,6 +153,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aUsersAppRunsOnTheServicesAndReplays() throws Exception {
         JsonNode remote = Product.run(
                 OwnAppTest.SCENARIO, dir.resolve("remote"), "--classpath", OwnAppTest.JAR, "--kafka", kafka);
@@ -190,6 +194,7 @@ class ClusterTest {
 
     @ParameterizedTest
     @CsvSource({"throws, no credits left", "loops, loops endlessly"})
+    @Tag("slow")
     void aFailingAppEndsItsRunAndNotTheService(String fault, String cause) throws Exception {
         List<JsonNode> pids = cluster().findValues("pid");
         assertThat(rdmasim(
@@ -260,6 +265,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void replayNamesAnAlteredPacketAndRefusesATruncatedTopic() throws Exception {
         JsonNode summary = Product.run(SMALL, dir, "--kafka", kafka, "--set", "duration=2s", "--set", "expect={}");
         RunTopics original = new RunTopics(summary.required("run_id").asText());
@@ -307,6 +313,7 @@ class ClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void aRunIsExportedDeletedAndImportedWhole() throws Exception {
         String id = Product.run(SMALL, dir.resolve("run"), "--kafka", kafka)
                 .required("run_id")

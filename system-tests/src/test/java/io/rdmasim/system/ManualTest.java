@@ -14,6 +14,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ class ManualTest {
     Path dir;
 
     @Test
+    @Tag("slow")
     void theReadmesCommandsRunAndItsStormRecoversEveryConnection() throws Exception {
         for (String name : List.of("rdmasim", "scenarios")) {
             Files.createSymbolicLink(dir.resolve(name), Product.CHECKOUT.resolve(name));

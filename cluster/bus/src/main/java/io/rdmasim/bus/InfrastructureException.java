@@ -22,6 +22,11 @@ public final class InfrastructureException extends RuntimeException {
         return failure;
     }
 
+    /** The error may come wrapped: a full heap throws one instance twice, which try-with-resources cannot suppress. */
+    public static boolean isOutOfMemory(@Nullable Throwable failure) {
+        return failure != null && (failure instanceof OutOfMemoryError || isOutOfMemory(failure.getCause()));
+    }
+
     static boolean mayPass(@Nullable Throwable failure) {
         return failure != null && (failure instanceof RetriableException || mayPass(failure.getCause()));
     }

@@ -123,11 +123,12 @@ final class ShardWorker implements Runnable {
             return StatusNote.newBuilder()
                     .setFailure(String.valueOf(e.getMessage()))
                     .setAppFailed(true);
-        } catch (OutOfMemoryError e) {
-            return failure(
-                    "out of memory with a heap of %s MiB; give the service more, as in JAVA_OPTS=-Xmx16g, or start more %ss"
-                            .formatted(Runtime.getRuntime().maxMemory() >> 20, service.role));
         } catch (RuntimeException | Error e) {
+            if (InfrastructureException.isOutOfMemory(e)) {
+                return failure(
+                        "out of memory with a heap of %s MiB; give the service more, as in JAVA_OPTS=-Xmx16g, or start more %ss"
+                                .formatted(Runtime.getRuntime().maxMemory() >> 20, service.role));
+            }
             if (e instanceof RuntimeException passing && InfrastructureException.mayPass(e)) {
                 throw passing;
             }

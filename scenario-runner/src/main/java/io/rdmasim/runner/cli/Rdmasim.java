@@ -61,9 +61,7 @@ public final class Rdmasim {
                     .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
                     .execute(args);
         } catch (OutOfMemoryError e) {
-            return complain(
-                    ExitStatus.INFRASTRUCTURE,
-                    "out of memory; give Java more, as in JAVA_OPTS=-Xmx16g, or make the scenario smaller");
+            return report(e);
         }
     }
 
@@ -71,7 +69,12 @@ public final class Rdmasim {
         System.err.println("warning: " + warning);
     }
 
-    private static int report(Exception failure) {
+    private static int report(Throwable failure) {
+        if (InfrastructureException.isOutOfMemory(failure)) {
+            return complain(
+                    ExitStatus.INFRASTRUCTURE,
+                    "out of memory; give Java more, as in JAVA_OPTS=-Xmx16g, or make the scenario smaller");
+        }
         if (failure instanceof BadInputException) {
             return complain(
                     ExitStatus.BAD_INPUT, String.valueOf(failure.getMessage()).replace("\n", "\nerror: "));
