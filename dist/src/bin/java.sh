@@ -32,6 +32,10 @@ exec_java() {
   if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
     defaults="$defaults -XX:+UseTransparentHugePages"
   fi
+  # From Java 24 on, protobuf's use of Unsafe and Kafka's native codecs would draw warnings at every start.
+  if grep -qsE '^JAVA_VERSION="(2[4-9]|[3-9][0-9])' "$(dirname "$(readlink -f "$(command -v "$java")")")/../release"; then
+    defaults="$defaults --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
+  fi
   shift 2
   set -f
   # shellcheck disable=SC2086,SC2154
