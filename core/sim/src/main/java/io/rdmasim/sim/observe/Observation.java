@@ -4,6 +4,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Digest;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
@@ -42,10 +43,14 @@ public sealed interface Observation {
             return value(type.indexOf(field));
         }
 
-        /** Empty if it has no such field. */
+        /** Empty if it has no such field, and the number if the record gives that field no labels. */
         public String label(String field) {
             int index = type.indexOf(field);
-            return index < 0 ? "" : type.fields().get(index).labels().get((int) value(index));
+            if (index < 0) {
+                return "";
+            }
+            List<String> labels = type.fields().get(index).labels();
+            return labels.isEmpty() ? Long.toString(value(index)) : labels.get((int) value(index));
         }
 
         /** Each field's label, node or number. A time is in nanoseconds, and its name says so. */
