@@ -56,7 +56,7 @@ final class Arguments {
     static Topology topology(String source) {
         return TopologySpec.isFormula(source)
                 ? setting(source, source).parse(TopologySpec::generate)
-                : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source);
+                : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source, Rdmasim::warn);
     }
 
     static void refuseIf(boolean wrong, String option, String cause) {

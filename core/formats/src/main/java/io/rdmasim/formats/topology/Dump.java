@@ -9,10 +9,15 @@ import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes and cables that a file lists, in any of its forms. Building the topology checks that they agree. */
@@ -29,9 +34,15 @@ final class Dump {
             int lid,
             String peerId,
             int peerPort,
-            @Nullable LinkRate rate) {}
+            @Nullable LinkRate rate) {
+        /** The same for the lines of both ends. */
+        List<String> cable() {
+            return Stream.of(id + ":" + port, peerId + ":" + peerPort).sorted().toList();
+        }
+    }
 
     private final String fileName;
+    private final Consumer<String> warnings;
     private final Map<String, NodeLine> nodes = new LinkedHashMap<>();
     private final Map<Long, NodeLine> byGuid = new HashMap<>();
     private final Map<String, Integer> switchLids = new LinkedHashMap<>();
@@ -40,8 +51,9 @@ final class Dump {
     private final Map<PortRef, Integer> cabledOnLine = new HashMap<>();
     private final Topology topology = new Topology();
 
-    Dump(String fileName) {
+    Dump(String fileName, Consumer<String> warnings) {
         this.fileName = fileName;
+        this.warnings = warnings;
     }
 
     int size() {
@@ -91,7 +103,8 @@ final class Dump {
             }
             switchLids.forEach((id, lid) ->
                     keepLid(new PortRef(requireNonNull(specs.get(id)).id(), 0), lid));
-            cables.forEach(this::connect);
+            Map<List<String>, CableLine> slowest = slowestLines();
+            cables.forEach(line -> connect(line, slowest.getOrDefault(line.cable(), line)));
             requireDistinctPortGuids();
             return TopologySpec.requireAddressable(topology);
         } catch (IllegalArgumentException e) {
@@ -103,8 +116,17 @@ final class Dump {
         return new BadInputException(fileName + ":" + line, cause);
     }
 
+    /** For each cable, the line that gives it the lowest rate. Two ends differ if the link retrained during the scan. */
+    private Map<List<String>, CableLine> slowestLines() {
+        BinaryOperator<CableLine> slower = BinaryOperator.minBy(
+                Comparator.comparingLong(line -> requireNonNull(line.rate).bitsPerSecond()));
+        return cables.stream()
+                .filter(line -> line.rate != null)
+                .collect(Collectors.toMap(CableLine::cable, line -> line, slower));
+    }
+
     /** Each cable is usually listed from both ends; one is enough. */
-    private void connect(CableLine line) {
+    private void connect(CableLine line, CableLine slowest) {
         PortRef here = portOf(line.id, line.port, line);
         PortRef there = portOf(line.peerId, line.peerPort, line);
         if (here.equals(there)) {
@@ -119,9 +141,20 @@ final class Dump {
         requireFree(here, there, line);
         requireFree(there, here, line);
         if (topology.cableAt(here) == null) {
-            topology.connect(here, there, line.rate);
+            topology.connect(here, there, slowest.rate);
             cabledOnLine.put(here, line.line);
             cabledOnLine.put(there, line.line);
+        }
+        if (line.rate != null && !line.rate.equals(slowest.rate)) {
+            warnings.accept("%s:%s: the link between %s and %s is %s on this line, but %s on line %s; it runs at %6$s"
+                    .formatted(
+                            fileName,
+                            line.line,
+                            topology.describe(here),
+                            topology.describe(there),
+                            line.rate,
+                            slowest.rate,
+                            slowest.line));
         }
     }
 

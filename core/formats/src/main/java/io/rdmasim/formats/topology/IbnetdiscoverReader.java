@@ -8,6 +8,7 @@ import io.rdmasim.sim.wire.LinkRate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -36,15 +37,20 @@ public final class IbnetdiscoverReader {
     private @Nullable String current;
     private long announcedGuid;
 
-    private IbnetdiscoverReader(String fileName) {
-        dump = new Dump(fileName);
+    private IbnetdiscoverReader(String fileName, Consumer<String> warnings) {
+        dump = new Dump(fileName, warnings);
     }
 
+    /** For a caller that has nobody to warn. */
     public static Topology read(String text, String fileName) {
+        return read(text, fileName, warning -> {});
+    }
+
+    public static Topology read(String text, String fileName, Consumer<String> warnings) {
         List<String> lines = text.lines()
                 .map(line -> line.replaceAll("\u001b\\[[\\d;?]*\\p{Alpha}", "").strip())
                 .toList();
-        IbnetdiscoverReader reader = new IbnetdiscoverReader(fileName);
+        IbnetdiscoverReader reader = new IbnetdiscoverReader(fileName, warnings);
         for (int index = 0; index < lines.size(); index++) {
             reader.scan(index + 1, lines.get(index));
         }

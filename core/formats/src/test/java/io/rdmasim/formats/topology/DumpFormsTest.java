@@ -12,6 +12,7 @@ import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,57 @@ class DumpFormsTest {
                                         topology.cableAt(port).rate())))
                 .sorted()
                 .toList();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "4xEDR, 1xEDR, 1xEDR",
+        "1xEDR, 4xEDR, 1xEDR",
+        "4xEDR, 4xQDR, 4xQDR",
+        "4xSDR, 1xEDR, 4xSDR",
+    })
+    void aLinkWhoseEndsDisagreeRunsAtTheSlowerRateWithAWarning(String atSwitch, String atHost, String slower) {
+        for (String text : bothForms(atSwitch, atHost)) {
+            List<String> warnings = new ArrayList<>();
+            assertThat(IbnetdiscoverReader.read(text, "dump", warnings::add).cables())
+                    .singleElement()
+                    .satisfies(cable -> assertThat(cable.rate()).hasToString(slower));
+            assertThat(warnings)
+                    .singleElement()
+                    .asString()
+                    .matches("dump:2: .* on line 4; .*|dump:4: .* on line 2; .*")
+                    .contains("leaf:1", "n1:1", atSwitch, atHost)
+                    .endsWith("it runs at " + slower);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4x???, 1xEDR", "1xEDR, 4x???", "1xEDR, 1xEDR"})
+    void aRateThatOnlyOneEndKnowsIsTheLinks(String atSwitch, String atHost) {
+        for (String text : bothForms(atSwitch, atHost)) {
+            List<String> warnings = new ArrayList<>();
+            assertThat(IbnetdiscoverReader.read(text, "dump", warnings::add).cables())
+                    .singleElement()
+                    .satisfies(cable -> assertThat(cable.rate()).hasToString("1xEDR"));
+            assertThat(warnings).isEmpty();
+        }
+    }
+
+    /** One cable, with its ends on lines 2 and 4: as plain output, and as that of {@code -p}. */
+    private static List<String> bothForms(String atSwitch, String atHost) {
+        String plain = """
+                Switch 4 "S-0002c90300000100" # "leaf" base port 0 lid 1 lmc 0
+                [1] "H-0002c90300000010"[1](2c90300000011) # "n1 HCA-1" lid 2 %s
+                Ca 1 "H-0002c90300000010" # "n1 HCA-1"
+                [1](2c90300000011) "S-0002c90300000100"[1] # lid 2 lmc 0 "leaf" lid 1 %s
+                """.formatted(atSwitch, atHost);
+        String ports = """
+                $ ibnetdiscover -p
+                SW 1 1 0x0002c90300000100 %s - CA 2 1 0x0002c90300000011 ( 'leaf' - 'n1 HCA-1' )
+
+                CA 2 1 0x0002c90300000011 %s - SW 1 1 0x0002c90300000100 ( 'n1 HCA-1' - 'leaf' )
+                """.formatted(atSwitch.replace("x", "x "), atHost.replace("x", "x "));
+        return List.of(plain, ports);
     }
 
     @Test
