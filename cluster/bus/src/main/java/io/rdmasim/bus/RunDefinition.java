@@ -1,5 +1,6 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.formats.run.ModelVersions;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
@@ -13,6 +14,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** What a run's topics say is to be run. */
@@ -46,7 +48,7 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
 
     /** For looking at a run, whichever model ran it. */
     static RunDefinition toRead(RunSpec spec) {
-        return of(spec, AppClasses.NOT_NEEDED);
+        return of(spec, ScenarioFile::of);
     }
 
     /**
@@ -54,16 +56,17 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
      * asked only if the run has apps of its own.
      */
     static RunDefinition toExecute(RunSpec spec, Supplier<AppClasses> classes) {
-        if (spec.getModelVersion() != Scenario.MODEL_VERSION) {
-            throw new InfrastructureException("the run has model version %s, but this release has %s"
-                    .formatted(spec.getModelVersion(), Scenario.MODEL_VERSION));
-        }
+        ModelVersions.mismatch(spec.getModelVersion()).ifPresent(mismatch -> {
+            throw new InfrastructureException(mismatch);
+        });
         Map<String, String> wanted = new LinkedHashMap<>();
         spec.getClasspathList().forEach(entry -> wanted.put(entry.getFingerprint(), entry.getName()));
-        return of(spec, wanted.isEmpty() ? AppClasses.NOT_NEEDED : classes.get().matching(wanted));
+        AppClasses own =
+                wanted.isEmpty() ? AppClasses.NOT_NEEDED : classes.get().matching(wanted);
+        return of(spec, text -> ScenarioFile.of(text, own));
     }
 
-    private static RunDefinition of(RunSpec spec, AppClasses classes) {
+    private static RunDefinition of(RunSpec spec, Function<ScenarioText, ScenarioFile> reader) {
         if (spec.getFormat() != FORMAT) {
             throw new InfrastructureException(
                     "the run has format %s, but this release reads %s".formatted(spec.getFormat(), FORMAT));
@@ -73,12 +76,10 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
         spec.getTracedNodesList().forEach(traced::set);
         spec.getCapturedNodesList().forEach(captured::set);
         return new RunDefinition(
-                ScenarioFile.of(
-                        new ScenarioText(
-                                spec.getScenario(),
-                                spec.hasTopology() ? spec.getTopology() : null,
-                                spec.hasTables() ? spec.getTables() : null),
-                        classes),
+                reader.apply(new ScenarioText(
+                        spec.getScenario(),
+                        spec.hasTopology() ? spec.getTopology() : null,
+                        spec.hasTables() ? spec.getTables() : null)),
                 new ShardMap(
                         spec.getShardOfList().stream().mapToInt(shard -> shard).toArray()),
                 new Detail(traced, captured),

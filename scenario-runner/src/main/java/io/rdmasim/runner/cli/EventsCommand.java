@@ -73,8 +73,7 @@ final class EventsCommand implements Callable<Integer> {
                         "goes only with --node, --from and --until");
                 writeCapture(run, query.nodes(run), query.first(), query.last(), pcap);
             } else if (ladder) {
-                run.obstacle()
-                        .ifPresent(obstacle -> Rdmasim.warn(obstacle + ", so only its recorded events are drawn"));
+                run.obstacle().ifPresent(obstacle -> Rdmasim.warn(obstacle + "; only its recorded events are drawn"));
                 query.ladder(run, classpath::open).lines().forEach(out::println);
             } else if (perfetto != null) {
                 writeTrace(run, query.select(run), perfetto);

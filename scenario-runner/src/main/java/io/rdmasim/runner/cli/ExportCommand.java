@@ -45,10 +45,10 @@ final class ExportCommand implements Callable<Integer> {
         Arguments.refuseIf(named != null && out != null, "--out", "the file is named twice");
         try (RunArgument argument = source) {
             StoredRun run = argument.open();
-            Path file = Arguments.prepared(out != null ? out : named != null ? named : Path.of(run.id() + ".rdmasim"));
+            Path file = out != null ? out : named != null ? named : Path.of(run.id() + ".rdmasim");
             Arguments.refuseIf(Files.exists(file), file.toString(), "exists already");
             if (run instanceof RecordedRun recorded) {
-                ExportFile.write(recorded, file);
+                ExportFile.write(recorded, Arguments.prepared(file));
             } else if (!transcribe(run, file)) {
                 return ExitStatus.FAILED;
             }
@@ -70,7 +70,7 @@ final class ExportCommand implements Callable<Integer> {
                 run.ending().isEmpty(),
                 run.id(),
                 "the run did not finish, so its folder cannot be exported; it can be passed on as it is");
-        try (Transcript transcript = new Transcript(file, run.id(), scenario);
+        try (Transcript transcript = new Transcript(Arguments.prepared(file), run.id(), scenario);
                 Replay replay = new Replay(run, scenario, new Replay.Plan(new BitSet(), Detail.notableOnly(), null));
                 RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
                 Timeline events = run.events()) {

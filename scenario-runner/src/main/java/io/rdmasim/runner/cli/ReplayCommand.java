@@ -82,7 +82,7 @@ final class ReplayCommand implements Callable<Integer> {
             if (pcap != null && run.obstacle().isPresent() && run.traffic().isPresent() && changes.isEmpty()) {
                 EventsCommand.writeCapture(run, nodes, 0, limit - 1, pcap);
                 Rdmasim.warn(run.obstacle().get()
-                        + ", so nothing was executed or verified; the capture is of the recorded packets");
+                        + "; nothing was executed or verified, and the capture is of the recorded packets");
                 return ExitStatus.OK;
             }
             ScenarioFile file = RunArgument.executable(run, classpath);

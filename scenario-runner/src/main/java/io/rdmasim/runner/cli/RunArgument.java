@@ -51,8 +51,7 @@ final class RunArgument implements AutoCloseable {
     /** Refuses a run that this release cannot repeat. */
     static ScenarioFile executable(StoredRun stored, ClasspathOption classpath) {
         stored.obstacle().ifPresent(obstacle -> {
-            throw new InfrastructureException(
-                    obstacle + ", so it cannot be executed again; 'events' and 'explain' still read it");
+            throw new InfrastructureException(obstacle + "; 'events' and 'explain' still read it");
         });
         return stored.executable(classpath::open);
     }

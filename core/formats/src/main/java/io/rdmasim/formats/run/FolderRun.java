@@ -78,7 +78,7 @@ public final class FolderRun implements StoredRun {
     @Override
     public Optional<String> obstacle() {
         return header.getReplay()
-                ? Optional.of(folder + " holds the events of a replay, not a run")
+                ? Optional.of(folder + " holds the events of a replay, so it cannot be executed again")
                 : StoredRun.super.obstacle();
     }
 

@@ -5,7 +5,6 @@ import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.sim.scenario.Scenario;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,12 +25,9 @@ public interface StoredRun extends AutoCloseable {
 
     /** Why this release cannot execute it again, if it cannot. */
     default Optional<String> obstacle() {
-        if (modelVersion() != Scenario.MODEL_VERSION) {
-            return Optional.of("the run has model version %s, but this release has %s"
-                    .formatted(modelVersion(), Scenario.MODEL_VERSION));
-        }
-        return Optional.of("the run followed an outside subnet manager")
-                .filter(unused -> file().scenario().hasExternalManager());
+        return ModelVersions.mismatch(modelVersion())
+                .or(() -> Optional.of("the run followed an outside subnet manager, so it cannot be executed again")
+                        .filter(unused -> file().scenario().hasExternalManager()));
     }
 
     /** With its own apps. {@code classes} need not be asked if it has none. */

@@ -24,7 +24,7 @@ public record Scenario(
         List<Deployment> apps,
         List<Fault> faults) {
     /** Goes up with any change that can alter a digest. Processes and records of another version cannot be mixed. */
-    public static final int MODEL_VERSION = 5;
+    public static final int MODEL_VERSION = 6;
 
     public Topology topology() {
         return fabric.topology();
