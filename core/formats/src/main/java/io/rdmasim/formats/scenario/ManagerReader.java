@@ -2,6 +2,7 @@ package io.rdmasim.formats.scenario;
 
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.formats.yaml.Section;
@@ -45,6 +46,8 @@ final class ManagerReader {
             "smp_timeout",
             "smp_retries",
             "smps_in_flight",
+            "smp_time",
+            "route_time",
             "poll_interval",
             "poll_retries",
             "query_time",
@@ -58,6 +61,10 @@ final class ManagerReader {
     private static final long LONG_LINK = 100 * MICROSECOND;
 
     private static final int SMPS_IN_FLIGHT_ON_LONG_LINKS = 1024;
+
+    // Fitted to the CPU time that OpenSM 3.3.23 takes to reroute; docs/subnet.md has the figures.
+    private static final long SMP_TIME = 40 * MICROSECOND;
+    private static final long ROUTE_TIME = 800 * NANOSECOND;
 
     private final Fabric fabric;
     private final Selectors selectors;
@@ -251,6 +258,8 @@ final class ManagerReader {
                         1,
                         65_536,
                         fabric.hostLatency() >= LONG_LINK ? SMPS_IN_FLIGHT_ON_LONG_LINKS : SMPS_IN_FLIGHT),
+                section.time("smp_time", SMP_TIME),
+                section.time("route_time", ROUTE_TIME),
                 section.positiveTime("poll_interval", 10 * SECOND),
                 section.integer("poll_retries", 1, 1000, 4),
                 section.time("query_time", 10 * MICROSECOND),

@@ -14,7 +14,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a routed subnet to the fabric: LIDs, then tables, then port states. It sends only what differs. */
+/** Writes a subnet to the fabric: LIDs, then tables, then port states. It sends only what differs. */
 final class Configuration {
     private final SmpQueue smps;
     private final PortPolicy policy;
@@ -43,7 +43,7 @@ final class Configuration {
      * {@code afresh} takes nothing in the ports' own tables for granted. With {@code reregister} every adapter is told that
      * the administrator does not know it; without, only those that had another manager, or were out of reach without going down.
      */
-    void writeAddressesAndTables(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
+    void writeAddresses(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
         for (SubnetPort port : subnet.endPorts) {
             boolean wasCutOff = !known.isEmpty()
                     && !known.contains(port.guid)
@@ -68,10 +68,12 @@ final class Configuration {
                 setIfDifferent(subnet, port);
             }
         }
-        smps.drain(() -> {
-            subnet.switches.forEach(node -> writeTable(node, subnet.topLid));
-            smps.drain(next);
-        });
+        smps.drain(next);
+    }
+
+    void writeTables(Subnet routed, Runnable next) {
+        routed.switches.forEach(node -> writeTable(node, routed.topLid));
+        smps.drain(next);
     }
 
     /**

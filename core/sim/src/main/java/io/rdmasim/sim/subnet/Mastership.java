@@ -2,6 +2,8 @@ package io.rdmasim.sim.subnet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
@@ -30,6 +32,7 @@ final class Mastership {
     private final MadHost site;
     private final SmSettings settings;
     private final LidMap lids;
+    private final Clock clock;
     private final Recorder recorder;
     private final SmpQueue smps;
     private final Configuration configuration;
@@ -44,6 +47,7 @@ final class Mastership {
         this.settings = settings;
         this.lids = lids;
         this.smps = smps;
+        clock = new Clock(site.node(), "subnet manager");
         recorder = site.node().recorder();
         configuration = new Configuration(smps, settings.ports());
         administrator = new SubnetAdministrator(site, settings);
@@ -51,6 +55,7 @@ final class Mastership {
     }
 
     void end() {
+        clock.stop();
         administrator.close();
         recorder.observer().add(Counter.SM_MASTERS, -1);
     }
@@ -93,7 +98,6 @@ final class Mastership {
     }
 
     /** Says whether every SMP of the sweep that began at {@code since} went through. */
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     void configure(Subnet found, long since, Consumer<Boolean> clean) {
         lids.assign(found, settings.ports().lmc());
         // A switch that has lost power, or been out of reach or another manager's, may not hold what this one wrote.
@@ -106,15 +110,32 @@ final class Mastership {
         mistrusted = false;
         // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
         boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
-        Routing routing = settings.routing();
-        if (routing.route(found, node -> newLink ? null : configuration.programmed(node)) != routing.engine()) {
-            recorder.emit(FALLBACK, routing.engine().ordinal());
-        }
-        configuration.writeAddressesAndTables(found, !lastClean, !everClean, () -> {
+        Runnable activate = () -> {
             note(Spell.Kind.ROUTED, since);
             publish(found);
             configuration.activate(found, () -> clean.accept(finish(found, since)));
+        };
+        configuration.writeAddresses(found, !lastClean, !everClean, () -> route(found, newLink, activate));
+    }
+
+    /** The switches forward by their old tables until the new ones have been computed and written. */
+    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
+    private void route(Subnet found, boolean afresh, Runnable next) {
+        clock.after(routingTime(found), () -> {
+            Routing routing = settings.routing();
+            if (routing.route(found, node -> afresh ? null : configuration.programmed(node)) != routing.engine()) {
+                recorder.emit(FALLBACK, routing.engine().ordinal());
+            }
+            configuration.writeTables(found, next);
         });
+    }
+
+    /** OpenSM works out every entry of every table in each heavy sweep, however few of them change (osm_ucast_mgr_process). */
+    private long routingTime(Subnet found) {
+        long entries = found.switches.size()
+                * found.endPorts.stream().mapToLong(port -> port.lidCount).sum();
+        long each = settings.timers().routeTime();
+        return entries > 0 && each > Time.NEVER / entries ? Time.NEVER : entries * each;
     }
 
     private boolean finish(Subnet found, long since) {

@@ -14,9 +14,11 @@ import java.util.List;
  */
 public record SmSettings(int node, int priority, Routing routing, PortPolicy ports, Timers timers) {
     /**
-     * Its intervals and limits.
+     * Its intervals, limits and costs.
      *
      * @param sweepInterval between light sweeps; 0 for none
+     * @param smpTime what the manager takes over each SMP and its answer
+     * @param routeTime what it takes to compute the route from one switch to one LID
      * @param pollRetries how many polls in a row a standby lets go unanswered
      * @param queryTime what the administrator takes over each query
      * @param maxQueueTime it drops queries while they wait longer than this; 0 for never
@@ -26,6 +28,8 @@ public record SmSettings(int node, int priority, Routing routing, PortPolicy por
             long smpTimeout,
             int smpRetries,
             int smpsInFlight,
+            long smpTime,
+            long routeTime,
             long pollInterval,
             int pollRetries,
             long queryTime,

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.subnet;
 
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
@@ -15,7 +17,10 @@ import java.util.function.Consumer;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** The manager's SMPs: a bounded number in flight, the rest waiting their turn. */
+/**
+ * The manager's SMPs: a bounded number in flight, the rest waiting their turn. The whole cost of an SMP is paid before it
+ * leaves, so that even a wide window lets no Set take effect sooner than the manager could have made it.
+ */
 final class SmpQueue {
     private record Request(
             DirectedRoute route, int method, int attribute, int modifier, Payload data, Consumer<Payload> then) {}
@@ -25,6 +30,7 @@ final class SmpQueue {
     private final SmSettings.Timers settings;
     private final ArrayDeque<Request> waiting = new ArrayDeque<>();
     private final LongHashSet inFlight = new LongHashSet();
+    private final Timer nextSend;
     private int sent;
     private int failures;
     private @Nullable Runnable whenDone;
@@ -33,6 +39,10 @@ final class SmpQueue {
         mads = site.mads();
         port = site.port();
         this.settings = settings;
+        nextSend = new Clock(site.node(), "subnet manager").timer(() -> {
+            send(waiting.remove());
+            pump();
+        });
     }
 
     /** {@code then} runs only on success. */
@@ -57,6 +67,10 @@ final class SmpQueue {
         return taken;
     }
 
+    boolean hasFailures() {
+        return failures > 0;
+    }
+
     int sent() {
         return sent;
     }
@@ -65,16 +79,21 @@ final class SmpQueue {
     void close() {
         inFlight.forEach(mads::cancel);
         inFlight.clear();
-        waiting.clear();
+        dropWaiting();
         whenDone = null;
     }
 
+    private void dropWaiting() {
+        waiting.clear();
+        nextSend.cancel();
+    }
+
     private void pump() {
-        while (inFlight.size() < settings.smpsInFlight() && !waiting.isEmpty()) {
-            send(waiting.remove());
+        if (!nextSend.isArmed() && inFlight.size() < settings.smpsInFlight() && !waiting.isEmpty()) {
+            nextSend.arm(settings.smpTime());
         }
         Runnable next = whenDone;
-        if (inFlight.isEmpty() && next != null) {
+        if (inFlight.isEmpty() && waiting.isEmpty() && next != null) {
             whenDone = null;
             next.run();
         }
@@ -99,7 +118,7 @@ final class SmpQueue {
                     }
                     if (response == null && port.state() == PortState.DOWN) {
                         // Nothing else can get out either.
-                        waiting.clear();
+                        dropWaiting();
                     }
                     pump();
                 });

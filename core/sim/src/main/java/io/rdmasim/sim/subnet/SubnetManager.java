@@ -52,6 +52,7 @@ final class SubnetManager {
     private PortState portState;
     private boolean sweeping;
     private boolean heavyWanted = true;
+    private boolean handedOver;
     private long retryDelay = FIRST_RETRY;
 
     SubnetManager(MadHost site, SmSettings settings, LidMap lids) {
@@ -117,6 +118,8 @@ final class SubnetManager {
                     becomeMaster();
                 } else if (mastership != null) {
                     mastership.mistrustFabric();
+                } else {
+                    handedOver = true;
                 }
                 requestHeavySweep();
             }
@@ -150,16 +153,33 @@ final class SubnetManager {
         }
         sweeping = true;
         if (heavyWanted || mastership == null) {
-            long since = clock.now();
-            heavyWanted = false;
-            recorder.count(Counter.SM_SWEEPS);
-            Discovery.run(smps, descriptions, isMaster(), found -> elect(found, since));
+            discover(false);
         } else {
             mastership.lightSweep(changed -> {
                 heavyWanted |= changed;
                 sweepEnded();
             });
         }
+    }
+
+    /**
+     * A cable that goes during a discovery hides nodes that can still be reached another way, and a handover outdates what
+     * was read of the other manager. OpenSM starts over after any trap (repeat_discovery in do_sweep). This manager does
+     * so only once, because it has no filter for a switch that keeps sending traps.
+     */
+    private void discover(boolean repeated) {
+        long since = clock.now();
+        heavyWanted = false;
+        handedOver = false;
+        recorder.count(Counter.SM_SWEEPS);
+        Discovery.run(smps, descriptions, isMaster(), found -> {
+            if (handedOver || (heavyWanted && smps.hasFailures() && !repeated)) {
+                smps.takeFailures();
+                discover(true);
+            } else {
+                elect(found, since);
+            }
+        });
     }
 
     /** A newcomer defers to any master. It is for the master to hand over to a better one, and for the lesser of two masters. */

@@ -57,7 +57,11 @@ public final class SubnetPlan {
         return new SubnetPlan(
                 new Fabric(topology, 1, 1, Fabric.USUAL_RATE, 4096, 0, 1, 0, null),
                 new SmSettings(
-                        node, 0, routing, PortPolicy.OPENSM_DEFAULTS, new SmSettings.Timers(0, 0, 0, 0, 0, 0, 0, 0)));
+                        node,
+                        0,
+                        routing,
+                        PortPolicy.OPENSM_DEFAULTS,
+                        new SmSettings.Timers(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)));
     }
 
     public int managerNode() {
