@@ -19,6 +19,7 @@ import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.subnet.SmSettings;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,9 @@ public final class ScenarioFile {
     private final ScenarioText text;
     private final @Nullable AppClasses classes;
     private final AppClasses available;
+    private final List<String> attachments;
+    private final List<String> topologyWarnings = new ArrayList<>();
+    private final boolean isOutline;
 
     /** {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the scenario. */
     public static ScenarioFile load(Path file, List<String> overrides, AppClasses classes) {
@@ -94,6 +98,11 @@ public final class ScenarioFile {
         return of(Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE), text, classes);
     }
 
+    /** The scenario of a stored run, for reading the record. That of another model is only an {@link Outline}. */
+    public static ScenarioFile recorded(ScenarioText text, int modelVersion) {
+        return modelVersion == Scenario.MODEL_VERSION ? of(text) : new ScenarioFile(text);
+    }
+
     private static ScenarioFile of(Setting root, ScenarioText text, AppClasses classes) {
         return new ScenarioFile(
                 root,
@@ -123,7 +132,9 @@ public final class ScenarioFile {
                 reference,
                 unused -> dump == null
                         ? reference.parse(TopologySpec::generate)
-                        : dump.read(reference, IbnetdiscoverReader::read));
+                        : dump.read(
+                                reference,
+                                (content, name) -> IbnetdiscoverReader.read(content, name, topologyWarnings::add)));
         footprint = new Footprint(topology);
         selectors = new Selectors(topology, top.orEmpty("groups").entries());
         if (selectors.ordinaryHosts().isEmpty()) {
@@ -174,6 +185,27 @@ public final class ScenarioFile {
         text = resolved(root, scenario, dump, tables);
         classes = custom.isUsed() ? appClasses : null;
         available = appClasses;
+        attachments = Stream.concat(Stream.ofNullable(dump), tables.values().stream())
+                .map(Attachment::name)
+                .toList();
+        isOutline = false;
+    }
+
+    /** Reads only the {@link Outline} and the expectations, and keeps the whole text. */
+    private ScenarioFile(ScenarioText whole) {
+        Setting root = Yaml.parse(whole.yaml(), ScenarioText.SCENARIO_FILE);
+        ScenarioFile frame = of(Outline.frame(root), whole, AppClasses.NOT_NEEDED);
+        selectors = frame.selectors;
+        advice = frame.advice;
+        footprint = frame.footprint;
+        scenario = Outline.withApps(frame.scenario, root);
+        faults = frame.faults;
+        expectations = ExpectationReader.read(root.get("expect"), scenario);
+        text = whole;
+        classes = null;
+        available = frame.available;
+        attachments = frame.attachments;
+        isOutline = true;
     }
 
     public Scenario scenario() {
@@ -193,7 +225,13 @@ public final class ScenarioFile {
     }
 
     public List<String> warnings() {
-        return advice.warnings();
+        return Stream.concat(topologyWarnings.stream(), advice.warnings().stream())
+                .toList();
+    }
+
+    /** The topology and tables files that it names, by the paths under which they were found. */
+    public List<String> attachments() {
+        return attachments;
     }
 
     public ScenarioText text() {
@@ -212,7 +250,9 @@ public final class ScenarioFile {
 
     /** Another scenario, with the files and the classes of this one. */
     public ScenarioFile rewritten(Setting root) {
-        return of(root, text, available);
+        return isOutline
+                ? new ScenarioFile(new ScenarioText(Yaml.write(root), text.topology(), text.tables()))
+                : of(root, text, available);
     }
 
     /** {@code overrides} are PATH=VALUE. */
