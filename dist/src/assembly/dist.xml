@@ -3,41 +3,62 @@
           xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
   <id>dist</id>
   <baseDirectory>rdmasim-${project.version}</baseDirectory>
+  <!-- Modes and line endings are stated, because a checkout may have CRLF or a strict umask. -->
   <fileSets>
     <fileSet>
       <directory>src/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+      <lineEnding>unix</lineEnding>
     </fileSet>
     <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
       <includes>
         <include>README.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
-        <include>scenarios/**</include>
       </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../scenarios</directory>
+      <outputDirectory>scenarios</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <lineEnding>unix</lineEnding>
     </fileSet>
     <fileSet>
       <directory>../cluster/broker/target/lib</directory>
       <outputDirectory>lib/broker</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../node-service/target/quarkus-app</directory>
       <outputDirectory>lib/node-service</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../switch-service/target/quarkus-app</directory>
       <outputDirectory>lib/switch-service</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../sm-service/target/quarkus-app</directory>
       <outputDirectory>lib/sm-service</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>../scenario-runner/target/quarkus-app</directory>
       <outputDirectory>lib/scenario-runner</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
   <files>
@@ -45,11 +66,14 @@
       <source>../cluster/broker/target/rdmasim-broker-${project.version}.jar</source>
       <outputDirectory>lib/broker</outputDirectory>
       <destName>rdmasim-broker.jar</destName>
+      <fileMode>0644</fileMode>
     </file>
     <file>
       <source>src/assembly/VERSION</source>
       <outputDirectory>.</outputDirectory>
       <filtered>true</filtered>
+      <fileMode>0644</fileMode>
+      <lineEnding>unix</lineEnding>
     </file>
   </files>
 </assembly>
