@@ -1,27 +1,34 @@
-# A broker and the four services. `./rdmasim up` starts the same as local processes.
-#
-#   docker compose up --wait --scale node-service=3
-#   docker compose run --rm cli run scenarios/reconnect-storm.yaml --kafka kafka:19092
+# A broker and the four services; docs/docker.md has the commands. `./rdmasim up` starts the same as local processes.
 name: rdmasim
 
 x-build: &build
   context: .
   dockerfile: deploy/Dockerfile
 
+x-environment: &environment
+  JAVA_OPTS: ${JAVA_OPTS:-}
+  RDMASIM_CLASSPATH: ${RDMASIM_CLASSPATH:-/work/apps/*}
+  RDMASIM_KAFKA_CONFIG: ${RDMASIM_KAFKA_CONFIG:-}
+
 x-service: &service
   build: *build
   restart: unless-stopped
+  # Under a strict umask only the checkout's owner can read the mounts. The entry point needs root to become that user.
+  user: ${RDMASIM_USER:-0:0}
+  entrypoint: [as-owner-of, /work/apps]
   environment:
-    RDMASIM_KAFKA: kafka:19092
-    RDMASIM_CLASSPATH: /work/apps/*
+    <<: *environment
+    RDMASIM_KAFKA: ${RDMASIM_KAFKA:-kafka:19092}
     # Inside the container only: the ports are published on 127.0.0.1.
     QUARKUS_HTTP_HOST: 0.0.0.0
-    RDMASIM_ALLOW_OPEN: "true"
+    RDMASIM_ALLOW_OPEN: ${RDMASIM_ALLOW_OPEN:-true}
+    RDMASIM_ALLOWED_HOSTS: ${RDMASIM_ALLOWED_HOSTS:-}
     RDMASIM_TOKEN: ${RDMASIM_TOKEN:-}
-    RDMASIM_SCENARIOS: /work/scenarios
+    RDMASIM_SCENARIOS: ${RDMASIM_SCENARIOS:-/work/scenarios}
     QUARKUS_HTTP_PORT: "8080"
   # Jars with your own apps, which are read at the start of each run, and the scenarios that the page offers.
-  volumes: ["./apps:/work/apps:ro", "./scenarios:/work/scenarios:ro"]
+  # With SELinux, z lets every container read them.
+  volumes: ["./apps:/work/apps:ro,z", "./scenarios:/work/scenarios:ro,z"]
   # Any free port, so that a service can be scaled. `docker compose ps` shows which.
   ports: ["127.0.0.1::8080"]
   depends_on:
@@ -65,6 +72,9 @@ services:
   node-service:
     <<: *service
     command: [rdmasim-service, node-service]
+    # Every `up` without --scale returns to this number.
+    deploy:
+      replicas: ${RDMASIM_NODE_SERVICES:-3}
 
   switch-service:
     <<: *service
@@ -77,7 +87,7 @@ services:
   scenario-runner:
     <<: *service
     command: [rdmasim, serve]
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:${QUARKUS_HTTP_PORT:-8080}:8080"]
 
   cli:
     build: *build
@@ -86,31 +96,27 @@ services:
     command: [--help]
     # Root can write to ./runs whoever owns it. RDMASIM_USER=$(id -u):$(id -g) makes the files yours.
     user: ${RDMASIM_USER:-0:0}
-    environment:
-      RDMASIM_CLASSPATH: /work/apps/*
+    environment: *environment
     volumes:
-      - ./apps:/work/apps:ro
-      - ./scenarios:/work/scenarios:ro
-      - ./runs:/work/runs
+      - ./apps:/work/apps:ro,z
+      - ./scenarios:/work/scenarios:ro,z
+      - ./runs:/work/runs:z
 
   prometheus:
-    image: prom/prometheus:v3.5.0
+    build: {context: deploy/monitoring, target: prometheus}
     profiles: [monitoring]
-    volumes: ["./deploy/monitoring/prometheus.yml:/etc/prometheus/prometheus.yml:ro"]
+    environment:
+      RDMASIM_TOKEN: ${RDMASIM_TOKEN:-}
     ports: ["127.0.0.1:9090:9090"]
 
   grafana:
-    image: grafana/grafana:12.1.0
+    build: {context: deploy/monitoring, target: grafana}
     profiles: [monitoring]
     environment:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_AUTH_DISABLE_LOGIN_FORM: "true"
       GF_AUTH_BASIC_ENABLED: "false"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/rdmasim.json
-    volumes:
-      - ./deploy/monitoring/datasource.yml:/etc/grafana/provisioning/datasources/rdmasim.yml:ro
-      - ./deploy/monitoring/dashboards.yml:/etc/grafana/provisioning/dashboards/rdmasim.yml:ro
-      - ./deploy/monitoring/rdmasim.json:/etc/grafana/dashboards/rdmasim.json:ro
     ports: ["127.0.0.1:3000:3000"]
     depends_on: [prometheus]
 
