@@ -26,6 +26,7 @@ final class NvmeApps {
     private static final String HOST = "nvmeof-host";
     private static final String TARGET = "nvmeof-target";
     private static final int PORT = 4420;
+    private static final int SPDK_ACCEPTOR_BACKLOG = 100;
     private static final int MAX_SUBSYSTEMS = 4096;
     private static final int SECTOR = 512;
 
@@ -60,7 +61,7 @@ final class NvmeApps {
                                 "iodepth",
                                 "rate_iops"),
                         this::host));
-        kinds.put(TARGET, new BuiltIn(List.of("port", "subsystems", "io_time", "srq_depth"), this::target));
+        kinds.put(TARGET, new BuiltIn(List.of("port", "backlog", "subsystems", "io_time", "srq_depth"), this::target));
     }
 
     private NavigableMap<Integer, Function<AppContext, App>> host(Section app, String name, List<NodeSpec> hosts) {
@@ -88,6 +89,7 @@ final class NvmeApps {
     private NavigableMap<Integer, Function<AppContext, App>> target(Section app, String name, List<NodeSpec> hosts) {
         NvmeTarget.Settings settings = new NvmeTarget.Settings(
                 peers.listeningPort(app, name, hosts, PORT, Peers.Space.RDMA_CM),
+                app.integer("backlog", 1, Integer.MAX_VALUE, SPDK_ACCEPTOR_BACKLOG),
                 subsystems(app, HOST),
                 app.time("io_time", 100 * MICROSECOND),
                 app.integer("srq_depth", 0, 32_767, 0));

@@ -20,6 +20,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     private final Set<RdmaId> ids = new LinkedHashSet<>();
     private final ArrayDeque<Unread> unread = new ArrayDeque<>();
     private final Runnable readOne = this::readUnlessPolled;
+    private Runnable onReadable = () -> {};
     private boolean polled;
 
     IdChannel(RdmaCm rdmaCm, AppThread thread) {
@@ -41,6 +42,11 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
             unread.forEach(event -> thread.post(readOne));
         }
         polled = wanted;
+    }
+
+    /** While the channel is polled, the kernel runs this for each event, so that a process can leave out idle polls. */
+    public void onReadable(Runnable listener) {
+        onReadable = listener;
     }
 
     @Override
@@ -88,7 +94,9 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
 
     void queue(RdmaId id, Runnable read) {
         unread.add(new Unread(id, read));
-        if (!polled) {
+        if (polled) {
+            onReadable.run();
+        } else {
             thread.post(readOne);
         }
     }

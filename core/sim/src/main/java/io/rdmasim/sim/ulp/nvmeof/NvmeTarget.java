@@ -7,67 +7,75 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.sim.host.AppProcess;
-import java.util.ArrayDeque;
+import io.rdmasim.sim.host.rdmacm.IdChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A target in user space. It looks at the connection manager's events every 10 ms, and ignores REJECTED. */
+/**
+ * A target in user space, like SPDK's. It reads the connection manager's events only every 10 ms, so requests wait in its
+ * listen backlog until then.
+ */
 public final class NvmeTarget implements App {
     private static final long POLL_PERIOD = 10 * MILLISECOND;
 
     /**
      * The target's settings.
      *
+     * @param backlog how many connection requests may wait for the next poll
      * @param ioTime what the storage takes over each command
      * @param sharedReceives the depth of a receive queue that all connections share; 0 for one each
      */
-    public record Settings(int port, int subsystems, long ioTime, int sharedReceives) {}
+    public record Settings(int port, int backlog, int subsystems, long ioTime, int sharedReceives) {}
 
-    private final AppProcess process;
+    private final AppContext process;
+    private final IdChannel events;
     private final Settings settings;
     private final Subsystems subsystems;
-    private final ArrayDeque<Runnable> unread = new ArrayDeque<>();
     private final AppTimer poll;
     private final long startedAt;
+    private boolean pollDue;
     private @Nullable PollGroup group;
 
     public NvmeTarget(AppContext process, Settings settings) {
-        this.process = (AppProcess) process;
+        this.process = process;
         this.settings = settings;
+        events = (IdChannel) process.events();
         subsystems = new Subsystems(process, settings.subsystems);
-        poll = process.newTimer(() -> {
-            while (!unread.isEmpty()) {
-                unread.remove().run();
-            }
-        });
+        poll = process.newTimer(this::readEvents);
         startedAt = process.now();
     }
 
     @Override
     public void start() {
+        events.setPolled(true);
+        events.onReadable(this::schedulePoll);
         try {
-            process.createId(this::requested).listen(settings.port, 0);
+            process.createId(this::requested).listen(settings.port, settings.backlog);
         } catch (RdmaException taken) {
             process.report().error();
         }
     }
 
     /** Polls that would find nothing are left out. */
-    private void atNextPoll(Runnable step) {
-        if (unread.isEmpty()) {
+    private void schedulePoll() {
+        if (!pollDue) {
+            pollDue = true;
             poll.arm(POLL_PERIOD - (process.now() - startedAt) % POLL_PERIOD);
         }
-        unread.add(step);
+    }
+
+    private void readEvents() {
+        while (events.poll()) {}
+        pollDue = false;
     }
 
     private void requested(CmEvent request) {
         TargetQueue queue = new TargetQueue(process, subsystems, request, settings.ioTime);
         request.id().setHandler(event -> {
             if (event.type() != CmEvent.Type.ESTABLISHED && event.type() != CmEvent.Type.REJECTED) {
-                atNextPoll(queue::close);
+                queue.close();
             }
         });
-        atNextPoll(() -> queue.accept(this::group));
+        queue.accept(this::group);
     }
 
     private PollGroup group() {
