@@ -3,13 +3,13 @@ package io.rdmasim.sim.ulp.nvmeof;
 import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.api.CmId;
-import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One attempt at a controller's queues: the admin queue, the controller's set-up, then each I/O queue in turn. */
@@ -32,14 +32,7 @@ final class Association {
         this.controller = controller;
         this.driver = driver;
         this.settings = settings;
-        keepAlive = driver.clock()
-                .timer(() -> submit(
-                        0,
-                        Command.keepAlive(),
-                        Payload.EMPTY,
-                        0,
-                        settings.timers().keepAlive(),
-                        unused -> keepAliveLater()));
+        keepAlive = driver.clock().timer(this::sendKeepAlive);
     }
 
     void start() {
@@ -59,7 +52,12 @@ final class Association {
         return queues.get(lastUsed);
     }
 
-    /** The I/O queues first. */
+    /** The failure of a connected queue that the set-up has carried on through, if there was one. */
+    Optional<HostQueue.Failure> unheededFailure() {
+        return queues.stream().flatMap(queue -> queue.unheededFailure().stream()).findFirst();
+    }
+
+    /** Closes the I/O queues, and then the admin queue. */
     void close() {
         keepAlive.cancel();
         queues.stream().skip(1).forEach(HostQueue::close);
@@ -68,7 +66,6 @@ final class Association {
 
     private void identify() {
         submit(0, Command.identifyController(), Payload.EMPTY, Command.IDENTIFY_BYTES, ADMIN_TIMEOUT, identity -> {
-            keepAliveLater();
             submit(0, Command.askForQueues(settings.ioQueues()), Payload.EMPTY, 0, ADMIN_TIMEOUT, granted -> {
                 ioQueues = Math.min(settings.ioQueues(), (char) granted.result() + 1);
                 controller.log("creating %d I/O queues.", ioQueues);
@@ -89,8 +86,14 @@ final class Association {
         if (from <= ioQueues) {
             start(from, () -> startIoQueues(from + 1));
         } else {
-            controller.connected();
+            unheededFailure().ifPresentOrElse(failure -> controller.queueFailed(failure.why(), failure.id()), this::goLive);
         }
+    }
+
+    /** Keep-alives start only here (nvme_start_ctrl), although the target has been counting since the admin queue's Connect. */
+    private void goLive() {
+        scheduleKeepAlive(0);
+        controller.connected();
     }
 
     private void addQueue(Runnable connected) {
@@ -120,8 +123,17 @@ final class Association {
         });
     }
 
-    private void keepAliveLater() {
-        keepAlive.arm(settings.timers().keepAlive() > 0 ? settings.timers().keepAlive() / 2 : Time.NEVER);
+    private void sendKeepAlive() {
+        long sentAt = driver.clock().now();
+        submit(0, Command.keepAlive(), Payload.EMPTY, 0, settings.timers().keepAlive(), unused -> scheduleKeepAlive(driver.clock().now() - sentAt));
+    }
+
+    /** The last one's round trip counts towards the period (nvme_keep_alive_finish). */
+    private void scheduleKeepAlive(long roundTrip) {
+        long period = settings.timers().keepAlive() / 2;
+        if (period > 0) {
+            keepAlive.arm(Math.max(0, period - roundTrip));
+        }
     }
 
     private void ask(Command command, Runnable then) {

@@ -126,8 +126,10 @@ final class Controller {
             log("Failed reconnect attempt %d", retries);
         }
         state = State.CONNECTING;
-        wanted.ended(why, id);
-        requireNonNull(association).close();
+        Association failed = requireNonNull(association);
+        HostQueue.Failure cause = failed.unheededFailure().orElse(new HostQueue.Failure(why, id));
+        wanted.ended(cause.why(), cause.id());
+        failed.close();
         reconnectOrRemove();
         attemptEnded();
     }

@@ -11,6 +11,7 @@ import io.rdmasim.api.Errno;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
@@ -29,6 +30,7 @@ import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.Payload;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -54,6 +56,8 @@ final class HostQueue {
             BiConsumer<Response, Payload> done,
             Runnable aborted) {}
 
+    record Failure(Ending why, CmId id) {}
+
     private record Resources(CompletionReader completions, QueuePair qp, Mr capsules, Mr data) {}
 
     private record InFlight(Request request, Timer timeout) {}
@@ -75,6 +79,7 @@ final class HostQueue {
     private final NavigableMap<Integer, InFlight> inFlight = new TreeMap<>();
     private State state = State.CONNECTING;
     private @Nullable Resources resources;
+    private @Nullable Failure unheeded;
 
     HostQueue(Controller controller, Driver driver, QueueTerms terms, int slotBytes, Runnable connected) {
         this.controller = controller;
@@ -101,6 +106,10 @@ final class HostQueue {
 
     QueueTerms terms() {
         return terms;
+    }
+
+    Optional<Failure> unheededFailure() {
+        return Optional.ofNullable(unheeded);
     }
 
     /** The caller keeps fewer in flight than the queue's depth. */
@@ -167,7 +176,13 @@ final class HostQueue {
                 controller.log("Connect rejected: status %d (%s).", event.status(), CmRej.describe(event.status()));
                 fail(Ending.REJECTED, Errno.ECONNRESET);
             }
-            case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE, DISCONNECTED, ADDR_CHANGE, DEVICE_REMOVAL ->
+            case DISCONNECTED -> recover(Ending.DISCONNECTED);
+            case ADDR_CHANGE -> {
+                if (controller.isLive()) {
+                    recover(Ending.ADDR_CHANGE);
+                }
+            }
+            case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE, DEVICE_REMOVAL ->
                 fail(Ending.valueOf(event.type().name()), Errno.ECONNRESET);
             case CONNECT_REQUEST, CONNECT_RESPONSE, MULTICAST_JOIN, MULTICAST_ERROR, TIMEWAIT_EXIT -> {}
         }
@@ -209,12 +224,14 @@ final class HostQueue {
             return;
         }
         if (completion.status() != WcStatus.SUCCESS) {
+            if (controller.isLive()) {
             controller.log(
                     "%s failed with status %s (%d)",
                     completion.opcode() == WorkCompletion.Opcode.RECV ? "RECV" : "SEND",
                     completion.status().description(),
                     completion.status().number());
-            fail(Ending.COMPLETION_ERROR, Errno.EIO);
+            }
+            recover(Ending.COMPLETION_ERROR);
         } else if (completion.opcode() == WorkCompletion.Opcode.RECV) {
             Resources own = requireNonNull(resources);
             Response response = Response.decode(own.capsules.read(responseAt(completion.wrId()), Response.BYTES));
@@ -230,13 +247,28 @@ final class HostQueue {
         }
     }
 
+    /** Soft-RoCE would never flush a receive that is posted in ERR. */
     private void postReceive(long slot) {
         Resources own = requireNonNull(resources);
-        own.qp.postRecv(slot, own.capsules.sge(responseAt(slot), Response.BYTES));
+        if (own.qp.state() != QpState.ERR) {
+            own.qp.postRecv(slot, own.capsules.sge(responseAt(slot), Response.BYTES));
+        }
     }
 
     private long responseAt(long slot) {
         return (long) terms.depth() * Command.BYTES + slot * Response.BYTES;
+    }
+
+    /**
+     * nvme_rdma_error_recovery acts only on a live controller. One that is being set up carries on until a command is
+     * refused or times out.
+     */
+    private void recover(Ending why) {
+        if (state != State.OPEN || controller.isLive()) {
+            fail(why, Errno.ECONNRESET);
+        } else if (unheeded == null) {
+            unheeded = new Failure(why, id);
+        }
     }
 
     private void fail(Ending why, Errno error) {

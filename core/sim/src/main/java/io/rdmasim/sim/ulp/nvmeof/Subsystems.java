@@ -1,11 +1,11 @@
 package io.rdmasim.sim.ulp.nvmeof;
 
 import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
-import io.rdmasim.api.Time;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +21,9 @@ final class Subsystems {
     private static final int MOST_IO_QUEUES = 127;
     /** The deepest queue, a timeout of half a second and the NVM command set. */
     private static final long CAPABILITIES = (Association.IO_DEPTH - 1) | 1L << 24 | 1L << 37;
+
+    /** SPDK rounds a host's keep-alive timeout up to a multiple of this (nvmf_ctrlr_create). */
+    private static final long KEEP_ALIVE_GRANULARITY = 10 * SECOND;
 
     private static final int CONTROLLER_ID_AT = 78;
     private static final int NAME_AT = 768;
@@ -63,7 +66,7 @@ final class Subsystems {
         Session session = byQueue.remove(queue);
         if (session != null && queue.number() == 0) {
             byId.remove(session.id);
-            session.keepAlive.cancel();
+            session.keepAlivePoll.cancel();
             session.queues.forEach(TargetQueue::close);
         }
     }
@@ -113,19 +116,20 @@ final class Subsystems {
         final int id = freeId();
         final ConnectData madeBy;
         final List<TargetQueue> queues = new ArrayList<>();
-        final AppTimer keepAlive;
-        private final long patience;
+        final AppTimer keepAlivePoll = process.newTimer(this::checkKeepAlive);
+        private final TargetQueue admin;
+        private final long keepAliveTimeout;
+        private long lastKeepAlive = process.now();
         private int configuration;
 
-        Session(ConnectData madeBy, long keepAliveTimeout, TargetQueue admin) {
+        Session(ConnectData madeBy, long askedTimeout, TargetQueue admin) {
             this.madeBy = madeBy;
-            patience = keepAliveTimeout > 0 ? keepAliveTimeout : Time.NEVER;
-            keepAlive = process.newTimer(() -> {
-                process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
-                        + " due to keep alive timeout.");
-                admin.close();
-            });
-            keepAlive.arm(patience);
+            this.admin = admin;
+            keepAliveTimeout =
+                    (askedTimeout + KEEP_ALIVE_GRANULARITY - 1) / KEEP_ALIVE_GRANULARITY * KEEP_ALIVE_GRANULARITY;
+            if (keepAliveTimeout > 0) {
+                keepAlivePoll.arm(keepAliveTimeout);
+            }
         }
 
         Outcome administer(Command command) {
@@ -138,11 +142,22 @@ final class Subsystems {
                             .array()));
                 case Command.SET_FEATURES -> Outcome.of((MOST_IO_QUEUES - 1) << 16 | (MOST_IO_QUEUES - 1));
                 case Command.KEEP_ALIVE -> {
-                    keepAlive.arm(patience);
+                    lastKeepAlive = process.now();
                     yield Outcome.of(0);
                 }
                 default -> Outcome.failed(Response.INVALID_OPCODE);
             };
+        }
+
+        /** nvmf_ctrlr_keep_alive_poll runs once in each timeout, so a silent host is dropped after one to two of them. */
+        private void checkKeepAlive() {
+            if (process.now() - lastKeepAlive < keepAliveTimeout) {
+                keepAlivePoll.arm(keepAliveTimeout);
+            } else {
+                process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
+                        + " due to keep alive timeout.");
+                admin.close();
+            }
         }
 
         /** It is ready as soon as it is enabled. */
