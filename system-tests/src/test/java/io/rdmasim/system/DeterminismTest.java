@@ -35,17 +35,25 @@ class DeterminismTest {
                 .containsEntry("invariants.qps_mismatched", 0L);
     }
 
-    /** Without the bulk app, which does not take a broken transfer up again. */
     @Property(tries = 200, seed = "2")
     void afterTheLastFaultEveryConnectionRecovers(@ForAll long seed) {
-        Setting yaml = Yaml.parse(RandomScenario.generate(seed, TIMINGS).text().yaml(), "random");
-        ScenarioFile file =
-                ScenarioFile.of(new ScenarioText(Yaml.write(Overrides.apply(yaml, "apps.bulk.start=1h")), null));
-        RunResult result = Trace.onThreads(file, 1).result();
-        assertThat(result.count("connections.up"))
-                .as(file.text().yaml())
-                .isPositive()
-                .isEqualTo(result.count("connections.wanted"));
+        String yaml = RandomScenario.generate(seed, TIMINGS).text().yaml();
+        RunResult result = runToRecovery(yaml);
+        if (result.count("nvme.controllers_removed") > 0) {
+            // Removing its adapter deletes a host's NVMe-oF controllers, so its app has to connect them again.
+            assertThat(yaml).contains("device-remove");
+            yaml = yaml.replace("faults: [", "faults: [{at: 9s, do: restart, hosts: h5, for: 0s}, ");
+            result = runToRecovery(yaml);
+        }
+        assertThat(result.count("connections.up")).as(yaml).isPositive().isEqualTo(result.count("connections.wanted"));
+    }
+
+    /** It leaves out the bulk app, which does not take a broken transfer up again, and outlasts an NVMe admin command's 60 s. */
+    private static RunResult runToRecovery(String yaml) {
+        Setting changed =
+                Overrides.apply(Overrides.apply(Yaml.parse(yaml, "random"), "apps.bulk.start=1h"), "duration=80s");
+        return Trace.onThreads(ScenarioFile.of(new ScenarioText(Yaml.write(changed), null)), 1)
+                .result();
     }
 
     /** Large enough for its rounds to be shared between threads. */

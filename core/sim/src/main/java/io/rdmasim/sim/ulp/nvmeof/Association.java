@@ -52,9 +52,15 @@ final class Association {
         return queues.get(lastUsed);
     }
 
+    boolean usesDevice() {
+        return queues.stream().anyMatch(HostQueue::usesDevice);
+    }
+
     /** The failure of a connected queue that the set-up has carried on through, if there was one. */
     Optional<HostQueue.Failure> unheededFailure() {
-        return queues.stream().flatMap(queue -> queue.unheededFailure().stream()).findFirst();
+        return queues.stream()
+                .flatMap(queue -> queue.unheededFailure().stream())
+                .findFirst();
     }
 
     /** Closes the I/O queues, and then the admin queue. */
@@ -86,7 +92,8 @@ final class Association {
         if (from <= ioQueues) {
             start(from, () -> startIoQueues(from + 1));
         } else {
-            unheededFailure().ifPresentOrElse(failure -> controller.queueFailed(failure.why(), failure.id()), this::goLive);
+            unheededFailure()
+                    .ifPresentOrElse(failure -> controller.queueFailed(failure.why(), failure.id()), this::goLive);
         }
     }
 
@@ -125,7 +132,13 @@ final class Association {
 
     private void sendKeepAlive() {
         long sentAt = driver.clock().now();
-        submit(0, Command.keepAlive(), Payload.EMPTY, 0, settings.timers().keepAlive(), unused -> scheduleKeepAlive(driver.clock().now() - sentAt));
+        submit(
+                0,
+                Command.keepAlive(),
+                Payload.EMPTY,
+                0,
+                settings.timers().keepAlive(),
+                unused -> scheduleKeepAlive(driver.clock().now() - sentAt));
     }
 
     /** The last one's round trip counts towards the period (nvme_keep_alive_finish). */

@@ -88,9 +88,18 @@ final class Controller {
         return state == State.REMOVED;
     }
 
+    /** Whether the kernel has it as a path: from its first connection until its removal. */
+    boolean isListed() {
+        return wasLive && !isRemoved();
+    }
+
     /** Whether I/O should wait for it. */
     boolean mayReturn() {
-        return state != State.REMOVED && !failsFast;
+        return isListed() && !failsFast;
+    }
+
+    boolean usesDevice() {
+        return association != null && association.usesDevice();
     }
 
     void submit(HostQueue.Request request) {
@@ -134,6 +143,23 @@ final class Controller {
         attemptEnded();
     }
 
+    /** From here on it takes no I/O, and never connects again. */
+    void markRemoved() {
+        log("Removing ctrl: NQN \"%s\"", subsystem());
+        state = State.REMOVED;
+        retry.cancel();
+        failFast.cancel();
+        driver.recorder().count(Counter.NVME_CONTROLLERS_REMOVED);
+    }
+
+    /** Ends the connection, or the attempt that was running or due. */
+    void closeForDeviceRemoval() {
+        Association last = requireNonNull(association);
+        wanted.ended(Ending.DEVICE_REMOVAL, last.adminId());
+        last.close();
+        namespace.pathsChanged();
+    }
+
     void log(String format, Object... values) {
         driver.log("nvme nvme%d: %s", number, String.format(Locale.ROOT, format, values));
     }
@@ -147,10 +173,7 @@ final class Controller {
             log("Reconnecting in %d seconds...", (lastWait + SECOND / 2) / SECOND);
             retry.arm(lastWait);
         } else {
-            log("Removing ctrl: NQN \"%s\"", subsystem());
-            state = State.REMOVED;
-            failFast.cancel();
-            driver.recorder().count(Counter.NVME_CONTROLLERS_REMOVED);
+            markRemoved();
             namespace.pathsChanged();
         }
     }

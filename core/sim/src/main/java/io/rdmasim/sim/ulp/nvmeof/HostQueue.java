@@ -78,6 +78,8 @@ final class HostQueue {
     private final Timer deadline;
     private final NavigableMap<Integer, InFlight> inFlight = new TreeMap<>();
     private State state = State.CONNECTING;
+    private boolean addressResolved;
+    private boolean idDestroyed;
     private @Nullable Resources resources;
     private @Nullable Failure unheeded;
 
@@ -106,6 +108,11 @@ final class HostQueue {
 
     QueueTerms terms() {
         return terms;
+    }
+
+    /** A queue holds the adapter from its address callback until it is closed. */
+    boolean usesDevice() {
+        return addressResolved && state != State.CLOSED;
     }
 
     Optional<Failure> unheededFailure() {
@@ -137,14 +144,16 @@ final class HostQueue {
         State before = state;
         state = State.CLOSED;
         deadline.cancel();
-        if (before == State.OPEN) {
+        if (before == State.OPEN && !idDestroyed) {
             try {
                 id.disconnect();
             } catch (RdmaException removed) {
                 // The adapter has gone, and has told the peer.
             }
         }
-        if (before == State.OPEN || before == State.CONNECTING) {
+        if (idDestroyed && before == State.OPEN) {
+            release();
+        } else if (before == State.OPEN || before == State.CONNECTING) {
             driver.ids().destroy(id, this::release);
         }
         List<InFlight> cut = List.copyOf(inFlight.values());
@@ -158,7 +167,8 @@ final class HostQueue {
     /** The handlers go on until the id is destroyed, whatever its owner has decided meanwhile. */
     private void onEvent(CmEvent event) {
         switch (event.type()) {
-            case ADDR_RESOLVED ->
+            case ADDR_RESOLVED -> {
+                addressResolved = true;
                 driver.ids()
                         .takeTime(
                                 id,
@@ -169,6 +179,7 @@ final class HostQueue {
                                     build();
                                     id.resolveRoute(RESOLVE_TIMEOUT);
                                 }));
+            }
             case ROUTE_RESOLVED ->
                 id.connect(new ConnParam().initiatorDepth(0).flowControl(true).privateData(terms.request()));
             case ESTABLISHED -> established();
@@ -184,7 +195,12 @@ final class HostQueue {
             }
             case ADDR_ERROR, ROUTE_ERROR, CONNECT_ERROR, UNREACHABLE, DEVICE_REMOVAL ->
                 fail(Ending.valueOf(event.type().name()), Errno.ECONNRESET);
-            case CONNECT_REQUEST, CONNECT_RESPONSE, MULTICAST_JOIN, MULTICAST_ERROR, TIMEWAIT_EXIT -> {}
+            case TIMEWAIT_EXIT -> {
+                // The set-up may carry on for another minute, and an id that is kept so long counts as leaked.
+                idDestroyed = true;
+                id.destroy();
+            }
+            case CONNECT_REQUEST, CONNECT_RESPONSE, MULTICAST_JOIN, MULTICAST_ERROR -> {}
         }
     }
 
@@ -225,11 +241,11 @@ final class HostQueue {
         }
         if (completion.status() != WcStatus.SUCCESS) {
             if (controller.isLive()) {
-            controller.log(
-                    "%s failed with status %s (%d)",
-                    completion.opcode() == WorkCompletion.Opcode.RECV ? "RECV" : "SEND",
-                    completion.status().description(),
-                    completion.status().number());
+                controller.log(
+                        "%s failed with status %s (%d)",
+                        completion.opcode() == WorkCompletion.Opcode.RECV ? "RECV" : "SEND",
+                        completion.status().description(),
+                        completion.status().number());
             }
             recover(Ending.COMPLETION_ERROR);
         } else if (completion.opcode() == WorkCompletion.Opcode.RECV) {

@@ -5,7 +5,7 @@ import static io.rdmasim.api.Time.MILLISECOND;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 
-/** Random I/O on one namespace, as fio makes it. It goes on after errors, until the device is gone. */
+/** Random I/O on one namespace, as fio makes it. It goes on after errors, until one shows that the device is gone. */
 final class IoLoad {
     private static final int BLOCKS = 1 << 30;
     /** Failures can come at once, so without a pause they would never let time pass. */
@@ -17,6 +17,7 @@ final class IoLoad {
     private final AppTimer pace;
     private int inFlight;
     private long nextAt;
+    private boolean stopped;
 
     IoLoad(AppContext process, NvmeHost.Load load, Namespace namespace) {
         this.process = process;
@@ -26,7 +27,7 @@ final class IoLoad {
     }
 
     void issue() {
-        while (inFlight < load.depth() && !namespace.isGone()) {
+        while (inFlight < load.depth() && !stopped) {
             long now = process.now();
             if (now < nextAt) {
                 pace.arm(nextAt - now);
@@ -47,6 +48,7 @@ final class IoLoad {
             process.report().operation(startedAt, load.blockBytes());
         } else {
             process.report().error();
+            stopped = namespace.isGone();
             nextAt = Math.max(nextAt, process.now() + PAUSE_AFTER_ERROR);
         }
         issue();

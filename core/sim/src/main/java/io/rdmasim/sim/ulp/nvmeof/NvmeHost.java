@@ -57,7 +57,12 @@ public final class NvmeHost implements App {
         }
         driver.reportBy((time, totals) ->
                 namespaces.forEach(each -> totals.peak(Peak.NVME_IO_STALL.metric(), each.stall(time))));
-        process.onExit(driver::unload);
+        HostModule module = process.kernel().module(HostModule.class, HostModule::new);
+        module.add(controllers);
+        process.onExit(() -> {
+            module.remove(controllers);
+            driver.unload();
+        });
         connect(0);
     }
 

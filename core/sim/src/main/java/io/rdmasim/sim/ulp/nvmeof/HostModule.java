@@ -1,0 +1,37 @@
+package io.rdmasim.sim.ulp.nvmeof;
+
+import io.rdmasim.sim.host.Kernel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What all of a machine's NVMe-oF controllers share, whichever app made them: their fate when the adapter is removed. */
+final class HostModule {
+    private final Set<Controller> controllers = new LinkedHashSet<>();
+
+    HostModule(Kernel kernel) {
+        kernel.onDeviceRemoval(this::deviceRemoved);
+    }
+
+    void add(List<Controller> made) {
+        controllers.addAll(made);
+    }
+
+    void remove(List<Controller> disconnected) {
+        disconnected.forEach(controllers::remove);
+    }
+
+    /**
+     * nvme_rdma_remove_one knows the adapter only while some queue uses it. So when every controller is waiting to
+     * reconnect, all of them survive. A controller that has never been live is not yet on the driver's list.
+     */
+    private void deviceRemoved() {
+        if (controllers.stream().anyMatch(Controller::usesDevice)) {
+            List<Controller> listed =
+                    controllers.stream().filter(Controller::isListed).toList();
+            // All are marked before any is closed, so that no I/O moves to a path that is about to go.
+            listed.forEach(Controller::markRemoved);
+            listed.forEach(Controller::closeForDeviceRemoval);
+        }
+    }
+}
