@@ -4,16 +4,19 @@ import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.function.Consumer;
 
 /** A completion queue whose entries go to one handler as they come. */
 public final class CompletionReader {
+    private final VerbsContext device;
     private final CompletionChannel channel;
     private final CompletionQueue cq;
     private final Consumer<WorkCompletion> handler;
     private boolean closed;
 
     public CompletionReader(Device device, int depth, Consumer<WorkCompletion> handler) {
+        this.device = (VerbsContext) device;
         this.handler = handler;
         channel = device.createChannel(ready -> drain());
         cq = device.createCq(Math.min(depth, device.attributes().maxCqe()), channel);
@@ -31,7 +34,11 @@ public final class CompletionReader {
         channel.destroy();
     }
 
+    /** Entries that are unread when the adapter is removed are lost: their handler could post nothing more. */
     private void drain() {
+        if (device.isClosed()) {
+            return;
+        }
         cq.requestNotify();
         for (WorkCompletion next = cq.poll(); next != null; next = closed ? null : cq.poll()) {
             handler.accept(next);
