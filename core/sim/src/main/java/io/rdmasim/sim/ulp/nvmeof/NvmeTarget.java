@@ -70,8 +70,10 @@ public final class NvmeTarget implements App {
 
     private void requested(CmEvent request) {
         TargetQueue queue = new TargetQueue(process, subsystems, request, settings.ioTime);
+        // SPDK ignores REJECTED and waits for flushed receives. A queue on a shared receive queue has none, so it would
+        // leak.
         request.id().setHandler(event -> {
-            if (event.type() != CmEvent.Type.ESTABLISHED && event.type() != CmEvent.Type.REJECTED) {
+            if (event.type() != CmEvent.Type.ESTABLISHED) {
                 queue.close();
             }
         });
