@@ -15,8 +15,8 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     private record Unread(RdmaId id, Runnable read) {}
 
     final RdmaCm rdmaCm;
+    final AppThread thread;
 
-    private final AppThread thread;
     private final Set<RdmaId> ids = new LinkedHashSet<>();
     private final ArrayDeque<Unread> unread = new ArrayDeque<>();
     private final Runnable readOne = this::readUnlessPolled;
