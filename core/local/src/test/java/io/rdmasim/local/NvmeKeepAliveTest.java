@@ -71,6 +71,8 @@ class NvmeKeepAliveTest {
     void aControllerWhoseFirstKeepAliveComesAfterTenSecondsIsDropped() {
         Rig rig = run("8s", "", "");
         assertThat(rig.events("h2", "connection.lost").get(0).time()).isBetween(10 * SECOND, 10_100 * MILLISECOND);
+        assertThat(rig.events("h1", "nvme.keep_alive_expired").get(0).get("silent"))
+                .isBetween(10 * SECOND, 10_001 * MILLISECOND);
     }
 
     @Test

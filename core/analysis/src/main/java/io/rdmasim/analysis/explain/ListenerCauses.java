@@ -4,7 +4,7 @@ import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Why a request reached no consumer. */
+/** Why the listening side refused a request or dropped a connection. */
 final class ListenerCauses {
     private final History history;
     private final Blows blows;
@@ -35,6 +35,20 @@ final class ListenerCauses {
                         () -> "%s still held a connection to QP %s of %s, in %s, and answered REJ 10"
                                 .formatted(history.name(stale), Words.hex(old.peerQpn()), peer, stale.label("state")))
                 .remedy("retry after the reject, which takes the old connection down");
+    }
+
+    /** For a {@code cm.close}: empty unless an NVMe-oF target was dropping a controller for want of keep-alives. */
+    Optional<Cause> ofKeepAliveExpiry(Occurrence close) {
+        return history.of("nvme.keep_alive_expired", close.node(), close.time(), close.time()).stream()
+                .findFirst()
+                .map(
+                        expiry -> Cause.root(
+                                        "keep-alive-expired",
+                                        "an NVMe-oF target got no keep-alive in time",
+                                        () -> "%s had had no keep-alive from that controller for %s"
+                                                .formatted(history.name(expiry), Words.span(expiry.get("silent"))))
+                                .remedy(
+                                        "raise keep_alive_tmo, or connect fewer queues at once: a host sends no keep-alive until a controller's I/O queues are up"));
     }
 
     private Cause noListener(Occurrence refusal) {

@@ -7,6 +7,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ public final class NvmeTarget implements App {
         this.process = process;
         this.settings = settings;
         events = (IdChannel) process.events();
-        subsystems = new Subsystems(process, settings.subsystems);
+        subsystems = new Subsystems((AppProcess) process, settings.subsystems);
         poll = process.newTimer(this::readEvents);
         startedAt = process.now();
     }

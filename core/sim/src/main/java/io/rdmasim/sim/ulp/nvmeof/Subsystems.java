@@ -4,8 +4,9 @@ import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
+import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,6 +19,9 @@ import java.util.stream.IntStream;
 
 /** Carries out a target's commands, and keeps the controllers that hosts have made in its subsystems. */
 final class Subsystems {
+    private static final EventType KEEP_ALIVE_EXPIRED =
+            EventType.notable("nvme.keep_alive_expired", EventType.Field.time("silent"));
+
     private static final int MOST_IO_QUEUES = 127;
     /** The deepest queue, a timeout of half a second and the NVM command set. */
     private static final long CAPABILITIES = (Association.IO_DEPTH - 1) | 1L << 24 | 1L << 37;
@@ -42,13 +46,13 @@ final class Subsystems {
         }
     }
 
-    private final AppContext process;
+    private final AppProcess process;
     private final Set<String> names = new TreeSet<>();
     private final Map<Integer, Session> byId = new TreeMap<>();
     private final Map<TargetQueue, Session> byQueue = new LinkedHashMap<>();
     private int lastId;
 
-    Subsystems(AppContext process, int count) {
+    Subsystems(AppProcess process, int count) {
         this.process = process;
         IntStream.rangeClosed(1, count).mapToObj(ConnectData::subsystemName).forEach(names::add);
     }
@@ -151,9 +155,11 @@ final class Subsystems {
 
         /** nvmf_ctrlr_keep_alive_poll runs once in each timeout, so a silent host is dropped after one to two of them. */
         private void checkKeepAlive() {
-            if (process.now() - lastKeepAlive < keepAliveTimeout) {
+            long silent = process.now() - lastKeepAlive;
+            if (silent < keepAliveTimeout) {
                 keepAlivePoll.arm(keepAliveTimeout);
             } else {
+                process.kernel().node().recorder().emit(KEEP_ALIVE_EXPIRED, silent);
                 process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
                         + " due to keep alive timeout.");
                 admin.close();
