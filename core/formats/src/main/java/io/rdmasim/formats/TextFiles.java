@@ -1,17 +1,18 @@
 package io.rdmasim.formats;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** Reads text as editors and shells save it. */
 public final class TextFiles {
@@ -19,7 +20,10 @@ public final class TextFiles {
 
     private TextFiles() {}
 
-    /** UTF-8, or UTF-16 with its mark, or failing those Windows-1252. Line ends become LF, and no-break spaces plain ones. */
+    /**
+     * In the encoding that its byte-order mark names, and without one in UTF-8. Line ends become LF, and no-break spaces
+     * plain ones.
+     */
     public static String read(Path file) {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(file)) {
@@ -30,23 +34,39 @@ public final class TextFiles {
         if (bytes.length > MAX_BYTES) {
             throw new BadInputException(file.toString(), "larger than the limit of 256 MiB");
         }
-        String text = decode(bytes);
-        return (text.startsWith("\uFEFF") ? text.substring(1) : text)
-                .replace("\r\n", "\n")
-                .replace('\r', '\n')
-                .replace('\u00a0', ' ');
+        return withLineFeeds(decode(bytes, file)).replace('\u00a0', ' ');
     }
 
-    private static String decode(byte[] bytes) {
-        int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
-        if (mark == 0xfeff || mark == 0xfffe) {
-            return new String(bytes, StandardCharsets.UTF_16);
-        }
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    private static String decode(byte[] bytes, Path file) {
+        YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
+        try (reader) {
+            StringWriter text = new StringWriter();
+            reader.transferTo(text);
+            return text.toString();
         } catch (CharacterCodingException e) {
-            return new String(bytes, Charset.forName("windows-1252"));
+            throw badByte(bytes, reader.getEncoding(), file);
+        } catch (IOException e) {
+            throw BadInputException.of(file, e);
         }
+    }
+
+    /** A reader does not tell where it failed, but a decoder stops there. */
+    private static BadInputException badByte(byte[] bytes, Charset encoding, Path file) {
+        ByteBuffer rest = ByteBuffer.wrap(bytes);
+        CharBuffer before = CharBuffer.allocate(bytes.length);
+        encoding.newDecoder().decode(rest, before, true);
+        long line = 1
+                + withLineFeeds(before.flip().toString())
+                        .chars()
+                        .filter(character -> character == '\n')
+                        .count();
+        return new BadInputException(
+                file + ":" + line,
+                "the byte 0x%02X is not valid %s; save the file as UTF-8".formatted(rest.get(), encoding));
+    }
+
+    private static String withLineFeeds(String text) {
+        return text.replace("\r\n", "\n").replace('\r', '\n');
     }
 
     /** Empty unless {@code name}, from {@code base} and with its links followed, is a plain file under {@code folder}. */
