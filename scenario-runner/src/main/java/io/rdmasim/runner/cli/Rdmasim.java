@@ -2,6 +2,7 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Printable;
 import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
@@ -66,7 +67,7 @@ public final class Rdmasim {
     }
 
     static void warn(String warning) {
-        System.err.println("warning: " + warning);
+        System.err.println("warning: " + Printable.of(warning));
     }
 
     private static int report(Throwable failure) {
@@ -101,7 +102,7 @@ public final class Rdmasim {
     }
 
     private static int complain(int status, @Nullable String message) {
-        System.err.println("error: " + message);
+        ("error: " + message).lines().map(Printable::of).forEach(System.err::println);
         return status;
     }
 

@@ -2,6 +2,7 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.Printable;
 import io.rdmasim.formats.run.FindingJson;
 import io.rdmasim.local.search.Sweep;
 import java.io.IOException;
@@ -58,8 +59,8 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
         for (Sweep.Variant variant : sweep.variants()) {
             variant.runs().stream()
                     .filter(run -> !run.trial().passed())
-                    .forEach(run -> lines.addAll(
-                            List.of("", "FAILED: " + run.trial().failure(), "  " + commandOf(variant, run))));
+                    .forEach(run -> lines.addAll(List.of(
+                            "", "FAILED: " + Printable.of(run.trial().failure()), "  " + commandOf(variant, run))));
         }
         return lines;
     }
@@ -108,7 +109,7 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
         xml.writeStartDocument("UTF-8", "1.0");
         xml.writeStartElement("testsuites");
         for (Sweep.Variant variant : sweep.variants()) {
-            String suite = String.join(" ", joined(List.of(name), variant.overrides()));
+            String suite = Printable.of(String.join(" ", joined(List.of(name), variant.overrides())));
             xml.writeCharacters("\n");
             xml.writeStartElement("testsuite");
             xml.writeAttribute("name", suite);
@@ -121,8 +122,8 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
                 xml.writeAttribute("name", "seed " + run.seed());
                 if (!run.trial().passed()) {
                     xml.writeStartElement("failure");
-                    xml.writeAttribute("message", run.trial().failure());
-                    xml.writeCharacters(commandOf(variant, run));
+                    xml.writeAttribute("message", Printable.of(run.trial().failure()));
+                    xml.writeCharacters(Printable.of(commandOf(variant, run)));
                     xml.writeEndElement();
                 }
                 xml.writeEndElement();
