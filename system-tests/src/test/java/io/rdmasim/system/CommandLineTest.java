@@ -11,7 +11,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -99,10 +98,6 @@ class CommandLineTest {
                 .isNotEmpty()
                 .hasSize(established);
         rdmasim("validate", stored.resolve("scenario.yaml")).expect(0);
-
-        byte[] events = Files.readAllBytes(stored.resolve("events.pb.gz"));
-        Files.write(dir.resolve("events.pb.gz"), Arrays.copyOf(events, events.length - 40));
-        assertThat(rdmasim("events", dir).expect(2).err()).contains("events.pb.gz");
     }
 
     @Test

@@ -21,6 +21,11 @@ import java.util.function.Supplier;
 public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, double pace) {
     private static final int FORMAT = 1;
 
+    /** Refuses a fabric that cannot be divided among services. */
+    public static void requireDivisible(Topology topology) {
+        ClusterLayout.requireSwitched(topology);
+    }
+
     RunSpec toSpec() {
         List<Topology.NodeSpec> nodes = file.scenario().topology().nodes();
         RunSpec.Builder spec = RunSpec.newBuilder()
@@ -48,7 +53,7 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
 
     /** For looking at a run, whichever model ran it. */
     static RunDefinition toRead(RunSpec spec) {
-        return of(spec, ScenarioFile::of);
+        return of(spec, text -> ScenarioFile.recorded(text, spec.getModelVersion()));
     }
 
     /**

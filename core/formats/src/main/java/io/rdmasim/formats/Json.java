@@ -1,13 +1,18 @@
 package io.rdmasim.formats;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import org.jspecify.annotations.Nullable;
 
 /** JSON for people and scripts to read. */
 public final class Json {
@@ -27,6 +32,14 @@ public final class Json {
         }
     }
 
+    /** Streams it as the content of an HTML script element, which no text in it can then end. */
+    public static void embed(Writer out, Object value) throws IOException {
+        MAPPER.writer()
+                .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                .with(new ScriptEscapes())
+                .writeValue(out, value);
+    }
+
     /** Replaces the file in one step, so that nobody reads half of it. */
     public static void write(Path file, Object value) throws IOException {
         Path draft = file.resolveSibling("." + file.getFileName() + ".tmp");
@@ -35,7 +48,7 @@ public final class Json {
     }
 
     public static JsonNode read(Path file) throws IOException {
-        return MAPPER.readTree(Files.readString(file));
+        return MAPPER.readTree(Files.readAllBytes(file));
     }
 
     public static JsonNode read(InputStream in) throws IOException {
@@ -44,5 +57,22 @@ public final class Json {
 
     public static JsonNode tree(Object value) {
         return MAPPER.valueToTree(value);
+    }
+
+    /** JSON's own escapes, and one for the character that begins a tag. */
+    private static final class ScriptEscapes extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            int[] codes = standardAsciiEscapesForJSON();
+            codes['<'] = ESCAPE_STANDARD;
+            return codes;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int character) {
+            return null;
+        }
     }
 }

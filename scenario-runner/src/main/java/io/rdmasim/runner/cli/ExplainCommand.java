@@ -46,7 +46,7 @@ final class ExplainCommand implements Callable<Integer> {
                 print(TraceExplainer.explain(KernelTrace.read(trace.get())), List.of(), out);
             } else {
                 StoredRun run = argument.open();
-                if (run.ending().isEmpty()) {
+                if (run.ending().isEmpty() && run.warnings().isEmpty()) {
                     Rdmasim.warn("this is not a whole run, so 'the end' is where its events stop");
                 }
                 print(

@@ -10,6 +10,7 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -45,7 +46,13 @@ final class RunArgument implements AutoCloseable {
         } else {
             throw new BadInputException(run, "no such file or folder; a run on a broker needs --kafka HOST:PORT");
         }
+        opened.warnings().forEach(Rdmasim::warn);
         return opened;
+    }
+
+    /** A run on a broker has no file. */
+    List<Path> inputs() {
+        return broker.isGiven() ? List.of() : List.of(path());
     }
 
     /** Refuses a run that this release cannot repeat. */

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
+import io.rdmasim.formats.run.SummaryFile;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
@@ -101,7 +102,7 @@ final class RunOutput implements RunListener, Closeable {
                 requireNonNull(report)
                         .html(runId, file.scenario(), result, outcome.tally())
                         .getBytes(UTF_8));
-        folder.writeSummary(runId, file.scenario(), result, outcome.execution(), wall);
+        SummaryFile.write(folder.path(), runId, file.scenario(), result, outcome.execution(), wall);
         return folder.path();
     }
 

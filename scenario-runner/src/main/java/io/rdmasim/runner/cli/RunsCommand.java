@@ -6,9 +6,9 @@ import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.formats.run.SummaryFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,24 +96,28 @@ final class RunsCommand implements Callable<Integer> {
             return List.of();
         }
         try (Stream<Path> runs = Files.list(parent)) {
-            return runs.filter(run -> Files.exists(run.resolve(RunFolder.EVENTS_FILE)))
+            return runs.filter(RunFolder::holdsRun)
                     .sorted()
-                    .map(run -> FolderRun.summaryIn(run)
-                            .map(summary -> List.of(
-                                    run.toString(),
-                                    "finished",
-                                    summary.path("seed").asText(),
-                                    summary.path("digest").asText()))
-                            .orElse(List.of(
-                                    run.toString(),
-                                    Files.exists(run.resolve(RunFolder.INTERRUPTED_FILE))
-                                            ? "interrupted"
-                                            : "unfinished",
-                                    "-",
-                                    "-")))
+                    .map(RunsCommand::describe)
                     .toList();
         } catch (IOException e) {
             throw BadInputException.of(parent, e);
+        }
+    }
+
+    private static List<String> describe(Path run) {
+        String unfinished = Files.exists(run.resolve(RunFolder.INTERRUPTED_FILE)) ? "interrupted" : "unfinished";
+        try {
+            return SummaryFile.in(run)
+                    .map(summary -> List.of(
+                            run.toString(),
+                            "finished",
+                            String.valueOf(summary.seed()),
+                            summary.ending().digest()))
+                    .orElse(List.of(run.toString(), unfinished, "-", "-"));
+        } catch (BadInputException e) {
+            Rdmasim.warn(String.valueOf(e.getMessage()));
+            return List.of(run.toString(), "unreadable", "-", "-");
         }
     }
 

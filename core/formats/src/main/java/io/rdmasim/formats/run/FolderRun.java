@@ -1,36 +1,46 @@
 package io.rdmasim.formats.run;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Json;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.TimelineHeader;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A run's folder, opened for reading. */
 public final class FolderRun implements StoredRun {
     private final Path folder;
-    private final TimelineHeader header;
+    private final EventsFile events;
     private final ScenarioText text;
     private final ScenarioFile file;
-    private final @Nullable JsonNode summary;
+    private final List<String> warnings = new ArrayList<>();
+    private final Optional<SummaryFile> summary;
 
+    /** Refuses a folder whose events are damaged. */
     public FolderRun(Path folder) {
         this.folder = folder;
-        try (TimelineReader reader = new TimelineReader(folder)) {
-            header = reader.header();
+        // Asked first, because a run that is still going may end while its events are checked.
+        boolean finished = Files.exists(folder.resolve(RunFolder.SUMMARY_FILE));
+        boolean closed = finished || Files.exists(folder.resolve(RunFolder.INTERRUPTED_FILE));
+        events = EventsFile.check(folder.resolve(RunFolder.EVENTS_FILE));
+        if (!events.whole()) {
+            if (closed) {
+                throw EventsFile.damaged(events.path(), "it ends before the run does");
+            }
+            warnings.add(events.path()
+                    + " breaks off, because the run was killed or is still going; its events are read up to the break");
+        } else if (!finished && !events.header().getReplay()) {
+            warnings.add("the run in " + folder + " did not finish, so its events stop early");
         }
+        TimelineHeader header = events.header();
         Path scenario = folder.resolve(ScenarioText.SCENARIO_FILE);
         if (!Files.exists(scenario)) {
             throw new BadInputException(
@@ -38,31 +48,25 @@ public final class FolderRun implements StoredRun {
         }
         text = new ScenarioText(
                 TextFiles.read(scenario), optional(ScenarioText.TOPOLOGY_FILE), optional(ScenarioText.TABLES_FILE));
-        file = ScenarioFile.of(text);
+        file = ScenarioFile.recorded(text, header.getModelVersion());
         if (!file.scenario().topology().nodes().stream()
                 .map(NodeSpec::name)
                 .toList()
                 .equals(header.getNodesList())) {
             throw new BadInputException(scenario.toString(), "its topology is not the one that the events are of");
         }
-        summary = summaryIn(folder).orElse(null);
-    }
-
-    /** Empty if the run did not finish. */
-    public static Optional<JsonNode> summaryIn(Path folder) {
-        Path file = folder.resolve(RunFolder.SUMMARY_FILE);
-        try {
-            return Files.exists(file) ? Optional.of(Json.read(file)) : Optional.empty();
-        } catch (IOException e) {
-            throw BadInputException.of(file, e);
-        }
+        summary = finished ? soundSummary() : Optional.empty();
     }
 
     @Override
     public String id() {
-        return summary == null
-                ? String.valueOf(folder.toAbsolutePath().normalize().getFileName())
-                : summary.path("run_id").asText();
+        return summary.map(SummaryFile::runId)
+                .orElse(String.valueOf(folder.toAbsolutePath().normalize().getFileName()));
+    }
+
+    @Override
+    public List<String> warnings() {
+        return List.copyOf(warnings);
     }
 
     @Override
@@ -72,12 +76,12 @@ public final class FolderRun implements StoredRun {
 
     @Override
     public int modelVersion() {
-        return header.getModelVersion();
+        return events.header().getModelVersion();
     }
 
     @Override
     public Optional<String> obstacle() {
-        return header.getReplay()
+        return events.header().getReplay()
                 ? Optional.of(folder + " holds the events of a replay, so it cannot be executed again")
                 : StoredRun.super.obstacle();
     }
@@ -89,23 +93,12 @@ public final class FolderRun implements StoredRun {
 
     @Override
     public Timeline events() {
-        return new TimelineReader(folder);
+        return events.open();
     }
 
     @Override
     public Optional<Ending> ending() {
-        if (summary == null) {
-            return Optional.empty();
-        }
-        Map<String, Number> metrics = new TreeMap<>();
-        summary.path("metrics")
-                .properties()
-                .forEach(
-                        metric -> metrics.put(metric.getKey(), metric.getValue().numberValue()));
-        return Optional.of(new Ending(
-                summary.path("digest").asText(),
-                metrics,
-                summary.path("findings").valueStream().toList()));
+        return summary.map(SummaryFile::ending);
     }
 
     @Override
@@ -115,6 +108,16 @@ public final class FolderRun implements StoredRun {
 
     @Override
     public void close() {}
+
+    /** The events do not need the summary, so they stay readable when it is damaged. */
+    private Optional<SummaryFile> soundSummary() {
+        try {
+            return SummaryFile.in(folder);
+        } catch (BadInputException e) {
+            warnings.add(e.getMessage() + "; the run is read without its digest, metrics and findings");
+            return Optional.empty();
+        }
+    }
 
     private @Nullable String optional(String name) {
         return Files.exists(folder.resolve(name)) ? TextFiles.read(folder.resolve(name)) : null;

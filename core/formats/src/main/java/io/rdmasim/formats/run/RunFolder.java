@@ -1,19 +1,18 @@
 package io.rdmasim.formats.run;
 
-import io.rdmasim.analysis.RunResult;
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Json;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
-import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The files that a run leaves. The summary comes last, so a folder without one holds a run that did not finish. */
 public final class RunFolder {
@@ -23,36 +22,87 @@ public final class RunFolder {
     public static final String REPORT_FILE = "report.html";
     public static final String INTERRUPTED_FILE = "interrupted.txt";
     private static final String CLUSTER_FOLDER = "cluster";
-    private static final int FORMAT = 1;
+
+    /** Every name that a run may write in its folder. */
+    public static final List<String> OWN_NAMES = List.of(
+            SUMMARY_FILE,
+            EVENTS_FILE,
+            OUTPUT_FILE,
+            REPORT_FILE,
+            INTERRUPTED_FILE,
+            CLUSTER_FOLDER,
+            ScenarioText.SCENARIO_FILE,
+            ScenarioText.TOPOLOGY_FILE,
+            ScenarioText.TABLES_FILE);
 
     private final Path folder;
+
+    /** The folders that {@link #claim} had to make, the deepest first. */
+    private List<Path> made = List.of();
+
+    private boolean claimed;
+    private boolean begun;
 
     /** Refuses a folder in which a run would overwrite anything. Writes nothing yet. */
     public RunFolder(Path folder) {
         this.folder = folder;
-        for (String name : List.of(
-                SUMMARY_FILE,
-                EVENTS_FILE,
-                OUTPUT_FILE,
-                REPORT_FILE,
-                INTERRUPTED_FILE,
-                CLUSTER_FOLDER,
-                ScenarioText.SCENARIO_FILE,
-                ScenarioText.TOPOLOGY_FILE,
-                ScenarioText.TABLES_FILE)) {
-            if (Files.exists(folder.resolve(name))) {
-                throw new BadInputException(
-                        folder.toString(),
-                        "already holds " + name + ", which a run would overwrite; give --out another folder");
+        for (String name : OWN_NAMES) {
+            if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
+                throw taken(name);
             }
         }
     }
 
-    /** Makes the folder, writes the scenario, and opens the events file. That of a {@code replay} says so. */
+    public static boolean holdsRun(Path folder) {
+        return Files.exists(folder.resolve(EVENTS_FILE));
+    }
+
+    /** Makes the folder this run's by creating the events file, which only one of several processes can do. */
+    public void claim() {
+        if (claimed) {
+            return;
+        }
+        List<Path> missing = Stream.iterate(folder.toAbsolutePath(), Objects::nonNull, Path::getParent)
+                .takeWhile(Files::notExists)
+                .toList();
+        try {
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder);
+            }
+            Files.createFile(folder.resolve(EVENTS_FILE));
+        } catch (FileAlreadyExistsException e) {
+            throw Files.isDirectory(folder) ? taken(EVENTS_FILE) : BadInputException.of(folder, e);
+        } catch (IOException e) {
+            throw BadInputException.of(folder, e);
+        }
+        made = missing;
+        claimed = true;
+    }
+
+    /** Takes back the claim of a run that did not begin. A folder in which something else has appeared stays. */
+    public void releaseUnlessBegun() {
+        if (!claimed || begun) {
+            return;
+        }
+        claimed = false;
+        try {
+            Files.delete(folder.resolve(EVENTS_FILE));
+            for (Path empty : made) {
+                Files.deleteIfExists(empty);
+            }
+        } catch (DirectoryNotEmptyException inUse) {
+            // It holds the logs of a cluster that did not start, or another run.
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Claims the folder, writes the scenario, and opens the events file. That of a {@code replay} says so. */
     public TimelineWriter begin(ScenarioFile file, boolean replay) {
+        claim();
+        begun = true;
         ScenarioText scenario = file.text();
         try {
-            Files.createDirectories(folder);
             Files.writeString(folder.resolve(ScenarioText.SCENARIO_FILE), scenario.yaml());
             if (scenario.topology() != null) {
                 Files.writeString(folder.resolve(ScenarioText.TOPOLOGY_FILE), scenario.topology());
@@ -75,7 +125,7 @@ public final class RunFolder {
 
     /** Does nothing, and returns false, if the run had not begun or had ended. */
     public boolean markInterrupted() throws IOException {
-        boolean underWay = Files.exists(folder.resolve(EVENTS_FILE)) && !Files.exists(folder.resolve(SUMMARY_FILE));
+        boolean underWay = begun && !Files.exists(folder.resolve(SUMMARY_FILE));
         if (underWay) {
             Files.writeString(
                     folder.resolve(INTERRUPTED_FILE),
@@ -93,23 +143,9 @@ public final class RunFolder {
         return folder.resolve(CLUSTER_FOLDER);
     }
 
-    public void writeSummary(String runId, Scenario scenario, RunResult result, Execution execution, Duration wall)
-            throws IOException {
-        Map<String, Object> summary = new LinkedHashMap<>();
-        summary.put("format", FORMAT);
-        summary.put("run_id", runId);
-        summary.put("seed", scenario.seed());
-        summary.put("digest", result.digest());
-        summary.put("passed", result.passed());
-        summary.put("simulated_s", Time.toSeconds(scenario.duration()));
-        summary.put("wall_s", wall.toMillis() / 1000.0);
-        summary.put("metrics", result.metrics());
-        summary.put("expectations", result.verdicts());
-        summary.put("findings", result.findings().stream().map(FindingJson::of).toList());
-        summary.put(
-                "invariants", result.invariants().stream().map(FindingJson::of).toList());
-        summary.put("model_version", Scenario.MODEL_VERSION);
-        summary.put("execution", execution);
-        Json.write(folder.resolve(SUMMARY_FILE), summary);
+    private BadInputException taken(String name) {
+        return new BadInputException(
+                folder.toString(),
+                "already holds " + name + ", which a run would overwrite; give --out another folder");
     }
 }

@@ -18,10 +18,15 @@ public interface StoredRun extends AutoCloseable {
 
     String id();
 
-    /** For reading only: its own apps are not loaded. */
+    /** For reading only: its own apps are not loaded, and of another model's run it holds no programs or faults. */
     ScenarioFile file();
 
     int modelVersion();
+
+    /** What a reader should know is missing from the record. */
+    default List<String> warnings() {
+        return List.of();
+    }
 
     /** Why this release cannot execute it again, if it cannot. */
     default Optional<String> obstacle() {

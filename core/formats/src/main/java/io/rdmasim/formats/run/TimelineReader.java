@@ -6,7 +6,6 @@ import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.TimelineHeader;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Observation.Occurrence;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,47 +16,35 @@ import java.util.Iterator;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the events of a run's folder. */
+/** Reads the first batches of an {@link EventsFile}. */
 final class TimelineReader implements Timeline {
     private final Path file;
     private final InputStream in;
-    private final TimelineHeader header;
+    private final int nodes;
     private Iterator<Observation> batch = Collections.emptyIterator();
-    private boolean last;
+    private long batchesLeft;
 
-    TimelineReader(Path runFolder) {
-        file = runFolder.resolve(RunFolder.EVENTS_FILE);
+    TimelineReader(Path file, long batches) {
+        this.file = file;
+        batchesLeft = batches;
         try {
             in = new GZIPInputStream(Files.newInputStream(file), 1 << 16);
-            TimelineHeader first = TimelineHeader.parseDelimitedFrom(in);
-            if (first == null || first.getFormat() > TimelineWriter.FORMAT) {
-                in.close();
-                throw new IOException(first == null ? "it is empty" : "it was written by a later release");
-            }
-            header = first;
+            nodes = present(TimelineHeader.parseDelimitedFrom(in)).getNodesCount();
         } catch (IOException e) {
             throw BadInputException.of(file, e);
         }
     }
 
-    TimelineHeader header() {
-        return header;
-    }
-
     @Override
     public @Nullable Occurrence next() {
         try {
-            while (!batch.hasNext() && !last) {
-                ObservationBatch read = ObservationBatch.parseDelimitedFrom(in);
-                if (read == null) {
-                    throw new EOFException("it ends before the run does");
-                }
-                last = read.getLast();
+            for (; !batch.hasNext() && batchesLeft > 0; batchesLeft--) {
+                ObservationBatch read = present(ObservationBatch.parseDelimitedFrom(in));
                 if (read.getObservationsList().stream()
                         .anyMatch(record -> !record.getFrame().isEmpty())) {
                     throw new IOException("it holds a packet among its events");
                 }
-                batch = ObservationCodec.decode(read, header.getNodesCount()).iterator();
+                batch = ObservationCodec.decode(read, nodes).iterator();
             }
         } catch (IOException e) {
             throw BadInputException.of(file, e);
@@ -72,5 +59,12 @@ final class TimelineReader implements Timeline {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static <T> T present(@Nullable T message) throws IOException {
+        if (message == null) {
+            throw new IOException("it was cut short while it was being read");
+        }
+        return message;
     }
 }

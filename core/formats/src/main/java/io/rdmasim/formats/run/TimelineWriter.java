@@ -1,10 +1,13 @@
 package io.rdmasim.formats.run;
 
+import com.google.protobuf.MessageLite;
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.proto.TimelineHeader;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.scenario.Scenario;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,35 +18,47 @@ import java.util.List;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 
-/** Writes an events file: gzip around length-delimited messages, a header and then batches. */
+/**
+ * Writes an events file: length-delimited messages, a header and then batches. Each is a gzip member with its own checksum,
+ * so that what a killed run leaves can be verified. Where a batch ends depends only on the events, and so do the bytes.
+ */
 public final class TimelineWriter implements Closeable {
     static final int FORMAT = 1;
-    private static final int BATCH = 8192;
+    private static final int MOST_EVENTS = 8192;
+    private static final int MOST_CHARACTERS = 1 << 20;
 
+    /** A batch covers at most this time plus a sixteenth of the time before it, so that a quiet run reaches the disk too. */
+    private static final long SPAN = 10 * Time.MILLISECOND;
+
+    private final Path file;
     private final OutputStream out;
     private final List<Observation.Occurrence> batch = new ArrayList<>();
+    private long characters;
+    private long batches;
 
     TimelineWriter(Path file, Topology topology, boolean replay) throws IOException {
-        out = new GZIPOutputStream(Files.newOutputStream(file), 1 << 16) {
-            {
-                def.setLevel(Deflater.BEST_SPEED);
-            }
-        };
-        TimelineHeader.newBuilder()
+        this.file = file;
+        out = Files.newOutputStream(file);
+        writeMember(TimelineHeader.newBuilder()
                 .setFormat(FORMAT)
                 .setReplay(replay)
                 .setModelVersion(Scenario.MODEL_VERSION)
                 .addAllNodes(
                         topology.nodes().stream().map(Topology.NodeSpec::name).toList())
-                .build()
-                .writeDelimitedTo(out);
+                .build());
     }
 
     public void write(Observation.Occurrence event) throws IOException {
-        batch.add(event);
-        if (batch.size() == BATCH) {
+        if (!batch.isEmpty() && isFullBefore(event.time())) {
             flush(false);
         }
+        batch.add(event);
+        characters += event.text().length();
+    }
+
+    /** Reads back what it wrote, once it is closed. */
+    public Timeline written() {
+        return new TimelineReader(file, batches);
     }
 
     @Override
@@ -53,8 +68,27 @@ public final class TimelineWriter implements Closeable {
         }
     }
 
+    private boolean isFullBefore(long time) {
+        long start = batch.get(0).time();
+        return batch.size() == MOST_EVENTS || characters > MOST_CHARACTERS || time - start > SPAN + start / 16;
+    }
+
     private void flush(boolean last) throws IOException {
-        ObservationCodec.encode(batch, last).writeDelimitedTo(out);
+        writeMember(ObservationCodec.encode(batch, last));
+        batches++;
         batch.clear();
+        characters = 0;
+    }
+
+    private void writeMember(MessageLite message) throws IOException {
+        ByteArrayOutputStream member = new ByteArrayOutputStream();
+        try (OutputStream gzip = new GZIPOutputStream(member, 1 << 16) {
+            {
+                def.setLevel(Deflater.BEST_SPEED);
+            }
+        }) {
+            message.writeDelimitedTo(gzip);
+        }
+        member.writeTo(out);
     }
 }
