@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import io.rdmasim.formats.run.SummaryFile;
+import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
@@ -97,11 +98,9 @@ final class RunOutput implements RunListener, Closeable {
             throws IOException {
         RunFolder folder = requireNonNull(kept).folder;
         folder.replaceScenario(file);
-        Files.write(
-                folder.path().resolve(RunFolder.REPORT_FILE),
-                requireNonNull(report)
-                        .html(runId, file.scenario(), result, outcome.tally())
-                        .getBytes(UTF_8));
+        try (Writer page = Files.newBufferedWriter(folder.path().resolve(RunFolder.REPORT_FILE), UTF_8)) {
+            requireNonNull(report).write(page, runId, file.scenario(), result, outcome.tally(), kept.timeline::written);
+        }
         SummaryFile.write(folder.path(), runId, file.scenario(), result, outcome.execution(), wall);
         return folder.path();
     }

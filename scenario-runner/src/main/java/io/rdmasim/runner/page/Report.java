@@ -5,61 +5,81 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.analysis.Picture;
 import io.rdmasim.analysis.RunResult;
-import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.sim.observe.Observation.Occurrence;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers a run's events, and writes its picture as one file that needs no server. */
 public final class Report implements Consumer<Occurrence> {
-    /** An explanation needs all events in memory. Beyond this many it is left to {@code rdmasim explain}. */
+    /** Beyond this many events an explanation takes long, and is left to {@code rdmasim explain}. */
     private static final int MOST_EXPLAINED = 2_000_000;
+
+    /** Where the page's text is cut, to take the data. */
+    private static final String DATA = "<script type=\"application/json\" id=\"data\">";
 
     private static final String WEB = "/META-INF/resources/";
     private static final Pattern ASSET =
             Pattern.compile("<link rel=\"stylesheet\" href=\"([^\"]+)\">|<script src=\"([^\"]+)\"></script>");
 
     private final Picture picture;
-    private @Nullable Explainer explainer;
     private long events;
 
     public Report(Scenario scenario) {
         picture = new Picture(scenario);
-        explainer = new Explainer(scenario.topology());
     }
 
     @Override
     public void accept(Occurrence event) {
         picture.accept(event);
-        explainer = event.type().isNotable() && ++events > MOST_EXPLAINED ? null : explainer;
-        if (explainer != null) {
-            explainer.accept(event);
+        events += HeapBudget.counts(event) ? 1 : 0;
+    }
+
+    /** The explanation reads the events again from {@code record}, so that they take no memory while the model needs it. */
+    public void write(
+            Writer out, String runId, Scenario scenario, RunResult result, Tally tally, Supplier<Timeline> record)
+            throws IOException {
+        Map<String, Object> data = new LinkedHashMap<>();
+        data.put("run", RunJson.finished(runId, scenario, result));
+        data.put("explanation", explanation(scenario, record).orElse(null));
+        data.put("fabric", Picture.fabric(scenario.topology()));
+        Map<String, Object> drawn = picture.json(scenario.duration());
+        drawn.put("load", meanLoad(scenario, tally));
+        data.put("picture", drawn);
+        String page = page();
+        int cut = page.indexOf(DATA) + DATA.length();
+        out.write(page, 0, cut);
+        Json.embed(out, data);
+        out.write(page, cut, page.length() - cut);
+    }
+
+    private Optional<Map<String, Object>> explanation(Scenario scenario, Supplier<Timeline> record) {
+        if (events > Math.min(MOST_EXPLAINED, HeapBudget.explainableEvents())) {
+            return Optional.empty();
+        }
+        try (Timeline timeline = record.get()) {
+            return HeapBudget.explain(timeline, scenario.topology(), node -> true)
+                    .map(ExplanationReport::json);
         }
     }
 
-    public String html(String runId, Scenario scenario, RunResult result, Tally tally) {
-        Map<String, Object> drawn = picture.json(scenario.duration());
-        drawn.put("load", meanLoad(scenario, tally));
-        Map<String, Object> data = new LinkedHashMap<>();
-        data.put("run", RunJson.finished(runId, scenario, result));
-        data.put("fabric", Picture.fabric(scenario.topology()));
-        data.put("picture", drawn);
-        data.put("explanation", explainer == null ? null : ExplanationReport.json(explainer.explain(node -> true)));
-        // Names come from files, and none may end the element that holds them.
-        String json = Json.line(data).replace("<", "\\u003c");
+    /** With its style and scripts inside it, and an empty element for the data. */
+    private static String page() {
         String page = resource("index.html")
                 .replace("live.js", "report.js")
                 .replaceAll("(?s)<!-- live -->.*?<!-- /live -->", "");
@@ -67,10 +87,8 @@ public final class Report implements Consumer<Occurrence> {
                 .replaceAll(asset -> Matcher.quoteReplacement(
                         asset.group(1) != null
                                 ? "<style>" + resource(asset.group(1)) + "</style>"
-                                : (asset.group(2).equals("report.js")
-                                                ? "<script type=\"application/json\" id=\"data\">" + json + "</script>"
-                                                : "")
-                                        + "<script>" + resource(asset.group(2)) + "</script>"));
+                                : (asset.group(2).equals("report.js") ? DATA + "</script>" : "") + "<script>"
+                                        + resource(asset.group(2)) + "</script>"));
     }
 
     /** The bytes that each node sent in a second, over the whole run. */

@@ -7,6 +7,7 @@ import io.rdmasim.analysis.explain.Ladder;
 import io.rdmasim.analysis.explain.LidBook;
 import io.rdmasim.api.Time;
 import io.rdmasim.bus.ExportFile;
+import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.RunListener;
@@ -14,6 +15,7 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.local.replay.EventQuery;
 import io.rdmasim.local.replay.Replay;
+import io.rdmasim.runner.page.HeapBudget;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.scenario.Scenario;
@@ -26,6 +28,9 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -92,8 +97,15 @@ public class ViewsResource {
     @Operation(summary = "Get the failures by root cause")
     public Map<String, Object> explain(@PathParam("id") String id, @QueryParam("node") @Nullable String node) {
         return runs.inTurn(id, run -> {
-            Map<String, Object> json =
-                    ExplanationReport.json(run.explain(onlyNode(node, null).nodes(run)::get));
+            BitSet nodes = onlyNode(node, null).nodes(run);
+            Map<String, Object> json;
+            try (Timeline events = run.events()) {
+                json = HeapBudget.explain(events, run.file().scenario().topology(), nodes::get)
+                        .map(ExplanationReport::json)
+                        .orElseThrow(() -> new InfrastructureException(
+                                "the run has more events than this server's heap can explain; use 'rdmasim explain "
+                                        + id + " --kafka HOST:PORT', or give the server more with JAVA_OPTS=-Xmx"));
+            }
             json.put("findings", run.ending().map(StoredRun.Ending::findings).orElse(List.of()));
             return json;
         });
@@ -189,11 +201,14 @@ public class ViewsResource {
             try (Timeline events = run.events()) {
                 events.forEach(report);
             }
-            return download(
-                    report.html(
-                            id, scenario, RunResult.of(scenario, run.file().expectations(), run.total()), run.total()),
-                    "text/html; charset=utf-8",
-                    id + ".html");
+            RunResult result = RunResult.of(scenario, run.file().expectations(), run.total());
+            StringWriter html = new StringWriter();
+            try {
+                report.write(html, id, scenario, result, run.total(), run::events);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return download(html.toString(), "text/html; charset=utf-8", id + ".html");
         });
     }
 

@@ -1,0 +1,40 @@
+package io.rdmasim.runner.page;
+
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+
+/** How much of a run its views may hold in memory, so that drawing or explaining it never exhausts the heap. */
+public final class HeapBudget {
+    /** An event with its share of the indexes and the chains of causes takes about half of this. */
+    private static final long BYTES_PER_EXPLAINED_EVENT = 1000;
+
+    private HeapBudget() {}
+
+    /** An explanation holds all of a run's events at once. */
+    static long explainableEvents() {
+        return Runtime.getRuntime().maxMemory() / BYTES_PER_EXPLAINED_EVENT;
+    }
+
+    /** Empty if the run has more events than the heap can explain. */
+    public static Optional<Explanation> explain(Timeline events, Topology topology, IntPredicate nodes) {
+        Explainer explainer = new Explainer(topology);
+        long room = explainableEvents();
+        for (Occurrence event = events.next(); event != null; event = events.next()) {
+            if (counts(event) && --room < 0) {
+                return Optional.empty();
+            }
+            explainer.accept(event);
+        }
+        return Optional.of(explainer.explain(nodes));
+    }
+
+    /** An explanation keeps neither traced events nor printed lines. */
+    static boolean counts(Occurrence event) {
+        return event.type().isNotable() && event.text().isEmpty();
+    }
+}
