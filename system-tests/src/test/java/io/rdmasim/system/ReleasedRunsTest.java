@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ReleasedRunsTest {
     private static final Path STORED = Product.CHECKOUT.resolve("system-tests/src/test/resources/release-0.1.0");
+
+    private static final List<String> NODE_KEYS = List.of("peer", "from", "to");
+    private static final Map<Integer, String> OWNERS = Map.of(1, "leaf", 2, "n1", 3, "n2");
 
     @TempDir
     Path dir;
@@ -122,19 +126,39 @@ class ReleasedRunsTest {
             assertThat(Http.json(cluster.url("scenario-runner") + "/api/runs/old/connections")
                             .findValuesAsText("name"))
                     .containsExactly("n2/client/0", "n2/client/1");
+            String api = cluster.url("scenario-runner") + "/api/runs/old";
+            assertThat(Http.json(api + "/events?node=n2&type=wc.error&from=4s")
+                            .required("peer")
+                            .asText())
+                    .isEqualTo("n1");
+            assertThat(Http.json(api + "/explain").required("failures").asInt()).isPositive();
         } finally {
             cluster.down();
         }
     }
 
     private static void assertSameEvents(Product.Result printed, String name) throws IOException {
-        assertThat(parse(printed.expect(0).out()))
+        List<JsonNode> events = parse(printed.expect(0).out());
+        assertThat(events)
                 .zipSatisfy(
                         releasedEvents(name),
                         (event, released) -> released.properties()
-                                .forEach(field -> assertThat(event.get(field.getKey()))
+                                .forEach(field -> assertThat(event.get(keyOf(field)))
                                         .as("%s of %s", field.getKey(), released)
                                         .isEqualTo(field.getValue())));
+        for (String key : NODE_KEYS) {
+            assertThat(events)
+                    .filteredOn(event -> event.has(key + "_lid") && event.has(key))
+                    .allSatisfy(event -> assertThat(event.get(key).textValue())
+                            .isEqualTo(OWNERS.get(event.get(key + "_lid").asInt())));
+        }
+    }
+
+    /** Where the release printed a LID in place of a name, that LID has a key of its own. */
+    private static String keyOf(Map.Entry<String, JsonNode> released) {
+        boolean isLid =
+                NODE_KEYS.contains(released.getKey()) && released.getValue().asInt() > 0;
+        return released.getKey() + (isLid ? "_lid" : "");
     }
 
     private static List<JsonNode> releasedEvents(String name) throws IOException {

@@ -19,6 +19,9 @@ import java.util.BitSet;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import java.io.Writer;
+import java.util.function.Predicate;
+import io.rdmasim.sim.scenario.Scenario;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,11 +79,11 @@ final class EventsCommand implements Callable<Integer> {
                 run.obstacle().ifPresent(obstacle -> Rdmasim.warn(obstacle + "; only its recorded events are drawn"));
                 query.ladder(run, classpath::open).lines().forEach(out::println);
             } else if (perfetto != null) {
-                writeTrace(run, query.select(run), perfetto);
+                writeTrace(run, query, perfetto);
             } else {
                 EventText text = new EventText(run.file().scenario().topology());
                 boolean severalNodes = query.nodes(run).cardinality() > 1;
-                query.select(run)
+                query.select(run, text)
                         .accept(event -> out.println(
                                 json
                                         ? Json.line(text.json(event))
@@ -103,16 +106,13 @@ final class EventsCommand implements Callable<Integer> {
         }
     }
 
-    private static void writeTrace(StoredRun run, Consumer<Consumer<Occurrence>> events, Path file) throws IOException {
-        try (PerfettoWriter writer =
-                new PerfettoWriter(Arguments.text(file), run.file().scenario().topology())) {
-            events.accept(event -> {
-                try {
-                    writer.write(event);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-            });
+    private static void writeTrace(StoredRun run, EventQuery query, Path file) throws IOException {
+        Scenario scenario = run.file().scenario();
+        Predicate<Occurrence> wanted = query.wanted(run);
+        try (Writer out = Arguments.text(file)) {
+            PerfettoWriter writer = new PerfettoWriter(out, scenario.fabric(), wanted);
+            query.scan(run, writer::accept);
+            writer.finish(run.ending().isPresent() ? Math.min(scenario.duration(), query.last()) : 0);
         }
     }
 }

@@ -47,7 +47,7 @@ public class EventsResource {
     public StreamingOutput stored(@PathParam("id") String id, @BeanParam EventParameters parameters) {
         RecordedRun run = runs.open(id);
         EventText text = new EventText(run.file().scenario().topology());
-        Consumer<Consumer<Occurrence>> events = parameters.query().select(run);
+        Consumer<Consumer<Occurrence>> events = parameters.query().select(run, text);
         return out -> events.accept(event -> write(out, Json.line(text.json(event)) + "\n"));
     }
 
@@ -67,6 +67,7 @@ public class EventsResource {
         Predicate<Occurrence> wanted = parameters.query().over(run);
         StreamingOutput stream = out -> {
             RunListener listener = RunListener.of(event -> {
+                text.learn(event);
                 if (wanted.test(event)) {
                     write(out, "data: " + Json.line(text.json(event)) + "\n\n");
                 }

@@ -2,6 +2,7 @@ package io.rdmasim.analysis.explain;
 
 import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,6 +23,13 @@ public final class LidBook {
                         .put(event.time(), event.node());
             }
         }
+    }
+
+    /** The last node that was given this LID up to a time, or -1. */
+    public int ownerAt(long lid, long time) {
+        Map.Entry<Long, Integer> owner =
+                owners.getOrDefault(lid, Collections.emptyNavigableMap()).floorEntry(time);
+        return owner == null ? -1 : owner.getValue();
     }
 
     /** The node that an event's address field names, or -1. */

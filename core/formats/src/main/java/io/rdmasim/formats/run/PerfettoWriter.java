@@ -2,82 +2,76 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Json;
-import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.observe.Observation.Occurrence;
-import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * Writes events in the Trace Event format, which ui.perfetto.dev opens. A node is a process and a layer a thread. Faults
  * and connections are spans, and all else instants.
  */
-public final class PerfettoWriter implements Closeable {
+public final class PerfettoWriter {
     private final Writer out;
+    private final Predicate<Occurrence> wanted;
     private final EventText text;
+    private final Spans spans;
     private final Map<String, Integer> layers = new HashMap<>();
     private final Set<List<Integer>> tracks = new HashSet<>();
-
-    /** What would end each span that has begun. */
-    private final Map<String, Map<String, Object>> open = new LinkedHashMap<>();
-
     private boolean first = true;
     private long last;
 
-    public PerfettoWriter(Writer out, Topology topology) throws IOException {
+    /** It draws the {@code wanted} events, and the spans that those begin. */
+    public PerfettoWriter(Writer out, Fabric fabric, Predicate<Occurrence> wanted) {
         this.out = out;
-        text = new EventText(topology);
-        out.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+        this.wanted = wanted;
+        text = new EventText(fabric.topology());
+        spans = new Spans(fabric, this::draw);
+        append("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     }
 
-    public void write(Occurrence event) throws IOException {
+    /** Takes every event of the run in turn, since one that is not wanted may still end a span or name a node. */
+    public void accept(Occurrence event) {
         last = event.time();
-        String type = event.type().name();
-        Map<String, Object> instant = onTrack(event, type.replaceFirst("(?<=^icm)_.*|\\..*", ""), "i", type);
-        instant.put("s", "t");
-        instant.put("args", text.fields(event));
-        put(instant);
-        if (type.startsWith("fault.")) {
-            span(event, "fault %s (%s)".formatted(event.get("fault"), event.label("do")), event.is("fault.begin"));
-        } else if (type.startsWith("connection.")) {
-            span(
-                    event,
-                    "app %s connection %s".formatted(event.get("app"), event.get("connection")),
-                    event.is("connection.established"));
+        text.learn(event);
+        if (wanted.test(event)) {
+            String type = event.type().name();
+            Map<String, Object> instant = onTrack(event, type.replaceFirst("(?<=^icm)_.*|\\..*", ""), "i", type);
+            instant.put("s", "t");
+            instant.put("args", text.fields(event));
+            put(instant);
         }
+        spans.learn(event);
     }
 
-    @Override
-    public void close() throws IOException {
-        try (out) {
-            for (Map<String, Object> end : open.values()) {
-                end.put("ts", microseconds(last));
-                put(end);
-            }
-            out.write("\n]}\n");
-        }
+    /** Spans that are still open end at {@code end}, or at the last event if that is later. */
+    public void finish(long end) {
+        spans.finish(Math.max(last, end));
+        append("\n]}\n");
     }
 
-    private void span(Occurrence event, String name, boolean begins) throws IOException {
-        String id = text.name(event.node()) + " " + name;
-        if (begins != open.containsKey(id)) {
-            Map<String, Object> edge = onTrack(event, "spans", begins ? "b" : "e", name);
-            edge.put("id2", Map.of("local", id));
+    private void draw(Spans.Span span) {
+        if (wanted.test(span.begin())) {
+            Map<String, Object> edge = onTrack(span.begin(), "spans", "b", span.name());
+            // The time keeps overlapping repetitions of a fault apart.
+            edge.put("id2", Map.of("local", span.name() + " at " + span.begin().time()));
             put(edge);
             edge.put("ph", "e");
-            open.compute(id, (unused, old) -> begins ? edge : null);
+            edge.put("ts", microseconds(span.end()));
+            put(edge);
         }
     }
 
-    private Map<String, Object> onTrack(Occurrence event, String layer, String phase, String name) throws IOException {
+    private Map<String, Object> onTrack(Occurrence event, String layer, String phase, String name) {
         int process = event.node() + 1;
         // A thread's number must be unique among all processes.
         int thread = process << 8 | layers.computeIfAbsent(layer, unused -> layers.size() + 1);
@@ -110,9 +104,17 @@ public final class PerfettoWriter implements Closeable {
                 microseconds(event.time())));
     }
 
-    private void put(Map<String, ?> entry) throws IOException {
-        out.write((first ? "\n" : ",\n") + Json.line(new TreeMap<>(entry)));
+    private void put(Map<String, ?> entry) {
+        append((first ? "\n" : ",\n") + Json.line(new TreeMap<>(entry)));
         first = false;
+    }
+
+    private void append(String json) {
+        try {
+            out.write(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static BigDecimal microseconds(long time) {

@@ -64,29 +64,40 @@ public record EventQuery(
                         || (event.get("to_id") == qpn && event.label("packet").matches("(rc|uc|ud)\\..*")));
     }
 
-    /** Checks the query, and gives what then hands the events to a taker. */
-    public Consumer<Consumer<Occurrence>> select(StoredRun run) {
-        Predicate<Occurrence> wanted =
-                story(run).map(story -> over(run).and(story)).orElseGet(() -> over(run));
+    /** Checks the query, and tells which events it wants. */
+    public Predicate<Occurrence> wanted(StoredRun run) {
+        return story(run).map(story -> over(run).and(story)).orElseGet(() -> over(run));
+    }
+
+    /** Hands over every event up to {@code until}, whether it is wanted or not. */
+    public void scan(StoredRun run, Consumer<Occurrence> taker) {
         long last = last();
-        return taker -> {
-            try (Timeline events = run.events()) {
-                for (Occurrence event = events.next(); event != null && event.time() <= last; event = events.next()) {
-                    if (wanted.test(event)) {
-                        taker.accept(event);
-                    }
-                }
+        try (Timeline events = run.events()) {
+            for (Occurrence event = events.next(); event != null && event.time() <= last; event = events.next()) {
+                taker.accept(event);
             }
-        };
+        }
+    }
+
+    /** Checks the query, and gives what then hands the wanted events to a taker. {@code text} learns of all events. */
+    public Consumer<Consumer<Occurrence>> select(StoredRun run, EventText text) {
+        Predicate<Occurrence> wanted = wanted(run);
+        return taker -> scan(run, event -> {
+            text.learn(event);
+            if (wanted.test(event)) {
+                taker.accept(event);
+            }
+        });
     }
 
     /** With its packets if the run can be executed again, and otherwise from its recorded events. */
     public Ladder ladder(StoredRun run, Supplier<AppClasses> classes) {
         ConnectionStory story = story(run)
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
-        Ladder ladder = new Ladder(story, new EventText(run.file().scenario().topology())::name);
+        EventText text = new EventText(run.file().scenario().topology());
+        Ladder ladder = new Ladder(story, text::name);
         if (run.obstacle().isPresent()) {
-            select(run).accept(ladder);
+            select(run, text).accept(ladder);
         } else {
             Connections.traced(run, run.executable(classes), story, Time.plus(last(), 1)).stream()
                     .filter(over(run))

@@ -27,6 +27,7 @@ final class EventVerifier implements Verifier {
         if (divergence != null || !event.type().isNotable()) {
             return;
         }
+        text.learn(event);
         Occurrence expected = nextNotable();
         if (event.equals(expected)) {
             compared++;

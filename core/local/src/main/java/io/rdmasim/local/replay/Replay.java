@@ -123,6 +123,11 @@ public final class Replay implements AutoCloseable {
         return size() == scenario.topology().nodes().size();
     }
 
+    /** The listener, which then also hears which LIDs the nodes that are not executed had before {@code until}. */
+    public RunListener withAllLids(RunListener listener, long until) {
+        return isWhole() ? listener : new RecordedLids(run, part::get, until, listener);
+    }
+
     /** How many running processes could not take a what-if's settings. */
     public int untuned() {
         return untuned;

@@ -1,0 +1,105 @@
+package io.rdmasim.formats.run;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.observe.Observation.Occurrence;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Works out from a run's events when a {@code port-up} put back the cables that a {@code port-down} or a {@code split} pulled. */
+final class PulledCables {
+    /** One batch of one repetition of a fault. */
+    private record Turn(long fault, long time) {}
+
+    /** What one turn did at one node, or with {@link #ANY_NODE} at all of them. */
+    private record Reach(Turn turn, int node) {}
+
+    private static final int ANY_NODE = -1;
+
+    private final Topology topology;
+    private final long training;
+    private final Map<Reach, List<PortRef>> pulled = new HashMap<>();
+    private final Map<Reach, Long> returns = new HashMap<>();
+    private final Map<Integer, NavigableSet<Long>> portUps = new HashMap<>();
+    private final Map<PortRef, NavigableSet<Long>> cuts = new HashMap<>();
+    private final Map<PortRef, NavigableSet<Long>> stateChanges = new HashMap<>();
+
+    PulledCables(Fabric fabric) {
+        topology = fabric.topology();
+        training = fabric.training();
+    }
+
+    void learn(Occurrence event) {
+        if (event.is("fault.begin") && event.label("do").equals("port-up")) {
+            note(portUps, event.node(), event);
+        } else if (event.is("port.state") && cuts.containsKey(portOf(event))) {
+            note(stateChanges, portOf(event), event);
+        } else if (event.is("link.cut") && topology.cableAt(portOf(event)) != null) {
+            note(cuts, portOf(event), event);
+            if (event.label("do").matches("port-down|split")) {
+                Stream.of(event.node(), ANY_NODE)
+                        .forEach(node -> pulled.computeIfAbsent(reachOf(event, node), unused -> new ArrayList<>())
+                                .add(portOf(event)));
+            }
+        }
+    }
+
+    /**
+     * When the last cable that a {@code fault.begin} pulled was put back, or {@link Time#NEVER}. A node inside a split has
+     * lost no cable of its own, and waits for all of them. The events up to {@code known} must have been learnt.
+     */
+    long putBack(Occurrence begin, long known) {
+        Reach own = reachOf(begin, begin.node());
+        return returns.computeIfAbsent(
+                pulled.containsKey(own) ? own : reachOf(begin, ANY_NODE),
+                reach -> pulled.getOrDefault(reach, List.of()).stream()
+                        .mapToLong(port -> putBack(port, begin.time(), known))
+                        .max()
+                        .orElse(Time.NEVER));
+    }
+
+    private long putBack(PortRef port, long pulledAt, long known) {
+        return Stream.of(port.node(), topology.peerOf(port).node())
+                .mapToLong(node -> timesOf(portUps, node).tailSet(pulledAt, false).stream()
+                        .filter(time -> topology.cabledPorts(node).size() == 1 || mayHaveTrained(port, time, known))
+                        .findFirst()
+                        .orElse(Time.NEVER))
+                .min()
+                .orElseThrow();
+    }
+
+    /**
+     * The record of a {@code port-up} names a node and not a port. It was meant for this port if the link then trained, or
+     * had no time to.
+     */
+    private boolean mayHaveTrained(PortRef port, long from, long known) {
+        long trained = from + training;
+        return trained >= known
+                || timesOf(stateChanges, port).contains(trained)
+                || !timesOf(cuts, port).subSet(from, false, trained, true).isEmpty();
+    }
+
+    private static Reach reachOf(Occurrence event, int node) {
+        return new Reach(new Turn(event.get("fault"), event.time()), node);
+    }
+
+    private static PortRef portOf(Occurrence event) {
+        return new PortRef(event.node(), (int) event.get("port"));
+    }
+
+    private static <K> void note(Map<K, NavigableSet<Long>> times, K key, Occurrence event) {
+        times.computeIfAbsent(key, unused -> new TreeSet<>()).add(event.time());
+    }
+
+    private static <K> NavigableSet<Long> timesOf(Map<K, NavigableSet<Long>> times, K key) {
+        return times.getOrDefault(key, Collections.emptyNavigableSet());
+    }
+}
