@@ -34,7 +34,8 @@ final class ExportWriter implements Closeable {
 
     ExportWriter(Path file, String runId, int modelVersion, int shards) throws IOException {
         this.file = file;
-        drafts = Files.createTempDirectory(requireNonNull(file.toAbsolutePath().getParent()), ".export");
+        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        drafts = Files.createTempDirectory(Files.createDirectories(folder), ".export");
         manifest.put("format", ExportFile.FORMAT);
         manifest.put("run_id", runId);
         manifest.put("model_version", modelVersion);

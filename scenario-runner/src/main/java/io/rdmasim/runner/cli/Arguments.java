@@ -4,19 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.TextFiles;
-import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.topology.IbnetdiscoverReader;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import java.io.BufferedWriter;
-import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Locale;
@@ -52,6 +47,13 @@ final class Arguments {
                         2 * needed / 1024 + 1));
     }
 
+    /** How many runs of a scenario fit the heap side by side, and at least one. A run's peak is up to twice its least. */
+    static int runsThatFit(ScenarioFile file) {
+        long each = 2 * file.footprint().leastBytes();
+        return (int)
+                Math.max(1, Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / each));
+    }
+
     /** A formula, or a file's name. */
     static Topology topology(String source) {
         return TopologySpec.isFormula(source)
@@ -73,34 +75,5 @@ final class Arguments {
     /** Buffered, and in UTF-8 whatever the locale. */
     static PrintWriter standardOutput() {
         return new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8), 1 << 16));
-    }
-
-    /** Makes the file's folder if need be. */
-    static Path prepared(Path file) {
-        try {
-            Path folder = file.toAbsolutePath().getParent();
-            if (folder != null && !Files.isDirectory(folder)) {
-                Files.createDirectories(folder);
-            }
-            return file;
-        } catch (IOException e) {
-            throw BadInputException.of(file, e);
-        }
-    }
-
-    static Writer text(Path file) {
-        try {
-            return Files.newBufferedWriter(prepared(file));
-        } catch (IOException e) {
-            throw BadInputException.of(file, e);
-        }
-    }
-
-    static PcapWriter pcap(Path file, Fabric fabric) {
-        try {
-            return new PcapWriter(prepared(file), fabric);
-        } catch (IOException e) {
-            throw BadInputException.of(file, e);
-        }
     }
 }

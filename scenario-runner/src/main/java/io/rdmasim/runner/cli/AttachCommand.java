@@ -9,12 +9,15 @@ import io.rdmasim.formats.run.RunFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "attach",
@@ -30,10 +33,13 @@ final class AttachCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "DIR", description = "The run's folder (default runs/RUN_ID).")
     private @Nullable Path out;
 
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
         long startedAt = System.nanoTime();
-        RunFolder folder = new RunFolder(out != null ? out : Path.of("runs", runId));
+        RunFolder folder = new Outputs(command, List.of()).folder(out != null ? out : Path.of("runs", runId));
         try (Interruption interruption = new Interruption(folder);
                 Bus bus = broker.connect();
                 LiveRun live = new LiveRun(bus, runId)) {

@@ -11,21 +11,22 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.local.replay.EventQuery;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import java.io.Writer;
 import java.util.function.Predicate;
-import io.rdmasim.sim.scenario.Scenario;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(name = "events", description = "Print a run's events, or write them for another tool.", sortOptions = false)
 final class EventsCommand implements Callable<Integer> {
@@ -56,6 +57,9 @@ final class EventsCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
         Arguments.refuseIf(
@@ -67,19 +71,22 @@ final class EventsCommand implements Callable<Integer> {
                 "give only one of these");
         try (RunArgument argument = source;
                 PrintWriter out = Arguments.standardOutput()) {
+            Outputs outputs = new Outputs(command, argument.inputs());
+            OutputFile capture = outputs.replacing("--pcap", pcap, ".pcap");
+            OutputFile trace = outputs.replacing("--perfetto", perfetto, ".json");
             StoredRun run = argument.open();
             EventQuery query = filter.query();
-            if (pcap != null) {
+            if (capture != null) {
                 Arguments.refuseIf(
                         query.connection() != null || query.qp() != null || query.type() != null,
                         "--pcap",
                         "goes only with --node, --from and --until");
-                writeCapture(run, query.nodes(run), query.first(), query.last(), pcap);
+                writeCapture(run, query.nodes(run), query.first(), query.last(), capture);
             } else if (ladder) {
                 run.obstacle().ifPresent(obstacle -> Rdmasim.warn(obstacle + "; only its recorded events are drawn"));
                 query.ladder(run, classpath::open).lines().forEach(out::println);
-            } else if (perfetto != null) {
-                writeTrace(run, query, perfetto);
+            } else if (trace != null) {
+                writeTrace(run, query, trace);
             } else {
                 EventText text = new EventText(run.file().scenario().topology());
                 boolean severalNodes = query.nodes(run).cardinality() > 1;
@@ -93,23 +100,24 @@ final class EventsCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
-    static void writeCapture(StoredRun run, BitSet nodes, long from, long until, Path file) throws IOException {
+    static void writeCapture(StoredRun run, BitSet nodes, long from, long until, OutputFile file) throws IOException {
         RecordedTraffic traffic = run.traffic()
                 .orElseThrow(() -> new BadInputException(
                         "--pcap", "a run's folder holds no packets; 'replay --pcap' makes them again"));
         BitSet hosts = (BitSet) nodes.clone();
         run.file().scenario().topology().switches().forEach(node -> hosts.clear(node.id()));
-        try (PcapWriter writer = Arguments.pcap(file, run.file().scenario().fabric())) {
-            for (Observation.Capture frame : RecordedCapture.of(traffic, hosts, from, until)) {
+        List<Observation.Capture> frames = RecordedCapture.of(traffic, hosts, from, until);
+        try (PcapWriter writer = file.pcap(run.file().scenario().fabric())) {
+            for (Observation.Capture frame : frames) {
                 writer.write(frame);
             }
         }
     }
 
-    private static void writeTrace(StoredRun run, EventQuery query, Path file) throws IOException {
+    private static void writeTrace(StoredRun run, EventQuery query, OutputFile file) throws IOException {
         Scenario scenario = run.file().scenario();
         Predicate<Occurrence> wanted = query.wanted(run);
-        try (Writer out = Arguments.text(file)) {
+        try (Writer out = file.text()) {
             PerfettoWriter writer = new PerfettoWriter(out, scenario.fabric(), wanted);
             query.scan(run, writer::accept);
             writer.finish(run.ending().isPresent() ? Math.min(scenario.duration(), query.last()) : 0);

@@ -19,8 +19,10 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(name = "export", description = "Write a run as one file, with all its packets.", sortOptions = false)
 final class ExportCommand implements Callable<Integer> {
@@ -40,16 +42,24 @@ final class ExportCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
         Arguments.refuseIf(named != null && out != null, "--out", "the file is named twice");
         try (RunArgument argument = source) {
             StoredRun run = argument.open();
-            Path file = out != null ? out : named != null ? named : Path.of(run.id() + ".rdmasim");
-            Arguments.refuseIf(Files.exists(file), file.toString(), "exists already");
+            // The id comes from the record, and must not choose a folder.
+            Path file = out != null
+                    ? out
+                    : named != null ? named : Path.of(run.id().replaceAll("[^\\w.-]", "-") + ".rdmasim");
+            Path checked = new Outputs(command, argument.inputs())
+                    .fresh(out != null ? "--out" : "FILE", file)
+                    .path();
             if (run instanceof RecordedRun recorded) {
-                ExportFile.write(recorded, Arguments.prepared(file));
-            } else if (!transcribe(run, file)) {
+                ExportFile.write(recorded, checked);
+            } else if (!transcribe(run, checked)) {
                 return ExitStatus.FAILED;
             }
             System.out.printf(
@@ -57,7 +67,7 @@ final class ExportCommand implements Callable<Integer> {
                     "%s: %s, %,d bytes%s%n",
                     file,
                     run.id(),
-                    Files.size(file),
+                    Files.size(checked),
                     run.ending().isPresent() ? "" : "; the run is not finished");
             return ExitStatus.OK;
         }
@@ -69,8 +79,8 @@ final class ExportCommand implements Callable<Integer> {
         Arguments.refuseIf(
                 run.ending().isEmpty(),
                 run.id(),
-                "the run did not finish, so its folder cannot be exported; it can be passed on as it is");
-        try (Transcript transcript = new Transcript(Arguments.prepared(file), run.id(), scenario);
+                "the run did not finish or has lost its summary, so its folder cannot be exported; it can be passed on as it is");
+        try (Transcript transcript = new Transcript(file, run.id(), scenario);
                 Replay replay = new Replay(run, scenario, new Replay.Plan(new BitSet(), Detail.notableOnly(), null));
                 RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
                 Timeline events = run.events()) {

@@ -55,7 +55,7 @@ final class IbsimCommand implements Callable<Integer> {
             throw new BadInputException("fabric.link_layer", "ibsim serves InfiniBand only");
         }
         String runId = RunIds.next(scenario.file().toString());
-        RunFolder folder = output.folder(runId);
+        RunFolder folder = output.folder(runId, scenario.inputs());
         CompletableFuture<Void> finished = new CompletableFuture<>();
         try (Sockets sockets = Sockets.bind(port)) {
             ServedRun run = new ServedRun(file, output.detail(file), sockets, Rdmasim::warn);

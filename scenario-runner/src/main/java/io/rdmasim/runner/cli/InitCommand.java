@@ -85,7 +85,7 @@ final class InitCommand implements Callable<Integer> {
         if (out == null) {
             System.out.print(text);
         } else {
-            try (Writer writer = Arguments.text(out)) {
+            try (Writer writer = new OutputFile(out.toAbsolutePath(), OutputFile.Mode.NEW).text()) {
                 writer.write(text);
             }
             System.out.println("wrote " + out + "; run it with: rdmasim run " + out);
@@ -102,7 +102,7 @@ final class InitCommand implements Callable<Integer> {
         return (out == null
                         ? file
                         : requireNonNull(
-                                        Arguments.prepared(out).toAbsolutePath().getParent())
+                                        Files.createDirectories(out.toAbsolutePath().getParent()))
                                 .toRealPath()
                                 .relativize(file))
                 .toString();

@@ -5,10 +5,14 @@ import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.observe.Detail;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options that say what a run keeps, and where. */
 final class OutputOptions {
@@ -27,8 +31,17 @@ final class OutputOptions {
             description = "Record every event of these hosts, ib_cm's tracepoints included.")
     private @Nullable String trace;
 
-    RunFolder folder(String runId) {
-        return new RunFolder(out != null ? out : Path.of("runs", runId));
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    private @Nullable OutputFile captureFile;
+
+    /** Checks the folder and the capture's file, and writes nothing yet. */
+    RunFolder folder(String runId, List<Path> inputs) {
+        Outputs outputs = new Outputs(command, inputs);
+        RunFolder folder = outputs.folder(out != null ? out : Path.of("runs", runId));
+        captureFile = outputs.replacing("--pcap", pcap, ".pcap");
+        return folder;
     }
 
     Detail detail(ScenarioFile file) {
@@ -43,8 +56,8 @@ final class OutputOptions {
     }
 
     /** A {@code pace} of 0 sets no limit. */
-    RunOutput open(ScenarioFile file, RunFolder folder, double pace) {
-        return new RunOutput(file, folder, pcap, new Pacer(pace), false);
+    RunOutput open(ScenarioFile file, RunFolder folder, double pace) throws IOException {
+        return new RunOutput(file, folder, captureFile, new Pacer(pace), false);
     }
 
     private static BitSet select(ScenarioFile file, String option, @Nullable String hosts) {

@@ -20,17 +20,23 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "replay",
         description = "Execute a run again with full tracing, and check it against its record.",
         sortOptions = false)
 final class ReplayCommand implements Callable<Integer> {
+    private record Kept(
+            @Nullable RunFolder folder, @Nullable OutputFile capture) {}
+
     @Mixin
     private RunArgument source;
 
@@ -70,6 +76,9 @@ final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
         Arguments.refuseIf(
@@ -77,10 +86,13 @@ final class ReplayCommand implements Callable<Integer> {
         long limit = Arguments.time("--until", until, Time.NEVER);
         try (RunArgument argument = source;
                 PrintWriter text = Arguments.standardOutput()) {
+            Outputs outputs = new Outputs(command, argument.inputs());
+            RunFolder folder = out == null ? null : outputs.folder(out);
+            OutputFile capture = outputs.replacing("--pcap", pcap, ".pcap");
             StoredRun run = argument.open();
             BitSet nodes = Arguments.nodes(run.file(), "--node", node);
-            if (pcap != null && run.obstacle().isPresent() && run.traffic().isPresent() && changes.isEmpty()) {
-                EventsCommand.writeCapture(run, nodes, 0, limit - 1, pcap);
+            if (capture != null && run.obstacle().isPresent() && run.traffic().isPresent() && changes.isEmpty()) {
+                EventsCommand.writeCapture(run, nodes, 0, limit - 1, capture);
                 Rdmasim.warn(run.obstacle().get()
                         + "; nothing was executed or verified, and the capture is of the recorded packets");
                 return ExitStatus.OK;
@@ -92,7 +104,35 @@ final class ReplayCommand implements Callable<Integer> {
                     ? limit
                     : find(run, file, new Replay.Plan(nodes, new Detail(nodes, none), whatIf), untilEvent, limit, text);
             Detail detail = new Detail(printEvents || out != null ? nodes : none, pcap == null ? none : nodes);
-            return replay(run, file, new Replay.Plan(nodes, detail, whatIf), stop, text);
+            if (whatIf != null && (folder != null || capture != null)) {
+                tryOut(run, file, whatIf, stop);
+            }
+            return replay(run, file, new Replay.Plan(nodes, detail, whatIf), stop, new Kept(folder, capture), text);
+        }
+    }
+
+    private int replay(StoredRun run, ScenarioFile file, Replay.Plan plan, long stop, Kept kept, PrintWriter text)
+            throws IOException {
+        try (Replay replay = new Replay(run, file, plan)) {
+            ScenarioFile shown = plan.whatIf() == null ? file : plan.whatIf().after();
+            Replay.Verdict verdict;
+            try (RunOutput files = new RunOutput(shown, kept.folder, kept.capture, new Pacer(0), true)) {
+                RunListener listener = printEvents ? files.and(printer(shown, plan.nodes(), text)) : files;
+                verdict = replay.runUntil(
+                        stop, printEvents || kept.folder != null ? replay.withAllLids(listener, stop) : listener);
+            }
+            ReplayReport report = new ReplayReport(run, shown, replay, verdict, text);
+            if (node != null && stop != Time.NEVER) {
+                plan.nodes().stream().forEach(report::state);
+            }
+            return report.conclude(plan) ? ExitStatus.OK : ExitStatus.FAILED;
+        }
+    }
+
+    /** A change that already matters before its time is refused, and that must happen before any file is written. */
+    private static void tryOut(StoredRun run, ScenarioFile file, WhatIf whatIf, long stop) {
+        try (Replay replay = new Replay(run, file, new Replay.Plan(new BitSet(), Detail.notableOnly(), whatIf))) {
+            replay.runUntil(Math.min(stop, whatIf.from()), RunListener.of(event -> {}));
         }
     }
 
@@ -106,51 +146,32 @@ final class ReplayCommand implements Callable<Integer> {
         Predicate<String> types = Glob.matcher(parts[0]);
         AtomicLong seen = new AtomicLong();
         List<Occurrence> found = new ArrayList<>();
+        EventText words = new EventText(file.scenario().topology());
+        RunListener counter = RunListener.of(event -> {
+            words.learn(event);
+            if (plan.nodes().get(event.node()) && types.test(event.type().name()) && seen.incrementAndGet() == nth) {
+                found.add(event);
+            }
+        });
         try (Replay replay = new Replay(run, file, plan)) {
-            Replay.Verdict verdict = replay.runUntil(
-                    limit,
-                    RunListener.of(event -> {
-                        if (plan.nodes().get(event.node())
-                                && types.test(event.type().name())
-                                && seen.incrementAndGet() == nth) {
-                            found.add(event);
-                        }
-                    }),
-                    () -> !found.isEmpty());
+            Replay.Verdict verdict = replay.runUntil(limit, replay.withAllLids(counter, limit), () -> !found.isEmpty());
             if (found.isEmpty() && verdict.divergence() != null) {
                 return limit;
             }
         }
         Arguments.refuseIf(
                 found.isEmpty(), "--until-event " + wanted, "the replay has " + seen + " events of such a type");
-        text.println("stopped after: " + new EventText(file.scenario().topology()).plain(found.get(0)));
+        text.println("stopped after: " + words.plain(found.get(0)));
         return found.get(0).time() + 1;
     }
 
-    private int replay(StoredRun run, ScenarioFile file, Replay.Plan plan, long stop, PrintWriter text)
-            throws IOException {
-        WhatIf whatIf = plan.whatIf();
-        ScenarioFile shown = whatIf == null ? file : whatIf.after();
-        RunFolder folder = out == null ? null : new RunFolder(out);
-        try (Replay replay = new Replay(run, file, plan)) {
-            Replay.Verdict verdict;
-            try (RunOutput files = new RunOutput(shown, folder, pcap, new Pacer(0), true)) {
-                EventText words = new EventText(shown.scenario().topology());
-                verdict = replay.runUntil(
-                        stop,
-                        !printEvents
-                                ? files
-                                : files.and(event -> {
-                                    if (plan.nodes().get(event.node())) {
-                                        text.println(words.plain(event));
-                                    }
-                                }));
+    private static Consumer<Occurrence> printer(ScenarioFile file, BitSet nodes, PrintWriter text) {
+        EventText words = new EventText(file.scenario().topology());
+        return event -> {
+            words.learn(event);
+            if (nodes.get(event.node())) {
+                text.println(words.plain(event));
             }
-            ReplayReport report = new ReplayReport(run, shown, replay, verdict, text);
-            if (node != null && stop != Time.NEVER) {
-                plan.nodes().stream().forEach(report::state);
-            }
-            return report.conclude(plan) ? ExitStatus.OK : ExitStatus.FAILED;
-        }
+        };
     }
 }

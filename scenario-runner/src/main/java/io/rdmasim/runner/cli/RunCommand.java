@@ -4,6 +4,7 @@ import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.KafkaRun;
 import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.bus.RunDefinition;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunIds;
@@ -69,7 +70,7 @@ final class RunCommand implements Callable<Integer> {
         ScenarioFile file = scenario.load();
         file.requireOwnManager();
         String runId = RunIds.next(scenario.file().toString());
-        RunFolder folder = output.folder(runId);
+        RunFolder folder = output.folder(runId, scenario.inputs());
         try (Interruption interruption = new Interruption(folder)) {
             Job job = new Job(runId, file, output.detail(file), folder, interruption, startedAt);
             return cluster ? onOwnCluster(job) : broker.isGiven() ? onServices(broker.connect(), job) : here(job);
@@ -89,6 +90,9 @@ final class RunCommand implements Callable<Integer> {
 
     private int onOwnCluster(Job job) throws IOException {
         AppClasses classes = job.file.classes();
+        RunDefinition.requireDivisible(job.file.scenario().topology());
+        // The cluster writes into the folder before the run begins.
+        job.folder.claim();
         try (LocalCluster local = new LocalCluster(
                 job.folder.clusterFolder(),
                 new ClusterPlan(services.byRole(), true, false, classes == null ? "" : classes.classpath()))) {
@@ -100,6 +104,8 @@ final class RunCommand implements Callable<Integer> {
                         .<RuntimeException>map(trouble -> new InfrastructureException(e.getMessage() + "; " + trouble))
                         .orElse(e);
             }
+        } finally {
+            job.folder.releaseUnlessBegun();
         }
     }
 

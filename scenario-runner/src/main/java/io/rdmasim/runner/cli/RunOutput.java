@@ -1,30 +1,30 @@
 package io.rdmasim.runner.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.formats.run.TimelineWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.runner.page.Report;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.observe.Observation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
-import io.rdmasim.formats.run.SummaryFile;
-import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
@@ -42,12 +42,11 @@ final class RunOutput implements RunListener, Closeable {
     private final ProgressLine progress = new ProgressLine();
 
     /** A {@code replay} need have no folder, and does not repeat what the apps printed. */
-    RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable Path pcapFile, Pacer pacer, boolean replay) {
+    RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable OutputFile pcapFile, Pacer pacer, boolean replay)
+            throws IOException {
         this.pacer = pacer;
         duration = file.scenario().duration();
-        pcap = pcapFile == null
-                ? null
-                : Arguments.pcap(pcapFile, file.scenario().fabric());
+        pcap = claim(folder, pcapFile, file.scenario().fabric());
         report = replay ? null : new Report(file.scenario());
         kept = folder == null
                 ? null
@@ -98,7 +97,9 @@ final class RunOutput implements RunListener, Closeable {
             throws IOException {
         RunFolder folder = requireNonNull(kept).folder;
         folder.replaceScenario(file);
-        try (Writer page = Files.newBufferedWriter(folder.path().resolve(RunFolder.REPORT_FILE), UTF_8)) {
+        try (Writer page = new OutputFile(
+                        folder.path().toRealPath().resolve(RunFolder.REPORT_FILE), OutputFile.Mode.REPLACE)
+                .text()) {
             requireNonNull(report).write(page, runId, file.scenario(), result, outcome.tally(), kept.timeline::written);
         }
         SummaryFile.write(folder.path(), runId, file.scenario(), result, outcome.execution(), wall);
@@ -113,6 +114,22 @@ final class RunOutput implements RunListener, Closeable {
             if (pcap != null) {
                 pcap.close();
             }
+        }
+    }
+
+    /** Another process may hold the folder or the capture. Then both are left as they were. */
+    private static @Nullable PcapWriter claim(@Nullable RunFolder folder, @Nullable OutputFile pcapFile, Fabric fabric)
+            throws IOException {
+        if (folder != null) {
+            folder.claim();
+        }
+        try {
+            return pcapFile == null ? null : pcapFile.pcap(fabric);
+        } catch (BadInputException e) {
+            if (folder != null) {
+                folder.releaseUnlessBegun();
+            }
+            throw e;
         }
     }
 }

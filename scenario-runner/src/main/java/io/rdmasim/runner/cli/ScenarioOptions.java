@@ -6,6 +6,8 @@ import io.rdmasim.formats.scenario.ScenarioFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ final class ScenarioOptions {
     @Mixin
     private ClasspathOption classpath;
 
+    /** A sweep loads on several threads. */
+    private final Set<Path> inputs = ConcurrentHashMap.newKeySet();
+
     /** Prints the scenario's warnings. */
     ScenarioFile load() {
         ScenarioFile loaded = load(List.of());
@@ -53,7 +58,16 @@ final class ScenarioOptions {
         if (randomFaults < 0 || randomFaults > RandomFaults.MOST) {
             throw new BadInputException("--random-faults", "must be from 0 to " + RandomFaults.MOST);
         }
-        return RandomFaults.add(ScenarioFile.load(ShippedScenarios.find(file), all, classpath.open()), randomFaults);
+        Path found = ShippedScenarios.find(file);
+        ScenarioFile written = ScenarioFile.load(found, all, classpath.open());
+        inputs.add(found);
+        written.attachments().forEach(name -> inputs.add(Path.of(name)));
+        return RandomFaults.add(written, randomFaults);
+    }
+
+    /** The files that have been loaded so far. */
+    List<Path> inputs() {
+        return List.copyOf(inputs);
     }
 
     boolean hasSeed() {

@@ -3,6 +3,7 @@ package io.rdmasim.runner.cli;
 import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.Cuts;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -21,7 +22,9 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "shrink",
@@ -40,12 +43,18 @@ final class ShrinkCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "FILE", description = "Write it here, and any file that it needs beside it.")
     private @Nullable Path out;
 
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
         ScenarioFile file = scenario.load();
         file.requireOwnManager();
         Arguments.requireHeapFor(file, scenario.file().toString());
-        Arguments.refuseIf(out != null && Files.exists(out), "--out", out + " exists already");
+        Outputs outputs = new Outputs(command, scenario.inputs());
+        OutputFile target = out == null ? null : outputs.fresh("--out", out);
+        OutputFile topology = companion(outputs, file.text().topology(), ScenarioText.TOPOLOGY_FILE);
+        OutputFile tables = companion(outputs, file.text().tables(), ScenarioText.TABLES_FILE);
         Goal goal = goalOf(file);
         System.err.println("shrinking " + size(file) + ", for as long as " + goal);
         ProgressLine progress = new ProgressLine();
@@ -53,17 +62,15 @@ final class ShrinkCommand implements Callable<Integer> {
         progress.clear();
         System.err.println("left: " + size(least));
         String text = "# In this scenario " + goal + ".\n" + least.text().yaml();
-        if (out == null) {
+        if (target == null) {
             try (PrintWriter standard = Arguments.standardOutput()) {
                 standard.print(text);
             }
         } else {
-            try (Writer writer = Arguments.text(out)) {
-                writer.write(text);
-            }
+            write(target, text);
         }
-        keep(least.text().topology(), ScenarioText.TOPOLOGY_FILE);
-        keep(least.text().tables(), ScenarioText.TABLES_FILE);
+        keep(least.text().topology(), topology, ScenarioText.TOPOLOGY_FILE);
+        keep(least.text().tables(), tables, ScenarioText.TABLES_FILE);
         return ExitStatus.OK;
     }
 
@@ -89,12 +96,34 @@ final class ShrinkCommand implements Callable<Integer> {
         return goal;
     }
 
-    private void keep(@Nullable String text, String name) throws IOException {
-        Path file = out == null ? null : out.resolveSibling(name);
-        if (text != null && file != null && !Files.exists(file)) {
-            Files.writeString(file, text);
-        } else if (text != null && (file == null || !Files.readString(file).equals(text))) {
+    /** Where a file that the scenario names is to be written. Null if there is none, or the same text is there already. */
+    private @Nullable OutputFile companion(Outputs outputs, @Nullable String text, String name) {
+        if (text == null || out == null) {
+            return null;
+        }
+        Path file = out.resolveSibling(name);
+        if (!Files.exists(file)) {
+            return outputs.fresh("--out", file);
+        }
+        Arguments.refuseIf(
+                !TextFiles.read(file).equals(text),
+                "--out",
+                "the scenario needs its own %s beside it, but %s is another file; choose another folder"
+                        .formatted(name, file));
+        return null;
+    }
+
+    private void keep(@Nullable String text, @Nullable OutputFile file, String name) throws IOException {
+        if (text != null && file != null) {
+            write(file, text);
+        } else if (text != null && out == null) {
             Rdmasim.warn("put the original's file beside it, as " + name);
+        }
+    }
+
+    private static void write(OutputFile file, String text) throws IOException {
+        try (Writer writer = file.text()) {
+            writer.write(text);
         }
     }
 

@@ -24,7 +24,9 @@ import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "sweep",
@@ -49,7 +51,10 @@ final class SweepCommand implements Callable<Integer> {
     @Option(names = "--metric", paramLabel = "NAME", split = ",", description = "The table's columns.")
     private List<String> metrics = new ArrayList<>();
 
-    @Option(names = "--threads", paramLabel = "N", description = "Runs at a time (default one for each core).")
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Runs at a time (default one for each core), as far as they fit the heap.")
     private int threads = Runtime.getRuntime().availableProcessors();
 
     @Option(names = "--json", description = "Print every run as JSON, in place of the table.")
@@ -60,6 +65,9 @@ final class SweepCommand implements Callable<Integer> {
 
     @Option(names = "--junit", paramLabel = "FILE", description = "Write each run as a JUnit test case.")
     private @Nullable Path junit;
+
+    @Spec
+    private CommandSpec command;
 
     @Override
     public Integer call() throws IOException, XMLStreamException {
@@ -86,14 +94,18 @@ final class SweepCommand implements Callable<Integer> {
         List<Long> chosen = seeds == null ? List.of(files.get(0).scenario().seed()) : seeds(seeds);
         long total = (long) chosen.size() * grid.size();
         Arguments.refuseIf(total > MAX_RUNS, "--seeds", "gives " + total + " runs, and the limit is " + MAX_RUNS);
-        try (Writer table = csv == null ? Writer.nullWriter() : Arguments.text(csv);
-                Writer cases = junit == null ? Writer.nullWriter() : Arguments.text(junit);
+        Outputs outputs = new Outputs(command, scenario.inputs());
+        OutputFile table = outputs.replacing("--csv", csv, ".csv");
+        OutputFile cases = outputs.replacing("--junit", junit, ".xml");
+        int atOnce = files.stream().mapToInt(Arguments::runsThatFit).reduce(threads, Math::min);
+        Sweep sweep = Sweep.run(grid, chosen, scenario::load, atOnce, progress(total));
+        SweepReport report =
+                new SweepReport(sweep, String.valueOf(scenario.file().getFileName()), scenario::runCommand);
+        try (Writer tableOut = table == null ? Writer.nullWriter() : table.text();
+                Writer casesOut = cases == null ? Writer.nullWriter() : cases.text();
                 PrintWriter out = Arguments.standardOutput()) {
-            Sweep sweep = Sweep.run(grid, chosen, scenario::load, threads, progress(total));
-            SweepReport report =
-                    new SweepReport(sweep, String.valueOf(scenario.file().getFileName()), scenario::runCommand);
-            report.writeCsv(table);
-            report.writeJunit(cases);
+            report.writeCsv(tableOut);
+            report.writeJunit(casesOut);
             (json
                             ? List.of(Json.pretty(report.json()))
                             : report.lines(metrics, files.get(0).expectations()))

@@ -29,8 +29,12 @@ public final class PcapWriter implements Closeable {
     private final ByteBuffer header = ByteBuffer.allocate(16 + ERF_HEADER_BYTES);
 
     public PcapWriter(Path file, Fabric fabric) throws IOException {
+        this(Files.newOutputStream(file), fabric);
+    }
+
+    public PcapWriter(OutputStream stream, Fabric fabric) throws IOException {
         erf = fabric.roce() == null;
-        out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 16);
+        out = new BufferedOutputStream(stream, 1 << 16);
         out.write(ByteBuffer.allocate(24)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(NANOSECOND_MAGIC)
