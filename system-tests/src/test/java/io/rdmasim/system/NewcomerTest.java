@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmasim.formats.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,10 +111,64 @@ class NewcomerTest {
     }
 
     @Test
+    void aStarterWrittenInAContainerFindsTheSchemaFromItsOwnFolder() throws Exception {
+        String schema = "RDMASIM_SCHEMA=" + dir.resolve("docs/scenario.schema.json");
+        assertThat(Product.command("env", "-C", dir, schema, Product.executable(), "init")
+                        .expect(0)
+                        .out())
+                .startsWith("# yaml-language-server: $schema=../docs/scenario.schema.json\n");
+        Product.command("env", "-C", dir, schema, Product.executable(), "init", "--out", "runs/mine/first.yaml")
+                .expect(0);
+        assertThat(Files.readString(dir.resolve("runs/mine/first.yaml")))
+                .startsWith("# yaml-language-server: $schema=../../docs/scenario.schema.json\n");
+    }
+
+    /** A hundred connections try in vain for an hour, which gives a million events. */
+    @Test
+    @Tag("slow")
+    void aRunThatFitsTheHeapIsNotKilledByItsReport() throws Exception {
+        Path scenario = Files.writeString(dir.resolve("outage.yaml"), """
+                duration: 1h
+                fabric: {topology: "star:3"}
+                apps:
+                  - {app: server, hosts: h1}
+                  - {app: client, hosts: h2, to: h1, connections: 100}
+                faults:
+                  - {at: 1s, do: restart, hosts: h1, for: 3500s}
+                """);
+        Path out = dir.resolve("run");
+        Product.command("env", "JAVA_OPTS=-Xmx64m", Product.executable(), "run", scenario, "--out", out)
+                .expect(0);
+        assertThat(Json.read(out.resolve("summary.json"))
+                        .at("/metrics/connections.up")
+                        .asInt())
+                .isEqualTo(100);
+        assertThat(Files.readString(out.resolve("report.html"))).contains("\"explanation\":null");
+    }
+
+    @Test
+    void twoRunsDoNotWriteOneCapture() throws Exception {
+        Path capture = dir.resolve("both.pcap");
+        Path first = dir.resolve("first");
+        Product.Running run = Product.start("run", "small-storm", "--pace", "0.1", "--out", first, "--pcap", capture);
+        try {
+            Product.await("the run has begun", () -> Files.exists(first.resolve("scenario.yaml")));
+            assertThat(rdmasim("run", "small-storm", "--out", dir.resolve("second/run"), "--pcap", capture)
+                            .expect(2)
+                            .err())
+                    .contains("another command is writing this file");
+            assertThat(dir.resolve("second")).doesNotExist();
+        } finally {
+            run.process().destroy();
+            run.await();
+        }
+    }
+
+    @Test
     void anInterruptedRunIsMarked() throws Exception {
         Path out = dir.resolve("run");
         Product.Running run = Product.start("run", "small-storm", "--pace", "0.1", "--out", out);
-        Product.await("the run has begun", () -> Files.exists(out.resolve("events.pb.gz")));
+        Product.await("the run has begun", () -> Files.exists(out.resolve("scenario.yaml")));
 
         run.process().destroy();
 

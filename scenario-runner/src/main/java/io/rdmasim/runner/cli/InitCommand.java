@@ -1,24 +1,34 @@
 package io.rdmasim.runner.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.runner.cluster.Installation;
 import io.rdmasim.sim.fabric.Topology;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(name = "init", description = "Print or write a commented scenario to start from.", sortOptions = false)
 final class InitCommand implements Callable<Integer> {
     private static final int MOST_CLIENTS = 32;
+
+    /**
+     * Set where the installation is in a container, which an editor cannot see. It names the schema's place among the
+     * mounted folders of the user's checkout.
+     */
+    private static final String SCHEMA_VARIABLE = "RDMASIM_SCHEMA";
+
+    private static final String WIRE = "wire                # realistic links; 'coarse' makes a run over Kafka fast";
+    private static final String COARSE =
+            "coarse              # 1 ms host links, which suit Kafka; 'wire' has realistic ones";
 
     private static final String STARTER = """
             # yaml-language-server: $schema=%s
@@ -29,7 +39,7 @@ final class InitCommand implements Callable<Integer> {
 
             fabric:
               topology: %s
-              timing: coarse              # 1 ms host links, which suit Kafka; 'wire' has realistic ones
+              timing: %s
               # link_layer: roce          # in place of InfiniBand
               # start: cold               # the subnet manager first brings the fabric up
 
@@ -66,9 +76,18 @@ final class InitCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "FILE", description = "Write it here; the file must not exist.")
     private @Nullable Path out;
 
+    @Option(
+            names = "--cluster",
+            description = "For runs over Kafka: write coarse timing, whose 1 ms host links add to every latency.")
+    private boolean cluster;
+
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException {
-        Arguments.refuseIf(out != null && Files.exists(out), "--out", out + " exists already");
+        OutputFile file = out == null ? null : new Outputs(command, List.of()).fresh("--out", out);
+        Path folder = file == null ? null : file.path().getParent();
         int hosts = (int) Arguments.topology(source).hosts().stream()
                 .filter(host -> host.kind() == Topology.Kind.HOST)
                 .count();
@@ -77,15 +96,16 @@ final class InitCommand implements Callable<Integer> {
         int server = hosts > 2 ? 1 : 0;
         int clients = Math.min(MOST_CLIENTS, hosts - server - 1);
         String text = STARTER.formatted(
-                Installation.file("docs/scenario.schema.json").toUri(),
-                Json.line(reference()),
+                schema(folder),
+                Json.line(reference(folder)),
+                cluster ? COARSE : WIRE,
                 "index:" + server,
                 "index:" + (server + 1) + (clients > 1 ? "-" + (server + clients) : ""),
                 2 * clients);
-        if (out == null) {
+        if (file == null) {
             System.out.print(text);
         } else {
-            try (Writer writer = new OutputFile(out.toAbsolutePath(), OutputFile.Mode.NEW).text()) {
+            try (Writer writer = file.text()) {
                 writer.write(text);
             }
             System.out.println("wrote " + out + "; run it with: rdmasim run " + out);
@@ -93,18 +113,23 @@ final class InitCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
+    /** In a container the path is relative. A scenario that is printed there is taken to go into {@code scenarios}. */
+    private static String schema(@Nullable Path folder) {
+        String mounted = System.getenv().getOrDefault(SCHEMA_VARIABLE, "");
+        if (mounted.isBlank()) {
+            return Installation.file("docs/scenario.schema.json").toUri().toString();
+        }
+        return (folder == null ? Path.of("scenarios").toAbsolutePath() : folder)
+                .relativize(Path.of(mounted).toAbsolutePath())
+                .toString();
+    }
+
     /** A scenario finds files from its own folder, which is not known for one that is printed. */
-    private String reference() throws IOException {
+    private String reference(@Nullable Path folder) throws IOException {
         if (TopologySpec.isFormula(source)) {
             return source;
         }
         Path file = Path.of(source).toRealPath();
-        return (out == null
-                        ? file
-                        : requireNonNull(
-                                        Files.createDirectories(out.toAbsolutePath().getParent()))
-                                .toRealPath()
-                                .relativize(file))
-                .toString();
+        return (folder == null ? file : folder.relativize(file)).toString();
     }
 }
