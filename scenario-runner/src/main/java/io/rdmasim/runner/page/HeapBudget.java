@@ -10,8 +10,8 @@ import java.util.function.IntPredicate;
 
 /** How much of a run its views may hold in memory, so that drawing or explaining it never exhausts the heap. */
 public final class HeapBudget {
-    /** An event with its share of the indexes and the chains of causes takes about half of this. */
-    private static final long BYTES_PER_EXPLAINED_EVENT = 1000;
+    /** With its share of the indexes and the chains of causes, an event of a run full of failures takes under 700. */
+    private static final long BYTES_PER_EXPLAINED_EVENT = 1500;
 
     private HeapBudget() {}
 
