@@ -6,8 +6,6 @@ fabric:
   topology: leaf-spine:leaves=2,spines=1,hosts=9
   link_layer: roce
   flow_control: pfc
-machines:
-  - {hosts: all, device: hca}
 apps:
   - {app: write-bw, name: incast, hosts: "h[2-8,10]", to: h0, bytes: 50MB, start: 1ms, qp: {timeout: 10}}
   - {app: write-bw, name: bystander, hosts: h9, to: h1, bytes: 10MB, start: 5ms, qp: {timeout: 10}}

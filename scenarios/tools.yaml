@@ -1,5 +1,5 @@
 # The tools that people check a new fabric with. They print what their namesakes print.
-# Add --set fabric.link_layer=roce for the same on Soft-RoCE.
+# Add --set fabric.link_layer=roce for the same on RoCE.
 version: 1
 duration: 5s
 fabric:

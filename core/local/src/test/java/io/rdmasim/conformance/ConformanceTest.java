@@ -98,11 +98,8 @@ class ConformanceTest {
     private Stage playPrograms(Recording recording, long seed) throws IOException {
         Stage stage = new Stage(
                 seed,
-                SLOW_SENDER.contains(recording.name())
-                        ? "machines: [{hosts: h0, costs: {send_packet: 2ms}}]"
-                        : recording.parameters().containsKey("silent")
-                                ? "faults: [{do: drop, hosts: h0, packets: cm.*}]"
-                                : "");
+                SLOW_SENDER.contains(recording.name()) ? "{hosts: h0, costs: {send_packet: 2ms}}" : "",
+                recording.parameters().containsKey("silent") ? "faults: [{do: drop, hosts: h0, packets: cm.*}]" : "");
         List<Program> programs;
         if (recording.hasTrace()) {
             programs = List.of(new CmProgram(stage, Side.A, recording), new CmProgram(stage, Side.B, recording));

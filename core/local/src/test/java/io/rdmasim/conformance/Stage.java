@@ -26,8 +26,17 @@ final class Stage {
     private final SteppedRun run;
 
     Stage(long seed, String moreYaml) {
-        String yaml = "seed: " + seed
-                + "\nfabric: {topology: 'star:2', link_layer: roce, mtu: 1024, timing: {host: 100us}}\n" + moreYaml;
+        this(seed, "", moreYaml);
+    }
+
+    /** {@code machine} is one more entry of {@code machines}, or empty. */
+    Stage(long seed, String machine, String moreYaml) {
+        String yaml = """
+                seed: %d
+                fabric: {topology: 'star:2', link_layer: roce, mtu: 1024, timing: {host: 100us}}
+                machines: [{device: rxe}, %s]
+                %s
+                """.formatted(seed, machine, moreYaml);
         run = new SteppedRun(ScenarioFile.parse(yaml, "1h", AppClasses.NOT_NEEDED));
         // As in the recordings, B's queue pairs are numbered apart from A's, so that a mix-up of the two shows.
         Device device = process(Side.B).device();

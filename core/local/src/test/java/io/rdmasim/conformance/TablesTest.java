@@ -47,7 +47,7 @@ class TablesTest {
     }
 
     private void open(String model) {
-        stage = new Stage(1, "machines: [{device: " + model + "}]");
+        stage = new Stage(1, "{device: " + model + "}", "");
         device = stage.process(Side.A).device();
         pd = device.allocPd();
         cq = device.createCq(16);

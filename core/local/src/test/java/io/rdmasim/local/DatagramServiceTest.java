@@ -43,8 +43,8 @@ class DatagramServiceTest {
     private final boolean roce;
 
     DatagramServiceTest(String linkLayer) {
-        rig = Rig.on("topology: 'fat-tree:4', link_layer: " + linkLayer, "");
         roce = linkLayer.equals("roce");
+        rig = Rig.on("topology: 'fat-tree:4', link_layer: " + linkLayer, roce ? "machines: [{device: rxe}]" : "");
     }
 
     /** An id, with a queue pair once it has a device. */

@@ -26,7 +26,6 @@ class RoceTest {
         return Rig.result("""
                 duration: 5s
                 fabric: {%s, buffer: 64KiB, %s}
-                machines: [{device: hca}]
                 apps: [{app: write-bw, hosts: 'h[1-4,8-11]', to: h0, bytes: 4MB, qp: {timeout: 10}, start: 1ms}]
                 """.formatted(TWO_LEAVES, fabric));
     }
@@ -59,7 +58,6 @@ class RoceTest {
         String yaml = """
                 duration: 1s
                 fabric: {topology: 'leaf-spine:leaves=2,spines=1,hosts=8', link_layer: roce}
-                machines: [{device: hca}]
                 apps:
                   - {app: write-bw, name: victim, hosts: h8, to: h1, bytes: 4MB, start: 3ms}
                   - {app: write-bw, name: incast, hosts: '%s', to: h0, bytes: 50MB, start: 500us}
@@ -74,7 +72,6 @@ class RoceTest {
         RunResult result = Rig.result("""
                 duration: 1s
                 fabric: {topology: 'star:3', link_layer: roce, timing: {host: 50us}}
-                machines: [{device: hca}]
                 apps: [{app: write-bw, hosts: 'h[1-2]', to: h0, bytes: 30MB, tx_depth: 512, start: 1ms}]
                 """);
         assertThat(result.count("pfc.pauses")).isPositive();
@@ -143,9 +140,7 @@ class RoceTest {
 
     @Test
     void hardwareHasBothVersionsForEachAddress() {
-        Device device = Rig.on(TWO_LEAVES + ", ip: ipv6", "machines: [{device: hca}]")
-                .process("h1")
-                .device();
+        Device device = Rig.on(TWO_LEAVES + ", ip: ipv6", "").process("h1").device();
         assertThat(device.gids(1))
                 .map(entry -> entry.type() + " " + entry.gid())
                 .containsExactly(
@@ -171,7 +166,7 @@ class RoceTest {
         "h1, 2, 3, 64, qp_state"
     })
     void whichGidsReachWhichHosts(String host, int ownIndex, int otherIndex, int hopLimit, String drop) {
-        Rig rig = Rig.on(TWO_LEAVES + ", ip: ipv6", "machines: [{device: hca}]");
+        Rig rig = Rig.on(TWO_LEAVES + ", ip: ipv6", "");
         Peer a = new Peer(rig, "h0", QpType.RC);
         Peer b = new Peer(rig, host, QpType.RC);
         Peer.connect(a, b, (peer, step) -> {
@@ -207,7 +202,7 @@ class RoceTest {
     void anAddressNeedsAGidOfTheSourcesFamily() {
         Peer a = new Peer(Rig.on(TWO_LEAVES, ""), "h0", QpType.UD);
         VerbsTest.assertFails(Errno.EINVAL, () -> a.pd.createAh(AhAttributes.local(1, 1)));
-        VerbsTest.assertFails(Errno.EINVAL, () -> a.pd.createAh(a.pathTo(a, 0, 1)));
+        VerbsTest.assertFails(Errno.EINVAL, () -> a.pd.createAh(a.pathTo(a, 0, 3)));
     }
 
     @Test

@@ -182,6 +182,7 @@ class SocketTest {
         Rig run = new Rig("""
             duration: 1s
             fabric: {topology: 'star:2', link_layer: roce, mtu: 1024}
+            machines: [{device: rxe}]
             apps: [{app: rstream, hosts: h1, to: h0, size: %s, transfers: %s, iters: %s}]
             """.formatted(
                         size, command.replaceAll(".*-C (\\d+).*", "$1"), command.replaceAll(".*-I (\\d+).*", "$1")));

@@ -39,7 +39,8 @@ class StreamPropertyTest {
         Rig rig = Rig.on(
                 "topology: 'star:2', link_layer: " + (seed % 2 == 0 ? "roce" : "infiniband")
                         + (seed % 3 == 0 ? ", timing: coarse" : ""),
-                "seed: " + seed + (seed % 5 == 0 ? "\nfaults: [{at: 0s, do: loss, rate: 0.002, hosts: all}]" : ""));
+                "seed: " + seed + "\nmachines: [{device: " + (seed % 2 == 0 ? "rxe" : "hca") + "}]"
+                        + (seed % 5 == 0 ? "\nfaults: [{at: 0s, do: loss, rate: 0.002, hosts: all}]" : ""));
         SocketOptions options = SocketOptions.DEFAULT.withAckTimeout(12).withBufferBytes(4096 << seed % 7);
         StreamEnd server = new StreamEnd(rig.process("h0"), style, seed);
         StreamEnd client = new StreamEnd(rig.process("h1"), style, -seed);

@@ -20,6 +20,7 @@ class TeardownTest {
                 seed: %s
                 duration: 1h
                 fabric: {topology: 'star:3', link_layer: %s}
+                machines: [{device: %s}]
                 sm: {sweep_interval: 0}
                 apps:
                   - {app: server, hosts: h1, backlog: 4, accept_time: 300us}
@@ -38,6 +39,7 @@ class TeardownTest {
                 """.formatted(
                         seed,
                         random.nextBoolean() ? "roce" : "infiniband",
+                        random.nextBoolean() ? "rxe" : "hca",
                         random.nextInt(30_000),
                         random.nextInt(20_000),
                         random.nextInt(20_000)));

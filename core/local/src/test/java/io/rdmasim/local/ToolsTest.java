@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,23 +19,25 @@ class ToolsTest {
         return rig;
     }
 
-    static Stream<String> fabrics() {
+    static Stream<Arguments> fabrics() {
         return Stream.of(
-                "link_layer: infiniband",
-                "link_layer: infiniband, start: cold",
-                "link_layer: roce",
-                "link_layer: roce, ip: ipv6");
+                        "link_layer: infiniband",
+                        "link_layer: infiniband, start: cold",
+                        "link_layer: roce",
+                        "link_layer: roce, ip: ipv6")
+                .flatMap(fabric -> Stream.of("hca", "rxe").map(device -> Arguments.of(fabric, device)));
     }
 
     @ParameterizedTest
     @MethodSource("fabrics")
-    void everyToolRunsOnEveryFabric(String fabric) {
+    void everyToolRunsOnEveryFabric(String fabric, String device) {
+        String machines = "machines: [{device: " + device + "}]";
         for (String connect : List.of("cm", "manual")) {
             for (String tool : List.of("write-bw", "send-bw", "read-bw")) {
                 Rig rig = run(
                         fabric,
                         "name: bw, app: %s, connect: %s, bytes: 300001, size: 1000".formatted(tool, connect),
-                        "");
+                        machines);
                 assertThat(rig.resultSoFar().metrics())
                         .as(tool)
                         .containsEntry("apps.bw.verified_bytes", 300_001L)
@@ -43,13 +46,13 @@ class ToolsTest {
             }
         }
         for (String tool : List.of("rc-pingpong", "ud-pingpong")) {
-            Rig rig = run(fabric, "app: " + tool + ", size: 1000, iters: 600", "");
+            Rig rig = run(fabric, "app: " + tool + ", size: 1000, iters: 600", machines);
             assertThat(List.of(rig.output("h1"), rig.output("h9")))
                     .allSatisfy(lines ->
                             assertThat(lines).hasSize(4).anyMatch(line -> line.startsWith("1200000 bytes in")));
             assertThat(rig.count("apps." + tool + ".ops")).isEqualTo(600);
         }
-        assertThat(run(fabric, "app: rping, count: 70, size: 5000", "")
+        assertThat(run(fabric, "app: rping, count: 70, size: 5000", machines)
                         .resultSoFar()
                         .metrics())
                 .containsEntry("apps.rping.verified_bytes", 350_000L)
@@ -70,7 +73,7 @@ class ToolsTest {
     void aFailureIsPrintedAsTheToolPrintsIt() {
         assertThat(run("", "app: rc-pingpong, qp: {pkey_index: 1}", "").output("h1"))
                 .endsWith("Failed status transport retry counter exceeded (12) for wr_id 2", "parse WC failed 2");
-        assertThat(run("link_layer: roce", "app: rc-pingpong, qp: {gid_index: 3}", "")
+        assertThat(run("link_layer: roce", "app: rc-pingpong, qp: {gid_index: 3}", "machines: [{device: rxe}]")
                         .output("h1"))
                 .containsExactly("EINVAL: can't read sgid of index 3");
         assertThat(run("", "app: read-bw, qp: {timeout: 10}", "faults: [{do: drop, hosts: h9, packets: rc.*}]")

@@ -34,14 +34,7 @@ final class MachineReader {
 
     static IntFunction<Machine> read(Setting machines, Fabric fabric, Selectors selectors) {
         Machine[] byNode = new Machine[fabric.topology().nodes().size()];
-        Arrays.fill(
-                byNode,
-                new Machine(
-                        Quirks.of(fabric.roce() == null ? DeviceModel.HCA : DeviceModel.RXE),
-                        Costs.standard(),
-                        PathCaching.OFF,
-                        1,
-                        null));
+        Arrays.fill(byNode, new Machine(Quirks.of(DeviceModel.HCA), Costs.standard(), PathCaching.OFF, 1, null));
         for (Setting item : machines.list()) {
             Section machine = item.section("hosts", "device", "quirks", "costs", "path_cache", "cm_workers", "ipoib");
             machine.find("ipoib").ifPresent(value -> requireInfiniband(value, fabric));
