@@ -62,7 +62,7 @@ class ConformanceTest {
     @Test
     void everyCaptureHasItsCase() throws IOException {
         assertThat(cases().map(arguments -> arguments.get()[0])).containsAll(Recording.names(".pcap"));
-        assertThat(Recording.names(".pcap")).hasSize(58);
+        assertThat(Recording.names(".pcap")).hasSize(59);
     }
 
     @ParameterizedTest(name = "{0}, seed {1}")
@@ -100,6 +100,9 @@ class ConformanceTest {
                 seed,
                 SLOW_SENDER.contains(recording.name()) ? "{hosts: h0, costs: {send_packet: 2ms}}" : "",
                 recording.parameters().containsKey("silent") ? "faults: [{do: drop, hosts: h0, packets: cm.*}]" : "");
+        if (recording.name().equals("j-lost-read-middle")) {
+            stage.loseSecondResponse();
+        }
         List<Program> programs;
         if (recording.hasTrace()) {
             programs = List.of(new CmProgram(stage, Side.A, recording), new CmProgram(stage, Side.B, recording));

@@ -25,6 +25,8 @@ final class Stage {
 
     private final SteppedRun run;
 
+    private boolean losesResponse;
+
     Stage(long seed, String moreYaml) {
         this(seed, "", moreYaml);
     }
@@ -49,7 +51,16 @@ final class Stage {
         return run.now();
     }
 
+    /** The response that follows B's first is lost on its way. */
+    void loseSecondResponse() {
+        losesResponse = true;
+    }
+
     void runUntil(long time) {
+        if (losesResponse && run.runUntil(time, () -> packets().stream().anyMatch(seen -> seen.from() == Side.B))) {
+            losesResponse = false;
+            run.inject(run.file().fault("{do: drop, hosts: h1, packets: rc.read_response, count: 1}", now()));
+        }
         run.runUntil(time);
     }
 
@@ -75,6 +86,14 @@ final class Stage {
                         frame.time() + (from == Side.A ? 0 : ONE_WAY), from, PacketDecoder.roce(frame.bytes())));
             }
         }
+        // What was lost on the way did not reach the capture.
+        run.events("leaf0")
+                .filter(event ->
+                        event.is("packet.drop") && event.label("packet").equals("rc.read_response"))
+                .forEach(drop -> packets.remove(packets.stream()
+                        .filter(seen -> seen.from() == Side.B && seen.packet().psn == drop.get("psn"))
+                        .findFirst()
+                        .orElseThrow()));
         packets.sort(Comparator.comparingLong(Recording.Seen::time));
         return packets;
     }

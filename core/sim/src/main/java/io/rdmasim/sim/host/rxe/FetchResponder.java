@@ -172,7 +172,10 @@ final class FetchResponder extends PacketSource {
         if (last) {
             owed.remove();
         }
-        Packet response = response(qp, Opcode.readResponse(offset == 0, last), psn, Syndrome.ACK, reply.msn);
+        boolean first = qp.adapter().has(Quirk.REPLAYS_READ_WITHOUT_FIRST)
+                ? psn == requireNonNull(reply.served).request.psn
+                : offset == 0;
+        Packet response = response(qp, Opcode.readResponse(first, last), psn, Syndrome.ACK, reply.msn);
         response.payload = data;
         return response;
     }

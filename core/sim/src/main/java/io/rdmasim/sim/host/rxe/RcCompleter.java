@@ -91,6 +91,10 @@ final class RcCompleter {
             return;
         }
         if (answered < implied) {
+            if (qp.adapter().has(Quirk.IGNORES_READ_GAPS)
+                    && packet <= requireNonNull(qp.queues().oldestSend()).lastPacket) {
+                return;
+            }
             // An implied NAK: the peer is past a READ or an atomic whose response has not come.
             qp.adapter().recorder().observer().add(Counter.RC_IMPLIED_NAKS, resending ? 0 : 1);
             gapSeen();

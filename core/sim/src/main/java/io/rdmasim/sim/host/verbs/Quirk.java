@@ -16,6 +16,10 @@ public enum Quirk {
     ACKS_EVERY_DUPLICATE,
     /** A READ is served whole before the next request is looked at, so none is ever one too many. */
     SERVES_READS_AT_ONCE,
+    /** A gap within one READ's responses is no implied NAK, so it takes an ACK timeout to close (check_psn). */
+    IGNORES_READ_GAPS,
+    /** A READ that is asked for again from its middle is answered with no FIRST response (duplicate_request). */
+    REPLAYS_READ_WITHOUT_FIRST,
     /** A bad local key on a send or a receive, and a receive that is too small, are all LOC_QP_OP_ERR. */
     VAGUE_ERRORS,
     /** A datagram over the MTU completes with success, and is not sent. */
