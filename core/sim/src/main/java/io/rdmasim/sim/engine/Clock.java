@@ -28,7 +28,7 @@ public final class Clock {
         stopped = true;
     }
 
-    boolean isStopped() {
+    public boolean isStopped() {
         return stopped;
     }
 

@@ -1,7 +1,9 @@
 package io.rdmasim.sim.fabric;
 
 import static io.rdmasim.api.Time.MICROSECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
 
+import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.observe.Counter;
@@ -21,13 +23,16 @@ public abstract class ManagedNode extends Node {
     /** What the firmware takes to answer a MAD. */
     private static final long AGENT_TIME = 4 * MICROSECOND;
 
+    /** From a port to itself, inside the node. */
+    private static final long LOOPBACK_TIME = 500 * NANOSECOND;
+
     /** What a manager's Set can ask of a node's software. */
     public enum Prompt {
         REREGISTER,
         NEW_PKEYS
     }
 
-    private final WorkQueue agentQueue = new WorkQueue(hardwareClock(), () -> AGENT_TIME);
+    private WorkQueue agentQueue = newAgentQueue();
     final Traps traps = new Traps(this);
 
     protected ManagedNode(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
@@ -79,6 +84,11 @@ public abstract class ManagedNode extends Node {
     }
 
     @Override
+    protected void powerLost() {
+        agentQueue = newAgentQueue();
+    }
+
+    @Override
     protected void received(Frame frame, Port port) {
         Packet packet = (Packet) frame;
         if (packet.dlid == Lid.PERMISSIVE && packet.isSmp()) {
@@ -101,6 +111,18 @@ public abstract class ManagedNode extends Node {
             refusal = toSoftware(packet, mad, port);
         }
         settle(packet, port, refusal);
+    }
+
+    /** Runs {@code arrival} when a packet that the node sends to itself gets there, unless the power goes first. */
+    protected final void loopBack(Packet packet, Port port, Runnable arrival) {
+        Clock sentUnder = firmwareClock();
+        hardwareClock().after(LOOPBACK_TIME, () -> {
+            if (sentUnder.isStopped()) {
+                drop(packet, port, DropReason.LINK_DOWN);
+            } else {
+                arrival.run();
+            }
+        });
     }
 
     /** Ends a packet's journey. */
@@ -133,5 +155,9 @@ public abstract class ManagedNode extends Node {
         } else {
             relay(packet, smp, port);
         }
+    }
+
+    private WorkQueue newAgentQueue() {
+        return new WorkQueue(firmwareClock(), () -> AGENT_TIME);
     }
 }

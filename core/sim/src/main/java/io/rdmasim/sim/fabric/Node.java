@@ -26,6 +26,11 @@ public abstract class Node extends Entity {
     private final Clock hardwareClock = new Clock(this, "hardware");
     private final Port[] ports;
 
+    private Clock firmwareClock = new Clock(this, "firmware");
+
+    /** Faults may overlap, so the power is back only when the last of them ends. */
+    private int powerCuts;
+
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
         super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id));
         spec = fabric.topology().node(id);
@@ -39,6 +44,11 @@ public abstract class Node extends Entity {
 
     /** The port's state or its LIDs have changed. */
     protected abstract void portChanged(Port port);
+
+    /** Forgets all that does not outlast a loss of power. */
+    protected abstract void powerLost();
+
+    protected abstract void powerRestored();
 
     /** A lane of the port may have credit again. Only InfiniBand has credits. */
     protected void creditReturned(Port port) {}
@@ -64,9 +74,33 @@ public abstract class Node extends Entity {
         return Arrays.stream(ports).mapToLong(Port::sentBytes).sum();
     }
 
-    /** Keeps running when the node's software dies. */
+    /** Never stops. It is for what a loss of power does not cancel, such as the training of a link. */
     public final Clock hardwareClock() {
         return hardwareClock;
+    }
+
+    /** Stops when the power goes, and is another one after that. */
+    public final Clock firmwareClock() {
+        return firmwareClock;
+    }
+
+    public final boolean hasPower() {
+        return powerCuts == 0;
+    }
+
+    /** The caller cuts the node's links, at both their ends. */
+    public final void powerOff() {
+        if (powerCuts++ == 0) {
+            firmwareClock.stop();
+            firmwareClock = new Clock(this, "firmware");
+            powerLost();
+        }
+    }
+
+    public final void powerOn() {
+        if (--powerCuts == 0) {
+            powerRestored();
+        }
     }
 
     /** Counts it at the port too: as a packet that could not leave by it, or that came in and had nowhere to go. */

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.fabric;
 
-import static io.rdmasim.api.Time.NANOSECOND;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.engine.Shard;
@@ -23,9 +22,6 @@ public final class Switch extends ManagedNode {
     /** No packet on a real switch counts its hops. Here it ends one that tables send in circles, which would cost without end. */
     private static final int MAX_HOPS = 64;
 
-    /** From the switch's own port to itself. */
-    private static final long LOOPBACK_TIME = 500 * NANOSECOND;
-
     /** What runs on a managed switch's processor, behind port 0. */
     public interface Software {
         /** Returns why nothing took the MAD, or null. */
@@ -38,9 +34,6 @@ public final class Switch extends ManagedNode {
     private final @Nullable OutputQueue[] queues;
     private SwitchTables tables = new SwitchTables(new ForwardingTable(0), 0);
     private @Nullable Software software;
-
-    /** Faults may overlap, so it is back only when the last of them ends. */
-    private int powerCuts;
 
     public Switch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed);
@@ -63,13 +56,11 @@ public final class Switch extends ManagedNode {
         return software;
     }
 
-    public boolean hasPower() {
-        return powerCuts == 0;
-    }
-
-    /** It forgets all that a manager wrote. The links are cut at both ends by whoever calls this. */
-    public void powerOff() {
-        if (powerCuts++ == 0 && software != null) {
+    /** It forgets all that a manager wrote. */
+    @Override
+    protected void powerLost() {
+        super.powerLost();
+        if (software != null) {
             software.powerChanged(false);
         }
         tables = new SwitchTables(new ForwardingTable(0), 0);
@@ -77,8 +68,9 @@ public final class Switch extends ManagedNode {
                 .forEach(number -> port(number).reset());
     }
 
-    public void powerOn() {
-        if (--powerCuts == 0 && software != null) {
+    @Override
+    protected void powerRestored() {
+        if (software != null) {
             software.powerChanged(true);
         }
     }
@@ -115,7 +107,7 @@ public final class Switch extends ManagedNode {
         if (packet.dlid == Lid.PERMISSIVE) {
             forward(packet, port(0), port.number());
         } else if (port(0).hasLid(packet.dlid)) {
-            hardwareClock().after(LOOPBACK_TIME, () -> acceptMad(packet, Mad.in(packet), port(0)));
+            loopBack(packet, port(0), () -> acceptMad(packet, Mad.in(packet), port(0)));
         } else {
             forward(packet, port(0), portFor(packet.dlid));
         }

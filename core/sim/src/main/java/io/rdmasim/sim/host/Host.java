@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host;
 
-import static io.rdmasim.api.Time.NANOSECOND;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.App;
@@ -34,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine with one adapter: its ports, its power, and what is installed on it. */
 public final class Host extends ManagedNode {
-    /** From a port to itself, inside the adapter. */
-    private static final long LOOPBACK_TIME = 500 * NANOSECOND;
 
     private final Fabric fabric;
     private final Machine machine;
@@ -47,9 +44,8 @@ public final class Host extends ManagedNode {
     private @Nullable Kernel kernel;
     private int boots;
     /** Faults may overlap, so each thing is back only when the last of them ends. */
-    private int powerCuts;
-
     private int appStops;
+
     private int appPauses;
     private int deviceRemovals;
 
@@ -109,28 +105,25 @@ public final class Host extends ManagedNode {
         apps.forEach(app -> app.replaceIf(index, program));
     }
 
-    /** Nothing is sent, and the adapter forgets its LIDs. The links are cut at both ends by whoever calls this. */
-    public void crash() {
-        powerCuts++;
-        if (kernel != null) {
-            kernel.powerLost();
-            kernel = null;
-            apps.forEach(app -> app.stop(false));
-            IntStream.rangeClosed(1, spec().portCount())
-                    .forEach(port -> port(port).reset());
-        }
+    /** Nothing is sent, and the adapter forgets its LIDs. */
+    @Override
+    protected void powerLost() {
+        super.powerLost();
+        requireNonNull(kernel).powerLost();
+        kernel = null;
+        apps.forEach(app -> app.stop(false));
+        IntStream.rangeClosed(1, spec().portCount()).forEach(port -> port(port).reset());
     }
 
-    public void powerOn() {
-        if (--powerCuts == 0) {
-            Kernel booted = new Kernel(this, fabric, machine, boots++);
-            kernel = booted;
-            if (deviceRemovals > 0) {
-                booted.removeDevice();
-            }
-            services.forEach(service -> service.accept(booted));
-            startApps();
+    @Override
+    protected void powerRestored() {
+        Kernel booted = new Kernel(this, fabric, machine, boots++);
+        kernel = booted;
+        if (deviceRemovals > 0) {
+            booted.removeDevice();
         }
+        services.forEach(service -> service.accept(booted));
+        startApps();
     }
 
     /** As when its driver is unloaded. The link stays up, and the firmware still answers the subnet manager. */
@@ -302,7 +295,7 @@ public final class Host extends ManagedNode {
     }
 
     private void loopBack(Packet packet, Port port) {
-        hardwareClock().after(LOOPBACK_TIME, () -> arrived(packet, port));
+        loopBack(packet, port, () -> arrived(packet, port));
     }
 
     private void startApps() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
-import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.subnet.SubnetService;
@@ -12,7 +11,6 @@ import io.rdmasim.sim.wire.LinkRate;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What one blow of a fault does to one node: to the node itself if it is a target, and to its ends of cables. */
@@ -81,13 +79,13 @@ final class Strike {
     private void hitNode() {
         switch (effect.kind()) {
             case RESTART -> host().stopApps();
-            case CRASH -> host().crash();
+            case CRASH, SWITCH_DOWN -> node.powerOff();
             case PAUSE -> host().pauseApps();
             case DEVICE_REMOVE -> host().removeDevice();
             case ADDR_CHANGE -> host().changeAddress();
             case DROP -> host().filter().add(number, blow.index, effect.packets(), effect.count());
             case SM_RESTART -> requireNonNull(manager).stop();
-            case SWITCH_DOWN -> onManagedSwitch(Switch::powerOff);
+
             default -> {}
         }
         Fault.Changes changes = blow.fault.changes();
@@ -102,12 +100,12 @@ final class Strike {
     private void restoreNode() {
         switch (effect.kind()) {
             case RESTART -> host().resumeApps();
-            case CRASH -> host().powerOn();
+            case CRASH, SWITCH_DOWN -> node.powerOn();
             case PAUSE -> host().continueApps();
             case DEVICE_REMOVE -> host().restoreDevice();
             case DROP -> host().filter().lift(number);
             case SM_RESTART -> requireNonNull(manager).resume();
-            case SWITCH_DOWN -> onManagedSwitch(Switch::powerOn);
+
             default -> {}
         }
     }
@@ -146,12 +144,5 @@ final class Strike {
 
     private Host host() {
         return (Host) node;
-    }
-
-    /** An Ethernet switch keeps nothing that it does not learn again when its links return. */
-    private void onManagedSwitch(Consumer<Switch> action) {
-        if (node instanceof Switch managed) {
-            action.accept(managed);
-        }
     }
 }

@@ -90,6 +90,15 @@ public final class EthernetSwitch extends Node {
         router.portChanged(port);
     }
 
+    @Override
+    protected void powerLost() {
+        router.forget();
+    }
+
+    /** Its neighbours tell it everything again when its links return. */
+    @Override
+    protected void powerRestored() {}
+
     private void switchPacket(Packet packet, Port in) {
         GlobalRoute route = packet.route();
         if (Ethernet.isGroup(packet.destinationMac)) {

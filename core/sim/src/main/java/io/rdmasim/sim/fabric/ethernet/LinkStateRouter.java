@@ -85,7 +85,18 @@ final class LinkStateRouter {
         }
     }
 
+    /** Only the sequence number stays, so that the other switches take the next advert for a new one. */
+    void forget() {
+        converge.cancel();
+        adverts.clear();
+        inForce = new TreeMap<>();
+        routes = null;
+    }
+
     void advertise() {
+        if (!node.hasPower()) {
+            return;
+        }
         List<Integer> down =
                 switchPorts.stream().filter(port -> !isUp(port)).boxed().toList();
         heard(new LinkAdvert(node.id(), ++sequence, down, ownGroups.get()), node.port(0));
