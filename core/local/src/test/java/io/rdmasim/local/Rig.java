@@ -3,6 +3,8 @@ package io.rdmasim.local;
 import static io.rdmasim.api.Time.MILLISECOND;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -126,6 +128,15 @@ final class Rig {
 
     long count(String metric) {
         return resultSoFar().count(metric);
+    }
+
+    Explanation explanation() {
+        Explainer explainer = new Explainer(topology());
+        run.observations().stream()
+                .filter(Observation.Occurrence.class::isInstance)
+                .map(Observation.Occurrence.class::cast)
+                .forEach(explainer);
+        return explainer.explain(node -> true);
     }
 
     Map<String, Integer> resources(String host) {

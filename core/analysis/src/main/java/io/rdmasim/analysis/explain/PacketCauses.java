@@ -222,6 +222,13 @@ final class PacketCauses {
                                 "a GID that cannot be routed was used across a router",
                                 () -> "a link-local or RoCE v1 address cannot leave its switch")
                         .remedy("use the GID index of a routable RoCE v2 address"));
+            case "too_long" ->
+                Optional.of(Cause.root(
+                                "mtu-above-port",
+                                "a queue pair's path MTU is above the fabric's MTU",
+                                () ->
+                                        "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
+                        .remedy("set the path MTU to the port's active MTU, or lower"));
             case "no_lane" ->
                 Optional.of(Cause.root(
                         "no-lane",

@@ -142,7 +142,7 @@ public abstract class Node extends Entity {
             PacketEvents.received(this, port, frame);
             received(frame, port);
         } else {
-            port.count(PortCounter.RECEIVE_ERRORS, refusal == DropReason.CRC ? 1 : 0);
+            port.count(PortCounter.RECEIVE_ERRORS, refusal == DropReason.CRC || refusal == DropReason.TOO_LONG ? 1 : 0);
             discard(frame, port, refusal);
         }
     }

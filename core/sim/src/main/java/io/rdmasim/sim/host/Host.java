@@ -218,6 +218,10 @@ public final class Host extends ManagedNode {
         if (recorder().isCapturing()) {
             recorder().capture(frame.encode());
         }
+        if (frame instanceof Packet packet && packet.payload.length() > port.mtu()) {
+            frame.doom = DropReason.TOO_LONG;
+            frame.doomedBy = Frame.NO_FAULT;
+        }
         filter.apply(frame);
         port.link().transmit(frame);
     }

@@ -42,7 +42,9 @@ public enum DropReason {
     /** It waited at the head of a switch's queue for its whole lifetime, or met a lane that such packets had stalled. */
     HEAD_OF_QUEUE,
     /** Its service level is mapped to no working lane. */
-    NO_LANE;
+    NO_LANE,
+    /** Its payload is longer than the MTU of the link. */
+    TOO_LONG;
 
     public String metric() {
         return "packets.dropped." + this;

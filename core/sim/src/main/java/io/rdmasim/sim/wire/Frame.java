@@ -17,7 +17,7 @@ public abstract sealed class Frame extends Message permits Packet, EthernetFrame
     /** When it was handed to the link that it is on. */
     public long sentAt;
 
-    /** Set on a frame that a fault has hit. It still crosses the link, and the far end discards it. */
+    /** Set on a frame that a fault has hit, or that is too long for the link. It still crosses the link, and the far end discards it. */
     public @Nullable DropReason doom;
 
     /** The place of that fault in the scenario. Only events use it. */

@@ -66,8 +66,9 @@ public final class AdapterPort {
     /** Checks an address that a process gave. */
     public Path resolve(AhAttributes address) {
         Gid destination = address.gid();
+        // Neither rdma_check_ah_attr nor a driver refuses LID 0. It is the first switch that drops the packets.
         require(
-                port.isEthernet() || (address.lid() > Lid.NONE && address.lid() < Lid.PERMISSIVE),
+                port.isEthernet() || (address.lid() >= Lid.NONE && address.lid() < Lid.PERMISSIVE),
                 "there is no LID " + address.lid());
         require(address.serviceLevel() >= 0 && address.serviceLevel() < 16, "a service level is 0 to 15");
         require(address.pathBits() >= 0 && address.pathBits() < 128, "path bits are 0 to 127");

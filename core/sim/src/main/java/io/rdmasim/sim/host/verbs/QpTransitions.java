@@ -105,10 +105,12 @@ final class QpTransitions {
                 case CUR_STATE -> require(change.assumedState() == qp.state(), "the queue pair is in " + qp.state());
                 case PORT -> checkRange(change, attribute, 1, limits.portCount());
                 case PKEY_INDEX -> checkRange(change, attribute, 0, port.pkeyTableLength() - 1);
-                case PATH_MTU ->
+                case PATH_MTU -> {
+                    require(Mtu.isValid(change.get(PATH_MTU)), "PATH_MTU must be a power of two from 256 to 4096");
                     require(
-                            Mtu.isValid(change.get(PATH_MTU)) && change.get(PATH_MTU) <= port.mtu(),
-                            "PATH_MTU must be a power of two from 256 to the port's MTU");
+                            change.get(PATH_MTU) <= port.mtu() || !qp.adapter().has(Quirk.CHECKS_PATH_MTU),
+                            "PATH_MTU is above the port's MTU");
+                }
                 case ACCESS_FLAGS ->
                     checkRange(change, attribute, 0, Pd.REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND);
                 case TIMEOUT, MIN_RNR_TIMER -> checkRange(change, attribute, 0, 31);

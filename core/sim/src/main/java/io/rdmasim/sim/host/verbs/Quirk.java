@@ -36,6 +36,8 @@ public enum Quirk {
     SOFTWARE_RINGS,
     /** Atomics are checked for alignment when they are posted. */
     CHECKS_ALIGNMENT_EARLY,
+    /** A path MTU above the port's is refused (rxe_qp_chk_attr). Hardware takes it, and the network drops the packets. */
+    CHECKS_PATH_MTU,
     /** MigReq is never set, MADs ask for an ACK, and every receive claims to have a GRH. */
     LOOSE_FLAGS,
     /** The GID table has no RoCE v1 entries. */
