@@ -14,6 +14,7 @@ public final class AhAttributes {
     private final int flowLabel;
     private final int serviceLevel;
     private final int pathBits;
+    private final double staticRateGbps;
 
     private AhAttributes(
             int port,
@@ -23,7 +24,8 @@ public final class AhAttributes {
             int hopLimit,
             int flowLabel,
             int serviceLevel,
-            int pathBits) {
+            int pathBits,
+            double staticRateGbps) {
         this.port = port;
         this.lid = lid;
         this.gid = gid;
@@ -32,35 +34,43 @@ public final class AhAttributes {
         this.flowLabel = flowLabel;
         this.serviceLevel = serviceLevel;
         this.pathBits = pathBits;
+        this.staticRateGbps = staticRateGbps;
     }
 
     /** Without a GRH, which only InfiniBand allows. */
     public static AhAttributes local(int port, int lid) {
-        return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0);
+        return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0, 0);
     }
 
     /** To {@code gid}, from the local entry {@code gidIndex}, with a hop limit of 64. Ethernet ignores the LID. */
     public static AhAttributes global(int port, int lid, Gid gid, int gidIndex) {
-        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0);
+        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0, 0);
     }
 
     public AhAttributes withHopLimit(int hops) {
-        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel, serviceLevel, pathBits);
+        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel, serviceLevel, pathBits, staticRateGbps);
     }
 
     /** On RoCE v2 the label sets the UDP source port, and so which of several equal routes is taken. */
     public AhAttributes withFlowLabel(int label) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label, serviceLevel, pathBits);
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label, serviceLevel, pathBits, staticRateGbps);
     }
 
     /** On InfiniBand the level chooses the virtual lane of each link. Ethernet ignores it. */
     public AhAttributes withServiceLevel(int level) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, level, pathBits);
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, level, pathBits, staticRateGbps);
     }
 
     /** Which of the local port's LIDs to send from, if the subnet has an LMC above 0. */
     public AhAttributes withPathBits(int bits) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, bits);
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, bits, staticRateGbps);
+    }
+
+    /**
+     * static_rate, as nominal Gb/s: 25 for IBV_RATE_25_GBPS. The sender spaces its packets so that it uses no more, which keeps it from flooding a slower link on the way. 0, the default, is the port's own rate.
+     */
+    public AhAttributes withStaticRate(double gbps) {
+        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, pathBits, gbps);
     }
 
     public int port() {
@@ -94,5 +104,10 @@ public final class AhAttributes {
 
     public int pathBits() {
         return pathBits;
+    }
+
+    /** In nominal Gb/s; 0 for the port's own rate. */
+    public double staticRate() {
+        return staticRateGbps;
     }
 }

@@ -70,6 +70,17 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
         return best + 2;
     }
 
+    /** The nominal Gb/s that a path record's rate code stands for; 0 for a code that names none. */
+    public static double gbpsOfPathRate(int code) {
+        return code < 2 || code >= PATH_RATES.length + 2 ? 0 : PATH_RATES[code - 2];
+    }
+
+    /** From the start of one packet to the start of the next, at a static rate. It is 0 if the link is no faster than that. */
+    public long intervalAt(double staticRateGbps, int bytes) {
+        boolean slower = staticRateGbps < nominalGbps() && staticRateGbps < gbpsOfPathRate(pathRateCode());
+        return slower ? (long) (timeFor(bytes) * nominalGbps() / staticRateGbps) : 0;
+    }
+
     int widthCode() {
         return 1 << WIDTHS.indexOf(lanes);
     }

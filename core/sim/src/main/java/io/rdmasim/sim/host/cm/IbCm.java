@@ -22,6 +22,7 @@ import io.rdmasim.sim.wire.CmReq;
 import io.rdmasim.sim.wire.CmRtu;
 import io.rdmasim.sim.wire.CmTerms;
 import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
@@ -105,7 +106,8 @@ public final class IbCm {
                     null,
                     path.serviceLevel(),
                     path.slid() - port.port().lid(),
-                    pkeyIndex);
+                    pkeyIndex,
+                    LinkRate.gbpsOfPathRate(path.rate()));
         }
         return port.resolve(
                 AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
@@ -151,7 +153,7 @@ public final class IbCm {
     Path pathBack(CmReq.Path path, Path from) {
         GlobalRoute route = from.global();
         return route == null
-                ? from
+                ? from.atRate(LinkRate.gbpsOfPathRate(path.rate()))
                 : from.with(new GlobalRoute(
                         route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
     }

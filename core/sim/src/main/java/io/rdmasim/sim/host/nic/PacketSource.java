@@ -9,6 +9,9 @@ public abstract class PacketSource {
     @Nullable
     Transmitter waitingAt;
 
+    /** The static rate of the path of the packet that it made last, in nominal Gb/s; 0 for the port's rate. */
+    protected abstract double staticRate();
+
     /** Null when there is nothing to send for now. */
     protected abstract @Nullable Packet nextPacket();
 }

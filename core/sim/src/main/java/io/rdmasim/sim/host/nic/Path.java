@@ -12,10 +12,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pathBits which of the local port's LIDs it starts from
  * @param pkeyIndex for MADs; a queue pair has its own
+ * @param staticRate the most that a queue pair sends along it, in nominal Gb/s; 0 for the port's rate
  */
-public record Path(int port, int lid, @Nullable GlobalRoute global, int serviceLevel, int pathBits, int pkeyIndex) {
+public record Path(
+        int port,
+        int lid,
+        @Nullable GlobalRoute global,
+        int serviceLevel,
+        int pathBits,
+        int pkeyIndex,
+        double staticRate) {
     public Path(int port, int lid) {
-        this(port, lid, null, 0, 0, 0);
+        this(port, lid, null, 0, 0, 0, 0);
     }
 
     /** Back to where a packet came from. */
@@ -26,7 +34,8 @@ public record Path(int port, int lid, @Nullable GlobalRoute global, int serviceL
                 packet.global == null ? null : packet.global.reversed(),
                 packet.serviceLevel,
                 port.lidWith(packet.dlid) - port.lid(),
-                Math.max(0, port.settings().indexAdmitting(packet.pkey)));
+                Math.max(0, port.settings().indexAdmitting(packet.pkey)),
+                0);
     }
 
     /** Its far end, as an {@link Address}. */
@@ -35,11 +44,15 @@ public record Path(int port, int lid, @Nullable GlobalRoute global, int serviceL
     }
 
     public Path from(int otherPort) {
-        return new Path(otherPort, lid, global, serviceLevel, pathBits, pkeyIndex);
+        return new Path(otherPort, lid, global, serviceLevel, pathBits, pkeyIndex, staticRate);
     }
 
     public Path with(GlobalRoute route) {
-        return new Path(port, lid, route, serviceLevel, pathBits, pkeyIndex);
+        return new Path(port, lid, route, serviceLevel, pathBits, pkeyIndex, staticRate);
+    }
+
+    public Path atRate(double gbps) {
+        return new Path(port, lid, global, serviceLevel, pathBits, pkeyIndex, gbps);
     }
 
     /** Whether the packet came from this path's far end. */

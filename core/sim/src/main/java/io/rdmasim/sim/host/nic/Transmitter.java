@@ -111,7 +111,7 @@ public final class Transmitter {
         }
         HeldPackets.Held released = held.take();
         if (released.source() != null) {
-            sources.add(released.source());
+            requeue(released.source(), released.packet());
         }
         return released.packet();
     }
@@ -130,10 +130,24 @@ public final class Transmitter {
             if (packet == null) {
                 source.waitingAt = null;
             } else if (mayLeave(packet, source)) {
-                sources.add(source);
+                requeue(source, packet);
                 return packet;
             }
         }
         return null;
+    }
+
+    /** The source's next turn comes after the others', and no sooner than its static rate allows. */
+    private void requeue(PacketSource source, Packet leaving) {
+        double staticRate = source.staticRate();
+        long interval = staticRate == 0 ? 0 : port.rate().intervalAt(staticRate, leaving.wireLength());
+        if (interval == 0) {
+            sources.add(source);
+        } else {
+            clock.after(interval, () -> {
+                sources.add(source);
+                kick();
+            });
+        }
     }
 }

@@ -139,6 +139,11 @@ final class FetchResponder extends PacketSource {
     }
 
     @Override
+    protected double staticRate() {
+        return qp.paths().staticRate();
+    }
+
+    @Override
     protected @Nullable Packet nextPacket() {
         Owed next = owed.peek();
         if (next == null) {

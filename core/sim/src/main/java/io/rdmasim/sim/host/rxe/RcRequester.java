@@ -98,6 +98,11 @@ final class RcRequester extends PacketSource {
     }
 
     @Override
+    protected double staticRate() {
+        return qp.paths().staticRate();
+    }
+
+    @Override
     protected @Nullable Packet nextPacket() {
         for (SendWqe wqe = current; wqe != null && !stopped && mayProceed(wqe); wqe = current) {
             Packet packet = wqe.localError == null ? carryOut(wqe) : null;

@@ -36,6 +36,7 @@ final class UnreliableTransport extends PacketSource implements Transport {
     private int sent;
 
     private boolean stopped;
+    private double datagramRate;
 
     UnreliableTransport(Qp qp, Responder responder) {
         this.qp = qp;
@@ -75,6 +76,11 @@ final class UnreliableTransport extends PacketSource implements Transport {
     @Override
     public void stop() {
         stopped = true;
+    }
+
+    @Override
+    protected double staticRate() {
+        return qp.type() == QpType.UD ? datagramRate : qp.paths().staticRate();
     }
 
     @Override
@@ -122,6 +128,7 @@ final class UnreliableTransport extends PacketSource implements Transport {
         Packet packet = qp.paths().newDatagram(opcode, psn, wqe.path(), to.qpNumber() & Qpn.MULTICAST);
         packet.qkey = to.qkey() < 0 ? qp.get(QpAttr.QKEY) : to.qkey();
         packet.sourceQp = qp.number();
+        datagramRate = wqe.path().staticRate();
         return Segmenter.fill(packet, wqe.request, payload);
     }
 

@@ -72,9 +72,17 @@ public final class AdapterPort {
                 "there is no LID " + address.lid());
         require(address.serviceLevel() >= 0 && address.serviceLevel() < 16, "a service level is 0 to 15");
         require(address.pathBits() >= 0 && address.pathBits() < 128, "path bits are 0 to 127");
+        require(address.staticRate() == 0 || address.staticRate() >= 2.5, "a static rate is 0, or 2.5 Gb/s or more");
         Path local = port.isEthernet()
-                ? new Path(port.number(), Lid.NONE)
-                : new Path(port.number(), address.lid(), null, address.serviceLevel(), address.pathBits(), 0);
+                ? new Path(port.number(), Lid.NONE).atRate(address.staticRate())
+                : new Path(
+                        port.number(),
+                        address.lid(),
+                        null,
+                        address.serviceLevel(),
+                        address.pathBits(),
+                        0,
+                        address.staticRate());
         if (destination == null) {
             require(!port.isEthernet(), "an address on RoCE needs a GID");
             return local;
@@ -105,7 +113,9 @@ public final class AdapterPort {
                                 gids.indexOf(new GidEntry(route.source(), route.type())))
                         .withHopLimit(route.hopLimit())
                         .withFlowLabel(route.flowLabel());
-        return address.withServiceLevel(path.serviceLevel()).withPathBits(path.pathBits());
+        return address.withServiceLevel(path.serviceLevel())
+                .withPathBits(path.pathBits())
+                .withStaticRate(path.staticRate());
     }
 
     List<GidEntry> gids() {

@@ -66,6 +66,11 @@ public final class QpPaths {
         return true;
     }
 
+    /** In nominal Gb/s; 0 for the port's rate. */
+    public double staticRate() {
+        return primary == null ? 0 : primary.staticRate();
+    }
+
     long peer() {
         return primary == null ? Address.NONE : primary.inEvents();
     }
