@@ -198,6 +198,26 @@ class RoceTest {
                 .containsExactly("ADDR_RESOLVED 2", "ADDR_RESOLVED 20", "ADDR_RESOLVED 40", "ADDR_ERROR 55");
     }
 
+    /** A flap empties the neighbour cache, and after 30 s an entry must be confirmed. Only Soft-RoCE depends on either. */
+    @ParameterizedTest
+    @CsvSource({"hca, false, 0", "hca, true, 0", "rxe, false, 1", "rxe, true, 1"})
+    void anAdapterKeepsItsPeersMacWhenArpIsLost(String device, boolean flaps, long lost) {
+        RunResult result = Rig.result("""
+                duration: 80s
+                fabric: {topology: "star:3", link_layer: roce}
+                machines: [{device: %s}]
+                apps:
+                  - {app: server, hosts: h1}
+                  - {app: client, hosts: h2, to: h1, heartbeat: 1s, start: 100ms, qp: {retry_cnt: 6}}
+                faults:
+                  - {at: 5s, do: drop, hosts: all, packets: arp}
+                  - {at: 10s, do: port-down, hosts: h2, for: 1s, times: %d, every: 1h}
+                """.formatted(device, flaps ? 1 : 0));
+
+        assertThat(result.count("connections.lost")).isEqualTo(lost);
+        assertThat(result.count("connections.up")).isEqualTo(1 - lost);
+    }
+
     @Test
     void anAddressNeedsAGidOfTheSourcesFamily() {
         Peer a = new Peer(Rig.on(TWO_LEAVES, ""), "h0", QpType.UD);

@@ -266,7 +266,7 @@ public final class Kernel implements MadHost {
             interfaces.add(
                     new EthernetInterface(host, transmitter, addresses, clock, frame -> host.transmit(frame, port)));
         }
-        return new AdapterPort(transmitter, device, addresses);
+        return new AdapterPort(transmitter, device, addresses, port.isEthernet() ? netdev(port) : null);
     }
 
     /** Every port has a link-local address, and the default port the host's own too. */

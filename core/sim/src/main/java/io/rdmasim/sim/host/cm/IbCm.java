@@ -107,7 +107,8 @@ public final class IbCm {
                     path.serviceLevel(),
                     path.slid() - port.port().lid(),
                     pkeyIndex,
-                    LinkRate.gbpsOfPathRate(path.rate()));
+                    LinkRate.gbpsOfPathRate(path.rate()),
+                    null);
         }
         return port.resolve(
                 AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
@@ -165,7 +166,8 @@ public final class IbCm {
     }
 
     CmConnection newConnection(int id, Path peer) {
-        CmConnection connection = new CmConnection(this, id, peer);
+        CmConnection connection =
+                new CmConnection(this, id, adapter.port(peer.port()).withPeerMac(peer));
         byLocalId.put(id, connection);
         return connection;
     }

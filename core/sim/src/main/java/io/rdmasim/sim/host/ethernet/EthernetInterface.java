@@ -71,6 +71,8 @@ public final class EthernetInterface {
     public void output(Packet packet) {
         if (packet.isMulticast()) {
             send(packet, Ethernet.macOfGroup(packet.route().destination()));
+        } else if (packet.destinationMac != NeighbourMessage.UNKNOWN) {
+            send(packet, packet.destinationMac);
         } else {
             neighbours.send(packet);
         }

@@ -5,6 +5,7 @@ import static io.rdmasim.api.Time.SECOND;
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.host.nic.PeerMac;
 import io.rdmasim.sim.wire.NeighbourMessage;
 import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayDeque;
@@ -53,10 +54,15 @@ public final class NeighbourCache {
         });
     }
 
+    /** The neighbour's MAC, to be kept for good: known at once if it is known here, or else when the neighbour next answers. */
+    public PeerMac lookUp(Gid address) {
+        return use(address).kept;
+    }
+
     void send(Packet packet) {
         Entry entry = use(packet.route().destination());
         if (entry.isKnown()) {
-            send.accept(packet, entry.mac);
+            send.accept(packet, entry.kept.get());
             return;
         }
         entry.held.add(packet);
@@ -68,7 +74,7 @@ public final class NeighbourCache {
 
     void learn(Gid address, long mac) {
         Entry entry = entries.computeIfAbsent(address, Entry::new);
-        entry.mac = mac;
+        entry.kept.learn(mac);
         entry.confirmedAt = clock.now();
         entry.probe.cancel();
         while (!entry.held.isEmpty()) {
@@ -80,7 +86,7 @@ public final class NeighbourCache {
     }
 
     void forget() {
-        entries.values().forEach(entry -> entry.mac = NeighbourMessage.UNKNOWN);
+        entries.values().forEach(Entry::forget);
     }
 
     private Entry use(Gid address) {
@@ -97,7 +103,10 @@ public final class NeighbourCache {
         final Timer probe = clock.timer(this::probe);
         final ArrayDeque<Packet> held = new ArrayDeque<>(0);
         final Set<Consumer<Boolean>> waiters = new LinkedHashSet<>();
-        long mac = NeighbourMessage.UNKNOWN;
+
+        /** Replaced when the neighbour is forgotten, so that queue pairs which hold the old one keep the MAC. */
+        PeerMac kept = new PeerMac();
+
         long confirmedAt;
         int probesLeft;
         int heldBytes;
@@ -107,7 +116,13 @@ public final class NeighbourCache {
         }
 
         boolean isKnown() {
-            return mac != NeighbourMessage.UNKNOWN;
+            return kept.get() != NeighbourMessage.UNKNOWN;
+        }
+
+        void forget() {
+            if (isKnown()) {
+                kept = new PeerMac();
+            }
         }
 
         Packet release() {
@@ -118,7 +133,7 @@ public final class NeighbourCache {
         /** When the probes are spent the entry has failed. Someone who still waits for it starts another round. */
         void probe() {
             if (probesLeft == 0) {
-                mac = NeighbourMessage.UNKNOWN;
+                forget();
                 while (!held.isEmpty()) {
                     discard.accept(release());
                 }

@@ -150,6 +150,7 @@ public final class MadLayer {
         Packet packet = Packet.carrying(mad, port.lidWith(to.pathBits()), to.lid());
         GlobalRoute route = to.global();
         packet.global = route == null ? null : route.from(Qpn.GSI);
+        packet.destinationMac = to.destinationMac();
         if (!mad.isSmp()) {
             packet.serviceLevel = to.serviceLevel();
             packet.pkey = port.settings().pkey(to.pkeyIndex());

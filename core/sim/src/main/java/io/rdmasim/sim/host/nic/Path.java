@@ -4,6 +4,7 @@ import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.NeighbourMessage;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param pathBits which of the local port's LIDs it starts from
  * @param pkeyIndex for MADs; a queue pair has its own
  * @param staticRate the most that a queue pair sends along it, in nominal Gb/s; 0 for the port's rate
+ * @param mac null unless an adapter on Ethernet keeps the peer's MAC with it
  */
 public record Path(
         int port,
@@ -21,9 +23,10 @@ public record Path(
         int serviceLevel,
         int pathBits,
         int pkeyIndex,
-        double staticRate) {
+        double staticRate,
+        @Nullable PeerMac mac) {
     public Path(int port, int lid) {
-        this(port, lid, null, 0, 0, 0, 0);
+        this(port, lid, null, 0, 0, 0, 0, null);
     }
 
     /** Back to where a packet came from. */
@@ -35,7 +38,8 @@ public record Path(
                 packet.serviceLevel,
                 port.lidWith(packet.dlid) - port.lid(),
                 Math.max(0, port.settings().indexAdmitting(packet.pkey)),
-                0);
+                0,
+                null);
     }
 
     /** Its far end, as an {@link Address}. */
@@ -44,15 +48,24 @@ public record Path(
     }
 
     public Path from(int otherPort) {
-        return new Path(otherPort, lid, global, serviceLevel, pathBits, pkeyIndex, staticRate);
+        return new Path(otherPort, lid, global, serviceLevel, pathBits, pkeyIndex, staticRate, mac);
     }
 
     public Path with(GlobalRoute route) {
-        return new Path(port, lid, route, serviceLevel, pathBits, pkeyIndex, staticRate);
+        return new Path(port, lid, route, serviceLevel, pathBits, pkeyIndex, staticRate, mac);
     }
 
     public Path atRate(double gbps) {
-        return new Path(port, lid, global, serviceLevel, pathBits, pkeyIndex, gbps);
+        return new Path(port, lid, global, serviceLevel, pathBits, pkeyIndex, gbps, mac);
+    }
+
+    public Path keeping(PeerMac kept) {
+        return new Path(port, lid, global, serviceLevel, pathBits, pkeyIndex, staticRate, kept);
+    }
+
+    /** {@link NeighbourMessage#UNKNOWN} if the neighbour cache must be asked. */
+    public long destinationMac() {
+        return mac == null ? NeighbourMessage.UNKNOWN : mac.get();
     }
 
     /** Whether the packet came from this path's far end. */

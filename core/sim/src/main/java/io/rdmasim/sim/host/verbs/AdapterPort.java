@@ -9,6 +9,8 @@ import io.rdmasim.api.GidEntry;
 import io.rdmasim.api.LinkLayer;
 import io.rdmasim.api.PortAttributes;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.ethernet.EthernetInterface;
+import io.rdmasim.sim.host.ethernet.NeighbourCache;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.wire.GlobalRoute;
@@ -17,6 +19,7 @@ import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A port as verbs see it: its GID table, its counters, and its turn on the wire. */
 public final class AdapterPort {
@@ -24,13 +27,18 @@ public final class AdapterPort {
     private final Port port;
     private final List<GidEntry> gids;
 
+    /** Null unless the adapter is on Ethernet and keeps its peers' MACs. */
+    private final @Nullable NeighbourCache neighbours;
+
     // What processes were last told.
     private boolean active;
     private int lid;
     private int smLid;
 
-    /** {@code addresses} are its IP addresses on Ethernet, with the one that rdma_cm uses last. */
-    public AdapterPort(Transmitter transmitter, Quirks quirks, List<Gid> addresses) {
+    /** {@code addresses} are its IP addresses on Ethernet, with the one that rdma_cm uses last. {@code netdev} is null on InfiniBand. */
+    public AdapterPort(
+            Transmitter transmitter, Quirks quirks, List<Gid> addresses, @Nullable EthernetInterface netdev) {
+        neighbours = netdev == null || quirks.has(Quirk.RESOLVES_EVERY_PACKET) ? null : netdev.neighbours();
         this.transmitter = transmitter;
         port = transmitter.port();
         List<GidEntry.Type> types = quirks.has(Quirk.NO_ROCE_V1)
@@ -82,7 +90,8 @@ public final class AdapterPort {
                         address.serviceLevel(),
                         address.pathBits(),
                         0,
-                        address.staticRate());
+                        address.staticRate(),
+                        null);
         if (destination == null) {
             require(!port.isEthernet(), "an address on RoCE needs a GID");
             return local;
@@ -99,6 +108,18 @@ public final class AdapterPort {
         GlobalRoute route =
                 new GlobalRoute(source.type(), source.gid(), destination, address.flowLabel(), address.hopLimit(), 0);
         return local.with(route);
+    }
+
+    /** For a path that the adapter is to keep. The peer's MAC is looked up once, as in ib_resolve_eth_dmac. */
+    public Path withPeerMac(Path path) {
+        GlobalRoute route = path.global();
+        if (neighbours == null
+                || route == null
+                || route.destination().isMulticast()
+                || gidIndexOf(route.destination()) >= 0) {
+            return path;
+        }
+        return path.keeping(neighbours.lookUp(route.destination()));
     }
 
     /** The reverse of {@link #resolve}. */

@@ -56,7 +56,8 @@ public final class Pd extends Handle implements ProtectionDomain {
 
     @Override
     public AddressHandle createAh(AhAttributes attributes) {
-        return new Ah(this, context.adapter.port(attributes.port()).resolve(attributes));
+        AdapterPort port = context.adapter.port(attributes.port());
+        return new Ah(this, port.withPeerMac(port.resolve(attributes)));
     }
 
     @Override

@@ -131,7 +131,7 @@ public final class QpPaths {
     void apply(QpAttributes change) {
         Set<QpAttr> mask = change.mask();
         if (mask.contains(QpAttr.AV)) {
-            primary = resolve(change.path());
+            primary = qp.adapter().port(change.path().port()).withPeerMac(resolve(change.path()));
             qp.set(QpAttr.PORT, primary.port());
         } else if (primary != null && mask.contains(QpAttr.PORT)) {
             primary = primary.from(qp.get(QpAttr.PORT));
@@ -174,6 +174,7 @@ public final class QpPaths {
         Packet packet = new Packet(opcode, port.lidWith(path.pathBits()), path.lid(), destQp);
         packet.serviceLevel = path.serviceLevel();
         packet.global = route;
+        packet.destinationMac = path.destinationMac();
         packet.psn = psn;
         packet.pkey = port.settings().pkey(qp.get(QpAttr.PKEY_INDEX));
         packet.migrated = migration == MigrationState.MIGRATED && !qp.adapter().has(Quirk.LOOSE_FLAGS);

@@ -40,6 +40,8 @@ public enum Quirk {
     CHECKS_PATH_MTU,
     /** MigReq is never set, MADs ask for an ACK, and every receive claims to have a GRH. */
     LOOSE_FLAGS,
+    /** Every packet goes through the kernel's neighbour cache. Hardware keeps the peer's MAC in the queue pair. */
+    RESOLVES_EVERY_PACKET,
     /** The GID table has no RoCE v1 entries. */
     NO_ROCE_V1,
 
