@@ -229,6 +229,13 @@ final class PacketCauses {
                                 () ->
                                         "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
                         .remedy("set the path MTU to the port's active MTU, or lower"));
+            case "no_receive" ->
+                Optional.of(Cause.root(
+                                        "qp1-overflow",
+                                        "MADs reached " + history.name(drop) + " faster than it could take them",
+                                        () -> "all receives of its QP 1 were in use")
+                                .remedy("stagger the connects, or raise mad_recv_queue_size on " + history.name(drop)))
+                        .filter(unused -> drop.label("packet").matches("(cm|sa)\\..*"));
             case "no_lane" ->
                 Optional.of(Cause.root(
                         "no-lane",

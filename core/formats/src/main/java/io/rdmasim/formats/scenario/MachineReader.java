@@ -8,6 +8,7 @@ import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.host.IpoibSettings;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.host.mad.GsiReceiveQueue;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Costs;
 import io.rdmasim.sim.host.sa.PathCaching;
@@ -34,9 +35,18 @@ final class MachineReader {
 
     static IntFunction<Machine> read(Setting machines, Fabric fabric, Selectors selectors) {
         Machine[] byNode = new Machine[fabric.topology().nodes().size()];
-        Arrays.fill(byNode, new Machine(Quirks.of(DeviceModel.HCA), Costs.standard(), PathCaching.OFF, 1, null));
+        Arrays.fill(
+                byNode,
+                new Machine(
+                        Quirks.of(DeviceModel.HCA),
+                        Costs.standard(),
+                        PathCaching.OFF,
+                        1,
+                        GsiReceiveQueue.DEFAULT_SIZE,
+                        null));
         for (Setting item : machines.list()) {
-            Section machine = item.section("hosts", "device", "quirks", "costs", "path_cache", "cm_workers", "ipoib");
+            Section machine = item.section(
+                    "hosts", "device", "quirks", "costs", "path_cache", "cm_workers", "mad_recv_queue_size", "ipoib");
             machine.find("ipoib").ifPresent(value -> requireInfiniband(value, fabric));
             // Hosts that were alike stay one object.
             Map<Machine, Machine> changed = new HashMap<>();
@@ -59,6 +69,7 @@ final class MachineReader {
                 costs(before.costs(), new Section(machine.orEmpty("costs"), keys(Cost.values(), "jitter"))),
                 machine.find("path_cache").map(MachineReader::caching).orElse(before.pathCaching()),
                 machine.integer("cm_workers", 1, 1024, before.cmWorkers()),
+                machine.integer("mad_recv_queue_size", 64, 8192, before.madRecvQueueSize()),
                 machine.find("ipoib").isEmpty()
                         ? before.ipoib()
                         : ipoib(requireNonNullElse(before.ipoib(), IpoibSettings.DEFAULT), machine.require("ipoib")));

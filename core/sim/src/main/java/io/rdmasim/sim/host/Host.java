@@ -208,6 +208,11 @@ public final class Host extends ManagedNode {
         }
     }
 
+    /** ib_mad's worker has come to a MAD of QP 1. */
+    void handleMad(Packet packet, Port port) {
+        acceptMad(packet, Mad.in(packet), port);
+    }
+
     /** Puts a frame on the cable. */
     void transmit(Frame frame, Port port) {
         DropReason refusal = port.refusalToSend(frame);
@@ -249,10 +254,10 @@ public final class Host extends ManagedNode {
         } else if (port.settings().indexAdmitting(packet.pkey) < 0) {
             port.count(PortCounter.PKEY_VIOLATIONS, 1);
             drop(packet, port, DropReason.BAD_PKEY);
-        } else if (packet.qkey == Packet.GSI_QKEY) {
-            acceptMad(packet, Mad.in(packet), port);
-        } else {
+        } else if (packet.qkey != Packet.GSI_QKEY) {
             drop(packet, port, DropReason.BAD_QKEY);
+        } else if (!kernel.gsiQueue(port).offer(packet)) {
+            drop(packet, port, DropReason.NO_RECEIVE);
         }
     }
 

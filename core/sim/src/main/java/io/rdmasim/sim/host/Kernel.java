@@ -12,6 +12,7 @@ import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.cm.IbCm;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
+import io.rdmasim.sim.host.mad.GsiReceiveQueue;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Transmitter;
@@ -27,6 +28,7 @@ import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.Quirks;
+import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.PortState;
@@ -60,6 +62,9 @@ public final class Kernel implements MadHost {
 
     /** For ports 1, 2, ...; none on InfiniBand. */
     private final List<EthernetInterface> interfaces = new ArrayList<>();
+
+    /** For ports 1, 2, ... */
+    private final List<GsiReceiveQueue> gsiQueues = new ArrayList<>();
 
     private final List<Runnable> portListeners = new ArrayList<>();
     private final List<Runnable> powerListeners = new ArrayList<>();
@@ -217,6 +222,7 @@ public final class Kernel implements MadHost {
     void powerLost() {
         drivers.forEach(driver -> driver.clock().stop());
         powerListeners.forEach(Runnable::run);
+        discardMads(DropReason.LINK_DOWN);
         clock.stop();
     }
 
@@ -233,6 +239,10 @@ public final class Kernel implements MadHost {
 
     RdmaCm rdmaCm() {
         return rdmaCm;
+    }
+
+    GsiReceiveQueue gsiQueue(Port port) {
+        return gsiQueues.get(port.number() - 1);
     }
 
     EthernetInterface netdev(Port port) {
@@ -257,11 +267,21 @@ public final class Kernel implements MadHost {
         rdmaCm.deviceRemoved();
         removalListeners.forEach(Runnable::run);
         adapter.remove();
+        discardMads(DropReason.NO_DEVICE);
+    }
+
+    private void discardMads(DropReason reason) {
+        cabledPorts.forEach(port -> gsiQueue(port).discard(packet -> host.drop(packet, port, reason)));
     }
 
     private AdapterPort addPort(Port port, Quirks device, List<Gid> addresses) {
         Transmitter transmitter =
                 new Transmitter(port, clock, host.cpu().times(Cost.SEND_PACKET), packet -> host.emit(packet, port));
+        gsiQueues.add(new GsiReceiveQueue(
+                clock,
+                machine.madRecvQueueSize(),
+                host.cpu().times(Cost.RECEIVE_MAD),
+                packet -> host.handleMad(packet, port)));
         if (port.isEthernet()) {
             interfaces.add(
                     new EthernetInterface(host, transmitter, addresses, clock, frame -> host.transmit(frame, port)));

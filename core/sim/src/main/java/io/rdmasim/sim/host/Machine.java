@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a scenario says of one host.
  *
  * @param cmWorkers how many of ib_cm's messages can be handled at once
+ * @param madRecvQueueSize how many receives ib_mad posts on each port's QP 1
  * @param ipoib null unless the driver is loaded at boot
  */
 public record Machine(
@@ -16,4 +17,5 @@ public record Machine(
         Costs costs,
         PathCaching pathCaching,
         int cmWorkers,
+        int madRecvQueueSize,
         @Nullable IpoibSettings ipoib) {}

@@ -17,7 +17,7 @@ public enum DropReason {
     /** The queue pair cannot receive in its state, or is of another type or connected elsewhere. */
     QP_STATE,
     BAD_QKEY,
-    /** A UD or UC message found no receive posted. */
+    /** A UD or UC message, or a MAD for QP 1, found no receive posted. */
     NO_RECEIVE,
     /** Nothing on the node handles that class of MAD. */
     NO_AGENT,

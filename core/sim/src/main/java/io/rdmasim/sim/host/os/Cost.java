@@ -19,6 +19,8 @@ public enum Cost {
     RESOLVE_ADDR(20 * MICROSECOND),
     /** Each received message on ib_cm's work queue. */
     CM_WORK(10 * MICROSECOND),
+    /** Each MAD that ib_mad takes from QP 1, up to posting its receive again. */
+    RECEIVE_MAD(3 * MICROSECOND),
     /** The least that a port takes over each packet. Soft-RoCE is far slower than its link. */
     SEND_PACKET(0),
     /** Each 4 KiB that a socket call copies. */
