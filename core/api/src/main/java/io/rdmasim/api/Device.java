@@ -32,6 +32,12 @@ public interface Device {
 
     CompletionQueue createCq(int depth, CompletionChannel channel);
 
+    /**
+     * A queue on which the process spins, as benchmarks do, and so never has to be woken. {@code onReady} runs whenever
+     * {@link CompletionQueue#poll} has something to give, and must take it. It needs no {@link CompletionQueue#requestNotify}.
+     */
+    CompletionQueue createPolledCq(int depth, Consumer<CompletionQueue> onReady);
+
     /** Reads the asynchronous events, those raised earlier included. */
     void onAsyncEvent(Consumer<AsyncEvent> handler);
 }

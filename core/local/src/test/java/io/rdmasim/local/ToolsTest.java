@@ -3,10 +3,12 @@ package io.rdmasim.local;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -67,6 +69,31 @@ class ToolsTest {
         double payloadMebibytes = 12.5e9 * 4096 / (4096 + 26) / (1 << 20);
         assertThat(Double.parseDouble(lines.get(lines.size() - 2).strip().split("\\s+", -1)[3]))
                 .isBetween(0.98 * payloadMebibytes, payloadMebibytes);
+    }
+
+    /** Published runs of perftest give 5 to 7.5 million in a second on one queue pair. */
+    @ParameterizedTest
+    @CsvSource({"write-bw, 128", "send-bw, 128", "write-bw, 8192"})
+    void postingLimitsTheRateOfSmallMessages(String tool, int depth) {
+        Rig rig =
+                run("rate: 4xEDR", "name: bw, app: %s, size: 2, iters: 5000, tx_depth: %d".formatted(tool, depth), "");
+
+        assertThat(rig.resultSoFar().measure("apps.bw.ops_per_s")).isBetween(5e6, 7.5e6);
+    }
+
+    /** Published runs of ibv_rc_pingpong give 7 to 13 us at 4 KiB. */
+    @Test
+    void aPingPongSpinsAndIsFasterWithSmallerMessages() {
+        double[] micros = IntStream.of(1, 1024, 4096)
+                .mapToDouble(size -> 1e6
+                        / run("rate: 4xEDR", "app: rc-pingpong, iters: 300, size: " + size, "")
+                                .resultSoFar()
+                                .measure("apps.rc-pingpong.ops_per_s"))
+                .toArray();
+
+        assertThat(micros).isSorted();
+        assertThat(micros[0]).isGreaterThan(7);
+        assertThat(micros[2]).isLessThan(13);
     }
 
     @Test

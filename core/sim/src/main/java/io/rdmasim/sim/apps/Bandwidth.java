@@ -46,7 +46,7 @@ public final class Bandwidth implements App {
         this.process = process;
         this.settings = settings;
         this.pairing = pairing;
-        endpoints = new Endpoints(process, QpType.RC, settings.qp);
+        endpoints = new Endpoints(process, QpType.RC, settings.qp, Endpoints.Style.SPINNING);
     }
 
     @Override

@@ -19,23 +19,32 @@ import org.jspecify.annotations.Nullable;
 
 /** A process's queue pairs, with the protection domain and the completion queue that they share on each device. */
 final class Endpoints {
+    /** How a program waits for its completions. */
+    enum Style {
+        /** It sleeps on a completion channel, as servers do. */
+        SLEEPING,
+        /** It spins on its queue, as perftest does. */
+        SPINNING,
+        /** Like ibv_rc_pingpong: each queue pair has a queue to itself, which is spun on, and grants no remote access. */
+        PINGPONG
+    }
+
     final AppContext process;
     QpOptions options;
 
     private final QpType type;
-    private final boolean plain;
+    private final Style style;
     private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
     private @Nullable Shared shared;
 
     private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
 
     Endpoints(AppContext process, QpType type, QpOptions options) {
-        this(process, type, options, false);
+        this(process, type, options, Style.SLEEPING);
     }
 
-    /** A {@code plain} queue pair is like ibv_rc_pingpong's: it grants no remote access, and has a completion queue to itself. */
-    Endpoints(AppContext process, QpType type, QpOptions options, boolean plain) {
-        this.plain = plain;
+    Endpoints(AppContext process, QpType type, QpOptions options, Style style) {
+        this.style = style;
         this.process = process;
         this.type = type;
         this.options = options;
@@ -57,6 +66,7 @@ final class Endpoints {
     /** The queue pair is in INIT. */
     Endpoint open(CmId id, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
         Shared on = onPresentDevice();
+        boolean plain = style == Style.PINGPONG;
         OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
         QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
         Endpoint endpoint =
@@ -84,7 +94,10 @@ final class Endpoints {
     private Shared onPresentDevice() {
         Device device = process.device();
         if (shared == null || shared.device != device) {
-            CompletionQueue cq = device.createCq(device.attributes().maxCqe(), device.createChannel(this::drain));
+            int depth = device.attributes().maxCqe();
+            CompletionQueue cq = style == Style.SLEEPING
+                    ? device.createCq(depth, device.createChannel(this::drain))
+                    : device.createPolledCq(depth, this::drain);
             cq.requestNotify();
             shared = new Shared(device, device.allocPd(), cq);
         }

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.apps;
 
-import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.WorkCompletion;
@@ -11,16 +10,13 @@ import org.jspecify.annotations.Nullable;
 final class OwnQueue {
     final CompletionQueue cq;
 
-    private final CompletionChannel channel;
     private final Consumer<WorkCompletion> owner;
     private int lastPolled;
     private boolean closed;
 
     OwnQueue(Device device, int depth, Consumer<WorkCompletion> owner) {
         this.owner = owner;
-        channel = device.createChannel(this::drain);
-        cq = device.createCq(Math.min(depth, device.attributes().maxCqe()), channel);
-        cq.requestNotify();
+        cq = device.createPolledCq(Math.min(depth, device.attributes().maxCqe()), this::drain);
     }
 
     /** How many the last poll gave. */
@@ -31,11 +27,10 @@ final class OwnQueue {
     void close() {
         closed = true;
         cq.destroy();
-        channel.destroy();
     }
 
     private void drain(CompletionQueue ready) {
-        ready.requestNotify();
+
         do {
             WorkCompletion first = ready.poll();
             WorkCompletion second = first == null ? null : ready.poll();

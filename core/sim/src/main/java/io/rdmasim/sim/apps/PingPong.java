@@ -41,7 +41,7 @@ public final class PingPong implements App {
         this.process = process;
         this.settings = settings;
         this.pairing = pairing;
-        endpoints = new Endpoints(process, settings.type, settings.qp, true);
+        endpoints = new Endpoints(process, settings.type, settings.qp, Endpoints.Style.PINGPONG);
     }
 
     @Override

@@ -42,6 +42,14 @@ public final class AppThread {
         wake();
     }
 
+    /** For an event that the thread is spinning on, so that it need not be woken. */
+    public void postAwake(Runnable callback) {
+        ready.add(callback);
+        if (!running && !paused) {
+            resume.arm(freeAt() - clock.now());
+        }
+    }
+
     public void setPaused(boolean frozen) {
         paused = frozen;
         if (paused) {
@@ -49,6 +57,10 @@ public final class AppThread {
         } else if (!ready.isEmpty()) {
             wake();
         }
+    }
+
+    public long timeFor(Cost cost) {
+        return cpu.time(cost);
     }
 
     public void charge(Cost cost) {

@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.os;
 
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
 
 import java.util.Locale;
 
@@ -15,6 +16,10 @@ public enum Cost {
     MODIFY_QP(30 * MICROSECOND),
     DESTROY_QP(50 * MICROSECOND),
     REG_MR(20 * MICROSECOND),
+    /** Each request that is posted to a send queue. With it one thread posts 6 to 7 million in a second, as perftest does. */
+    POST_SEND(150 * NANOSECOND),
+    /** From a completion to a process that spins on its queue. It stands for the delays of the adapters and their buses. */
+    POLL(3500 * NANOSECOND),
     /** Each item on the host's one address-resolution queue. */
     RESOLVE_ADDR(20 * MICROSECOND),
     /** Each received message on ib_cm's work queue. */

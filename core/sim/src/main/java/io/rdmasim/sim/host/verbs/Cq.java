@@ -37,13 +37,22 @@ final class Cq extends Handle implements CompletionQueue {
     private final Completions entries;
     private final int depth;
     private final @Nullable Channel channel;
+    private final @Nullable BusyPoller poller;
     private Armed armed = Armed.NO;
     private boolean broken;
 
-    Cq(VerbsContext context, int depth, @Nullable Channel channel) {
+    /** {@code onReady} is null unless the process spins on it. */
+    Cq(VerbsContext context, int depth, @Nullable Channel channel, @Nullable Consumer<CompletionQueue> onReady) {
         super(context, Resource.CQ, channel == null ? new Handle[0] : new Handle[] {channel});
         this.depth = depth;
         this.channel = channel;
+        poller = onReady == null
+                ? null
+                : new BusyPoller(context, () -> {
+                    if (!isDestroyed() && visible() > 0) {
+                        onReady.accept(this);
+                    }
+                });
         entries = context.adapter.hasByteRings() ? new CompletionRing(context.adapter, depth) : new Completions.Plain();
     }
 
@@ -57,7 +66,7 @@ final class Cq extends Handle implements CompletionQueue {
         if (isDestroyed()) {
             requireAlive();
         }
-        if (entries.size() == 0) {
+        if (visible() <= 0) {
             context.thread.spin("an empty completion queue was polled");
             return null;
         }
@@ -90,6 +99,9 @@ final class Cq extends Handle implements CompletionQueue {
             return false;
         }
         entries.add(completion);
+        if (poller != null) {
+            poller.written();
+        }
         if (channel != null
                 && (armed == Armed.ANY
                         || (armed == Armed.SOLICITED && (solicited || completion.status() != WcStatus.SUCCESS)))) {
@@ -101,6 +113,10 @@ final class Cq extends Handle implements CompletionQueue {
 
     List<WorkCompletion> discard(int qpNumber) {
         return entries.discard(qpNumber);
+    }
+
+    private int visible() {
+        return entries.size() - (poller == null ? 0 : poller.unseen());
     }
 
     private void announce() {

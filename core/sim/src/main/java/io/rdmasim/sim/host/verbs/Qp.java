@@ -121,6 +121,7 @@ public final class Qp extends Handle implements QueuePair {
         }
         for (SendRequest request : requests) {
             SendWqe wqe = queues.addSend(request);
+            context.thread.charge(Cost.POST_SEND);
             if (state == QpState.ERR || state == QpState.SQE) {
                 queues.flushSends();
             } else {

@@ -91,12 +91,17 @@ public final class VerbsContext implements Device {
 
     @Override
     public CompletionQueue createCq(int depth) {
-        return new Cq(this, cqSize(depth), null);
+        return new Cq(this, cqSize(depth), null, null);
     }
 
     @Override
     public CompletionQueue createCq(int depth, CompletionChannel channel) {
-        return new Cq(this, cqSize(depth), own(Cq.Channel.class, channel));
+        return new Cq(this, cqSize(depth), own(Cq.Channel.class, channel), null);
+    }
+
+    @Override
+    public CompletionQueue createPolledCq(int depth, Consumer<CompletionQueue> onReady) {
+        return new Cq(this, cqSize(depth), null, onReady);
     }
 
     @Override

@@ -1,0 +1,57 @@
+package io.rdmasim.sim.host.verbs;
+
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Cost;
+import org.agrona.collections.LongArrayQueue;
+
+/** A process's spinning on one completion queue. It sees each completion a little after that was made, and in order. */
+final class BusyPoller {
+    private final AppThread thread;
+    private final Clock clock;
+    private final Runnable drain;
+    private final Timer nextSeen;
+
+    /** When each completion that cannot be seen yet will be, oldest first. */
+    private final LongArrayQueue seenAt = new LongArrayQueue();
+
+    private long lastSeenAt;
+    private boolean draining;
+
+    BusyPoller(VerbsContext context, Runnable drain) {
+        this.drain = drain;
+        thread = context.thread;
+        clock = context.adapter.clock();
+        nextSeen = clock.timer(this::see);
+    }
+
+    void written() {
+        lastSeenAt = Math.max(lastSeenAt, clock.now() + thread.timeFor(Cost.POLL));
+        seenAt.addLong(lastSeenAt);
+        if (!nextSeen.isArmed()) {
+            nextSeen.arm(lastSeenAt - clock.now());
+        }
+    }
+
+    /** How many of the newest completions a poll does not find yet. */
+    int unseen() {
+        return seenAt.size();
+    }
+
+    private void see() {
+        while (!seenAt.isEmpty() && seenAt.peekLong() <= clock.now()) {
+            seenAt.pollLong();
+        }
+        if (!seenAt.isEmpty()) {
+            nextSeen.arm(seenAt.peekLong() - clock.now());
+        }
+        if (!draining) {
+            draining = true;
+            thread.postAwake(() -> {
+                draining = false;
+                drain.run();
+            });
+        }
+    }
+}
