@@ -13,7 +13,6 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import java.util.stream.LongStream;
 
 /** Decides who talks to whom in the built-in apps. Each method gives the programs by host. */
 public final class Placements {
@@ -26,32 +25,27 @@ public final class Placements {
         return programs;
     }
 
-    /** Each client takes the next {@code fanout} servers in turn, so no server has more than one client above another. */
+    /** Each client gets the servers that {@link ServerChoice} gives it. */
     public static NavigableMap<Integer, Function<AppContext, App>> clients(
             List<NodeSpec> hosts, List<NodeSpec> servers, int fanout, BiFunction<AppContext, List<String>, App> app) {
         NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        ServerChoice choice = new ServerChoice(hosts, servers, fanout);
         for (int i = 0; i < hosts.size(); i++) {
-            long first = (long) i * fanout;
-            programs.put(
-                    hosts.get(i).id(),
-                    process -> app.apply(
-                            process,
-                            LongStream.range(first, first + fanout)
-                                    .mapToObj(n -> servers.get((int) (n % servers.size()))
-                                            .name())
-                                    .toList()));
+            int client = i;
+            programs.put(hosts.get(client).id(), process -> app.apply(process, choice.of(client)));
         }
         return programs;
     }
 
-    /** Client i connects to server i, starting over when the servers run out. */
+    /** Each client connects to the one server that {@link ServerChoice} gives it. */
     public static NavigableMap<Integer, Function<AppContext, App>> pairs(
             List<NodeSpec> clients, List<NodeSpec> servers, BiFunction<AppContext, Pairing, App> app) {
         NavigableMap<Integer, Function<AppContext, App>> programs =
                 each(servers, process -> app.apply(process, new Pairing(null, true)));
+        ServerChoice choice = new ServerChoice(clients, servers, 1);
         for (int i = 0; i < clients.size(); i++) {
             int client = clients.get(i).id();
-            Pairing pairing = new Pairing(servers.get(i % servers.size()).name(), programs.containsKey(client));
+            Pairing pairing = new Pairing(choice.of(i).get(0), programs.containsKey(client));
             programs.put(client, process -> app.apply(process, pairing));
         }
         return programs;
