@@ -5,6 +5,7 @@ import static io.rdmasim.api.Time.NANOSECOND;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A run's flat table of results. Counts are longs and the rest doubles; all come from integers, by the same steps. */
@@ -59,8 +61,7 @@ public final class Metrics {
         findings.forEach(finding -> metrics.count(finding.kind().metric(), finding.count()));
         invariants.forEach(check -> metrics.count(check.invariant().metric(), check.violations()));
         metrics.management(scenario, tally);
-        metrics.connections(tally.ends());
-        metrics.recovery(tally.recoveries().toLongArray());
+        metrics.connections(tally);
         Stream.concat(scenario.apps().stream().map(Deployment::name), tally.apps().keySet().stream())
                 .toList()
                 .forEach(name -> metrics.app("apps." + name + ".", tally.app(name)));
@@ -79,20 +80,40 @@ public final class Metrics {
         return names;
     }
 
-    /** A connection is up when the far host holds the mirror image of an end. */
-    private void connections(List<ConnectionEnd> ends) {
-        Ends pairs = new Ends(ends);
+    /**
+     * A connection is up when the far host holds the mirror image of an end, and neither side has stalled. One that its app
+     * takes for up and that is not counts as unrecovered, from when it last worked.
+     */
+    private void connections(Tally tally) {
+        Ends pairs = new Ends(tally.ends());
+        LongStream.Builder outages = LongStream.builder();
         long up = 0;
         long halfOpen = 0;
-        for (ConnectionEnd end : ends) {
-            if (pairs.peerOf(end) == null) {
-                halfOpen++;
-            } else if (end.wanted()) {
+        long stalled = 0;
+        long neverLost = 0;
+        for (ConnectionEnd end : tally.ends()) {
+            ConnectionEnd peer = pairs.peerOf(end);
+            halfOpen += peer == null ? 1 : 0;
+            if (!end.wanted()) {
+                continue;
+            }
+            long downFor = peer == null ? end.silentFor() : Math.max(end.stalledFor(), peer.stalledFor());
+            if (downFor > 0) {
+                outages.add(downFor);
+                stalled += peer == null ? 0 : 1;
+            } else if (peer != null) {
                 up++;
+                neverLost += end.neverLost() ? 1 : 0;
             }
         }
+        long[] unnoticed = outages.build().toArray();
         count("connections.up", up);
         count("connections.half_open", halfOpen);
+        count("connections.stalled", stalled);
+        add(Counter.CONNECTIONS_NEVER_LOST, neverLost);
+        add(Counter.CONNECTIONS_UNRECOVERED, unnoticed.length);
+        recovery(LongStream.concat(tally.recoveries().longStream(), LongStream.of(unnoticed))
+                .toArray());
     }
 
     /** Nothing is known of a manager that is another program. Records of early models have the first of these as a peak. */
@@ -142,11 +163,12 @@ public final class Metrics {
         count(prefix + "verified_bytes", app.verifiedBytes);
         count(prefix + "corrupt", app.corrupt);
         count(prefix + "errors", app.errors);
+        count(prefix + "unfinished", app.unfinished);
         values.put(prefix + "ops_per_s", active == 0 ? 0 : operations / active);
         values.put(prefix + "bytes_per_s", active == 0 ? 0 : app.bytes / active);
         seconds(prefix + "latency.p50_s", app.latency.getValueAtPercentile(50) * NANOSECOND);
         seconds(prefix + "latency.p99_s", app.latency.getValueAtPercentile(99) * NANOSECOND);
-        seconds(prefix + "latency.max_s", app.latency.getMaxValue() * NANOSECOND);
+        seconds(prefix + "latency.max_s", Math.max(app.latency.getMaxValue() * NANOSECOND, app.longestStall));
     }
 
     /** By nearest rank. */
@@ -156,6 +178,10 @@ public final class Metrics {
 
     private void count(String name, long value) {
         values.put(name, value);
+    }
+
+    private void add(Counter counter, long more) {
+        count(counter.metric(), values.getOrDefault(counter.metric(), 0L).longValue() + more);
     }
 
     private void seconds(String name, long time) {

@@ -5,6 +5,12 @@ public interface AppReport {
     /** Declares that the app wants its connection number {@code index} to be up. Indexes count from 0. */
     WantedConnection wantConnection(int index);
 
+    /** Begins work that is meant to end, such as a transfer. It is unfinished until {@link Activity#end}. */
+    Activity beginJob();
+
+    /** Begins work that goes on for ever, such as a heartbeat. It is unfinished only if an operation has waited for 100 ms or more. */
+    Activity beginLoop();
+
     /** One unit of the app's work, begun at {@code startedAt}, has just finished. */
     void operation(long startedAt, long bytes);
 

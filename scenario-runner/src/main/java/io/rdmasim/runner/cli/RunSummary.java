@@ -9,18 +9,24 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** The few lines that a run prints at its end. Rows with nothing to say are left out. */
 final class RunSummary {
+    /** A real cable of 2 km takes this long. */
+    private static final long LONG_LINK = 10 * Time.MICROSECOND;
+
     private final StringBuilder text = new StringBuilder();
     private final RunResult result;
+    private boolean showsLatency;
 
     private RunSummary(RunResult result) {
         this.result = result;
@@ -63,6 +69,7 @@ final class RunSummary {
         summary.traffic();
         scenario.apps().forEach(app -> summary.app(app.name()));
         summary.storage();
+        summary.longLinks(scenario);
         result.findings()
                 .forEach(finding -> summary.row(
                         "finding",
@@ -104,15 +111,18 @@ final class RunSummary {
         if (result.count("connections.wanted") == 0) {
             return;
         }
+        long stalled = result.count("connections.stalled");
         row(
                 "connections",
-                "%,d of %,d up, %,d half-open; %,d lost, %,d failed attempts",
+                "%,d of %,d up, %,d half-open%s; %,d lost, %,d failed attempts",
                 result.count("connections.up"),
                 result.count("connections.wanted"),
                 result.count("connections.half_open"),
+                stalled == 0 ? "" : String.format(Locale.ROOT, ", %,d stalled", stalled),
                 result.count("connections.lost"),
                 result.count("connections.failed"));
-        if (result.count("connections.lost") > 0) {
+        if (result.count("connections.lost") + result.count("connections.unrecovered") > 0) {
+            showsLatency = true;
             row(
                     "recovery",
                     "median %.3f s, p99 %.3f s, longest %.3f s; %,d unrecovered",
@@ -146,6 +156,7 @@ final class RunSummary {
 
     private void storage() {
         if (result.measure("nvme.io_stall.max_s") > 0) {
+            showsLatency = true;
             row(
                     "storage",
                     "longest I/O %.3f s; %,d I/O errors, %,d controllers removed",
@@ -155,18 +166,54 @@ final class RunSummary {
         }
     }
 
-    /** An app whose operations take no time, as a server's, has no latency to show. */
+    /** An app whose operations take no time, as a server's, has a row only if something went wrong. */
     private void app(String name) {
         String prefix = "apps." + name + ".";
-        if (result.measure(prefix + "latency.max_s") > 0) {
-            double gigabits = result.measure(prefix + "bytes_per_s") * 8e-9;
-            row(
-                    name,
-                    "%,d operations, p99 latency %.3f ms%s",
-                    result.count(prefix + "ops"),
-                    result.measure(prefix + "latency.p99_s") * 1e3,
-                    gigabits < 0.1 ? "" : String.format(Locale.ROOT, ", %,.1f Gb/s in all", gigabits));
+        long errors = result.count(prefix + "errors");
+        long unfinished = result.count(prefix + "unfinished");
+        boolean timed = result.measure(prefix + "latency.p99_s") > 0;
+        if (!timed && errors + unfinished == 0) {
+            return;
         }
+        StringJoiner parts = new StringJoiner(", ");
+        parts.add(counted(result.count(prefix + "ops"), "operation"));
+        double longest = result.measure(prefix + "latency.max_s");
+        double gigabits = result.measure(prefix + "bytes_per_s") * 8e-9;
+        if (timed) {
+            showsLatency = true;
+            parts.add(
+                    String.format(Locale.ROOT, "p99 latency %.3f ms", result.measure(prefix + "latency.p99_s") * 1e3));
+        }
+        // The rate of the part that worked would pass for the rate of the whole.
+        if (timed && gigabits >= 0.1 && errors + unfinished == 0) {
+            parts.add(String.format(Locale.ROOT, "%,.1f Gb/s in all", gigabits));
+        }
+        if (errors > 0) {
+            parts.add(counted(errors, "error"));
+        }
+        if (unfinished > 0) {
+            parts.add(String.format(Locale.ROOT, "%,d unfinished at the end", unfinished));
+        }
+        if (unfinished > 0 && longest >= Time.toSeconds(WorkQueues.STALL)) {
+            parts.add(String.format(Locale.ROOT, "longest wait %.3f s", longest));
+        }
+        row(name, "%s", parts);
+    }
+
+    /** Long host links are there for running over Kafka, and are easily taken for a slow fabric. */
+    private void longLinks(Scenario scenario) {
+        long latency = scenario.fabric().hostLatency();
+        if (showsLatency && latency >= LONG_LINK) {
+            row(
+                    "timing",
+                    "these times include %s for each round trip, as host links take %s (coarse timing); fabric.timing: wire gives a real fabric's",
+                    Units.formatTime(4 * latency),
+                    Units.formatTime(latency));
+        }
+    }
+
+    private static String counted(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 
     private void expectations() {

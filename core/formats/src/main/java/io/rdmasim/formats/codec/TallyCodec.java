@@ -34,7 +34,10 @@ public final class TallyCodec {
                         .setRemoteId(end.remoteId())
                         .setWanted(end.wanted())
                         .setQpn(end.qpn())
-                        .setPeerQpn(end.peerQpn())));
+                        .setPeerQpn(end.peerQpn())
+                        .setNeverLost(end.neverLost())
+                        .setSilentFor(end.silentFor())
+                        .setStalledFor(end.stalledFor())));
         tally.spells()
                 .forEach(spell -> record.addSpells(SpellRecord.newBuilder()
                         .setKind(spell.kind().name())
@@ -66,8 +69,11 @@ public final class TallyCodec {
                                 end.getRemoteGuid(),
                                 end.getRemoteId(),
                                 end.getWanted(),
+                                end.getNeverLost(),
                                 end.getQpn(),
-                                end.getPeerQpn())));
+                                end.getPeerQpn(),
+                                end.getSilentFor(),
+                                end.getStalledFor())));
         record.getSpellsList()
                 .forEach(spell -> tally.spells()
                         .add(new Spell(Spell.Kind.valueOf(spell.getKind()), spell.getFrom(), spell.getUntil())));
@@ -89,7 +95,9 @@ public final class TallyCodec {
                 .setCorrupt(app.corrupt)
                 .setErrors(app.errors)
                 .setFirstStart(app.firstStart)
-                .setLastEnd(app.lastEnd);
+                .setLastEnd(app.lastEnd)
+                .setUnfinished(app.unfinished)
+                .setLongestStall(app.longestStall);
         app.latency
                 .recordedValues()
                 .forEach(bucket ->
@@ -105,6 +113,8 @@ public final class TallyCodec {
         app.errors = record.getErrors();
         app.firstStart = record.getFirstStart();
         app.lastEnd = record.getLastEnd();
+        app.unfinished = record.getUnfinished();
+        app.longestStall = record.getLongestStall();
     }
 
     private static NamedValue named(String name, long value) {

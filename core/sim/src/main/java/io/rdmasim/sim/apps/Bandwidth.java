@@ -3,6 +3,7 @@ package io.rdmasim.sim.apps;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
@@ -61,6 +62,7 @@ public final class Bandwidth implements App {
 
     private final class Initiator extends Dialer {
         private final long pattern = process.random().nextLong() | 1;
+        private final Activity job = process.report().beginJob();
         private @Nullable PerftestReport report;
         private long remoteAddress;
         private int rkey;
@@ -105,6 +107,9 @@ public final class Bandwidth implements App {
             done += completion.byteLength();
             process.report().operation(completion.wrId(), completion.byteLength());
             requireNonNull(report).completed(done);
+            if (done == settings.bytes) {
+                job.end();
+            }
             if (done == settings.bytes && settings.operation == Operation.READ) {
                 process.report().checked(done, endpoint().buffer().holds(pattern));
             }
@@ -116,6 +121,11 @@ public final class Bandwidth implements App {
             if (report != null && done < settings.bytes) {
                 report.failed(completion, posted);
             }
+        }
+
+        @Override
+        void gaveUp() {
+            job.end();
         }
 
         @Override

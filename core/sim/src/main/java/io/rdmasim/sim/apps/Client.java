@@ -3,6 +3,7 @@ package io.rdmasim.sim.apps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.api.Access;
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
@@ -76,6 +77,7 @@ public final class Client implements App {
 
     private final class Heartbeat extends Dialer {
         private final AppTimer timer = process.newTimer(this::timerExpired);
+        private final Activity echoes = process.report().beginLoop();
         private boolean proved;
         private boolean awaitingEcho;
         private long sentAt;
@@ -102,6 +104,7 @@ public final class Client implements App {
 
         @Override
         boolean ended() {
+            echoes.rests();
             timer.cancel();
             proved = false;
             awaitingEcho = false;
@@ -111,6 +114,7 @@ public final class Client implements App {
         private void ping() {
             Endpoint endpoint = endpoint();
             sentAt = process.now();
+            echoes.waitsSince(sentAt);
             awaitingEcho = true;
             sequence++;
             endpoint.buffer().write(0, message(sequence, sentAt));
@@ -129,6 +133,7 @@ public final class Client implements App {
         }
 
         private void echoed(int length) {
+            echoes.rests();
             awaitingEcho = false;
             process.report()
                     .checked(

@@ -2,6 +2,7 @@ package io.rdmasim.sim.apps;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
@@ -23,6 +24,7 @@ final class Conversation implements SocketHandler {
     private @Nullable Runnable blocked;
     private Runnable whenConnected = () -> {};
     private Runnable whenClosed = () -> {};
+    private @Nullable Activity activity;
     private boolean blockedWriting;
     private boolean over;
 
@@ -44,6 +46,11 @@ final class Conversation implements SocketHandler {
         return socket != null;
     }
 
+    /** From now on each read and write counts as an operation that the activity waits for. */
+    void reportWaitsTo(Activity waiting) {
+        activity = waiting;
+    }
+
     boolean isOver() {
         return over;
     }
@@ -57,6 +64,7 @@ final class Conversation implements SocketHandler {
     }
 
     void write(byte[] bytes, Runnable then) {
+        beginWait();
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         if (async) {
             orBreak(() -> socket().sendAsync(buffer, unused -> next(then)));
@@ -66,6 +74,7 @@ final class Conversation implements SocketHandler {
     }
 
     void read(int length, Consumer<byte[]> then) {
+        beginWait();
         ByteBuffer buffer = ByteBuffer.allocate(length);
         Runnable deliver = () -> then.accept(buffer.array());
         if (async) {
@@ -109,6 +118,12 @@ final class Conversation implements SocketHandler {
     @Override
     public void closed(StreamSocket gone) {
         whenClosed.run();
+    }
+
+    private void beginWait() {
+        if (activity != null) {
+            activity.waitsSince(process.now());
+        }
     }
 
     private void resume(boolean writing) {

@@ -66,6 +66,9 @@ abstract class Dialer {
     /** The attempt or the connection is over. Returns whether another is wanted. */
     abstract boolean ended();
 
+    /** There will be no other attempt. */
+    void gaveUp() {}
+
     ConnParam connParam(ConnParam usual) {
         return usual;
     }
@@ -111,6 +114,7 @@ abstract class Dialer {
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
         if (!ended() || !retries.schedule(timer, settings.get().backoff, process.random())) {
+            gaveUp();
             process.report().error();
         }
     }

@@ -4,6 +4,7 @@ import static io.rdmasim.api.Time.MICROSECOND;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
@@ -57,6 +58,7 @@ public final class PingPong implements App {
     private final class Starter extends Dialer {
         private @Nullable Rally rally;
         private boolean over;
+        private final Activity job = process.report().beginJob();
 
         Starter(String server) {
             super(endpoints, new Dialer.Settings(settings.port, settings.backoff, 0), server, null);
@@ -64,7 +66,7 @@ public final class PingPong implements App {
 
         @Override
         void prepare() {
-            rally = new Rally(open(1, settings.rxDepth), true);
+            rally = new Rally(open(1, settings.rxDepth), job);
         }
 
         @Override
@@ -94,6 +96,11 @@ public final class PingPong implements App {
         }
 
         @Override
+        void gaveUp() {
+            job.end();
+        }
+
+        @Override
         boolean ended() {
             return !over;
         }
@@ -108,7 +115,7 @@ public final class PingPong implements App {
 
         @Override
         void prepare() {
-            rally = new Rally(open(1, settings.rxDepth), false);
+            rally = new Rally(open(1, settings.rxDepth), null);
         }
 
         @Override
@@ -130,7 +137,10 @@ public final class PingPong implements App {
     /** One side of the exchange. One buffer serves both ways. */
     private final class Rally {
         private final Endpoint endpoint;
-        private final boolean serves;
+
+        /** Null on the side that answers. */
+        private final @Nullable Activity job;
+
         private final int offset = settings.type == QpType.UD ? GRH_BYTES : 0;
         private final MemoryRegion buffer;
         private long startedAt;
@@ -139,9 +149,9 @@ public final class PingPong implements App {
         private int sent;
         private int received;
 
-        Rally(Endpoint endpoint, boolean serves) {
+        Rally(Endpoint endpoint, @Nullable Activity job) {
             this.endpoint = endpoint;
-            this.serves = serves;
+            this.job = job;
             buffer = endpoint.register(offset + (long) settings.size, Access.LOCAL_WRITE);
             byte[] bytes = new byte[settings.size];
             Arrays.fill(bytes, FILLER);
@@ -165,13 +175,16 @@ public final class PingPong implements App {
             } else {
                 received++;
                 postReceive();
-                if (serves) {
+                if (job != null) {
                     process.report().operation(sentAt, 2L * settings.size);
                 }
             }
             sendIfDue();
             if (sent == settings.iterations && received == settings.iterations) {
                 printResult();
+                if (job != null) {
+                    job.end();
+                }
             }
         }
 
@@ -186,10 +199,13 @@ public final class PingPong implements App {
         }
 
         private void sendIfDue() {
-            if (posted == sent && posted < settings.iterations && received == posted + (serves ? 0 : 1)) {
+            if (posted == sent && posted < settings.iterations && received == posted + (job != null ? 0 : 1)) {
                 Sge message = buffer.sge(offset, settings.size);
                 posted++;
                 sentAt = process.now();
+                if (job != null) {
+                    job.waitsSince(sentAt);
+                }
                 endpoint.qp()
                         .postSend(
                                 settings.type == QpType.UD

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
@@ -77,6 +78,9 @@ public final class Rping implements App {
     }
 
     private final class Pinger extends Dialer {
+        private final Activity job = settings.count == 0
+                ? process.report().beginLoop()
+                : process.report().beginJob();
         private @Nullable MemoryRegion source;
         private @Nullable MemoryRegion sink;
         private boolean started;
@@ -124,6 +128,7 @@ public final class Rping implements App {
             process.report().operation(startedAt, 2L * settings.size);
             show("ping data: ", requireNonNull(sink));
             if (++ping == settings.count) {
+                job.end();
                 hangUp(true, () -> process.print("client DISCONNECT EVENT..."));
             } else {
                 offerSource();
@@ -136,12 +141,18 @@ public final class Rping implements App {
         }
 
         @Override
+        void gaveUp() {
+            job.end();
+        }
+
+        @Override
         boolean ended() {
             return !started;
         }
 
         private void offerSource() {
             startedAt = process.now();
+            job.waitsSince(startedAt);
             requireNonNull(source).write(0, text());
             offer(source);
         }

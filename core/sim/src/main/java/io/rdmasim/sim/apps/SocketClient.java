@@ -2,6 +2,7 @@ package io.rdmasim.sim.apps;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
@@ -50,6 +51,7 @@ public final class SocketClient implements App {
         private final AppTimer connectTimeout = process.newTimer(this::timedOut);
         private final AppTimer echoTimeout = process.newTimer(this::timedOut);
 
+        private final Activity echoes = process.report().beginLoop();
         private @Nullable Conversation conversation;
         private boolean proved;
         private long sentAt;
@@ -78,6 +80,7 @@ public final class SocketClient implements App {
 
         private void ping() {
             sentAt = process.now();
+            echoes.waitsSince(sentAt);
             echoTimeout.arm(settings.echoTimeout());
             conversation().write(Client.message(++sequence, sentAt), () -> {});
         }
@@ -86,6 +89,7 @@ public final class SocketClient implements App {
         private void awaitEcho() {
             conversation().read(Client.MESSAGE_BYTES, echo -> {
                 echoTimeout.cancel();
+                echoes.rests();
                 process.report().checked(echo.length, Arrays.equals(echo, Client.message(sequence, sentAt)));
                 process.report().operation(sentAt, echo.length);
                 if (!proved) {
@@ -106,6 +110,7 @@ public final class SocketClient implements App {
 
         private void ended(Ending why) {
             List.of(beat, connectTimeout, echoTimeout).forEach(AppTimer::cancel);
+            echoes.rests();
             proved = false;
             if (conversation().hasSocket()) {
                 wanted.ended(why, conversation().socket());

@@ -2,6 +2,7 @@ package io.rdmasim.sim.apps;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Errno;
@@ -24,6 +25,9 @@ public abstract class SocketTool implements App {
     private final Pairing pairing;
     private @Nullable SocketListener listener;
     private int accepted;
+
+    /** The client's run; null on a host that only serves. */
+    private @Nullable Activity job;
 
     SocketTool(AppContext process, Link link, Pairing pairing) {
         this.process = process;
@@ -49,6 +53,7 @@ public abstract class SocketTool implements App {
             }
         }
         if (pairing.server() != null) {
+            job = process.report().beginJob();
             dial(pairing.server(), 0, new Retries());
         }
     }
@@ -89,11 +94,13 @@ public abstract class SocketTool implements App {
             if (connected[0]
                     || !retries.schedule(
                             process.newTimer(() -> dial(server, index, retries)), link.backoff, process.random())) {
+                requireNonNull(job).end();
                 giveUp(!connected[0], error);
             }
         });
         peer.connect(process.sockets(link.protocol), server, link.port, link.options, () -> {
             connected[0] = true;
+            peer.reportWaitsTo(requireNonNull(job));
             retries.reset();
             converse(
                     peer,
@@ -102,6 +109,8 @@ public abstract class SocketTool implements App {
                     () -> peer.close(() -> {
                         if (index + 1 < connections()) {
                             dial(server, index + 1, retries);
+                        } else {
+                            requireNonNull(job).end();
                         }
                     }));
         });

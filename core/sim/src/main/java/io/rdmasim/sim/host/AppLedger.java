@@ -1,9 +1,9 @@
 package io.rdmasim.sim.host;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.StreamSocket;
-import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
@@ -18,9 +18,10 @@ import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the books of one app on one host. It belongs to the observer, so it outlives restarts and crashes. */
@@ -41,11 +42,14 @@ final class AppLedger implements AppReport {
     private final int appIndex;
     private final AppTally tally;
     private final List<Slot> slots = new ArrayList<>();
+    private final Activities activities = new Activities();
+    private final String name;
     private boolean corrupt;
 
     AppLedger(Host host, String name, int appIndex) {
         this.host = host;
         this.appIndex = appIndex;
+        this.name = name;
         recorder = host.recorder();
         tally = recorder.observer().tally().app(name);
     }
@@ -57,6 +61,16 @@ final class AppLedger implements AppReport {
             recorder.count(Counter.CONNECTIONS_WANTED);
         }
         return slots.get(index);
+    }
+
+    @Override
+    public Activity beginJob() {
+        return activities.begin(true);
+    }
+
+    @Override
+    public Activity beginLoop() {
+        return activities.begin(false);
     }
 
     @Override
@@ -88,30 +102,49 @@ final class AppLedger implements AppReport {
         recorder.say(PRINT, appIndex, line);
     }
 
+    void processStarted() {
+        activities.processStarted();
+    }
+
     void processExited() {
+        activities.processExited();
         slots.stream().filter(slot -> slot.id != null).forEach(slot -> slot.ended(Ending.PROCESS_EXIT));
     }
 
-    /** Which connections are up is read from the kernel's ids, not taken on the app's word. */
-    void report(long end, Tally totals, List<RdmaId> ids) {
-        Set<CmId> wanted = new LinkedHashSet<>();
+    /**
+     * Which connections are up is read from the kernel's ids, not taken on the app's word. Whether an established one is
+     * healthy depends on its far end too, so that is left to whoever has the ends of all hosts.
+     */
+    void report(long end, Tally totals, @Nullable AppProcess process) {
+        Map<CmId, Slot> claimed = new LinkedHashMap<>();
         for (Slot slot : slots) {
-            if (slot.id != null) {
-                wanted.add(slot.id);
-            }
-            if (slot.lostAt == Time.NEVER) {
-                totals.add(Counter.CONNECTIONS_NEVER_LOST.metric(), 1);
-            } else if (slot.id == null) {
-                totals.add(Counter.CONNECTIONS_UNRECOVERED.metric(), 1);
-                totals.recoveries().addLong(end - slot.lostAt);
+            if (slot.id == null) {
+                countUnrecovered(totals, end - slot.downSince);
+            } else {
+                claimed.put(slot.id, slot);
             }
         }
-        for (RdmaId id : ids) {
-            ConnectionEnd live = id.liveEnd(wanted.contains(id));
+        for (RdmaId id : process == null ? List.<RdmaId>of() : process.ids()) {
+            Slot slot = claimed.get(id);
+            ConnectionEnd live = id.liveEnd(end, slot != null, slot != null && !slot.everLost);
             if (live != null) {
                 totals.ends().add(live);
+                claimed.remove(id);
             }
         }
+        claimed.forEach((id, slot) -> {
+            if (id instanceof RdmaId dead && dead.isForConnection()) {
+                countUnrecovered(totals, end - dead.side().heard());
+            } else if (!slot.everLost) {
+                totals.add(Counter.CONNECTIONS_NEVER_LOST.metric(), 1);
+            }
+        });
+        activities.report(end, process == null ? LongStream.empty() : process.stalls(end), totals.app(name));
+    }
+
+    private static void countUnrecovered(Tally totals, long downFor) {
+        totals.add(Counter.CONNECTIONS_UNRECOVERED.metric(), 1);
+        totals.recoveries().addLong(downFor);
     }
 
     private static Side sideOf(@Nullable CmId id) {
@@ -121,7 +154,10 @@ final class AppLedger implements AppReport {
     private final class Slot implements WantedConnection {
         private final int index;
         private @Nullable CmId id;
-        private long lostAt = Time.NEVER;
+        private boolean everLost;
+
+        /** When it was last lost, or else first wanted. */
+        private long downSince = host.now();
 
         Slot(int index) {
             this.index = index;
@@ -137,8 +173,8 @@ final class AppLedger implements AppReport {
             id = connected;
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
             recorder.emit(ESTABLISHED, sideOf(connected), appIndex, index);
-            if (lostAt != Time.NEVER) {
-                recorder.observer().tally().recoveries().addLong(host.now() - lostAt);
+            if (everLost) {
+                recorder.observer().tally().recoveries().addLong(host.now() - downSince);
             }
         }
 
@@ -163,7 +199,8 @@ final class AppLedger implements AppReport {
             recorder.emit(id == null ? FAILED : LOST, side, appIndex, index, why.ordinal());
             if (id != null) {
                 id = null;
-                lostAt = host.now();
+                everLost = true;
+                downSince = host.now();
             }
         }
     }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,11 @@ public final class AppProcess implements AppContext {
         return Stream.concat(Stream.of(channel), drivers.stream().map(Driver::ids))
                 .flatMap(each -> each.ids().stream())
                 .toList();
+    }
+
+    /** How long each of its own stalled queue pairs has made no progress. */
+    LongStream stalls(long time) {
+        return verbs == null ? LongStream.empty() : verbs.stalls(time);
     }
 
     /** Null until it has started. */

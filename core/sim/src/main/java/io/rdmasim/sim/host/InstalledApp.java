@@ -5,7 +5,6 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Tally;
-import java.util.List;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +37,7 @@ final class InstalledApp {
     void startIfDue(Kernel kernel, boolean paused) {
         if (process == null && host.now() >= start) {
             host.recorder().emit(START, index);
+            ledger.processStarted();
             process = new AppProcess(host, kernel, name, random, ledger);
             process.setPaused(paused);
             process.run(program);
@@ -69,6 +69,6 @@ final class InstalledApp {
     }
 
     void report(long time, Tally totals) {
-        ledger.report(time, totals, process == null ? List.of() : process.ids());
+        ledger.report(time, totals, process);
     }
 }

@@ -17,6 +17,12 @@ public final class AppTally {
     public long firstStart = Time.NEVER;
     public long lastEnd;
 
+    /** How many pieces of work had not ended when the run did. */
+    public long unfinished;
+
+    /** The age of the oldest operation that had stalled at the end of the run. */
+    public long longestStall;
+
     public void operation(long startedAt, long endedAt, long size) {
         latency.recordValue((endedAt - startedAt) / NANOSECOND);
         bytes += size;
@@ -30,6 +36,8 @@ public final class AppTally {
         verifiedBytes += other.verifiedBytes;
         corrupt += other.corrupt;
         errors += other.errors;
+        unfinished += other.unfinished;
+        longestStall = Math.max(longestStall, other.longestStall);
         firstStart = Math.min(firstStart, other.firstStart);
         lastEnd = Math.max(lastEnd, other.lastEnd);
     }

@@ -145,7 +145,7 @@ final class ConnectedId extends RdmaId {
     }
 
     @Override
-    public @Nullable ConnectionEnd liveEnd(boolean wanted) {
+    public @Nullable ConnectionEnd liveEnd(long time, boolean wanted, boolean neverLost) {
         if (connection == null
                 || connection.state() != CmState.ESTABLISHED
                 || (qp != null && qp.state() != QpState.RTS)) {
@@ -157,8 +157,11 @@ final class ConnectedId extends RdmaId {
                 connection.remoteGuid(),
                 connection.remoteId(),
                 wanted,
+                neverLost,
                 qp == null ? 0 : qp.number(),
-                qp == null ? 0 : qp.get(QpAttr.DEST_QPN));
+                qp == null ? 0 : qp.get(QpAttr.DEST_QPN),
+                time - side().heard(),
+                qp == null ? 0 : qp.queues().stalledFor(time));
     }
 
     @Override

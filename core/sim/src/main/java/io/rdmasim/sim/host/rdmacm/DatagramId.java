@@ -137,7 +137,7 @@ final class DatagramId extends RdmaId {
     }
 
     @Override
-    public @Nullable ConnectionEnd liveEnd(boolean wanted) {
+    public @Nullable ConnectionEnd liveEnd(long time, boolean wanted, boolean neverLost) {
         return null;
     }
 

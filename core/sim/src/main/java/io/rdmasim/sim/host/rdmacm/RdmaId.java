@@ -116,8 +116,13 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** What ib_cm knows of its connection. */
     abstract Side below();
 
-    /** This id's end of a connection, if it holds a working one. */
-    public abstract @Nullable ConnectionEnd liveEnd(boolean wanted);
+    /** This id's end of a connection at {@code time}, if it holds an established one. */
+    public abstract @Nullable ConnectionEnd liveEnd(long time, boolean wanted, boolean neverLost);
+
+    /** False for an id in the UDP port space, which only looks up an address. */
+    public final boolean isForConnection() {
+        return this instanceof ConnectedId;
+    }
 
     /** It can still be asked once it is destroyed. */
     public final Side side() {

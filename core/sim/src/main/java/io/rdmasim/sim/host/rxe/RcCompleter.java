@@ -201,6 +201,7 @@ final class RcCompleter {
             return;
         }
         acknowledged = count;
+        qp.queues().progressed();
         retries = 0;
         rnrRetries = 0;
         resending = false;
@@ -226,7 +227,7 @@ final class RcCompleter {
     }
 
     private void expired() {
-        if (!stalled && now() - waitingSince >= RcEvents.STALL) {
+        if (!stalled && now() - waitingSince >= WorkQueues.STALL) {
             stalled = true;
             recordStuck(false, waitingForReceiver);
         }

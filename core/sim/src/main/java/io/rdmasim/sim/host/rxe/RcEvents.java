@@ -1,7 +1,6 @@
 package io.rdmasim.sim.host.rxe;
 
 import io.rdmasim.api.QpAttr;
-import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
@@ -11,8 +10,6 @@ import io.rdmasim.sim.wire.Syndrome;
 /** What the reliable transport records in every run: that it is stuck, and why a responder said no. */
 @SuppressWarnings("EnumOrdinal") // An index into an event's labels.
 final class RcEvents {
-    /** Without progress for this long, a queue pair counts as stalled. */
-    static final long STALL = 100 * Time.MILLISECOND;
 
     private static final Field PSN = Field.number("psn");
     private static final Field[] STUCK = {PSN, Field.number("sent"), Field.time("waited"), Field.number("rnr")};

@@ -152,7 +152,13 @@ final class RcRequester extends PacketSource {
             return null;
         }
         next = wqe.isFetch() ? wqe.lastPacket + 1 : next + 1;
-        everSent = Math.max(everSent, next);
+        if (next > everSent) {
+            everSent = next;
+            // A long message that shares its port with many others may take a while to its first acknowledgement.
+            if (wqe == qp.queues().oldestSend()) {
+                qp.queues().progressed();
+            }
+        }
         if (packet.opcode.isLast()) {
             current = wqe.next();
         }

@@ -4,6 +4,7 @@ import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
@@ -102,7 +103,7 @@ final class RcResponder {
             nakSent = !qp.adapter().has(Quirk.RNR_RESTARTS_MESSAGE);
             qp.adapter().recorder().count(Counter.RC_RNR_NAKS);
             if (qp.adapter().clock().now() >= quietUntil) {
-                quietUntil = qp.adapter().clock().now() + RcEvents.STALL;
+                quietUntil = qp.adapter().clock().now() + WorkQueues.STALL;
                 RcEvents.notReady(qp);
             }
             respond(packet.psn, Syndrome.rnrNak(qp.get(QpAttr.MIN_RNR_TIMER)));

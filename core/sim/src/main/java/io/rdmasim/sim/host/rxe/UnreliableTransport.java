@@ -93,6 +93,7 @@ final class UnreliableTransport extends PacketSource implements Transport {
             }
             if (packet != null) {
                 psn = Psn.plus(psn, 1);
+                qp.queues().progressed();
                 return packet;
             }
         }

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -211,6 +212,14 @@ public final class Adapter {
                         found.accept(Clue.of(Clue.Kind.REQUESTS_UNFLUSHED, time, node.id(), qp.number(), held));
                     }
                 });
+    }
+
+    /** How long each of a context's stalled queue pairs has made no progress. */
+    LongStream stalls(VerbsContext context, long time) {
+        return inOrder()
+                .filter(qp -> qp.context == context)
+                .mapToLong(qp -> qp.queues().stalledFor(time))
+                .filter(stall -> stall > 0);
     }
 
     DeviceModel model() {

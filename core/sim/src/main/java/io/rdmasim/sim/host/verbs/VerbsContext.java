@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One process's handle on the adapter. */
@@ -109,6 +110,11 @@ public final class VerbsContext implements Device {
         asyncHandler = handler;
         unread.forEach(thread::post);
         unread.clear();
+    }
+
+    /** How long each of its stalled queue pairs has made no progress. */
+    public LongStream stalls(long time) {
+        return adapter.stalls(this, time);
     }
 
     public boolean isClosed() {

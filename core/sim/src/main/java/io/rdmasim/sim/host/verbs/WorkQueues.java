@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Errno;
+import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
+import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.observe.EventType;
@@ -25,6 +27,9 @@ public final class WorkQueues {
             "wc.done", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
     private static final EventType OVERRUN = EventType.notable("cq.overrun", Field.number("qpn"));
 
+    /** Work that has made no progress for this long counts as stalled. */
+    public static final long STALL = 100 * Time.MILLISECOND;
+
     private final Qp qp;
     private final Cq sendCq;
     private final Cq recvCq;
@@ -40,6 +45,7 @@ public final class WorkQueues {
     private @Nullable SendWqe newestSend;
     private int sends;
     private long lastPostedAt;
+    private long progressAt;
 
     /** Unsignalled sends that are done. The library learns of that only from a later completion. */
     private int unreported;
@@ -67,6 +73,16 @@ public final class WorkQueues {
     /** 0 without a shared queue. */
     public int srqNumber() {
         return srq == null ? 0 : srq.number();
+    }
+
+    /** The oldest send has come nearer to its end. */
+    public void progressed() {
+        progressAt = qp.adapter().clock().now();
+    }
+
+    /** How long the oldest send has made no progress at {@code time}, or 0 if that is less than {@link #STALL}. */
+    public long stalledFor(long time) {
+        return oldestSend != null && qp.state() == QpState.RTS && time - progressAt >= STALL ? time - progressAt : 0;
     }
 
     int sendsOutstanding() {
@@ -97,6 +113,7 @@ public final class WorkQueues {
     public void completeSend(WcStatus status) {
         SendWqe wqe = requireNonNull(oldestSend);
         oldestSend = wqe.next;
+        progressed();
         if (--sends == 0) {
             newestSend = null;
         }
@@ -151,6 +168,7 @@ public final class WorkQueues {
         SendWqe wqe = ring == null ? new SendWqe(qp, request) : ring.pass(new SendWqe(qp, request));
         if (newestSend == null) {
             oldestSend = wqe;
+            progressed();
         } else {
             newestSend.next = wqe;
         }
