@@ -2,6 +2,7 @@ package io.rdmasim.analysis;
 
 import java.math.BigDecimal;
 import java.util.Map;
+import java.util.Set;
 
 /** A condition on a metric. */
 public record Expectation(String metric, Comparison comparison, BigDecimal bound) {
@@ -39,10 +40,25 @@ public record Expectation(String metric, Comparison comparison, BigDecimal bound
     /** How an expectation came out. */
     public record Verdict(String metric, String expected, Number actual, boolean passed) {}
 
+    /** As {@code app: Server} is the app {@code server}, so {@code apps.Server.ops} is {@code apps.server.ops}. */
+    public static boolean names(String written, String metric) {
+        return written.equals(metric) || (written.startsWith("apps.") && written.equalsIgnoreCase(metric));
+    }
+
     /** A counter that never moved may be absent, and is then 0. */
     public Verdict check(Map<String, Number> metrics) {
-        Number actual = metrics.getOrDefault(metric, 0L);
+        Number actual = metrics.getOrDefault(nameIn(metrics.keySet()), 0L);
         boolean passed = comparison.accepts(new BigDecimal(actual.toString()).compareTo(bound));
         return new Verdict(metric, comparison.symbol + " " + bound, actual, passed);
+    }
+
+    /** Which of a run's metrics it is about. An exact match comes first. */
+    String nameIn(Set<String> metrics) {
+        return metrics.contains(metric)
+                ? metric
+                : metrics.stream()
+                        .filter(name -> names(metric, name))
+                        .findFirst()
+                        .orElse(metric);
     }
 }

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What must hold in every run, whatever its faults. */
@@ -32,10 +35,17 @@ public enum Invariant {
         return "invariants." + name().toLowerCase(Locale.ROOT);
     }
 
-    /** A scenario that says what it expects of this is taken at its word. */
-    boolean isCoveredBy(Expectation expectation) {
-        return expectation.metric().equals(metric())
-                || (this == DATA_CORRUPT && expectation.metric().endsWith(".corrupt"));
+    /** A scenario that says what it expects of this is taken at its word, but only for the apps that it speaks of. */
+    boolean isCoveredBy(List<Expectation> expectations, Map<String, Number> metrics) {
+        Set<String> expected = expectations.stream()
+                .map(expectation -> expectation.nameIn(metrics.keySet()))
+                .collect(Collectors.toSet());
+        return expected.contains(metric())
+                || (this == DATA_CORRUPT
+                        && metrics.entrySet().stream()
+                                .filter(metric -> metric.getKey().endsWith(".corrupt")
+                                        && metric.getValue().longValue() > 0)
+                                .allMatch(metric -> expected.contains(metric.getKey())));
     }
 
     private Check check(Tally tally, Topology topology) {

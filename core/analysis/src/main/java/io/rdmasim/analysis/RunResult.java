@@ -22,8 +22,7 @@ public record RunResult(
         List<Invariant.Check> invariants = Invariant.checkAll(tally, scenario.topology());
         NavigableMap<String, Number> metrics = Metrics.of(scenario, tally, findings, invariants);
         Stream<Expectation> implied = invariants.stream()
-                .filter(check ->
-                        check.violations() > 0 && expectations.stream().noneMatch(check.invariant()::isCoveredBy))
+                .filter(check -> check.violations() > 0 && !check.invariant().isCoveredBy(expectations, metrics))
                 .map(check ->
                         new Expectation(check.invariant().metric(), Expectation.Comparison.EQUAL, BigDecimal.ZERO));
         return new RunResult(

@@ -16,9 +16,13 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.Time;
+import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.formats.scenario.ScenarioFile;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each invariant is broken once, by a process that misbehaves. */
 class InvariantTest {
@@ -40,6 +44,21 @@ class InvariantTest {
     void wrongDataFailsTheRun() {
         process.report().checked(64, false);
         assertBroken("invariants.data_corrupt", "on h2", "64 bytes");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"apps.server.corrupt: 0, false", "apps.client.corrupt: 1, true", "invariants.data_corrupt: 1, true"})
+    void expectingOneAppsCorruptionExcusesNoOtherApp(String expectation, boolean passes) {
+        ScenarioFile file = ScenarioFile.parse("""
+                fabric: {topology: 'star:3'}
+                apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1}]
+                expect: {%s}
+                """.formatted(expectation), "1s", AppClasses.NOT_NEEDED);
+        SteppedRun run = new SteppedRun(file);
+        run.runUntil(100 * Time.MILLISECOND);
+        run.host("h2").process(1).report().checked(64, false);
+
+        assertThat(run.result().passed()).isEqualTo(passes);
     }
 
     @Test

@@ -67,8 +67,7 @@ final class AppReader {
         String kindName = isClass ? Overrides.shortName(written) : kindSetting.choice(List.copyOf(builtIn.keySet()));
         Kind kind = isClass ? custom.kindOf(kindSetting, item) : requireNonNull(builtIn.get(kindName));
         Setting given = item.entries().get("name");
-        String name =
-                given == null ? uniqueName(kindSetting, isClass ? kindName : written) : uniqueName(given, given.text());
+        String name = given == null ? uniqueName(kindSetting, kindName) : uniqueName(given, given.text());
         Section app = new Section(
                 item, Stream.concat(COMMON_KEYS.stream(), kind.keys().stream()).toList());
         long start = app.time("start", 0);

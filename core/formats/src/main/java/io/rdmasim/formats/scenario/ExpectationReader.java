@@ -19,7 +19,7 @@ final class ExpectationReader {
         List<Expectation> expectations = new ArrayList<>();
         Set<String> known = Metrics.names(scenario);
         expect.entries().forEach((metric, conditions) -> {
-            if (!known.contains(metric)) {
+            if (known.stream().noneMatch(name -> Expectation.names(metric, name))) {
                 throw conditions.error("unknown metric" + Spelling.hint(metric, known));
             }
             if (conditions.items().isEmpty()) {

@@ -69,7 +69,9 @@ public final class Host extends ManagedNode {
 
     /** Runs an app from {@code start} on, whenever nothing stops it. {@code index} is its place in the scenario. */
     public void install(String name, int index, long start, Function<AppContext, App> program) {
-        InstalledApp app = new InstalledApp(this, name, index, start, program);
+        int namesakes =
+                (int) apps.stream().filter(other -> other.name().equals(name)).count();
+        InstalledApp app = new InstalledApp(this, name, namesakes, index, start, program);
         apps.add(app);
         hardwareClock().after(start - now(), this::startApps);
     }

@@ -24,14 +24,19 @@ final class InstalledApp {
     private Function<AppContext, App> program;
     private @Nullable AppProcess process;
 
-    InstalledApp(Host host, String name, int index, long start, Function<AppContext, App> program) {
+    /** {@code namesakes} is how many apps of the same name the host already has. Each gets its own random numbers. */
+    InstalledApp(Host host, String name, int namesakes, int index, long start, Function<AppContext, App> program) {
         this.host = host;
         this.name = name;
         this.index = index;
         this.start = start;
         this.program = program;
-        random = host.random("app-" + name);
+        random = host.random("app-" + name + (namesakes == 0 ? "" : "#" + namesakes));
         ledger = new AppLedger(host, name, index);
+    }
+
+    String name() {
+        return name;
     }
 
     void startIfDue(Kernel kernel, boolean paused) {
