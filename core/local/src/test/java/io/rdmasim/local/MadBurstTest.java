@@ -41,7 +41,7 @@ class MadBurstTest {
         Rig rig = new Rig(BURST.formatted("device: hca", impatient));
         rig.finish();
 
-        assertThat(rig.explanation().failures())
+        assertThat(rig.failures())
                 .filteredOn(failure -> failure.symptom() == Failure.Symptom.FAILED_ATTEMPT)
                 .isNotEmpty()
                 .allSatisfy(failure -> assertThat(failure.cause().root().kind()).isEqualTo("qp1-overflow"));

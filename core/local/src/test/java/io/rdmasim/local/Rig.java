@@ -4,7 +4,7 @@ import static io.rdmasim.api.Time.MILLISECOND;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Explainer;
-import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.analysis.explain.Failure;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -130,13 +130,16 @@ final class Rig {
         return resultSoFar().count(metric);
     }
 
-    Explanation explanation() {
+    /** Each failure so far, as explain finds it. */
+    List<Failure> failures() {
         Explainer explainer = new Explainer(topology());
         run.observations().stream()
                 .filter(Observation.Occurrence.class::isInstance)
                 .map(Observation.Occurrence.class::cast)
                 .forEach(explainer);
-        return explainer.explain(node -> true);
+        return explainer.explain(node -> true).groups().stream()
+                .flatMap(group -> group.failures().stream())
+                .toList();
     }
 
     Map<String, Integer> resources(String host) {

@@ -42,7 +42,7 @@ class WrongPathTest {
 
         assertThat(a.statuses()).containsExactly("1 SUCCESS", "2 RETRY_EXC_ERR");
         assertThat(rig.count("packets.dropped.too_long")).isEqualTo(7);
-        assertThat(rig.explanation().failures())
+        assertThat(rig.failures())
                 .isNotEmpty()
                 .allSatisfy(failure -> assertThat(failure.cause().root().kind()).isEqualTo("mtu-above-port"));
     }
