@@ -243,6 +243,7 @@ final class Inquiry {
                                         ofSilence(each, Math.max(each.heard(), time - 10 * Time.SECOND), time))
                                         .stream())
                         .findFirst())
+                .or(() -> listeners.ofKeepAliveExpiry(close))
                 .or(() -> Optional.of(
                         ReceiverCauses.stated("closed-by-app", "an app chose to close or refuse the connection")));
     }
