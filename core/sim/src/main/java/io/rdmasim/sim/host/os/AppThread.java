@@ -63,6 +63,10 @@ public final class AppThread {
         return cpu.time(cost);
     }
 
+    public boolean isPaused() {
+        return paused;
+    }
+
     public void charge(Cost cost) {
         occupy(cpu.time(cost));
     }

@@ -100,8 +100,10 @@ public final class RdmaCm {
                 ids().stream().map(RdmaId::row));
     }
 
+    /** A paused process may have been about to destroy an id, so it is not accused. */
     public void audit(long time, int node, Consumer<Clue> found) {
         ids().stream()
+                .filter(id -> !id.channel.thread.isPaused())
                 .filter(id -> time - id.deadSince() >= FORGOTTEN)
                 .forEach(id -> found.accept(Clue.of(
                         Clue.Kind.ID_KEPT, time, node, Integer.toUnsignedLong(id.localId()), time - id.deadSince())));

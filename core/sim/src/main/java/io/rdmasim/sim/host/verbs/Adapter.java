@@ -202,9 +202,10 @@ public final class Adapter {
                 inOrder().map(Qp::row));
     }
 
-    /** A queue pair in ERR owes a completion for everything that is posted to it. */
+    /** A queue pair in ERR owes a completion for everything that is posted to it. A paused process may be about to destroy it. */
     public void audit(long time, Consumer<Clue> found) {
         inOrder()
+                .filter(qp -> !qp.context.thread.isPaused())
                 .filter(qp -> qp.state() == QpState.ERR && time - qp.queues().lastPostedAt() >= Time.SECOND)
                 .forEach(qp -> {
                     int held = qp.queues().sendsOutstanding() + qp.queues().receivesPosted();
