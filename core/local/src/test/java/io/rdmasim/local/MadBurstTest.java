@@ -8,6 +8,8 @@ import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Failure;
 import io.rdmasim.sim.wire.CmReq;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** QP 1 has a limited number of receives, so a burst of MADs can overflow it. */
 class MadBurstTest {
@@ -26,12 +28,24 @@ class MadBurstTest {
         RunResult result = rig.finish();
 
         // Of 1,000 REQs in 0.6 ms, 512 find a receive and about 200 more find one that was posted again.
-        long dropped = result.count("packets.dropped.no_receive");
-        assertThat(dropped).isBetween(250L, 350L).isEqualTo(result.count("packets.dropped"));
+        long dropped = rig.events("h0", "packet.drop").stream()
+                .filter(drop -> drop.label("packet").equals("cm.req"))
+                .count();
+        assertThat(dropped).isBetween(250L, 350L);
+        assertThat(result.count("packets.dropped.no_receive")).isEqualTo(result.count("packets.dropped"));
         assertThat(result.count("cm.req")).isEqualTo(1000 + dropped);
         assertThat(rig.timesOf(CmReq.class).stream().filter(time -> time > SECOND))
                 .hasSize((int) dropped)
                 .allMatch(time -> time / (10 * MILLISECOND) == 624);
+        assertThat(result.count("connections.up")).isEqualTo(1000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"device: hca, false", "mad_recv_queue_size: 512, true"})
+    void aSubnetManagersHostHasALongerQueueByDefault(String machine, boolean overflows) {
+        RunResult result = Rig.result(BURST.replace("roce", "infiniband").formatted(machine, ""));
+
+        assertThat(result.count("packets.dropped.no_receive") > 0).isEqualTo(overflows);
         assertThat(result.count("connections.up")).isEqualTo(1000);
     }
 

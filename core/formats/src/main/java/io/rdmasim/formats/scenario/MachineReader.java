@@ -20,12 +20,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Reads {@code machines}. A later entry adds to an earlier one for the same host. */
 final class MachineReader {
+    private static final String MAD_QUEUE = "mad_recv_queue_size";
     private static final String SLOT_OFFSET = "rxe_slot_offset";
     private static final String CONNECT_DEADLINE = "nvme_connect_deadline";
     /** Just behind the ring's two indexes. */
@@ -38,15 +40,10 @@ final class MachineReader {
         Arrays.fill(
                 byNode,
                 new Machine(
-                        Quirks.of(DeviceModel.HCA),
-                        Costs.standard(),
-                        PathCaching.OFF,
-                        1,
-                        GsiReceiveQueue.DEFAULT_SIZE,
-                        null));
+                        Quirks.of(DeviceModel.HCA), Costs.standard(), PathCaching.OFF, 1, OptionalInt.empty(), null));
         for (Setting item : machines.list()) {
-            Section machine = item.section(
-                    "hosts", "device", "quirks", "costs", "path_cache", "cm_workers", "mad_recv_queue_size", "ipoib");
+            Section machine =
+                    item.section("hosts", "device", "quirks", "costs", "path_cache", "cm_workers", MAD_QUEUE, "ipoib");
             machine.find("ipoib").ifPresent(value -> requireInfiniband(value, fabric));
             // Hosts that were alike stay one object.
             Map<Machine, Machine> changed = new HashMap<>();
@@ -69,7 +66,9 @@ final class MachineReader {
                 costs(before.costs(), new Section(machine.orEmpty("costs"), keys(Cost.values(), "jitter"))),
                 machine.find("path_cache").map(MachineReader::caching).orElse(before.pathCaching()),
                 machine.integer("cm_workers", 1, 1024, before.cmWorkers()),
-                machine.integer("mad_recv_queue_size", 64, 8192, before.madRecvQueueSize()),
+                machine.find(MAD_QUEUE).isEmpty()
+                        ? before.madRecvQueueSize()
+                        : machine.optionalInteger(MAD_QUEUE, GsiReceiveQueue.MIN_SIZE, GsiReceiveQueue.MAX_SIZE),
                 machine.find("ipoib").isEmpty()
                         ? before.ipoib()
                         : ipoib(requireNonNullElse(before.ipoib(), IpoibSettings.DEFAULT), machine.require("ipoib")));

@@ -279,7 +279,7 @@ public final class Kernel implements MadHost {
                 new Transmitter(port, clock, host.cpu().times(Cost.SEND_PACKET), packet -> host.emit(packet, port));
         gsiQueues.add(new GsiReceiveQueue(
                 clock,
-                machine.madRecvQueueSize(),
+                machine.madRecvQueueSize().orElse(GsiReceiveQueue.DEFAULT_SIZE),
                 host.cpu().times(Cost.RECEIVE_MAD),
                 packet -> host.handleMad(packet, port)));
         if (port.isEthernet()) {

@@ -11,6 +11,7 @@ import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.subnet.SmSettings;
@@ -67,14 +68,7 @@ public final class ShardBuilder {
     private Node node(int id, Shard shard, Observer observer) {
         Fabric fabric = scenario.fabric();
         Node node = !scenario.topology().node(id).isSwitch()
-                ? new Host(
-                        id,
-                        fabric,
-                        scenario.machines().apply(id),
-                        ShardBuilder::sockets,
-                        shard,
-                        observer,
-                        scenario.seed())
+                ? new Host(id, fabric, machine(id), ShardBuilder::sockets, shard, observer, scenario.seed())
                 : fabric.roce() == null
                         ? new Switch(id, fabric, shard, observer, scenario.seed())
                         : new EthernetSwitch(id, fabric, shard, observer, scenario.seed());
@@ -85,6 +79,13 @@ public final class ShardBuilder {
             install(host);
         }
         return node;
+    }
+
+    private Machine machine(int host) {
+        Machine machine = scenario.machines().apply(host);
+        return scenario.managers().stream().anyMatch(manager -> manager.node() == host)
+                ? machine.forSubnetManager()
+                : machine;
     }
 
     private static Sockets sockets(AppProcess process, Sockets.Protocol protocol) {

@@ -15,6 +15,11 @@ public final class GsiReceiveQueue {
     /** IB_MAD_QP_RECV_SIZE, the default of ib_core's recv_queue_size. */
     public static final int DEFAULT_SIZE = 512;
 
+    /** IB_MAD_QP_MIN_SIZE and IB_MAD_QP_MAX_SIZE. */
+    public static final int MIN_SIZE = 64;
+
+    public static final int MAX_SIZE = 8192;
+
     private final Clock clock;
     private final int size;
     private final LongSupplier handlingTime;
