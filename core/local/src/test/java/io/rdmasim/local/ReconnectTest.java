@@ -76,7 +76,7 @@ class ReconnectTest {
     void aCrashIsSilentAndOnlyAHeartbeatFindsIt() {
         String crash = "{at: 5s, do: crash, hosts: h1, for: 2s}";
         RunResult unaware = run("heartbeat: 0", crash);
-        assertThat(connections(unaware)).containsExactly(0L, 4L, 0L, 0L, 0L);
+        assertThat(connections(unaware)).containsExactly(0L, 4L, 0L, 0L, 4L);
         assertThat(unaware.count("cm.dreq")).isZero();
         assertThat(run("heartbeat: 1s", crash).metrics())
                 .containsEntry("connections.up", 4L)

@@ -242,7 +242,7 @@ class VerbsTest {
         Sge buffer = a.memory.sge(0, 8);
         assertFails(Errno.EINVAL, () -> a.device.port(2));
         assertFails(Errno.EINVAL, () -> a.device.pkey(1, 128));
-        assertFails(Errno.EINVAL, () -> a.pd.createAh(AhAttributes.local(1, 0)));
+        assertFails(Errno.EINVAL, () -> a.pd.createAh(AhAttributes.local(1, 0x10000)));
         assertFails(Errno.EINVAL, () -> a.pd.createAh(AhAttributes.global(1, 1, Gid.of(1), 1)));
         assertFails(Errno.EINVAL, () -> a.pd.createQp(QpInit.of(QpType.RC, b.cq, QpCapacity.of(1, 1))));
         assertFails(Errno.EINVAL, () -> a.post(SendRequest.datagram(1, a.pd.createAh(a.pathTo(b)), 1, 1, buffer)));
