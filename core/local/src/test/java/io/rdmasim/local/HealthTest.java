@@ -134,6 +134,35 @@ class HealthTest {
     }
 
     @Test
+    void netperfCountsOnlyTheBytesThatArrived() {
+        RunResult result = Rig.result("""
+                duration: 2s
+                fabric: {topology: "star:3", rate: 0.1Gbps}
+                apps: [{app: netperf, hosts: h1, to: h2, start: 100ms}]
+                faults: [{at: 120ms, do: port-down, hosts: h2}]
+                """);
+
+        assertThat(result.count("apps.netperf.bytes")).isPositive().isLessThan(result.count("bytes.delivered"));
+        assertThat(result.count("apps.netperf.unfinished")).isEqualTo(1);
+        assertThat(result.measure("apps.netperf.latency.max_s")).isBetween(1.88, 1.9);
+    }
+
+    @Test
+    void anIoThatWaitsForItsTargetIsUnfinished() {
+        RunResult result = Rig.result("""
+                duration: 9s
+                fabric: {topology: "star:3"}
+                apps: [{app: nvmeof-target, hosts: h1}, {app: nvmeof-host, hosts: h2, to: h1, iodepth: 4, start: 100ms}]
+                faults: [{at: 1s, do: crash, hosts: h1}]
+                """);
+
+        assertThat(result.count("apps.nvmeof-host.unfinished")).isEqualTo(1);
+        assertThat(result.measure("apps.nvmeof-host.latency.max_s"))
+                .isCloseTo(8, within(0.02))
+                .isCloseTo(result.measure("nvme.io_stall.max_s"), within(0.001));
+    }
+
+    @Test
     void theStalledQueuePairOfAnAppThatDeclaresNothingIsUnfinished() {
         Rig rig = Rig.star("");
         Peer a = new Peer(rig, "h1", QpType.RC);

@@ -2,8 +2,10 @@ package io.rdmasim.sim.ulp.nvmeof;
 
 import static io.rdmasim.api.Time.MILLISECOND;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
+import org.agrona.collections.LongArrayList;
 
 /** Random I/O on one namespace, as fio makes it. It goes on after errors, until one shows that the device is gone. */
 final class IoLoad {
@@ -15,7 +17,11 @@ final class IoLoad {
     private final NvmeHost.Load load;
     private final Namespace namespace;
     private final AppTimer pace;
-    private int inFlight;
+    private final Activity activity;
+
+    /** When each I/O in flight began, oldest first. */
+    private final LongArrayList inFlight = new LongArrayList();
+
     private long nextAt;
     private boolean stopped;
 
@@ -24,16 +30,18 @@ final class IoLoad {
         this.load = load;
         this.namespace = namespace;
         pace = process.newTimer(this::issue);
+        activity = process.report().beginLoop();
     }
 
     void issue() {
-        while (inFlight < load.depth() && !stopped) {
+        while (inFlight.size() < load.depth() && !stopped) {
             long now = process.now();
             if (now < nextAt) {
                 pace.arm(nextAt - now);
                 return;
             }
-            inFlight++;
+            inFlight.addLong(now);
+            activity.waitsSince(inFlight.getLong(0));
             nextAt = now + load.gap();
             boolean writes = process.random().nextDouble() < load.writeShare();
             namespace.submit(
@@ -43,7 +51,12 @@ final class IoLoad {
     }
 
     private void ended(long startedAt, boolean succeeded) {
-        inFlight--;
+        inFlight.removeLong(startedAt);
+        if (inFlight.isEmpty()) {
+            activity.rests();
+        } else {
+            activity.waitsSince(inFlight.getLong(0));
+        }
         if (succeeded) {
             process.report().operation(startedAt, load.blockBytes());
         } else {

@@ -2,6 +2,7 @@ package io.rdmasim.sim.ulp.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
@@ -11,6 +12,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.os.Cost;
 import java.util.Locale;
+import org.agrona.collections.LongArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /** netperf's TCP_STREAM test with interim results, and the netserver that it sends to. */
@@ -49,6 +51,12 @@ public final class Netperf implements App {
     private final class Test implements TcpSender.Owner {
         private final TcpSender socket;
         private final AppTimer alarm = process.newTimer(this::timeIsUp);
+        private final Activity job = process.report().beginJob();
+
+        /** When the write of each message that is still in the socket began. */
+        private final LongArrayQueue undelivered = new LongArrayQueue();
+
+        private long deliveredMessages;
         private long startedAt = Time.NEVER;
         private long bytes;
         private long reportedAt;
@@ -65,6 +73,7 @@ public final class Netperf implements App {
 
         @Override
         public void writable() {
+            countDelivered();
             if (sleeps) {
                 sleeps = false;
                 process.thread().post(this::write);
@@ -73,6 +82,8 @@ public final class Netperf implements App {
 
         @Override
         public void ended(@Nullable Errno error) {
+            countDelivered();
+            job.end();
             closed = true;
             stopped = true;
             alarm.cancel();
@@ -105,6 +116,7 @@ public final class Netperf implements App {
                 reportedAt = startedAt;
                 writeBeganAt = startedAt;
                 alarm.arm(settings.length);
+                job.waitsSince(startedAt);
             }
             int taken = socket.write(left);
             left -= taken;
@@ -120,7 +132,8 @@ public final class Netperf implements App {
         /** It looks at the time only between writes, so a stall shows as one long interval. */
         private void wroteMessage() {
             long now = process.now();
-            process.report().operation(writeBeganAt, settings.messageBytes);
+            undelivered.addLong(writeBeganAt);
+            countDelivered();
             writeBeganAt = now;
             left = settings.messageBytes;
             if (settings.interval > 0 && now - reportedAt >= settings.interval) {
@@ -132,6 +145,17 @@ public final class Netperf implements App {
                         seconds));
                 reportedAt = now;
                 reportedBytes = bytes;
+            }
+        }
+
+        /** netperf itself counts what its socket has taken. The run's metrics count only what has arrived. */
+        private void countDelivered() {
+            while (!undelivered.isEmpty() && socket.delivered() >= (deliveredMessages + 1) * settings.messageBytes) {
+                deliveredMessages++;
+                process.report().operation(undelivered.pollLong(), settings.messageBytes);
+            }
+            if (startedAt != Time.NEVER) {
+                job.waitsSince(undelivered.isEmpty() ? writeBeganAt : undelivered.peekLong());
             }
         }
 

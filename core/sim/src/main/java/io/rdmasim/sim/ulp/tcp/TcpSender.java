@@ -72,6 +72,11 @@ final class TcpSender {
         return taken;
     }
 
+    /** How many of the bytes that were written the peer has acknowledged. */
+    long delivered() {
+        return Math.max(0, Math.min(acknowledged, written) - 1);
+    }
+
     void finish() {
         finishing = true;
         sendWhatFits();
