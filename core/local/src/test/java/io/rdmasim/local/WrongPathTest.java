@@ -5,22 +5,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpType;
+import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.sim.observe.Address;
+import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Observation;
+import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An adapter takes a path that cannot work, and the mistake shows only as a send that runs out of retries. */
 class WrongPathTest {
-    @Test
-    void aPathToLidZeroIsAcceptedAndLeadsNowhere() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 999})
+    void aPathToALidThatNoPortHasIsAcceptedAndLeadsNowhere(int lid) {
         Rig rig = Rig.star("");
         Peer a = new Peer(rig, "h1", QpType.RC);
         Peer b = new Peer(rig, "h2", QpType.RC);
         Peer.connect(a, b, (peer, step) -> {
             if (peer == a && step.mask().contains(QpAttr.AV)) {
-                step.path(AhAttributes.local(1, 0));
+                step.path(AhAttributes.local(1, lid));
             }
         });
         a.post(a.write(1, b, 0, 64));
@@ -28,6 +38,62 @@ class WrongPathTest {
 
         assertThat(a.statuses()).containsExactly("1 RETRY_EXC_ERR");
         assertThat(rig.count("packets.dropped.no_route")).isEqualTo(7);
+        assertRoot(rig, "no port has LID " + lid);
+    }
+
+    /** 10.0.0.5 would be the switch's, and the last bits of 2001:db8::2 are those of h1's address. */
+    @ParameterizedTest
+    @CsvSource({
+        "link_layer: infiniband, 10.0.0.200",
+        "link_layer: roce, 10.0.0.200",
+        "link_layer: roce, 10.0.0.5",
+        "link_layer: roce, 192.168.1.7",
+        "'link_layer: roce, ip: ipv6', fd00::c8",
+        "'link_layer: roce, ip: ipv6', 2001:db8::2"
+    })
+    void anAddressThatNoHostHasIsRecordedAndExplained(String fabric, String address) throws IOException {
+        Rig rig = Rig.on("topology: 'star:4', " + fabric, "");
+        rig.process("h2").createId(event -> {}).resolveAddr(address, 7000, 2 * SECOND);
+        rig.run(5 * SECOND);
+
+        List<Observation.Occurrence> errors = rig.events("h2", "rdma_cm.error");
+        assertThat(ObservationCodec.decode(ObservationCodec.encode(errors, true), 5))
+                .containsExactlyElementsOf(errors);
+        assertThat(new EventText(rig.topology()).json(errors.get(0))).containsEntry("peer", address);
+        assertRoot(rig, "no host has " + address);
+    }
+
+    @Test
+    void aPathToAGidThatNoHostHasIsExplained() {
+        Rig rig = Rig.on("topology: 'star:4', link_layer: roce", "");
+        Peer a = new Peer(rig, "h1", QpType.RC);
+        Peer b = new Peer(rig, "h2", QpType.RC);
+        a.connect(b, step -> {
+            if (step.mask().contains(QpAttr.AV)) {
+                step.path(AhAttributes.global(1, 0, Gid.ofIpv4(0x0a0000c8), 3));
+            }
+        });
+        a.post(a.write(1, b, 0, 64));
+        rig.run(5 * SECOND);
+
+        assertRoot(rig, "no host has 10.0.0.200");
+    }
+
+    @Test
+    void anUnownedAddressThatModel5RecordedAsANodeIsRead() throws IOException {
+        EventType type = EventType.notable("rdma_cm.error", EventType.Field.address("peer"));
+        Observation.Occurrence old = new Observation.Occurrence(1, 0, type, new long[] {Address.ofNode(199)}, "");
+
+        Observation read = ObservationCodec.decode(ObservationCodec.encode(List.of(old), true), 4)
+                .get(0);
+
+        assertThat(((Observation.Occurrence) read).fields(node -> "")).containsEntry("peer", "10.0.0.200");
+    }
+
+    private static void assertRoot(Rig rig, String title) {
+        assertThat(rig.failures())
+                .map(failure -> failure.cause().root().title())
+                .containsOnly(title);
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.Comparator;
@@ -74,6 +75,9 @@ final class Inquiry {
     private Optional<Cause> why(Occurrence event) {
         End end = history.endOf(event);
         long time = event.time();
+        if (Address.isUnowned(event.get("peer")) && !event.is("wc.error")) {
+            return Optional.of(PacketCauses.noSuchAddress("no host has " + Address.text(event.get("peer"))));
+        }
         return switch (event.type().name()) {
             case "wc.error" -> ofCompletion(event, end);
             case "rc.stall", "rc.retries_spent" -> ofStuckQp(event, end);

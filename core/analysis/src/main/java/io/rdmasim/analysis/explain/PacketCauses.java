@@ -3,6 +3,7 @@ package io.rdmasim.analysis.explain;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -125,6 +126,10 @@ final class PacketCauses {
                 () -> "the subnet manager had not configured the fabric yet");
     }
 
+    static Cause noSuchAddress(String fact) {
+        return Cause.root("no-such-address", fact, () -> fact).remedy("check the address that the app was given");
+    }
+
     static Optional<Cause> known(Optional<Cause> cause) {
         return cause.filter(found -> !found.root().equals(Root.UNKNOWN));
     }
@@ -202,7 +207,8 @@ final class PacketCauses {
                 outages.ofPort(node, (int) drop.get("port"), time)
                         .or(() -> Optional.of(subnetNotUp())
                                 .filter(unused -> drop.label("reason").equals("port_inactive")));
-            case "no_route", "hop_limit" -> ofAbsence(to, node, time).or(() -> outages.settling(time));
+            case "no_route", "hop_limit" ->
+                ofUnassignedLid(drop).or(() -> ofAbsence(to, node, time)).or(() -> outages.settling(time));
             case "no_qp", "qp_state" -> receiver.apply(drop);
             case "no_neighbour" -> ofAddress(node, to, time - ARP_PATIENCE, time);
             case "no_device" -> blows.last(node, time, "device-remove").map(blows::causeOf);
@@ -255,6 +261,14 @@ final class PacketCauses {
                         .remedy("check the routing for credit loops with 'rdmasim topo'"));
             default -> Optional.empty();
         };
+    }
+
+    /** A connection's packet for a LID that no port had at any time in the run. */
+    private Optional<Cause> ofUnassignedLid(Occurrence drop) {
+        long lid = drop.get("to");
+        return drop.label("packet").startsWith("rc.") && history.nodeIn(drop, "to") < 0 && !Address.isUnowned(lid)
+                ? Optional.of(noSuchAddress("no port has LID " + lid))
+                : Optional.empty();
     }
 
     private String describe(Occurrence drop, List<Occurrence> drops) {

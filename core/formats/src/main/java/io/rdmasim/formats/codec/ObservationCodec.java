@@ -6,6 +6,7 @@ import io.rdmasim.proto.EventField;
 import io.rdmasim.proto.EventKind;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.ObservationRecord;
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Observation;
@@ -76,9 +77,11 @@ public final class ObservationCodec {
                     field.labels().isEmpty()
                             || (value >= 0 && value < field.labels().size()),
                     "a value has no label");
-            require(
-                    field.unit() != EventType.Unit.ADDRESS || value > Address.ofNode(nodes),
-                    "an address is of no node");
+            if (field.unit() == EventType.Unit.ADDRESS && value <= Address.ofNode(nodes)) {
+                // Model 5 recorded an address that no host has as the node that would have had it.
+                require(value >= Address.ofNode(Addresses.MAX_NODE), "an address is of no node");
+                values[index] = Address.ofUnowned(Addresses.ipv4(Address.node(value)));
+            }
         }
         return new Observation.Occurrence(time, record.getNode(), type, values, record.getText());
     }

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The address plan. Node n is 10.0.0.1 + n and fd00::1 + n; its port p has the MAC 02:00:00:00:00:01 + n, with p - 1 as third byte. */
 public final class Addresses {
+    /** The last node that the plan has addresses for. */
+    public static final int MAX_NODE = 0xff_ffff;
+
     private static final int FIRST_IPV4 = 0x0a00_0001;
     private static final long IPV6_PREFIX = 0xfd00L << 48;
     private static final long LOCAL_MAC = 0x0200_0000_0000L;
@@ -61,9 +64,12 @@ public final class Addresses {
     }
 
     /** As an {@link Address}. A group has none. */
-    public static long inEvents(Gid address) {
-        long node = nodeOf(address);
-        return address.isMulticast() || node < 0 || node > LOW_HALF ? Address.NONE : Address.ofNode((int) node);
+    public static long inEvents(Gid address, Topology topology) {
+        if (address.isMulticast()) {
+            return Address.NONE;
+        }
+        PortRef owner = ownerOf(address, topology);
+        return owner == null ? Address.ofUnowned(address) : Address.ofNode(owner.node());
     }
 
     /** Null unless the text is an IPv4 or IPv6 address. */

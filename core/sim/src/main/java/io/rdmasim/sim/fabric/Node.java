@@ -21,6 +21,7 @@ public abstract class Node extends Entity {
     final RandomGenerator lossStream = random("link-loss");
     final RandomGenerator jitterStream = random("link-jitter");
 
+    private final Topology topology;
     private final Topology.NodeSpec spec;
     private final Recorder recorder;
     private final Clock hardwareClock = new Clock(this, "hardware");
@@ -33,7 +34,8 @@ public abstract class Node extends Entity {
 
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
         super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id));
-        spec = fabric.topology().node(id);
+        topology = fabric.topology();
+        spec = topology.node(id);
         recorder = new Recorder(this, observer);
         ports = new Port[spec.portCount() + 1];
         Arrays.setAll(ports, number -> new Port(this, fabric, number));
@@ -52,6 +54,10 @@ public abstract class Node extends Entity {
 
     /** A lane of the port may have credit again. Only InfiniBand has credits. */
     protected void creditReturned(Port port) {}
+
+    public final Topology topology() {
+        return topology;
+    }
 
     public final Topology.NodeSpec spec() {
         return spec;

@@ -106,13 +106,17 @@ final class PacketEvents {
     private static Parties partiesOf(Node node, Frame frame) {
         if (!(frame instanceof Packet packet)) {
             NeighbourMessage message = (NeighbourMessage) ((EthernetFrame) frame).message();
-            return new Parties(Addresses.inEvents(message.sender()), Addresses.inEvents(message.target()), 0, 0);
+            return new Parties(
+                    Addresses.inEvents(message.sender(), node.topology()),
+                    Addresses.inEvents(message.target(), node.topology()),
+                    0,
+                    0);
         }
         // A packet without a source LID gets no further than its own port.
         long from = packet.isRoce()
-                ? Addresses.inEvents(packet.route().source())
+                ? Addresses.inEvents(packet.route().source(), node.topology())
                 : packet.slid == Lid.NONE ? Address.ofNode(node.id()) : packet.slid;
-        long to = packet.isRoce() ? Addresses.inEvents(packet.route().destination()) : packet.dlid;
+        long to = packet.isRoce() ? Addresses.inEvents(packet.route().destination(), node.topology()) : packet.dlid;
         if (!packet.isMad() || Mad.in(packet).managementClass() != Mad.CLASS_CM) {
             return new Parties(from, to, packet.sourceQp, packet.destQp);
         }

@@ -62,6 +62,8 @@ public sealed interface Observation {
                     shown.put(field.name() + "_ns", value / Time.NANOSECOND);
                 } else if (field.unit() == EventType.Unit.ADDRESS && Address.isNode(value)) {
                     shown.put(field.name(), nodeNames.apply(Address.node(value)));
+                } else if (field.unit() == EventType.Unit.ADDRESS && Address.isUnowned(value)) {
+                    shown.put(field.name(), Address.text(value));
                 } else {
                     shown.put(
                             field.name(),

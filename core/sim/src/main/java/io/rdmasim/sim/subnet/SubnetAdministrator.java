@@ -124,7 +124,7 @@ final class SubnetAdministrator {
 
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void record(Fate fate, Path from) {
-        recorder.emitAll(BEHIND, fate.ordinal(), from.inEvents(), queue.length(), expectedWait());
+        recorder.emitAll(BEHIND, fate.ordinal(), from.lid(), queue.length(), expectedWait());
     }
 
     private Mad change(Mad request, Path from) {

@@ -90,7 +90,13 @@ public final class CmConnection {
 
     public Side side() {
         return new Side(
-                peer.inEvents(), localId, remoteId, localQpn, remote == null ? 0 : remote.qpn(), madeAt, waitingSince);
+                peer.inEvents(cm.adapter().topology()),
+                localId,
+                remoteId,
+                localQpn,
+                remote == null ? 0 : remote.qpn(),
+                madeAt,
+                waitingSince);
     }
 
     public long remoteGuid() {

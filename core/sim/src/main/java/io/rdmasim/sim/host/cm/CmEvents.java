@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.cm;
 
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
@@ -34,8 +35,10 @@ final class CmEvents {
             EventType.ofSide("cm.stale", STATE, Field.number("new_id"), Field.number("waiting_id"));
 
     private final Recorder recorder;
+    private final Topology topology;
 
-    CmEvents(Recorder recorder) {
+    CmEvents(Recorder recorder, Topology topology) {
+        this.topology = topology;
         this.recorder = recorder;
     }
 
@@ -49,12 +52,12 @@ final class CmEvents {
                 to.lid(),
                 unsigned(reject.receiverId()),
                 reject.reason(),
-                to.inEvents(),
+                to.inEvents(topology),
                 unsigned(reject.senderId()));
     }
 
     void refused(Refusal why, long serviceId, Path from, int remoteId) {
-        recorder.emitAll(REFUSED, why.ordinal(), serviceId, from.inEvents(), unsigned(remoteId));
+        recorder.emitAll(REFUSED, why.ordinal(), serviceId, from.inEvents(topology), unsigned(remoteId));
     }
 
     void timedOut(CmConnection id) {

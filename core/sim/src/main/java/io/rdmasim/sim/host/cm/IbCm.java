@@ -63,7 +63,7 @@ public final class IbCm {
 
     public IbCm(Adapter adapter, MadLayer mads, Cpu cpu, int workerCount, RandomGenerator random) {
         this.adapter = adapter;
-        events = new CmEvents(adapter.recorder());
+        events = new CmEvents(adapter.recorder(), adapter.topology());
         this.mads = mads;
         idOperand = random.nextInt();
         CmReceiver receiver = new CmReceiver(this);

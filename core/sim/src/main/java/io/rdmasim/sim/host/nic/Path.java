@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.nic;
 
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.NeighbourMessage;
@@ -43,8 +44,8 @@ public record Path(
     }
 
     /** Its far end, as an {@link Address}. */
-    public long inEvents() {
-        return global != null && global.isEthernet() ? Addresses.inEvents(global.destination()) : lid;
+    public long inEvents(Topology topology) {
+        return global != null && global.isEthernet() ? Addresses.inEvents(global.destination(), topology) : lid;
     }
 
     public Path from(int otherPort) {

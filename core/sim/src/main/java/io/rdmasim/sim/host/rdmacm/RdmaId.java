@@ -163,7 +163,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         state = State.ADDR_QUERY;
         addressAskedAt = rdmaCm.adapter.clock().now();
         Gid address = rdmaCm.addressOf(host);
-        peer = address == null ? Address.NONE : Addresses.inEvents(address);
+        peer = address == null ? Address.NONE : Addresses.inEvents(address, rdmaCm.adapter.topology());
         rdmaCm.addressQueue.add(() -> {
             Gid source = address == null ? null : rdmaCm.network.sourceFor(address);
             if (address == null || source == null) {

@@ -12,6 +12,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.DropReason;
@@ -98,6 +99,10 @@ public final class Adapter {
 
     public Clock clock() {
         return clock;
+    }
+
+    public Topology topology() {
+        return node.topology();
     }
 
     public Recorder recorder() {

@@ -72,7 +72,7 @@ public final class QpPaths {
     }
 
     long peer() {
-        return primary == null ? Address.NONE : primary.inEvents();
+        return primary == null ? Address.NONE : primary.inEvents(qp.adapter().topology());
     }
 
     /** Whether the packet came the right way. Its MigReq bit arms a migration, or tells of the peer's. */
