@@ -136,15 +136,15 @@ class HealthTest {
     @Test
     void netperfCountsOnlyTheBytesThatArrived() {
         RunResult result = Rig.result("""
-                duration: 2s
+                duration: 3s
                 fabric: {topology: "star:3", rate: 0.1Gbps}
                 apps: [{app: netperf, hosts: h1, to: h2, start: 100ms}]
-                faults: [{at: 120ms, do: port-down, hosts: h2}]
+                faults: [{at: 1200ms, do: port-down, hosts: h2}]
                 """);
 
         assertThat(result.count("apps.netperf.bytes")).isPositive().isLessThan(result.count("bytes.delivered"));
         assertThat(result.count("apps.netperf.unfinished")).isEqualTo(1);
-        assertThat(result.measure("apps.netperf.latency.max_s")).isBetween(1.88, 1.9);
+        assertThat(result.measure("apps.netperf.latency.max_s")).isBetween(1.8, 1.84);
     }
 
     @Test

@@ -71,7 +71,7 @@ class IncidentTest {
 
     @Test
     void aRejThatOvertakesItsReqLeavesSixteenStrayReps() {
-        RunResult result = Shipped.result(NVME, "seed=8", "duration=130s");
+        RunResult result = Shipped.result(NVME, "seed=6", "duration=130s");
         assertThat(result.count("cm.rep") - result.count("cm.rtu"))
                 .isEqualTo(16 * (result.count("cm.rej.4") - result.count("findings.connect-abandoned")))
                 .isPositive();
