@@ -28,6 +28,8 @@ public final class LocalRun {
     private static final long ROUND_EVENTS = 200_000;
 
     private static final int OBSERVATION_BATCH = 4096;
+    /** A smaller batch is handed on after this long, so that a quiet run which is killed has still left its events. */
+    private static final long OBSERVATION_DELAY = 10 * MILLISECOND;
 
     private final Scenario scenario;
     private final RunListener listener;
@@ -35,6 +37,7 @@ public final class LocalRun {
     private final long lookahead;
     private final Watchdog watchdog = new Watchdog();
     private final List<AppWatch> apps;
+    private long reportedAt;
 
     private LocalRun(Scenario scenario, Detail detail, int threads, RunListener listener) {
         this.scenario = scenario;
@@ -119,7 +122,8 @@ public final class LocalRun {
         for (LocalShard shard : shards) {
             pending += shard.simulation().observer().pending();
         }
-        if (pending > batch) {
+        if (pending > batch || (pending > 0 && time - reportedAt > OBSERVATION_DELAY)) {
+            reportedAt = time;
             List<Observation> merged = new ArrayList<>(pending);
             shards.forEach(shard -> merged.addAll(shard.simulation().observer().drain()));
             merged.sort(Observation.TIMELINE);
