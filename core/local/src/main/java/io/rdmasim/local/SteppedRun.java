@@ -128,8 +128,12 @@ public final class SteppedRun {
 
     public Stream<Observation.Occurrence> events(String node) {
         int id = node(node).id();
+        return events().filter(event -> event.node() == id);
+    }
+
+    public Stream<Observation.Occurrence> events() {
         return observations.stream()
-                .filter(observation -> observation.node() == id && observation instanceof Observation.Occurrence)
+                .filter(Observation.Occurrence.class::isInstance)
                 .map(Observation.Occurrence.class::cast);
     }
 

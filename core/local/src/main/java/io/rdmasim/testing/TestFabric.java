@@ -8,6 +8,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Glob;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -118,10 +119,11 @@ public final class TestFabric {
     /** A node's events whose types match a glob such as {@code icm_*}, each as the kernel prints a tracepoint. */
     public List<String> trace(String node, String types) {
         Predicate<String> wanted = Glob.matcher(types);
+        EventText text = new EventText(run.file().scenario().topology());
+        run.events().forEach(text::learn);
         return run.events(node)
                 .filter(event -> wanted.test(event.type().name()))
-                .map(event -> event.traceLine(
-                        id -> run.file().scenario().topology().node(id).name()))
+                .map(text::traceLine)
                 .toList();
     }
 
