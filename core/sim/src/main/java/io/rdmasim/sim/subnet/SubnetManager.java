@@ -53,6 +53,7 @@ final class SubnetManager {
     private boolean sweeping;
     private boolean heavyWanted = true;
     private boolean handedOver;
+    private boolean steppedDown;
     private long retryDelay = FIRST_RETRY;
 
     SubnetManager(MadHost site, SmSettings settings, LidMap lids) {
@@ -71,6 +72,10 @@ final class SubnetManager {
 
     boolean isMaster() {
         return mastership != null;
+    }
+
+    boolean steppedDown() {
+        return steppedDown;
     }
 
     /** Takes over a fabric that is already configured. */
@@ -99,6 +104,7 @@ final class SubnetManager {
             if (portState == PortState.DOWN) {
                 noteLoss();
             } else if (portState == PortState.INITIALIZE) {
+                steppedDown = false;
                 requestHeavySweep();
             }
         }
@@ -147,16 +153,12 @@ final class SubnetManager {
     }
 
     private void sweep() {
-        if (site.port().state() == PortState.DOWN) {
-            // The port's return starts the next one.
-            return;
-        }
         sweeping = true;
         if (heavyWanted || mastership == null) {
             discover(false);
         } else {
             mastership.lightSweep(changed -> {
-                heavyWanted |= changed;
+                heavyWanted |= changed || !hasLink();
                 sweepEnded();
             });
         }
@@ -168,18 +170,39 @@ final class SubnetManager {
      * so only once, because it has no filter for a switch that keeps sending traps.
      */
     private void discover(boolean repeated) {
+        if (!hasLink()) {
+            awaitLink();
+            return;
+        }
         long since = clock.now();
         heavyWanted = false;
         handedOver = false;
         recorder.count(Counter.SM_SWEEPS);
         Discovery.run(smps, descriptions, isMaster(), found -> {
-            if (handedOver || (heavyWanted && smps.hasFailures() && !repeated)) {
+            if (!hasLink() || handedOver || (heavyWanted && smps.hasFailures() && !repeated)) {
                 smps.takeFailures();
                 discover(true);
             } else {
                 elect(found, since);
             }
         });
+    }
+
+    private boolean hasLink() {
+        return site.port().state() != PortState.DOWN;
+    }
+
+    /**
+     * A master whose sweep finds its own port down forgets the subnet and goes back to discovering (do_sweep in OpenSM).
+     * A flap between two sweeps therefore costs it nothing. The port's return starts the next sweep.
+     */
+    private void awaitLink() {
+        sweeping = false;
+        if (mastership != null) {
+            steppedDown = true;
+            leaveState();
+            announceState();
+        }
     }
 
     /** A newcomer defers to any master. It is for the master to hand over to a better one, and for the lesser of two masters. */

@@ -44,6 +44,11 @@ public final class SubnetService implements Consumer<MadHost> {
         return manager != null && manager.isMaster();
     }
 
+    /** Whether it was the master until it found its link down, and has not had the link since. */
+    public boolean steppedDown() {
+        return manager != null && manager.steppedDown();
+    }
+
     /** For its next start. */
     public void reconfigure(SmSettings changed) {
         settings = changed;
