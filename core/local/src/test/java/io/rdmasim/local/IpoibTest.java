@@ -40,6 +40,42 @@ class IpoibTest {
         assertThat(rig.count("tcp.retransmits")).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            4096 | ''                  | 2044
+            4096 | broadcast_mtu: 4096 | 4092
+            1024 | ''                  | 1020
+            """)
+    void datagramsHaveTheBroadcastGroupsMtu(int portMtu, String sm, int ipBytes) {
+        Rig rig = Rig.on("topology: 'star:3', rate: 0.1Gbps, mtu: " + portMtu, """
+                sm: {%s}
+                apps: [{app: netperf, hosts: h1, to: h2, length: 1100ms, interval: 0, start: 100ms}]
+                """.formatted(sm));
+        rig.runUntil(1200 * MILLISECOND);
+        assertThat(longestIpPacket(rig, 0)).isEqualTo(ipBytes);
+    }
+
+    @Test
+    void aStreamFollowsANewManagersSmallerMtu() {
+        Rig rig = Rig.on("topology: 'star:3', rate: 0.1Gbps", """
+                sm: {broadcast_mtu: 4096}
+                machines: [{hosts: all, ipoib: {mode: datagram}}]
+                apps: [{app: netperf, hosts: h1, to: h2, start: 10ms}]
+                faults: [{at: 100ms, do: sm-restart, for: 10ms, set: {broadcast_mtu: 1024}}]
+                """);
+        rig.runUntil(1200 * MILLISECOND);
+        assertThat(longestIpPacket(rig, 500 * MILLISECOND)).isEqualTo(1020);
+    }
+
+    private static int longestIpPacket(Rig rig, long since) {
+        int ipoibHeader = 4;
+        return rig.sent().stream()
+                .filter(sent -> sent.time() >= since && !sent.packet().isMad())
+                .mapToInt(sent -> sent.packet().payload.length() - ipoibHeader)
+                .max()
+                .orElseThrow();
+    }
+
     @Test
     void aFewLossesAreMadeGoodWithoutATimeout() {
         Rig rig = run("datagram", "{at: 20ms, do: drop, hosts: h1, packets: all, count: 2}");

@@ -39,6 +39,7 @@ final class ManagerReader {
             "tables",
             "lmc",
             "partitions",
+            "broadcast_mtu",
             "sl2vl",
             "hoq_life",
             "leaf_hoq_life",
@@ -182,7 +183,8 @@ final class ManagerReader {
                 partitions(section.orEmpty("partitions")),
                 section.find("sl2vl").map(this::lanes).orElse(List.of()),
                 section.integer("hoq_life", 0, 31, usual.switchLife()),
-                section.integer("leaf_hoq_life", 0, 31, usual.leafLife()));
+                section.integer("leaf_hoq_life", 0, 31, usual.leafLife()),
+                section.find("broadcast_mtu").map(FabricReader::mtu).orElse(usual.broadcastMtu()));
     }
 
     /** A list that is shorter than the sixteen levels repeats. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.fabric.MulticastTable;
+import io.rdmasim.sim.host.sa.MulticastClient;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.MemberRecord;
@@ -33,6 +34,7 @@ final class MulticastGroups {
     private record Group(int lid, int qkey, int mtu, Set<Long> members) {}
 
     private final SmpQueue smps;
+    private final int broadcastMtu;
     private final Map<Gid, Group> groups = new LinkedHashMap<>();
     private final BitSet lidsInUse = new BitSet();
 
@@ -43,8 +45,9 @@ final class MulticastGroups {
     private boolean writing;
     private boolean stale;
 
-    MulticastGroups(SmpQueue smps) {
+    MulticastGroups(SmpQueue smps, int broadcastMtu) {
         this.smps = smps;
+        this.broadcastMtu = broadcastMtu;
     }
 
     /** Ports that are gone lose their memberships, and the trees follow the new cabling. */
@@ -81,7 +84,7 @@ final class MulticastGroups {
             }
             lidsInUse.set(index);
             group = new Group(
-                    Lid.FIRST_MULTICAST + index, asked.qkey(), port.info().mtu(), new LinkedHashSet<>());
+                    Lid.FIRST_MULTICAST + index, asked.qkey(), mtuOf(asked.group(), port), new LinkedHashSet<>());
             groups.put(asked.group(), group);
         }
         if (joins ? group.members.add(port.guid) : group.members.remove(port.guid)) {
@@ -91,6 +94,12 @@ final class MulticastGroups {
                 request,
                 Mad.STATUS_OK,
                 List.of(record(asked.group(), group, port.guid).encode()));
+    }
+
+    /** OpenSM makes the broadcast group itself, with the MTU of its configuration (osm_prtn_add_mcgroup). */
+    private int mtuOf(Gid group, SubnetPort creator) {
+        int most = creator.info().mtu();
+        return group.equals(MulticastClient.BROADCAST) ? Math.min(broadcastMtu, most) : most;
     }
 
     private static MemberRecord record(Gid name, Group group, long member) {

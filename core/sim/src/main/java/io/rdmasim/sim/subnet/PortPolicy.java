@@ -21,9 +21,10 @@ import java.util.NavigableSet;
  * @param laneOfLevel for the sixteen service levels; empty to leave the ports' own tables
  * @param switchLife the exponent of the head-of-queue lifetime towards a switch
  * @param leafLife and towards an adapter
+ * @param broadcastMtu of IPoIB's broadcast group, which limits its datagrams
  */
-public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> laneOfLevel, int switchLife, int leafLife) {
-    public static final PortPolicy OPENSM_DEFAULTS = new PortPolicy(0, List.of(), List.of(), 18, 16);
+public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> laneOfLevel, int switchLife, int leafLife, int broadcastMtu) {
+    public static final PortPolicy OPENSM_DEFAULTS = new PortPolicy(0, List.of(), List.of(), 18, 16, 2048);
 
     /** OpenSM's default, about a second. Paths have it as their packet life time. */
     static final int SUBNET_TIMEOUT = 18;

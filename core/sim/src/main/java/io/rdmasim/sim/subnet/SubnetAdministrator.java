@@ -64,7 +64,8 @@ final class SubnetAdministrator {
         recorder = site.node().recorder();
         clock = new Clock(site.node(), "subnet administrator");
         queue = new WorkQueue(clock, settings.timers()::queryTime);
-        groups = new MulticastGroups(new SmpQueue(site, settings.timers()));
+        groups = new MulticastGroups(
+                new SmpQueue(site, settings.timers()), settings.ports().broadcastMtu());
         subscriptions = new Subscriptions(site, settings.timers());
         mads.register(Mad.CLASS_SA, this::received);
     }

@@ -15,6 +15,9 @@ import java.util.Map;
 
 /** A port's memberships of multicast groups. The administrator hears of the last id that leaves a group, not of each. */
 public final class MulticastClient {
+    /** IPoIB's group: link-local scope, IPv4's signature, the default partition and 255.255.255.255. */
+    public static final Gid BROADCAST = new Gid(0xff12_401b_ffff_0000L, 0xffff_ffffL);
+
     private static final long TIMEOUT = 3 * SECOND;
 
     /** Takes the group's record once joined, and an error if the join fails or the membership is lost. */

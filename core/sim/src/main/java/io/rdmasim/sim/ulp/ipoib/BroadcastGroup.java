@@ -17,9 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class BroadcastGroup implements MulticastClient.Member {
     static final int QKEY = 0x0b1b;
 
-    /** Link-local scope, IPv4's signature, the default partition and 255.255.255.255. */
-    private static final Gid GROUP = new Gid(0xff12_401b_ffff_0000L, 0xffff_ffffL);
-
+    private static final Gid GROUP = MulticastClient.BROADCAST;
     private static final long LONGEST_BACKOFF = 16 * SECOND;
 
     private record Membership(int lid, AddressHandle handle) {}
@@ -72,7 +70,7 @@ final class BroadcastGroup implements MulticastClient.Member {
                         .pd()
                         .createAh(AhAttributes.global(owner.port.number(), record.lid(), GROUP, 0)
                                 .withHopLimit(0)));
-        owner.carrierCame();
+        owner.joined(record.mtu());
     }
 
     @Override

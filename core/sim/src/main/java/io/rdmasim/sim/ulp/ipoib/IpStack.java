@@ -49,6 +49,9 @@ public final class IpStack implements InfinibandNetwork.Arp {
     }
 
     public int mtu() {
+        if (active != null) {
+            return active.mtu();
+        }
         return interfaces.isEmpty()
                 ? Mtu.LEAST - Datagram.HEADER_BYTES
                 : interfaces.get(0).mtu();

@@ -58,6 +58,9 @@ final class IpoibInterface {
     private final Map<LinkAddress, ActiveConnection> connections = new LinkedHashMap<>();
     private final @Nullable PassiveConnections passive;
 
+    /** The port's, until the broadcast group has told its own (ipoib_mcast_join_finish). */
+    private int datagramMtu;
+
     IpoibInterface(IpStack stack, Driver driver, Port port, IpoibSettings settings) {
         this.stack = stack;
         this.driver = driver;
@@ -75,6 +78,7 @@ final class IpoibInterface {
         qp.modify(QpAttributes.to(QpState.RTR));
         qp.modify(QpAttributes.to(QpState.RTS).set(QpAttr.SQ_PSN, 0));
         address = new LinkAddress(settings.connected(), qp.number(), Gid.of(port.guid()));
+        datagramMtu = port.mtu();
         ring = new TxRing(driver.pd(), qp, port.mtu());
         bufferBytes = GlobalRoute.GRH_BYTES + port.mtu();
         buffers = (Mr) driver.pd().regMr((long) settings.receiveQueue() * bufferBytes, Access.LOCAL_WRITE);
@@ -99,7 +103,7 @@ final class IpoibInterface {
     }
 
     int mtu() {
-        return address.connected() ? Connections.MTU : port.mtu() - Datagram.HEADER_BYTES;
+        return address.connected() ? Connections.MTU : datagramMtu - Datagram.HEADER_BYTES;
     }
 
     void broadcast(Datagram datagram) {
@@ -147,7 +151,8 @@ final class IpoibInterface {
         }
     }
 
-    void carrierCame() {
+    void joined(int groupMtu) {
+        datagramMtu = groupMtu;
         stack.carrierChanged();
     }
 

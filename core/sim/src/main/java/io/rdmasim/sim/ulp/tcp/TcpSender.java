@@ -150,7 +150,9 @@ final class TcpSender {
 
     /** Sends the segment that begins here, and returns its end. */
     private long transmit(long start) {
-        int length = start == 0 ? 0 : (int) Math.min(Math.min(mss, peerWindow), written - start);
+        // The interface's MTU may have shrunk since the handshake.
+        int most = Math.min(mss, tcp.mss());
+        int length = start == 0 ? 0 : (int) Math.min(Math.min(most, peerWindow), written - start);
         long end = start + Math.max(1, length);
         if (start < highest && (start > 0 || timeouts > 0)) {
             tcp.driver.recorder().count(Counter.TCP_RETRANSMITS);
