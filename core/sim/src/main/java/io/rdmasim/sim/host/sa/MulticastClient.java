@@ -27,9 +27,11 @@ public final class MulticastClient {
         void failed(Errno error);
     }
 
+    private record Join(MemberRecord wanted, long transactionId) {}
+
     private final MadLayer mads;
     private final Port port;
-    private final Map<Member, MemberRecord> members = new LinkedHashMap<>();
+    private final Map<Member, Join> members = new LinkedHashMap<>();
 
     public MulticastClient(MadLayer mads, Port port) {
         this.mads = mads;
@@ -38,10 +40,11 @@ public final class MulticastClient {
 
     public void join(Gid group, int qkey, Member member) {
         MemberRecord wanted = new MemberRecord(group, Gid.of(port.guid()), qkey, 0, 0);
+        long id = mads.newTransactionId();
         SaQuery.send(
                 mads,
                 port,
-                wanted.join(mads.newTransactionId()),
+                wanted.join(id),
                 TIMEOUT,
                 response -> {
                     if (members.containsKey(member)) {
@@ -53,19 +56,23 @@ public final class MulticastClient {
                         member.failed(error);
                     }
                 });
-        members.put(member, wanted);
+        members.put(member, new Join(wanted, id));
     }
 
     public void leave(Member member) {
-        MemberRecord record = members.remove(member);
-        if (record != null && !members.containsValue(record) && port.smLid() != Lid.NONE) {
-            SaQuery.send(mads, port, record.leave(mads.newTransactionId()), TIMEOUT, response -> {}, error -> {});
+        Join left = members.remove(member);
+        if (left != null
+                && members.values().stream().noneMatch(other -> other.wanted.equals(left.wanted))
+                && port.smLid() != Lid.NONE) {
+            SaQuery.send(mads, port, left.wanted.leave(mads.newTransactionId()), TIMEOUT, response -> {}, error -> {});
         }
     }
 
     /** The administrator has forgotten the port, so its members must join again. */
     public void portLost() {
         List<Member> lost = List.copyOf(members.keySet());
+        // The answer to an old join must not pass for that of the next one.
+        members.values().forEach(join -> mads.cancel(join.transactionId));
         members.clear();
         lost.forEach(member -> member.failed(Errno.ENETRESET));
     }

@@ -13,7 +13,7 @@ import io.rdmasim.sim.host.sa.MulticastClient;
 import io.rdmasim.sim.wire.MemberRecord;
 import org.jspecify.annotations.Nullable;
 
-/** An interface's membership of the broadcast group, without which it has no carrier. */
+/** An interface's membership of the broadcast group, which carries its ARP requests. */
 final class BroadcastGroup implements MulticastClient.Member {
     static final int QKEY = 0x0b1b;
 
@@ -57,7 +57,7 @@ final class BroadcastGroup implements MulticastClient.Member {
         retry.cancel();
         if (old != null) {
             qp.detachMulticast(GROUP, old.lid);
-            old.handle.destroy();
+            owner.retire(old.handle);
         }
     }
 

@@ -61,6 +61,8 @@ final class IpoibInterface {
     /** The port's, until the broadcast group has told its own (ipoib_mcast_join_finish). */
     private int datagramMtu;
 
+    private boolean carrier;
+
     IpoibInterface(IpStack stack, Driver driver, Port port, IpoibSettings settings) {
         this.stack = stack;
         this.driver = driver;
@@ -99,7 +101,7 @@ final class IpoibInterface {
     }
 
     boolean hasCarrier() {
-        return group.isJoined();
+        return carrier;
     }
 
     int mtu() {
@@ -107,12 +109,21 @@ final class IpoibInterface {
     }
 
     void broadcast(Datagram datagram) {
-        sendDatagram(group.handle(), Qpn.MULTICAST, datagram);
+        if (group.isJoined()) {
+            sendDatagram(group.handle(), Qpn.MULTICAST, datagram);
+        }
     }
 
+    /** A neighbour that has a connection needs no valid path (ipoib_start_xmit). */
     void send(LinkAddress to, Datagram datagram) {
+        boolean byConnection = address.connected() && to.connected() && datagram.type() != Datagram.ARP;
+        ActiveConnection existing = byConnection ? connections.get(to) : null;
+        if (existing != null) {
+            existing.send(datagram);
+            return;
+        }
         paths.withRoute(to.gid(), route -> {
-            if (address.connected() && to.connected() && datagram.type() != Datagram.ARP) {
+            if (byConnection) {
                 connections
                         .computeIfAbsent(to, unused -> new ActiveConnection(this, to, route.path()))
                         .send(datagram);
@@ -130,15 +141,44 @@ final class IpoibInterface {
         }
     }
 
+    /** A failed lookup removes the neighbours behind that port, and so their connections (path_rec_completion). */
+    void pathFailed(Gid to) {
+        List.copyOf(connections.keySet()).stream()
+                .filter(neighbour -> neighbour.gid().equals(to))
+                .forEach(this::forget);
+    }
+
+    void retire(AddressHandle handle) {
+        ring.retire(handle);
+    }
+
     void onEvent(AsyncEvent event) {
         if (event.type() == AsyncEvent.Type.QP_LAST_WQE_REACHED && passive != null) {
             passive.lastReceiveTaken(requireNonNull(event.qp()));
         } else if (event.port() == port.number()) {
-            log("Port state change event");
-            log("flushing");
-            log("downing ib_dev");
-            flush();
-            joinIfActive();
+            portEvent(event.type());
+        }
+    }
+
+    /**
+     * The levels are those of ipoib_event, which ignores SM_CHANGE. PKEY_CHANGE flushes only if index 0 names another
+     * partition (update_parent_pkey), and the default partition never leaves that index.
+     */
+    private void portEvent(AsyncEvent.Type type) {
+        switch (type) {
+            case CLIENT_REREGISTER -> {
+                log("flushing multicast list");
+                flushLightly();
+                joinIfActive();
+            }
+            case PORT_ERR, PORT_ACTIVE, LID_CHANGE -> {
+                log("Port state change event");
+                log("flushing");
+                log("downing ib_dev");
+                flush();
+                joinIfActive();
+            }
+            default -> {}
         }
     }
 
@@ -153,6 +193,7 @@ final class IpoibInterface {
 
     void joined(int groupMtu) {
         datagramMtu = groupMtu;
+        carrier = true;
         stack.carrierChanged();
     }
 
@@ -174,8 +215,15 @@ final class IpoibInterface {
         driver.log("%s: %s", name, String.format(Locale.ROOT, format, values));
     }
 
+    /** The carrier and all connections stay. */
+    private void flushLightly() {
+        paths.invalidate();
+        group.forget();
+    }
+
     /** Passive connections stay. */
     private void flush() {
+        carrier = false;
         ring.dropBacklog();
         group.forget();
         paths.flush();

@@ -49,7 +49,12 @@ final class PathTable {
     void flush() {
         lookups.values().forEach(lookup -> lookup.cancel.run());
         lookups.clear();
-        known.values().forEach(route -> route.handle.destroy());
+        invalidate();
+    }
+
+    /** Each known path is asked for again at its next use. Lookups that are under way go on. */
+    void invalidate() {
+        known.values().forEach(route -> owner.retire(route.handle));
         known.clear();
     }
 
@@ -59,6 +64,7 @@ final class PathTable {
                 client.find(0, to, SECOND, path -> found(to, path), error -> {
                     owner.log("PathRec status %d for GID %s", -error.number(), LinkAddress.inFull(to));
                     lookups.remove(to);
+                    owner.pathFailed(to);
                 }),
                 new ArrayList<>());
     }

@@ -1,11 +1,14 @@
 package io.rdmasim.sim.ulp.ipoib;
 
+import io.rdmasim.api.AddressHandle;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
 import io.rdmasim.sim.host.verbs.Mr;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A queue pair's send buffers, and the interface's queue in front of them. A send's wr_id is its slot. */
 final class TxRing {
@@ -24,6 +27,7 @@ final class TxRing {
     private final Mr buffers;
     private final int slotBytes;
     private final ArrayDeque<Waiting> backlog = new ArrayDeque<>();
+    private final List<AddressHandle> retired = new ArrayList<>(0);
     private long head;
     private long tail;
 
@@ -55,6 +59,13 @@ final class TxRing {
 
     void dropBacklog() {
         backlog.clear();
+        reapHandles();
+    }
+
+    /** Destroys an address handle as soon as no waiting datagram can need it. */
+    void retire(AddressHandle handle) {
+        retired.add(handle);
+        reapHandles();
     }
 
     void close() {
@@ -66,6 +77,14 @@ final class TxRing {
             Waiting next = backlog.remove();
             long slot = head++ % SLOTS;
             qp.postSend(next.addressing.request(slot, next.datagram.store(buffers, slot * slotBytes)));
+        }
+        reapHandles();
+    }
+
+    private void reapHandles() {
+        if (backlog.isEmpty()) {
+            retired.forEach(AddressHandle::destroy);
+            retired.clear();
         }
     }
 }
