@@ -182,6 +182,7 @@ public final class ScenarioFile {
                 Overrides.made(top.require("duration")));
         scenario = faultless.with(faults.readAll(top.orEmpty("faults")));
         expectations = ExpectationReader.read(top.orEmpty("expect"), scenario);
+        PartitionAdvice.check(scenario, top.orEmpty("apps").list(), expectations, selectors, advice);
         text = resolved(root, scenario, dump, tables);
         classes = custom.isUsed() ? appClasses : null;
         available = appClasses;

@@ -23,7 +23,13 @@ import java.util.NavigableSet;
  * @param leafLife and towards an adapter
  * @param broadcastMtu of IPoIB's broadcast group, which limits its datagrams
  */
-public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> laneOfLevel, int switchLife, int leafLife, int broadcastMtu) {
+public record PortPolicy(
+        int lmc,
+        List<Partition> partitions,
+        List<Integer> laneOfLevel,
+        int switchLife,
+        int leafLife,
+        int broadcastMtu) {
     public static final PortPolicy OPENSM_DEFAULTS = new PortPolicy(0, List.of(), List.of(), 18, 16, 2048);
 
     /** OpenSM's default, about a second. Paths have it as their packet life time. */
@@ -74,17 +80,26 @@ public record PortPolicy(int lmc, List<Partition> partitions, List<Integer> lane
         return writes;
     }
 
-    /** Everyone is at least a limited member of the default partition, and the manager a full one, so all can reach it. */
     List<Integer> pkeysOf(SubnetPort port, Subnet subnet) {
-        if (partitions.isEmpty() || port.node.isSwitch) {
+        return port.node.isSwitch
+                ? List.of(Packet.DEFAULT_PKEY)
+                : pkeysOf(port.node.guid, port == subnet.managerPort());
+    }
+
+    /**
+     * The table of an adapter's port. Everyone is at least a limited member of the default partition, and the manager a
+     * full one, so all can reach it.
+     */
+    public List<Integer> pkeysOf(long nodeGuid, boolean isManager) {
+        if (partitions.isEmpty()) {
             return List.of(Packet.DEFAULT_PKEY);
         }
         List<Integer> pkeys = new ArrayList<>();
         for (Partition partition : partitions) {
             boolean isDefault = partition.number == Pkey.DEFAULT_PARTITION;
-            if (partition.full.contains(port.node.guid) || (isDefault && port == subnet.managerPort())) {
+            if (partition.full.contains(nodeGuid) || (isDefault && isManager)) {
                 pkeys.add(partition.number | Pkey.FULL_MEMBER);
-            } else if (isDefault || partition.limited.contains(port.node.guid)) {
+            } else if (isDefault || partition.limited.contains(nodeGuid)) {
                 pkeys.add(partition.number);
             }
         }
