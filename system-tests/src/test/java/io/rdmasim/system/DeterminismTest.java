@@ -42,7 +42,7 @@ class DeterminismTest {
         if (result.count("nvme.controllers_removed") > 0) {
             // Removing its adapter deletes a host's NVMe-oF controllers, so its app has to connect them again.
             assertThat(yaml).contains("device-remove");
-            yaml = yaml.replace("faults: [", "faults: [{at: 9s, do: restart, hosts: h5, for: 0s}, ");
+            yaml = yaml.replace("faults:\n", "faults:\n- {at: 9s, do: restart, hosts: h5, for: 0s}\n");
             result = runToRecovery(yaml);
         }
         assertThat(result.count("connections.up")).as(yaml).isPositive().isEqualTo(result.count("connections.wanted"));
