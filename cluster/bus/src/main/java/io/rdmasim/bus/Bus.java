@@ -3,6 +3,7 @@ package io.rdmasim.bus;
 import io.rdmasim.formats.BadInputException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -28,6 +29,12 @@ import org.slf4j.LoggerFactory;
 public final class Bus implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(15);
 
+    /** A lost or reordered record ends a run, and {@link ShardKeeper} chooses its assignor and its session's length. */
+    static final Map<String, String> REQUIRED = Map.of(
+            ProducerConfig.ACKS_CONFIG, "all",
+            ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true",
+            ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+
     static {
         // lz4-java looks for its native code only under the system class loader, and Quarkus has one of its own.
         try {
@@ -49,9 +56,7 @@ public final class Bus implements AutoCloseable {
 
     public Bus(String address, BusSettings chosen) {
         this.chosen = chosen;
-        if (!address.matches("[^\\s,]+:\\d{1,5}(,[^\\s,]+:\\d{1,5})*")) {
-            throw new BadInputException("--kafka " + address, "expected HOST:PORT");
-        }
+        checkAddress(address);
         this.address = address;
         Properties settings = common();
         settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
@@ -60,6 +65,15 @@ public final class Bus implements AutoCloseable {
             admin = Admin.create(settings);
         } catch (KafkaException e) {
             throw new InfrastructureException("cannot use the Kafka broker at " + address, e);
+        }
+    }
+
+    public static void checkAddress(String address) {
+        if (address.contains("@")) {
+            throw new BadInputException("--kafka", "expected HOST:PORT; a user and a password go in --kafka-config");
+        }
+        if (!address.matches("[^\\s,]+:\\d{1,5}(,[^\\s,]+:\\d{1,5})*")) {
+            throw new BadInputException("--kafka " + address, "expected HOST:PORT");
         }
     }
 
@@ -150,6 +164,7 @@ public final class Bus implements AutoCloseable {
     private Properties common() {
         Properties settings = new Properties();
         settings.putAll(chosen.client());
+        settings.putAll(REQUIRED);
         settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, address);
         settings.put(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
         settings.put(CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG, "");

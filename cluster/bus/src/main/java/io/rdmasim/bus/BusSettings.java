@@ -3,9 +3,9 @@ package io.rdmasim.bus;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.TextFiles;
-import io.rdmasim.formats.yaml.Setting;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -13,18 +13,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
  * How to use a Kafka cluster that is not our own.
  *
  * @param client Kafka's own client properties, such as those of SASL and TLS
  * @param replicas empty for the broker's default
+ * @param warnings for the user, about the properties that are ignored or unknown
  */
-public record BusSettings(Map<String, String> client, String prefix, Optional<Short> replicas) {
+public record BusSettings(Map<String, String> client, String prefix, Optional<Short> replicas, List<String> warnings) {
     public static final String VARIABLE = "RDMASIM_KAFKA_CONFIG";
-    public static final BusSettings DEFAULT = new BusSettings(Map.of(), "rdmasim", Optional.empty());
+    public static final BusSettings DEFAULT = new BusSettings(Map.of(), "rdmasim", Optional.empty(), List.of());
 
     private static final String PREFIX = "rdmasim.topic.prefix";
     private static final String REPLICAS = "rdmasim.replication.factor";
@@ -34,11 +33,17 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
         if (file.isBlank()) {
             return DEFAULT;
         }
+        if (file.contains("=") && !Files.exists(Path.of(file))) {
+            // Other messages begin with the file's name, which here may hold a password.
+            throw new BadInputException(
+                    "--kafka-config or " + VARIABLE, "no such file; give a file's name, and not the properties");
+        }
+        String text = TextFiles.read(Path.of(file));
         Properties properties = new Properties();
         try {
-            properties.load(new StringReader(TextFiles.read(Path.of(file))));
+            properties.load(new StringReader(text));
         } catch (IOException | IllegalArgumentException e) {
-            throw new BadInputException(file, String.valueOf(e.getMessage()));
+            throw new BadInputException(file, "has a malformed Unicode escape; write each backslash of a value twice");
         }
         Map<String, String> client = new TreeMap<>();
         properties.stringPropertyNames().forEach(key -> client.put(key, properties.getProperty(key)));
@@ -48,19 +53,21 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
             throw new BadInputException(file, PREFIX + " holds only letters, digits, dots, - and _");
         }
         Optional<Short> replicas = Optional.ofNullable(client.remove(REPLICAS))
-                .map(text -> (short) Setting.of(file, REPLICAS, text).integer(1, Short.MAX_VALUE));
+                .map(value -> replicas(file, value.strip()));
         for (String key : client.keySet()) {
             if (key.startsWith("rdmasim.")) {
                 throw new BadInputException(file, "unknown key " + key + Spelling.hint(key, List.of(PREFIX, REPLICAS)));
             }
         }
-        // A file that is shared with other programs must not put our readers in their group.
-        client.keySet()
-                .removeAll(List.of(
-                        ConsumerConfig.GROUP_ID_CONFIG,
-                        ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
-                        ProducerConfig.TRANSACTIONAL_ID_CONFIG));
-        return new BusSettings(client, prefix, replicas);
+        ClientProperties checked = new ClientProperties(file, text, client, List.of(PREFIX, REPLICAS));
+        return new BusSettings(checked.accepted(), prefix, replicas, checked.warnings());
+    }
+
+    private static short replicas(String file, String value) {
+        if (!value.matches("[1-9]\\d{0,3}")) {
+            throw new BadInputException(file, REPLICAS + " must be a whole number from 1 to 9999");
+        }
+        return Short.parseShort(value);
     }
 
     /** Without the client's properties, which hold passwords. */

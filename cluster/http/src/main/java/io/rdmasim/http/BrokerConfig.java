@@ -20,7 +20,9 @@ public class BrokerConfig {
             @ConfigProperty(name = "rdmasim.kafka-config") Optional<String> file) {
         this.address = address;
         try {
+            Bus.checkAddress(address);
             settings = BusSettings.read(file.orElse(""));
+            settings.warnings().forEach(warning -> System.err.println("warning: " + warning));
         } catch (BadInputException e) {
             Gate.refuseToStart(e.getMessage());
         }

@@ -27,9 +27,10 @@ final class BrokerOptions {
         if (kafka == null) {
             throw new BadInputException("--kafka", "name the broker, as in --kafka 127.0.0.1:9092");
         }
-        return new Bus(
-                kafka,
-                BusSettings.read(config != null ? config : System.getenv().getOrDefault(BusSettings.VARIABLE, "")));
+        BusSettings settings =
+                BusSettings.read(config != null ? config : System.getenv().getOrDefault(BusSettings.VARIABLE, ""));
+        settings.warnings().forEach(Rdmasim::warn);
+        return new Bus(kafka, settings);
     }
 
     /** For a server, which takes its settings from properties. */
