@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import net.jpountz.util.Native;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -29,6 +28,9 @@ import org.slf4j.LoggerFactory;
 public final class Bus implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(15);
 
+    /** How long a read or a write waits for a leader. Kafka replaces a killed one after 9 s by default. */
+    static final Duration FAILOVER = Duration.ofSeconds(30);
+
     /** A lost or reordered record ends a run, and {@link ShardKeeper} chooses its assignor and its session's length. */
     static final Map<String, String> REQUIRED = Map.of(
             ProducerConfig.ACKS_CONFIG, "all",
@@ -48,6 +50,7 @@ public final class Bus implements AutoCloseable {
     private final BusSettings chosen;
     private final String address;
     private final Admin admin;
+    private final TopicCatalog catalog = new TopicCatalog(this);
 
     /** Does not connect yet. */
     public Bus(String address) {
@@ -106,7 +109,7 @@ public final class Bus implements AutoCloseable {
         Properties settings = common();
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
         settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
-        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 2 * PATIENCE.toMillis());
+        settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, FAILOVER.toMillis());
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
@@ -126,7 +129,7 @@ public final class Bus implements AutoCloseable {
         Properties settings = common();
         settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        settings.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        settings.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) FAILOVER.toMillis());
         settings.putAll(extra);
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
@@ -152,8 +155,8 @@ public final class Bus implements AutoCloseable {
         }
     }
 
-    Set<String> topics() {
-        return await(admin.listTopics().names(), "list topics");
+    TopicCatalog catalog() {
+        return catalog;
     }
 
     @Override

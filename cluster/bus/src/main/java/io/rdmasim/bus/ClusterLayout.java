@@ -21,6 +21,13 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
     /** With links shorter than this, rounds and not packets decide how long a run takes. */
     private static final long SHORT_LINK = 100 * MICROSECOND;
 
+    /** The role of each shard of a run that has been laid out. */
+    static List<Role> rolesOf(Scenario scenario, ShardMap map) {
+        Role[] byShard = new Role[map.count()];
+        scenario.topology().nodes().forEach(node -> byShard[map.shardOf(node.id())] = roleOf(node, scenario));
+        return List.of(byShard);
+    }
+
     static ClusterLayout of(Scenario scenario, ToIntFunction<Role> services) {
         Fabric fabric = scenario.fabric();
         Topology topology = fabric.topology();

@@ -31,6 +31,14 @@ public final class InfrastructureException extends RuntimeException {
         return failure != null && (failure instanceof RetriableException || mayPass(failure.getCause()));
     }
 
+    boolean isCausedBy(Class<? extends Throwable> type) {
+        Throwable cause = getCause();
+        while (cause != null && !type.isInstance(cause)) {
+            cause = cause.getCause();
+        }
+        return cause != null;
+    }
+
     private static String rootMessage(Throwable failure) {
         Throwable root = failure;
         while (root.getCause() != null) {

@@ -6,16 +6,14 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Assignment;
-import io.rdmasim.proto.StatusNote;
 import io.rdmasim.sim.observe.Detail;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 
 /** Starts a run on the services. From then on it needs no runner. */
@@ -52,7 +50,24 @@ public final class KafkaRun {
         return layout.warnings();
     }
 
+    /** Starts it and returns. The shards watch each other, so this process watches only until one has been taken. */
     public void start() {
+        post();
+        Background.attempt("start-" + topics.runId(), Duration.ZERO, this::awaitFirstHolder);
+    }
+
+    /** Starts it and follows it to its end. If that cannot be done, the run is given up. */
+    public Outcome execute(RunListener listener) {
+        post();
+        try (LiveRun live = new LiveRun(bus, topics.runId())) {
+            return live.await(listener);
+        } catch (RuntimeException e) {
+            abandon(e instanceof CancellationException ? "the runner was interrupted" : String.valueOf(e.getMessage()));
+            throw e;
+        }
+    }
+
+    private void post() {
         topics.create(bus, boards.size());
         try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
             publisher.publish(topics.control(), Publisher.RUNNER, 0, run.toSpec());
@@ -67,30 +82,33 @@ public final class KafkaRun {
                                 .build());
             }
             publisher.flush();
-        }
-    }
-
-    /** Starts it and follows it to its end. If that cannot be done, the run is given up. */
-    public Outcome execute(RunListener listener) {
-        start();
-        try (LiveRun live = new LiveRun(bus, topics.runId())) {
-            return live.await(listener);
         } catch (RuntimeException e) {
-            abandon(e instanceof CancellationException ? "the runner was interrupted" : String.valueOf(e.getMessage()));
+            abandon("the run could not be started: " + e.getMessage());
             throw e;
         }
     }
 
-    /** The services see the note and let go. The topics keep what was recorded. */
-    private void abandon(String why) {
-        CompletableFuture<Void> told = CompletableFuture.runAsync(() -> {
-            try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
-                publisher.note(topics, StatusNote.newBuilder().setFailure(why));
+    private void awaitFirstHolder() {
+        Deadline deadline = new Deadline(Stalls.LIMIT);
+        try (PartitionReader notes = new PartitionReader(bus, topics.status())) {
+            while (notes.poll(PartitionReader.POLL) == null) {
+                if (deadline.hasPassed()) {
+                    // The broker may have been away, so the partition must be seen to be empty.
+                    if (notes.nextStored() == null) {
+                        abandon(Stalls.silence(bus, topics));
+                    }
+                    return;
+                }
+            }
+        }
+    }
+
+    /** The broker may be what failed, and then there is nobody to tell. */
+    private void abandon(String cause) {
+        Background.attempt("abandon-" + topics.runId(), Duration.ofSeconds(3), () -> {
+            if (!cause.equals(RunTopics.DELETED) && !topics.isDeleted(bus)) {
+                topics.fail(bus, cause);
             }
         });
-        // The broker may be what failed, and then there is nobody to tell.
-        told.exceptionally(unreachable -> null)
-                .completeOnTimeout(null, 3, TimeUnit.SECONDS)
-                .join();
     }
 }

@@ -7,7 +7,6 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.proto.Load;
 import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.scenario.Scenario;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -17,8 +16,10 @@ public final class LiveRun implements AutoCloseable {
     /** Longer than a session and a restart together, so that a service or a broker that is coming back is not given up on. */
     private static final Duration MISSING = Duration.ofSeconds(30);
 
-    private static final Duration QUIET = Duration.ofSeconds(5);
     private static final int STEP = 20_000;
+
+    /** How far this follower has come. It changes for as long as any shard has a holder. */
+    private record Position(long rounds, long notes, long time) {}
 
     private final Bus bus;
     private final RecordedRun start;
@@ -33,12 +34,7 @@ public final class LiveRun implements AutoCloseable {
         start = RecordedRun.open(bus, runId);
         timeline = start.timeline();
         notes = new PartitionReader(bus, start.topics().status());
-        Scenario scenario = start.file().scenario();
-        Role[] byShard = new Role[start.map().count()];
-        scenario.topology()
-                .nodes()
-                .forEach(node -> byShard[start.map().shardOf(node.id())] = ClusterLayout.roleOf(node, scenario));
-        roles = List.of(byShard);
+        roles = ClusterLayout.rolesOf(start.file().scenario(), start.map());
     }
 
     /** As it was when this began. */
@@ -62,6 +58,11 @@ public final class LiveRun implements AutoCloseable {
         }
         status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
         boolean failed = status.failure() != null;
+        if (failed && Stalls.leaderless(bus, start.topics()).isPresent()) {
+            // Waiting for events that cannot be read would hide the run's failure behind a timeout.
+            ended = true;
+            return false;
+        }
         // The record of a finished run may lack its last, empty batch.
         boolean stored = failed || start.isFinished();
         int count = 0;
@@ -91,18 +92,20 @@ public final class LiveRun implements AutoCloseable {
         }
     }
 
-    /** Follows it to its end. Throws if it fails, or if the broker or a role stays away. */
+    /** Follows it to its end. Throws if it fails or is deleted, or if the broker, a role or every holder stays away. */
     public Outcome await(RunListener listener) {
-        Deadline quiet = new Deadline(QUIET);
-        for (long rounds = -1; step(listener); ) {
-            if (status.rounds() != rounds) {
-                rounds = status.rounds();
-                quiet = new Deadline(QUIET);
-            } else if (quiet.hasPassed()) {
-                // A long round or a pause is fine; a missing broker or role is not.
-                Deadline deadline = new Deadline(MISSING);
-                roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
-                quiet = new Deadline(QUIET);
+        Deadline nextLook = new Deadline(Stalls.HEARTBEAT);
+        Position before = position();
+        int silentLooks = 0;
+        while (step(listener)) {
+            if (nextLook.hasPassed()) {
+                Position now = position();
+                silentLooks = now.equals(before) ? silentLooks + 1 : 0;
+                if (now.rounds == before.rounds) {
+                    checkCanGoOn(silentLooks);
+                }
+                before = now;
+                nextLook = new Deadline(Stalls.HEARTBEAT);
             }
         }
         String failure = status.failure();
@@ -114,12 +117,45 @@ public final class LiveRun implements AutoCloseable {
                 .map(done -> new Execution.ShardRun(
                         done.getShard(), roles.get(done.getShard()).toString(), done.getService(), done.getRecords()))
                 .toList();
-        return new Outcome(record().total(), new Execution("kafka", status.rounds(), shards));
+        return new Outcome(finishedRecord().total(), new Execution("kafka", status.rounds(), shards));
     }
 
     @Override
     public void close() {
         timeline.close();
         notes.close();
+    }
+
+    private Position position() {
+        return new Position(status.rounds(), status.noteCount(), timeline.reached());
+    }
+
+    /** A long round or a pause is fine; a missing broker, role or run is not. */
+    private void checkCanGoOn(int silentLooks) {
+        Deadline deadline = new Deadline(MISSING);
+        roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
+        try {
+            if (silentLooks > 0 && start.topics().isDeleted(bus)) {
+                throw new InfrastructureException(RunTopics.DELETED);
+            }
+            if (silentLooks >= Stalls.MOST_MISSED) {
+                throw new InfrastructureException(Stalls.silence(bus, start.topics()));
+            }
+        } catch (InfrastructureException e) {
+            if (!InfrastructureException.mayPass(e)) {
+                throw e;
+            }
+        }
+    }
+
+    /** Every shard has said that its result is stored, but a broker that is losing its lead can give an old end offset. */
+    private RecordedRun finishedRecord() {
+        Deadline deadline = new Deadline(Bus.PATIENCE);
+        RecordedRun record = record();
+        while (!record.isFinished() && !deadline.hasPassed()) {
+            Deadline.pause();
+            record = record();
+        }
+        return record;
     }
 }

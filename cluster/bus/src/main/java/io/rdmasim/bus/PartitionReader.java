@@ -49,7 +49,7 @@ final class PartitionReader implements RecordSource {
         if (endOffset < 0) {
             endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
         }
-        Deadline deadline = new Deadline(Bus.PATIENCE);
+        Deadline deadline = new Deadline(Bus.FAILOVER);
         while (nextOffset < endOffset) {
             ConsumerRecord<byte[], byte[]> record = poll(POLL);
             if (record != null) {

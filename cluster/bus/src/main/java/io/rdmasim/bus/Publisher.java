@@ -1,10 +1,16 @@
 package io.rdmasim.bus;
 
 import com.google.protobuf.MessageLite;
+import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.StatusNote;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +18,17 @@ import org.jspecify.annotations.Nullable;
 final class Publisher implements AutoCloseable {
     static final int RUNNER = -1;
 
+    /** Longer than the producer's own limit of 2 minutes, which it cannot apply if a full heap has killed its thread. */
+    private static final Duration TO_ANSWER = Duration.ofSeconds(150);
+
     private final KafkaProducer<byte[], byte[]> producer;
 
     private final Runnable onRecord;
     private final Splitter splitter;
+    private final Set<TopicPartition> begun = new HashSet<>();
+    private final AtomicInteger unanswered = new AtomicInteger();
+    private volatile Deadline answerDue = new Deadline(TO_ANSWER);
+    private volatile @Nullable Thread flushing;
     private volatile @Nullable InfrastructureException failure;
     private long records;
 
@@ -33,16 +46,38 @@ final class Publisher implements AutoCloseable {
         send(topics.status(), null, note.build().toByteArray());
     }
 
+    void fail(RunTopics topics, String cause) {
+        note(topics, StatusNote.newBuilder().setFailure(cause));
+    }
+
+    /** A heartbeat is an empty note, and the only one with a key, which names the shard. */
+    void heartbeat(RunTopics topics, int shard) {
+        send(topics.status(), RecordKey.newBuilder().setSource(shard).build().toByteArray(), new byte[0]);
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure, and check() throws it.
     void send(TopicPartition partition, byte @Nullable [] key, byte @Nullable [] value) {
         check();
-        producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), key, value), (written, error) -> {
-            if (error != null) {
-                failure = new InfrastructureException("cannot write to " + partition, error);
-            }
-        });
+        if (unanswered.get() == 0) {
+            answerDue = new Deadline(TO_ANSWER);
+        }
+        unanswered.incrementAndGet();
+        try {
+            producer.send(
+                    new ProducerRecord<>(partition.topic(), partition.partition(), key, value),
+                    (written, error) -> answered(partition, error));
+        } catch (IllegalStateException | KafkaException e) {
+            // An earlier write may have failed, and closed the producer, just now.
+            check();
+            throw e;
+        }
         records++;
         onRecord.run();
+        // A leader that has not yet heard of a new partition refuses the first batch. If it then takes the second, it
+        // refuses the first for good, despite idempotence (KAFKA-15591).
+        if (begun.add(partition)) {
+            flush();
+        }
     }
 
     long records() {
@@ -55,16 +90,36 @@ final class Publisher implements AutoCloseable {
         if (failed != null) {
             throw failed;
         }
+        if (unanswered.get() > 0 && answerDue.hasPassed()) {
+            throw InfrastructureException.passing("a write has had no answer for " + TO_ANSWER.toSeconds() + " s");
+        }
     }
 
     /** Waits until the broker has everything. */
     void flush() {
-        producer.flush();
+        flushing = Thread.currentThread();
+        while (unanswered.get() > 0) {
+            check();
+            LockSupport.parkNanos(PartitionReader.POLL.toNanos());
+        }
+        flushing = null;
         check();
     }
 
     @Override
     public void close() {
         producer.close(Duration.ofSeconds(2));
+    }
+
+    /** The records that wait behind a failed one are dropped, since they would leave a gap in the partition. */
+    private void answered(TopicPartition partition, @Nullable Exception error) {
+        if (error != null && failure == null) {
+            failure = new InfrastructureException("cannot write to " + partition, error);
+            producer.close(Duration.ZERO);
+        }
+        answerDue = new Deadline(TO_ANSWER);
+        if (unanswered.decrementAndGet() == 0) {
+            LockSupport.unpark(flushing);
+        }
     }
 }

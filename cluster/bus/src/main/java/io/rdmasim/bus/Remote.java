@@ -15,6 +15,9 @@ public final class Remote {
 
     private static final Duration ANSWER = Duration.ofSeconds(10);
 
+    /** Long enough for a dead service's shards to move, and for their new holders to say so. */
+    private static final Duration TO_STOP = Duration.ofSeconds(20);
+
     private final Bus bus;
     private final RecordedRun run;
 
@@ -39,9 +42,26 @@ public final class Remote {
         String unused = send(LiveCommand.newBuilder().setPace(pace));
     }
 
-    /** Ends the run where it stands, as if that were its duration. */
+    /**
+     * Ends the run where it stands, as if that were its duration. That takes every shard, so a run with a shard that
+     * nobody holds is ended as failed. Returns when the run has ended, unless its shards are alive but slow to obey.
+     */
     public void stop() {
-        String unused = send(LiveCommand.newBuilder().setStop(true));
+        int shards = run.map().count();
+        try (PartitionReader notes = new PartitionReader(bus, run.topics().status())) {
+            RunStatus status = new RunStatus().catchUp(notes);
+            long before = status.noteCount();
+            String unused = send(LiveCommand.newBuilder().setStop(true));
+            for (Deadline deadline = new Deadline(TO_STOP); !deadline.hasPassed(); ) {
+                status.follow(notes, PartitionReader.POLL);
+                if (status.failure() != null || status.done().size() == shards) {
+                    return;
+                }
+            }
+            status.silentAfter(before, shards)
+                    .ifPresent(
+                            shard -> run.topics().fail(bus, "it was stopped while shard " + shard + " had no holder"));
+        }
     }
 
     /** Returns when the fault begins, or nothing if the run has not taken it yet, as while it is paused. */

@@ -3,15 +3,20 @@ package io.rdmasim.bus;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.proto.Load;
 import io.rdmasim.proto.Progress;
+import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.ShardDone;
 import io.rdmasim.proto.StatusNote;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,12 @@ public final class RunStatus {
     private final NavigableMap<Integer, ShardDone> done = new TreeMap<>();
     private final Map<Integer, Load> loads = new TreeMap<>();
     private final Map<Integer, List<Long>> takenAt = new TreeMap<>();
+
+    /** By shard: the number of the last note that showed it to have a holder, and the numbers of its latest heartbeats. */
+    private final Map<Integer, Long> lastSeen = new TreeMap<>();
+
+    private final Map<Integer, Deque<Long>> heartbeats = new TreeMap<>();
+    private long noteCount;
     private Progress latest = Progress.getDefaultInstance();
     private long simulated;
     private long rounds;
@@ -59,6 +70,32 @@ public final class RunStatus {
                 .count();
     }
 
+    /** How many notes have been read. */
+    long noteCount() {
+        return noteCount;
+    }
+
+    /** Whether any shard has been taken, and neither finished nor let go. Its holder may have died since. */
+    boolean isHeld() {
+        return takenAt.entrySet().stream()
+                .anyMatch(taken -> !taken.getValue().isEmpty() && !done.containsKey(taken.getKey()));
+    }
+
+    /** An unfinished shard that has shown no holder in the notes after the first {@code count}. */
+    Optional<Integer> silentAfter(long count, int shards) {
+        return IntStream.range(0, shards)
+                .filter(shard -> !done.containsKey(shard) && lastSeen.getOrDefault(shard, 0L) <= count)
+                .boxed()
+                .findFirst();
+    }
+
+    /** A shard that has stayed silent while {@code witness} wrote {@link Stalls#MOST_MISSED} heartbeats. */
+    Optional<Integer> overdue(int witness, int shards) {
+        return Optional.ofNullable(heartbeats.get(witness))
+                .filter(latestBeats -> latestBeats.size() == Stalls.MOST_MISSED)
+                .flatMap(latestBeats -> silentAfter(latestBeats.getFirst(), shards));
+    }
+
     /** Takes the notes that have come. Waits this long for the first. */
     void follow(RecordSource notes, Duration wait) {
         for (ConsumerRecord<byte[], byte[]> record = notes.poll(wait);
@@ -85,8 +122,12 @@ public final class RunStatus {
     }
 
     private void add(ConsumerRecord<byte[], byte[]> record, RecordSource from) {
+        noteCount++;
         StatusNote note;
         try {
+            if (record.key() != null) {
+                addHeartbeat(RecordKey.parseFrom(record.key()).getSource());
+            }
             note = StatusNote.parseFrom(record.value());
         } catch (InvalidProtocolBufferException e) {
             throw from.damaged(e);
@@ -107,12 +148,22 @@ public final class RunStatus {
                 times.clear();
             } else {
                 times.add(simulated);
+                lastSeen.put(note.getHolding().getShard(), noteCount);
             }
         } else if (note.hasDone()) {
             done.put(note.getDone().getShard(), note.getDone());
         } else if (note.hasFailure() && failure == null) {
             failure = note.getFailure();
             appFailed = note.getAppFailed();
+        }
+    }
+
+    private void addHeartbeat(int shard) {
+        lastSeen.put(shard, noteCount);
+        Deque<Long> latestBeats = heartbeats.computeIfAbsent(shard, unused -> new ArrayDeque<>());
+        latestBeats.addLast(noteCount);
+        if (latestBeats.size() > Stalls.MOST_MISSED) {
+            latestBeats.removeFirst();
         }
     }
 }

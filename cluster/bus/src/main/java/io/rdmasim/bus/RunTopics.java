@@ -1,7 +1,8 @@
 package io.rdmasim.bus;
 
+import io.rdmasim.bus.TopicCatalog.Presence;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Spelling;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -12,18 +13,28 @@ import org.apache.kafka.common.config.TopicConfig;
 
 /** The three topics of a run. They keep everything until they are deleted. */
 public record RunTopics(String prefix, String runId) {
+    static final String DELETED = "the run was deleted";
+
     private static final String RUN = ".run.";
     private static final String CONTROL = ".control";
+    private static final int CONTROL_PARTITIONS = 2;
+    private static final Duration TO_LET_GO = Duration.ofSeconds(8);
 
     public RunTopics(String runId) {
         this(BusSettings.DEFAULT.prefix(), runId);
     }
 
-    /** The runs that the broker holds, by id. */
+    /** The runs that the broker holds, by id. One that another process has just started may be missing. */
     public static List<String> runIds(Bus bus) {
         String start = bus.prefix() + RUN;
-        return bus.topics().stream()
-                .filter(topic -> topic.startsWith(start) && topic.endsWith(CONTROL))
+        List<NewTopic> candidates = bus.catalog().candidates().stream()
+                .filter(topic -> topic.startsWith(start)
+                        && topic.substring(start.length()).endsWith(CONTROL))
+                .map(topic -> topic(bus, topic, CONTROL_PARTITIONS))
+                .toList();
+        return bus.catalog().askController(candidates).entrySet().stream()
+                .filter(answer -> answer.getValue() != Presence.ABSENT)
+                .map(Map.Entry::getKey)
                 .map(topic -> topic.substring(start.length(), topic.length() - CONTROL.length()))
                 .sorted()
                 .toList();
@@ -31,12 +42,36 @@ public record RunTopics(String prefix, String runId) {
 
     /** Refuses an id that the broker does not hold. */
     public static RunTopics existing(Bus bus, String runId) {
-        List<String> known = runIds(bus);
-        if (!known.contains(runId)) {
-            throw new BadInputException(
-                    bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, known));
+        RunTopics topics = bus.topicsOf(runId);
+        Presence presence = bus.catalog().askController(topics.controlTopic(bus));
+        if (presence == Presence.ABSENT
+                || (presence == Presence.UNKNOWN && !runIds(bus).contains(runId))) {
+            throw new NoSuchRunException(bus, runId);
         }
-        return bus.topicsOf(runId);
+        return topics;
+    }
+
+    /**
+     * True only if that is certain. It troubles the controller only when a broker does not know the run, so it may be
+     * asked often. A broker that creates topics on demand can bring a deleted one back, with too few partitions.
+     */
+    public boolean isDeleted(Bus bus) {
+        return bus.catalog()
+                .describe(control().topic())
+                .map(topic -> topic.partitions().size() < CONTROL_PARTITIONS)
+                .orElseGet(() -> bus.catalog().askController(controlTopic(bus)) == Presence.ABSENT);
+    }
+
+    /** A run that is damaged or was never started is not running. Throws if the broker cannot tell at the moment. */
+    public boolean isRunning(Bus bus) {
+        try {
+            return !isDeleted(bus) && RecordedRun.on(bus, this).state().equals("running");
+        } catch (InfrastructureException | BadInputException e) {
+            if (InfrastructureException.mayPass(e)) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** The packets and MADs that are sent to a shard, with the markers of the rounds. */
@@ -66,26 +101,55 @@ public record RunTopics(String prefix, String runId) {
                 .toList();
     }
 
+    /** The control topic comes last, so that a run whose deletion was cut short is still listed. */
+    List<String> names() {
+        return List.of(inbox(0).topic(), events(0).topic(), control().topic());
+    }
+
+    /** Whatever state the run is in. */
     public void delete(Bus bus) {
-        bus.await(
-                bus.admin()
-                        .deleteTopics(List.of(
-                                inbox(0).topic(), events(0).topic(), control().topic()))
-                        .all(),
-                "delete the run's topics");
+        Background.attempt("dismiss-" + runId, TO_LET_GO, () -> dismissHolders(bus));
+        names().forEach(topic -> bus.catalog().delete(List.of(topic)));
     }
 
     public void create(Bus bus, int shards) {
-        bus.await(
-                bus.admin()
-                        .createTopics(List.of(
-                                topic(bus, inbox(0), shards), topic(bus, events(0), shards), topic(bus, control(), 2)))
-                        .all(),
-                "create the run's topics");
+        bus.catalog()
+                .create(
+                        List.of(
+                                topic(bus, inbox(0).topic(), shards),
+                                topic(bus, events(0).topic(), shards),
+                                controlTopic(bus)),
+                        "create the run's topics");
     }
 
-    private static NewTopic topic(Bus bus, TopicPartition sample, int partitions) {
-        return bus.newTopic(sample.topic(), partitions)
+    /** Ends the run as failed. The services see the note and let go, and the topics keep what was recorded. */
+    void fail(Bus bus, String cause) {
+        try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
+            publisher.fail(this, cause);
+            publisher.flush();
+        }
+    }
+
+    /** A shard that went on writing would bring the topics back, on a broker that creates them on demand. */
+    private void dismissHolders(Bus bus) {
+        Deadline deadline = new Deadline(TO_LET_GO);
+        try (PartitionReader notes = new PartitionReader(bus, status())) {
+            RunStatus status = new RunStatus().catchUp(notes);
+            if (status.isHeld() && status.failure() == null && !deadline.hasPassed()) {
+                fail(bus, DELETED);
+            }
+            while (status.isHeld() && !deadline.hasPassed()) {
+                status.follow(notes, PartitionReader.POLL);
+            }
+        }
+    }
+
+    private NewTopic controlTopic(Bus bus) {
+        return topic(bus, control().topic(), CONTROL_PARTITIONS);
+    }
+
+    private static NewTopic topic(Bus bus, String name, int partitions) {
+        return bus.newTopic(name, partitions)
                 .configs(Map.of(
                         TopicConfig.RETENTION_MS_CONFIG,
                         "-1",

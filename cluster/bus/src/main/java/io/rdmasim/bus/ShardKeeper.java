@@ -38,16 +38,18 @@ import org.slf4j.LoggerFactory;
 public final class ShardKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ShardKeeper.class);
     private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration BOARD_CHECK = Duration.ofSeconds(10);
 
     /** A shard that this service is running. */
     public record Holding(String runId, int shard) {}
 
-    private final Supplier<Bus> buses;
     private final Role role;
     private final ShardWorker.Service service;
     private final Thread thread = new Thread(this::keep, "shard-keeper");
 
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
+    /** Workers that ended by an exception, such as a full heap outside their rounds. Their shards are taken again. */
+    private final Set<ShardWorker> crashed = ConcurrentHashMap.newKeySet();
     /** By held partition: what is posted there, and its worker once there is one. */
     private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> boards = new HashMap<>();
     /** The boards that were held when the group took this service for dead. They run on until it is known who has them. */
@@ -61,9 +63,8 @@ public final class ShardKeeper implements AutoCloseable {
 
     /** {@code name} stands for this process in a run's summary. {@code classpath} is read anew for each run that needs it. */
     public ShardKeeper(Supplier<Bus> buses, Role role, String name, String classpath) {
-        this.buses = buses;
         this.role = role;
-        service = new ShardWorker.Service(role, name, classpath, new ServiceCounters());
+        service = new ShardWorker.Service(buses, role, name, classpath, new ServiceCounters());
     }
 
     public void start() {
@@ -112,7 +113,7 @@ public final class ShardKeeper implements AutoCloseable {
 
     private void keep() {
         while (!closed) {
-            try (Bus bus = buses.get()) {
+            try (Bus bus = service.buses().get()) {
                 WorkBoard.create(bus, role);
                 follow(bus);
             } catch (RuntimeException | OutOfMemoryError e) {
@@ -160,13 +161,19 @@ public final class ShardKeeper implements AutoCloseable {
                     boards.clear();
                 }
             });
+            Deadline boardCheck = new Deadline(BOARD_CHECK);
             while (!closed) {
+                // A member without partitions may mean that somebody has deleted the work topic.
+                if (boards.isEmpty() && lost.isEmpty() && boardCheck.hasPassed()) {
+                    WorkBoard.create(bus, role);
+                    boardCheck = new Deadline(BOARD_CHECK);
+                }
                 consumer.poll(POLL).forEach(this::read);
                 backlog.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
                 boards.forEach((board, posted) -> {
                     if (!backlog.containsKey(board)) {
                         posted.replaceAll((assignment, worker) ->
-                                worker.or(() -> Optional.of(startWorker(bus, assignment, board))));
+                                worker.filter(earlier -> !crashed.remove(earlier)).or(() -> Optional.of(startWorker(bus, assignment, board))));
                     }
                 });
             }
@@ -193,19 +200,18 @@ public final class ShardKeeper implements AutoCloseable {
     }
 
     private ShardWorker startWorker(Bus bus, Assignment assignment, TopicPartition board) {
-        ShardWorker worker = new ShardWorker(bus, assignment, board, service);
+        ShardWorker worker = new ShardWorker(bus.topicsOf(assignment.getRunId()), assignment, board, service);
         running.add(worker);
-        Thread shardThread = new Thread(
-                () -> {
-                    try {
-                        worker.run();
-                    } finally {
-                        running.remove(worker);
-                    }
-                },
-                "shard-" + assignment.getShard());
-        shardThread.setDaemon(true);
-        shardThread.start();
+        Background.start("shard-" + assignment.getShard(), () -> {
+            try {
+                worker.run();
+            } catch (RuntimeException | Error e) {
+                crashed.add(worker);
+                throw e;
+            } finally {
+                running.remove(worker);
+            }
+        });
         return worker;
     }
 

@@ -17,9 +17,9 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,10 +32,24 @@ final class ShardWorker implements Runnable {
     /** Long enough to learn that the shard has moved meanwhile. */
     private static final Duration BEFORE_RETRY = Duration.ofSeconds(3);
 
-    /** The process that it runs in. */
-    record Service(Role role, String name, String classpath, ServiceCounters counters) {}
+    /** The process that it runs in. Each attempt connects anew, since a full heap can kill a client's thread. */
+    record Service(Supplier<Bus> buses, Role role, String name, String classpath, ServiceCounters counters) {}
 
-    private final Bus bus;
+    /**
+     * How a holder leaves its shard.
+     *
+     * @param note the shard's result or failure, if it has one
+     * @param moved whether the shard stays posted, for another holder
+     */
+    private record Ending(@Nullable StatusNote note, boolean moved) {
+        static final Ending MOVED = new Ending(null, true);
+        static final Ending RUN_OVER = new Ending(null, false);
+
+        static Ending with(StatusNote.Builder note) {
+            return new Ending(note.build(), false);
+        }
+    }
+
     private final Assignment assignment;
     private final int shard;
     private final RunTopics topics;
@@ -44,14 +58,14 @@ final class ShardWorker implements Runnable {
     private volatile @Nullable ShardSession session;
     private volatile boolean withdrawn;
     private volatile boolean expelled;
+    private @Nullable String lastTrouble;
 
-    ShardWorker(Bus bus, Assignment assignment, TopicPartition board, Service service) {
-        this.bus = bus;
+    ShardWorker(RunTopics topics, Assignment assignment, TopicPartition board, Service service) {
+        this.topics = topics;
         this.assignment = assignment;
         this.board = board;
         this.service = service;
         shard = assignment.getShard();
-        topics = bus.topicsOf(assignment.getRunId());
     }
 
     Assignment assignment() {
@@ -78,56 +92,65 @@ final class ShardWorker implements Runnable {
                 .orElse(0L);
     }
 
-    /** It starts over for as long as the broker is what fails. */
+    /** Returns only when the shard is done, has been withdrawn, or has no run to go on with. */
     @Override
     public void run() {
+        Ending ending = null;
         while (!withdrawn) {
-            LOG.info("taking shard {} of run {}", shard, topics.runId());
-            try {
-                conclude(attempt());
+            try (Bus bus = service.buses.get()) {
+                ending = ending == null ? attempt(bus) : ending;
+                conclude(bus, ending);
                 return;
             } catch (InfrastructureException | KafkaException e) {
-                LOG.warn("shard {} of run {} will start over: {}", shard, topics.runId(), e.getMessage());
+                if (!InfrastructureException.mayPass(e)) {
+                    LOG.error("shard {} of run {} is given up: {}", shard, topics.runId(), e.getMessage());
+                    return;
+                }
+                LOG.warn("shard {} of run {} will try again: {}", shard, topics.runId(), e.getMessage());
+                lastTrouble = e.getMessage();
                 LockSupport.parkNanos(BEFORE_RETRY.toNanos());
             }
         }
     }
 
-    /** Returns the note to end with, or null if there is no run left to tell. */
-    private StatusNote.@Nullable Builder attempt() {
-        try (RunGuard guard = new RunGuard(bus, topics);
-                Publisher publisher = publisher()) {
-            long deaths = guard.history().deathsHere(shard);
-            guard.check();
-            if (deaths >= MOST_DEATHS) {
-                return failure("its holders have died " + deaths
-                        + " times without getting any further; see the logs of the " + service.role + "s");
+    /** Runs the shard from its first round. Throws if the broker fails in a way that may pass. */
+    private Ending attempt(Bus bus) {
+        LOG.info("taking shard {} of run {}", shard, topics.runId());
+        try (RunGuard guard = new RunGuard(bus, topics, shard);
+                Publisher publisher = publisher(bus)) {
+            if (guard.deaths() >= MOST_DEATHS) {
+                return failure("its holders have died %s times without getting any further; %s"
+                        .formatted(
+                                guard.deaths(),
+                                lastTrouble == null
+                                        ? "see the logs of the " + service.role + "s"
+                                        : "the last time: " + lastTrouble));
             }
             publisher.note(topics, holding(false));
             publisher.flush();
-            execute(publisher, guard);
+            execute(bus, publisher, guard);
             // The note must not overtake the records that it vouches for.
             publisher.flush();
-            return StatusNote.newBuilder()
+            return Ending.with(StatusNote.newBuilder()
                     .setDone(ShardDone.newBuilder()
                             .setShard(shard)
                             .setService(service.name)
-                            .setRecords(publisher.records()));
+                            .setRecords(publisher.records())));
         } catch (RunGuard.RunOver e) {
-            return null;
-        } catch (CancellationException | InterruptException e) {
-            withdraw();
-            return holding(true);
+            return Ending.RUN_OVER;
         } catch (AppFailedException e) {
             LOG.error("run {}: {}", topics.runId(), e.getMessage());
-            return StatusNote.newBuilder()
+            return Ending.with(StatusNote.newBuilder()
                     .setFailure(String.valueOf(e.getMessage()))
-                    .setAppFailed(true);
+                    .setAppFailed(true));
         } catch (RuntimeException | Error e) {
             if (InfrastructureException.isOutOfMemory(e)) {
                 return failure(
                         "out of memory with a heap of %s MiB; give the service more, as in JAVA_OPTS=-Xmx16g, or start more %ss"
                                 .formatted(Runtime.getRuntime().maxMemory() >> 20, service.role));
+            }
+            if (withdrawn && e instanceof CancellationException) {
+                return Ending.MOVED;
             }
             if (e instanceof RuntimeException passing && InfrastructureException.mayPass(e)) {
                 throw passing;
@@ -140,21 +163,27 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    /** With a producer of its own, since the shard's may be what failed. A shard that has only moved stays posted. */
-    private void conclude(StatusNote.@Nullable Builder ending) {
+    /** With a producer of its own, since the shard's may be what failed. */
+    private void conclude(Bus bus, Ending ending) {
         LOG.info("leaving shard {} of run {}", shard, topics.runId());
-        try (Publisher publisher = publisher()) {
-            if (ending != null && !(expelled && ending.hasHolding())) {
-                publisher.note(topics, ending);
+        try (Publisher publisher = publisher(bus)) {
+            if (ending.moved ? !expelled : !topics.isDeleted(bus)) {
+                if (ending.note != null) {
+                    publisher.note(topics, ending.note.toBuilder());
+                }
+                if (ending.note == null || !ending.note.hasDone()) {
+                    publisher.note(topics, holding(true));
+                }
                 publisher.flush();
             }
-            if (ending == null || !ending.hasHolding()) {
+            if (!ending.moved) {
                 WorkBoard.withdraw(publisher, board, assignment);
+                publisher.flush();
             }
         }
     }
 
-    private void execute(Publisher publisher, RunGuard guard) {
+    private void execute(Bus bus, Publisher publisher, RunGuard guard) {
         AtomicBoolean givenUp = new AtomicBoolean();
         Runnable checkWanted = () -> {
             if (withdrawn || givenUp.get()) {
@@ -162,7 +191,8 @@ final class ShardWorker implements Runnable {
             }
             guard.check();
         };
-        RunDefinition run = definition(checkWanted);
+        RunDefinition run = definition(bus, checkWanted);
+        guard.expect(ClusterLayout.rolesOf(run.file().scenario(), run.map()));
         try (MessageReader inbox = new MessageReader(bus, topics.inbox(shard))) {
             ShardSession running = new ShardSession(
                     run, shard, new ShardSession.Channels(topics, inbox, publisher, checkWanted), service.counters);
@@ -185,7 +215,7 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    private RunDefinition definition(Runnable checkWanted) {
+    private RunDefinition definition(Bus bus, Runnable checkWanted) {
         try (MessageReader control = new MessageReader(bus, topics.control())) {
             RunSpec spec = control.parse(control.await(checkWanted), RunSpec.parser());
             // Switches run no apps, so their service needs no classpath.
@@ -197,7 +227,7 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    private Publisher publisher() {
+    private Publisher publisher(Bus bus) {
         return new Publisher(bus, shard, service.counters.adder(ServiceCounters.RECORDS)::increment);
     }
 
@@ -209,7 +239,8 @@ final class ShardWorker implements Runnable {
                         .setLeft(left));
     }
 
-    private StatusNote.Builder failure(@Nullable String cause) {
-        return StatusNote.newBuilder().setFailure("shard %s failed on %s: %s".formatted(shard, service.name, cause));
+    private Ending failure(@Nullable String cause) {
+        return Ending.with(
+                StatusNote.newBuilder().setFailure("shard %s failed on %s: %s".formatted(shard, service.name, cause)));
     }
 }

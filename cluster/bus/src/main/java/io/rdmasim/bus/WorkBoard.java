@@ -41,7 +41,7 @@ public final class WorkBoard {
                             "look for a " + role)
                     .get(bus.boardOf(role)));
         } catch (InfrastructureException e) {
-            if (isCausedBy(e, GroupIdNotFoundException.class)) {
+            if (e.isCausedBy(GroupIdNotFoundException.class)) {
                 return List.of();
             }
             throw e;
@@ -79,12 +79,13 @@ public final class WorkBoard {
                 return services;
             }
             if (deadline.hasPassed()) {
-                throw new InfrastructureException(
-                        services == null
-                                ? "the group of " + role + "s on the broker at " + bus.address() + " does not settle"
-                                : "no " + role + " is attached to the broker at " + bus.address());
+                throw new InfrastructureException(services == null ? unsettled(bus, role) : noService(bus, role));
             }
         }
+    }
+
+    static String noService(Bus bus, Role role) {
+        return "no " + role + " is attached to the broker at " + bus.address();
     }
 
     static void create(Bus bus, Role role) {
@@ -93,7 +94,7 @@ public final class WorkBoard {
         try {
             bus.await(bus.admin().createTopics(List.of(topic)).all(), "create " + topic.name());
         } catch (InfrastructureException e) {
-            if (!isCausedBy(e, TopicExistsException.class)) {
+            if (!e.isCausedBy(TopicExistsException.class)) {
                 throw e;
             }
         }
@@ -108,8 +109,12 @@ public final class WorkBoard {
         publisher.send(board, assignment.toByteArray(), null);
     }
 
-    private static boolean isCausedBy(Throwable failure, Class<? extends Throwable> type) {
-        Throwable cause = failure.getCause();
-        return cause != null && (type.isInstance(cause) || isCausedBy(cause, type));
+    private static String unsettled(Bus bus, Role role) {
+        return bus.catalog()
+                .describe(bus.boardOf(role))
+                .filter(topic -> topic.partitions().size() != PARTITIONS)
+                .map(topic -> "%s needs %s partitions but has %s; delete it, and the services will create it again"
+                        .formatted(topic.name(), PARTITIONS, topic.partitions().size()))
+                .orElse("the group of " + role + "s on the broker at " + bus.address() + " does not settle");
     }
 }

@@ -1,6 +1,7 @@
 package io.rdmasim.http;
 
 import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.bus.NoSuchRunException;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.AppFailedException;
 import jakarta.ws.rs.NotFoundException;
@@ -17,6 +18,11 @@ public class Problems {
     @ServerExceptionMapper
     public Response badInput(BadInputException failure) {
         return answer(400, failure);
+    }
+
+    @ServerExceptionMapper
+    public Response noSuchRun(NoSuchRunException failure) {
+        return answer(404, failure);
     }
 
     @ServerExceptionMapper({InfrastructureException.class, KafkaException.class})

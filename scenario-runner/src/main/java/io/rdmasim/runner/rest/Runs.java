@@ -1,11 +1,10 @@
 package io.rdmasim.runner.rest;
 
 import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.NoSuchRunException;
 import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.scenario.AppClasses;
 import jakarta.inject.Singleton;
-import jakarta.ws.rs.NotFoundException;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -27,16 +26,16 @@ public class Runs {
         this.classpath = classpath.orElse("");
     }
 
-    /** Returns the id. */
+    /** Returns the id. This check is light enough for a page that polls. */
     String existing(String id) {
-        if (!RunTopics.runIds(bus).contains(id)) {
-            throw new NotFoundException("the broker holds no run '" + id + "'");
+        if (bus.topicsOf(id).isDeleted(bus)) {
+            throw new NoSuchRunException(bus, id);
         }
         return id;
     }
 
     RecordedRun open(String id) {
-        return RecordedRun.open(bus, existing(id));
+        return RecordedRun.open(bus, id);
     }
 
     /** Only what the server was started with. */

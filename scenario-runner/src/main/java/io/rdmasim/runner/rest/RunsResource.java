@@ -104,13 +104,15 @@ public class RunsResource {
 
     @DELETE
     @Path("{id}")
-    @Operation(summary = "Delete a run that has ended")
-    public void delete(@PathParam("id") String id) {
-        if (runs.open(id).state().equals("running")) {
-            throw new ClientErrorException("the run has not ended; stop it first", Response.Status.CONFLICT);
+    @Operation(summary = "Delete a run that has ended, or with `force=true` any run")
+    public void delete(@PathParam("id") String id, @QueryParam("force") boolean force) {
+        RunTopics topics = RunTopics.existing(bus, id);
+        if (!force && topics.isRunning(bus)) {
+            throw new ClientErrorException(
+                    "the run has not ended; stop it first, or add ?force=true", Response.Status.CONFLICT);
         }
         watches.forget(id);
-        bus.topicsOf(id).delete(bus);
+        topics.delete(bus);
     }
 
     @POST
@@ -152,7 +154,7 @@ public class RunsResource {
     }
 
     private Remote remote(String id) {
-        Remote remote = new Remote(bus, runs.existing(id));
+        Remote remote = new Remote(bus, id);
         commands.increment();
         return remote;
     }
