@@ -52,8 +52,8 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
         if (!prefix.matches("[A-Za-z0-9._-]{1,100}")) {
             throw new BadInputException(file, PREFIX + " holds only letters, digits, dots, - and _");
         }
-        Optional<Short> replicas = Optional.ofNullable(client.remove(REPLICAS))
-                .map(value -> replicas(file, value.strip()));
+        Optional<Short> replicas =
+                Optional.ofNullable(client.remove(REPLICAS)).map(value -> replicas(file, value.strip()));
         for (String key : client.keySet()) {
             if (key.startsWith("rdmasim.")) {
                 throw new BadInputException(file, "unknown key " + key + Spelling.hint(key, List.of(PREFIX, REPLICAS)));

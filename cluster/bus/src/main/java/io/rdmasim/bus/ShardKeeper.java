@@ -46,6 +46,7 @@ public final class ShardKeeper implements AutoCloseable {
     private final Role role;
     private final ShardWorker.Service service;
     private final Thread thread = new Thread(this::keep, "shard-keeper");
+    private final IdleHeap heap = new IdleHeap();
 
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
     /** Workers that ended by an exception, such as a full heap outside their rounds. Their shards are taken again. */
@@ -168,12 +169,13 @@ public final class ShardKeeper implements AutoCloseable {
                     WorkBoard.create(bus, role);
                     boardCheck = new Deadline(BOARD_CHECK);
                 }
+                heap.update(!running.isEmpty());
                 consumer.poll(POLL).forEach(this::read);
                 backlog.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
                 boards.forEach((board, posted) -> {
                     if (!backlog.containsKey(board)) {
-                        posted.replaceAll((assignment, worker) ->
-                                worker.filter(earlier -> !crashed.remove(earlier)).or(() -> Optional.of(startWorker(bus, assignment, board))));
+                        posted.replaceAll((assignment, worker) -> worker.filter(earlier -> !crashed.remove(earlier))
+                                .or(() -> Optional.of(startWorker(bus, assignment, board))));
                     }
                 });
             }
@@ -202,6 +204,7 @@ public final class ShardKeeper implements AutoCloseable {
     private ShardWorker startWorker(Bus bus, Assignment assignment, TopicPartition board) {
         ShardWorker worker = new ShardWorker(bus.topicsOf(assignment.getRunId()), assignment, board, service);
         running.add(worker);
+        heap.update(true);
         Background.start("shard-" + assignment.getShard(), () -> {
             try {
                 worker.run();
