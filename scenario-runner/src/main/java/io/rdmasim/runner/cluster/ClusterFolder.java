@@ -2,17 +2,18 @@ package io.rdmasim.runner.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where a local cluster keeps its topics, its logs and its description. The process that supervises it holds a lock there. */
@@ -20,6 +21,7 @@ public final class ClusterFolder {
     public static final Path DEFAULT = Path.of(".rdmasim");
 
     private final Path dir;
+    private final Ownership ownership;
 
     /** The shape of cluster.json. */
     record Description(String kafka, @Nullable String url, List<Entry> processes) {}
@@ -28,6 +30,7 @@ public final class ClusterFolder {
 
     public ClusterFolder(Path dir) {
         this.dir = dir;
+        ownership = new Ownership(dir);
     }
 
     /** There from when the cluster is ready until it stops. */
@@ -51,30 +54,40 @@ public final class ClusterFolder {
         if (lock.tryLock() == null) {
             lock.close();
             throw new BadInputException(
-                    dir.toString(), "a cluster is already up here; stop it with 'down', or give another --dir");
+                    dir.toString(),
+                    ownership.isCopy()
+                            ? "its files are links to those of a cluster that is up; copy them, or give another --dir"
+                            : "a cluster is already up here; stop it with 'down', or give another --dir");
         }
         lock.truncate(0)
                 .write(UTF_8.encode(Long.toString(ProcessHandle.current().pid())));
         stopOrphans();
+        // The record may have come with a copy, and would hide this supervisor from 'down'.
+        ownership.clear();
         return lock;
     }
 
-    /** Returns whether anything was running. */
+    /** Returns whether anything was running. A copy of a cluster's folder has no processes. */
     public boolean stopCluster() throws IOException {
-        if (!Files.exists(lockFile())) {
+        if (!Files.exists(lockFile()) || ownership.isCopy()) {
             return false;
         }
-        boolean supervised;
-        try (FileChannel lock = FileChannel.open(lockFile(), StandardOpenOption.WRITE)) {
-            supervised = lock.tryLock() == null;
+        boolean supervised = false;
+        // A shared lock keeps a new 'up' away meanwhile, and another 'down' does not take it for a supervisor's.
+        try (FileChannel channel = FileChannel.open(lockFile(), StandardOpenOption.READ)) {
+            FileLock lock = channel.tryLock(0, Long.MAX_VALUE, true);
+            if (lock == null) {
+                supervised = true;
+                Processes.stop(List.of(supervisor()), Duration.ofSeconds(60));
+                lock = channel.tryLock(0, Long.MAX_VALUE, true);
+            }
+            return (lock != null && stopOrphans()) || supervised;
         }
-        if (supervised) {
-            Processes.stop(
-                    ProcessHandle.of(Long.parseLong(Files.readString(lockFile()))).stream()
-                            .toList(),
-                    Duration.ofSeconds(60));
-        }
-        return stopOrphans() || supervised;
+    }
+
+    /** Returns the Java option that marks a process as this folder's. Only for the supervisor. */
+    String newMark() throws IOException {
+        return ownership.renew();
     }
 
     Path brokerSettings() {
@@ -89,19 +102,21 @@ public final class ClusterFolder {
         return dir.resolve("supervisor.pid");
     }
 
+    /** The lock shows that the process which wrote its pid is alive, but the pid may be of another machine or container. */
+    private ProcessHandle supervisor() throws IOException {
+        return Optional.of(Files.readString(lockFile()).strip())
+                .filter(pid -> pid.matches("\\d{1,18}"))
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+                .filter(process -> !process.equals(ProcessHandle.current()))
+                .filter(process -> Ownership.hasOption(process, "-Drdmasim.home="))
+                .orElseThrow(() -> new InfrastructureException("the cluster in " + dir
+                        + " is up, but its processes cannot be seen from here; run 'down' where 'up' ran"));
+    }
+
     private boolean stopOrphans() throws IOException {
-        if (!Files.exists(description())) {
-            return false;
-        }
-        // A pid may have been given to another process since. Start times are known only to about a second.
-        Instant written = Files.getLastModifiedTime(description()).toInstant().plusSeconds(2);
-        List<ProcessHandle> orphans = Json.read(description()).findValues("pid").stream()
-                .flatMap(pid -> ProcessHandle.of(pid.asLong()).stream())
-                .filter(process -> process.info().commandLine().orElse("").contains("-Drdmasim.home=")
-                        && process.info().startInstant().orElse(Instant.MAX).isBefore(written))
-                .toList();
+        List<ProcessHandle> orphans = ownership.processes();
         Processes.stop(orphans, Duration.ofSeconds(15));
-        Files.delete(description());
+        Files.deleteIfExists(description());
         return !orphans.isEmpty();
     }
 }

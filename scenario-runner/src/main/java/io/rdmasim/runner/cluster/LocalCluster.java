@@ -39,6 +39,7 @@ public final class LocalCluster implements Closeable {
     private final ClusterFolder folder;
     private final ClusterPlan plan;
     private final Closeable claim;
+    private final String mark;
     private final String kafka;
     private final Member broker;
     private final List<Member> services = new ArrayList<>();
@@ -51,6 +52,7 @@ public final class LocalCluster implements Closeable {
         this.plan = plan;
         folder = new ClusterFolder(dir);
         claim = folder.claim();
+        mark = folder.newMark();
         Ports ports = new Ports(plan.freePorts());
         int kafkaPort = ports.take(KAFKA_PORT);
         kafka = Ports.LOOPBACK + ":" + kafkaPort;
@@ -149,7 +151,7 @@ public final class LocalCluster implements Closeable {
 
     private synchronized void launchAll() throws IOException {
         for (Member member : members()) {
-            member.start();
+            member.start(mark);
         }
     }
 
@@ -200,7 +202,7 @@ public final class LocalCluster implements Closeable {
                 }
                 System.err.println("warning: " + member.role() + " exited with status "
                         + member.process().exitValue() + "; starting it again");
-                member.start();
+                member.start(mark);
                 describe();
             }
         }

@@ -56,8 +56,8 @@ final class Member {
         return requireNonNull(process);
     }
 
-    /** The log says how, so that the process can be started by hand too. */
-    void start() throws IOException {
+    /** The log says how, so that the process can be started by hand too. {@code mark} is a Java option. */
+    void start(String mark) throws IOException {
         String settings =
                 environment.entrySet().stream().map(variable -> variable + " ").collect(Collectors.joining());
         Files.writeString(
@@ -71,6 +71,8 @@ final class Member {
         // The local broker is not the one that such a file is for.
         builder.environment().remove(BusSettings.VARIABLE);
         builder.environment().putAll(environment);
+        // First, because Java sees only the start of another process's command line.
+        builder.environment().merge("JAVA_OPTS", mark, (given, added) -> added + " " + given);
         starts.add(new Deadline(RECENT));
         process = builder.start();
     }
