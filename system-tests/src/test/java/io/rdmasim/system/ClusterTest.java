@@ -9,6 +9,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.KafkaRun;
 import io.rdmasim.bus.RunTopics;
+import io.rdmasim.formats.Json;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.LinkTraffic;
@@ -30,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -347,6 +349,37 @@ class ClusterTest {
                 .contains("already up");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"-a", "-al"})
+    void downOnACopyOfTheFolderLeavesTheClusterAlone(String copyOptions) throws Exception {
+        Path copy = Files.createDirectory(dir.resolve("copy"));
+        try (Stream<Path> entries = Files.list(clusterDir)) {
+            for (Path file : entries.filter(Files::isRegularFile).toList()) {
+                Product.command("cp", copyOptions, file, copy).expect(0);
+            }
+        }
+        assertThat(rdmasim("down", "--dir", copy).expect(0).out()).contains("no cluster is running");
+        assertThat(Json.read(copy.resolve("cluster.json")).findValues("pid"))
+                .hasSize(8)
+                .allMatch(pid -> ProcessHandle.of(pid.asLong()).isPresent());
+    }
+
+    @Test
+    void aServiceGivesMemoryBackWhenItsLastShardLeaves() throws Exception {
+        Product.require(Files.exists(Path.of("/proc/self/status")), "needs Linux");
+        Path scenario = Files.writeString(dir.resolve("hungry.yaml"), """
+                duration: 1s
+                fabric: {topology: 'star:2', timing: coarse}
+                apps: [{app: io.rdmasim.system.HungryApp, hosts: h1}]
+                """);
+        JsonNode summary =
+                Product.run(scenario, dir.resolve("run"), "--classpath", OwnAppTest.TEST_CLASSES, "--kafka", kafka);
+        String pid = summary.at("/execution/shards/2/service").asText().replaceAll(".*/", "");
+        Product.await(
+                "most of what the app held is no longer resident",
+                () -> mebibytes(pid, "VmHWM") - mebibytes(pid, "VmRSS") > HungryApp.MEBIBYTES * 3 / 4);
+    }
+
     @Test
     void composeRunsTheSameCommandsWithTheSameSettings() throws Exception {
         JsonNode services = ComposeFile.services();
@@ -361,8 +394,9 @@ class ClusterTest {
             assertThat(service.required("command")).hasSize(2);
             assertThat(service.required("environment").fieldNames())
                     .toIterable()
-                    // A container listens on all its addresses, and has its own mounts.
-                    .filteredOn(name -> !name.matches("RDMASIM_(ALLOW_OPEN|TOKEN|SCENARIOS)"))
+                    // A container listens on all its addresses, has its own mounts, and inherits no variable by itself.
+                    .filteredOn(name ->
+                            !name.matches("JAVA_OPTS|RDMASIM_(ALLOW_OPEN|ALLOWED_HOSTS|KAFKA_CONFIG|TOKEN|SCENARIOS)"))
                     .containsExactlyInAnyOrderElementsOf(Pattern.compile(" ([A-Z_]+)=")
                             .matcher(started)
                             .results()
@@ -392,6 +426,11 @@ class ClusterTest {
             compose.put(placed, local.get(placed));
         }
         assertThat(compose).isEqualTo(local);
+    }
+
+    private static long mebibytes(String pid, String field) throws IOException {
+        String status = Files.readString(Path.of("/proc", pid, "status"));
+        return Long.parseLong(status.replaceFirst("(?s).*" + field + ":\\s*(\\d+) kB.*", "$1")) >> 10;
     }
 
     private static Trace overKafka(ScenarioFile file, String runId) {

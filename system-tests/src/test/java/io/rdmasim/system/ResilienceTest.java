@@ -58,7 +58,7 @@ class ResilienceTest {
     @BeforeEach
     void start() throws Exception {
         run = Product.start("run", SMALL, "--kafka", kafka, "--out", dir.resolve("run"), "--pace", 0.1);
-        id = cluster.idOf(run);
+        id = RunningCluster.idOf(run);
     }
 
     @AfterEach

@@ -54,7 +54,7 @@ final class RunningCluster {
     }
 
     /** The id that {@code run --kafka} prints, once the run is under way. */
-    String idOf(Product.Running run) throws Exception {
+    static String idOf(Product.Running run) throws Exception {
         Product.await("the run is under way", () -> Files.readString(run.err()).matches("(?s).*simulated \\S*[1-9].*"));
         return Pattern.compile("run (\\S+) on the services")
                 .matcher(Files.readString(run.err()))

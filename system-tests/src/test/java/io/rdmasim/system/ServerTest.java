@@ -59,7 +59,7 @@ class ServerTest {
                 0.5,
                 "--set",
                 "expect={}");
-        String id = cluster.idOf(run);
+        String id = RunningCluster.idOf(run);
         double first = Http.json(Http.post(
                         runs + "/" + id + "/faults",
                         "{\"do\": \"crash\", \"hosts\": \"h[4-9]\", \"pick\": 2, \"for\": \"1s\"}"))
