@@ -2,22 +2,27 @@ package io.rdmasim.runner.rest;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.Startup;
 import io.rdmasim.bus.Bus;
 import io.rdmasim.bus.LiveRun;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The runs that pages are looking at. */
+/** The runs that pages are looking at. It is made at the start, so that its gauge is always there. */
+@Startup
 @Singleton
 public class Watches {
     private static final int MOST = 16;
 
-    private final Bus bus;
+    /** Asked only when needed, because the server must start even if the broker's name does not resolve yet. */
+    private final Provider<Bus> bus;
+
     private final Map<String, Watch> byRun = new LinkedHashMap<>(MOST, 1, true);
 
-    Watches(Bus bus, MeterRegistry meters) {
+    Watches(Provider<Bus> bus, MeterRegistry meters) {
         this.bus = bus;
         Gauge.builder("rdmasim.runs.watched", this, Watches::count)
                 .description("Runs that pages are looking at")
@@ -28,7 +33,7 @@ public class Watches {
         byRun.values().removeIf(Watch::isStale);
         Watch watch = byRun.get(runId);
         if (watch == null) {
-            watch = new Watch(new LiveRun(bus, runId));
+            watch = new Watch(new LiveRun(bus.get(), runId));
             if (byRun.size() == MOST) {
                 forget(byRun.keySet().iterator().next());
             }
