@@ -121,7 +121,10 @@ public final class FaultScript {
                 strike.targeted = true;
                 ownEnds(target).forEach(end -> strike.ends.add(linkAt(end)));
                 stepsOf(atStart, target.node()).add(() -> {
-                    if (requireNonNull(managers.get(target.node())).isMaster()) {
+                    SubnetService manager = requireNonNull(managers.get(target.node()));
+                    // A master that has stepped down for want of its link is still the one whose link is to come up.
+                    if (manager.isMaster()
+                            || (blow.fault().effect().kind() == Fault.Kind.PORT_UP && manager.steppedDown())) {
                         strike.begin();
                         farEnds.forEach(
                                 far -> linkAt(scenario.topology().peerOf(far)).announce(blow.number()));
