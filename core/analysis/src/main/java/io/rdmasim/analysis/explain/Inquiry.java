@@ -298,14 +298,22 @@ final class Inquiry {
                         .remedy("give connects more time, or stagger them"));
     }
 
+    /** Only a queue pair that is connected by hand chooses its P_Key index. */
     private Optional<Cause> ofDrops(End end, List<Occurrence> hit) {
         return packets.ofDrops(
-                hit,
-                drop -> drop.node() == end.node()
-                                && history.nodeIn(drop, "to") == end.node()
-                                && drop.get("to_id") == end.qpn()
-                        ? Optional.empty()
-                        : ofPeersEnd(end, drop.time()).or(() -> ownMishap(end, drop.time(), any -> true)));
+                        hit,
+                        drop -> drop.node() == end.node()
+                                        && history.nodeIn(drop, "to") == end.node()
+                                        && drop.get("to_id") == end.qpn()
+                                ? Optional.empty()
+                                : ofPeersEnd(end, drop.time()).or(() -> ownMishap(end, drop.time(), any -> true)))
+                .map(cause -> PacketCauses.isWrongPkey(cause) && isConnectedByHand(end)
+                        ? cause.remedy("use the index of a partition of which one side is a full member")
+                        : cause);
+    }
+
+    private boolean isConnectedByHand(End end) {
+        return end.localId() == 0 && history.own(end, Time.NEVER).allMatch(event -> event.get("local_id") == 0);
     }
 
     private Optional<Cause> ofPeersEnd(End end, long until) {

@@ -31,6 +31,7 @@ final class PacketCauses {
     private final Blows blows;
     private final Outages outages;
     private final Set<Integer> managers;
+    private final List<Occurrence> elections;
     private final Map<Integer, int[]> distances = new HashMap<>();
 
     PacketCauses(History history, Topology topology, Blows blows, Outages outages, List<Occurrence> events) {
@@ -38,6 +39,9 @@ final class PacketCauses {
         this.blows = blows;
         this.topology = topology;
         this.outages = outages;
+        elections = events.stream()
+                .filter(event -> event.is("sm.state") && event.label("state").equals("MASTER"))
+                .toList();
         managers = events.stream()
                 .filter(event -> event.is("sm.sweep"))
                 .map(Occurrence::node)
@@ -92,6 +96,7 @@ final class PacketCauses {
                 .filter(packet -> !packet.label("reason").equals("no_neighbour"))
                 .toList();
         return known(ofDrops(packets, drop -> Optional.empty()))
+                .map(cause -> isWrongPkey(cause) ? limitedIpoibMembers(asker, owner) : cause)
                 .or(() -> outages.between(asker, owner, until))
                 .or(() -> blows.during(owner, from, until, "device-remove")
                         .or(() -> blows.during(asker, from, until, "device-remove"))
@@ -128,6 +133,35 @@ final class PacketCauses {
 
     static Cause noSuchAddress(String fact) {
         return Cause.root("no-such-address", fact, () -> fact).remedy("check the address that the app was given");
+    }
+
+    static boolean isWrongPkey(Cause cause) {
+        return cause.root().kind().equals("wrong-pkey");
+    }
+
+    private Cause limitedIpoibMembers(int asker, int owner) {
+        return Cause.root(
+                        "wrong-pkey",
+                        "IPoIB's hosts are limited members of the default partition",
+                        () ->
+                                "ARP between %s and %s was dropped (bad_pkey): IPoIB runs in the default partition, and neither is a full member of it"
+                                        .formatted(history.name(asker), history.name(owner)))
+                .remedy("add {pkey: 0x7fff, full: all} to sm.partitions");
+    }
+
+    /** What befell the master that was elected last, or else one before it. */
+    private Optional<Cause> ofLostMaster(long time) {
+        return elections.stream()
+                .filter(election -> election.time() <= time)
+                .sorted(Comparator.comparingLong(Occurrence::time).reversed())
+                .map(Occurrence::node)
+                .flatMap(master -> blows
+                        .last(master, time, "sm-restart", "crash", "switch-down")
+                        .map(blows::causeOf)
+                        .or(() -> outages.ofPort(
+                                master, topology.defaultPort(master).port(), time))
+                        .stream())
+                .findFirst();
     }
 
     static Optional<Cause> known(Optional<Cause> cause) {
@@ -180,6 +214,7 @@ final class PacketCauses {
         if (query.label("query").equals("NOT_READY")) {
             return blows.last(query.node(), query.time(), "sm-restart", "crash", "switch-down")
                     .map(blows::causeOf)
+                    .or(() -> ofLostMaster(query.time()))
                     .orElseGet(PacketCauses::subnetNotUp)
                     .led(
                             "sa-not-ready",
@@ -213,7 +248,9 @@ final class PacketCauses {
             case "no_neighbour" -> ofAddress(node, to, time - ARP_PATIENCE, time);
             case "no_device" -> blows.last(node, time, "device-remove").map(blows::causeOf);
             case "no_agent" ->
-                blows.last(node, time, "sm-restart", "crash", "switch-down").map(blows::causeOf);
+                blows.last(node, time, "sm-restart", "crash", "switch-down")
+                        .map(blows::causeOf)
+                        .or(() -> ofLostMaster(time));
             case "wrong_lid" -> blows.during(node, time, time, "crash").map(blows::causeOf);
             case "bad_pkey" ->
                 Optional.of(Cause.root(
@@ -221,7 +258,7 @@ final class PacketCauses {
                                 "the P_Keys of the two sides do not match",
                                 () -> "the P_Key at the sender's index is not one that " + history.name(drop)
                                         + " admits")
-                        .remedy("use the index of a partition of which one side is a full member"));
+                        .remedy("make one side a full member of the partition that they use"));
             case "not_routable" ->
                 Optional.of(Cause.root(
                                 "unroutable-gid",
