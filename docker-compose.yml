@@ -96,7 +96,10 @@ services:
     command: [--help]
     # Root can write to ./runs whoever owns it. RDMASIM_USER=$(id -u):$(id -g) makes the files yours.
     user: ${RDMASIM_USER:-0:0}
-    environment: *environment
+    environment:
+      <<: *environment
+      # Where the checkout's schema lies relative to these mounts, for the first line that init writes. It is not read.
+      RDMASIM_SCHEMA: /work/docs/scenario.schema.json
     volumes:
       - ./apps:/work/apps:ro,z
       - ./scenarios:/work/scenarios:ro,z

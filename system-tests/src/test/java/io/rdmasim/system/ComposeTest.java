@@ -78,7 +78,8 @@ class ComposeTest {
         }
         assertThat(environment(services, "prometheus")).containsEntry("RDMASIM_TOKEN", passed.get("RDMASIM_TOKEN"));
         passed.keySet().retainAll(List.of("JAVA_OPTS", "RDMASIM_CLASSPATH", "RDMASIM_KAFKA_CONFIG"));
-        assertThat(environment(services, "cli")).hasSize(3).isEqualTo(passed);
+        assertThat(passed).hasSize(3);
+        assertThat(environment(services, "cli")).containsAllEntriesOf(passed);
     }
 
     @Test

@@ -129,6 +129,14 @@ class ImageTest {
     }
 
     @Test
+    void initNamesTheSchemaInTheCheckout() throws Exception {
+        project.run("cli", "init", "--out", "runs/new.yaml").expect(0);
+        Path file = checkout.resolve("runs/new.yaml");
+        String schema = Files.readAllLines(file).get(0).replaceFirst(".*\\$schema=", "");
+        assertThat(file.resolveSibling(schema).normalize()).isEqualTo(checkout.resolve("docs/scenario.schema.json"));
+    }
+
+    @Test
     void everyQueryOfTheDashboardThatGrafanaReadsGivesData() throws Exception {
         String dashboard = "cat /etc/grafana/provisioning/*/rdmasim.yml >&2 &&"
                 + " cat \"$GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH\"";
