@@ -68,7 +68,7 @@ final class RunsCommand implements Callable<Integer> {
                     .toList();
             for (RunTopics run : runs) {
                 Arguments.refuseIf(
-                        !force && onBroker(bus, run.runId()).get(1).equals("running"),
+                        !force && run.isRunning(bus),
                         run.runId(),
                         "the run has not ended; --force deletes it all the same");
             }
