@@ -51,7 +51,7 @@ class IpoibFlushTest {
                 .containsExactly(0L, 2L, 0L);
         List<Double> rates = rig.output("h1").stream()
                 .filter(line -> line.startsWith("Interim"))
-                .map(line -> Double.valueOf(line.split(" +")[2]))
+                .map(line -> Double.valueOf(line.split(" +", -1)[2]))
                 .toList();
         assertThat(rates).hasSizeGreaterThan(7).allMatch(rate -> rate > 900);
     }
