@@ -31,7 +31,7 @@ final class Stage {
         this(seed, "", moreYaml);
     }
 
-    /** {@code machine} is one more entry of {@code machines}, or empty. */
+    /** {@code machine} is one more entry for the scenario's list of machines, or empty. */
     Stage(long seed, String machine, String moreYaml) {
         String yaml = """
                 seed: %d
