@@ -36,7 +36,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
         int[] shardOf = new int[topology.nodes().size()];
         for (Role role : Role.values()) {
             List<NodeSpec> nodes = topology.nodes().stream()
-                    .filter(node -> roleOf(node, scenario) == role)
+                    .filter(node -> topology.leaderOf(node.id()) == node.id() && roleOf(node, scenario) == role)
                     .toList();
             int available = services.applyAsInt(role);
             boolean keepTogether = role == Role.SWITCH && !ShardMap.switchesCanBeSplit(fabric);
@@ -54,7 +54,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
             ShardMap.deal(nodes, roles.size(), shards, shardOf);
             roles.addAll(Collections.nCopies(shards, role));
         }
-        ShardMap map = new ShardMap(shardOf);
+        ShardMap map = ShardMap.keepingMachinesWhole(topology, shardOf);
         long lookahead = map.horizons(fabric).lookahead();
         if (lookahead < SHORT_LINK) {
             warnings.add(String.format(
@@ -86,6 +86,6 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
     }
 
     static Role roleOf(NodeSpec node, Scenario scenario) {
-        return node.isSwitch() ? Role.SWITCH : scenario.runsManager(node.id()) ? Role.SM : Role.NODE;
+        return node.isSwitch() ? Role.SWITCH : scenario.machineRunsManager(node.id()) ? Role.SM : Role.NODE;
     }
 }

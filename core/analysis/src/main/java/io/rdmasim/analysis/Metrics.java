@@ -42,6 +42,7 @@ public final class Metrics {
         tally.sums().forEach(metrics::count);
         metrics.count("fabric.switches", scenario.topology().switches().size());
         metrics.count("fabric.hosts", scenario.topology().hosts().size());
+        metrics.count("fabric.machines", scenario.topology().machines().size());
         metrics.count("fabric.links", scenario.topology().cables().size());
         metrics.count(
                 "packets.dropped",

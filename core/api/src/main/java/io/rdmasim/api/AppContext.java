@@ -1,5 +1,6 @@
 package io.rdmasim.api;
 
+import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
@@ -20,8 +21,18 @@ public interface AppContext {
     /** Keeps the process busy for the calls made so far plus {@code duration}, then runs {@code next} before all else. */
     void busy(long duration, Runnable next);
 
-    /** The host's adapter. ENODEV while it is removed; a new object once it is back. */
+    /**
+     * The machine's first adapter, unless the scenario chose another for this app. It is a new object after a removal.
+     *
+     * @throws RdmaException ENODEV while the adapter is removed
+     */
     Device device();
+
+    /** ibv_get_device_list: all of the machine's adapters in order, without those that are removed. */
+    List<Device> devices();
+
+    /** The IP address of the adapter that {@link #device} gives. */
+    String address();
 
     /** The channel that carries the events of all this process's ids. */
     EventChannel events();

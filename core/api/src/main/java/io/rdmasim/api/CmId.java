@@ -3,7 +3,22 @@ package io.rdmasim.api;
 /** rdma_cm_id. The outcome of a call that takes time arrives as a {@link CmEvent}. */
 public interface CmId {
     /**
-     * rdma_bind_addr to every address, and rdma_listen. Requests beyond {@code backlog} unread ones are dropped; 1,024 is
+     * rdma_bind_addr: keeps the id to one adapter. {@code address} is that adapter's IP address, its name such as {@code
+     * mlx5_1}, or its full name such as {@code h3/mlx5_1}. It must come before {@link #listen} or {@link #resolveAddr}.
+     *
+     * @throws RdmaException EADDRNOTAVAIL if no adapter of this machine has the address; EINVAL if the id is in use
+     */
+    void bindAddr(String address);
+
+    /**
+     * The id's {@code verbs}: the adapter on which its queue pair must be made.
+     *
+     * @throws RdmaException EINVAL until the id is bound, has resolved its address, or comes from a request; ENODEV or EIO if that adapter has been removed
+     */
+    Device device();
+
+    /**
+     * rdma_listen, on the adapter that the id is bound to, or else on all. Requests beyond {@code backlog} unread ones are dropped; 1,024 is
      * the most, and what 0 means.
      */
     void listen(int port, int backlog);

@@ -15,6 +15,7 @@ import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observation;
@@ -77,16 +78,21 @@ public final class SteppedRun {
     }
 
     public Host host(String name) {
-        if (!(node(name) instanceof Host host)) {
+        return adapter(name).host();
+    }
+
+    /** For the name of a machine, its first adapter. */
+    public Hca adapter(String name) {
+        if (!(node(name) instanceof Hca adapter)) {
             throw new IllegalArgumentException(name + " is not a host");
         }
-        return host;
+        return adapter;
     }
 
     /** Runs an app, under the name "test", now and after each restart or crash. Returns what gives its latest instance. */
     public <T extends App> Supplier<T> start(String host, Function<AppContext, T> program) {
         List<T> latest = new ArrayList<>();
-        host(host).install("test", apps++, now, process -> {
+        host(host).install(adapter(host), "test", apps++, now, process -> {
             T app = program.apply(process);
             latest.clear();
             latest.add(app);
@@ -126,9 +132,11 @@ public final class SteppedRun {
         return Collections.unmodifiableList(observations);
     }
 
+    /** For the name of a machine, those of all its adapters. */
     public Stream<Observation.Occurrence> events(String node) {
-        int id = node(node).id();
-        return events().filter(event -> event.node() == id);
+        Topology topology = node(node).topology();
+        List<NodeSpec> named = topology.nodesNamed(node);
+        return events().filter(event -> named.contains(topology.node(event.node())));
     }
 
     public Stream<Observation.Occurrence> events() {

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Path;
@@ -32,7 +32,7 @@ class AdministratorTest {
 
     private static MadHost kernel(Rig rig, String host) {
         List<MadHost> booted = new ArrayList<>();
-        ((Host) rig.node(host)).install(booted::add);
+        ((Hca) rig.node(host)).install(booted::add);
         return booted.get(0);
     }
 

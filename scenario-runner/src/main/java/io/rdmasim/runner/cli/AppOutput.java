@@ -37,7 +37,7 @@ final class AppOutput implements Closeable {
             out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8));
         }
         for (String text : event.text().split("\\R", -1)) {
-            String line = topology.node(event.node()).name() + ": " + text;
+            String line = topology.machineName(event.node()) + ": " + text;
             out.write(line + "\n");
             if (lines++ < SHOWN_LINES) {
                 shown.add(line);

@@ -29,22 +29,15 @@ final class AppReader {
 
     static final List<String> COMMON_KEYS = List.of("app", "name", "hosts", "start");
 
-    private final Selectors selectors;
+    private final Peers peers;
     private final Advice advice;
     private final long duration;
     private final Map<String, Kind> builtIn = new LinkedHashMap<>();
     private final CustomApps custom;
     private final Map<String, Setting> names = new HashMap<>();
 
-    AppReader(
-            Fabric fabric,
-            Selectors selectors,
-            Advice advice,
-            Peers peers,
-            long duration,
-            CustomApps custom,
-            List<Setting> allApps) {
-        this.selectors = selectors;
+    AppReader(Fabric fabric, Advice advice, Peers peers, long duration, CustomApps custom, List<Setting> allApps) {
+        this.peers = peers;
         this.advice = advice;
         this.duration = duration;
         this.custom = custom;
@@ -69,12 +62,15 @@ final class AppReader {
         Setting given = item.entries().get("name");
         String name = given == null ? uniqueName(kindSetting, kindName) : uniqueName(given, given.text());
         Section app = new Section(
-                item, Stream.concat(COMMON_KEYS.stream(), kind.keys().stream()).toList());
+                item,
+                Stream.of(COMMON_KEYS, isClass ? List.<String>of() : List.of("adapter"), kind.keys())
+                        .flatMap(List::stream)
+                        .toList());
         long start = app.time("start", 0);
         if (start >= duration) {
             advice.warn(app.require("start"), "the run ends before this app starts");
         }
-        return new Deployment(name, start, kind.read(app, name, selectors.hosts(app.require("hosts"))));
+        return new Deployment(name, start, kind.read(app, name, peers.hosts(app, !isClass)));
     }
 
     private String uniqueName(Setting setting, String name) {

@@ -188,8 +188,7 @@ final class CustomApps {
                 case "double" -> (Object) setting.parse(Units::number).doubleValue();
                 case "boolean" -> (Object) setting.flag();
                 case "java.lang.String" -> setting.text();
-                case "java.util.List<java.lang.String>" ->
-                    selectors.hosts(setting).stream().map(NodeSpec::name).toList();
+                case "java.util.List<java.lang.String>" -> selectors.names(setting);
                 default ->
                     throw className.error(
                             "its setting " + component.getName() + " is a " + type + ", which a scenario cannot give");

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,10 +121,15 @@ public final class Cuts {
         Map<String, List<String>> names = new TreeMap<>();
         for (Fault.Target target : targets) {
             NodeSpec node = topology.node(target.node());
-            boolean whole = target.ports().equals(topology.cabledPorts(node.id()));
+            boolean whole = target.nodes().size() > 1 || target.ports().equals(topology.cabledPorts(node.id()));
             names.computeIfAbsent(
                             !whole ? "links" : node.isSwitch() ? "switches" : "hosts", unused -> new ArrayList<>())
-                    .add(whole ? node.name() : topology.describe(target.ports().get(0)));
+                    .add(
+                            whole
+                                    ? target.nodes().stream()
+                                            .map(each -> topology.node(each).name())
+                                            .collect(Collectors.joining(","))
+                                    : topology.describe(target.ports().get(0)));
         }
         Setting aimed = fault.without("hosts", "switches", "links");
         for (Map.Entry<String, List<String>> key : names.entrySet()) {

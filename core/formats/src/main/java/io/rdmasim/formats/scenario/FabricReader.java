@@ -5,6 +5,7 @@ import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.formats.Units;
+import io.rdmasim.formats.topology.JoinedAdapters;
 import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
@@ -37,9 +38,19 @@ final class FabricReader {
                                         "mtu",
                                         "link_training",
                                         "buffer",
-                                        "virtual_lanes"),
+                                        "virtual_lanes",
+                                        "adapters"),
                                 ROCE_KEYS.stream())
                         .toList());
+    }
+
+    /** The topology with its adapters joined, if the scenario asks for that. */
+    static Topology machines(Section section, Topology topology) {
+        boolean joined = section.choice("adapters", "separate", "joined").equals("joined");
+        if (!joined && topology.hasJoinedAdapters() && section.find("adapters").isPresent()) {
+            throw section.require("adapters").error("the adapters of a rails topology are always joined");
+        }
+        return joined ? section.require("adapters").parse(unused -> JoinedAdapters.of(topology)) : topology;
     }
 
     static Fabric fabric(Section section, Topology topology) {

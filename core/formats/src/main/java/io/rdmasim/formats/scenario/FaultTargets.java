@@ -12,6 +12,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads what a fault acts on. */
 final class FaultTargets {
@@ -34,9 +35,9 @@ final class FaultTargets {
         fault.find("links")
                 .ifPresent(links -> selectors
                         .links(links)
-                        .forEach(end -> targets.add(new Fault.Target(end.node(), List.of(end), false))));
+                        .forEach(end -> targets.add(new Fault.Target(List.of(end.node()), List.of(end), false))));
         if (kind == Fault.Kind.SM_RESTART) {
-            return onlyManagers(targets.isEmpty() ? master(fault.whole(), node -> true) : targets, fault);
+            return onlyManagers(targets.isEmpty() ? master(kind, fault.whole(), node -> true) : targets, fault);
         }
         if (targets.isEmpty()) {
             throw fault.whole()
@@ -52,15 +53,19 @@ final class FaultTargets {
         Selectors.Parted parted = Selectors.withoutMaster(selector);
         List<Fault.Target> targets = new ArrayList<>();
         if (parted.rest() != null) {
-            (switches ? selectors.switches(parted.rest()) : selectors.hosts(parted.rest()))
-                    .forEach(node -> targets.add(whole(node, false)));
+            (switches
+                            ? selectors.switches(parted.rest()).stream()
+                                    .map(List::of)
+                                    .toList()
+                            : selectors.byMachine(parted.rest()))
+                    .forEach(nodes -> targets.add(target(kind, nodes, false)));
         }
         if (parted.hasMaster() && kind == Fault.Kind.SPLIT && managers.size() > 1) {
             throw selector.error(
                     "a split is drawn before the run, so with several managers it cannot follow the master; name its node");
         }
         if (parted.hasMaster()) {
-            master(selector, node -> node.isSwitch() == switches || kind == Fault.Kind.SM_RESTART).stream()
+            master(kind, selector, node -> node.isSwitch() == switches || kind == Fault.Kind.SM_RESTART).stream()
                     .filter(candidate -> targets.stream().noneMatch(target -> target.node() == candidate.node()))
                     .toList()
                     .forEach(targets::add);
@@ -69,10 +74,10 @@ final class FaultTargets {
     }
 
     /** With one manager there is no doubt who is meant, even while it is down. */
-    private List<Fault.Target> master(Setting place, Predicate<NodeSpec> suits) {
+    private List<Fault.Target> master(Fault.Kind kind, Setting place, Predicate<NodeSpec> suits) {
         List<Fault.Target> candidates = managers.stream()
                 .filter(suits)
-                .map(node -> whole(node, managers.size() > 1))
+                .map(node -> target(kind, List.of(node), managers.size() > 1))
                 .toList();
         if (candidates.isEmpty()) {
             throw place.error(
@@ -84,22 +89,42 @@ final class FaultTargets {
     }
 
     private List<Fault.Target> onlyManagers(List<Fault.Target> targets, Section fault) {
+        List<Fault.Target> narrowed = new ArrayList<>();
         for (Fault.Target target : targets) {
-            if (!managers.contains(topology.node(target.node()))) {
-                throw fault.whole().error(topology.node(target.node()).name() + " runs no subnet manager");
+            List<NodeSpec> running = target.nodes().stream()
+                    .map(topology::node)
+                    .filter(managers::contains)
+                    .toList();
+            if (running.isEmpty()) {
+                throw fault.whole().error(topology.machineName(target.node()) + " runs no subnet manager");
             }
+            narrowed.add(target(Fault.Kind.SM_RESTART, running, target.ifMaster()));
         }
-        return targets;
+        return narrowed;
     }
 
-    private Fault.Target whole(NodeSpec node, boolean ifMaster) {
-        return new Fault.Target(node.id(), topology.cabledPorts(node.id()), ifMaster);
+    /** {@code named} is a switch, or adapters of one machine. */
+    private Fault.Target target(Fault.Kind kind, List<NodeSpec> named, boolean ifMaster) {
+        List<Integer> nodes = Stream.concat(
+                        named.stream(),
+                        kind.takesWholeMachine()
+                                ? topology.siblings(named.get(0).id()).stream()
+                                : Stream.empty())
+                .map(NodeSpec::id)
+                .distinct()
+                .toList();
+        return new Fault.Target(
+                nodes,
+                nodes.stream()
+                        .flatMap(node -> topology.cabledPorts(node).stream())
+                        .toList(),
+                ifMaster);
     }
 
     /** The cables between one side and the rest. Switches take their hosts along; hosts alone take the switches nearest to them. */
     private List<Fault.Target> border(List<Fault.Target> named, Section fault) {
         BitSet side = new BitSet();
-        named.forEach(target -> side.set(target.node()));
+        named.forEach(target -> target.nodes().forEach(side::set));
         if (fault.find("switches").isEmpty()) {
             addNearestSwitches(side);
         }
@@ -110,7 +135,7 @@ final class FaultTargets {
         }
         List<Fault.Target> border = side.stream()
                 .mapToObj(node -> new Fault.Target(
-                        node,
+                        List.of(node),
                         topology.cabledPorts(node).stream()
                                 .filter(port -> !side.get(topology.peerOf(port).node()))
                                 .toList(),

@@ -126,16 +126,33 @@ final class ManagerReader {
     }
 
     /** In the order in which the two keys are written. */
+    /** A machine whose adapters are on rails that do not meet runs a manager for each, as one opensm serves one port. */
+    private List<NodeSpec> oneInEachSubnet(List<NodeSpec> adapters) {
+        List<NodeSpec> cabled = adapters.stream()
+                .filter(adapter -> !fabric.topology().cabledPorts(adapter.id()).isEmpty())
+                .toList();
+        if (cabled.size() < 2) {
+            return cabled.isEmpty() ? adapters.subList(0, 1) : cabled;
+        }
+        int[] subnets = fabric.topology().subnets();
+        Map<Integer, NodeSpec> firsts = new LinkedHashMap<>();
+        cabled.forEach(adapter -> firsts.putIfAbsent(subnets[adapter.id()], adapter));
+        return List.copyOf(firsts.values());
+    }
+
     private List<NodeSpec> sites(Section section) {
         List<NodeSpec> nodes = new ArrayList<>();
         section.whole()
                 .entries()
                 .forEach((key, value) -> nodes.addAll(
                         key.equals("hosts")
-                                ? selectors.hosts(value)
+                                ? selectors.byMachine(value).stream()
+                                        .flatMap(adapters -> oneInEachSubnet(adapters).stream())
+                                        .toList()
                                 : key.equals("switches") ? selectors.switches(value) : List.of()));
         if (nodes.isEmpty()) {
-            nodes.add(selectors.ordinaryHosts().get(0));
+            nodes.addAll(oneInEachSubnet(
+                    fabric.topology().siblings(selectors.ordinaryHosts().get(0).id())));
         }
         for (NodeSpec node : nodes) {
             if (fabric.topology().cabledPorts(node.id()).isEmpty()) {

@@ -6,6 +6,7 @@ import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Placements;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.ServerChoice;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.wire.Pkey;
 import java.util.HashMap;
@@ -72,29 +73,31 @@ final class PartitionAdvice {
             if (app.get("app").text().contains(".")) {
                 partitions.checkOwnApp(app);
             } else if (app.has("to") || app.has("pattern")) {
-                partitions.checkBuiltIn(app, scenario.apps().get(index));
+                partitions.checkBuiltIn(
+                        app, scenario.apps().get(index), new AppAdapters(scenario.topology(), selectors, apps));
             }
         }
     }
 
-    /** Each host takes the next servers in turn, as in {@link Placements}. */
-    private void checkBuiltIn(Setting app, Deployment deployment) {
-        List<NodeSpec> hosts = selectors.hosts(app.get("hosts"));
+    private void checkBuiltIn(Setting app, Deployment deployment, AppAdapters adapters) {
+        List<NodeSpec> hosts = adapters.of(app);
         List<NodeSpec> servers = app.has("to")
-                ? selectors.hosts(app.get("to"))
+                ? adapters.serversOf(app)
                 : Placements.permutation(hosts, scenario.seed(), deployment.name());
         long fanout = app.has("fanout")
                 ? app.get("fanout").integer(1, servers.size())
                 : is(app.get("app"), "client|nvmeof-host") ? servers.size() : 1;
-        for (long pair = 0; pair < hosts.size() * fanout; pair++) {
-            NodeSpec from = hosts.get((int) (pair / fanout));
-            NodeSpec to = servers.get((int) (pair % servers.size()));
-            Optional<String> cause = lastingObstacle(app, from, to);
-            if (cause.isPresent()) {
-                advice.warn(
-                        app.get(app.has("to") ? "to" : "pattern"),
-                        "%s can never reach %s: %s".formatted(from.name(), to.name(), cause.get()));
-                return;
+        ServerChoice choice = new ServerChoice(hosts, servers, (int) fanout);
+        for (int client = 0; client < hosts.size(); client++) {
+            NodeSpec from = hosts.get(client);
+            for (NodeSpec to : choice.serversOf(client)) {
+                Optional<String> cause = lastingObstacle(app, from, to);
+                if (cause.isPresent()) {
+                    advice.warn(
+                            app.get(app.has("to") ? "to" : "pattern"),
+                            "%s can never reach %s: %s".formatted(from.name(), to.name(), cause.get()));
+                    return;
+                }
             }
         }
     }

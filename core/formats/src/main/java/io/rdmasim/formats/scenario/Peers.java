@@ -2,6 +2,7 @@ package io.rdmasim.formats.scenario;
 
 import io.rdmasim.api.Sockets;
 import io.rdmasim.formats.yaml.Section;
+import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.apps.QpOptions;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Placements;
@@ -30,14 +31,14 @@ final class Peers {
 
     private record Listener(int host, Space space, int port) {}
 
-    private final Selectors selectors;
+    private final AppAdapters adapters;
     private final long seed;
     private final Footprint footprint;
     private final Map<Listener, String> listeners = new HashMap<>();
 
-    Peers(Selectors selectors, long seed, Footprint footprint) {
+    Peers(AppAdapters adapters, long seed, Footprint footprint) {
         this.footprint = footprint;
-        this.selectors = selectors;
+        this.adapters = adapters;
         this.seed = seed;
     }
 
@@ -46,8 +47,15 @@ final class Peers {
         footprint.add(app, hosts.size(), each);
     }
 
+    /** The adapter that the app uses on each of its machines. In a user's app, a key {@code adapter} is the app's own. */
+    List<NodeSpec> hosts(Section app, boolean builtIn) {
+        Setting unused = app.require("hosts");
+        return adapters.of(builtIn ? app.whole() : app.whole().without("adapter"));
+    }
+
     List<NodeSpec> to(Section app) {
-        return selectors.hosts(app.require("to"));
+        Setting unused = app.require("to");
+        return adapters.serversOf(app.whole());
     }
 
     /** For an app of pairs. */

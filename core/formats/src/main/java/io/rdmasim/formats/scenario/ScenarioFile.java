@@ -128,13 +128,14 @@ public final class ScenarioFile {
         Setting reference = section.require("topology");
         Attachment dump =
                 TopologySpec.isFormula(reference.text()) ? null : files.find(reference, ScenarioText.TOPOLOGY_FILE);
-        Topology topology = topologies.computeIfAbsent(
+        Topology separate = topologies.computeIfAbsent(
                 reference,
                 unused -> dump == null
                         ? reference.parse(TopologySpec::generate)
                         : dump.read(
                                 reference,
                                 (content, name) -> IbnetdiscoverReader.read(content, name, topologyWarnings::add)));
+        Topology topology = FabricReader.machines(section, separate);
         footprint = new Footprint(topology);
         selectors = new Selectors(topology, top.orEmpty("groups").entries());
         if (selectors.ordinaryHosts().isEmpty()) {
@@ -309,15 +310,13 @@ public final class ScenarioFile {
         return whole -> {
             List<Setting> apps = top(whole).orEmpty("apps").list();
             return apps.stream()
-                    .map(
-                            new AppReader(
-                                    fabric,
-                                    selectors,
-                                    advice,
-                                    new Peers(selectors, seed, footprint),
-                                    duration,
-                                    custom,
-                                    apps)::read)
+                    .map(new AppReader(
+                            fabric,
+                            advice,
+                            new Peers(new AppAdapters(fabric.topology(), selectors, apps), seed, footprint),
+                            duration,
+                            custom,
+                            apps)::read)
                     .toList();
         };
     }

@@ -61,8 +61,34 @@ public final class Selectors {
         });
     }
 
+    /** Adapters. The name of a machine selects all that it has. */
     public List<NodeSpec> hosts(Setting selector) {
         return select(selector, Wanted.HOST);
+    }
+
+    /** The selected adapters of each machine, in the machine's own order. */
+    List<List<NodeSpec>> byMachine(Setting selector) {
+        List<NodeSpec> selected = hosts(selector);
+        Set<NodeSpec> members = new HashSet<>(selected);
+        return selected.stream()
+                .map(adapter -> topology.leaderOf(adapter.id()))
+                .distinct()
+                .map(leader -> topology.siblings(leader).stream()
+                        .filter(members::contains)
+                        .toList())
+                .toList();
+    }
+
+    /** The names of the selected machines, or of single adapters where a machine is not selected whole. */
+    List<String> names(Setting selector) {
+        return byMachine(selector).stream()
+                .flatMap(adapters -> {
+                    int first = adapters.get(0).id();
+                    return adapters.equals(topology.siblings(first))
+                            ? Stream.of(topology.machineName(first))
+                            : adapters.stream().map(NodeSpec::name);
+                })
+                .toList();
     }
 
     /** Hosts and switches, by number. Every node if there is no selector. */
@@ -204,7 +230,9 @@ public final class Selectors {
     }
 
     private List<NodeSpec> byIndex(String ranges, Wanted wanted) {
-        List<NodeSpec> all = ordinary(wanted).toList();
+        List<NodeSpec> all = ordinary(wanted)
+                .filter(node -> topology.leaderOf(node.id()) == node.id())
+                .toList();
         return HostList.allNumbers(ranges).stream()
                 .map(Integer::valueOf)
                 .map(index -> {
@@ -214,6 +242,7 @@ public final class Selectors {
                     }
                     return all.get(index);
                 })
+                .flatMap(node -> topology.siblings(node.id()).stream())
                 .toList();
     }
 
@@ -240,17 +269,22 @@ public final class Selectors {
     private Stream<NodeSpec> named(String name, Wanted wanted) {
         if (Glob.isPattern(name)) {
             Predicate<String> glob = Glob.matcher(name);
-            return topology.nodes().stream().filter(node -> wanted.admits(node) && glob.test(node.name()));
+            return topology.nodes().stream()
+                    .filter(node -> wanted.admits(node)
+                            && (glob.test(node.name()) || glob.test(topology.machineName(node.id()))));
         }
-        NodeSpec node = topology.node(name);
-        if (node == null) {
+        List<NodeSpec> nodes = topology.nodesNamed(name);
+        if (nodes.isEmpty()) {
             List<String> known = Stream.concat(
-                            groups.keySet().stream(), ordinary(wanted).map(NodeSpec::name))
+                            groups.keySet().stream(),
+                            ordinary(wanted)
+                                    .flatMap(node -> Stream.of(topology.machineName(node.id()), node.name()))
+                                    .distinct())
                     .toList();
             throw new IllegalArgumentException(
                     "there is no " + wanted + " or group '" + name + "'" + Spelling.hint(name, known));
         }
-        return Stream.of(node);
+        return nodes.stream();
     }
 
     private Stream<NodeSpec> ordinary(Wanted wanted) {

@@ -39,7 +39,7 @@ final class NodeNames {
         return managed.matches() ? managed.group(1) + managed.group(2).replace('/', ' ') : description.strip();
     }
 
-    private static String clean(String text) {
+    static String clean(String text) {
         return text.strip().replaceAll("[^\\p{L}\\p{N}_.-]+", "_");
     }
 }

@@ -14,12 +14,13 @@ import java.util.stream.Stream;
 /** Makes the topologies that are named by a formula, such as {@code fat-tree:8}. */
 public final class TopologySpec {
     private static final List<String> GENERATORS =
-            List.of("star", "fat-tree", "leaf-spine", "ring", "torus", "dragonfly");
+            List.of("star", "fat-tree", "leaf-spine", "ring", "torus", "dragonfly", "rails");
 
     /** The next size up needs more LIDs than a subnet has. */
     private static final int MAX_RADIX = 56;
 
     private static final int MAX_HOST_PORTS = 8;
+    private static final int USUAL_SPINES = 2;
 
     private TopologySpec() {}
 
@@ -42,6 +43,7 @@ public final class TopologySpec {
                     case "leaf-spine" -> leafSpine(arguments);
                     case "ring", "torus" -> torus(name, arguments);
                     case "dragonfly" -> dragonfly(arguments);
+                    case "rails" -> rails(arguments);
                     default ->
                         throw new IllegalArgumentException(
                                 "unknown topology '" + name + "'" + Spelling.hint(name, GENERATORS));
@@ -101,6 +103,21 @@ public final class TopologySpec {
         return Generators.dragonfly(given[0], given[1], given[2]);
     }
 
+    private static Topology rails(String arguments) {
+        Map<String, String> given = arguments("rails", "machines=M,rails=R,spines=S", arguments);
+        int machines = count("machines", required("rails", given, "machines"), Lid.MAX_UNICAST);
+        int rails = count("rails", required("rails", given, "rails"), JoinedAdapters.MAX_PER_MACHINE);
+        int spines =
+                count("spines", given.getOrDefault("spines", String.valueOf(USUAL_SPINES)), 0, Topology.MAX_PORTS - 1);
+        int groups = (machines - 1) / (Topology.MAX_PORTS - spines) + 1;
+        if (spines == 0 && groups > 1) {
+            throw new IllegalArgumentException(
+                    "without spines a rail is one switch, which takes at most " + Topology.MAX_PORTS + " machines");
+        }
+        requireFits(rails, machines, groups * rails);
+        return Generators.rails(machines, rails, spines, groups);
+    }
+
     /** Before anything is built. */
     private static void requireFits(double switchesWithHosts, int hostsEach, int ports) {
         if (switchesWithHosts * (hostsEach + 1) > Lid.MAX_UNICAST) {
@@ -114,29 +131,42 @@ public final class TopologySpec {
 
     /** The values of {@code form}'s keys, in its order. */
     private static int[] counts(String name, String form, String arguments) {
-        List<String> keys = Stream.of(form.split(",", -1))
-                .map(pair -> pair.split("=", 2)[0])
-                .toList();
-        Map<String, Integer> counts = new HashMap<>();
-        for (String argument : arguments.split(",", -1)) {
-            String[] pair = argument.split("=", 2);
-            String key = pair[0].strip();
-            if (pair.length < 2
-                    || !keys.contains(key)
-                    || counts.put(key, count(key, pair[1].strip(), Topology.MAX_PORTS)) != null) {
-                throw new IllegalArgumentException("cannot use '" + argument + "': " + name + " takes " + form);
-            }
-        }
-        return keys.stream()
-                .mapToInt(key -> Optional.ofNullable(counts.get(key))
-                        .orElseThrow(() -> new IllegalArgumentException(name + " needs " + key + "=N")))
+        Map<String, String> given = arguments(name, form, arguments);
+        return keysOf(form).stream()
+                .mapToInt(key -> count(key, required(name, given, key), Topology.MAX_PORTS))
                 .toArray();
     }
 
+    private static Map<String, String> arguments(String name, String form, String arguments) {
+        Map<String, String> given = new HashMap<>();
+        for (String argument : arguments.split(",", -1)) {
+            String[] pair = argument.split("=", 2);
+            String key = pair[0].strip();
+            if (pair.length < 2 || !keysOf(form).contains(key) || given.put(key, pair[1].strip()) != null) {
+                throw new IllegalArgumentException("cannot use '" + argument + "': " + name + " takes " + form);
+            }
+        }
+        return given;
+    }
+
+    private static List<String> keysOf(String form) {
+        return Stream.of(form.split(",", -1)).map(pair -> pair.split("=", 2)[0]).toList();
+    }
+
+    private static String required(String name, Map<String, String> given, String key) {
+        return Optional.ofNullable(given.get(key))
+                .orElseThrow(() -> new IllegalArgumentException(name + " needs " + key + "=N"));
+    }
+
     private static int count(String what, String text, int max) {
-        int count = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
-        if (count < 1 || count > max) {
-            throw new IllegalArgumentException("%s needs a number from 1 to %s, not '%s'".formatted(what, max, text));
+        return count(what, text, 1, max);
+    }
+
+    private static int count(String what, String text, int min, int max) {
+        int count = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+        if (count < min || count > max) {
+            throw new IllegalArgumentException(
+                    "%s needs a number from %s to %s, not '%s'".formatted(what, min, max, text));
         }
         return count;
     }

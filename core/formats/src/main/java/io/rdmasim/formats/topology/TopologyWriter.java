@@ -47,7 +47,7 @@ public final class TopologyWriter {
         return text.toString();
     }
 
-    /** For Graphviz. Names need no escaping, as they hold only letters, digits and {@code _.-}. */
+    /** For Graphviz. Names need no escaping, as they hold only letters, digits and {@code _.-/}. */
     public static String dot(Topology topology) {
         StringBuilder text = new StringBuilder("graph fabric {\n  edge [fontsize=8];\n");
         topology.nodes()

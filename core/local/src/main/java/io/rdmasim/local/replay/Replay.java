@@ -185,13 +185,14 @@ public final class Replay implements AutoCloseable {
         verifier.close();
     }
 
-    /** A switch comes with its shard, as the packets between those were not recorded. After a change anything may differ. */
+    /** An adapter comes with its machine. A switch comes with its shard, as the packets between those were not recorded. After a change anything may differ. */
     private static BitSet partFor(Plan plan, Optional<RecordedTraffic> traffic, Topology topology) {
         BitSet part = (BitSet) plan.nodes.clone();
         if (traffic.isEmpty() || plan.whatIf != null) {
             part.set(0, topology.nodes().size());
             return part;
         }
+        plan.nodes.stream().forEach(node -> topology.siblings(node).forEach(sibling -> part.set(sibling.id())));
         ShardMap map = traffic.get().map();
         Set<Integer> shards = topology.switches().stream()
                 .filter(node -> plan.nodes.get(node.id()))

@@ -9,7 +9,7 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
-import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.scenario.Retuning;
 import io.rdmasim.sim.scenario.Simulation;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class WhatIf {
                 for (Map.Entry<Integer, Function<AppContext, App>> program :
                         after.scenario().apps().get(index).programs().entrySet()) {
                     unchanged += Retuning.apply(
-                                    (Host) requireNonNull(simulation.nodes().get(program.getKey())),
+                                    ((Hca) requireNonNull(simulation.nodes().get(program.getKey()))).host(),
                                     index,
                                     program.getValue())
                             ? 0

@@ -82,6 +82,7 @@ abstract class Dialer {
     final void dial() {
         CmId attempt = process.events().createId(endpoints.options.portSpace(), this::onEvent);
         id = attempt;
+        attempt.bindAddr(process.address());
         endpoints.options.applyTo(attempt);
         Settings now = settings.get();
         if (now.connectTimeout > 0) {

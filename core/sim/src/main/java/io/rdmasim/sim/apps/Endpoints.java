@@ -53,11 +53,12 @@ final class Endpoints {
     /** Gives each request to a new {@link Answerer}. A port that is taken counts as the app's error. */
     void listen(int port, int backlog, Function<CmEvent, Answerer> answerers) {
         try {
-            process.events()
+            CmId listener = process.events()
                     .createId(
                             options.portSpace(),
-                            request -> answerers.apply(request).answer())
-                    .listen(port, backlog);
+                            request -> answerers.apply(request).answer());
+            listener.bindAddr(process.address());
+            listener.listen(port, backlog);
         } catch (RdmaException e) {
             process.report().error();
         }

@@ -17,7 +17,7 @@ final class Agenda {
         Arrays.fill(times, Time.NEVER);
     }
 
-    /** With nothing due. */
+    /** Adds an entity that has no pending event. */
     void add(int id) {
         put(size++, Time.NEVER, id);
     }

@@ -7,27 +7,36 @@ import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** A host or a switch, with its pending events. Entities share no state and touch only through messages. */
+/**
+ * An adapter or a switch, with its pending events. Entities touch only through messages, except that the adapters of one
+ * machine share its state. Those therefore share one clock and one queue of events, which their <em>leader</em> holds.
+ */
 public abstract class Entity {
     private final int id;
     private final Shard shard;
     private final long seed;
     private final long lookahead;
-    private final EventHeap events = new EventHeap();
+    private final Entity leader;
+    private final EventHeap events;
     /** By port: the last message that is on its way in. */
     private final @Nullable Message[] lastInbound;
 
     private long now;
     private long counter;
 
-    /** {@code lookahead} is the least time that any message to this entity takes, and is above 0. */
-    protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead) {
+    /**
+     * {@code lookahead} is the least time that any message takes to this entity, or to one that it leads, and is above 0.
+     * {@code leader} is null for an entity that has its own queue.
+     */
+    protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead, @Nullable Entity leader) {
+        this.leader = leader == null ? this : leader;
+        events = leader == null ? new EventHeap() : leader.events;
         lastInbound = new Message[highestPort + 1];
         this.id = id;
         this.shard = shard;
         this.seed = seed;
         this.lookahead = lookahead;
-        shard.add(id, this);
+        shard.add(id, this, this.leader.id);
     }
 
     protected abstract void receive(Message message);
@@ -49,7 +58,7 @@ public abstract class Entity {
     }
 
     public final long now() {
-        return now;
+        return leader.now;
     }
 
     /** A random stream for one purpose, so that one more draw in one place reshuffles nothing else. */
@@ -62,7 +71,7 @@ public abstract class Entity {
         shard.post(message);
     }
 
-    /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}. */
+    /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}, which must differ among the entities of one leader. */
     public final void script(long time, long index, Runnable action) {
         Event step = new Event() {
             @Override
@@ -98,6 +107,10 @@ public abstract class Entity {
 
     /** A link keeps its order, so only the first of its messages need be in the heap, however long its queue. */
     final void expect(Message message) {
+        if (message.destination != id) {
+            shard.entity(message.destination).expect(message);
+            return;
+        }
         Message last = lastInbound[message.port];
         lastInbound[message.port] = message;
         if (last != null && Event.before(last.time, last.order, message.time, message.order)) {
@@ -108,6 +121,10 @@ public abstract class Entity {
     }
 
     final void arrive(Message message) {
+        if (message.destination != id) {
+            shard.entity(message.destination).arrive(message);
+            return;
+        }
         Message follower = message.follower;
         if (follower != null) {
             message.follower = null;
@@ -119,12 +136,12 @@ public abstract class Entity {
     }
 
     final void enqueue(Event event) {
-        if (event.time < now) {
+        if (event.time < now()) {
             throw new IllegalStateException(
-                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now, event.time));
+                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), event.time));
         }
         events.add(event);
-        shard.due(id, event.time);
+        shard.due(leader.id, event.time);
     }
 
     /** Returns how many events ran. */
@@ -150,6 +167,6 @@ public abstract class Entity {
     }
 
     final long nextOrder() {
-        return Event.orderKey(id, counter++);
+        return Event.orderKey(leader.id, leader.counter++);
     }
 }

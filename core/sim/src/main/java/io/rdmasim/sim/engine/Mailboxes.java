@@ -19,10 +19,10 @@ final class Mailboxes {
         counts = new byte[entityCount];
     }
 
-    /** Returns whether the destination's mailbox is full now. */
-    boolean put(Message message) {
-        slots[message.destination * SLOTS + counts[message.destination]] = message;
-        return ++counts[message.destination] == SLOTS;
+    /** Returns whether the entity's mailbox is full now. */
+    boolean put(int entity, Message message) {
+        slots[entity * SLOTS + counts[entity]] = message;
+        return ++counts[entity] == SLOTS;
     }
 
     int count(int entity) {

@@ -18,6 +18,10 @@ public final class Shard {
     private static final int WORTH_PREFETCHING = 4;
 
     private final @Nullable Entity[] entities;
+
+    /** By entity: the one that holds its queue. An array, so that a sender need not touch the destination's memory. */
+    private final int[] leaders;
+
     private final Agenda agenda;
     private final Mailboxes mail;
     private final List<Message> outbox = new ArrayList<>();
@@ -32,6 +36,7 @@ public final class Shard {
     /** {@code entityCount} is that of the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
+        leaders = new int[entityCount];
         agenda = new Agenda(entityCount);
         mail = new Mailboxes(entityCount);
     }
@@ -77,7 +82,8 @@ public final class Shard {
             throw new IllegalStateException("a message from entity %s is due at %s ps, but its shard has run to %s ps"
                     .formatted(message.source(), message.time, reached));
         }
-        deliver(message, requireNonNull(entities[message.destination]));
+        requireNonNull(entities[message.destination]);
+        deliver(message);
     }
 
     /** Shows each message as it is sent. A message is reused for its next hop, so the watcher must not keep it. */
@@ -93,18 +99,24 @@ public final class Shard {
         outbox.clear();
     }
 
-    void add(int id, Entity entity) {
+    void add(int id, Entity entity, int leader) {
         entities[id] = entity;
-        agenda.add(id);
+        leaders[id] = leader;
+        if (leader == id) {
+            agenda.add(id);
+        }
+    }
+
+    Entity entity(int id) {
+        return requireNonNull(entities[id]);
     }
 
     void post(Message message) {
         if (tap != null) {
             tap.accept(message);
         }
-        Entity destination = entities[message.destination];
-        if (destination != null) {
-            deliver(message, destination);
+        if (entities[message.destination] != null) {
+            deliver(message);
         } else {
             outbox.add(message);
         }
@@ -114,10 +126,11 @@ public final class Shard {
         agenda.bringForward(entity, time);
     }
 
-    private void deliver(Message message, Entity destination) {
-        agenda.bringForward(message.destination, message.time);
-        if (mail.put(message)) {
-            mail.empty(destination);
+    private void deliver(Message message) {
+        int leader = leaders[message.destination];
+        agenda.bringForward(leader, message.time);
+        if (mail.put(leader, message)) {
+            mail.empty(entity(leader));
         }
     }
 }

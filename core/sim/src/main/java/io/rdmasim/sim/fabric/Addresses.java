@@ -28,6 +28,16 @@ public final class Addresses {
         return new Gid(IPV6_PREFIX, node + 1L);
     }
 
+    /** The address that an adapter's name stands for. {@code roce} is null on InfiniBand. */
+    public static Gid of(int node, @Nullable RoceSettings roce) {
+        return roce != null && roce.ipv6() ? ipv6(node) : ipv4(node);
+    }
+
+    /** As it is usually written. */
+    public static String text(Gid address) {
+        return address.isIpv4() ? address.toString().substring("::ffff:".length()) : address.toString();
+    }
+
     /** A switch has one, whichever the port. */
     public static long mac(int node, int port) {
         return LOCAL_MAC | (Math.max(0, port - 1L) << 24) | (node + 1L);

@@ -33,9 +33,10 @@ public record Fabric(
         return topology.joinsSwitches(cable) ? switchLatency : hostLatency;
     }
 
-    /** The least latency of a node's links, or {@link Time#NEVER} if it has none. */
+    /** The least latency of the links of a switch or of an adapter's whole machine, or {@link Time#NEVER} if it has none. */
     public long shortestLinkOf(int node) {
-        return topology.cabledPorts(node).stream()
+        return topology.siblings(node).stream()
+                .flatMap(sibling -> topology.cabledPorts(sibling.id()).stream())
                 .mapToLong(port -> latencyOf(requireNonNull(topology.cableAt(port))))
                 .min()
                 .orElse(Time.NEVER);

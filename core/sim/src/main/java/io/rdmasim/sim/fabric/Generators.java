@@ -2,6 +2,7 @@ package io.rdmasim.sim.fabric;
 
 import io.rdmasim.sim.fabric.Topology.Kind;
 import io.rdmasim.sim.fabric.Topology.PortRef;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Regular topologies. Hosts are numbered leaf by leaf, and a switch's lower ports face down. */
@@ -34,6 +35,45 @@ public final class Generators {
             }
         }
         return fabric.topology;
+    }
+
+    /**
+     * Adapter r of every machine is cabled to a leaf of rail r, and every leaf to every spine. The machines are shared evenly
+     * among {@code groups} sets of leaves; leaf g * rails + r serves rail r of set g.
+     */
+    public static Topology rails(int machines, int rails, int spineCount, int groups) {
+        Generators fabric = new Generators();
+        Topology topology = fabric.topology;
+        for (int machine = 0; machine < machines; machine++) {
+            List<Topology.NodeSpec> adapters = new ArrayList<>();
+            for (int rail = 0; rail < rails; rail++) {
+                adapters.add(topology.add(
+                        "h" + machine + "/mlx5_" + rail,
+                        "h" + machine + " mlx5_" + rail,
+                        Kind.HOST,
+                        HOST_GUIDS + 16L * (topology.nodes().size() + 1),
+                        1));
+            }
+            topology.join("h" + machine, adapters);
+        }
+        int perLeaf = (machines + groups - 1) / groups;
+        int leaves = fabric.switches("leaf", groups * rails, perLeaf + spineCount);
+        int spines = fabric.switches("spine", spineCount, groups * rails);
+        for (int adapter = 0; adapter < machines * rails; adapter++) {
+            int machine = adapter / rails;
+            fabric.cable(leaves + machine / perLeaf * rails + adapter % rails, machine % perLeaf + 1, adapter, 1);
+        }
+        for (int leaf = 0; leaf < groups * rails; leaf++) {
+            for (int spine = 0; spine < spineCount; spine++) {
+                fabric.cable(leaves + leaf, perLeaf + 1 + spine, spines + spine, leaf + 1);
+            }
+        }
+        if (spineCount == 0) {
+            // Each rail is a subnet with a manager of its own. LIDs that differ across them let an event's LID name one
+            // node.
+            topology.nodes().forEach(node -> topology.setLid(topology.defaultPort(node.id()), node.id() + 1));
+        }
+        return topology;
     }
 
     /** Three levels of switches with {@code radix} ports each, in {@code radix} pods. */

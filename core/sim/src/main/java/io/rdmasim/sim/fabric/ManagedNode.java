@@ -35,8 +35,8 @@ public abstract class ManagedNode extends Node {
     private WorkQueue agentQueue = newAgentQueue();
     final Traps traps = new Traps(this);
 
-    protected ManagedNode(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, fabric, shard, observer, seed);
+    protected ManagedNode(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
+        super(id, fabric, shard, observer, seed, leader);
     }
 
     /** Sends a packet that starts at this node. */

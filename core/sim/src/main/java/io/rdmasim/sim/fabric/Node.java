@@ -14,6 +14,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** What hosts and switches share: ports, and a record of what passes them. */
 public abstract class Node extends Entity {
@@ -32,8 +33,9 @@ public abstract class Node extends Entity {
     /** Faults may overlap, so the power is back only when the last of them ends. */
     private int powerCuts;
 
-    protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id));
+    /** {@code leader} is the first adapter of the node's machine, or null for that adapter itself and for a switch. */
+    protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
+        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id), leader);
         topology = fabric.topology();
         spec = topology.node(id);
         recorder = new Recorder(this, observer);

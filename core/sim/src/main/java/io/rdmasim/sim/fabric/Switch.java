@@ -36,7 +36,7 @@ public final class Switch extends ManagedNode {
     private @Nullable Software software;
 
     public Switch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, fabric, shard, observer, seed);
+        super(id, fabric, shard, observer, seed, null);
         queues = new OutputQueue[spec().portCount() + 1];
         fabric.topology()
                 .cabledPorts(id)

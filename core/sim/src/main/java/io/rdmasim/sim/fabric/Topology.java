@@ -3,12 +3,15 @@ package io.rdmasim.sim.fabric;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.wire.LinkRate;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which nodes there are and how they are cabled. A node's id is its position. */
@@ -28,7 +31,16 @@ public final class Topology {
         public boolean isSwitch() {
             return kind == Kind.SWITCH;
         }
+
+        /** The name of its machine. A switch, and an adapter that is a machine by itself, give their own. */
+        public String machineName() {
+            int slash = name.indexOf('/');
+            return slash < 0 ? name : name.substring(0, slash);
+        }
     }
+
+    /** A computer with its adapters. An adapter that has not been joined to others is a machine of its own name. */
+    public record MachineSpec(String name, List<NodeSpec> adapters) {}
 
     /** One port of one node. */
     public record PortRef(int node, int port) {}
@@ -44,6 +56,8 @@ public final class Topology {
     private final List<Cable> cables = new ArrayList<>();
     private final List<@Nullable Cable[]> cablesByPort = new ArrayList<>();
     private final Map<String, NodeSpec> byName = new LinkedHashMap<>();
+    private final Map<String, MachineSpec> joinedByName = new LinkedHashMap<>();
+    private final Map<Integer, MachineSpec> joinedByNode = new LinkedHashMap<>();
     private final Map<PortRef, Long> portGuids = new LinkedHashMap<>();
     private final Map<PortRef, Integer> lids = new LinkedHashMap<>();
 
@@ -55,6 +69,15 @@ public final class Topology {
         nodes.add(node);
         cablesByPort.add(new Cable[portCount + 1]);
         return node;
+    }
+
+    /** Makes adapters one machine. Each is named {@code MACHINE/DEVICE}, and the machine's name stands for the first. */
+    public void join(String machine, List<NodeSpec> adapters) {
+        MachineSpec joined = new MachineSpec(machine, List.copyOf(adapters));
+        if (byName.containsKey(machine) || joinedByName.putIfAbsent(machine, joined) != null) {
+            throw new IllegalArgumentException("a machine and another node are both named " + machine);
+        }
+        adapters.forEach(adapter -> joinedByNode.put(adapter.id, joined));
     }
 
     public void connect(PortRef a, PortRef b, @Nullable LinkRate rate) {
@@ -94,8 +117,66 @@ public final class Topology {
         return nodes.get(id);
     }
 
+    /** For the name of a machine, its first adapter. */
     public @Nullable NodeSpec node(String name) {
-        return byName.get(name);
+        MachineSpec machine = joinedByName.get(name);
+        return machine == null ? byName.get(name) : machine.adapters.get(0);
+    }
+
+    /** For the name of a machine, all its adapters. Empty if nothing has the name. */
+    public List<NodeSpec> nodesNamed(String name) {
+        MachineSpec machine = joinedByName.get(name);
+        return machine == null ? Stream.ofNullable(byName.get(name)).toList() : machine.adapters;
+    }
+
+    public boolean hasJoinedAdapters() {
+        return !joinedByName.isEmpty();
+    }
+
+    /** All adapters of the node's machine, in order and with the node itself. A switch has only itself. */
+    public List<NodeSpec> siblings(int node) {
+        MachineSpec machine = joinedByNode.get(node);
+        return machine == null ? List.of(node(node)) : machine.adapters;
+    }
+
+    /** The first adapter of the node's machine. A switch is its own. */
+    public int leaderOf(int node) {
+        return siblings(node).get(0).id;
+    }
+
+    public String machineName(int node) {
+        return node(node).machineName();
+    }
+
+    /** What its machine calls an adapter, such as {@code mlx5_1}; null for one that has not been joined. */
+    public @Nullable String deviceName(int node) {
+        MachineSpec machine = joinedByNode.get(node);
+        return machine == null ? null : node(node).name.substring(machine.name.length() + 1);
+    }
+
+    public List<MachineSpec> machines() {
+        return hosts().stream()
+                .filter(host -> leaderOf(host.id) == host.id)
+                .map(host -> new MachineSpec(machineName(host.id), siblings(host.id)))
+                .toList();
+    }
+
+    /** By node, a number that is the same for all that can reach each other. An adapter belongs where its first cable leads. */
+    public int[] subnets() {
+        int[] subnet = new int[nodes.size()];
+        Arrays.fill(subnet, -1);
+        for (int start = 0; start < subnet.length; start++) {
+            ArrayDeque<Integer> reached = new ArrayDeque<>(List.of(start));
+            for (Integer at = reached.poll(); at != null; at = reached.poll()) {
+                if (subnet[at] < 0) {
+                    subnet[at] = start;
+                    cabledPorts(at).stream()
+                            .filter(port -> joinsSubnet(port) && joinsSubnet(peerOf(port)))
+                            .forEach(port -> reached.add(peerOf(port).node));
+                }
+            }
+        }
+        return subnet;
     }
 
     /** Every adapter. */
@@ -148,5 +229,9 @@ public final class Topology {
 
     public String describe(PortRef port) {
         return node(port.node).name + ":" + port.port;
+    }
+
+    private boolean joinsSubnet(PortRef port) {
+        return node(port.node).isSwitch() || port.equals(defaultPort(port.node));
     }
 }

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host;
 
+
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.CmId;
@@ -37,7 +38,7 @@ final class AppLedger implements AppReport {
 
     private static final EventType PRINT = EventType.notable(Observation.Occurrence.PRINT, APP);
 
-    private final Host host;
+    private final Hca adapter;
     private final Recorder recorder;
     private final int appIndex;
     private final AppTally tally;
@@ -46,11 +47,11 @@ final class AppLedger implements AppReport {
     private final String name;
     private boolean corrupt;
 
-    AppLedger(Host host, String name, int appIndex) {
-        this.host = host;
+    AppLedger(Hca adapter, String name, int appIndex) {
+        this.adapter = adapter;
         this.appIndex = appIndex;
         this.name = name;
-        recorder = host.recorder();
+        recorder = adapter.recorder();
         tally = recorder.observer().tally().app(name);
     }
 
@@ -75,7 +76,7 @@ final class AppLedger implements AppReport {
 
     @Override
     public void operation(long startedAt, long bytes) {
-        tally.operation(startedAt, host.now(), bytes);
+        tally.operation(startedAt, adapter.now(), bytes);
     }
 
     @Override
@@ -147,6 +148,11 @@ final class AppLedger implements AppReport {
         totals.recoveries().addLong(downFor);
     }
 
+    /** A connection's events are those of the adapter that it uses, as its packets are. */
+    private Recorder recorderOf(@Nullable CmId id) {
+        return id instanceof RdmaId known ? known.recorder() : recorder;
+    }
+
     private static Side sideOf(@Nullable CmId id) {
         return id instanceof RdmaId known ? known.side() : Side.UNKNOWN;
     }
@@ -157,7 +163,7 @@ final class AppLedger implements AppReport {
         private boolean everLost;
 
         /** When it was last lost, or else first wanted. */
-        private long downSince = host.now();
+        private long downSince = adapter.now();
 
         Slot(int index) {
             this.index = index;
@@ -172,20 +178,20 @@ final class AppLedger implements AppReport {
         public void established(CmId connected) {
             id = connected;
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
-            recorder.emit(ESTABLISHED, sideOf(connected), appIndex, index);
+            recorderOf(connected).emit(ESTABLISHED, sideOf(connected), appIndex, index);
             if (everLost) {
-                recorder.observer().tally().recoveries().addLong(host.now() - downSince);
+                recorder.observer().tally().recoveries().addLong(adapter.now() - downSince);
             }
         }
 
         @Override
         public void ended(Ending why) {
-            end(why, sideOf(id));
+            end(why, id);
         }
 
         @Override
         public void ended(Ending why, CmId struck) {
-            end(why, sideOf(struck));
+            end(why, struck);
         }
 
         @Override
@@ -194,13 +200,13 @@ final class AppLedger implements AppReport {
         }
 
         @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-        private void end(Ending why, Side side) {
+        private void end(Ending why, @Nullable CmId struck) {
             recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
-            recorder.emit(id == null ? FAILED : LOST, side, appIndex, index, why.ordinal());
+            recorderOf(struck).emit(id == null ? FAILED : LOST, sideOf(struck), appIndex, index, why.ordinal());
             if (id != null) {
                 id = null;
                 everLost = true;
-                downSince = host.now();
+                downSince = adapter.now();
             }
         }
     }

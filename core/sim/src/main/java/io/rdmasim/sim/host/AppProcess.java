@@ -12,9 +12,11 @@ import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
+import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,8 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of an app, from its start to its death. The upper layers see more of it than the app does. */
 public final class AppProcess implements AppContext {
-    private final Host host;
+    private final Hca hca;
     private final Kernel kernel;
+
+    /** The adapter that it uses by default. */
+    private final IbDevice home;
+
     private final RandomGenerator random;
     private final AppLedger ledger;
     private final Clock clock;
@@ -35,17 +41,21 @@ public final class AppProcess implements AppContext {
     private final Map<Sockets.Protocol, Sockets> sockets = new EnumMap<>(Sockets.Protocol.class);
     private final List<Driver> drivers = new ArrayList<>(0);
     private final List<Runnable> exitHooks = new ArrayList<>(0);
-    private @Nullable VerbsContext verbs;
+
+    /** Its handles on the adapters that it has opened. */
+    private final Map<Adapter, VerbsContext> contexts = new LinkedHashMap<>(2);
+
     private @Nullable App app;
 
-    AppProcess(Host host, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
-        this.host = host;
+    AppProcess(Hca hca, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
+        this.hca = hca;
+        home = kernel.deviceOf(hca);
         this.kernel = kernel;
         this.random = random;
         this.ledger = ledger;
-        clock = new Clock(host, name);
-        thread = new AppThread(clock, host.cpu(), host, name);
-        channel = kernel.rdmaCm().openChannel(thread);
+        clock = new Clock(hca, name);
+        thread = new AppThread(clock, hca.cpu(), hca, name);
+        channel = kernel.rdmaCm().openChannel(thread, home.cma(), this::open);
     }
 
     void run(Function<AppContext, App> program) {
@@ -76,7 +86,7 @@ public final class AppProcess implements AppContext {
 
     /** How long each of its own stalled queue pairs has made no progress. */
     LongStream stalls(long time) {
-        return verbs == null ? LongStream.empty() : verbs.stalls(time);
+        return contexts.values().stream().flatMapToLong(context -> context.stalls(time));
     }
 
     /** Null until it has started. */
@@ -84,8 +94,9 @@ public final class AppProcess implements AppContext {
         return app;
     }
 
-    public Kernel kernel() {
-        return kernel;
+    /** The kernel's side of the adapter that it uses by default. */
+    public IbDevice ibDevice() {
+        return home;
     }
 
     public AppThread thread() {
@@ -94,24 +105,24 @@ public final class AppProcess implements AppContext {
 
     /** A driver that works for this process. It is left loaded when the process exits. */
     public Driver load(String name) {
-        Driver driver = kernel.load(name);
+        Driver driver = home.load(name);
         drivers.add(driver);
         return driver;
     }
 
-    /** Not after a crash. */
+    /** The hook runs when the process exits, but not when its machine crashes. */
     public void onExit(Runnable hook) {
         exitHooks.add(hook);
     }
 
     @Override
     public Sockets sockets(Sockets.Protocol protocol) {
-        return sockets.computeIfAbsent(protocol, unused -> host.sockets().open(this, protocol));
+        return sockets.computeIfAbsent(protocol, unused -> hca.host().sockets().open(this, protocol));
     }
 
     @Override
     public String hostName() {
-        return host.spec().name();
+        return hca.host().name();
     }
 
     @Override
@@ -136,10 +147,21 @@ public final class AppProcess implements AppContext {
 
     @Override
     public Device device() {
-        if (verbs == null || verbs.isClosed()) {
-            verbs = kernel.adapter().open(thread);
-        }
-        return verbs;
+        return open(home.adapter());
+    }
+
+    @Override
+    public List<Device> devices() {
+        return kernel.devices().stream()
+                .map(IbDevice::adapter)
+                .filter(adapter -> !adapter.isRemoved())
+                .map(this::open)
+                .toList();
+    }
+
+    @Override
+    public String address() {
+        return home.address();
     }
 
     @Override
@@ -158,17 +180,24 @@ public final class AppProcess implements AppContext {
         return ledger;
     }
 
+    private Device open(Adapter adapter) {
+        VerbsContext context = contexts.get(adapter);
+        if (context == null || context.isClosed()) {
+            context = adapter.open(thread);
+            contexts.put(adapter, context);
+        }
+        return context;
+    }
+
     /** The queue pairs go last, so until then they still answer. */
     private void releaseNext() {
         while (channel.destroyOldest()) {
-            long pause = host.cpu().time(Cost.RELEASE_ID);
+            long pause = hca.cpu().time(Cost.RELEASE_ID);
             if (pause > 0) {
-                kernel.adapter().clock().after(pause, this::releaseNext);
+                home.adapter().clock().after(pause, this::releaseNext);
                 return;
             }
         }
-        if (verbs != null) {
-            verbs.close();
-        }
+        contexts.values().forEach(VerbsContext::close);
     }
 }

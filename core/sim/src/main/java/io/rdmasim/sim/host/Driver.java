@@ -20,7 +20,7 @@ public final class Driver {
         void report(long time, Tally totals);
     }
 
-    private final Kernel kernel;
+    private final IbDevice ibDevice;
     private final Clock clock;
     private final AppThread worker;
     private final KernelIds ids;
@@ -28,15 +28,15 @@ public final class Driver {
     private @Nullable ProtectionDomain pd;
     private Reporter reporter = (time, totals) -> {};
 
-    Driver(Host host, Kernel kernel, String name) {
-        this.kernel = kernel;
-        clock = new Clock(host, name);
-        worker = new AppThread(clock, host.cpu(), host, name);
-        ids = kernel.rdmaCm().openKernelChannel(worker, clock, host.cpu());
+    Driver(Hca hca, IbDevice ibDevice, String name) {
+        this.ibDevice = ibDevice;
+        clock = new Clock(hca, name);
+        worker = new AppThread(clock, hca.cpu(), hca, name);
+        ids = ibDevice.rdmaCm().openKernelChannel(worker, ibDevice.cma(), this::device, clock, hca.cpu());
     }
 
-    public Kernel kernel() {
-        return kernel;
+    public IbDevice ibDevice() {
+        return ibDevice;
     }
 
     /** It stops when the driver is unloaded. */
@@ -55,7 +55,7 @@ public final class Driver {
     /** ENODEV while the adapter is removed; a new object once it is back. */
     public Device device() {
         if (verbs == null || verbs.isClosed()) {
-            verbs = kernel.adapter().open(worker);
+            verbs = ibDevice.adapter().open(worker);
             pd = verbs.allocPd();
         }
         return verbs;
@@ -67,7 +67,7 @@ public final class Driver {
     }
 
     public Recorder recorder() {
-        return kernel.node().recorder();
+        return ibDevice.node().recorder();
     }
 
     /** printk. */
@@ -86,7 +86,7 @@ public final class Driver {
         if (verbs != null) {
             verbs.close();
         }
-        kernel.unloaded(this);
+        ibDevice.unloaded(this);
     }
 
     void report(long time, Tally totals) {

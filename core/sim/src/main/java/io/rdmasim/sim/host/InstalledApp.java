@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host;
 
+
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.observe.EventType;
@@ -14,7 +15,7 @@ final class InstalledApp {
     private static final EventType START = EventType.notable("app.start", Field.number("app"));
     private static final EventType EXIT = EventType.notable("app.exit", Field.number("app"));
 
-    private final Host host;
+    private final Hca adapter;
     private final String name;
     private final int index;
     private final long start;
@@ -25,14 +26,14 @@ final class InstalledApp {
     private @Nullable AppProcess process;
 
     /** {@code namesakes} is how many apps of the same name the host already has. Each gets its own random numbers. */
-    InstalledApp(Host host, String name, int namesakes, int index, long start, Function<AppContext, App> program) {
-        this.host = host;
+    InstalledApp(Hca adapter, String name, int namesakes, int index, long start, Function<AppContext, App> program) {
+        this.adapter = adapter;
         this.name = name;
         this.index = index;
         this.start = start;
         this.program = program;
-        random = host.random("app-" + name + (namesakes == 0 ? "" : "#" + namesakes));
-        ledger = new AppLedger(host, name, index);
+        random = adapter.random("app-" + name + (namesakes == 0 ? "" : "#" + namesakes));
+        ledger = new AppLedger(adapter, name, index);
     }
 
     String name() {
@@ -40,10 +41,10 @@ final class InstalledApp {
     }
 
     void startIfDue(Kernel kernel, boolean paused) {
-        if (process == null && host.now() >= start) {
-            host.recorder().emit(START, index);
+        if (process == null && adapter.now() >= start) {
+            adapter.recorder().emit(START, index);
             ledger.processStarted();
-            process = new AppProcess(host, kernel, name, random, ledger);
+            process = new AppProcess(adapter, kernel, name, random, ledger);
             process.setPaused(paused);
             process.run(program);
         }
@@ -66,7 +67,7 @@ final class InstalledApp {
 
     void stop(boolean kernelSurvives) {
         if (process != null) {
-            host.recorder().emit(EXIT, index);
+            adapter.recorder().emit(EXIT, index);
             process.kill(kernelSurvives);
             process = null;
             ledger.processExited();

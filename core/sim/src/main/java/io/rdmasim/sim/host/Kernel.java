@@ -1,301 +1,71 @@
 package io.rdmasim.sim.host;
 
-import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Gid;
-import io.rdmasim.sim.engine.Clock;
-import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.fabric.ManagedNode;
-import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.cm.IbCm;
-import io.rdmasim.sim.host.ethernet.EthernetInterface;
-import io.rdmasim.sim.host.mad.GsiReceiveQueue;
-import io.rdmasim.sim.host.mad.MadHost;
-import io.rdmasim.sim.host.mad.MadLayer;
-import io.rdmasim.sim.host.nic.Transmitter;
-import io.rdmasim.sim.host.os.Cost;
-import io.rdmasim.sim.host.os.Cpu;
-import io.rdmasim.sim.host.rdmacm.InfinibandNetwork;
-import io.rdmasim.sim.host.rdmacm.Network;
 import io.rdmasim.sim.host.rdmacm.RdmaCm;
-import io.rdmasim.sim.host.rdmacm.RoceNetwork;
-import io.rdmasim.sim.host.rxe.Transports;
-import io.rdmasim.sim.host.sa.PathClient;
-import io.rdmasim.sim.host.verbs.Adapter;
-import io.rdmasim.sim.host.verbs.AdapterPort;
-import io.rdmasim.sim.host.verbs.Quirk;
-import io.rdmasim.sim.host.verbs.Quirks;
-import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
-import io.rdmasim.sim.wire.PortState;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Everything on a host that a crash destroys. */
-public final class Kernel implements MadHost {
-    private final Host host;
-    private final Clock clock;
-    private final Adapter adapter;
-    private final MadLayer mads;
-    private final Network network;
-    private final IbCm cm;
+/** Everything on a machine that a crash destroys: a driver's state for each adapter, and the rdma_cm that spans them. */
+final class Kernel {
+    private final Fabric fabric;
+    private final List<IbDevice> devices;
     private final RdmaCm rdmaCm;
-    private final Machine machine;
-    private final int boot;
-    private final Set<Driver> drivers = new LinkedHashSet<>();
-    private final Map<Class<?>, Object> modules = new LinkedHashMap<>();
-    private final List<Runnable> deviceListeners = new ArrayList<>();
-    private final List<Runnable> removalListeners = new ArrayList<>(0);
-    private final List<Port> cabledPorts;
 
-    /** For ports 1, 2, ...; none on InfiniBand. */
-    private final List<EthernetInterface> interfaces = new ArrayList<>();
-
-    /** For ports 1, 2, ... */
-    private final List<GsiReceiveQueue> gsiQueues = new ArrayList<>();
-
-    private final List<Runnable> portListeners = new ArrayList<>();
-    private final List<Runnable> powerListeners = new ArrayList<>();
-
-    Kernel(Host host, Fabric fabric, Machine machine, int boot) {
-        this.host = host;
-        this.boot = boot;
-        this.machine = machine;
-        Quirks device = machine.quirks();
-        clock = new Clock(host, "kernel");
-        Topology topology = fabric.topology();
-        RoceSettings roce = fabric.roce();
-        cabledPorts = topology.cabledPorts(host.id()).stream()
-                .map(end -> host.port(end.port()))
+    Kernel(List<Hca> adapters, Fabric fabric, int boot) {
+        this.fabric = fabric;
+        devices = adapters.stream()
+                .map(adapter -> new IbDevice(adapter, this::rdmaCm, fabric, boot))
                 .toList();
-        int defaultPort = topology.defaultPort(host.id()).port();
-        List<AdapterPort> ports = new ArrayList<>();
-        for (int number = 1; number <= host.spec().portCount(); number++) {
-            ports.add(addPort(
-                    host.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
-        }
-        adapter = new Adapter(host, device, clock, ports, defaultPort, Transports::of, host.random("verbs-" + boot));
-        mads = new MadLayer(host, clock, device.has(Quirk.LOOSE_FLAGS), host.random("mad-" + boot));
-        network = roce == null
-                ? new InfinibandNetwork(
-                        topology,
-                        host.id(),
-                        host.port(defaultPort),
-                        mads,
-                        new PathClient(mads, host.port(defaultPort), clock, machine.pathCaching()))
-                : new RoceNetwork(
-                        adapter.defaultPort(),
-                        interfaces.get(defaultPort - 1),
-                        new WorkQueue(clock, host.cpu().times(Cost.RESOLVE_ADDR)));
-        cm = new IbCm(adapter, mads, host.cpu(), machine.cmWorkers(), host.random("ib-cm-" + boot));
         rdmaCm = new RdmaCm(
-                adapter,
-                cm,
-                network,
-                name -> addressOf(topology.node(name), roce != null && roce.ipv6()),
-                host.cpu(),
-                host.random("rdma-cm-" + boot));
+                devices.stream().map(IbDevice::cma).toList(),
+                this::addressOf,
+                adapters.get(0).cpu());
     }
 
-    @Override
-    public ManagedNode node() {
-        return host;
+    List<IbDevice> devices() {
+        return devices;
     }
 
-    @Override
-    public Port port() {
-        return adapter.defaultPort().port();
-    }
-
-    public Adapter adapter() {
-        return adapter;
-    }
-
-    @Override
-    public MadLayer mads() {
-        return mads;
-    }
-
-    @Override
-    public void onPortChange(Runnable listener) {
-        portListeners.add(listener);
-    }
-
-    @Override
-    public void onPowerLoss(Runnable listener) {
-        powerListeners.add(listener);
-    }
-
-    public IbCm cm() {
-        return cm;
-    }
-
-    public Machine machine() {
-        return machine;
-    }
-
-    public Cpu cpu() {
-        return host.cpu();
-    }
-
-    /** A stream of its own for each purpose and boot. */
-    public RandomGenerator random(String purpose) {
-        return host.random(purpose + "-" + boot);
-    }
-
-    /** Of a host's name or an IP address; null if it is neither. */
-    public @Nullable Gid addressOf(String name) {
-        return rdmaCm.addressOf(name);
-    }
-
-    /** Only on InfiniBand. */
-    public void resolveAddressesBy(InfinibandNetwork.Arp arp) {
-        ((InfinibandNetwork) network).use(arp);
-    }
-
-    /** When the adapter is back after a removal. */
-    public void onDeviceAdded(Runnable listener) {
-        deviceListeners.add(listener);
-    }
-
-    /** Just before the adapter goes. */
-    public void onDeviceRemoval(Runnable listener) {
-        removalListeners.add(listener);
-    }
-
-    public List<Port> cabledPorts() {
-        return cabledPorts;
-    }
-
-    public Driver load(String name) {
-        Driver driver = new Driver(host, this, name);
-        drivers.add(driver);
-        return driver;
-    }
-
-    /** The one of its type since the boot, made at its first use. */
-    public <T> T module(Class<T> type, Function<Kernel, T> loader) {
-        return type.cast(modules.computeIfAbsent(type, unused -> loader.apply(this)));
-    }
-
-    void unloaded(Driver driver) {
-        drivers.remove(driver);
-    }
-
-    void report(long time, Tally totals) {
-        drivers.forEach(driver -> driver.report(time, totals));
-        adapter.audit(time, clue -> totals.clues().add(clue));
-        rdmaCm.audit(time, host.id(), clue -> totals.clues().add(clue));
-    }
-
-    List<Table> inspect() {
-        return List.of(
-                adapter.inspect(),
-                rdmaCm.inspect(),
-                cm.inspect(),
-                Table.of(
-                        "work queues",
-                        "queue items",
-                        Stream.of(
-                                Table.row("ib_cm", cm.backlog()),
-                                Table.row("addresses", rdmaCm.backlog()),
-                                Table.row("MADs awaiting an answer", mads.outstanding()))));
-    }
-
-    void restoreDevice() {
-        adapter.restore();
-        deviceListeners.forEach(Runnable::run);
-    }
-
-    void powerLost() {
-        drivers.forEach(driver -> driver.clock().stop());
-        powerListeners.forEach(Runnable::run);
-        discardMads(DropReason.LINK_DOWN);
-        clock.stop();
-    }
-
-    void managerAsks(ManagedNode.Prompt prompt, Port port) {
-        adapter.raise(
-                prompt == ManagedNode.Prompt.REREGISTER
-                        ? AsyncEvent.Type.CLIENT_REREGISTER
-                        : AsyncEvent.Type.PKEY_CHANGE,
-                port);
-        if (port == port() && (prompt == ManagedNode.Prompt.REREGISTER || port.state() == PortState.ACTIVE)) {
-            network.registrationsLost();
-        }
+    IbDevice deviceOf(Hca adapter) {
+        return devices.stream()
+                .filter(device -> device.node() == adapter)
+                .findFirst()
+                .orElseThrow();
     }
 
     RdmaCm rdmaCm() {
         return rdmaCm;
     }
 
-    GsiReceiveQueue gsiQueue(Port port) {
-        return gsiQueues.get(port.number() - 1);
-    }
-
-    EthernetInterface netdev(Port port) {
-        return interfaces.get(port.number() - 1);
-    }
-
-    void portChanged(Port port) {
-        if (port.isEthernet()) {
-            netdev(port).linkChanged();
+    NavigableMap<String, Integer> resources() {
+        NavigableMap<String, Integer> counts = new TreeMap<>();
+        for (IbDevice device : devices) {
+            NavigableMap<String, Integer> own = new TreeMap<>();
+            device.adapter().countResources(own);
+            own.forEach((kind, count) -> counts.merge(kind, count, Integer::sum));
         }
-        List<AsyncEvent.Type> changes = adapter.portChanged(port);
-        if (port == port()) {
-            if (changes.contains(AsyncEvent.Type.PORT_ERR) || changes.contains(AsyncEvent.Type.LID_CHANGE)) {
-                network.registrationsLost();
-            }
-            portListeners.forEach(Runnable::run);
-        }
+        rdmaCm.countResources(counts);
+        counts.values().removeIf(count -> count == 0);
+        return counts;
     }
 
-    /** The ids go first, so that their peers are still told. */
-    void removeDevice() {
-        rdmaCm.deviceRemoved();
-        removalListeners.forEach(Runnable::run);
-        adapter.remove();
-        discardMads(DropReason.NO_DEVICE);
+    void report(long time, Tally totals) {
+        devices.forEach(device -> device.report(time, totals));
     }
 
-    private void discardMads(DropReason reason) {
-        cabledPorts.forEach(port -> gsiQueue(port).discard(packet -> host.drop(packet, port, reason)));
+    void powerLost() {
+        devices.forEach(IbDevice::powerLost);
     }
 
-    private AdapterPort addPort(Port port, Quirks device, List<Gid> addresses) {
-        Transmitter transmitter =
-                new Transmitter(port, clock, host.cpu().times(Cost.SEND_PACKET), packet -> host.emit(packet, port));
-        gsiQueues.add(new GsiReceiveQueue(
-                clock,
-                machine.madRecvQueueSize().orElse(GsiReceiveQueue.DEFAULT_SIZE),
-                host.cpu().times(Cost.RECEIVE_MAD),
-                packet -> host.handleMad(packet, port)));
-        if (port.isEthernet()) {
-            interfaces.add(
-                    new EthernetInterface(host, transmitter, addresses, clock, frame -> host.transmit(frame, port)));
-        }
-        return new AdapterPort(transmitter, device, addresses, port.isEthernet() ? netdev(port) : null);
-    }
-
-    /** Every port has a link-local address, and the default port the host's own too. */
-    private List<Gid> addresses(int port, int defaultPort, RoceSettings roce) {
-        return List.of(Addresses.linkLocal(host.id(), port), Addresses.ipv4(host.id()), Addresses.ipv6(host.id()))
-                .subList(0, port != defaultPort ? 1 : roce.ipv6() ? 3 : 2);
-    }
-
-    private static @Nullable Gid addressOf(Topology.@Nullable NodeSpec node, boolean ipv6) {
-        return node == null || node.isSwitch() ? null : ipv6 ? Addresses.ipv6(node.id()) : Addresses.ipv4(node.id());
+    /** The hosts file: a machine's name stands for its first adapter. */
+    private @Nullable Gid addressOf(String name) {
+        Topology.NodeSpec node = fabric.topology().node(name);
+        return node == null || node.isSwitch() ? null : Addresses.of(node.id(), fabric.roce());
     }
 }

@@ -30,11 +30,15 @@ public record Fault(
         Rolling rolling,
         Changes changes) {
     /**
-     * A node, and those of its cabled ports that the fault acts on.
+     * A switch or adapters of one machine, and those of their cabled ports that the fault acts on.
      *
-     * @param ifMaster it is spared unless its subnet manager is a master when the fault begins
+     * @param ifMaster it is spared unless the subnet manager on its first node is a master when the fault begins
      */
-    public record Target(int node, List<Topology.PortRef> ports, boolean ifMaster) {}
+    public record Target(List<Integer> nodes, List<Topology.PortRef> ports, boolean ifMaster) {
+        public int node() {
+            return nodes.get(0);
+        }
+    }
 
     /** Takes the targets a batch at a time. The gap counts from the end of the one before, or from its start if it has none. */
     public record Rolling(int batch, long gap) {
@@ -84,6 +88,11 @@ public record Fault(
         SWITCH_DOWN,
         SM_RESTART,
         SPLIT;
+
+        /** Whether it acts on a whole machine, whichever of its adapters was named. */
+        public boolean takesWholeMachine() {
+            return this == RESTART || this == CRASH || this == PAUSE;
+        }
 
         boolean cutsCables() {
             return this == PORT_DOWN || this == SPLIT || this == CRASH || this == SWITCH_DOWN;

@@ -103,9 +103,7 @@ public final class FaultScript {
 
         /** A fault on a cable strikes both its ends, or for one direction the end that sends. */
         private void add(Fault.Target target) {
-            if (nodes.containsKey(target.node())) {
-                certainOn(target.node()).targeted = true;
-            }
+            target.nodes().stream().filter(nodes::containsKey).forEach(node -> certainOn(node).targeted = true);
             for (PortRef end : Stream.concat(ownEnds(target), farEnds(target)).toList()) {
                 if (nodes.containsKey(end.node())) {
                     certainOn(end.node()).ends.add(linkAt(end));
@@ -117,15 +115,19 @@ public final class FaultScript {
         private void addIfMaster(Fault.Target target) {
             List<PortRef> farEnds = farEnds(target).toList();
             if (nodes.containsKey(target.node())) {
-                Strike strike = strikeOn(target.node());
-                strike.targeted = true;
-                ownEnds(target).forEach(end -> strike.ends.add(linkAt(end)));
+                List<Strike> own = new ArrayList<>();
+                for (int node : target.nodes()) {
+                    Strike strike = strikeOn(node);
+                    strike.targeted = true;
+                    ownEnds(target).filter(end -> end.node() == node).forEach(end -> strike.ends.add(linkAt(end)));
+                    own.add(strike);
+                }
                 stepsOf(atStart, target.node()).add(() -> {
                     SubnetService manager = requireNonNull(managers.get(target.node()));
                     // A master that has stepped down for want of its link is still the one whose link is to come up.
                     if (manager.isMaster()
                             || (blow.fault().effect().kind() == Fault.Kind.PORT_UP && manager.steppedDown())) {
-                        strike.begin();
+                        own.forEach(Strike::begin);
                         farEnds.forEach(
                                 far -> linkAt(scenario.topology().peerOf(far)).announce(blow.number()));
                     }
@@ -178,8 +180,9 @@ public final class FaultScript {
                     requireNonNull(nodes.get(node)).script(time, order, () -> actions.forEach(Runnable::run)));
         }
 
-        private static List<Runnable> stepsOf(Map<Integer, List<Runnable>> steps, int node) {
-            return steps.computeIfAbsent(node, unused -> new ArrayList<>(1));
+        /** The adapters of a machine share one queue of events, and so one step. */
+        private List<Runnable> stepsOf(Map<Integer, List<Runnable>> steps, int node) {
+            return steps.computeIfAbsent(scenario.topology().leaderOf(node), unused -> new ArrayList<>(1));
         }
     }
 }

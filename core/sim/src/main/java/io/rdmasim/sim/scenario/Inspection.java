@@ -5,7 +5,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
-import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayList;
@@ -20,8 +20,8 @@ public final class Inspection {
 
     public static List<Table> of(Node node, Topology topology) {
         List<Table> tables = new ArrayList<>(List.of(ports(node, topology)));
-        if (node instanceof Host host) {
-            tables.addAll(host.inspect());
+        if (node instanceof Hca adapter) {
+            tables.addAll(adapter.inspect());
         } else if (node instanceof Switch managed) {
             tables.add(managed.inspectQueues());
         } else {

@@ -34,6 +34,11 @@ public record Scenario(
         return new Scenario(seed, duration, fabric, cold, managers, machines, apps, otherFaults);
     }
 
+    /** Whether a subnet manager runs on any adapter of the node's machine. */
+    public boolean machineRunsManager(int node) {
+        return topology().siblings(node).stream().anyMatch(sibling -> runsManager(sibling.id()));
+    }
+
     public boolean runsManager(int node) {
         return managers.stream().anyMatch(manager -> manager.node() == node);
     }

@@ -12,7 +12,7 @@ import java.util.stream.LongStream;
  * Which servers each client takes. They are dealt out in turn, so no server has more than one client above another. A
  * client that is dealt its own host trades that for another server, and keeps it only if it takes all of them.
  */
-final class ServerChoice {
+public final class ServerChoice {
     private final List<NodeSpec> clients;
     private final List<NodeSpec> servers;
     private final int fanout;
@@ -20,7 +20,7 @@ final class ServerChoice {
     /** By client, the places in {@code servers} of those that it takes. Only clients that have traded are here. */
     private final Map<Integer, List<Integer>> traded = new TreeMap<>();
 
-    ServerChoice(List<NodeSpec> clients, List<NodeSpec> servers, int fanout) {
+    public ServerChoice(List<NodeSpec> clients, List<NodeSpec> servers, int fanout) {
         this.clients = clients;
         this.servers = servers;
         this.fanout = fanout;
@@ -35,7 +35,11 @@ final class ServerChoice {
 
     /** The names of the servers of the client at this place. */
     List<String> of(int client) {
-        return taken(client).stream().map(server -> servers.get(server).name()).toList();
+        return serversOf(client).stream().map(NodeSpec::name).toList();
+    }
+
+    public List<NodeSpec> serversOf(int client) {
+        return taken(client).stream().map(servers::get).toList();
     }
 
     /** A trade with another client keeps every server's load. If no client can trade, the next free server does. */
@@ -76,6 +80,6 @@ final class ServerChoice {
     }
 
     private boolean isOwn(int client, int server) {
-        return clients.get(client).id() == servers.get(server).id();
+        return clients.get(client).machineName().equals(servers.get(server).machineName());
     }
 }

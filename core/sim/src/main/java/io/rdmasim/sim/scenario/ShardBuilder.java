@@ -10,6 +10,7 @@ import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.ethernet.EthernetSwitch;
 import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.observe.Detail;
@@ -20,34 +21,38 @@ import io.rdmasim.sim.subnet.SubnetService;
 import io.rdmasim.sim.ulp.ipoib.IpStack;
 import io.rdmasim.sim.ulp.rsocket.Rsocket;
 import io.rdmasim.sim.ulp.sdp.SdpSocket;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Builds any part of a scenario's fabric. The parts behave the same however they are cut. */
 public final class ShardBuilder {
     private final Scenario scenario;
     private final Detail detail;
-    private final @Nullable SubnetPlan plan;
+
+    /** One for each subnet that is configured when the run starts. */
+    private final List<SubnetPlan> plans;
 
     public ShardBuilder(Scenario scenario, Detail detail) {
         this.scenario = scenario;
         this.detail = detail;
-        plan = scenario.managers().isEmpty() || scenario.cold()
-                ? null
-                : new SubnetPlan(scenario.fabric(), SmSettings.highest(scenario.managers(), scenario.topology()));
+        plans = scenario.cold() ? List.of() : plans(scenario);
     }
 
+    /** {@code holds} takes all adapters of a machine or none. */
     public Simulation build(IntPredicate holds) {
         int nodeCount = scenario.topology().nodes().size();
         Shard shard = new Shard(nodeCount);
         Observer observer = new Observer(detail);
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
-        IntStream.range(0, nodeCount).filter(holds).forEach(id -> nodes.put(id, node(id, shard, observer)));
+        IntStream.range(0, nodeCount)
+                .filter(id -> holds.test(id) && scenario.topology().leaderOf(id) == id)
+                .forEach(id -> build(id, shard, observer).forEach(node -> nodes.put(node.id(), node)));
         Map<Integer, SubnetService> managers = new TreeMap<>();
         Simulation simulation =
                 new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers);
@@ -56,7 +61,10 @@ public final class ShardBuilder {
                 SubnetService service = new SubnetService(
                         settings,
                         scenario.topology(),
-                        plan != null && plan.managerNode() == settings.node() ? plan : null);
+                        plans.stream()
+                                .filter(plan -> plan.managerNode() == settings.node())
+                                .findFirst()
+                                .orElse(null));
                 managers.put(settings.node(), service);
                 simulation.install(settings.node(), service);
             }
@@ -65,20 +73,37 @@ public final class ShardBuilder {
         return simulation;
     }
 
-    private Node node(int id, Shard shard, Observer observer) {
+    private static List<SubnetPlan> plans(Scenario scenario) {
+        int[] subnets =
+                scenario.managers().size() < 2 ? null : scenario.topology().subnets();
+        return scenario.managers().stream()
+                .collect(Collectors.groupingBy(
+                        manager -> subnets == null ? 0 : subnets[manager.node()], TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(managers -> new SubnetPlan(scenario.fabric(), SmSettings.highest(managers, scenario.topology())))
+                .toList();
+    }
+
+    /** A switch, or all adapters of the machine that this one leads. */
+    private List<? extends Node> build(int id, Shard shard, Observer observer) {
         Fabric fabric = scenario.fabric();
-        Node node = !scenario.topology().node(id).isSwitch()
-                ? new Host(id, fabric, machine(id), ShardBuilder::sockets, shard, observer, scenario.seed())
-                : fabric.roce() == null
-                        ? new Switch(id, fabric, shard, observer, scenario.seed())
-                        : new EthernetSwitch(id, fabric, shard, observer, scenario.seed());
-        if (plan != null) {
-            plan.apply((ManagedNode) node);
+        if (!scenario.topology().node(id).isSwitch()) {
+            Host host = new Host(id, fabric, this::machine, ShardBuilder::sockets, shard, observer, scenario.seed());
+            host.adapters().forEach(this::configure);
+            installApps(host);
+            return host.adapters();
         }
-        if (node instanceof Host host) {
-            install(host);
+        if (fabric.roce() != null) {
+            return List.of(new EthernetSwitch(id, fabric, shard, observer, scenario.seed()));
         }
-        return node;
+        Switch managed = new Switch(id, fabric, shard, observer, scenario.seed());
+        configure(managed);
+        return List.of(managed);
+    }
+
+    private void configure(ManagedNode node) {
+        plans.forEach(plan -> plan.apply(node));
     }
 
     private Machine machine(int host) {
@@ -92,16 +117,19 @@ public final class ShardBuilder {
         return protocol == Sockets.Protocol.SDP ? SdpSocket.open(process) : Rsocket.open(process);
     }
 
-    private void install(Host host) {
-        if (scenario.machines().apply(host.id()).ipoib() != null) {
-            host.install(kernel -> kernel.resolveAddressesBy(IpStack.of(kernel)));
+    private void installApps(Host host) {
+        for (Hca adapter : host.adapters()) {
+            if (scenario.machines().apply(adapter.id()).ipoib() != null) {
+                adapter.install(device -> device.resolveAddressesBy(IpStack.of(device)));
+            }
         }
-
         for (int index = 0; index < scenario.apps().size(); index++) {
             Deployment app = scenario.apps().get(index);
-            Function<AppContext, App> program = app.programs().get(host.id());
-            if (program != null) {
-                host.install(app.name(), index, app.start(), program);
+            for (Hca adapter : host.adapters()) {
+                Function<AppContext, App> program = app.programs().get(adapter.id());
+                if (program != null) {
+                    host.install(adapter, app.name(), index, app.start(), program);
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Which shard runs each node. */
 public final class ShardMap {
@@ -18,6 +19,13 @@ public final class ShardMap {
     public ShardMap(int[] shardOf) {
         this.shardOf = shardOf.clone();
         count = Arrays.stream(shardOf).max().orElse(0) + 1;
+    }
+
+    /** Only the first adapter of each machine need be given a shard. The others go with it. */
+    public static ShardMap keepingMachinesWhole(Topology topology, int[] shardOf) {
+        return new ShardMap(IntStream.range(0, shardOf.length)
+                .map(node -> shardOf[topology.leaderOf(node)])
+                .toArray());
     }
 
     public static boolean switchesCanBeSplit(Fabric fabric) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
-import io.rdmasim.sim.host.Host;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.SwitchProcessor;
 import io.rdmasim.sim.observe.Observer;
@@ -27,7 +27,7 @@ public record Simulation(
         if (nodes.get(node) instanceof Switch managed) {
             SwitchProcessor.of(managed).install(service);
         } else {
-            ((Host) requireNonNull(nodes.get(node))).install(service);
+            ((Hca) requireNonNull(nodes.get(node))).install(service);
         }
     }
 
@@ -35,8 +35,8 @@ public record Simulation(
     public Tally tally(long time) {
         Tally totals = observer.totals();
         for (Node node : nodes.values()) {
-            if (node instanceof Host host) {
-                host.report(time, totals);
+            if (node instanceof Hca adapter && adapter.host().adapters().get(0) == adapter) {
+                adapter.host().report(time, totals);
             }
             totals.digests().put(node.id(), node.recorder().digest());
             totals.sentBytes().put(node.id(), node.sentBytes());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
+import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.subnet.SubnetService;
@@ -81,9 +82,9 @@ final class Strike {
             case RESTART -> host().stopApps();
             case CRASH, SWITCH_DOWN -> node.powerOff();
             case PAUSE -> host().pauseApps();
-            case DEVICE_REMOVE -> host().removeDevice();
-            case ADDR_CHANGE -> host().changeAddress();
-            case DROP -> host().filter().add(number, blow.index, effect.packets(), effect.count());
+            case DEVICE_REMOVE -> adapter().removeDevice();
+            case ADDR_CHANGE -> adapter().changeAddress();
+            case DROP -> adapter().filter().add(number, blow.index, effect.packets(), effect.count());
             case SM_RESTART -> requireNonNull(manager).stop();
 
             default -> {}
@@ -102,8 +103,8 @@ final class Strike {
             case RESTART -> host().resumeApps();
             case CRASH, SWITCH_DOWN -> node.powerOn();
             case PAUSE -> host().continueApps();
-            case DEVICE_REMOVE -> host().restoreDevice();
-            case DROP -> host().filter().lift(number);
+            case DEVICE_REMOVE -> adapter().restoreDevice();
+            case DROP -> adapter().filter().lift(number);
             case SM_RESTART -> requireNonNull(manager).resume();
 
             default -> {}
@@ -142,7 +143,11 @@ final class Strike {
         }
     }
 
+    private Hca adapter() {
+        return (Hca) node;
+    }
+
     private Host host() {
-        return (Host) node;
+        return adapter().host();
     }
 }

@@ -44,7 +44,7 @@ public final class EthernetSwitch extends Node {
     private final NavigableMap<Integer, BitSet> members = new TreeMap<>();
 
     public EthernetSwitch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, fabric, shard, observer, seed);
+        super(id, fabric, shard, observer, seed, null);
         topology = fabric.topology();
         RoceSettings settings = requireNonNull(fabric.roce());
         router = new LinkStateRouter(this, topology, settings.reconvergence(), () -> List.copyOf(members.keySet()));

@@ -18,6 +18,7 @@ public final class AppThread {
     private final Cpu cpu;
     private final AppWatch watch;
     private final Topology.NodeSpec host;
+    private final String hostName;
     private final String app;
     private final Timer resume;
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
@@ -32,6 +33,7 @@ public final class AppThread {
         this.clock = clock;
         this.cpu = cpu;
         this.host = host.spec();
+        hostName = host.topology().machineName(host.id());
         this.app = app;
         watch = host.recorder().observer().apps();
         resume = clock.timer(this::runOne);
@@ -113,7 +115,7 @@ public final class AppThread {
     }
 
     private void runOne() {
-        AppWatch.Call call = new AppWatch.Call(host.id(), host.name(), app, clock.now());
+        AppWatch.Call call = new AppWatch.Call(host.id(), hostName, app, clock.now());
         running = true;
         busyUntil = clock.now() + cpu.time(Cost.CALLBACK);
         watch.enter(call);

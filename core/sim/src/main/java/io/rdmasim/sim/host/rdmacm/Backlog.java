@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.rdmacm;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** A listening id's requests that its process has not read yet. */
 final class Backlog {
@@ -30,9 +31,9 @@ final class Backlog {
         unread.remove(request);
     }
 
-    /** Nobody will read them now, so they are refused. */
-    void clear() {
-        unread.forEach(RdmaId::destroy);
-        unread.clear();
+    /** Refuses requests that nobody will read. */
+    void refuse(Predicate<RdmaId> which) {
+        unread.stream().filter(which).forEach(RdmaId::destroy);
+        unread.removeIf(which);
     }
 }

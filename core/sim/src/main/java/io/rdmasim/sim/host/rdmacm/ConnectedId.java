@@ -38,8 +38,8 @@ final class ConnectedId extends RdmaId {
     private int ackTimeout = UNSET;
     private int minRnrTimer = UNSET;
 
-    ConnectedId(IdChannel channel, ServiceSpace space, CmEventHandler handler) {
-        super(channel, space, handler);
+    ConnectedId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
+        super(channel, device, space, handler);
     }
 
     @Override
@@ -58,7 +58,7 @@ final class ConnectedId extends RdmaId {
     public QueuePair createQp(ProtectionDomain pd, QpInit init) {
         require(!hasQp() && init.type() == QpType.RC, "create this queue pair");
         QpAttributes initial = attributesFor(QpState.INIT);
-        Qp created = (Qp) pd.createQp(init);
+        Qp created = newQp(pd, init);
         created.modify(initial);
         qp = created;
         return created;
@@ -68,7 +68,7 @@ final class ConnectedId extends RdmaId {
     public QpAttributes attributesFor(QpState next) {
         require(isBound() && (connection != null || next == QpState.INIT), "give these attributes");
         if (connection == null) {
-            int port = rdmaCm.adapter.defaultPort().port().number();
+            int port = device.adapter.defaultPort().port().number();
             return QpAttributes.to(next)
                     .set(QpAttr.PORT, port)
                     .set(QpAttr.PKEY_INDEX, 0)
@@ -87,7 +87,7 @@ final class ConnectedId extends RdmaId {
     public void connect(ConnParam param) {
         require(state == State.ROUTE_RESOLVED, "connect");
         CmTerms terms = terms(param, ConnParam.MOST, ConnParam.MOST);
-        connection = rdmaCm.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
+        connection = device.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
         state = State.CONNECT;
     }
 
@@ -152,7 +152,7 @@ final class ConnectedId extends RdmaId {
             return null;
         }
         return new ConnectionEnd(
-                rdmaCm.adapter.guid(),
+                device.adapter.guid(),
                 connection.localId(),
                 connection.remoteGuid(),
                 connection.remoteId(),
@@ -165,13 +165,13 @@ final class ConnectedId extends RdmaId {
     }
 
     @Override
-    void startListening(long serviceId) {
-        rdmaCm.cm.listen(serviceId, this::requested);
+    void startListening(CmaDevice on, long serviceId) {
+        on.cm.listen(serviceId, (requested, request) -> requested(on, requested, request));
     }
 
     @Override
-    void stopListening(long serviceId) {
-        rdmaCm.cm.stopListening(serviceId);
+    void stopListening(CmaDevice on, long serviceId) {
+        on.cm.stopListening(serviceId);
     }
 
     @Override
@@ -199,11 +199,11 @@ final class ConnectedId extends RdmaId {
         return connection == null ? 0 : connection.localId();
     }
 
-    private @Nullable CmConsumer requested(CmConnection requested, CmReq request) {
+    private @Nullable CmConsumer requested(CmaDevice on, CmConnection requested, CmReq request) {
         if (!hasRoom()) {
             return null;
         }
-        ConnectedId id = new ConnectedId(channel, space, handler());
+        ConnectedId id = new ConnectedId(channel, on, space, handler());
         id.connection = requested;
         Payload data = request.privateData();
         announce(id, asSeenHere(request.terms(), space == ServiceSpace.SDP ? data : IpCmHeader.consumerData(data)));
@@ -264,7 +264,7 @@ final class ConnectedId extends RdmaId {
     }
 
     private int depth(int wanted, int most) {
-        int limit = rdmaCm.adapter.attributes().maxRdAtomic();
+        int limit = device.adapter.attributes().maxRdAtomic();
         require(wanted == ConnParam.MOST || (wanted >= 0 && wanted <= limit), "have " + wanted + " READs outstanding");
         return wanted == ConnParam.MOST ? Math.min(most, limit) : wanted;
     }

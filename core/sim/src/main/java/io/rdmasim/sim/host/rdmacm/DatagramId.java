@@ -38,14 +38,14 @@ final class DatagramId extends RdmaId {
     private Sidr.@Nullable Question question;
     private int lookup;
 
-    DatagramId(IdChannel channel, CmEventHandler handler) {
-        super(channel, ServiceSpace.UDP, handler);
+    DatagramId(IdChannel channel, CmaDevice device, CmEventHandler handler) {
+        super(channel, device, ServiceSpace.UDP, handler);
     }
 
     @Override
     public QueuePair createQp(ProtectionDomain pd, QpInit init) {
         require(!hasQp() && isBound() && init.type() == QpType.UD, "create this queue pair");
-        Qp created = (Qp) pd.createQp(init);
+        Qp created = newQp(pd, init);
         List.of(QpState.INIT, QpState.RTR, QpState.RTS).forEach(next -> created.modify(attributesFor(next)));
         qp = created;
         return created;
@@ -58,7 +58,7 @@ final class DatagramId extends RdmaId {
         return switch (next) {
             case INIT ->
                 attributes
-                        .set(QpAttr.PORT, rdmaCm.adapter.defaultPort().port().number())
+                        .set(QpAttr.PORT, device.adapter.defaultPort().port().number())
                         .set(QpAttr.PKEY_INDEX, 0)
                         .set(QpAttr.QKEY, Network.QKEY);
             case RTS -> attributes.set(QpAttr.SQ_PSN, 0);
@@ -69,8 +69,8 @@ final class DatagramId extends RdmaId {
     @Override
     public void connect(ConnParam param) {
         require(state == State.ROUTE_RESOLVED, "connect");
-        Path peer = rdmaCm.cm.pathOf(path());
-        lookup = rdmaCm.cm
+        Path peer = device.cm.pathOf(path());
+        lookup = device.cm
                 .sidr()
                 .ask(
                         peer,
@@ -142,18 +142,18 @@ final class DatagramId extends RdmaId {
     }
 
     @Override
-    void startListening(long serviceId) {
-        rdmaCm.cm.sidr().listen(serviceId, this::asked);
+    void startListening(CmaDevice on, long serviceId) {
+        on.cm.sidr().listen(serviceId, (asked, request) -> asked(on, asked, request));
     }
 
     @Override
-    void stopListening(long serviceId) {
-        rdmaCm.cm.sidr().stopListening(serviceId);
+    void stopListening(CmaDevice on, long serviceId) {
+        on.cm.sidr().stopListening(serviceId);
     }
 
     @Override
     void letGo() {
-        rdmaCm.cm.sidr().cancel(lookup);
+        device.cm.sidr().cancel(lookup);
         if (question != null && question.isOpen()) {
             question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
         }
@@ -176,11 +176,11 @@ final class DatagramId extends RdmaId {
         return lookup;
     }
 
-    private boolean asked(Sidr.Question asked, SidrReq request) {
+    private boolean asked(CmaDevice on, Sidr.Question asked, SidrReq request) {
         if (!hasRoom()) {
             return false;
         }
-        DatagramId id = new DatagramId(channel, handler());
+        DatagramId id = new DatagramId(channel, on, handler());
         id.question = asked;
         announce(
                 id,
@@ -204,7 +204,7 @@ final class DatagramId extends RdmaId {
         boolean found = reply.status() == SidrRep.SUCCESS;
         CmEvent.Type type = found ? CmEvent.Type.ESTABLISHED : CmEvent.Type.UNREACHABLE;
         CmEvent.Destination destination = found
-                ? new CmEvent.Destination(rdmaCm.adapter.port(peer.port()).describe(peer), reply.qpn(), reply.qkey())
+                ? new CmEvent.Destination(device.adapter.port(peer.port()).describe(peer), reply.qpn(), reply.qkey())
                 : null;
         ConnParam param = emptyParam().privateData(reply.privateData().toArray());
         if (!found) {
@@ -228,7 +228,7 @@ final class DatagramId extends RdmaId {
         private boolean ended;
 
         Membership(Gid address) {
-            leave = rdmaCm.network.join(address, this::joined, this::failed);
+            leave = device.network.join(address, this::joined, this::failed);
         }
 
         void end() {

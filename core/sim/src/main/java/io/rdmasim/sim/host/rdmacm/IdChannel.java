@@ -2,13 +2,16 @@ package io.rdmasim.sim.host.rdmacm;
 
 import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.Device;
 import io.rdmasim.api.EventChannel;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.verbs.Adapter;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
 /** One process's ids, and the queue by which their events reach it. */
 public sealed class IdChannel implements EventChannel permits KernelIds {
@@ -17,13 +20,21 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     final RdmaCm rdmaCm;
     final AppThread thread;
 
+    /** The adapter that the owner uses by default. */
+    final CmaDevice home;
+
+    /** Gives the owner's handle on an adapter. */
+    final Function<Adapter, Device> contexts;
+
     private final Set<RdmaId> ids = new LinkedHashSet<>();
     private final ArrayDeque<Unread> unread = new ArrayDeque<>();
     private final Runnable readOne = this::readUnlessPolled;
     private Runnable onReadable = () -> {};
     private boolean polled;
 
-    IdChannel(RdmaCm rdmaCm, AppThread thread) {
+    IdChannel(RdmaCm rdmaCm, AppThread thread, CmaDevice home, Function<Adapter, Device> contexts) {
+        this.home = home;
+        this.contexts = contexts;
         this.rdmaCm = rdmaCm;
         this.thread = thread;
     }
@@ -32,8 +43,8 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     public CmId createId(PortSpace space, CmEventHandler handler) {
         return add(
                 space == PortSpace.TCP
-                        ? new ConnectedId(this, ServiceSpace.TCP, handler)
-                        : new DatagramId(this, handler));
+                        ? new ConnectedId(this, home, ServiceSpace.TCP, handler)
+                        : new DatagramId(this, home, handler));
     }
 
     @Override
@@ -75,6 +86,11 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
             return false;
         }
         ids.iterator().next().destroy();
+        return true;
+    }
+
+    /** Whether its ids may use every adapter of the machine. */
+    boolean spansAdapters() {
         return true;
     }
 

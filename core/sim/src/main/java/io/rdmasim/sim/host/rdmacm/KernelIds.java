@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.rdmacm;
 
 import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.Device;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.host.os.AppThread;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * A driver's ids. Their handlers run on the kernel's own queues and hold the id's lock, so a slow one delays other ids, and
@@ -25,14 +27,14 @@ public final class KernelIds extends IdChannel {
     /** Those who wait for an id's lock, to destroy it. */
     private final Map<CmId, Timer> sleepers = new LinkedHashMap<>();
 
-    KernelIds(RdmaCm rdmaCm, AppThread thread, Clock clock, Cpu cpu) {
-        super(rdmaCm, thread);
+    KernelIds(RdmaCm rdmaCm, AppThread thread, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
+        super(rdmaCm, thread, device, adapter -> context.get());
         this.clock = clock;
         this.cpu = cpu;
     }
 
     public CmId createSdpId(CmEventHandler handler) {
-        return add(new ConnectedId(this, ServiceSpace.SDP, handler));
+        return add(new ConnectedId(this, home, ServiceSpace.SDP, handler));
     }
 
     /** Of an id whose address is resolved. */
@@ -61,6 +63,11 @@ public final class KernelIds extends IdChannel {
         } else {
             finish.run();
         }
+    }
+
+    @Override
+    boolean spansAdapters() {
+        return false;
     }
 
     @Override

@@ -1,91 +1,75 @@
 package io.rdmasim.sim.host.rdmacm;
 
-import io.rdmasim.api.Errno;
+import io.rdmasim.api.Device;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.fabric.Addresses;
-import io.rdmasim.sim.host.cm.IbCm;
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.Table;
-import io.rdmasim.sim.wire.Psn;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.random.RandomGenerator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What all of a host's rdma_cm ids share: the port spaces, the address queue and the layers below. */
+/** What all of a machine's rdma_cm ids share: its adapters and its one address queue. */
 public final class RdmaCm {
-    private static final int FIRST_EPHEMERAL_PORT = 32768;
-    private static final int LAST_EPHEMERAL_PORT = 60999;
 
     /** An id that is kept for this long after its last event has been forgotten. */
     private static final long FORGOTTEN = 10 * Time.SECOND;
 
-    final Adapter adapter;
-    final IbCm cm;
-    final Network network;
+    final List<CmaDevice> devices;
     final WorkQueue addressQueue;
-
     private final Function<String, @Nullable Gid> names;
-    private final RandomGenerator random;
-    private final Map<ServiceSpace, BitSet> ports = new EnumMap<>(ServiceSpace.class);
     private final List<IdChannel> channels = new ArrayList<>();
 
-    /** {@code names} gives the address of a host's name. */
-    public RdmaCm(
-            Adapter adapter,
-            IbCm cm,
-            Network network,
-            Function<String, @Nullable Gid> names,
-            Cpu cpu,
-            RandomGenerator random) {
-        this.adapter = adapter;
-        this.cm = cm;
-        this.network = network;
+    /** {@code names} gives the address of a machine's or an adapter's name. */
+    public RdmaCm(List<CmaDevice> devices, Function<String, @Nullable Gid> names, Cpu cpu) {
+        this.devices = devices;
         this.names = names;
-        this.random = random;
-        addressQueue = new WorkQueue(adapter.clock(), cpu.times(Cost.RESOLVE_ADDR));
+        addressQueue = new WorkQueue(devices.get(0).adapter.clock(), cpu.times(Cost.RESOLVE_ADDR));
     }
 
-    public IdChannel openChannel(AppThread thread) {
-        IdChannel channel = new IdChannel(this, thread);
+    /** {@code home} is the adapter that the process uses by default, and {@code contexts} gives its handle on any. */
+    public IdChannel openChannel(AppThread thread, CmaDevice home, Function<Adapter, Device> contexts) {
+        IdChannel channel = new IdChannel(this, thread, home, contexts);
         channels.add(channel);
         return channel;
     }
 
-    public KernelIds openKernelChannel(AppThread worker, Clock clock, Cpu cpu) {
-        KernelIds channel = new KernelIds(this, worker, clock, cpu);
+    /** The ids of a driver, which serves one adapter. */
+    public KernelIds openKernelChannel(
+            AppThread worker, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
+        KernelIds channel = new KernelIds(this, worker, device, context, clock, cpu);
         channels.add(channel);
         return channel;
     }
 
-    /** The adapter is about to go. Listeners belong to no device, and stay. */
-    public void deviceRemoved() {
-        ids().forEach(RdmaId::deviceRemoved);
+    /** The adapter is about to go. Listeners stay, and take requests again when it is back. */
+    public void deviceRemoved(CmaDevice device) {
+        ids().forEach(id -> id.deviceRemoved(device));
     }
 
-    /** The network interface behind the host's address has changed, as when a bond fails over. */
-    public void addressChanged() {
-        ids().forEach(RdmaId::addressChanged);
+    /** The network interface behind the adapter's address has changed, as when a bond fails over. */
+    public void addressChanged(CmaDevice device) {
+        idsOn(device).forEach(RdmaId::addressChanged);
     }
 
     public void countResources(Map<String, Integer> counts) {
         counts.put("cm_id", ids().size());
+        counts.put("cm_port", devices.stream().mapToInt(CmaDevice::portsInUse).sum());
         counts.put(
-                "cm_port", ports.values().stream().mapToInt(BitSet::cardinality).sum());
-        counts.put("ib_cm_id", cm.size());
+                "ib_cm_id",
+                devices.stream().mapToInt(device -> device.cm.size()).sum());
     }
 
     /** Items on the address queue. */
@@ -93,20 +77,24 @@ public final class RdmaCm {
         return addressQueue.length();
     }
 
-    public Table inspect() {
+    public Table inspect(CmaDevice device) {
         return Table.of(
                 "rdma_cm ids",
                 "space state port peer_port local_id qpn unread_requests",
-                ids().stream().map(RdmaId::row));
+                idsOn(device).stream().map(RdmaId::row));
     }
 
     /** A paused process may have been about to destroy an id, so it is not accused. */
-    public void audit(long time, int node, Consumer<Clue> found) {
-        ids().stream()
+    public void audit(long time, CmaDevice device, Consumer<Clue> found) {
+        idsOn(device).stream()
                 .filter(id -> !id.channel.thread.isPaused())
                 .filter(id -> time - id.deadSince() >= FORGOTTEN)
                 .forEach(id -> found.accept(Clue.of(
-                        Clue.Kind.ID_KEPT, time, node, Integer.toUnsignedLong(id.localId()), time - id.deadSince())));
+                        Clue.Kind.ID_KEPT,
+                        time,
+                        device.adapter.nodeId(),
+                        Integer.toUnsignedLong(id.localId()),
+                        time - id.deadSince())));
     }
 
     void closed(IdChannel channel) {
@@ -118,38 +106,33 @@ public final class RdmaCm {
         return named != null ? named : Addresses.parse(host);
     }
 
-    void bind(ServiceSpace space, int port) {
-        if (port < 1 || port > 0xffff) {
-            throw new RdmaException(Errno.EINVAL, "there is no port " + port);
-        }
-        if (ports(space).get(port)) {
-            throw new RdmaException(Errno.EADDRINUSE, "port " + port + " is in use");
-        }
-        ports(space).set(port);
+    /** The adapter that has a local address, which may be given by the adapter's name. Null if none has it. */
+    @Nullable
+    CmaDevice deviceWith(String address) {
+        Gid parsed = addressOf(address);
+        return devices.stream()
+                .filter(device ->
+                        parsed == null ? device.adapter.attributes().name().equals(address) : device.has(parsed))
+                .findFirst()
+                .orElse(null);
     }
 
-    int bindAny(ServiceSpace space) {
-        int port = ports(space).nextClearBit(random.nextInt(FIRST_EPHEMERAL_PORT, LAST_EPHEMERAL_PORT + 1));
-        if (port > LAST_EPHEMERAL_PORT) {
-            port = ports(space).nextClearBit(FIRST_EPHEMERAL_PORT);
-        }
-        if (port > LAST_EPHEMERAL_PORT) {
-            throw new RdmaException(Errno.EADDRNOTAVAIL, "every ephemeral port is in use");
-        }
-        ports(space).set(port);
-        return port;
+    /**
+     * The adapter by which an unbound id reaches an address. Each rail is taken for an IP subnet, so the route leads through
+     * the adapter that has the same name as the destination's. Without one, it leads through {@code fallback}.
+     */
+    CmaDevice routeTo(Gid destination, CmaDevice fallback) {
+        Topology topology = fallback.adapter.topology();
+        Topology.PortRef owner = devices.size() == 1 ? null : Addresses.ownerOf(destination, topology);
+        String rail = owner == null ? null : topology.deviceName(owner.node());
+        return devices.stream()
+                .filter(device -> device.adapter.attributes().name().equals(rail))
+                .findFirst()
+                .orElse(fallback);
     }
 
-    void unbind(ServiceSpace space, int port) {
-        ports(space).clear(port);
-    }
-
-    int newPsn() {
-        return random.nextInt() & Psn.MASK;
-    }
-
-    private BitSet ports(ServiceSpace space) {
-        return ports.computeIfAbsent(space, unused -> new BitSet());
+    private List<RdmaId> idsOn(CmaDevice device) {
+        return ids().stream().filter(id -> id.device == device).toList();
     }
 
     private List<RdmaId> ids() {

@@ -6,12 +6,16 @@ import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Device;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
+import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpInit;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Clue;
@@ -19,6 +23,7 @@ import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.GlobalRoute;
@@ -71,6 +76,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     final IdChannel channel;
     final RdmaCm rdmaCm;
     final int startingPsn;
+
+    /** The adapter that it uses, or until it has one that of its channel. */
+    CmaDevice device;
+
     State state = State.IDLE;
 
     @Nullable
@@ -82,6 +91,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     private CmEventHandler handler;
     private long peer = Address.NONE;
     private long deadSince = Time.NEVER;
+
+    /** Whether it keeps to {@link #device}, so that neither a route nor a wildcard chooses another. */
+    private boolean hasSource;
+
     private int localPort;
     private int remotePort;
     private long addressAskedAt;
@@ -91,18 +104,20 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     private @Nullable Runnable cancelQuery;
     private @Nullable PathRecord path;
 
-    RdmaId(IdChannel channel, ServiceSpace space, CmEventHandler handler) {
+    RdmaId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
+        this.device = device;
+        hasSource = !channel.spansAdapters();
         this.channel = channel;
         this.space = space;
         this.handler = handler;
         rdmaCm = channel.rdmaCm;
-        startingPsn = rdmaCm.newPsn();
-        madeAt = rdmaCm.adapter.clock().now();
+        startingPsn = device.newPsn();
+        madeAt = device.adapter.clock().now();
     }
 
-    abstract void startListening(long serviceId);
+    abstract void startListening(CmaDevice on, long serviceId);
 
-    abstract void stopListening(long serviceId);
+    abstract void stopListening(CmaDevice on, long serviceId);
 
     /** Gives up all that the id holds in the layers below, telling the peer. */
     abstract void letGo();
@@ -144,32 +159,56 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     @Override
+    public final void bindAddr(String address) {
+        require(state == State.IDLE && localPort == 0, "be bound");
+        CmaDevice found = rdmaCm.deviceWith(address);
+        if (found == null) {
+            throw new RdmaException(Errno.EADDRNOTAVAIL, "no adapter of this machine has the address " + address);
+        }
+        device = found;
+        hasSource = true;
+    }
+
+    @Override
+    public final Device device() {
+        require(isBound() || (hasSource && !isDestroyed()), "name its device");
+        return channel.contexts.apply(device.adapter);
+    }
+
+    /** Records on the adapter that the id uses. */
+    public final Recorder recorder() {
+        return device.adapter.recorder();
+    }
+
+    @Override
     public final void listen(int port, int wantedBacklog) {
         require(state == State.IDLE && localPort == 0, "listen");
-        rdmaCm.bind(space, port);
+        listeningOn().forEach(each -> each.checkFree(space, port));
+        listeningOn().forEach(each -> each.bind(space, port));
         localPort = port;
         backlog = new Backlog(wantedBacklog);
         state = State.LISTEN;
-        startListening(space.serviceId(port));
+        listeningOn().forEach(each -> startListening(each, space.serviceId(port)));
     }
 
     @Override
     public final void resolveAddr(String host, int port, long timeout) {
         require(state == State.IDLE && port >= 0 && port <= 0xffff && timeout >= 0, "resolve this address");
+        Gid address = rdmaCm.addressOf(host);
         if (localPort == 0) {
-            localPort = rdmaCm.bindAny(space);
+            device = hasSource || address == null ? device : rdmaCm.routeTo(address, device);
+            localPort = device.bindAny(space);
         }
         remotePort = port;
         state = State.ADDR_QUERY;
-        addressAskedAt = rdmaCm.adapter.clock().now();
-        Gid address = rdmaCm.addressOf(host);
-        peer = address == null ? Address.NONE : Addresses.inEvents(address, rdmaCm.adapter.topology());
+        addressAskedAt = device.adapter.clock().now();
+        peer = address == null ? Address.NONE : Addresses.inEvents(address, device.adapter.topology());
         rdmaCm.addressQueue.add(() -> {
-            Gid source = address == null ? null : rdmaCm.network.sourceFor(address);
+            Gid source = address == null ? null : device.network.sourceFor(address);
             if (address == null || source == null) {
                 addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
             } else if (state == State.ADDR_QUERY) {
-                rdmaCm.network.resolveAddress(
+                device.network.resolveAddress(
                         address,
                         timeout,
                         gid -> channel.addressFound(() -> addressFound(new Target(source, address, gid))),
@@ -183,7 +222,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         require(state == State.ADDR_RESOLVED, "resolve a route");
         Target to = requireNonNull(target);
         int flowLabel = (localPort * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
-        cancelQuery = rdmaCm.network.resolveRoute(
+        cancelQuery = device.network.resolveRoute(
                 new Network.RouteQuery(
                         to.source, to.gid, space.serviceId(remotePort), flowLabel, ackTimeout(), timeout),
                 found -> routeEnded(found, 0),
@@ -221,10 +260,20 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return qp != null && !qp.isDestroyed();
     }
 
-    final void deviceRemoved() {
+    final Qp newQp(ProtectionDomain pd, QpInit init) {
+        if (pd instanceof Pd own && own.adapter() != device.adapter) {
+            throw new RdmaException(
+                    Errno.EINVAL,
+                    "the id uses " + device.adapter.attributes().name()
+                            + ", and the protection domain is of another adapter");
+        }
+        return (Qp) pd.createQp(init);
+    }
+
+    final void deviceRemoved(CmaDevice removed) {
         if (backlog != null) {
-            backlog.clear();
-        } else if (isBound()) {
+            backlog.refuse(request -> request.device == removed);
+        } else if (isBound() && device == removed) {
             raise(CmEvent.Type.DEVICE_REMOVAL, 0);
             release();
             state = State.DEVICE_REMOVED;
@@ -254,7 +303,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     final void noteWithdrawal() {
-        Adapter adapter = rdmaCm.adapter;
+        Adapter adapter = device.adapter;
         adapter.recorder()
                 .note(
                         Clue.Kind.REQUEST_WITHDRAWN,
@@ -269,7 +318,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         boolean full = requireNonNull(backlog).isFull();
         if (full) {
             trace(RAISED, CmEvent.Type.CONNECT_REQUEST, 0);
-            rdmaCm.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
+            device.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
         }
         return !full;
     }
@@ -307,7 +356,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** For a failure that no event of ib_cm shows. */
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     final void recordError(CmEvent.Type type, int status) {
-        rdmaCm.adapter.recorder().emit(ERROR, side(), type.ordinal(), status);
+        device.adapter.recorder().emit(ERROR, side(), type.ordinal(), status);
     }
 
     final CmEventHandler handler() {
@@ -329,7 +378,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     final void deliver(CmEvent.Type type, int status, ConnParam param, CmEvent.@Nullable Destination datagrams) {
         trace(READ, type, status);
         if (LAST_EVENTS.contains(type)) {
-            deadSince = Math.min(deadSince, rdmaCm.adapter.clock().now());
+            deadSince = Math.min(deadSince, device.adapter.clock().now());
         }
         handler.onEvent(new CmEvent(type, this, status, param, datagrams));
     }
@@ -360,22 +409,29 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private void release() {
         if (backlog != null) {
-            stopListening(space.serviceId(localPort));
-            backlog.clear();
+            for (CmaDevice each : listeningOn()) {
+                stopListening(each, space.serviceId(localPort));
+                each.unbind(space, localPort);
+            }
+            backlog.refuse(request -> true);
         }
         if (cancelQuery != null) {
             cancelQuery.run();
         }
         letGo();
-        rdmaCm.unbind(space, localPort);
+        device.unbind(space, localPort);
+    }
+
+    private List<CmaDevice> listeningOn() {
+        return hasSource ? List.of(device) : rdmaCm.devices;
     }
 
     private void addressFound(Target found) {
-        if (rdmaCm.adapter.isRemoved()) {
+        if (device.adapter.isRemoved()) {
             addressFailed(Errno.ENODEV);
         } else if (state == State.ADDR_QUERY) {
             target = found;
-            addressWait = rdmaCm.adapter.clock().now() - addressAskedAt;
+            addressWait = device.adapter.clock().now() - addressAskedAt;
             state = State.ADDR_RESOLVED;
             raise(CmEvent.Type.ADDR_RESOLVED, 0);
         }
@@ -403,6 +459,6 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void trace(EventType point, CmEvent.Type type, int status) {
-        rdmaCm.adapter.recorder().emit(point, Integer.toUnsignedLong(localId()), type.ordinal(), status);
+        device.adapter.recorder().emit(point, Integer.toUnsignedLong(localId()), type.ordinal(), status);
     }
 }

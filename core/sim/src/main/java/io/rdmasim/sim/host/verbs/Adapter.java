@@ -76,7 +76,8 @@ public final class Adapter {
         this.ports = ports;
         this.defaultPort = defaultPort;
         this.transports = transports;
-        attributes = quirks.model().attributes(node.spec().guid(), ports.size());
+        attributes = quirks.model()
+                .attributes(node.topology().deviceName(node.id()), node.spec().guid(), ports.size());
         attachments = new Attachments(attributes);
         tickPhase = random.nextLong(TICK);
     }
@@ -99,6 +100,10 @@ public final class Adapter {
 
     public Clock clock() {
         return clock;
+    }
+
+    public int nodeId() {
+        return node.id();
     }
 
     public Topology topology() {

@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.DeviceAttributes;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of adapter. Both run on one transport engine. */
 public enum DeviceModel {
@@ -13,10 +14,11 @@ public enum DeviceModel {
     /** The exponent of the time that either may take to acknowledge. */
     public static final int ACK_DELAY = 15;
 
-    DeviceAttributes attributes(long guid, int ports) {
+    /** {@code name} is null unless the topology gives the adapter one. */
+    DeviceAttributes attributes(@Nullable String name, long guid, int ports) {
         boolean rxe = this == RXE;
         return new DeviceAttributes(
-                rxe ? "rxe0" : "hca0",
+                name != null ? name : rxe ? "rxe0" : "hca0",
                 guid,
                 ports,
                 /* maxQp= */ rxe ? 1_048_560 : 1 << 18,

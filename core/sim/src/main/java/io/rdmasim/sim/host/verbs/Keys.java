@@ -56,7 +56,7 @@ final class Keys {
         return window != null && window.answersTo(key) ? window : null;
     }
 
-    /** The region of a process that holds a range of its memory, or null. Regions never overlap. */
+    /** The region of a process that holds a range of its memory, or null. Regions that overlap have the same bytes. */
     @Nullable
     Mr regionAt(VerbsContext context, Sge range) {
         Predicate<Mr> holds = region -> region.context == context && region.covers(range.address(), range.length());

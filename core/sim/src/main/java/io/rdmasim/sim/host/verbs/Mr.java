@@ -5,7 +5,7 @@ import io.rdmasim.api.Sge;
 import io.rdmasim.sim.wire.Payload;
 import java.util.Objects;
 
-/** A memory region. One key serves as both lkey and rkey. */
+/** A memory region: a range of its process's memory, at the process's address. One key serves as both lkey and rkey. */
 public final class Mr extends Handle implements MemoryRegion {
     private static final int FILL_STEP = 1 << 30;
 
@@ -15,14 +15,15 @@ public final class Mr extends Handle implements MemoryRegion {
     private final long address;
     private final long length;
     private final int access;
-    private final Memory memory = new Memory();
+    final ProcessMemory memory;
 
-    Mr(Pd pd, long length, int access) {
+    Mr(Pd pd, ProcessMemory memory, long address, long length, int access) {
         super(pd.context, Resource.MR, pd);
         this.pd = pd;
         this.length = length;
         this.access = access;
-        address = context.allocate(length);
+        this.memory = memory;
+        this.address = address;
         key = context.adapter.keys.add(this);
     }
 
@@ -49,25 +50,25 @@ public final class Mr extends Handle implements MemoryRegion {
     @Override
     public void write(long offset, byte[] bytes) {
         Objects.checkFromIndexSize(offset, bytes.length, length);
-        memory.write(offset, Payload.wrap(bytes.clone()));
+        store(address + offset, Payload.wrap(bytes.clone()));
     }
 
     @Override
     public byte[] read(long offset, int size) {
         Objects.checkFromIndexSize(offset, size, length);
-        return memory.read(offset, size).toArray();
+        return load(address + offset, size).toArray();
     }
 
     @Override
     public void fill(long pattern) {
         for (long offset = 0; offset < length; offset += FILL_STEP) {
-            memory.write(offset, Payload.pattern(pattern, offset, (int) Math.min(FILL_STEP, length - offset)));
+            store(address + offset, Payload.pattern(pattern, offset, (int) Math.min(FILL_STEP, length - offset)));
         }
     }
 
     @Override
     public boolean holds(long pattern) {
-        return memory.holds(pattern, length);
+        return memory.holds(address, length, pattern);
     }
 
     @Override
@@ -78,12 +79,16 @@ public final class Mr extends Handle implements MemoryRegion {
 
     /** The adapter's read, by virtual address. */
     public Payload load(long at, int size) {
-        return memory.read(at - address, size);
+        return memory.load(at, size);
     }
 
     /** The adapter's write, by virtual address. */
     public void store(long at, Payload payload) {
-        memory.write(at - address, payload);
+        memory.store(at, payload);
+    }
+
+    long length() {
+        return length;
     }
 
     boolean allows(int needed) {

@@ -41,12 +41,26 @@ public final class Pd extends Handle implements ProtectionDomain {
         if (length <= 0 || length > MAX_REGION_BYTES) {
             throw new RdmaException(Errno.EINVAL, "a region cannot have " + length + " bytes");
         }
+        long address = context.allocate(length);
+        return register(new Allocation(address), address, length, access);
+    }
+
+    @Override
+    public MemoryRegion regMr(MemoryRegion sameBytes, int access) {
+        if (!(sameBytes instanceof Mr other) || other.context.thread != context.thread) {
+            throw new RdmaException(Errno.EFAULT, "the memory is not this process's");
+        }
+        return register(other.memory, other.address(), other.length(), access);
+    }
+
+    /** ibv_reg_mr as the kernel sees it: the caller says where the memory is. */
+    public Mr register(ProcessMemory memory, long address, long length, int access) {
         if ((access & ~ANY_ACCESS) != 0 || ((access & REMOTE_CHANGE) != 0 && (access & Access.LOCAL_WRITE) == 0)) {
             throw new RdmaException(
                     Errno.EINVAL, "unknown access flags, or remote writes or atomics without local write access");
         }
         context.thread.charge(Cost.REG_MR);
-        return new Mr(this, length, access);
+        return new Mr(this, memory, address, length, access);
     }
 
     @Override
@@ -82,6 +96,10 @@ public final class Pd extends Handle implements ProtectionDomain {
     @Override
     public void deallocate() {
         free();
+    }
+
+    public Adapter adapter() {
+        return context.adapter;
     }
 
     /** Reads a stretch of a scatter list. Null if a key does not allow it. */

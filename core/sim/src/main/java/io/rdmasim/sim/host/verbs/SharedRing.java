@@ -15,7 +15,7 @@ final class SharedRing {
     private static final int PRODUCER_AT = 128;
     private static final int CONSUMER_AT = 256;
 
-    private final Memory memory = new Memory();
+    private final SparseMemory memory = new SparseMemory();
     private final int slots;
     private final int slotBytes;
     private final int writerOffset;

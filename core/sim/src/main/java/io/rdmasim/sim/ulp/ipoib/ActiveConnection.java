@@ -133,7 +133,7 @@ final class ActiveConnection implements CmConsumer {
                     "Request connection 0x%x for gid %s qpn 0x%x",
                     qp.number(), LinkAddress.inFull(peer.gid()), peer.qpn());
             connection = owner.driver
-                    .kernel()
+                    .ibDevice()
                     .cm()
                     .connect(
                             path.forService(peer.serviceId()),
@@ -168,7 +168,7 @@ final class ActiveConnection implements CmConsumer {
             ended = true;
             ring.dropBacklog();
             owner.connectionEnded(peer, this);
-            owner.driver.clock().after(owner.driver.kernel().cpu().time(Cost.WAKE_UP), this::destroy);
+            owner.driver.clock().after(owner.driver.ibDevice().cpu().time(Cost.WAKE_UP), this::destroy);
         }
     }
 }

@@ -7,8 +7,8 @@ import io.rdmasim.api.Gid;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.host.IpoibSettings;
-import io.rdmasim.sim.host.Kernel;
 import io.rdmasim.sim.host.rdmacm.InfinibandNetwork;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.wire.Mtu;
@@ -28,20 +28,20 @@ public final class IpStack implements InfinibandNetwork.Arp {
     private @Nullable LinkAddress announced;
     private Consumer<Payload> receiver = packet -> {};
 
-    private IpStack(Kernel kernel) {
-        driver = kernel.load("ib_ipoib");
-        address = Addresses.ipv4(kernel.node().id());
+    private IpStack(IbDevice ibDevice) {
+        driver = ibDevice.load("ib_ipoib");
+        address = Addresses.ipv4(ibDevice.node().id());
         neighbours = new ArpCache(this, driver.clock());
-        kernel.onDeviceAdded(this::addInterfaces);
-        kernel.onDeviceRemoval(this::removeInterfaces);
-        if (!kernel.adapter().isRemoved()) {
+        ibDevice.onDeviceAdded(this::addInterfaces);
+        ibDevice.onDeviceRemoval(this::removeInterfaces);
+        if (!ibDevice.adapter().isRemoved()) {
             addInterfaces();
         }
     }
 
     /** Loads the driver, unless it has been loaded since the boot. */
-    public static IpStack of(Kernel kernel) {
-        return kernel.module(IpStack.class, IpStack::new);
+    public static IpStack of(IbDevice ibDevice) {
+        return ibDevice.module(IpStack.class, IpStack::new);
     }
 
     public Gid address() {
@@ -132,9 +132,9 @@ public final class IpStack implements InfinibandNetwork.Arp {
     }
 
     private void addInterfaces() {
-        Kernel kernel = driver.kernel();
-        IpoibSettings settings = requireNonNullElse(kernel.machine().ipoib(), IpoibSettings.DEFAULT);
-        kernel.cabledPorts().forEach(port -> interfaces.add(new IpoibInterface(this, driver, port, settings)));
+        IbDevice ibDevice = driver.ibDevice();
+        IpoibSettings settings = requireNonNullElse(ibDevice.machine().ipoib(), IpoibSettings.DEFAULT);
+        ibDevice.cabledPorts().forEach(port -> interfaces.add(new IpoibInterface(this, driver, port, settings)));
         driver.device().onAsyncEvent(event -> {
             interfaces.forEach(each -> each.onEvent(event));
             carrierChanged();

@@ -68,7 +68,7 @@ final class IpoibInterface {
         this.driver = driver;
         this.port = port;
         name = "ib" + (port.number() - 1);
-        random = driver.kernel().random(name);
+        random = driver.ibDevice().random(name);
         CompletionReader completions =
                 new CompletionReader(driver.device(), TxRing.SLOTS + settings.receiveQueue(), this::completed);
         qp = driver.pd()
@@ -85,7 +85,7 @@ final class IpoibInterface {
         bufferBytes = GlobalRoute.GRH_BYTES + port.mtu();
         buffers = (Mr) driver.pd().regMr((long) settings.receiveQueue() * bufferBytes, Access.LOCAL_WRITE);
         LongStream.range(0, settings.receiveQueue()).forEach(this::post);
-        MadLayer mads = driver.kernel().mads();
+        MadLayer mads = driver.ibDevice().mads();
         paths = new PathTable(this, new PathClient(mads, port, driver.clock(), PathCaching.OFF));
         group = new BroadcastGroup(this, qp, new MulticastClient(mads, port));
         passive = settings.connected() ? new PassiveConnections(this, settings) : null;

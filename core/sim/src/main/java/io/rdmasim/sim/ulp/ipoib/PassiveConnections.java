@@ -56,7 +56,7 @@ final class PassiveConnections {
         buffers = (Mr) driver.pd().regMr((long) settings.receiveQueue() * Connections.BUFFER_BYTES, Access.LOCAL_WRITE);
         LongStream.range(0, settings.receiveQueue()).forEach(this::post);
         sweep = driver.clock().timer(this::sweep);
-        driver.kernel().cm().listen(owner.address().serviceId(), this::requested);
+        driver.ibDevice().cm().listen(owner.address().serviceId(), this::requested);
     }
 
     /** No more completions will be made for it, so one that is made now comes after them all. */
@@ -67,7 +67,7 @@ final class PassiveConnections {
     }
 
     void deviceRemoved() {
-        driver.kernel().cm().stopListening(owner.address().serviceId());
+        driver.ibDevice().cm().stopListening(owner.address().serviceId());
         List.copyOf(byQpn.values()).forEach(Passive::destroy);
     }
 
@@ -138,7 +138,7 @@ final class PassiveConnections {
 
         /** In ERR it gives back the buffer that it was filling, and LAST_WQE_REACHED follows. */
         void retire() {
-            if (driver.kernel().adapter().has(Quirk.IPOIB_SKIPS_DRAIN)) {
+            if (driver.ibDevice().adapter().has(Quirk.IPOIB_SKIPS_DRAIN)) {
                 destroy();
             } else if (!retired) {
                 retired = true;

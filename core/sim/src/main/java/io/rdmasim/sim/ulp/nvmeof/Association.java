@@ -123,7 +123,7 @@ final class Association {
         ConnectData data = new ConnectData(
                 controllerId,
                 controller.subsystem(),
-                "nqn.2014-08.org.nvmexpress:host" + driver.kernel().node().id());
+                "nqn.2014-08.org.nvmexpress:host" + driver.ibDevice().node().id());
         submit(queue, connect, data.encode(), 0, ADMIN_TIMEOUT, response -> {
             controllerId = (char) response.result();
             then.run();

@@ -113,7 +113,7 @@ final class Controller {
             log(
                     "new ctrl: NQN \"%s\", addr %s:%d",
                     subsystem(),
-                    String.valueOf(driver.kernel().addressOf(target)).replace("::ffff:", ""),
+                    String.valueOf(driver.ibDevice().addressOf(target)).replace("::ffff:", ""),
                     settings.port());
         }
         state = State.LIVE;

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.ulp.nvmeof;
 
-import io.rdmasim.sim.host.Kernel;
+import io.rdmasim.sim.host.IbDevice;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,8 +9,8 @@ import java.util.Set;
 final class HostModule {
     private final Set<Controller> controllers = new LinkedHashSet<>();
 
-    HostModule(Kernel kernel) {
-        kernel.onDeviceRemoval(this::deviceRemoved);
+    HostModule(IbDevice ibDevice) {
+        ibDevice.onDeviceRemoval(this::deviceRemoved);
     }
 
     void add(List<Controller> made) {

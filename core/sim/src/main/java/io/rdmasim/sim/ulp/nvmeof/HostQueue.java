@@ -94,7 +94,7 @@ final class HostQueue {
     }
 
     void connect(String target, NvmeHost.Settings settings) {
-        long limit = driver.kernel().adapter().quirks().nvmeConnectDeadline();
+        long limit = driver.ibDevice().adapter().quirks().nvmeConnectDeadline();
         deadline.arm(limit > 0 ? limit : Time.NEVER);
         orFail(() -> {
             settings.ackTimeout().ifPresent(id::setAckTimeout);
@@ -172,7 +172,7 @@ final class HostQueue {
                 driver.ids()
                         .takeTime(
                                 id,
-                                driver.kernel()
+                                driver.ibDevice()
                                         .cpu()
                                         .time(terms.queue() == 0 ? Cost.NVME_ADMIN_QUEUE : Cost.NVME_IO_QUEUE),
                                 () -> orFail(() -> {

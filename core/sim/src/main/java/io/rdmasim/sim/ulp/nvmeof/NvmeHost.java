@@ -57,7 +57,7 @@ public final class NvmeHost implements App {
         }
         driver.reportBy((time, totals) ->
                 namespaces.forEach(each -> totals.peak(Peak.NVME_IO_STALL.metric(), each.stall(time))));
-        HostModule module = process.kernel().module(HostModule.class, HostModule::new);
+        HostModule module = process.ibDevice().module(HostModule.class, HostModule::new);
         module.add(controllers);
         process.onExit(() -> {
             module.remove(controllers);

@@ -6,6 +6,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmId;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
@@ -50,7 +51,9 @@ public final class NvmeTarget implements App {
         events.setPolled(true);
         events.onReadable(this::schedulePoll);
         try {
-            process.createId(this::requested).listen(settings.port, settings.backlog);
+            CmId listener = process.createId(this::requested);
+            listener.bindAddr(process.address());
+            listener.listen(settings.port, settings.backlog);
         } catch (RdmaException taken) {
             process.report().error();
         }

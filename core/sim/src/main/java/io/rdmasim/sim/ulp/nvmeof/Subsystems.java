@@ -159,7 +159,7 @@ final class Subsystems {
             if (silent < keepAliveTimeout) {
                 keepAlivePoll.arm(keepAliveTimeout);
             } else {
-                process.kernel().node().recorder().emit(KEEP_ALIVE_EXPIRED, silent);
+                process.ibDevice().node().recorder().emit(KEEP_ALIVE_EXPIRED, silent);
                 process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
                         + " due to keep alive timeout.");
                 admin.close();

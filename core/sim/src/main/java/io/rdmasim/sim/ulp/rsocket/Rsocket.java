@@ -235,7 +235,9 @@ public final class Rsocket extends CmSocket {
 
         @Override
         protected CmId createId(CmEventHandler handler) {
-            return owner.createId(handler);
+            CmId id = owner.createId(handler);
+            id.bindAddr(owner.address());
+            return id;
         }
 
         @Override

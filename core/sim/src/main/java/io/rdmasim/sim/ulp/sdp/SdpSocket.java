@@ -269,8 +269,8 @@ public final class SdpSocket extends CmSocket {
     /** Waking for little room is wasteful, but with no completion due there will be no more. */
     private boolean deservesWaking() {
         SdpSource source = halves().source;
-        boolean lastChance =
-                halves().channel.signalled() == 0 && !driver.kernel().adapter().has(Quirk.SDP_LAZY_WAKE_UP);
+        boolean lastChance = halves().channel.signalled() == 0
+                && !driver.ibDevice().adapter().has(Quirk.SDP_LAZY_WAKE_UP);
         return source.room() > 0 && (source.room() >= source.held() / 2 || lastChance);
     }
 
@@ -281,7 +281,7 @@ public final class SdpSocket extends CmSocket {
         return Clue.of(
                 Clue.Kind.WRITER_ASLEEP,
                 now,
-                driver.kernel().node().id(),
+                driver.ibDevice().node().id(),
                 number,
                 now - lastActive,
                 channel.credits(),

@@ -161,7 +161,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     /** Charges the process for a copy, and returns when that will be done. */
     public final long copy(int bytes) {
         AppThread thread = table.process.thread();
-        thread.occupy(table.process.kernel().cpu().time(Cost.COPY_PAGE) * bytes / PAGE);
+        thread.occupy(table.process.ibDevice().cpu().time(Cost.COPY_PAGE) * bytes / PAGE);
         return thread.freeAt();
     }
 

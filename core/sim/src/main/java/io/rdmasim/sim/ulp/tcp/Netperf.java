@@ -37,14 +37,14 @@ public final class Netperf implements App {
 
     @Override
     public void start() {
-        Tcp tcp = Tcp.of(process.kernel());
+        Tcp tcp = Tcp.of(process.ibDevice());
         if (listens) {
             tcp.listen(settings.port, settings.socketBytes);
             process.onExit(() -> tcp.stopListening(settings.port));
         }
         if (server != null) {
             process.print("TCP STREAM TEST from 0.0.0.0 (0.0.0.0) port 0 AF_INET to " + server + " port 0 AF_INET");
-            process.onExit(new Test(tcp, requireNonNull(process.kernel().addressOf(server)))::abort);
+            process.onExit(new Test(tcp, requireNonNull(process.ibDevice().addressOf(server)))::abort);
         }
     }
 
@@ -121,7 +121,7 @@ public final class Netperf implements App {
             int taken = socket.write(left);
             left -= taken;
             bytes += taken;
-            process.thread().occupy(process.kernel().cpu().time(Cost.COPY_PAGE) * taken / PAGE);
+            process.thread().occupy(process.ibDevice().cpu().time(Cost.COPY_PAGE) * taken / PAGE);
             sleeps = left > 0;
             if (!sleeps) {
                 wroteMessage();

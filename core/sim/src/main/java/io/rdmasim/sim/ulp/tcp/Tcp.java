@@ -2,7 +2,7 @@ package io.rdmasim.sim.ulp.tcp;
 
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.host.Driver;
-import io.rdmasim.sim.host.Kernel;
+import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.ulp.ipoib.IpStack;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.TcpSegment;
@@ -28,16 +28,16 @@ final class Tcp {
     private final Map<Integer, Integer> listeningWindows = new TreeMap<>();
     private int packetId;
 
-    private Tcp(Kernel kernel, IpStack ip) {
+    private Tcp(IbDevice ibDevice, IpStack ip) {
         this.ip = ip;
-        driver = kernel.load("tcp");
-        random = kernel.random("tcp");
+        driver = ibDevice.load("tcp");
+        random = ibDevice.random("tcp");
         ip.onPacket(this::received);
     }
 
-    static Tcp of(Kernel kernel) {
-        IpStack ip = IpStack.of(kernel);
-        return kernel.module(Tcp.class, booted -> new Tcp(booted, ip));
+    static Tcp of(IbDevice ibDevice) {
+        IpStack ip = IpStack.of(ibDevice);
+        return ibDevice.module(Tcp.class, booted -> new Tcp(booted, ip));
     }
 
     int mss() {

@@ -15,7 +15,7 @@ class MemoryTest {
     @Property(tries = 200, seed = "1")
     void behavesAsAnArray(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        Memory memory = new Memory();
+        SparseMemory memory = new SparseMemory();
         byte[] plain = new byte[SIZE];
         for (int step = 0; step < 40; step++) {
             int offset = random.nextInt(SIZE);
@@ -35,7 +35,7 @@ class MemoryTest {
 
     @Test
     void aPatternCheckFindsAGapAMisplacedStretchAndAWrongByte() {
-        Memory memory = new Memory();
+        SparseMemory memory = new SparseMemory();
         memory.write(0, Payload.pattern(7, 0, 100));
         memory.write(200, Payload.pattern(7, 200, 100));
         assertThat(memory.holds(7, SIZE)).isFalse();

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Sparse memory: the payloads written to it, in order of offset. What lies between them is zero. */
-final class Memory {
+final class SparseMemory {
     private record Extent(long start, Payload payload) {
         long end() {
             return start + payload.length();

@@ -1,0 +1,252 @@
+package io.rdmasim.sim.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.ManagedNode;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.nic.PacketFilter;
+import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.os.Cpu;
+import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.wire.EthernetFrame;
+import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.PortCounter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One adapter of a machine, as a node of the fabric: its ports, and the way of packets between them and its driver. */
+public final class Hca extends ManagedNode {
+    private final Host host;
+    private final Machine settings;
+    private final Cpu cpu;
+    private final PacketFilter filter = new PacketFilter();
+    private final List<Consumer<? super IbDevice>> services = new ArrayList<>();
+
+    /** Null while the machine has no power. */
+    private @Nullable IbDevice device;
+
+    /** Faults may overlap, so the adapter is back only when the last of them ends. */
+    private int removals;
+
+    /** {@code first} is the machine's first adapter, or null if this is. */
+    Hca(
+            Host host,
+            int id,
+            Fabric fabric,
+            Machine settings,
+            Shard shard,
+            Observer observer,
+            long seed,
+            @Nullable Hca first) {
+        super(id, fabric, shard, observer, seed, first);
+        this.host = host;
+        this.settings = settings;
+        cpu = new Cpu(this, settings.costs());
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    /** Starts a kernel service on this adapter, now and after each boot. */
+    public void install(Consumer<? super IbDevice> service) {
+        services.add(service);
+        if (device != null) {
+            service.accept(device);
+        }
+    }
+
+    public PacketFilter filter() {
+        return filter;
+    }
+
+    @Override
+    protected void powerLost() {
+        super.powerLost();
+        host.adapterLostPower();
+        IntStream.rangeClosed(1, spec().portCount()).forEach(port -> port(port).reset());
+    }
+
+    @Override
+    protected void powerRestored() {
+        host.adapterGotPower();
+    }
+
+    /** As when its driver is unloaded. The link stays up, and the firmware still answers the subnet manager. */
+    public void removeDevice() {
+        if (removals++ == 0 && device != null) {
+            device.removeDevice();
+        }
+    }
+
+    public void restoreDevice() {
+        if (--removals == 0 && device != null) {
+            device.restoreDevice();
+        }
+    }
+
+    public void changeAddress() {
+        if (device != null) {
+            device.addressChanged();
+        }
+    }
+
+    /** Its queue pairs and ids; nothing while it has no power. */
+    public List<Table> inspect() {
+        return device == null ? List.of(Table.of("machine", "power", Stream.of(Table.row("off")))) : device.inspect();
+    }
+
+    Machine settings() {
+        return settings;
+    }
+
+    Cpu cpu() {
+        return cpu;
+    }
+
+    /** The machine has booted, and this is the adapter's driver. */
+    void attach(IbDevice booted) {
+        device = booted;
+        if (removals > 0) {
+            booted.removeDevice();
+        }
+        services.forEach(service -> service.accept(booted));
+    }
+
+    void detach() {
+        device = null;
+    }
+
+    /** The packet's turn at the port has come. */
+    void emit(Packet packet, Port port) {
+        recorder().count(Counter.PACKETS_SENT);
+        recorder().witness(packet.fingerprint());
+        IbDevice running = requireNonNull(device);
+        if (packet.isMulticast()
+                && running.adapter().isAttachedTo(packet.route().destination())) {
+            loopBack(copyOf(packet), port);
+        }
+        DropReason refusal = port.refusalToSend(packet);
+        if (refusal != null) {
+            drop(packet, port, refusal);
+        } else if (!port.settings().carries(packet, packet.lane)) {
+            drop(packet, port, DropReason.NO_LANE);
+        } else if (!packet.isMulticast() && isFor(packet, port, running)) {
+            loopBack(packet, port);
+        } else if (port.isEthernet()) {
+            running.netdev(port).output(packet);
+        } else {
+            transmit(packet, port);
+        }
+    }
+
+    /** ib_mad's worker has come to a MAD of QP 1. */
+    void handleMad(Packet packet, Port port) {
+        acceptMad(packet, Mad.in(packet), port);
+    }
+
+    /** Puts a frame on the cable. */
+    void transmit(Frame frame, Port port) {
+        DropReason refusal = port.refusalToSend(frame);
+        if (refusal != null) {
+            drop(frame, port, refusal);
+            return;
+        }
+        if (recorder().isCapturing()) {
+            recorder().capture(frame.encode());
+        }
+        if (frame instanceof Packet packet && packet.payload.length() > port.mtu()) {
+            frame.doom = DropReason.TOO_LONG;
+            frame.doomedBy = Frame.NO_FAULT;
+        }
+        filter.apply(frame);
+        port.link().transmit(frame);
+    }
+
+    @Override
+    protected void received(Frame frame, Port port) {
+        if (frame instanceof EthernetFrame other) {
+            requireNonNull(device).netdev(port).input(other);
+        } else {
+            release((Packet) frame);
+            super.received(frame, port);
+        }
+    }
+
+    @Override
+    protected void arrived(Packet packet, Port port) {
+        if (device == null || !(packet.isMulticast() || isFor(packet, port, device))) {
+            drop(packet, port, DropReason.WRONG_LID);
+        } else if (packet.isSmp() || (packet.isMad() && Mad.in(packet).isForFirmware())) {
+            acceptMad(packet, Mad.in(packet), port);
+        } else if (removals > 0) {
+            drop(packet, port, DropReason.NO_DEVICE);
+        } else if (!packet.isMad()) {
+            settle(packet, port, device.adapter().deliver(packet, port));
+        } else if (port.settings().indexAdmitting(packet.pkey) < 0) {
+            port.count(PortCounter.PKEY_VIOLATIONS, 1);
+            drop(packet, port, DropReason.BAD_PKEY);
+        } else if (packet.qkey != Packet.GSI_QKEY) {
+            drop(packet, port, DropReason.BAD_QKEY);
+        } else if (!device.gsiQueue(port).offer(packet)) {
+            drop(packet, port, DropReason.NO_RECEIVE);
+        }
+    }
+
+    @Override
+    public void originate(Packet packet, Port port) {
+        if (device != null) {
+            device.adapter().port(port.number()).transmitter().send(packet);
+        }
+    }
+
+    @Override
+    protected void relay(Packet packet, Mad smp, Port inPort) {
+        drop(packet, inPort, DropReason.NO_ROUTE);
+    }
+
+    @Override
+    protected @Nullable DropReason toSoftware(Packet packet, Mad mad, Port port) {
+        return device == null ? DropReason.NO_AGENT : device.mads().deliver(mad, Path.replyTo(packet, port));
+    }
+
+    @Override
+    protected void managerAsks(Prompt prompt, Port port) {
+        if (device != null) {
+            device.managerAsks(prompt, port);
+        }
+    }
+
+    @Override
+    protected void creditReturned(Port port) {
+        if (device != null) {
+            device.adapter().port(port.number()).transmitter().creditReturned();
+        }
+    }
+
+    @Override
+    protected void portChanged(Port port) {
+        if (device != null) {
+            device.portChanged(port);
+        }
+    }
+
+    private static boolean isFor(Packet packet, Port port, IbDevice running) {
+        return port.isEthernet() ? running.netdev(port).has(packet.route().destination()) : port.hasLid(packet.dlid);
+    }
+
+    private void loopBack(Packet packet, Port port) {
+        loopBack(packet, port, () -> arrived(packet, port));
+    }
+}

@@ -1,0 +1,310 @@
+package io.rdmasim.sim.host;
+
+import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Gid;
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.ManagedNode;
+import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.fabric.RoceSettings;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.host.cm.IbCm;
+import io.rdmasim.sim.host.ethernet.EthernetInterface;
+import io.rdmasim.sim.host.mad.GsiReceiveQueue;
+import io.rdmasim.sim.host.mad.MadHost;
+import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.host.os.Cost;
+import io.rdmasim.sim.host.os.Cpu;
+import io.rdmasim.sim.host.rdmacm.CmaDevice;
+import io.rdmasim.sim.host.rdmacm.InfinibandNetwork;
+import io.rdmasim.sim.host.rdmacm.Network;
+import io.rdmasim.sim.host.rdmacm.RdmaCm;
+import io.rdmasim.sim.host.rdmacm.RoceNetwork;
+import io.rdmasim.sim.host.rxe.Transports;
+import io.rdmasim.sim.host.sa.PathClient;
+import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.AdapterPort;
+import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.Quirks;
+import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.wire.PortState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the kernel holds for one adapter, from a boot to a crash: verbs, the MAD layer, ib_cm and the drivers above them. */
+public final class IbDevice implements MadHost {
+    private final Hca hca;
+    private final Clock clock;
+    private final Adapter adapter;
+    private final MadLayer mads;
+    private final Network network;
+    private final IbCm cm;
+    private final CmaDevice cma;
+    private final Supplier<RdmaCm> rdmaCm;
+    private final String address;
+    private final Machine machine;
+    private final int boot;
+    private final Set<Driver> drivers = new LinkedHashSet<>();
+    private final Map<Class<?>, Object> modules = new LinkedHashMap<>();
+    private final List<Runnable> deviceListeners = new ArrayList<>();
+    private final List<Runnable> removalListeners = new ArrayList<>(0);
+    private final List<Port> cabledPorts;
+
+    /** For ports 1, 2, ...; none on InfiniBand. */
+    private final List<EthernetInterface> interfaces = new ArrayList<>();
+
+    /** For ports 1, 2, ... */
+    private final List<GsiReceiveQueue> gsiQueues = new ArrayList<>();
+
+    private final List<Runnable> portListeners = new ArrayList<>();
+    private final List<Runnable> powerListeners = new ArrayList<>();
+
+    IbDevice(Hca hca, Supplier<RdmaCm> rdmaCm, Fabric fabric, int boot) {
+        this.rdmaCm = rdmaCm;
+        this.hca = hca;
+        this.boot = boot;
+        machine = hca.settings();
+        address = Addresses.text(Addresses.of(hca.id(), fabric.roce()));
+        Quirks device = machine.quirks();
+        clock = new Clock(hca, "kernel");
+        Topology topology = fabric.topology();
+        RoceSettings roce = fabric.roce();
+        cabledPorts = topology.cabledPorts(hca.id()).stream()
+                .map(end -> hca.port(end.port()))
+                .toList();
+        int defaultPort = topology.defaultPort(hca.id()).port();
+        List<AdapterPort> ports = new ArrayList<>();
+        for (int number = 1; number <= hca.spec().portCount(); number++) {
+            ports.add(
+                    addPort(hca.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
+        }
+        adapter = new Adapter(hca, device, clock, ports, defaultPort, Transports::of, hca.random("verbs-" + boot));
+        mads = new MadLayer(hca, clock, device.has(Quirk.LOOSE_FLAGS), hca.random("mad-" + boot));
+        network = roce == null
+                ? new InfinibandNetwork(
+                        topology,
+                        hca.id(),
+                        hca.port(defaultPort),
+                        mads,
+                        new PathClient(mads, hca.port(defaultPort), clock, machine.pathCaching()))
+                : new RoceNetwork(
+                        adapter.defaultPort(),
+                        interfaces.get(defaultPort - 1),
+                        new WorkQueue(clock, hca.cpu().times(Cost.RESOLVE_ADDR)));
+        cm = new IbCm(adapter, mads, hca.cpu(), machine.cmWorkers(), hca.random("ib-cm-" + boot));
+        cma = new CmaDevice(adapter, cm, network, hca.random("rdma-cm-" + boot));
+    }
+
+    @Override
+    public ManagedNode node() {
+        return hca;
+    }
+
+    @Override
+    public Port port() {
+        return adapter.defaultPort().port();
+    }
+
+    public Adapter adapter() {
+        return adapter;
+    }
+
+    @Override
+    public MadLayer mads() {
+        return mads;
+    }
+
+    @Override
+    public void onPortChange(Runnable listener) {
+        portListeners.add(listener);
+    }
+
+    @Override
+    public void onPowerLoss(Runnable listener) {
+        powerListeners.add(listener);
+    }
+
+    public IbCm cm() {
+        return cm;
+    }
+
+    public Machine machine() {
+        return machine;
+    }
+
+    public Cpu cpu() {
+        return hca.cpu();
+    }
+
+    /** A stream of its own for each purpose and boot. */
+    public RandomGenerator random(String purpose) {
+        return hca.random(purpose + "-" + boot);
+    }
+
+    /** Of a host's name or an IP address; null if it is neither. */
+    public @Nullable Gid addressOf(String name) {
+        return rdmaCm().addressOf(name);
+    }
+
+    /** Only on InfiniBand. */
+    public void resolveAddressesBy(InfinibandNetwork.Arp arp) {
+        ((InfinibandNetwork) network).use(arp);
+    }
+
+    /** When the adapter is back after a removal. */
+    public void onDeviceAdded(Runnable listener) {
+        deviceListeners.add(listener);
+    }
+
+    /** Just before the adapter goes. */
+    public void onDeviceRemoval(Runnable listener) {
+        removalListeners.add(listener);
+    }
+
+    public List<Port> cabledPorts() {
+        return cabledPorts;
+    }
+
+    public Driver load(String name) {
+        Driver driver = new Driver(hca, this, name);
+        drivers.add(driver);
+        return driver;
+    }
+
+    /** The one of its type since the boot, made at its first use. */
+    public <T> T module(Class<T> type, Function<IbDevice, T> loader) {
+        return type.cast(modules.computeIfAbsent(type, unused -> loader.apply(this)));
+    }
+
+    void unloaded(Driver driver) {
+        drivers.remove(driver);
+    }
+
+    void report(long time, Tally totals) {
+        drivers.forEach(driver -> driver.report(time, totals));
+        adapter.audit(time, clue -> totals.clues().add(clue));
+        rdmaCm().audit(time, cma, clue -> totals.clues().add(clue));
+    }
+
+    List<Table> inspect() {
+        return List.of(
+                adapter.inspect(),
+                rdmaCm().inspect(cma),
+                cm.inspect(),
+                Table.of(
+                        "work queues",
+                        "queue items",
+                        Stream.of(
+                                Table.row("ib_cm", cm.backlog()),
+                                Table.row("addresses", rdmaCm().backlog()),
+                                Table.row("MADs awaiting an answer", mads.outstanding()))));
+    }
+
+    void restoreDevice() {
+        adapter.restore();
+        deviceListeners.forEach(Runnable::run);
+    }
+
+    void powerLost() {
+        drivers.forEach(driver -> driver.clock().stop());
+        powerListeners.forEach(Runnable::run);
+        discardMads(DropReason.LINK_DOWN);
+        clock.stop();
+    }
+
+    void managerAsks(ManagedNode.Prompt prompt, Port port) {
+        adapter.raise(
+                prompt == ManagedNode.Prompt.REREGISTER
+                        ? AsyncEvent.Type.CLIENT_REREGISTER
+                        : AsyncEvent.Type.PKEY_CHANGE,
+                port);
+        if (port == port() && (prompt == ManagedNode.Prompt.REREGISTER || port.state() == PortState.ACTIVE)) {
+            network.registrationsLost();
+        }
+    }
+
+    RdmaCm rdmaCm() {
+        return rdmaCm.get();
+    }
+
+    CmaDevice cma() {
+        return cma;
+    }
+
+    /** The IP address that the adapter's name stands for. */
+    String address() {
+        return address;
+    }
+
+    void addressChanged() {
+        rdmaCm().addressChanged(cma);
+    }
+
+    GsiReceiveQueue gsiQueue(Port port) {
+        return gsiQueues.get(port.number() - 1);
+    }
+
+    EthernetInterface netdev(Port port) {
+        return interfaces.get(port.number() - 1);
+    }
+
+    void portChanged(Port port) {
+        if (port.isEthernet()) {
+            netdev(port).linkChanged();
+        }
+        List<AsyncEvent.Type> changes = adapter.portChanged(port);
+        if (port == port()) {
+            if (changes.contains(AsyncEvent.Type.PORT_ERR) || changes.contains(AsyncEvent.Type.LID_CHANGE)) {
+                network.registrationsLost();
+            }
+            portListeners.forEach(Runnable::run);
+        }
+    }
+
+    /** The ids go first, so that their peers are still told. */
+    void removeDevice() {
+        rdmaCm().deviceRemoved(cma);
+        removalListeners.forEach(Runnable::run);
+        adapter.remove();
+        discardMads(DropReason.NO_DEVICE);
+    }
+
+    private void discardMads(DropReason reason) {
+        cabledPorts.forEach(port -> gsiQueue(port).discard(packet -> hca.drop(packet, port, reason)));
+    }
+
+    private AdapterPort addPort(Port port, Quirks device, List<Gid> addresses) {
+        Transmitter transmitter =
+                new Transmitter(port, clock, hca.cpu().times(Cost.SEND_PACKET), packet -> hca.emit(packet, port));
+        gsiQueues.add(new GsiReceiveQueue(
+                clock,
+                machine.madRecvQueueSize().orElse(GsiReceiveQueue.DEFAULT_SIZE),
+                hca.cpu().times(Cost.RECEIVE_MAD),
+                packet -> hca.handleMad(packet, port)));
+        if (port.isEthernet()) {
+            interfaces.add(
+                    new EthernetInterface(hca, transmitter, addresses, clock, frame -> hca.transmit(frame, port)));
+        }
+        return new AdapterPort(transmitter, device, addresses, port.isEthernet() ? netdev(port) : null);
+    }
+
+    /** Every port has a link-local address, and the default port the host's own too. */
+    private List<Gid> addresses(int port, int defaultPort, RoceSettings roce) {
+        return List.of(Addresses.linkLocal(hca.id(), port), Addresses.ipv4(hca.id()), Addresses.ipv6(hca.id()))
+                .subList(0, port != defaultPort ? 1 : roce.ipv6() ? 3 : 2);
+    }
+}
