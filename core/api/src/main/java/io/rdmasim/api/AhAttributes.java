@@ -37,7 +37,7 @@ public final class AhAttributes {
         this.staticRateGbps = staticRateGbps;
     }
 
-    /** Without a GRH, which only InfiniBand allows. */
+    /** A path to a LID, without a GRH. Only InfiniBand allows that. */
     public static AhAttributes local(int port, int lid) {
         return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0, 0);
     }
@@ -47,6 +47,7 @@ public final class AhAttributes {
         return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0, 0);
     }
 
+    /** Gives the GRH another hop limit, from 0 to 255. On RoCE v2 it is the IP header's TTL. */
     public AhAttributes withHopLimit(int hops) {
         return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel, serviceLevel, pathBits, staticRateGbps);
     }
@@ -73,40 +74,47 @@ public final class AhAttributes {
         return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, pathBits, gbps);
     }
 
+    /** The local port, counted from 1. */
     public int port() {
         return port;
     }
 
+    /** The destination's LID. */
     public int lid() {
         return lid;
     }
 
-    /** Null without a GRH. */
+    /** The destination's GID, or null for a path without a GRH. */
     public @Nullable Gid gid() {
         return gid;
     }
 
+    /** The entry of the local GID table that is the source address. */
     public int gidIndex() {
         return gidIndex;
     }
 
+    /** The GRH's hop limit, or 0 for a path without a GRH. */
     public int hopLimit() {
         return hopLimit;
     }
 
+    /** The GRH's flow label, which has 20 bits. */
     public int flowLabel() {
         return flowLabel;
     }
 
+    /** The service level, from 0 to 15. */
     public int serviceLevel() {
         return serviceLevel;
     }
 
+    /** The low bits of the source LID. */
     public int pathBits() {
         return pathBits;
     }
 
-    /** In nominal Gb/s; 0 for the port's own rate. */
+    /** The static rate in nominal Gb/s, or 0 for the port's own rate. */
     public double staticRate() {
         return staticRateGbps;
     }

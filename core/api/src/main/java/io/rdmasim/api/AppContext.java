@@ -8,14 +8,16 @@ import java.util.random.RandomGenerator;
  * they return, and delays the next one. An exception that escapes a callback ends the run.
  */
 public interface AppContext {
+    /** The name of the machine that the process runs on. */
     String hostName();
 
-    /** In {@linkplain Time picoseconds} from the start of the run. */
+    /** The simulated time, in {@linkplain Time picoseconds} from the start of the run. */
     long now();
 
     /** This app's own stream, derived from the run's seed. */
     RandomGenerator random();
 
+    /** Makes a timer that is not armed. {@code onExpiry} runs as a callback of this process. */
     AppTimer newTimer(Runnable onExpiry);
 
     /** Keeps the process busy for the calls made so far plus {@code duration}, then runs {@code next} before all else. */
@@ -42,10 +44,12 @@ public interface AppContext {
         return events().createId(PortSpace.TCP, handler);
     }
 
+    /** This process's sockets of one protocol. They use the adapter that {@link #device} gives. */
     Sockets sockets(Sockets.Protocol protocol);
 
     /** Writes a line to the run's output. */
     void print(String line);
 
+    /** Where the app tells the run's metrics of its connections and its work. */
     AppReport report();
 }

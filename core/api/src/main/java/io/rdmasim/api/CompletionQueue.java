@@ -7,16 +7,24 @@ public interface CompletionQueue {
     /** How many entries it holds, which may be more than was asked for. One more is an overrun. */
     int depth();
 
-    /** The oldest completion, or null if there is none. */
+    /**
+     * ibv_poll_cq: takes the oldest completion, or gives null if there is none.
+     *
+     * @throws RdmaException EINVAL if the queue was destroyed
+     */
     @Nullable
     WorkCompletion poll();
 
     /** Asks for one event on the queue's channel, when the next completion arrives. Those already there raise none. */
     void requestNotify();
 
-    /** The same, but only for a failure or the receipt of a solicited message. */
+    /** As {@link #requestNotify}, but only for a failure or the receipt of a solicited message. */
     void requestSolicitedNotify();
 
-    /** EBUSY while a queue pair uses it. */
+    /**
+     * ibv_destroy_cq.
+     *
+     * @throws RdmaException EBUSY while a queue pair uses it; EINVAL if it was destroyed already
+     */
     void destroy();
 }

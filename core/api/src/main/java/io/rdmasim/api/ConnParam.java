@@ -13,11 +13,13 @@ public final class ConnParam {
     private int qpNumber;
     private boolean flowControl;
 
+    /** Sets bytes for the peer: at most 56 when connecting and 196 when accepting a connection. */
     public ConnParam privateData(byte[] bytes) {
         privateData = bytes.clone();
         return this;
     }
 
+    /** A copy of the private data. */
     public byte[] privateData() {
         return privateData.clone();
     }
@@ -28,6 +30,7 @@ public final class ConnParam {
         return this;
     }
 
+    /** How many of the peer's READs and atomics this side serves at a time; {@link #MOST} by default. */
     public int responderResources() {
         return responderResources;
     }
@@ -38,46 +41,54 @@ public final class ConnParam {
         return this;
     }
 
+    /** How many READs and atomics this side has outstanding; {@link #MOST} by default. */
     public int initiatorDepth() {
         return initiatorDepth;
     }
 
-    /** For both sides: the passive side's is ignored. 7 by default. */
+    /**
+     * Sets how often a send that is not acknowledged is retried, from 0 to 7. The active side's count holds for both
+     * sides.
+     */
     public ConnParam retryCount(int count) {
         retryCount = count;
         return this;
     }
 
+    /** How often a send that is not acknowledged is retried; 7 by default. */
     public int retryCount() {
         return retryCount;
     }
 
-    /** Binds the peer's sends. 7, which is endless, by default. */
+    /** Sets how often the peer may retry a send that finds no receive posted here. 7 means without end. */
     public ConnParam rnrRetryCount(int count) {
         rnrRetryCount = count;
         return this;
     }
 
+    /** How often the peer may retry a send that finds no receive posted here; 7 by default. */
     public int rnrRetryCount() {
         return rnrRetryCount;
     }
 
-    /** For an id without a queue pair of its own. */
+    /** Names the queue pair of an id that has none of its own. */
     public ConnParam qpNumber(int number) {
         qpNumber = number;
         return this;
     }
 
+    /** The queue pair's number. In an event it is the peer's. */
     public int qpNumber() {
         return qpNumber;
     }
 
-    /** Reaches the peer and has no other effect. */
+    /** Sets the flag for end-to-end flow control. It reaches the peer and has no other effect. */
     public ConnParam flowControl(boolean supported) {
         flowControl = supported;
         return this;
     }
 
+    /** Whether the flag for end-to-end flow control is set. */
     public boolean flowControl() {
         return flowControl;
     }

@@ -5,36 +5,72 @@ import java.util.function.Consumer;
 
 /** An open adapter: ibv_context. What is made through it is released when the process exits. */
 public interface Device {
+    /** ibv_query_device. */
     DeviceAttributes attributes();
 
-    /** Ports count from 1. */
+    /**
+     * ibv_query_port. Ports count from 1.
+     *
+     * @throws RdmaException EINVAL if there is no such port; EIO if the adapter was removed
+     */
     PortAttributes port(int port);
 
-    /** The port that carries the host's address: its first cabled one. */
+    /** The port that carries the adapter's address, which is its first cabled one. */
     int defaultPort();
 
-    /** The entries in use, by index. */
+    /**
+     * ibv_query_gid_table: a port's entries that are in use, by index.
+     *
+     * @throws RdmaException EINVAL if there is no such port
+     */
     List<GidEntry> gids(int port);
 
     /** The entry of the default port that rdma_cm would use: on RoCE, the RoCE v2 one with the host's IP address. */
     int defaultGidIndex();
 
-    /** 0 for an entry that is not in use. */
+    /**
+     * ibv_query_pkey. An entry that is not in use is 0.
+     *
+     * @throws RdmaException EINVAL if there is no such port or index
+     */
     int pkey(int port, int index);
 
+    /**
+     * ibv_alloc_pd.
+     *
+     * @throws RdmaException ENOMEM at the device's limit; EIO if the adapter was removed
+     */
     ProtectionDomain allocPd();
 
-    /** {@code onEvent} runs once for each {@link CompletionQueue#requestNotify} that is met. */
+    /**
+     * ibv_create_comp_channel. {@code onEvent} runs once for each {@link CompletionQueue#requestNotify} that is met.
+     *
+     * @throws RdmaException EIO if the adapter was removed
+     */
     CompletionChannel createChannel(Consumer<CompletionQueue> onEvent);
 
-    /** A queue that can only be polled. */
+    /**
+     * ibv_create_cq without a channel. Nothing tells the process of its completions, so it must poll from a timer.
+     *
+     * @throws RdmaException EINVAL unless the depth is from 1 to the device's limit; ENOMEM at the device's limit of
+     *     queues; EIO if the adapter was removed
+     */
     CompletionQueue createCq(int depth);
 
+    /**
+     * ibv_create_cq with a channel.
+     *
+     * @throws RdmaException EINVAL if the channel is of another device or was destroyed; otherwise as {@link
+     *     #createCq(int)}
+     */
     CompletionQueue createCq(int depth, CompletionChannel channel);
 
     /**
-     * A queue on which the process spins, as benchmarks do, and so never has to be woken. {@code onReady} runs whenever
-     * {@link CompletionQueue#poll} has something to give, and must take it. It needs no {@link CompletionQueue#requestNotify}.
+     * Makes a queue on which the process spins, as benchmarks do, so that it never has to be woken. {@code onReady}
+     * runs when new completions can be polled, and must take them all. It needs no {@link
+     * CompletionQueue#requestNotify}.
+     *
+     * @throws RdmaException as {@link #createCq(int)}
      */
     CompletionQueue createPolledCq(int depth, Consumer<CompletionQueue> onReady);
 

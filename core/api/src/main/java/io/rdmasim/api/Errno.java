@@ -32,6 +32,7 @@ public enum Errno {
         this.description = description;
     }
 
+    /** Linux's number for it. */
     public int number() {
         return number;
     }

@@ -9,18 +9,22 @@ public record Gid(long prefix, long guid) {
 
     private static final long IPV4_MAPPED = 0xffffL;
 
+    /** The GID of an InfiniBand port, with the default subnet prefix. */
     public static Gid of(long portGuid) {
         return new Gid(DEFAULT_PREFIX, portGuid);
     }
 
+    /** The GID that stands for an IPv4 address on RoCE. */
     public static Gid ofIpv4(int address) {
         return new Gid(0, (IPV4_MAPPED << 32) | Integer.toUnsignedLong(address));
     }
 
+    /** Whether it is an IPv4 address that is mapped into IPv6. */
     public boolean isIpv4() {
         return prefix == 0 && guid >>> 32 == IPV4_MAPPED;
     }
 
+    /** Whether it names a multicast group. */
     public boolean isMulticast() {
         return isIpv4() ? (int) guid >>> 28 == 0xe : prefix >>> 56 == 0xff;
     }

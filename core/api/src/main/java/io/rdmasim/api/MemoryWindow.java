@@ -10,8 +10,13 @@ public interface MemoryWindow {
         TYPE_2
     }
 
-    /** Changes when a bind is posted, and is valid once that has been carried out. */
+    /** The window's key. It changes when a bind is posted, and is valid once that has been carried out. */
     int rkey();
 
+    /**
+     * ibv_dealloc_mw. It unbinds the window too.
+     *
+     * @throws RdmaException EINVAL if it was deallocated already
+     */
     void deallocate();
 }

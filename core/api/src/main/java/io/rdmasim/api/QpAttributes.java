@@ -17,14 +17,21 @@ public final class QpAttributes {
     /** The path to migrate to, with the P_Key and the ACK timeout that go with it. */
     public record AlternatePath(AhAttributes address, int pkeyIndex, int timeout) {}
 
+    /** Begins a change that moves a queue pair to this state. */
     public static QpAttributes to(QpState state) {
         return new QpAttributes().put(QpAttr.STATE, state);
     }
 
+    /** The attributes that are set. */
     public Set<QpAttr> mask() {
         return Collections.unmodifiableSet(values.keySet());
     }
 
+    /**
+     * Sets an attribute that is a number.
+     *
+     * @throws IllegalArgumentException for one that has a method of its own
+     */
     public QpAttributes set(QpAttr attribute, int value) {
         if (NOT_NUMBERS.contains(attribute)) {
             throw new IllegalArgumentException(attribute + " is not a number, and has a method of its own");
@@ -32,10 +39,16 @@ public final class QpAttributes {
         return put(attribute, value);
     }
 
+    /**
+     * Reads an attribute that is a number.
+     *
+     * @throws IllegalArgumentException if it is not set, or is no number
+     */
     public int get(QpAttr attribute) {
         return read(attribute, Integer.class);
     }
 
+    /** Reads STATE. */
     public QpState state() {
         return read(QpAttr.STATE, QpState.class);
     }
@@ -45,33 +58,37 @@ public final class QpAttributes {
         return put(QpAttr.CUR_STATE, state);
     }
 
+    /** Reads CUR_STATE. */
     public QpState assumedState() {
         return read(QpAttr.CUR_STATE, QpState.class);
     }
 
-    /** AV. */
+    /** Sets AV, the primary path. */
     public QpAttributes path(AhAttributes address) {
         return put(QpAttr.AV, address);
     }
 
+    /** Reads AV. */
     public AhAttributes path() {
         return read(QpAttr.AV, AhAttributes.class);
     }
 
-    /** ALT_PATH. Only InfiniBand has them. */
+    /** Sets ALT_PATH. Only InfiniBand has alternate paths. */
     public QpAttributes alternatePath(AlternatePath path) {
         return put(QpAttr.ALT_PATH, path);
     }
 
+    /** Reads ALT_PATH. */
     public AlternatePath alternatePath() {
         return read(QpAttr.ALT_PATH, AlternatePath.class);
     }
 
-    /** PATH_MIG_STATE. */
+    /** Sets PATH_MIG_STATE. */
     public QpAttributes migration(MigrationState state) {
         return put(QpAttr.PATH_MIG_STATE, state);
     }
 
+    /** Reads PATH_MIG_STATE. */
     public MigrationState migration() {
         return read(QpAttr.PATH_MIG_STATE, MigrationState.class);
     }

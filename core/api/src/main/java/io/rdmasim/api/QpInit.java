@@ -14,6 +14,7 @@ public record QpInit(
         return new QpInit(type, cq, cq, capacity, null);
     }
 
+    /** The same queue pair, taking its receives from a shared queue. */
     public QpInit withSrq(SharedReceiveQueue shared) {
         return new QpInit(type, sendCq, recvCq, capacity, shared);
     }

@@ -6,11 +6,13 @@ public final class RdmaException extends RuntimeException {
 
     private final Errno errno;
 
+    /** Makes one whose message is the errno's name followed by the cause. */
     public RdmaException(Errno errno, String cause) {
         super(errno + ": " + cause);
         this.errno = errno;
     }
 
+    /** What the C function would have left in errno. */
     public Errno errno() {
         return errno;
     }

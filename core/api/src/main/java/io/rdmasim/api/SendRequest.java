@@ -56,32 +56,40 @@ public final class SendRequest {
         this.word = word;
     }
 
+    /** A SEND on a connected queue pair. It takes a receive at the peer. */
     public static SendRequest send(long wrId, Sge... buffers) {
         return of(wrId, Operation.SEND, null, buffers);
     }
 
+    /** A SEND on a UD queue pair. It must fit one packet. */
     public static SendRequest datagram(long wrId, AddressHandle address, int qpNumber, int qkey, Sge... buffers) {
         return of(wrId, Operation.SEND, new Datagram(address, qpNumber, qkey), buffers);
     }
 
+    /** An RDMA WRITE of the buffers to the peer's memory. */
     public static SendRequest write(long wrId, long address, int rkey, Sge... buffers) {
         return of(wrId, Operation.WRITE, new Remote(address, rkey, 0, 0), buffers);
     }
 
+    /** An RDMA READ from the peer's memory into the buffers. */
     public static SendRequest read(long wrId, long address, int rkey, Sge... buffers) {
         return of(wrId, Operation.READ, new Remote(address, rkey, 0, 0), buffers);
     }
 
-    /** Words are little-endian, the remote one and the old value that lands in {@code result}. */
+    /**
+     * An atomic compare and swap of 8 aligned bytes. The remote word, and the old value that lands in {@code result},
+     * are little-endian.
+     */
     public static SendRequest compareSwap(long wrId, long address, int rkey, long compare, long swap, Sge result) {
         return of(wrId, Operation.COMPARE_SWAP, new Remote(address, rkey, compare, swap), result);
     }
 
+    /** An atomic fetch and add, with words as in {@link #compareSwap}. */
     public static SendRequest fetchAdd(long wrId, long address, int rkey, long add, Sge result) {
         return of(wrId, Operation.FETCH_ADD, new Remote(address, rkey, 0, add), result);
     }
 
-    /** For both types of window. The region needs {@link Access#MW_BIND}. */
+    /** Binds a window of either type to part of a region. The region needs {@link Access#MW_BIND}. */
     public static SendRequest bind(
             long wrId, MemoryWindow window, MemoryRegion region, long offset, long length, int access) {
         return of(wrId, Operation.BIND_MW, new Binding(window, region, offset, length, access));
@@ -92,7 +100,7 @@ public final class SendRequest {
         return new SendRequest(wrId, Operation.LOCAL_INVALIDATE, List.of(), null, 0, rkey);
     }
 
-    /** On a SEND or a WRITE. A WRITE then takes a receive at the peer. */
+    /** Adds immediate data to a SEND or a WRITE. A WRITE then takes a receive at the peer. */
     public SendRequest withImmediate(int value) {
         return with(Flag.WITH_IMMEDIATE, value);
     }
@@ -112,6 +120,10 @@ public final class SendRequest {
         return with(Flag.FENCE, word);
     }
 
+    /**
+     * It raises an event at a peer that has asked only for {@linkplain CompletionQueue#requestSolicitedNotify
+     * solicited} ones.
+     */
     public SendRequest solicited() {
         return with(Flag.SOLICITED, word);
     }
@@ -121,22 +133,27 @@ public final class SendRequest {
         return with(Flag.INLINE, word);
     }
 
+    /** The caller's own number, which the completion gives back. */
     public long wrId() {
         return wrId;
     }
 
+    /** What the request does. */
     public Operation operation() {
         return operation;
     }
 
+    /** The local buffers, in order. */
     public List<Sge> buffers() {
         return buffers;
     }
 
+    /** What the operation needs besides its buffers; null for a connected SEND and for an invalidation. */
     public @Nullable Target target() {
         return target;
     }
 
+    /** Whether an option is set. */
     public boolean has(Flag flag) {
         return (flags & bit(flag)) != 0;
     }

@@ -19,29 +19,44 @@ public final class SocketOptions {
         this.retryCount = retryCount;
     }
 
-    /** The size of each of an rsocket's two rings, from 4 KiB to 256 MiB. SDP's buffers are fixed. */
+    /**
+     * Sets the size of each of an rsocket's two rings. SDP's buffers are fixed.
+     *
+     * @throws RdmaException EINVAL unless it is from 4 KiB to 256 MiB
+     */
     public SocketOptions withBufferBytes(int bytes) {
         return new SocketOptions(within("a buffer", bytes, LEAST_BUFFER, LARGEST_BUFFER), ackTimeout, retryCount);
     }
 
-    /** As {@link CmId#setAckTimeout}. */
+    /**
+     * Sets the ACK timeout, as {@link CmId#setAckTimeout} does.
+     *
+     * @throws RdmaException EINVAL unless it is from 0 to 31
+     */
     public SocketOptions withAckTimeout(int timeout) {
         return new SocketOptions(bufferBytes, OptionalInt.of(within("an ACK timeout", timeout, 0, 31)), retryCount);
     }
 
-    /** As {@link ConnParam#retryCount(int)}. */
+    /**
+     * Sets the retry count, as {@link ConnParam#retryCount(int)} does.
+     *
+     * @throws RdmaException EINVAL unless it is from 0 to 7
+     */
     public SocketOptions withRetryCount(int count) {
         return new SocketOptions(bufferBytes, ackTimeout, within("a retry count", count, 0, 7));
     }
 
+    /** The size of each of an rsocket's two rings; 128 KiB by default. */
     public int bufferBytes() {
         return bufferBytes;
     }
 
+    /** The ACK timeout's exponent; empty if the path decides. */
     public OptionalInt ackTimeout() {
         return ackTimeout;
     }
 
+    /** How often a send that is not acknowledged is retried; 7 by default. */
     public int retryCount() {
         return retryCount;
     }

@@ -10,9 +10,19 @@ public interface Sockets {
         RSOCKET
     }
 
-    /** {@code host} is a host's name or an IP address. The handler then hears {@code connected} or {@code failed}. */
+    /**
+     * Begins to connect to a machine's name, an adapter's name or an IP address. The handler then hears {@code
+     * connected} or {@code failed}.
+     *
+     * @throws RdmaException EINVAL if there is no such port; EADDRNOTAVAIL if every ephemeral port is taken
+     */
     StreamSocket connect(String host, int port, SocketOptions options, SocketHandler handler);
 
-    /** {@code onPending} runs once for each connection that is ready to be accepted. Those beyond {@code backlog} are refused. */
+    /**
+     * Listens on a port. {@code onPending} runs once for each connection that is ready to be accepted. Those beyond
+     * {@code backlog} are refused.
+     *
+     * @throws RdmaException EADDRINUSE if the port is taken; EINVAL if it is not from 1 to 65,535
+     */
     SocketListener listen(int port, int backlog, SocketOptions options, Runnable onPending);
 }

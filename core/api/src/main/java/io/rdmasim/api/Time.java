@@ -10,6 +10,7 @@ public final class Time {
 
     private Time() {}
 
+    /** Converts picoseconds to seconds. */
     public static double toSeconds(long time) {
         return time / (double) SECOND;
     }

@@ -25,6 +25,7 @@ public enum WcStatus {
         this.description = description;
     }
 
+    /** The value of the C enum, as programs print it. */
     public int number() {
         return number;
     }

@@ -35,6 +35,7 @@ public record WorkCompletion(
         RECV_RDMA_WITH_IMM
     }
 
+    /** Whether a flag such as {@link #WITH_IMMEDIATE} is set. */
     public boolean has(int flag) {
         return (flags & flag) != 0;
     }
