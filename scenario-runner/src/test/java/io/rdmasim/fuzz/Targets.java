@@ -23,9 +23,10 @@ import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.runner.ibsim.IbsimTarget;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketDecoder;
 import io.rdmasim.sim.wire.PacketKind;
@@ -113,7 +114,7 @@ public final class Targets {
         Explainer explainer = new Explainer(topology);
         for (Observation observation : ObservationCodec.decode(
                 ObservationBatch.parseFrom(input), topology.nodes().size())) {
-            if (observation instanceof Observation.Occurrence event) {
+            if (observation instanceof Event event) {
                 new EventText(topology).plain(event);
                 explainer.accept(event);
             }

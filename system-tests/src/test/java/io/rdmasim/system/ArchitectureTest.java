@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String MODEL = "io.rdmasim.sim..";
     private static final List<String> LAYERS =
-            List.of("engine", "observe", "wire", "fabric", "host", "subnet", "ulp", "apps", "scenario");
+            List.of("engine", "wire", "event", "observe", "fabric", "host", "subnet", "ulp", "apps", "scenario");
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.rdmasim");
@@ -73,6 +73,7 @@ class ArchitectureTest {
                         "java.lang",
                         "java.lang.annotation",
                         "java.lang.invoke",
+                        "java.lang.reflect",
                         "java.lang.runtime",
                         "java.nio",
                         "java.nio.charset",

@@ -154,8 +154,11 @@ class ReleasedRunsTest {
         }
     }
 
-    /** Where the release printed a LID in place of a name, that LID has a key of its own. */
+    /** Where the release printed a LID in place of a name, that LID has a key of its own. The {@code to_lid} of a REJ is its peer's. */
     private static String keyOf(Map.Entry<String, JsonNode> released) {
+        if (released.getKey().equals("to_lid")) {
+            return "peer_lid";
+        }
         boolean isLid =
                 NODE_KEYS.contains(released.getKey()) && released.getValue().asInt() > 0;
         return released.getKey() + (isLid ? "_lid" : "");

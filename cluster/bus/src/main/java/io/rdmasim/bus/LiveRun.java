@@ -6,7 +6,7 @@ import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.proto.Load;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Observation;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;

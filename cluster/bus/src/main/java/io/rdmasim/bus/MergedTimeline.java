@@ -3,8 +3,8 @@ package io.rdmasim.bus;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.proto.ObservationBatch;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -65,12 +65,12 @@ final class MergedTimeline implements Timeline {
     }
 
     @Override
-    public @Nullable Occurrence next() {
+    public @Nullable Event next() {
         Observation next;
         do {
             next = nextStored();
         } while (next instanceof Observation.Capture);
-        return (Occurrence) next;
+        return (Event) next;
     }
 
     @Override

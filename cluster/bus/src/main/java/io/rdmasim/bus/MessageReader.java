@@ -6,10 +6,13 @@ import com.google.protobuf.Parser;
 import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.proto.TallyRecord;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.Frame;
 import java.time.Duration;
 import java.util.List;
@@ -78,6 +81,15 @@ final class MessageReader implements AutoCloseable {
     List<Observation> decode(ObservationBatch batch, int nodes) {
         try {
             return ObservationCodec.decode(batch, nodes);
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
+        }
+    }
+
+    /** {@code nodes} is how many the fabric has. */
+    Tally tally(Envelope envelope, int nodes) {
+        try {
+            return TallyCodec.decode(parse(envelope, TallyRecord.parser()), nodes);
         } catch (InvalidProtocolBufferException e) {
             throw records.damaged(e);
         }

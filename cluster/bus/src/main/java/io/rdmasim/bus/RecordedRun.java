@@ -2,7 +2,6 @@ package io.rdmasim.bus;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.formats.run.FindingJson;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.StoredRun;
@@ -11,7 +10,6 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
-import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.Map;
@@ -55,7 +53,15 @@ public final class RecordedRun implements StoredRun {
                     amendments.add(control.parse(result, Amendment.parser()));
                 } else {
                     tallies.put(
-                            result.key().getSource(), TallyCodec.decode(control.parse(result, TallyRecord.parser())));
+                            result.key().getSource(),
+                            control.tally(
+                                    result,
+                                    definition
+                                            .file()
+                                            .scenario()
+                                            .topology()
+                                            .nodes()
+                                            .size()));
                 }
             }
         }

@@ -8,7 +8,7 @@ import io.rdmasim.api.WcStatus;
 import io.rdmasim.bus.ServiceCounters;
 import io.rdmasim.bus.ShardKeeper;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import jakarta.inject.Singleton;
 import java.util.List;
 

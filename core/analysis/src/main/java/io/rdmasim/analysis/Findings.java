@@ -3,8 +3,19 @@ package io.rdmasim.analysis;
 import static io.rdmasim.api.Time.MILLISECOND;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.sim.host.cm.CmState;
-import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.EvidenceEvent.AttributesRefused;
+import io.rdmasim.sim.event.EvidenceEvent.CompletionAltered;
+import io.rdmasim.sim.event.EvidenceEvent.QpnCollision;
+import io.rdmasim.sim.event.EvidenceEvent.QpnReleased;
+import io.rdmasim.sim.event.EvidenceEvent.ReceivesLost;
+import io.rdmasim.sim.event.EvidenceEvent.RequestAltered;
+import io.rdmasim.sim.event.EvidenceEvent.RequestWithdrawn;
+import io.rdmasim.sim.event.EvidenceEvent.RingAltered;
+import io.rdmasim.sim.event.EvidenceEvent.SrqEmpty;
+import io.rdmasim.sim.event.EvidenceEvent.WriterAsleep;
+import io.rdmasim.sim.event.Observation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,188 +27,198 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Works findings out from the nodes' clues. Of the scenario it knows only the nodes' names. */
+/** Works findings out from the evidence of all nodes. Of the scenario it knows only the nodes' names. */
 public final class Findings {
     /** Far above any round trip on an idle link. */
     private static final long STALL = 100 * MILLISECOND;
+
     /** What SDP needs to send data. */
     private static final int DATA_CREDITS = 3;
 
-    private record Occurrence(String message, List<Clue> clues) {}
+    /** One time that a pattern showed. */
+    private record Instance(String message, List<? extends EvidenceEvent> events) {}
 
     /** Something that one node or adapter has numbered. */
     private record Key(long owner, long number) {}
 
-    private final List<Clue> clues;
+    private final List<EvidenceEvent> events;
     private final IntFunction<String> names;
 
-    private Findings(List<Clue> clues, IntFunction<String> names) {
-        this.clues = clues.stream().sorted(Clue.TIMELINE).toList();
+    private Findings(List<EvidenceEvent> events, IntFunction<String> names) {
+        this.events = events.stream().sorted(Observation.TIMELINE).toList();
         this.names = names;
     }
 
-    public static List<Finding> of(List<Clue> clues, IntFunction<String> nodeNames) {
-        Findings findings = new Findings(clues, nodeNames);
+    public static List<Finding> of(List<EvidenceEvent> events, IntFunction<String> nodeNames) {
+        Findings findings = new Findings(events, nodeNames);
         return Stream.of(Finding.Kind.values())
                 .flatMap(kind -> findings.find(kind).stream())
                 .toList();
     }
 
     private Optional<Finding> find(Finding.Kind kind) {
-        List<Occurrence> found = (switch (kind) {
-                    case CONNECT_ABANDONED -> abandonedConnects();
-                    case RING_LAYOUT_MISMATCH -> ringMismatches();
-                    case STALE_CONNECTION -> staleConnections();
-                    case SRQ_STARVED -> starvedQueues();
-                    case SDP_WRITER_STALLED -> stalledWriters();
-                })
-                .toList();
+        List<Instance> found = instancesOf(kind).toList();
         return found.stream()
                 .findFirst()
                 .map(first -> new Finding(
                         kind,
                         found.size(),
                         first.message,
-                        first.clues.stream()
-                                .sorted(Clue.TIMELINE)
+                        first.events.stream()
+                                .sorted(Observation.TIMELINE)
                                 .map(this::evidence)
                                 .toList()));
     }
 
-    private Stream<Occurrence> abandonedConnects() {
-        Map<Key, Clue> withdrawals = new HashMap<>();
-        all(Clue.Kind.REQUEST_WITHDRAWN)
-                .forEach(clue -> withdrawals.put(new Key(clue.value("guid"), clue.value("id")), clue));
-        return all(Clue.Kind.ATTRIBUTES_REFUSED)
+    private Stream<Instance> instancesOf(Finding.Kind kind) {
+        return switch (kind) {
+            case CONNECT_ABANDONED -> abandonedConnects();
+            case RING_LAYOUT_MISMATCH -> ringMismatches();
+            case STALE_CONNECTION -> staleConnections();
+            case SRQ_STARVED -> starvedQueues();
+            case SDP_WRITER_STALLED -> stalledWriters();
+        };
+    }
+
+    private Stream<Instance> abandonedConnects() {
+        Map<Key, RequestWithdrawn> withdrawals = new HashMap<>();
+        all(RequestWithdrawn.class).forEach(request -> withdrawals.put(new Key(request.guid(), request.id()), request));
+        return all(AttributesRefused.class)
                 .flatMap(refusal -> Stream.ofNullable(
-                                withdrawals.remove(new Key(refusal.value("remote_guid"), refusal.value("remote_id"))))
-                        .map(withdrawal -> new Occurrence(
+                                withdrawals.remove(new Key(refusal.remoteGuid(), refusal.remoteId())))
+                        .map(withdrawal -> new Instance(
                                 text(
                                         "%s withdrew a request after %.3f s, %.3f s of it spent before its address was resolved. At %s the id was IDLE by the"
                                                 + " time its queue pair was made, which gave EINVAL. Give the active side more time or stagger its connects;"
                                                 + " the passive side should treat this as a cancelled connect.",
                                         name(withdrawal),
-                                        Time.toSeconds(withdrawal.value("age_ps")),
-                                        Time.toSeconds(withdrawal.value("address_wait_ps")),
+                                        Time.toSeconds(withdrawal.agePs()),
+                                        Time.toSeconds(withdrawal.addressWaitPs()),
                                         name(refusal)),
                                 List.of(withdrawal, refusal))));
     }
 
-    /** One for each host that has seen it. The two directions show on different hosts. */
-    private Stream<Occurrence> ringMismatches() {
-        List<Clue> shown = Stream.of(Clue.Kind.REQUEST_ALTERED, Clue.Kind.COMPLETION_ALTERED)
-                .flatMap(kind -> all(kind).limit(1))
+    /** There is an instance for each host that has seen a mismatch. The two directions show on different hosts. */
+    private Stream<Instance> ringMismatches() {
+        List<RingAltered> shown = Stream.<RingAltered>concat(
+                        all(RequestAltered.class).limit(1),
+                        all(CompletionAltered.class).limit(1))
                 .toList();
-        return all(Clue.Kind.REQUEST_ALTERED, Clue.Kind.COMPLETION_ALTERED)
-                .map(Clue::node)
+        String alterations = Stream.concat(
+                        all(RequestAltered.class).limit(1).map(this::describe),
+                        all(CompletionAltered.class).limit(1).map(this::describe))
+                .collect(Collectors.joining(" "));
+        return all(RingAltered.class)
+                .map(Event::node)
                 .distinct()
-                .map(host -> new Occurrence(
-                        shown.stream().map(this::alteration).collect(Collectors.joining(" "))
+                .map(host -> new Instance(
+                        alterations
                                 + text(
                                         " Library and driver disagree on the ring's layout by %d bytes. Use a library that matches the kernel.",
-                                        Math.abs(shown.get(0).value("read_at")
-                                                - shown.get(0).value("written_at"))),
+                                        shown.get(0).offset()),
                         shown));
     }
 
-    private String alteration(Clue clue) {
-        return clue.kind() == Clue.Kind.REQUEST_ALTERED
-                ? text(
-                        "On %s a request of opcode %d and %d bytes was posted, but the driver read opcode %d and %d bytes.",
-                        name(clue),
-                        clue.value("opcode"),
-                        clue.value("length"),
-                        clue.value("read_opcode"),
-                        clue.value("read_length"))
-                : text(
-                        "On %s a completion with wr_id %d and status %d was written, but the library read wr_id %d and status %d.",
-                        name(clue),
-                        clue.value("wr_id"),
-                        clue.value("status"),
-                        clue.value("read_wr_id"),
-                        clue.value("read_status"));
+    private String describe(RequestAltered request) {
+        return text(
+                "On %s a request of opcode %d and %d bytes was posted, but the driver read opcode %d and %d bytes.",
+                name(request), request.opcode(), request.length(), request.readOpcode(), request.readLength());
     }
 
-    private Stream<Occurrence> staleConnections() {
-        Map<Key, Clue> releases = new HashMap<>();
-        all(Clue.Kind.QPN_RELEASED).forEach(clue -> releases.put(new Key(clue.node(), clue.value("old_id")), clue));
-        return all(Clue.Kind.QPN_COLLISION).map(collision -> {
-            Clue release = releases.get(new Key(collision.node(), collision.value("old_id")));
-            return new Occurrence(
+    private String describe(CompletionAltered completion) {
+        return text(
+                "On %s a completion with wr_id %d and status %d was written, but the library read wr_id %d and status %d.",
+                name(completion),
+                completion.wrId(),
+                completion.status(),
+                completion.readWrId(),
+                completion.readStatus());
+    }
+
+    private Stream<Instance> staleConnections() {
+        Map<Key, QpnReleased> releases = new HashMap<>();
+        all(QpnReleased.class).forEach(release -> releases.put(new Key(release.node(), release.oldId()), release));
+        return all(QpnCollision.class).map(collision -> {
+            QpnReleased release = releases.get(new Key(collision.node(), collision.oldId()));
+            return new Instance(
                     text(
                             "A peer used QPN 0x%x again while %s still had a connection to it in %s, and was refused with REJ 10. The old one was %s."
                                     + " Retry the connect, or finish the disconnect first.",
-                            collision.value("qpn"),
+                            collision.qpn(),
                             name(collision),
-                            List.of(CmState.values()).get((int) collision.value("old_state")),
+                            collision.oldState(),
                             release == null
                                     ? "never released"
                                     : text(
                                             "released %.3f ms later",
                                             Time.toSeconds(release.time() - collision.time()) * 1e3)),
-                    Stream.concat(Stream.of(collision), Stream.ofNullable(release))
-                            .toList());
+                    release == null ? List.of(collision) : List.of(collision, release));
         });
     }
 
     /** A queue that runs dry with most of its buffers still about is merely too small. */
-    private Stream<Occurrence> starvedQueues() {
-        Map<Key, List<Clue>> losses = new HashMap<>();
-        Map<Key, Occurrence> starved = new LinkedHashMap<>();
-        for (Clue clue : all(Clue.Kind.RECEIVES_LOST, Clue.Kind.SRQ_EMPTY).toList()) {
-            Key srq = new Key(clue.node(), clue.value("srq"));
-            List<Clue> seen = losses.computeIfAbsent(srq, unused -> new ArrayList<>());
-            if (clue.kind() == Clue.Kind.RECEIVES_LOST) {
-                seen.add(clue);
-                continue;
-            }
-            long lost = seen.stream().mapToLong(loss -> loss.value("count")).sum();
-            long size = clue.value("most_posted");
-            if (2 * lost >= size) {
-                starved.put(
-                        srq,
-                        new Occurrence(
-                                text(
-                                        "A shared receive queue on %s has %d of its %d buffers left, so senders get RNR NAKs. The rest were lost with %d queue"
-                                                + " pairs that were destroyed undrained. Make the queue anew to recover; drain before destroying to fix it.",
-                                        name(clue), size - lost, size, seen.size()),
-                                Stream.concat(seen.stream(), Stream.of(clue)).toList()));
+    private Stream<Instance> starvedQueues() {
+        Map<Key, List<ReceivesLost>> losses = new HashMap<>();
+        Map<Key, Instance> starved = new LinkedHashMap<>();
+        for (EvidenceEvent event : events) {
+            if (event instanceof ReceivesLost loss) {
+                losses.computeIfAbsent(new Key(loss.node(), loss.srq()), unused -> new ArrayList<>())
+                        .add(loss);
+            } else if (event instanceof SrqEmpty empty) {
+                Key srq = new Key(empty.node(), empty.srq());
+                List<ReceivesLost> seen = losses.getOrDefault(srq, List.of());
+                long lost = seen.stream().mapToLong(ReceivesLost::count).sum();
+                long size = empty.mostPosted();
+                if (2 * lost >= size) {
+                    String message = text(
+                            "A shared receive queue on %s has %d of its %d buffers left, so senders get RNR NAKs. The rest were lost with %d queue"
+                                    + " pairs that were destroyed undrained. Make the queue anew to recover; drain before destroying to fix it.",
+                            name(empty), size - lost, size, seen.size());
+                    starved.put(
+                            srq,
+                            new Instance(
+                                    message,
+                                    Stream.<EvidenceEvent>concat(seen.stream(), Stream.of(empty))
+                                            .toList()));
+                }
             }
         }
         return starved.values().stream();
     }
 
-    private Stream<Occurrence> stalledWriters() {
-        return all(Clue.Kind.WRITER_ASLEEP)
-                .filter(clue -> clue.value("signalled") == 0
-                        && clue.value("unsent") == 0
-                        && clue.value("credits") >= DATA_CREDITS
-                        && clue.value("idle_ps") >= STALL)
-                .map(clue -> new Occurrence(
+    private Stream<Instance> stalledWriters() {
+        return all(WriterAsleep.class)
+                .filter(writer -> writer.signalled() == 0
+                        && writer.unsent() == 0
+                        && writer.credits() >= DATA_CREDITS
+                        && writer.idlePs() >= STALL)
+                .map(writer -> new Instance(
                         text(
                                 "A writer on %s has slept with %d credits on a link that was idle for %.3f s. %d delivered but unsignalled sends hold %d"
                                         + " bytes, which leaves %d free, and no completion is due to wake it. Signal the last send, or wake it on any free space.",
-                                name(clue),
-                                clue.value("credits"),
-                                Time.toSeconds(clue.value("idle_ps")),
-                                clue.value("unsignalled"),
-                                clue.value("held"),
-                                clue.value("free")),
-                        List.of(clue)));
+                                name(writer),
+                                writer.credits(),
+                                Time.toSeconds(writer.idlePs()),
+                                writer.unsignalled(),
+                                writer.held(),
+                                writer.free()),
+                        List.of(writer)));
     }
 
-    private Stream<Clue> all(Clue.Kind... kinds) {
-        return clues.stream().filter(clue -> List.of(kinds).contains(clue.kind()));
+    private <T extends EvidenceEvent> Stream<T> all(Class<T> kind) {
+        return events.stream().filter(kind::isInstance).map(kind::cast);
     }
 
-    private Finding.Evidence evidence(Clue clue) {
+    /** A summary names an event without the prefix that all evidence has. */
+    private Finding.Evidence evidence(EvidenceEvent event) {
         Map<String, Long> values = new LinkedHashMap<>();
-        clue.kind().names().forEach(name -> values.put(name, clue.value(name)));
-        return new Finding.Evidence(clue.time(), name(clue), clue.kind().name().toLowerCase(Locale.ROOT), values);
+        event.type().fields().forEach(field -> values.put(field.name(), field.number(event)));
+        String type = event.type().name();
+        return new Finding.Evidence(event.time(), name(event), type.substring(type.indexOf('.') + 1), values);
     }
 
-    private String name(Clue clue) {
-        return names.apply(clue.node());
+    private String name(Event event) {
+        return names.apply(event.node());
     }
 
     private static String text(String format, Object... values) {

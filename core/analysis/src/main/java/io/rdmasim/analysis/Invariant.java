@@ -1,8 +1,9 @@
 package io.rdmasim.analysis;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
@@ -51,56 +52,51 @@ public enum Invariant {
     private Check check(Tally tally, Topology topology) {
         return switch (this) {
             case DATA_CORRUPT ->
-                fromClues(
-                        tally,
-                        topology,
+                check(
                         tally.apps().values().stream()
                                 .mapToLong(app -> app.corrupt)
                                 .sum(),
-                        clue -> "app %s received %s bytes that were not what was sent"
-                                .formatted(clue.value("app"), clue.value("bytes")),
-                        Clue.Kind.DATA_CORRUPT);
-            case REQUESTS_LEAKED ->
-                fromClues(
-                        tally,
+                        tally.evidence(EvidenceEvent.DataCorrupt.class),
                         topology,
-                        clues(tally, Clue.Kind.RECEIVES_LOST, Clue.Kind.REQUESTS_UNFLUSHED)
-                                .mapToLong(clue -> clue.value("count"))
+                        corrupt -> "app %s received %s bytes that were not what was sent"
+                                .formatted(corrupt.app(), corrupt.bytes()));
+            case REQUESTS_LEAKED ->
+                check(
+                        tally.evidence(EvidenceEvent.RequestsLeaked.class)
+                                .mapToLong(EvidenceEvent.RequestsLeaked::count)
                                 .sum(),
-                        clue -> "QP 0x%x %s %s work requests that no completion will return"
+                        tally.evidence(EvidenceEvent.RequestsLeaked.class),
+                        topology,
+                        leak -> "QP 0x%x %s %s work requests that no completion will return"
                                 .formatted(
-                                        clue.value("qpn"),
-                                        clue.kind() == Clue.Kind.RECEIVES_LOST
+                                        leak.qpn(),
+                                        leak instanceof EvidenceEvent.ReceivesLost
                                                 ? "was destroyed with"
                                                 : "is in ERR with",
-                                        clue.value("count")),
-                        Clue.Kind.RECEIVES_LOST,
-                        Clue.Kind.REQUESTS_UNFLUSHED);
+                                        leak.count()));
             case IDS_LEAKED ->
-                fromClues(
-                        tally,
+                check(
+                        tally.evidence(EvidenceEvent.IdKept.class).count(),
+                        tally.evidence(EvidenceEvent.IdKept.class),
                         topology,
-                        clues(tally, Clue.Kind.ID_KEPT).count(),
-                        clue -> "id %s has not been destroyed, %s s after its last event"
-                                .formatted(clue.value("local_id"), clue.value("dead_ps") / Time.SECOND),
-                        Clue.Kind.ID_KEPT);
+                        id -> "id %s has not been destroyed, %s s after its last event"
+                                .formatted(Integer.toUnsignedString(id.localId()), id.deadPs() / Time.SECOND));
             case QPS_MISMATCHED -> mismatches(tally.ends(), topology);
         };
     }
 
-    private Check fromClues(
-            Tally tally, Topology topology, long count, Function<Clue, String> wording, Clue.Kind... kinds) {
+    private <T extends EvidenceEvent> Check check(
+            long count, Stream<T> evidence, Topology topology, Function<T, String> wording) {
         return new Check(
                 this,
                 count,
-                clues(tally, kinds)
-                        .min(Clue.TIMELINE)
-                        .map(clue -> String.format(
+                evidence.min(Observation.TIMELINE)
+                        .map(first -> String.format(
                                 Locale.ROOT,
                                 "on %s at %.6f s, %s",
-                                topology.node(clue.node()).name(),
-                                Time.toSeconds(clue.time()),
-                                wording.apply(clue)))
+                                topology.node(first.node()).name(),
+                                Time.toSeconds(first.time()),
+                                wording.apply(first)))
                         .orElse(""));
     }
 
@@ -123,9 +119,5 @@ public enum Invariant {
                 this,
                 wrong.size(),
                 wrong.stream().min(Comparator.naturalOrder()).orElse(""));
-    }
-
-    private static Stream<Clue> clues(Tally tally, Clue.Kind... kinds) {
-        return tally.clues().stream().filter(clue -> List.of(kinds).contains(clue.kind()));
     }
 }

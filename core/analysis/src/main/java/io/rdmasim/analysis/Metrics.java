@@ -1,23 +1,25 @@
 package io.rdmasim.analysis;
 
 import static io.rdmasim.api.Time.NANOSECOND;
+import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Peak;
-import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.DropReason;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -117,36 +119,41 @@ public final class Metrics {
                 .toArray());
     }
 
-    /** Nothing is known of a manager that is another program. Records of early models have the first of these as a peak. */
+    /** Nothing is known of a manager that is another program. */
     private void management(Scenario scenario, Tally tally) {
-        List<Spell> spells = tally.spells();
+
         long end = scenario.managers().isEmpty() ? 0 : scenario.duration();
-        long up = spells.stream()
-                .filter(spell -> spell.kind() == Spell.Kind.CONFIGURED)
-                .mapToLong(Spell::until)
+        long up = tally.evidence(EvidenceEvent.Configured.class)
+                .mapToLong(Event::time)
                 .min()
                 .orElse(end);
-        seconds("sm.subnet_up_s", tally.peaks().getOrDefault("sm.subnet_up_s", up));
-        seconds("sm.failover_s", longestWait(spells, Spell.Kind.MASTER_LOST, Spell.Kind.CONFIGURED, end));
-        seconds("sm.reroute_s", longestWait(spells, Spell.Kind.LINK_LOST, Spell.Kind.ROUTED, end));
+        seconds("sm.subnet_up_s", up);
+        seconds(
+                "sm.failover_s",
+                longestWait(
+                        tally.evidence(EvidenceEvent.MasterLost.class),
+                        tally.evidence(EvidenceEvent.Configured.class),
+                        end));
+        seconds(
+                "sm.reroute_s",
+                longestWait(
+                        tally.evidence(EvidenceEvent.LinkLost.class), tally.evidence(EvidenceEvent.Routed.class), end));
     }
 
-    /** From a loss to the end of the first sweep that began after it, or else to the end of the run. */
-    private static long longestWait(List<Spell> spells, Spell.Kind loss, Spell.Kind remedy, long end) {
-        long longest = 0;
-        long madeGood = end;
-        for (Spell spell : spells.stream()
-                .sorted(Comparator.comparingLong(Spell::from)
-                        .thenComparing(Spell::kind)
-                        .reversed())
-                .toList()) {
-            if (spell.kind() == remedy) {
-                madeGood = Math.min(madeGood, spell.until());
-            } else if (spell.kind() == loss) {
-                longest = Math.max(longest, madeGood - spell.from());
-            }
+    /** The longest time from a loss until a sweep that began no earlier came to its step, or else until the end of the run. */
+    private static long longestWait(
+            Stream<? extends Event> losses, Stream<? extends EvidenceEvent.SweepStep> sweeps, long end) {
+        // For each start of a sweep, the earliest step of that sweep or of any later one.
+        NavigableMap<Long, Long> repairedAt = new TreeMap<>(Map.of(Time.NEVER, end));
+        sweeps.forEach(sweep -> repairedAt.merge(sweep.since(), sweep.time(), Math::min));
+        long earliest = end;
+        for (Map.Entry<Long, Long> sweep : repairedAt.descendingMap().entrySet()) {
+            earliest = Math.min(earliest, sweep.getValue());
+            sweep.setValue(earliest);
         }
-        return longest;
+        return losses.mapToLong(loss ->
+                        requireNonNull(repairedAt.ceilingEntry(loss.time())).getValue() - loss.time())
+                .reduce(0, Math::max);
     }
 
     private void recovery(long[] times) {

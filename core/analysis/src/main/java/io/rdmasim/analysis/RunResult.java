@@ -18,7 +18,7 @@ public record RunResult(
         List<Invariant.Check> invariants) {
     public static RunResult of(Scenario scenario, List<Expectation> expectations, Tally tally) {
         List<Finding> findings = Findings.of(
-                tally.clues(), node -> scenario.topology().node(node).name());
+                tally.evidence(), node -> scenario.topology().node(node).name());
         List<Invariant.Check> invariants = Invariant.checkAll(tally, scenario.topology());
         NavigableMap<String, Number> metrics = Metrics.of(scenario, tally, findings, invariants);
         Stream<Expectation> implied = invariants.stream()

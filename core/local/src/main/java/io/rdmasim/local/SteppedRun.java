@@ -12,13 +12,14 @@ import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.Simulation;
@@ -133,16 +134,14 @@ public final class SteppedRun {
     }
 
     /** For the name of a machine, those of all its adapters. */
-    public Stream<Observation.Occurrence> events(String node) {
+    public Stream<Event> events(String node) {
         Topology topology = node(node).topology();
         List<NodeSpec> named = topology.nodesNamed(node);
         return events().filter(event -> named.contains(topology.node(event.node())));
     }
 
-    public Stream<Observation.Occurrence> events() {
-        return observations.stream()
-                .filter(Observation.Occurrence.class::isInstance)
-                .map(Observation.Occurrence.class::cast);
+    public Stream<Event> events() {
+        return observations.stream().filter(Event.class::isInstance).map(Event.class::cast);
     }
 
     public RunResult result() {

@@ -13,7 +13,8 @@ import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.SteppedRun;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Observation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -111,8 +112,8 @@ public final class TestFabric {
     /** The lines that a host's apps have printed. */
     public List<String> output(String host) {
         return run.events(host)
-                .filter(event -> event.type().name().equals(Observation.Occurrence.PRINT))
-                .map(Observation.Occurrence::text)
+                .filter(AppEvent.Print.class::isInstance)
+                .map(event -> ((AppEvent.Print) event).text())
                 .toList();
     }
 

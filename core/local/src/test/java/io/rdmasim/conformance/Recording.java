@@ -4,7 +4,7 @@ import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
 
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketDecoder;
 import java.io.IOException;

@@ -8,11 +8,15 @@ import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
+import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.SteppedRun;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.wire.PacketDecoder;
+import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -88,10 +92,11 @@ final class Stage {
         }
         // What was lost on the way did not reach the capture.
         run.events("leaf0")
-                .filter(event ->
-                        event.is("packet.drop") && event.label("packet").equals("rc.read_response"))
+                .filter(PacketEvent.Dropped.class::isInstance)
+                .map(drop -> ((PacketEvent.Dropped) drop).headers())
+                .filter(drop -> drop.kind() == PacketKind.RC_READ_RESPONSE)
                 .forEach(drop -> packets.remove(packets.stream()
-                        .filter(seen -> seen.from() == Side.B && seen.packet().psn == drop.get("psn"))
+                        .filter(seen -> seen.from() == Side.B && seen.packet().psn == drop.psn())
                         .findFirst()
                         .orElseThrow()));
         packets.sort(Comparator.comparingLong(Recording.Seen::time));
@@ -100,14 +105,15 @@ final class Stage {
 
     List<String> output(Side side) {
         return run.events(side.host)
-                .map(Observation.Occurrence::text)
+                .filter(TextEvent.class::isInstance)
+                .map(line -> ((TextEvent) line).text())
                 .filter(text -> !text.isEmpty())
                 .toList();
     }
 
     List<String> trace(Side side) {
         return run.events(side.host)
-                .map(event -> event.traceLine(String::valueOf))
+                .map(new EventText(run.file().scenario().topology())::traceLine)
                 .filter(line -> line.startsWith("icm_") || line.startsWith("rdma_cm.raised"))
                 .map(line -> line.replaceFirst("rdma_cm.raised.* event=(\\w+) status=", "raised $1 "))
                 .toList();

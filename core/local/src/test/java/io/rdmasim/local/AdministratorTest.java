@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.api.Gid;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.host.Hca;
@@ -178,8 +181,8 @@ class AdministratorTest {
     @Test
     void aStormOfQueriesEndsInRouteErrorsAndTheAdministratorShedsLoad() {
         Rig rig = storm("", "");
-        assertThat(rig.events("h9", "rdma_cm.event"))
-                .map(event -> event.traceLine(String::valueOf))
+        assertThat(rig.events("h9", RdmaCmEvent.Read.class))
+                .map(new EventText(rig.topology())::traceLine)
                 .anyMatch(line -> line.endsWith("event=ROUTE_ERROR status=-110"));
         assertThat(rig.count("connections.up")).isBetween(1L, 500L);
         assertThat(rig.count("sa.dropped")).isGreaterThan(10_000);
@@ -205,8 +208,8 @@ class AdministratorTest {
                 faults: [{at: 1s, do: crash, hosts: h1}]
                 """.formatted(caching));
         rig.run(200 * SECOND);
-        assertThat(rig.events("h2", "connection.failed"))
+        assertThat(rig.events("h2", ConnectionEvent.Failed.class))
                 .first()
-                .matches(event -> event.label("why").equals(outcome));
+                .matches(event -> event.why().name().equals(outcome));
     }
 }

@@ -20,6 +20,8 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.sim.event.IcmTracepoint;
 import io.rdmasim.sim.wire.CmDreq;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
@@ -346,8 +348,8 @@ class ConnectionManagerTest {
         listen("{do: drop, hosts: h1, packets: cm.req}", 8);
         connect(PORT);
         rig.run(100 * SECOND);
-        assertThat(rig.events("h1", "icm_mad_send_err"))
-                .map(event -> event.traceLine(String::valueOf))
+        assertThat(rig.events("h1", IcmTracepoint.MadSendErr.class))
+                .map(new EventText(rig.topology())::traceLine)
                 .containsExactly("icm_mad_send_err: state=REQ_SENT completion status=RESP_TIMEOUT_ERR");
     }
 

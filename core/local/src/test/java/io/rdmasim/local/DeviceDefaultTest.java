@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.Time;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.event.VerbsEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,10 +29,12 @@ class DeviceDefaultTest {
         Rig rig = new Rig(CRASH.formatted(linkLayer));
         RunResult result = rig.finish();
 
-        assertThat(rig.events("h2", "wc.error")).singleElement().satisfies(error -> {
-            assertThat(error.label("status")).isEqualTo("RETRY_EXC_ERR");
-            assertThat(Time.toSeconds(error.time())).isCloseTo(5.1 + 8 * 2.147, within(0.02));
-        });
+        assertThat(rig.events("h2", VerbsEvent.CompletionError.class))
+                .singleElement()
+                .satisfies(error -> {
+                    assertThat(error.status()).isEqualTo(WcStatus.RETRY_EXC_ERR);
+                    assertThat(Time.toSeconds(error.time())).isCloseTo(5.1 + 8 * 2.147, within(0.02));
+                });
         assertThat(result.count("connections.lost")).isEqualTo(1);
         assertThat(result.count("connections.up")).isEqualTo(1);
     }

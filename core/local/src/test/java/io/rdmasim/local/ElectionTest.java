@@ -6,6 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.QpType;
+import io.rdmasim.api.WantedConnection;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.ForwardingTable;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
@@ -26,8 +31,8 @@ class ElectionTest {
     private static final String TREE = "topology: 'leaf-spine:leaves=4,spines=2,hosts=2'";
 
     private static List<String> states(Rig rig, String node) {
-        return rig.events(node, "sm.state").stream()
-                .map(event -> event.time() / SECOND + " " + event.label("state"))
+        return rig.events(node, SubnetEvent.ManagerStateChanged.class).stream()
+                .map(event -> event.time() / SECOND + " " + event.state())
                 .toList();
     }
 
@@ -85,9 +90,9 @@ class ElectionTest {
         List<Integer> before = lids(rig);
         rig.runUntil(50 * SECOND);
         assertThat(rig.resultSoFar().metrics()).containsEntry("connections.up", 4L);
-        assertThat(rig.events("h5", "connection.failed"))
+        assertThat(rig.events("h5", ConnectionEvent.Failed.class))
                 .isNotEmpty()
-                .allMatch(event -> event.label("why").equals("ROUTE_ERROR"));
+                .allMatch(event -> event.why() == WantedConnection.Ending.ROUTE_ERROR);
 
         rig.runUntil(60 * SECOND);
         assertThat(states(rig, "h7"))
@@ -123,9 +128,9 @@ class ElectionTest {
                 "sm: {hosts: 'h0,h3,h7'}\nfaults: [{at: 5s, every: 60s, times: 2, do: crash, hosts: master-sm}]");
         rig.runUntil(180 * SECOND);
         assertThat(Stream.of("h0", "h3", "h7")
-                        .map(host -> rig.events(host, "fault.begin").size()))
+                        .map(host -> rig.events(host, FaultEvent.Begin.class).size()))
                 .containsExactly(1, 1, 0);
-        assertThat(rig.events("leaf1", "port.state"))
+        assertThat(rig.events("leaf1", FabricEvent.PortStateChanged.class))
                 .first()
                 .matches(event -> event.time() == 65 * SECOND + MILLISECOND);
         assertThat(managers(rig)).containsExactly("h7");

@@ -3,6 +3,11 @@ package io.rdmasim.local;
 import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.PacketEvent;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -14,8 +19,8 @@ class FaultTest {
     private static final String ECHOES =
             "apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1, start: 1ms, heartbeat: 100ms, qp: {timeout: 14, retry_cnt: 6}}]\n";
 
-    private static List<Long> seconds(Rig rig, String node, String type) {
-        return rig.events(node, type).stream()
+    private static List<Long> seconds(Rig rig, String node, Class<? extends Event> kind) {
+        return rig.events(node, kind).stream()
                 .map(event -> event.time() / SECOND)
                 .toList();
     }
@@ -36,7 +41,7 @@ class FaultTest {
                 faults: [{at: 1s, do: restart, hosts: 'h[1-5]', for: 2s, rolling: {batch: 2, gap: 30s}}]
                 """);
         rig.run(100 * SECOND);
-        assertThat(IntStream.rangeClosed(1, 5).mapToObj(host -> seconds(rig, "h" + host, "app.exit")))
+        assertThat(IntStream.rangeClosed(1, 5).mapToObj(host -> seconds(rig, "h" + host, AppEvent.Exit.class)))
                 .containsExactly(List.of(1L), List.of(1L), List.of(33L), List.of(33L), List.of(65L));
     }
 
@@ -48,8 +53,10 @@ class FaultTest {
                 faults: [{at: 2s, do: %s, hosts: h2, for: 1s, set: {%s: 5000}}]
                 """.formatted(fault, path));
         rig.run(10 * SECOND);
-        assertThat(seconds(rig, "h3", "connection.established")).singleElement().matches(second -> second >= 3);
-        assertThat(rig.events("h1", "cm.rej").size()).isGreaterThan(8);
+        assertThat(seconds(rig, "h3", ConnectionEvent.Established.class))
+                .singleElement()
+                .matches(second -> second >= 3);
+        assertThat(rig.events("h1", IbCmEvent.RejSent.class).size()).isGreaterThan(8);
     }
 
     @ParameterizedTest
@@ -58,8 +65,8 @@ class FaultTest {
         Rig rig = Rig.star(
                 ECHOES + "faults: [{at: 1s, for: 300ms, do: loss, rate: 1, hosts: h1, direction: " + direction + "}]");
         rig.run(2 * SECOND);
-        assertThat(rig.events(loser, "packet.drop")).isNotEmpty();
-        assertThat(rig.events(spared, "packet.drop")).isEmpty();
+        assertThat(rig.events(loser, PacketEvent.Dropped.class)).isNotEmpty();
+        assertThat(rig.events(spared, PacketEvent.Dropped.class)).isEmpty();
         assertThat(rig.count("rc.duplicates") > 0)
                 .as("the server had them, and only its answers were lost")
                 .isEqualTo(direction.equals("out"));

@@ -7,7 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.Finding;
 import io.rdmasim.analysis.RunResult;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.api.WcStatus;
+import io.rdmasim.formats.run.EventText;
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.IcmTracepoint;
+import io.rdmasim.sim.event.TextEvent;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.wire.Opcode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,16 +40,17 @@ class IncidentTest {
         Rig rig = Shipped.traced(NVME);
         Finding finding = only(rig.resultSoFar(), Finding.Kind.CONNECT_ABANDONED);
         List<String> targets = List.of("h1", "h2", "h3");
-        List<Observation.Occurrence> refusals = targets.stream()
-                .flatMap(target -> rig.events(target, "icm_qp_init_err").stream())
+        List<IcmTracepoint.QpInitErr> refusals = targets.stream()
+                .flatMap(target -> rig.events(target, IcmTracepoint.QpInitErr.class).stream())
                 .toList();
 
         assertThat(refusals).hasSize(finding.count()).allSatisfy(refusal -> {
-            Observation.Occurrence request = withId(rig.events("h0", "icm_send_req"), refusal.value(1));
-            Observation.Occurrence reject = withId(rig.events("h0", "icm_send_rej"), refusal.value(1));
-            assertThat(reject.traceLine(String::valueOf)).endsWith("remote_id=0 state=REQ_SENT reason=REJ_TIMEOUT");
+            Event request = withId(rig.events("h0", IcmTracepoint.SendReq.class), refusal.remoteId());
+            IcmTracepoint.SendRej reject = withId(rig.events("h0", IcmTracepoint.SendRej.class), refusal.remoteId());
+            assertThat(new EventText(rig.topology()).traceLine(reject))
+                    .endsWith("remote_id=0 state=REQ_SENT reason=REJ_TIMEOUT");
             assertThat(reject.time() - request.time()).isBetween(9 * MICROSECOND, 17 * MICROSECOND);
-            assertThat(refusal.traceLine(String::valueOf)).contains("state=IDLE");
+            assertThat(refusal.id().state()).isEqualTo(CmState.IDLE);
             assertThat(refusal.time()).isGreaterThan(reject.time());
         });
         assertThat(targets.stream().flatMap(target -> rig.output(target).stream()))
@@ -83,9 +90,9 @@ class IncidentTest {
         assertThat(only(rig.resultSoFar(), Finding.Kind.RING_LAYOUT_MISMATCH).message())
                 .contains("by 124 bytes");
         assertThat(rig.output("h0")).endsWith("Completion for unknown wr_id 0", "parse WC failed 2");
-        assertThat(rig.events("h0", "wc.done"))
+        assertThat(rig.events("h0", VerbsEvent.Completion.class))
                 .hasSize(500)
-                .allMatch(event -> event.traceLine(String::valueOf).contains("WR_FLUSH_ERR"));
+                .allMatch(event -> event.status() == WcStatus.WR_FLUSH_ERR);
         assertThat(rig.rcSentBy("h0")).isEmpty();
         assertThat(rig.rcSentBy("h1"))
                 .hasSizeGreaterThan(25)
@@ -126,7 +133,8 @@ class IncidentTest {
     void connectionsDieOfStatus13AndThroughputFallsToATrickle() {
         List<String> lines = new ArrayList<>();
         RunResult result = Shipped.run(
-                Shipped.load("incidents/ipoib-rnr-loop"), event -> lines.add(event.node() == 1 ? event.text() : ""));
+                Shipped.load("incidents/ipoib-rnr-loop"),
+                event -> lines.add(event.node() == 1 && event instanceof TextEvent line ? line.text() : ""));
         assertThat(only(result, Finding.Kind.SRQ_STARVED).message()).contains("has 1 of its 8 buffers left");
         assertThat(lines)
                 .filteredOn(line -> line.contains("failed cm send"))
@@ -224,7 +232,10 @@ class IncidentTest {
                 .toList();
     }
 
-    private static Observation.Occurrence withId(List<Observation.Occurrence> events, long id) {
-        return events.stream().filter(event -> event.value(0) == id).findFirst().orElseThrow();
+    private static <T extends Event> T withId(List<T> events, int id) {
+        return events.stream()
+                .filter(event -> event.localId() == id)
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -10,7 +10,8 @@ import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.formats.Units;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -77,8 +78,8 @@ class LosslessTest {
                     i, sender.pd.createAh(sender.pathTo(sink)), 99, Peer.QKEY, sender.memory.sge(0, 4096)));
         }
         rig.run(SECOND);
-        List<Long> discards = rig.events("spine0", "packet.drop").stream()
-                .map(Observation.Occurrence::time)
+        List<Long> discards = rig.events("spine0", PacketEvent.Dropped.class).stream()
+                .map(Event::time)
                 .toList();
         assertThat(Rig.gapsMs(discards)).startsWith(4L, 4L, 4L, 4L, 4L, 4L, 0L, 0L);
         assertThat(rig.node("spine0").port(2).counter(PortCounter.TRANSMIT_DISCARDS))

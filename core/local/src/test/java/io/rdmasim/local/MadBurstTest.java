@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Failure;
+import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.wire.CmReq;
+import io.rdmasim.sim.wire.PacketKind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,8 +30,8 @@ class MadBurstTest {
         RunResult result = rig.finish();
 
         // Of 1,000 REQs in 0.6 ms, 512 find a receive and about 200 more find one that was posted again.
-        long dropped = rig.events("h0", "packet.drop").stream()
-                .filter(drop -> drop.label("packet").equals("cm.req"))
+        long dropped = rig.events("h0", PacketEvent.Dropped.class).stream()
+                .filter(drop -> drop.headers().kind() == PacketKind.CM_REQ)
                 .count();
         assertThat(dropped).isBetween(250L, 350L);
         assertThat(result.count("packets.dropped.no_receive")).isEqualTo(result.count("packets.dropped"));

@@ -6,6 +6,7 @@ import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.api.QpType;
+import io.rdmasim.sim.event.SubnetEvent;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,8 +17,8 @@ class ManagerLinkTest {
     private static final String TREE = "topology: 'leaf-spine:leaves=2,spines=2,hosts=2'";
 
     private static List<String> states(Rig rig, String node) {
-        return rig.events(node, "sm.state").stream()
-                .map(event -> event.time() / SECOND + " " + event.label("state"))
+        return rig.events(node, SubnetEvent.ManagerStateChanged.class).stream()
+                .map(event -> event.time() / SECOND + " " + event.state())
                 .toList();
     }
 
@@ -57,7 +58,7 @@ class ManagerLinkTest {
                 """);
         rig.runUntil(5 * SECOND);
         assertThat(states(rig, "h0")).containsExactly("0 MASTER", "1 DISCOVERING");
-        assertThat(rig.events("h0", "sm.sweep")).isEmpty();
+        assertThat(rig.events("h0", SubnetEvent.Sweep.class)).isEmpty();
     }
 
     @Test

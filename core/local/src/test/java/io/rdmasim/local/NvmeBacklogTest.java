@@ -7,6 +7,7 @@ import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.RdmaCmEvent;
 import org.junit.jupiter.api.Test;
 
 /** SPDK listens with a backlog of 100, and reads its requests only when it polls. */
@@ -60,8 +61,8 @@ class NvmeBacklogTest {
             faults: [{at: 1004ms, do: restart, hosts: h2}]
             """);
         rig.finish();
-        assertThat(rig.events("h1", "rdma_cm.event"))
-                .map(event -> event.label("event") + " " + event.time() / MILLISECOND)
+        assertThat(rig.events("h1", RdmaCmEvent.Read.class))
+                .map(event -> event.event() + " " + event.time() / MILLISECOND)
                 .containsExactly(
                         "CONNECT_REQUEST 10",
                         "ESTABLISHED 20",

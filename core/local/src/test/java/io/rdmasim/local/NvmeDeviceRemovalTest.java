@@ -2,6 +2,8 @@ package io.rdmasim.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.api.WantedConnection;
+import io.rdmasim.sim.event.ConnectionEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,9 +58,9 @@ class NvmeDeviceRemovalTest {
     void everyPathGoesAndIoTriesNoOther() {
         Rig rig = run("to: 'h[2-3]', paths: 2", "io_time: 3s", UNPLUG);
         assertDeleted(rig, 2);
-        assertThat(rig.events("h1", "connection.lost"))
+        assertThat(rig.events("h1", ConnectionEvent.Lost.class))
                 .hasSize(2)
-                .allMatch(lost -> lost.label("why").equals("DEVICE_REMOVAL"));
+                .allMatch(lost -> lost.why() == WantedConnection.Ending.DEVICE_REMOVAL);
     }
 
     @Test

@@ -5,8 +5,12 @@ import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.api.WantedConnection;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.wire.Opcode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -38,7 +42,7 @@ class NvmeKeepAliveTest {
     @Test
     void theFirstGoesHalfATimeoutAfterTheIoQueuesAreUp() {
         Rig rig = run("6s", "", "");
-        long live = rig.events("h2", "connection.established").get(0).time();
+        long live = rig.events("h2", ConnectionEvent.Established.class).get(0).time();
         assertThat(live).isBetween(6 * SECOND, 6100 * MILLISECOND);
         assertThat(commands(rig)).noneMatch(time -> time > SECOND && time < 6 * SECOND);
         List<Long> keepAlives =
@@ -61,7 +65,7 @@ class NvmeKeepAliveTest {
     @CsvSource({"5s, 1s, 10", "5s, 3s, 20", "5s, 9s, 20", "10s, 1s, 10", "11s, 1s, 20", "15s, 9s, 40"})
     void theTargetDropsASilentHostAtItsNextLook(String timeout, String crash, long seconds) {
         Rig rig = run("4ms", "keep_alive_tmo: " + timeout, "{at: " + crash + ", do: crash, hosts: h2}");
-        assertThat(rig.events("h1", "app.print"))
+        assertThat(rig.events("h1", AppEvent.Print.class))
                 .singleElement()
                 .matches(line -> line.text().endsWith("due to keep alive timeout."))
                 .satisfies(line -> assertThat(line.time() - seconds * SECOND).isBetween(0L, 20 * MILLISECOND));
@@ -70,8 +74,9 @@ class NvmeKeepAliveTest {
     @Test
     void aControllerWhoseFirstKeepAliveComesAfterTenSecondsIsDropped() {
         Rig rig = run("8s", "", "");
-        assertThat(rig.events("h2", "connection.lost").get(0).time()).isBetween(10 * SECOND, 10_100 * MILLISECOND);
-        assertThat(rig.events("h1", "nvme.keep_alive_expired").get(0).get("silent"))
+        assertThat(rig.events("h2", ConnectionEvent.Lost.class).get(0).time())
+                .isBetween(10 * SECOND, 10_100 * MILLISECOND);
+        assertThat(rig.events("h1", DriverEvent.KeepAliveExpired.class).get(0).silent())
                 .isBetween(10 * SECOND, 10_001 * MILLISECOND);
     }
 
@@ -83,8 +88,9 @@ class NvmeKeepAliveTest {
                         "nvme nvme0: creating 1 I/O queues.",
                         "nvme nvme0: Connect command failed, error wo/DNR bit: 386",
                         "nvme nvme0: Reconnecting in 10 seconds...");
-        assertThat(rig.events("h2", "connection.failed").get(0))
-                .matches(failure -> failure.label("why").equals("DISCONNECTED") && failure.time() > 12 * SECOND);
+        assertThat(rig.events("h2", ConnectionEvent.Failed.class).get(0))
+                .matches(failure ->
+                        failure.why() == WantedConnection.Ending.DISCONNECTED && failure.time() > 12 * SECOND);
         assertThat(rig.count("connections.established")).isZero();
         assertThat(rig.count("cm.rej")).isZero();
     }
@@ -94,7 +100,7 @@ class NvmeKeepAliveTest {
     void aCommandOfTheSetUpWaitsItsMinuteOnAQueueThatHasBeenDisconnected() {
         Rig rig = run("1s", "nr_io_queues: 2", "{at: 1500ms, do: restart, hosts: h1, for: 100ms}");
         assertThat(rig.kernelLog("h2")).contains("nvme nvme0: I/O 0 QID 1 timeout");
-        assertThat(rig.events("h2", "connection.failed"))
+        assertThat(rig.events("h2", ConnectionEvent.Failed.class))
                 .singleElement()
                 .satisfies(failure -> assertThat(failure.time()).isBetween(62 * SECOND, 62_100 * MILLISECOND));
         assertThat(rig.count("connections.up")).isEqualTo(1);

@@ -3,6 +3,7 @@ package io.rdmasim.local;
 import static io.rdmasim.api.Time.MILLISECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.sim.event.ConnectionEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,7 +93,8 @@ class NvmeTest {
     void onlyTheKeepAliveNoticesAFrozenTarget() {
         Rig rig = run("to: h2, iodepth: 0", "", "{at: 1s, do: pause, hosts: h2, for: 12s}");
         assertThat(rig.kernelLog("h1")).contains("nvme nvme0: I/O 0 QID 0 timeout");
-        assertThat(rig.events("h1", "connection.lost").get(0).time()).isBetween(7500 * MILLISECOND, 7600 * MILLISECOND);
+        assertThat(rig.events("h1", ConnectionEvent.Lost.class).get(0).time())
+                .isBetween(7500 * MILLISECOND, 7600 * MILLISECOND);
         assertThat(rig.count("connections.up")).isEqualTo(1);
         assertThat(run("to: h2, iodepth: 0, keep_alive_tmo: 0s", "", "{at: 1s, do: pause, hosts: h2}")
                         .count("connections.lost"))

@@ -4,6 +4,7 @@ import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.sim.event.FabricEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,13 +18,14 @@ class PowerLossTest {
         String cold = "duration: 100ms\nfabric: {topology: 'star:3', start: cold}\n";
         Rig undisturbed = new Rig(cold);
         undisturbed.finish();
-        long lidSetAt = undisturbed.events(node, "port.lid").get(0).time();
+        long lidSetAt =
+                undisturbed.events(node, FabricEvent.LidAssigned.class).get(0).time();
 
         Rig rig = new Rig(cold
                 + "faults: [{at: %dns, do: %s, %s: %s}]".formatted(lidSetAt / NANOSECOND - 2000, fault, targets, node));
         rig.finish();
 
-        assertThat(rig.events(node, "port.lid")).isEmpty();
+        assertThat(rig.events(node, FabricEvent.LidAssigned.class)).isEmpty();
     }
 
     @Test
@@ -33,7 +35,7 @@ class PowerLossTest {
                 "faults: [{at: 1s, do: port-down, links: 'leaf0:2'}, {at: 1010ms, do: switch-down, switches: spine1}]");
         rig.run(2 * SECOND);
 
-        assertThat(rig.events("spine1", "routing.update")).isEmpty();
-        assertThat(rig.events("leaf1", "routing.update")).isNotEmpty();
+        assertThat(rig.events("spine1", FabricEvent.RoutingUpdate.class)).isEmpty();
+        assertThat(rig.events("leaf1", FabricEvent.RoutingUpdate.class)).isNotEmpty();
     }
 }

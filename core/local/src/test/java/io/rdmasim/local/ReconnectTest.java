@@ -4,6 +4,8 @@ import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.FabricEvent;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -127,10 +129,10 @@ class ReconnectTest {
                         "heartbeat: 0",
                         "{at: 1s, do: port-down, hosts: h2, for: 5s}, {at: 2s, do: crash, hosts: h2, for: 1s}, {at: 2s, do: restart, hosts: h2, for: 8s}"));
         rig.finish();
-        assertThat(rig.events("h2", "port.state"))
+        assertThat(rig.events("h2", FabricEvent.PortStateChanged.class))
                 .map(event -> event.time() / SECOND)
                 .containsExactly(1L, 7L, 7L, 7L);
-        assertThat(rig.events("h2", "app.start"))
+        assertThat(rig.events("h2", AppEvent.Start.class))
                 .map(event -> event.time() / SECOND)
                 .containsExactly(0L, 10L);
     }
@@ -192,7 +194,7 @@ class ReconnectTest {
         Rig rig = new Rig(scenario(
                 "heartbeat: 0", "{at: 1s, do: restart, hosts: 'h[2-3]', pick: 1, for: 100ms, every: 1s, times: 20}"));
         assertThat(rig.finish().count("connections.lost")).isEqualTo(40);
-        assertThat(rig.events("h2", "app.exit").size()).isBetween(3, 17);
+        assertThat(rig.events("h2", AppEvent.Exit.class).size()).isBetween(3, 17);
     }
 
     @Test

@@ -9,9 +9,13 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.DriverEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.wire.CmMessage;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.Mad;
@@ -134,8 +138,8 @@ final class Rig {
     List<Failure> failures() {
         Explainer explainer = new Explainer(topology());
         run.observations().stream()
-                .filter(Observation.Occurrence.class::isInstance)
-                .map(Observation.Occurrence.class::cast)
+                .filter(Event.class::isInstance)
+                .map(Event.class::cast)
                 .forEach(explainer);
         return explainer.explain(node -> true).groups().stream()
                 .flatMap(group -> group.failures().stream())
@@ -147,11 +151,11 @@ final class Rig {
     }
 
     List<String> output(String host) {
-        return lines(host, Observation.Occurrence.PRINT);
+        return lines(host, AppEvent.Print.class);
     }
 
     List<String> kernelLog(String host) {
-        return lines(host, Observation.Occurrence.KERNEL_LOG);
+        return lines(host, DriverEvent.LogLine.class);
     }
 
     /** Decoded from the captured bytes. Frames that are not RDMA are left out. */
@@ -195,10 +199,8 @@ final class Rig {
                 .toList();
     }
 
-    List<Observation.Occurrence> events(String node, String type) {
-        return run.events(node)
-                .filter(event -> event.type().name().equals(type))
-                .toList();
+    <T extends Event> List<T> events(String node, Class<T> kind) {
+        return run.events(node).filter(kind::isInstance).map(kind::cast).toList();
     }
 
     /** The gaps between times, in whole milliseconds. */
@@ -208,8 +210,8 @@ final class Rig {
                 .toList();
     }
 
-    private List<String> lines(String host, String type) {
-        return events(host, type).stream().map(Observation.Occurrence::text).toList();
+    private List<String> lines(String host, Class<? extends TextEvent> kind) {
+        return events(host, kind).stream().map(TextEvent::text).toList();
     }
 
     /** Version 1, or UDP in IPv4 or IPv6. */

@@ -8,6 +8,7 @@ import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.PacketEvent;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -79,7 +80,7 @@ class RootCauseTest {
                 new ScenarioText(scenario(new SplittableRandom(1), "{at: 1s, do: loss, rate: 1, hosts: h4}"), null));
         Explainer explainer = new Explainer(file.scenario().topology());
         Shipped.run(file, event -> {
-            if (!event.is("packet.drop")) {
+            if (!(event instanceof PacketEvent.Dropped)) {
                 explainer.accept(event);
             }
         });

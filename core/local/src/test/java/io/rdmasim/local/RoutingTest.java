@@ -11,6 +11,7 @@ import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.ForwardingTable;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.fabric.Topology;
@@ -134,7 +135,9 @@ class RoutingTest {
                 "topology: 'fat-tree:4'",
                 "sm: {routing: ftree}\nfaults: [{at: 1s, do: port-down, links: 'leaf3:3', for: 1s}]");
         rig.run(5 * SECOND);
-        assertThat(rig.events("h0", "sm.fallback")).isNotEmpty().allMatch(event -> event.time() < 2010 * MILLISECOND);
+        assertThat(rig.events("h0", SubnetEvent.RoutingFallback.class))
+                .isNotEmpty()
+                .allMatch(event -> event.time() < 2010 * MILLISECOND);
     }
 
     @ParameterizedTest

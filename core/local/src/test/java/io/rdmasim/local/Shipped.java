@@ -7,8 +7,8 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.Observation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,7 +34,7 @@ final class Shipped {
         return run(load(name, overrides), event -> {});
     }
 
-    static RunResult run(ScenarioFile file, Consumer<Observation.Occurrence> notable) {
+    static RunResult run(ScenarioFile file, Consumer<Event> notable) {
         Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, RunListener.of(notable));
         return RunResult.of(file.scenario(), file.expectations(), outcome.tally());
     }

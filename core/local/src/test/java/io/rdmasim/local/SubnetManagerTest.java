@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Switch;
@@ -115,9 +117,8 @@ class SubnetManagerTest {
     void aCableComesBackThroughTrainingAndTheManager() throws IOException {
         Rig rig = fabric("star:3", "up", "faults: [{at: 1s, do: port-down, hosts: h1, for: 2s}]");
         rig.finish();
-        assertThat(rig.events("h1", "port.state"))
-                .map(event -> event.time() / MILLISECOND + " "
-                        + event.type().fields().get(1).labels().get((int) event.value(1)))
+        assertThat(rig.events("h1", FabricEvent.PortStateChanged.class))
+                .map(event -> event.time() / MILLISECOND + " " + event.state())
                 .containsExactly("1000 DOWN", "4000 INITIALIZE", "4000 ARMED", "4000 ACTIVE");
     }
 
@@ -128,7 +129,7 @@ class SubnetManagerTest {
                 "up",
                 "faults: [{at: 1s, do: port-down, hosts: h1}, {at: 1s, do: loss, hosts: h0, rate: 1, for: 2500ms}]");
         rig.finish();
-        assertThat(rig.events("h0", "sm.trap"))
+        assertThat(rig.events("h0", SubnetEvent.Trap.class))
                 .map(event -> event.time() / SECOND)
                 .containsExactly(4L);
     }
@@ -140,11 +141,11 @@ class SubnetManagerTest {
                 "up",
                 "faults: [{at: 9500ms, do: port-down, hosts: h1}, {at: 9s, do: loss, hosts: h0, rate: 1, for: 900ms}]");
         rig.runUntil(10_100 * MILLISECOND);
-        assertThat(rig.events("h0", "sm.trap")).isEmpty();
-        assertThat(rig.events("h0", "sm.sweep"))
-                .map(event -> event.value(1))
+        assertThat(rig.events("h0", SubnetEvent.Trap.class)).isEmpty();
+        assertThat(rig.events("h0", SubnetEvent.Sweep.class))
+                .map(SubnetEvent.Sweep::lids)
                 .as("LIDs found")
-                .containsExactly(3L);
+                .containsExactly(3);
     }
 
     @Test
@@ -165,11 +166,11 @@ class SubnetManagerTest {
     void aColdStartGetsThroughHeavyLoss() throws IOException {
         Rig rig = fabric("fat-tree:4", "cold", "faults: [{do: loss, switches: all, rate: 0.1, for: 20s}]");
         rig.finish();
-        assertThat(rig.events("h0", "sm.sweep"))
-                .map(event -> event.value(2))
+        assertThat(rig.events("h0", SubnetEvent.Sweep.class))
+                .map(SubnetEvent.Sweep::failedSmps)
                 .as("failed SMPs")
                 .anyMatch(failed -> failed > 0)
-                .endsWith(0L);
+                .endsWith(0);
         assertThat(ports(rig).map(Port::state)).containsOnly(PortState.ACTIVE);
     }
 

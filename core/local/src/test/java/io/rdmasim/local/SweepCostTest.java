@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Switch;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -66,7 +67,7 @@ class SweepCostTest {
     void routingThatWouldOutlastTheClockNeverEnds() {
         Rig rig = Rig.on(TREE, "sm: {route_time: 100h}\n" + PULLED_CABLE);
         rig.runUntil(3 * SECOND);
-        assertThat(rig.events("h0", "sm.sweep")).isEmpty();
+        assertThat(rig.events("h0", SubnetEvent.Sweep.class)).isEmpty();
     }
 
     @ParameterizedTest
@@ -90,7 +91,7 @@ class SweepCostTest {
                 faults: [{at: 1s, do: port-down, links: 'leaf1:3'}, {at: 1020ms, do: port-down, links: 'leaf0:3'}]
                 """);
         rig.runUntil(9 * SECOND);
-        assertThat(rig.events("h0", "sm.sweep")).isNotEmpty().allMatch(sweep -> sweep.get("lids") == 11);
+        assertThat(rig.events("h0", SubnetEvent.Sweep.class)).isNotEmpty().allMatch(sweep -> sweep.lids() == 11);
     }
 
     private static RunResult result(String yaml) {

@@ -27,6 +27,7 @@ import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
 import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.wire.Lid;
 import java.util.ArrayList;
 import java.util.List;
@@ -158,7 +159,7 @@ class VerbsTest {
         rig.run(MICROSECOND);
         a.qp.modify(QpAttributes.to(QpState.SQD).set(QpAttr.EN_SQD_ASYNC_NOTIFY, 1));
         rig.run(50 * MICROSECOND);
-        assertThat(rig.events("h1", "verbs.async")).isEmpty();
+        assertThat(rig.events("h1", VerbsEvent.Async.class)).isEmpty();
         settle();
         assertThat(a.asyncEvents).containsExactly(AsyncEvent.Type.SQ_DRAINED);
         assertThat(a.statuses()).containsExactly("1 SUCCESS");

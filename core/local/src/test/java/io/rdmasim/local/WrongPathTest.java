@@ -4,15 +4,18 @@ import static io.rdmasim.api.Time.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpType;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.run.EventText;
-import io.rdmasim.sim.observe.Address;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.Side;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -56,7 +59,7 @@ class WrongPathTest {
         rig.process("h2").createId(event -> {}).resolveAddr(address, 7000, 2 * SECOND);
         rig.run(5 * SECOND);
 
-        List<Observation.Occurrence> errors = rig.events("h2", "rdma_cm.error");
+        List<RdmaCmEvent.IdError> errors = rig.events("h2", RdmaCmEvent.IdError.class);
         assertThat(ObservationCodec.decode(ObservationCodec.encode(errors, true), 5))
                 .containsExactlyElementsOf(errors);
         assertThat(new EventText(rig.topology()).json(errors.get(0))).containsEntry("peer", address);
@@ -81,13 +84,13 @@ class WrongPathTest {
 
     @Test
     void anUnownedAddressThatModel5RecordedAsANodeIsRead() throws IOException {
-        EventType type = EventType.notable("rdma_cm.error", EventType.Field.address("peer"));
-        Observation.Occurrence old = new Observation.Occurrence(1, 0, type, new long[] {Address.ofNode(199)}, "");
+        Event old = new RdmaCmEvent.IdError(
+                1, 0, CmEvent.Type.ADDR_ERROR, -110, new Side(Address.ofNode(199), 0, 0, 0, 0, 0, 0));
 
         Observation read = ObservationCodec.decode(ObservationCodec.encode(List.of(old), true), 4)
                 .get(0);
 
-        assertThat(((Observation.Occurrence) read).fields(node -> "")).containsEntry("peer", "10.0.0.200");
+        assertThat(Address.text(((Event) read).peer())).isEqualTo("10.0.0.200");
     }
 
     private static void assertRoot(Rig rig, String title) {

@@ -2,8 +2,8 @@ package io.rdmasim.runner.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation;
 import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -31,7 +31,7 @@ final class AppOutput implements Closeable {
         this.topology = topology;
     }
 
-    void write(Observation.Occurrence event) throws IOException {
+    void write(AppEvent.Print event) throws IOException {
         if (out == null) {
             // Unlike Files.newBufferedWriter, this replaces a character that it cannot encode.
             out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8));

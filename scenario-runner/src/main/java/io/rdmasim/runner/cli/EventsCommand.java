@@ -9,8 +9,8 @@ import io.rdmasim.formats.run.RecordedCapture;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.local.replay.EventQuery;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -100,7 +100,8 @@ final class EventsCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
-    static void writeCapture(StoredRun run, BitSet nodes, long from, long until, OutputFile file) throws IOException {
+    private static void writeCapture(StoredRun run, BitSet nodes, long from, long until, OutputFile file)
+            throws IOException {
         RecordedTraffic traffic = run.traffic()
                 .orElseThrow(() -> new BadInputException(
                         "--pcap", "a run's folder holds no packets; 'replay --pcap' makes them again"));
@@ -116,7 +117,7 @@ final class EventsCommand implements Callable<Integer> {
 
     private static void writeTrace(StoredRun run, EventQuery query, OutputFile file) throws IOException {
         Scenario scenario = run.file().scenario();
-        Predicate<Occurrence> wanted = query.wanted(run);
+        Predicate<Event> wanted = query.wanted(run);
         try (Writer out = file.text()) {
             PerfettoWriter writer = new PerfettoWriter(out, scenario.fabric(), wanted);
             query.scan(run, writer::accept);

@@ -3,7 +3,7 @@ package io.rdmasim.runner.cli;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.runner.cluster.ShutdownHooks;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Observation;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;

@@ -10,8 +10,8 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.replay.Replay;
 import io.rdmasim.local.replay.WhatIf;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -91,12 +91,7 @@ final class ReplayCommand implements Callable<Integer> {
             OutputFile capture = outputs.replacing("--pcap", pcap, ".pcap");
             StoredRun run = argument.open();
             BitSet nodes = Arguments.nodes(run.file(), "--node", node);
-            if (capture != null && run.obstacle().isPresent() && run.traffic().isPresent() && changes.isEmpty()) {
-                EventsCommand.writeCapture(run, nodes, 0, limit - 1, capture);
-                Rdmasim.warn(run.obstacle().get()
-                        + "; nothing was executed or verified, and the capture is of the recorded packets");
-                return ExitStatus.OK;
-            }
+
             ScenarioFile file = RunArgument.executable(run, classpath);
             WhatIf whatIf = changes.isEmpty() ? null : new WhatIf(file, changes, Arguments.time("--from", from, 0));
             BitSet none = new BitSet();
@@ -145,7 +140,7 @@ final class ReplayCommand implements Callable<Integer> {
                 : Arguments.setting("--until-event", parts[1]).integer(1, Long.MAX_VALUE);
         Predicate<String> types = Glob.matcher(parts[0]);
         AtomicLong seen = new AtomicLong();
-        List<Occurrence> found = new ArrayList<>();
+        List<Event> found = new ArrayList<>();
         EventText words = new EventText(file.scenario().topology());
         RunListener counter = RunListener.of(event -> {
             words.learn(event);
@@ -165,7 +160,7 @@ final class ReplayCommand implements Callable<Integer> {
         return found.get(0).time() + 1;
     }
 
-    private static Consumer<Occurrence> printer(ScenarioFile file, BitSet nodes, PrintWriter text) {
+    private static Consumer<Event> printer(ScenarioFile file, BitSet nodes, PrintWriter text) {
         EventText words = new EventText(file.scenario().topology());
         return event -> {
             words.learn(event);

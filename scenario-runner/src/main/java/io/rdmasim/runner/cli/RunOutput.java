@@ -15,8 +15,10 @@ import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.formats.run.TimelineWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.runner.page.Report;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.observe.Observation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,13 +67,13 @@ final class RunOutput implements RunListener, Closeable {
         try {
             if (observation instanceof Observation.Capture frame && pcap != null) {
                 pcap.write(frame);
-            } else if (kept != null && observation instanceof Observation.Occurrence event) {
+            } else if (kept != null && observation instanceof Event event) {
                 kept.timeline.write(event);
                 if (report != null) {
                     report.accept(event);
                 }
-                if (kept.printed != null && event.is(Observation.Occurrence.PRINT)) {
-                    kept.printed.write(event);
+                if (kept.printed != null && event instanceof AppEvent.Print line) {
+                    kept.printed.write(line);
                 }
             }
         } catch (IOException e) {

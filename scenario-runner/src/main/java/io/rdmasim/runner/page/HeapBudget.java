@@ -3,8 +3,8 @@ package io.rdmasim.runner.page;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
@@ -24,17 +24,12 @@ public final class HeapBudget {
     public static Optional<Explanation> explain(Timeline events, Topology topology, IntPredicate nodes) {
         Explainer explainer = new Explainer(topology);
         long room = explainableEvents();
-        for (Occurrence event = events.next(); event != null; event = events.next()) {
-            if (counts(event) && --room < 0) {
+        for (Event event = events.next(); event != null; event = events.next()) {
+            if (Explainer.keeps(event) && --room < 0) {
                 return Optional.empty();
             }
             explainer.accept(event);
         }
         return Optional.of(explainer.explain(nodes));
-    }
-
-    /** An explanation keeps neither traced events nor printed lines. */
-    static boolean counts(Occurrence event) {
-        return event.type().isNotable() && event.text().isEmpty();
     }
 }

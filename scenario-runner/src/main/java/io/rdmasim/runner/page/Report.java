@@ -3,13 +3,14 @@ package io.rdmasim.runner.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.analysis.Picture;
+import io.rdmasim.analysis.RunOverview;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
@@ -25,8 +26,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Gathers a run's events, and writes its picture as one file that needs no server. */
-public final class Report implements Consumer<Occurrence> {
+/** Gathers a run's events, and writes their overview as one file that needs no server. */
+public final class Report implements Consumer<Event> {
     /** Beyond this many events an explanation takes long, and is left to {@code rdmasim explain}. */
     private static final int MOST_EXPLAINED = 2_000_000;
 
@@ -37,17 +38,17 @@ public final class Report implements Consumer<Occurrence> {
     private static final Pattern ASSET =
             Pattern.compile("<link rel=\"stylesheet\" href=\"([^\"]+)\">|<script src=\"([^\"]+)\"></script>");
 
-    private final Picture picture;
+    private final RunOverview overview;
     private long events;
 
     public Report(Scenario scenario) {
-        picture = new Picture(scenario);
+        overview = new RunOverview(scenario);
     }
 
     @Override
-    public void accept(Occurrence event) {
-        picture.accept(event);
-        events += HeapBudget.counts(event) ? 1 : 0;
+    public void accept(Event event) {
+        overview.accept(event);
+        events += Explainer.keeps(event) ? 1 : 0;
     }
 
     /** The explanation reads the events again from {@code record}, so that they take no memory while the model needs it. */
@@ -57,8 +58,8 @@ public final class Report implements Consumer<Occurrence> {
         Map<String, Object> data = new LinkedHashMap<>();
         data.put("run", RunJson.finished(runId, scenario, result));
         data.put("explanation", explanation(scenario, record).orElse(null));
-        data.put("fabric", Picture.fabric(scenario.topology()));
-        Map<String, Object> drawn = picture.json(scenario.duration());
+        data.put("fabric", RunOverview.fabric(scenario.topology()));
+        Map<String, Object> drawn = overview.json(scenario.duration());
         drawn.put("load", meanLoad(scenario, tally));
         data.put("picture", drawn);
         String page = page();

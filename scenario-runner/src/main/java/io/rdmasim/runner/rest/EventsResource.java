@@ -10,7 +10,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.RunListener;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -47,7 +47,7 @@ public class EventsResource {
     public StreamingOutput stored(@PathParam("id") String id, @BeanParam EventParameters parameters) {
         RecordedRun run = runs.open(id);
         EventText text = new EventText(run.file().scenario().topology());
-        Consumer<Consumer<Occurrence>> events = parameters.query().select(run, text);
+        Consumer<Consumer<Event>> events = parameters.query().select(run, text);
         return out -> events.accept(event -> write(out, Json.line(text.json(event)) + "\n"));
     }
 
@@ -64,7 +64,7 @@ public class EventsResource {
         }
         RecordedRun run = runs.open(id);
         EventText text = new EventText(run.file().scenario().topology());
-        Predicate<Occurrence> wanted = parameters.query().over(run);
+        Predicate<Event> wanted = parameters.query().over(run);
         StreamingOutput stream = out -> {
             RunListener listener = RunListener.of(event -> {
                 text.learn(event);

@@ -1,10 +1,10 @@
 package io.rdmasim.runner.rest;
 
-import io.rdmasim.analysis.Picture;
+import io.rdmasim.analysis.RunOverview;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.analysis.explain.Ladder;
-import io.rdmasim.analysis.explain.LidBook;
+import io.rdmasim.analysis.explain.LidOwners;
 import io.rdmasim.api.Time;
 import io.rdmasim.bus.ExportFile;
 import io.rdmasim.bus.InfrastructureException;
@@ -16,6 +16,7 @@ import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.local.replay.EventQuery;
 import io.rdmasim.local.replay.Replay;
 import io.rdmasim.runner.page.HeapBudget;
+import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.scenario.Scenario;
@@ -80,7 +81,7 @@ public class ViewsResource {
     @Path("fabric")
     @Operation(summary = "Get the nodes and cables")
     public Map<String, Object> fabric(@PathParam("id") String id) {
-        return Picture.fabric(runs.open(id).file().scenario().topology());
+        return RunOverview.fabric(runs.open(id).file().scenario().topology());
     }
 
     @GET
@@ -118,27 +119,27 @@ public class ViewsResource {
         RecordedRun run = runs.open(id);
         BitSet nodes = onlyNode(node, null).nodes(run);
         EventText text = new EventText(run.file().scenario().topology());
-        LidBook lids = new LidBook();
+        LidOwners lids = new LidOwners();
         Map<String, Connection> found = new LinkedHashMap<>();
         try (Timeline events = run.events()) {
             events.forEach(event -> {
                 lids.add(event);
-                int peer = event.type().name().startsWith("connection.") ? lids.nodeIn(event, "peer") : -1;
-                if (peer >= 0 && (nodes.get(event.node()) || nodes.get(peer))) {
+                int peer = lids.peerOf(event);
+                if (event instanceof ConnectionEvent change
+                        && peer >= 0
+                        && (nodes.get(event.node()) || nodes.get(peer))) {
                     String name = text.name(event.node()) + "/"
-                            + run.file()
-                                    .scenario()
-                                    .apps()
-                                    .get((int) event.get("app"))
-                                    .name() + "/" + event.get("connection");
+                            + run.file().scenario().apps().get(change.app()).name() + "/" + change.connection();
                     long losses = (found.containsKey(name) ? found.get(name).losses : 0)
-                            + (event.is("connection.lost") ? 1 : 0);
+                            + (change instanceof ConnectionEvent.Lost ? 1 : 0);
                     found.put(
                             name,
                             new Connection(
                                     name,
                                     text.name(peer),
-                                    event.is("connection.established") ? "up" : event.label("why"),
+                                    change instanceof ConnectionEvent.Ended ended
+                                            ? ended.why().name()
+                                            : "up",
                                     Time.toSeconds(event.time()),
                                     losses));
                 }

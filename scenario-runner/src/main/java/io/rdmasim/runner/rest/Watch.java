@@ -1,6 +1,6 @@
 package io.rdmasim.runner.rest;
 
-import io.rdmasim.analysis.Picture;
+import io.rdmasim.analysis.RunOverview;
 import io.rdmasim.api.Time;
 import io.rdmasim.bus.Deadline;
 import io.rdmasim.bus.LiveRun;
@@ -8,8 +8,8 @@ import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.runner.page.Report;
 import io.rdmasim.runner.page.RunJson;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.scenario.Scenario;
 import java.time.Duration;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class Watch implements RunListener {
 
     private final LiveRun live;
     private final Scenario scenario;
-    private final Picture picture;
+    private final RunOverview overview;
     private final long[] bytes;
     private final long[] times;
     private long[] load;
@@ -34,7 +34,7 @@ final class Watch implements RunListener {
     Watch(LiveRun live) {
         this.live = live;
         scenario = live.atStart().file().scenario();
-        picture = new Picture(scenario);
+        overview = new RunOverview(scenario);
         int nodes = scenario.topology().nodes().size();
         bytes = new long[nodes];
         times = new long[nodes];
@@ -70,7 +70,7 @@ final class Watch implements RunListener {
         wanted = new Deadline(Duration.ZERO);
     }
 
-    /** The run's state and its picture so far. {@code complete} tells that nothing more will come. */
+    /** The run's state and its overview so far. {@code complete} tells that nothing more will come. */
     synchronized Map<String, Object> json() {
         if (failure != null) {
             // Once told, so that the next request tries afresh.
@@ -78,7 +78,7 @@ final class Watch implements RunListener {
             throw failure;
         }
         wanted = new Deadline(IDLE);
-        Map<String, Object> json = picture.json(reached);
+        Map<String, Object> json = overview.json(reached);
         json.put("load", load.clone());
         json.put("run", run);
         json.put("complete", complete);
@@ -87,8 +87,8 @@ final class Watch implements RunListener {
 
     @Override
     public synchronized void observed(Observation observation) {
-        if (observation instanceof Occurrence event) {
-            picture.accept(event);
+        if (observation instanceof Event event) {
+            overview.accept(event);
         }
     }
 

@@ -10,7 +10,7 @@ import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -40,7 +40,7 @@ class DamagedRunTest {
     private Path run;
     private Path events;
     private Path summary;
-    private List<Occurrence> truth;
+    private List<Event> truth;
 
     @BeforeEach
     void record() throws IOException {
@@ -59,7 +59,7 @@ class DamagedRunTest {
         int refused = 0;
         for (int trial = 0; trial < TRIALS; trial++) {
             Files.write(events, flipped(whole, random));
-            Optional<List<Occurrence>> read = read();
+            Optional<List<Event>> read = read();
             assertThat(read.orElse(truth)).isEqualTo(truth);
             refused += read.isEmpty() ? 1 : 0;
         }
@@ -73,7 +73,7 @@ class DamagedRunTest {
         SplittableRandom random = new SplittableRandom(2);
         for (int trial = 0; trial < TRIALS; trial++) {
             Files.write(events, flipped(Arrays.copyOf(whole, random.nextInt(1, whole.length)), random));
-            List<Occurrence> read = read().orElse(List.of());
+            List<Event> read = read().orElse(List.of());
             assertThat(read).isEqualTo(truth.subList(0, read.size()));
         }
     }
@@ -85,7 +85,7 @@ class DamagedRunTest {
         TreeSet<Integer> counts = new TreeSet<>();
         for (int length = 100; length < whole.length; length += 23) {
             Files.write(events, Arrays.copyOf(whole, length));
-            List<Occurrence> read = read().orElseThrow();
+            List<Event> read = read().orElseThrow();
             assertThat(read).isEqualTo(truth.subList(0, read.size()));
             counts.add(read.size());
         }
@@ -102,7 +102,7 @@ class DamagedRunTest {
         Files.delete(summary);
         byte[] whole = recompressed();
         Files.write(events, Arrays.copyOf(whole, whole.length - 40));
-        List<Occurrence> read = read().orElseThrow();
+        List<Event> read = read().orElseThrow();
         assertThat(read).hasSizeGreaterThan(truth.size() / 2).isEqualTo(truth.subList(0, read.size()));
     }
 
@@ -157,8 +157,8 @@ class DamagedRunTest {
     }
 
     /** Empty if the folder is refused. */
-    private Optional<List<Occurrence>> read() {
-        List<Occurrence> read = new ArrayList<>();
+    private Optional<List<Event>> read() {
+        List<Event> read = new ArrayList<>();
         try (StoredRun opened = new FolderRun(run);
                 Timeline timeline = opened.events()) {
             timeline.forEach(read::add);

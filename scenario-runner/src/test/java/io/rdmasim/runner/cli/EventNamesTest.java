@@ -3,12 +3,18 @@ package io.rdmasim.runner.cli;
 import static io.rdmasim.runner.cli.Cli.rdmasim;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.api.WcStatus;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.wire.DropReason;
+import io.rdmasim.sim.wire.PacketKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,10 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** An event gives every node by its name. */
 class EventNamesTest {
-    private static final EventType LID =
-            EventType.notable("port.lid", Field.number("port"), Field.number("lid"), Field.number("lmc"));
-    private static final EventType DROP = EventType.notable("packet.drop", Field.address("from"), Field.address("to"));
-    private static final EventType ERROR = EventType.notable("wc.error", Field.address("peer"), Field.time("since"));
 
     @TempDir
     Path dir;
@@ -63,25 +65,32 @@ class EventNamesTest {
         int h1 = topology.hosts().get(1).id();
         int h2 = topology.hosts().get(2).id();
         EventText text = new EventText(topology);
-        text.learn(event(10, h1, LID, 1, 8, 1));
-        assertThat(text.fields(event(20, h2, DROP, 9, 77)))
-                .isEqualTo(Map.of("from", "h1", "from_lid", 9L, "to", "lid:77", "to_lid", 77L));
-        text.learn(event(30, h1, LID, 1, 0, 0));
-        assertThat(text.fields(event(40, h2, DROP, 0, 8)))
-                .isEqualTo(Map.of("from", "unknown", "to", "h1", "to_lid", 8L));
-        text.learn(event(50, h2, LID, 1, 8, 0));
-        assertThat(text.fields(event(60, 0, DROP, 0, 8))).containsEntry("to", "h2");
-        assertThat(text.fields(event(60, 0, ERROR, 8, 20))).containsEntry("peer", "h1");
-        assertThat(text.fields(event(60, 0, ERROR, 8, 55))).containsEntry("peer", "h2");
+        text.learn(new FabricEvent.LidAssigned(10, h1, 1, 8, 1));
+        assertThat(text.fields(drop(20, h2, 9, 77)))
+                .containsAllEntriesOf(Map.of("from", "h1", "from_lid", 9L, "to", "lid:77", "to_lid", 77L));
+        text.learn(new FabricEvent.LidAssigned(30, h1, 1, 0, 0));
+        assertThat(text.fields(drop(40, h2, 0, 8)))
+                .containsAllEntriesOf(Map.of("from", "unknown", "to", "h1", "to_lid", 8L))
+                .doesNotContainKey("from_lid");
+        text.learn(new FabricEvent.LidAssigned(50, h2, 1, 8, 0));
+        assertThat(text.fields(drop(60, 0, 0, 8))).containsEntry("to", "h2");
+        assertThat(text.fields(error(60, 0, 8, 20))).containsEntry("peer", "h1");
+        assertThat(text.fields(error(60, 0, 8, 55))).containsEntry("peer", "h2");
     }
 
     @Test
     void aPrintedLineBreakDoesNotSplitAnEvent() {
-        Occurrence print = new Occurrence(0, 0, EventType.notable(Occurrence.PRINT), new long[0], "one\ntwo\u001b");
+        Event print = new AppEvent.Print(0, 0, 0, "one\ntwo\u001b");
         assertThat(new EventText(TopologySpec.generate("star:2")).plain(print)).endsWith("text=one\\u000atwo\\u001b");
     }
 
-    private static Occurrence event(long time, int node, EventType type, long... values) {
-        return new Occurrence(time, node, type, values, "");
+    private static Event drop(long time, int node, int from, int to) {
+        return new PacketEvent.Dropped(
+                time, node, 1, DropReason.NO_ROUTE, new PacketEvent.Headers(PacketKind.RC_SEND, from, to, 0, 0, 0), -1);
+    }
+
+    private static Event error(long time, int node, int peer, long since) {
+        return new VerbsEvent.CompletionError(
+                time, node, WcStatus.RETRY_EXC_ERR, 0, new Side(peer, 0, 0, 0, 0, since, 0));
     }
 }

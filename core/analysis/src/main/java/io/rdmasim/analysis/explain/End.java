@@ -1,19 +1,22 @@
 package io.rdmasim.analysis.explain;
 
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.event.SideEvent;
 
 /** One side of a connection, with its peer's address resolved. What is not known is 0, and a peer -1. */
-record End(int node, int peer, long localId, long remoteId, long qpn, long peerQpn, long since, long heard) {
-    static End of(Occurrence event, int peer) {
+record End(int node, int peer, int localId, int remoteId, int qpn, int peerQpn, long since, long heard) {
+    static End of(Event event, int peer) {
+        Side side = event instanceof SideEvent sided ? sided.side() : Side.UNKNOWN;
         return new End(
                 event.node(),
                 peer,
-                event.get("local_id"),
-                event.get("remote_id"),
-                event.get("qpn"),
-                event.get("peer_qpn"),
-                event.get("since"),
-                event.get("heard"));
+                event.localId(),
+                event.remoteId(),
+                event.qpn(),
+                side.peerQpn(),
+                side.since(),
+                side.heard());
     }
 
     /** The other side, of which this one knows only that it is no older than itself. */

@@ -1,39 +1,57 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.analysis.explain.Failure.Symptom;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.RcEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.TextEvent;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Takes a run's events, and finds its failures and their causes. It goes by names, so it reads any model's record. */
-public final class Explainer implements Consumer<Occurrence> {
+/** Takes a run's events, and finds its failures and their causes. */
+public final class Explainer implements Consumer<Event> {
     /** One wanted connection of one app. */
     private record Slot(int node, long app, long connection) {}
 
-    private record Spell(int node, long qpn, long from) {
-        static Spell of(Occurrence stuck) {
-            return new Spell(stuck.node(), stuck.get("qpn"), stuck.time() - stuck.get("waited"));
+    /** One stretch in which a queue pair was stuck. */
+    private record StuckInterval(int node, int qpn, long from) {
+        static StuckInterval of(RcEvent.Stuck stuck) {
+            return new StuckInterval(stuck.node(), stuck.qpn(), stuck.time() - stuck.waited());
         }
     }
 
+    /** How an event is counted and labelled in an explanation. */
+    private record Classification(Symptom symptom, String detail) {}
+
     private final Topology topology;
-    private final List<Occurrence> events = new ArrayList<>();
+    private final List<Event> events = new ArrayList<>();
 
     public Explainer(Topology topology) {
         this.topology = topology;
     }
 
+    /** Whether an explanation keeps this event. It has no use for traced events or for lines of text. */
+    public static boolean keeps(Event event) {
+        return event.type().isNotable() && !(event instanceof TextEvent);
+    }
+
     @Override
-    public void accept(Occurrence event) {
-        if (event.type().isNotable() && event.text().isEmpty()) {
+    public void accept(Event event) {
+        if (keeps(event)) {
             events.add(event);
         }
     }
@@ -41,88 +59,99 @@ public final class Explainer implements Consumer<Occurrence> {
     /** {@code nodes} chooses whose failures are wanted; causes are followed wherever they lead. */
     public Explanation explain(IntPredicate nodes) {
         History history = new History(topology, events);
-        Inquiry inquiry = new Inquiry(history, topology, events);
-        Set<Spell> givenUp = events.stream()
-                .filter(event -> event.is("rc.retries_spent"))
-                .map(Spell::of)
-                .collect(Collectors.toSet());
-        Map<Slot, List<Occurrence>> down = new LinkedHashMap<>();
+        CauseTracer tracer = new CauseTracer(history, topology);
+        Set<StuckInterval> givenUp =
+                history.all(RcEvent.RetriesSpent.class).map(StuckInterval::of).collect(Collectors.toSet());
+        Map<Slot, List<ConnectionEvent.Ended>> down = new LinkedHashMap<>();
         List<Failure> failures = new ArrayList<>();
-        for (Occurrence event : events) {
-            Symptom symptom = symptomOf(event);
-            // A stall that ends in an error counts as that error.
-            if (symptom != null
-                    && nodes.test(event.node())
-                    && !(symptom == Symptom.STALL && givenUp.contains(Spell.of(event)))) {
-                failures.add(new Failure(
-                        symptom, detailOf(event), event.time(), history.name(event), inquiry.follow(event)));
+        for (Event event : events) {
+            if (!nodes.test(event.node())) {
+                continue;
             }
-            if (event.type().name().startsWith("connection.") && nodes.test(event.node())) {
-                Slot slot = new Slot(event.node(), event.get("app"), event.get("connection"));
-                if (symptom == null) {
-                    down.remove(slot);
+            // A stall that ends in an error counts as that error.
+            boolean superseded = event instanceof RcEvent.Stall stall && givenUp.contains(StuckInterval.of(stall));
+            if (event instanceof FailureEvent failure && !superseded) {
+                classify(failure)
+                        .ifPresent(found -> failures.add(new Failure(
+                                found.symptom,
+                                found.detail,
+                                event.time(),
+                                history.name(event),
+                                tracer.follow(failure))));
+            }
+            if (event instanceof ConnectionEvent connection) {
+                Slot slot = new Slot(event.node(), connection.app(), connection.connection());
+                if (connection instanceof ConnectionEvent.Ended ended) {
+                    down.computeIfAbsent(slot, unused -> new ArrayList<>(2)).add(ended);
                 } else {
-                    down.computeIfAbsent(slot, unused -> new ArrayList<>(2)).add(event);
+                    down.remove(slot);
                 }
             }
         }
-        down.values().forEach(endings -> failures.add(unrecovered(history, inquiry, endings)));
+        down.values().forEach(endings -> failures.add(unrecovered(history, tracer, endings)));
         return new Explanation(failures);
     }
 
-    /** It goes to the cause of its last attempt. That of the loss may be another, and is then named too. */
-    private static Failure unrecovered(History history, Inquiry inquiry, List<Occurrence> endings) {
-        Occurrence first = endings.get(0);
-        Occurrence last = endings.get(endings.size() - 1);
-        Cause cause = inquiry.follow(last);
-        Root origin = inquiry.follow(first).root();
-        boolean gaveUp = history.of("app.error", last.node(), last.time(), last.time()).stream()
-                .anyMatch(error -> error.get("app") == last.get("app"));
+    /** A connection that stayed down has the cause of its last attempt. That of the loss may be another, and is then named too. */
+    private static Failure unrecovered(History history, CauseTracer tracer, List<ConnectionEvent.Ended> endings) {
+        ConnectionEvent.Ended first = endings.get(0);
+        ConnectionEvent.Ended last = endings.get(endings.size() - 1);
+        Cause cause = tracer.follow(last);
+        Root origin = tracer.follow(first).root();
+        boolean gaveUp = history.of(AppEvent.ErrorCounted.class, last.node(), last.time(), last.time()).stream()
+                .anyMatch(error -> error.app() == last.app());
+        long attempts =
+                History.only(ConnectionEvent.Failed.class, endings.stream()).count();
+        Supplier<String> words = () -> "connection %s of %s stayed down from %s%s; its app %s"
+                .formatted(
+                        last.connection(),
+                        history.name(last),
+                        Quantities.at(first.time()),
+                        origin.equals(cause.root()) ? "" : ", at first by " + origin.title(),
+                        gaveUp
+                                ? "gave up after " + Quantities.counted(attempts, "failed attempt")
+                                : "had not got it back");
         return new Failure(
                 Symptom.UNRECOVERED,
                 gaveUp ? "given up" : "",
                 last.time(),
                 history.name(last),
-                cause.led(
-                        "unrecovered",
-                        () -> "connection %s of %s stayed down from %s%s; its app %s"
-                                .formatted(
-                                        last.get("connection"),
-                                        history.name(last),
-                                        Words.at(first.time()),
-                                        origin.equals(cause.root()) ? "" : ", at first by " + origin.title(),
-                                        gaveUp
-                                                ? "gave up after "
-                                                        + Words.counted(
-                                                                endings.stream()
-                                                                        .filter(ending ->
-                                                                                ending.is("connection.failed"))
-                                                                        .count(),
-                                                                "failed attempt")
-                                                : "had not got it back")));
+                cause.led("unrecovered", words));
     }
 
-    private static @Nullable Symptom symptomOf(Occurrence event) {
-        return switch (event.type().name()) {
-            case "app.corrupt" -> Symptom.CORRUPTION;
-            case "connection.lost" -> Symptom.LOST;
-            case "wc.error", "cq.overrun" -> Symptom.COMPLETION_ERROR;
-            case "rc.stall" -> Symptom.STALL;
-            case "connection.failed" -> Symptom.FAILED_ATTEMPT;
-            case "rdma_cm.error" -> Symptom.CM_ERROR;
-            case "cm.timeout" -> Symptom.CM_TIMEOUT;
-            case "cm.rej" -> Symptom.REJECT;
-            default -> null;
-        };
+    /** Empty for an event that only leads to a failure, and is not counted as one. */
+    private static Optional<Classification> classify(FailureEvent event) {
+        if (event instanceof AppEvent.Corrupt) {
+            return counted(Symptom.CORRUPTION, "");
+        }
+        if (event instanceof ConnectionEvent.Lost lost) {
+            return counted(Symptom.LOST, lost.why().name());
+        }
+        if (event instanceof VerbsEvent.CompletionError error) {
+            return counted(Symptom.COMPLETION_ERROR, error.status().name());
+        }
+        if (event instanceof VerbsEvent.CqOverrun) {
+            return counted(Symptom.COMPLETION_ERROR, "");
+        }
+        if (event instanceof RcEvent.Stall) {
+            return counted(Symptom.STALL, "");
+        }
+        if (event instanceof ConnectionEvent.Failed failed) {
+            return counted(Symptom.FAILED_ATTEMPT, failed.why().name());
+        }
+        if (event instanceof RdmaCmEvent.IdError error) {
+            return counted(Symptom.CM_ERROR, error.event().name());
+        }
+        if (event instanceof IbCmEvent.Timeout timeout) {
+            return counted(Symptom.CM_TIMEOUT, timeout.state().name());
+        }
+        if (event instanceof IbCmEvent.RejSent reject) {
+            return counted(Symptom.REJECT, "REJ " + reject.reason());
+        }
+        return Optional.empty();
     }
 
-    private static String detailOf(Occurrence event) {
-        return switch (event.type().name()) {
-            case "wc.error" -> event.label("status");
-            case "rdma_cm.error" -> event.label("event");
-            case "cm.timeout" -> event.label("state");
-            case "cm.rej" -> "REJ " + event.get("reason");
-            default -> event.label("why");
-        };
+    private static Optional<Classification> counted(Symptom symptom, String detail) {
+        return Optional.of(new Classification(symptom, detail));
     }
 }

@@ -2,6 +2,8 @@ package io.rdmasim.analysis.explain;
 
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.EventType;
+import io.rdmasim.sim.event.IbCmEvent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -33,7 +35,8 @@ public final class Explanation {
                 Set<String> way = failure.cause()
                         .chain()
                         .map(Cause::mechanism)
-                        .filter(name -> !name.equals("cm.rej"))
+                        .filter(name -> !name.equals(
+                                EventType.of(IbCmEvent.RejSent.class).name()))
                         .collect(Collectors.toSet());
                 if (ways.keySet().stream().noneMatch(known -> known.containsAll(way))) {
                     ways.put(way, failure);
@@ -79,7 +82,7 @@ public final class Explanation {
                             && times.length >= 10 * bursts
                             && times[times.length - 1] - times[0] >= 10 * bursts * BURST
                     ? "back off with jitter: the %s attempts failed in step, in %s bursts"
-                            .formatted(Words.number(times.length), bursts)
+                            .formatted(Quantities.number(times.length), bursts)
                     : "";
         }
     }

@@ -44,8 +44,8 @@ public final class ExplanationReport {
             remedies.add(advice);
         }
         int omitted = groups.size() - blocks.size();
-        List<String> lines = new ArrayList<>(List.of(
-                Words.counted(explanation.failures(), "failure") + ", " + Words.counted(groups.size(), "root cause")));
+        List<String> lines = new ArrayList<>(List.of(Quantities.counted(explanation.failures(), "failure") + ", "
+                + Quantities.counted(groups.size(), "root cause")));
         for (int index = 0; index < blocks.size(); index++) {
             lines.addAll(blocks.get(index));
             for (Failure example : examples.get(index).stream()
@@ -115,16 +115,16 @@ public final class ExplanationReport {
                 group.failures().stream().map(Failure::node).distinct().toList();
         return "seen on %s, %s"
                 .formatted(
-                        nodes.size() <= 2 ? String.join(" and ", nodes) : Words.number(nodes.size()) + " hosts",
-                        Words.at(times.getMin()).equals(Words.at(times.getMax()))
-                                ? "at " + Words.at(times.getMin())
-                                : "from " + Words.at(times.getMin()) + " to " + Words.at(times.getMax()));
+                        nodes.size() <= 2 ? String.join(" and ", nodes) : Quantities.number(nodes.size()) + " hosts",
+                        Quantities.at(times.getMin()).equals(Quantities.at(times.getMax()))
+                                ? "at " + Quantities.at(times.getMin())
+                                : "from " + Quantities.at(times.getMin()) + " to " + Quantities.at(times.getMax()));
     }
 
     private static String counts(Group group) {
         return Stream.of(Symptom.values())
                 .filter(symptom -> group.count(symptom) > 0)
-                .map(symptom -> symptom.plural() + ": " + Words.number(group.count(symptom)))
+                .map(symptom -> symptom.plural() + ": " + Quantities.number(group.count(symptom)))
                 .collect(Collectors.joining(", "));
     }
 

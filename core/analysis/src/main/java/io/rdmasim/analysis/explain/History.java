@@ -1,11 +1,19 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.PacketEvent.Impaired;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.SideEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
-import java.util.ArrayList;
+import io.rdmasim.sim.wire.PacketKind;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,47 +25,48 @@ import java.util.stream.Stream;
 
 /** A run's notable events, indexed by whom they concern. Every list is in the order of time. */
 final class History {
-    /** What an index is by. */
-    private enum Index {
-        /** A side's own events. */
-        OWN_ID,
-        OWN_QP,
-        /** For an id that has neither of those yet: when it was made. */
-        OWN_BIRTH,
-        /** What its peer, or a stale connection, did to an id. */
-        PEERS_VIEW,
-        /** Packets that were dropped or delayed. */
-        CM_PACKETS,
-        QP_PACKETS,
-        SA_PACKETS,
-        ADDRESS_PACKETS,
-        SMP_PACKETS,
-        /** What the subnet administrator recorded about a host. */
-        SA_VIEW
-    }
-
-    private record Key(Index index, int node, long number) {}
-
-    private record Kind(String type, int node) {}
+    /** The node under which the SMPs of all managers are filed. */
+    private static final int ANY_MANAGER = 0;
 
     private final Topology topology;
-    private final LidBook lids = new LidBook();
-    private final Map<Kind, List<Occurrence>> byKind = new HashMap<>();
-    private final Map<Key, List<Occurrence>> byKey = new HashMap<>();
+    private final List<Event> events;
+    private final LidOwners lids = new LidOwners();
+    private final Map<Class<?>, EventIndex<Event>> byKind = new HashMap<>();
+
+    private final EventIndex<SideEvent> byId = new EventIndex<>();
+    private final EventIndex<SideEvent> byQp = new EventIndex<>();
+
+    /** An id that has sent nothing is known only by when it was made. That may be at 0, so 1 is added. */
+    private final EventIndex<RdmaCmEvent.IdError> byCreation = new EventIndex<>();
+
+    private final EventIndex<FailureEvent> peersView = new EventIndex<>();
+    private final EventIndex<SubnetEvent.SaBehind> saView = new EventIndex<>();
+
+    private final EventIndex<Impaired> cmPackets = new EventIndex<>();
+    private final EventIndex<Impaired> qpPackets = new EventIndex<>();
+    private final EventIndex<Impaired> saPackets = new EventIndex<>();
+    private final EventIndex<Impaired> addressPackets = new EventIndex<>();
+    private final EventIndex<Impaired> smpPackets = new EventIndex<>();
     private long longestDelay;
 
-    History(Topology topology, List<Occurrence> events) {
+    History(Topology topology, List<Event> events) {
         this.topology = topology;
+        this.events = events;
         events.forEach(lids::add);
-        for (Occurrence event : events) {
-            if (event.type().name().startsWith("packet.")) {
-                indexPacket(event);
+        for (Event event : events) {
+            if (event instanceof Impaired packet) {
+                indexPacket(packet);
             } else {
-                byKind.computeIfAbsent(new Kind(event.type().name(), event.node()), unused -> new ArrayList<>())
-                        .add(event);
+                byKind.computeIfAbsent(event.getClass(), unused -> new EventIndex<>())
+                        .put(event.node(), event);
                 indexSide(event);
             }
         }
+    }
+
+    /** Those of a stream's events that are of one kind. */
+    static <T extends Event> Stream<T> only(Class<T> kind, Stream<? extends Event> events) {
+        return events.filter(kind::isInstance).map(kind::cast);
     }
 
     String name(int node) {
@@ -66,181 +75,173 @@ final class History {
                 : topology.node(node).name();
     }
 
-    String name(Occurrence event) {
+    String name(Event event) {
         return name(event.node());
     }
 
-    int nodeIn(Occurrence event, String field) {
-        return lids.nodeIn(event, field);
+    int peerOf(Event event) {
+        return lids.peerOf(event);
     }
 
-    End endOf(Occurrence event) {
-        return End.of(event, nodeIn(event, "peer"));
+    int receiverOf(PacketEvent packet) {
+        return lids.receiverOf(packet);
     }
 
-    /** Both bounds count. */
-    List<Occurrence> of(String type, int node, long from, long until) {
-        return between(byKind.getOrDefault(new Kind(type, node), List.of()), from, until);
+    End endOf(Event event) {
+        return End.of(event, peerOf(event));
     }
 
-    Optional<Occurrence> last(String type, int node, long until, Predicate<Occurrence> suits) {
-        List<Occurrence> earlier = of(type, node, 0, until);
+    /** The events of one kind on all nodes. It goes through the whole run. */
+    <T extends Event> Stream<T> all(Class<T> kind) {
+        return only(kind, events.stream());
+    }
+
+    /** The events of one record class, other than a packet's, on one node. Both bounds count. */
+    @SuppressWarnings("unchecked") // They are filed by their class.
+    <T extends Record & Event> List<T> of(Class<T> kind, int node, long from, long until) {
+        EventIndex<Event> index = byKind.get(kind);
+        return index == null ? List.of() : (List<T>) (List<?>) index.find(node, from, until);
+    }
+
+    <T extends Record & Event> Optional<T> last(Class<T> kind, int node, long until, Predicate<T> suits) {
+        List<T> earlier = of(kind, node, 0, until);
         return IntStream.rangeClosed(1, earlier.size())
                 .mapToObj(back -> earlier.get(earlier.size() - back))
                 .filter(suits)
                 .findFirst();
     }
 
-    Optional<Occurrence> first(String type, int node, long from, Predicate<Occurrence> suits) {
-        return of(type, node, from, Time.NEVER).stream().filter(suits).findFirst();
+    <T extends Record & Event> Optional<T> first(Class<T> kind, int node, long from, Predicate<T> suits) {
+        return of(kind, node, from, Time.NEVER).stream().filter(suits).findFirst();
     }
 
     /** What a side recorded of itself, the lower layers first within an instant. A QP's number may have been used before. */
-    Stream<Occurrence> own(End end, long until) {
-        return Stream.of(
-                        find(Index.OWN_QP, end.node(), end.qpn(), end.since(), until),
-                        find(Index.OWN_ID, end.node(), end.localId(), 0, until))
-                .flatMap(List::stream)
-                .filter(event ->
-                        event.get("local_id") == 0 || end.localId() == 0 || event.get("local_id") == end.localId())
-                .sorted(Comparator.comparingLong(Occurrence::time));
+    <T extends Event> Stream<T> own(Class<T> kind, End end, long until) {
+        return only(
+                        kind,
+                        Stream.concat(
+                                byQp.find(end.node(), end.qpn(), end.since(), until).stream(),
+                                byId.find(end.node(), end.localId(), 0, until).stream()))
+                .filter(event -> event.localId() == 0 || end.localId() == 0 || event.localId() == end.localId())
+                .sorted(Comparator.comparingLong(Event::time));
     }
 
     /** The errors of ids that have sent nothing. Those that were made together, for one peer, are not told apart. */
-    Stream<Occurrence> early(End end, long until) {
-        return find(Index.OWN_BIRTH, end.node(), end.since() + 1, 0, until).stream()
-                .filter(event -> nodeIn(event, "peer") == end.peer());
+    Stream<RdmaCmEvent.IdError> early(End end, long until) {
+        return byCreation.find(end.node(), end.since() + 1, 0, until).stream()
+                .filter(event -> peerOf(event) == end.peer());
     }
 
-    List<Occurrence> peersView(End end, long until) {
-        return find(Index.PEERS_VIEW, end.node(), end.localId(), 0, until);
+    /** What its peer, or a stale connection, did to an id. */
+    List<FailureEvent> peersView(End end, long until) {
+        return peersView.find(end.node(), end.localId(), 0, until);
     }
 
-    List<Occurrence> cmPackets(End end, long from, long until) {
-        return Stream.of(
-                        packets(Index.CM_PACKETS, end.node(), end.localId(), from, until),
-                        packets(Index.CM_PACKETS, end.peer(), end.remoteId(), from, until))
-                .flatMap(List::stream)
+    List<Impaired> cmPackets(End end, long from, long until) {
+        return Stream.concat(
+                        packets(cmPackets, end.node(), end.localId(), from, until),
+                        packets(cmPackets, end.peer(), end.remoteId(), from, until))
                 .distinct()
                 .sorted(Observation.TIMELINE)
                 .toList();
     }
 
-    /** Both ways. A queue pair whose address is no node's is known by its number alone. */
-    List<Occurrence> qpPackets(End end, long from, long until) {
+    /** A queue pair's packets in both directions. One whose address is no node's is known by its number alone. */
+    List<Impaired> qpPackets(End end, long from, long until) {
         return Stream.concat(
-                        packets(Index.QP_PACKETS, end.peer(), end.peerQpn(), from, until).stream()
-                                .filter(packet -> nodeIn(packet, "from") == end.node()),
-                        packets(Index.QP_PACKETS, end.node(), end.qpn(), from, until).stream()
-                                .filter(packet -> nodeIn(packet, "from") == end.peer()))
+                        packets(qpPackets, end.peer(), end.peerQpn(), from, until)
+                                .filter(packet -> lids.senderOf(packet) == end.node()),
+                        packets(qpPackets, end.node(), end.qpn(), from, until)
+                                .filter(packet -> lids.senderOf(packet) == end.peer()))
                 .sorted(Observation.TIMELINE)
                 .toList();
     }
 
     /** A host's queries to the subnet administrator, and the answers. */
-    List<Occurrence> saPackets(int host, long from, long until) {
-        return packets(Index.SA_PACKETS, host, 1, from, until);
+    List<Impaired> saPackets(int host, long from, long until) {
+        return packets(saPackets, host, from, until).toList();
     }
 
     /** The subnet managers' packets that a fault has hit. */
-    List<Occurrence> smpPackets(long from, long until) {
-        return packets(Index.SMP_PACKETS, 0, 1, from, until);
+    List<Impaired> smpPackets(long from, long until) {
+        return packets(smpPackets, ANY_MANAGER, from, until).toList();
     }
 
-    List<Occurrence> saView(int host, long from, long until) {
-        return find(Index.SA_VIEW, host, 1, from, until);
+    /** What the subnet administrator recorded about a host's queries. */
+    List<SubnetEvent.SaBehind> saView(int host, long from, long until) {
+        return saView.find(host, from, until);
     }
 
     /** ARP between two hosts. Over IPoIB that is any datagram which either lost on its own link, or sent to the other. */
-    List<Occurrence> addressPackets(int asker, int owner, long from, long until) {
+    List<Impaired> addressPackets(int asker, int owner, long from, long until) {
         return Stream.of(asker, owner)
-                .flatMap(sender -> packets(Index.ADDRESS_PACKETS, sender, 1, from, until).stream())
+                .flatMap(sender -> packets(addressPackets, sender, from, until))
                 .filter(packet -> {
-                    int to = nodeIn(packet, "to");
+                    int to = receiverOf(packet);
                     return to < 0 ? isAt(packet, asker) || isAt(packet, owner) : to == asker || to == owner;
                 })
                 .sorted(Observation.TIMELINE)
                 .toList();
     }
 
-    private boolean isAt(Occurrence packet, int host) {
-        PortRef port = new PortRef(packet.node(), (int) packet.get("port"));
+    private boolean isAt(Impaired packet, int host) {
+        PortRef port = new PortRef(packet.node(), packet.port());
         return packet.node() == host
                 || (topology.cableAt(port) != null && topology.peerOf(port).node() == host);
     }
 
-    private void indexPacket(Occurrence packet) {
-        longestDelay = Math.max(longestDelay, packet.get("added"));
-        String kind = packet.label("packet");
-        int from = nodeIn(packet, "from");
-        int to = nodeIn(packet, "to");
-        if (kind.startsWith("cm.")) {
-            put(Index.CM_PACKETS, from, packet.get("from_id"), packet);
-            put(Index.CM_PACKETS, to, packet.get("to_id"), packet);
-        } else if (kind.startsWith("rc.")) {
-            put(Index.QP_PACKETS, to, packet.get("to_id"), packet);
-        } else if (kind.equals("sa.path")) {
-            put(Index.SA_PACKETS, from, 1, packet);
-            put(Index.SA_PACKETS, to, from == to ? 0 : 1, packet);
-        } else if (kind.equals("smp")) {
-            put(Index.SMP_PACKETS, 0, packet.get("fault") < 0 ? 0 : 1, packet);
-        } else if (kind.equals("arp") || kind.equals("ud.send")) {
-            put(Index.ADDRESS_PACKETS, from, 1, packet);
-        }
-    }
-
-    private void indexSide(Occurrence event) {
-        int peer = nodeIn(event, "peer");
-        switch (event.type().name()) {
-            case "sa.behind" -> put(Index.SA_VIEW, peer, 1, event);
-            case "cm.refused", "cm.close", "cm.rejected" -> put(Index.PEERS_VIEW, peer, event.get("remote_id"), event);
-            case "cm.stale" -> {
-                put(Index.PEERS_VIEW, peer, event.get("new_id"), event);
-                put(Index.PEERS_VIEW, event.node(), event.get("waiting_id"), event);
+    private void indexPacket(Impaired packet) {
+        longestDelay = Math.max(longestDelay, packet.added());
+        PacketEvent.Headers headers = packet.headers();
+        int from = lids.senderOf(packet);
+        int to = lids.receiverOf(packet);
+        if (headers.isCm()) {
+            cmPackets.put(from, headers.fromId(), packet);
+            cmPackets.put(to, headers.toId(), packet);
+        } else if (headers.isRc()) {
+            qpPackets.put(to, headers.toId(), packet);
+        } else if (headers.kind() == PacketKind.SA_PATH) {
+            saPackets.put(from, packet);
+            if (to != from) {
+                saPackets.put(to, packet);
             }
-            case "rdma_cm.error" -> put(Index.OWN_BIRTH, event.node(), event.get("since") + 1, event);
-            default -> {}
-        }
-        if (event.type().indexOf("since") >= 0 && !event.is("connection.established")) {
-            put(Index.OWN_ID, event.node(), event.get("local_id"), event);
-            put(Index.OWN_QP, event.node(), event.get("qpn"), event);
+        } else if (headers.kind() == PacketKind.SMP && packet.fault() >= 0) {
+            smpPackets.put(ANY_MANAGER, packet);
+        } else if (headers.kind() == PacketKind.ARP || headers.kind() == PacketKind.UD_SEND) {
+            addressPackets.put(from, packet);
         }
     }
 
-    /** Nothing is filed under 0, which stands for an id that is not known. */
-    private void put(Index index, int node, long number, Occurrence event) {
-        if (number != 0) {
-            byKey.computeIfAbsent(new Key(index, node, number), unused -> new ArrayList<>(2))
-                    .add(event);
+    private void indexSide(Event event) {
+        int peer = peerOf(event);
+        if (event instanceof SubnetEvent.SaBehind query) {
+            saView.put(peer, query);
+        } else if (event instanceof IbCmEvent.Refused
+                || event instanceof IbCmEvent.Close
+                || event instanceof IbCmEvent.Rejected) {
+            peersView.put(peer, event.remoteId(), (FailureEvent) event);
+        } else if (event instanceof IbCmEvent.Stale stale) {
+            peersView.put(peer, stale.newId(), stale);
+            peersView.put(stale.node(), stale.waitingId(), stale);
+        } else if (event instanceof RdmaCmEvent.IdError error) {
+            byCreation.put(error.node(), error.side().since() + 1, error);
         }
+        if (event instanceof SideEvent own && !(own instanceof ConnectionEvent.Established)) {
+            byId.put(own.node(), own.localId(), own);
+            byQp.put(own.node(), own.qpn(), own);
+        }
+    }
+
+    private Stream<Impaired> packets(EventIndex<Impaired> index, int node, long id, long from, long until) {
+        return lastingUntil(from, index.find(node, id, from - longestDelay, until));
+    }
+
+    private Stream<Impaired> packets(EventIndex<Impaired> index, int node, long from, long until) {
+        return lastingUntil(from, index.find(node, from - longestDelay, until));
     }
 
     /** A delay counts for as long as it lasts. */
-    private List<Occurrence> packets(Index index, int node, long number, long from, long until) {
-        return find(index, node, number, from - longestDelay, until).stream()
-                .filter(packet -> packet.time() + packet.get("added") >= from)
-                .toList();
-    }
-
-    private List<Occurrence> find(Index index, int node, long number, long from, long until) {
-        return between(byKey.getOrDefault(new Key(index, node, number), List.of()), from, until);
-    }
-
-    private static List<Occurrence> between(List<Occurrence> events, long from, long until) {
-        int first = countUpTo(events, from - 1);
-        return events.subList(first, Math.max(first, countUpTo(events, until)));
-    }
-
-    private static int countUpTo(List<Occurrence> events, long time) {
-        int low = 0;
-        for (int high = events.size(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (events.get(middle).time() <= time) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
+    private static Stream<Impaired> lastingUntil(long time, List<Impaired> packets) {
+        return packets.stream().filter(packet -> packet.time() + packet.added() >= time);
     }
 }

@@ -1,7 +1,13 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.VerbsEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,7 +16,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /** One connection's messages between its two hosts, and what each side made of them. */
-public final class Ladder implements Consumer<Occurrence> {
+public final class Ladder implements Consumer<Event> {
     private static final int SIDE = 30;
     private static final int GAP = 40;
 
@@ -25,25 +31,25 @@ public final class Ladder implements Consumer<Occurrence> {
     /** {@code lost} tells where a message was dropped, and is empty if it was not. */
     public record Rung(long time, Place place, String text, String lost) {}
 
-    private final ConnectionStory story;
+    private final ConnectionFilter filter;
     private final IntFunction<String> names;
     private final List<Rung> rungs = new ArrayList<>();
 
-    public Ladder(ConnectionStory story, IntFunction<String> names) {
-        this.story = story;
+    public Ladder(ConnectionFilter filter, IntFunction<String> names) {
+        this.filter = filter;
         this.names = names;
     }
 
-    /** Takes the events of the story. */
+    /** Takes the events that the filter has let through. */
     @Override
-    public void accept(Occurrence event) {
-        if (event.is("packet.drop")) {
-            dropped(event);
-        } else if (event.is("packet.send") && event.node() == story.nodeIn(event, "from")) {
-            rungs.add(message(event, ""));
+    public void accept(Event event) {
+        if (event instanceof PacketEvent.Dropped drop) {
+            dropped(drop);
+        } else if (event instanceof PacketEvent.Sent sent && sent.node() == filter.senderOf(sent)) {
+            rungs.add(message(sent, ""));
         } else if (!note(event).isEmpty()) {
             rungs.add(new Rung(
-                    event.time(), event.node() == story.host() ? Place.ACTIVE : Place.PASSIVE, note(event), ""));
+                    event.time(), event.node() == filter.host() ? Place.ACTIVE : Place.PASSIVE, note(event), ""));
         }
     }
 
@@ -52,12 +58,12 @@ public final class Ladder implements Consumer<Occurrence> {
     }
 
     public String active() {
-        return names.apply(story.host());
+        return names.apply(filter.host());
     }
 
     public String passive() {
-        return story.hosts().stream()
-                .filter(node -> node != story.host())
+        return filter.hosts().stream()
+                .filter(node -> node != filter.host())
                 .mapToObj(names)
                 .collect(Collectors.joining(", "));
     }
@@ -86,10 +92,9 @@ public final class Ladder implements Consumer<Occurrence> {
     }
 
     /** A packet that its own port discards was never sent, and has no rung yet. */
-    private void dropped(Occurrence drop) {
-        Rung lost = message(
-                drop, "(%s at %s:%s)".formatted(drop.label("reason"), names.apply(drop.node()), drop.get("port")));
-        for (int index = rungs.size() - 1; index >= 0 && drop.node() != story.nodeIn(drop, "from"); index--) {
+    private void dropped(PacketEvent.Dropped drop) {
+        Rung lost = message(drop, "(%s at %s:%s)".formatted(drop.reason(), names.apply(drop.node()), drop.port()));
+        for (int index = rungs.size() - 1; index >= 0 && drop.node() != filter.senderOf(drop); index--) {
             Rung sent = rungs.get(index);
             if (sent.place == lost.place && sent.text.equals(lost.text) && sent.lost.isEmpty()) {
                 rungs.set(index, new Rung(sent.time, sent.place, sent.text, lost.lost));
@@ -99,31 +104,50 @@ public final class Ladder implements Consumer<Occurrence> {
         rungs.add(lost);
     }
 
-    private Rung message(Occurrence packet, String lost) {
-        String kind = packet.label("packet");
-        String text = kind.substring(3).toUpperCase(Locale.ROOT)
-                + (kind.startsWith("rc.") ? " psn " + Words.hex(packet.get("psn")) : "");
+    private Rung message(PacketEvent packet, String lost) {
+        PacketEvent.Headers headers = packet.headers();
+        String kind = headers.kind().name();
+        String text =
+                kind.substring(kind.indexOf('_') + 1) + (headers.isRc() ? " psn " + Quantities.hex(headers.psn()) : "");
         return new Rung(
                 packet.time(),
-                story.nodeIn(packet, "from") == story.host() ? Place.TO_PASSIVE : Place.TO_ACTIVE,
+                filter.senderOf(packet) == filter.host() ? Place.TO_PASSIVE : Place.TO_ACTIVE,
                 text,
                 lost);
     }
 
-    private static String note(Occurrence event) {
-        return switch (event.type().name()) {
-            case "connection.established" -> "established";
-            case "connection.lost" -> "lost: " + event.label("why");
-            case "connection.failed" -> "failed: " + event.label("why");
-            case "wc.error" -> event.label("status");
-            case "cm.timeout" -> "timeout in " + event.label("state");
-            case "cm.rej" -> "rejects, reason " + event.get("reason");
-            case "cm.refused" -> event.label("why").toLowerCase(Locale.ROOT).replace('_', ' ');
-            case "fault.begin" -> "fault %s: %s".formatted(event.get("fault"), event.label("do"));
-            case "fault.end" -> "fault %s ends".formatted(event.get("fault"));
-            case "port.state" -> "port %s %s".formatted(event.get("port"), event.label("state"));
-            default -> "";
-        };
+    private static String note(Event event) {
+        if (event instanceof ConnectionEvent.Established) {
+            return "established";
+        }
+        if (event instanceof ConnectionEvent.Lost lost) {
+            return "lost: " + lost.why();
+        }
+        if (event instanceof ConnectionEvent.Failed failed) {
+            return "failed: " + failed.why();
+        }
+        if (event instanceof VerbsEvent.CompletionError error) {
+            return error.status().name();
+        }
+        if (event instanceof IbCmEvent.Timeout timeout) {
+            return "timeout in " + timeout.state();
+        }
+        if (event instanceof IbCmEvent.RejSent reject) {
+            return "rejects, reason " + reject.reason();
+        }
+        if (event instanceof IbCmEvent.Refused refused) {
+            return refused.why().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+        if (event instanceof FaultEvent.Begin begin) {
+            return "fault %s: %s".formatted(begin.fault(), begin.action());
+        }
+        if (event instanceof FaultEvent.End end) {
+            return "fault %s ends".formatted(end.fault());
+        }
+        if (event instanceof FabricEvent.PortStateChanged port) {
+            return "port %s %s".formatted(port.port(), port.state());
+        }
+        return "";
     }
 
     private static String line(String time, String left, String middle, String right) {

@@ -1,30 +1,38 @@
 package io.rdmasim.analysis.explain;
 
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
+
+import io.rdmasim.sim.event.DriverEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.IbCmEvent;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Why the listening side refused a request or dropped a connection. */
 final class ListenerCauses {
     private final History history;
-    private final Blows blows;
+    private final NodeFaults faults;
 
-    ListenerCauses(History history, Blows blows) {
+    ListenerCauses(History history, NodeFaults faults) {
         this.history = history;
-        this.blows = blows;
+        this.faults = faults;
     }
 
-    /** For a {@code cm.refused}. */
-    Cause ofRefusal(Occurrence refusal) {
-        return refusal.label("why").equals("NO_LISTENER") ? noListener(refusal) : fullBacklog(refusal);
+    Cause ofRefusal(IbCmEvent.Refused refusal) {
+        return switch (refusal.why()) {
+            case NO_LISTENER -> noListener(refusal);
+            case BACKLOG_FULL -> fullBacklog(refusal);
+        };
     }
 
-    /** For a {@code cm.stale}. The old connection is the event's side. */
-    Cause ofStale(Occurrence stale) {
+    /** Why a request met a stale connection, which is the event's side. */
+    Cause ofStale(IbCmEvent.Stale stale) {
         End old = history.endOf(stale);
         String peer = history.name(old.peer());
-        return blows.first(old.peer(), old.since(), stale.time(), "crash")
-                .map(crash -> blows.causeOf(crash)
+        return faults.first(old.peer(), old.since(), stale.time(), HOST_POWER_LOSS)
+                .map(crash -> faults.causeOf(crash)
                         .led("qpn-reused", () -> peer + " had started its QP numbers over, and had told nobody"))
                 .orElseGet(() -> Cause.root(
                         "qpn-reused",
@@ -33,34 +41,34 @@ final class ListenerCauses {
                 .led(
                         "stale-connection",
                         () -> "%s still held a connection to QP %s of %s, in %s, and answered REJ 10"
-                                .formatted(history.name(stale), Words.hex(old.peerQpn()), peer, stale.label("state")))
+                                .formatted(history.name(stale), Quantities.hex(old.peerQpn()), peer, stale.state()))
                 .remedy("retry after the reject, which takes the old connection down");
     }
 
-    /** For a {@code cm.close}: empty unless an NVMe-oF target was dropping a controller for want of keep-alives. */
-    Optional<Cause> ofKeepAliveExpiry(Occurrence close) {
-        return history.of("nvme.keep_alive_expired", close.node(), close.time(), close.time()).stream()
+    /** Empty unless the close was an NVMe-oF target dropping a controller for want of keep-alives. */
+    Optional<Cause> ofKeepAliveExpiry(IbCmEvent.Close close) {
+        return history.of(DriverEvent.KeepAliveExpired.class, close.node(), close.time(), close.time()).stream()
                 .findFirst()
                 .map(
                         expiry -> Cause.root(
                                         "keep-alive-expired",
                                         "an NVMe-oF target got no keep-alive in time",
                                         () -> "%s had had no keep-alive from that controller for %s"
-                                                .formatted(history.name(expiry), Words.span(expiry.get("silent"))))
+                                                .formatted(history.name(expiry), Quantities.span(expiry.silent())))
                                 .remedy(
                                         "raise keep_alive_tmo, or connect fewer queues at once: a host sends no keep-alive until a controller's I/O queues are up"));
     }
 
-    private Cause noListener(Occurrence refusal) {
+    private Cause noListener(IbCmEvent.Refused refusal) {
         int host = refusal.node();
         long time = refusal.time();
-        Predicate<Occurrence> service = event -> event.get("service") == refusal.get("service");
-        Optional<Occurrence> next = history.first("cm.listen", host, time, service);
-        Optional<Occurrence> last = history.last("cm.listen", host, time, service);
-        long upSince = last.map(Occurrence::time).orElse(0L);
-        Cause cause = blows.during(host, time, time, "restart", "crash", "pause")
-                .or(() -> last.flatMap(unused -> blows.first(host, upSince, time, "restart", "crash")))
-                .map(blows::causeOf)
+        Predicate<IbCmEvent.Listen> service = event -> event.service() == refusal.service();
+        Optional<IbCmEvent.Listen> next = history.first(IbCmEvent.Listen.class, host, time, service);
+        Optional<IbCmEvent.Listen> last = history.last(IbCmEvent.Listen.class, host, time, service);
+        long upSince = last.map(Event::time).orElse(0L);
+        Cause cause = faults.during(host, time, time, PROCESS_EXIT, HOST_POWER_LOSS, PROCESS_PAUSE)
+                .or(() -> last.flatMap(unused -> faults.first(host, upSince, time, PROCESS_EXIT, HOST_POWER_LOSS)))
+                .map(faults::causeOf)
                 .orElseGet(() -> last.isPresent()
                         ? ReceiverCauses.stated("listener-closed", "a server had stopped listening")
                         : next.isPresent()
@@ -70,17 +78,17 @@ final class ListenerCauses {
                 "no-listener",
                 () -> "nobody listened on port %s of %s at %s%s"
                         .formatted(
-                                refusal.get("service") & 0xffff,
+                                refusal.service() & 0xffff,
                                 history.name(host),
-                                Words.at(time),
-                                next.map(listen -> ", nor until " + Words.at(listen.time()))
+                                Quantities.at(time),
+                                next.map(listen -> ", nor until " + Quantities.at(listen.time()))
                                         .orElse("")));
     }
 
-    private Cause fullBacklog(Occurrence refusal) {
+    private Cause fullBacklog(IbCmEvent.Refused refusal) {
         String host = history.name(refusal);
-        return blows.during(refusal.node(), refusal.time(), refusal.time(), "pause")
-                .map(blows::causeOf)
+        return faults.during(refusal.node(), refusal.time(), refusal.time(), PROCESS_PAUSE)
+                .map(faults::causeOf)
                 .orElseGet(() -> Cause.root(
                         "backlog-full",
                         "the listen backlog of " + host + " was full",
@@ -88,7 +96,7 @@ final class ListenerCauses {
                 .led(
                         "backlog-full",
                         () -> "%s dropped the request at %s, as its backlog was full"
-                                .formatted(host, Words.at(refusal.time())))
+                                .formatted(host, Quantities.at(refusal.time())))
                 .remedy("give the listener a larger backlog, or connect again");
     }
 }

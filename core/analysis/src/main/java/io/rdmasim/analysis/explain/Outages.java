@@ -3,9 +3,12 @@ package io.rdmasim.analysis.explain;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,7 +21,6 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -26,6 +28,9 @@ import java.util.stream.Stream;
 
 /** When each link was out of use, and which of those outages kept two nodes apart. */
 final class Outages {
+    /** The mechanism of a cause that is an outage. */
+    static final String LINK_DOWN = "link-down";
+
     /** Tables and paths can lag behind a link's return by a sweep's interval. */
     static final long STALE_ROUTES = 15 * Time.SECOND;
 
@@ -33,7 +38,7 @@ final class Outages {
     private static final long SETTLING = Time.SECOND;
 
     /** From a fault's cutting a link, through its letting go, to the port's being active again. */
-    private record Outage(Occurrence cut, PortRef port, long released, long over) {
+    private record Outage(FaultEvent.LinkCut cut, PortRef port, long released, long over) {
         boolean covers(long time) {
             return cut.time() <= time && time < over;
         }
@@ -52,10 +57,10 @@ final class Outages {
     private final Map<Long, int[]> islands = new HashMap<>();
     private final Map<Question, Optional<Outage>> answers = new HashMap<>();
 
-    Outages(History history, Topology topology, List<Occurrence> events) {
+    Outages(History history, Topology topology) {
         this.history = history;
         this.topology = topology;
-        events.stream().filter(event -> event.is("link.cut") && isCabled(event)).forEach(this::add);
+        history.all(FaultEvent.LinkCut.class).filter(this::isCabled).forEach(this::add);
     }
 
     /** Why a port could not take or send a packet. */
@@ -108,24 +113,23 @@ final class Outages {
                 .map(this::causeOf);
     }
 
-    /** Not so in a record that has been given another topology. */
-    private boolean isCabled(Occurrence event) {
-        return topology.cabledPorts(event.node()).stream().anyMatch(end -> end.port() == event.get("port"));
+    /** A record that has been given another topology may cut a port that has no cable. */
+    private boolean isCabled(FaultEvent.LinkCut event) {
+        return topology.cabledPorts(event.node()).stream().anyMatch(end -> end.port() == event.port());
     }
 
-    private void add(Occurrence cut) {
-        Predicate<Occurrence> samePort = event -> event.get("port") == cut.get("port");
+    private void add(FaultEvent.LinkCut cut) {
         long released = timeOf(history.first(
-                "link.released",
+                FaultEvent.LinkReleased.class,
                 cut.node(),
                 cut.time(),
-                samePort.and(event -> event.get("fault") == cut.get("fault"))));
+                event -> event.port() == cut.port() && event.fault() == cut.fault()));
         long over = timeOf(history.first(
-                "port.state",
+                FabricEvent.PortStateChanged.class,
                 cut.node(),
                 cut.time() + 1,
-                samePort.and(event -> event.label("state").equalsIgnoreCase("active"))));
-        Outage outage = new Outage(cut, new PortRef(cut.node(), (int) cut.get("port")), Math.min(released, over), over);
+                event -> event.port() == cut.port() && event.state() == PortState.ACTIVE));
+        Outage outage = new Outage(cut, new PortRef(cut.node(), cut.port()), Math.min(released, over), over);
         all.add(outage);
         byPort.computeIfAbsent(outage.port, unused -> new ArrayList<>()).add(outage);
         epochs.addAll(List.of(cut.time(), over));
@@ -137,12 +141,12 @@ final class Outages {
                 .formatted(
                         topology.describe(outage.port),
                         topology.describe(topology.peerOf(outage.port)),
-                        Words.at(outage.cut.time()),
+                        Quantities.at(outage.cut.time()),
                         root.title(),
                         outage.over == Time.NEVER
                                 ? "and was never active again"
-                                : "and active again " + Words.span(outage.over - outage.cut.time()) + " later");
-        return new Cause(root, "link-down", words, "", null);
+                                : "and active again " + Quantities.span(outage.over - outage.cut.time()) + " later");
+        return new Cause(root, LINK_DOWN, words, "", null);
     }
 
     /** For each node, the lowest-numbered one that it can reach. */
@@ -197,7 +201,7 @@ final class Outages {
                 .allMatch(end -> topology.node(end.node()).isSwitch() || end.equals(topology.defaultPort(end.node())));
     }
 
-    private static long timeOf(Optional<Occurrence> event) {
-        return event.map(Occurrence::time).orElse(Time.NEVER);
+    private static long timeOf(Optional<? extends Event> event) {
+        return event.map(Event::time).orElse(Time.NEVER);
     }
 }

@@ -1,10 +1,20 @@
 package io.rdmasim.analysis.explain;
 
+import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
+import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
+
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.PacketEvent.Delayed;
+import io.rdmasim.sim.event.PacketEvent.Dropped;
+import io.rdmasim.sim.event.PacketEvent.Impaired;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Address;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.wire.DropReason;
+import io.rdmasim.sim.wire.SmInfo;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -20,6 +30,9 @@ import java.util.stream.Stream;
 
 /** Why packets did not arrive, or came late. */
 final class PacketCauses {
+    /** The mechanism of a cause that is a late packet. */
+    static final String DELAYED = "delayed";
+
     /** The most drops of one wait that are looked into. */
     private static final int SAMPLE = 16;
 
@@ -28,39 +41,35 @@ final class PacketCauses {
 
     private final History history;
     private final Topology topology;
-    private final Blows blows;
+    private final NodeFaults faults;
     private final Outages outages;
     private final Set<Integer> managers;
-    private final List<Occurrence> elections;
+    private final List<SubnetEvent.ManagerStateChanged> elections;
     private final Map<Integer, int[]> distances = new HashMap<>();
 
-    PacketCauses(History history, Topology topology, Blows blows, Outages outages, List<Occurrence> events) {
+    PacketCauses(History history, Topology topology, NodeFaults faults, Outages outages) {
         this.history = history;
-        this.blows = blows;
+        this.faults = faults;
         this.topology = topology;
         this.outages = outages;
-        elections = events.stream()
-                .filter(event -> event.is("sm.state") && event.label("state").equals("MASTER"))
+        elections = history.all(SubnetEvent.ManagerStateChanged.class)
+                .filter(event -> event.state() == SmInfo.State.MASTER)
                 .toList();
-        managers = events.stream()
-                .filter(event -> event.is("sm.sweep"))
-                .map(Occurrence::node)
-                .collect(Collectors.toCollection(TreeSet::new));
+        managers = history.all(SubnetEvent.Sweep.class).map(Event::node).collect(Collectors.toCollection(TreeSet::new));
     }
 
     /**
      * The root that most of the drops have, or of those the latest. {@code receiver} tells why a queue pair was not there
      * to take a packet.
      */
-    Optional<Cause> ofDrops(List<Occurrence> packets, Function<Occurrence, Optional<Cause>> receiver) {
-        List<Occurrence> drops =
-                packets.stream().filter(packet -> packet.is("packet.drop")).toList();
+    Optional<Cause> ofDrops(List<Impaired> packets, Function<Dropped, Optional<Cause>> receiver) {
+        List<Dropped> drops = History.only(Dropped.class, packets.stream()).toList();
         int stride = drops.size() / SAMPLE + 1;
         Map<Root, Integer> votes = new HashMap<>();
         Map<Root, Cause> firsts = new HashMap<>();
         Root leader = Root.UNKNOWN;
         for (int index = 0; index < drops.size(); index += stride) {
-            Occurrence drop = drops.get(index);
+            Dropped drop = drops.get(index);
             Cause cause = ofDrop(drop, receiver).orElse(Cause.UNKNOWN);
             firsts.putIfAbsent(cause.root(), cause.led("dropped", () -> describe(drop, drops)));
             if (!cause.root().equals(Root.UNKNOWN)
@@ -71,47 +80,46 @@ final class PacketCauses {
         return Optional.ofNullable(firsts.get(leader));
     }
 
-    /** Only if they make up half of the wait or more. */
-    Optional<Cause> ofDelays(List<Occurrence> packets, long waited) {
-        List<Occurrence> delays =
-                packets.stream().filter(packet -> packet.is("packet.delay")).toList();
-        long added = delays.stream().mapToLong(delay -> delay.get("added")).sum();
+    /** The longest delay of these packets, if their delays make up half of the wait or more. */
+    Optional<Cause> ofDelays(List<Impaired> packets, long waited) {
+        List<Delayed> delays = History.only(Delayed.class, packets.stream()).toList();
+        long added = delays.stream().mapToLong(delay -> delay.added()).sum();
         return delays.stream()
-                .max(Comparator.comparingLong(delay -> delay.get("added")))
+                .max(Comparator.comparingLong(delay -> delay.added()))
                 .filter(longest -> 2 * added >= waited)
                 .map(this::ofDelay);
     }
 
-    Cause ofDelay(Occurrence delay) {
-        return blows.named(delay)
+    Cause ofDelay(Delayed delay) {
+        return faults.named(delay)
                 .led(
-                        "delayed",
+                        DELAYED,
                         () -> "its %s was held up for %s at %s"
-                                .formatted(delay.label("packet"), Words.span(delay.get("added")), place(delay)));
+                                .formatted(delay.headers().kind(), Quantities.span(delay.added()), place(delay)));
     }
 
     /** Why a host's questions for another's address were not answered. */
     Optional<Cause> ofAddress(int asker, int owner, long from, long until) {
-        List<Occurrence> packets = history.addressPackets(asker, owner, from, until).stream()
-                .filter(packet -> !packet.label("reason").equals("no_neighbour"))
+        List<Impaired> packets = history.addressPackets(asker, owner, from, until).stream()
+                .filter(packet -> !(packet instanceof Dropped drop && drop.reason() == DropReason.NO_NEIGHBOUR))
                 .toList();
         return known(ofDrops(packets, drop -> Optional.empty()))
                 .map(cause -> isWrongPkey(cause) ? limitedIpoibMembers(asker, owner) : cause)
                 .or(() -> outages.between(asker, owner, until))
-                .or(() -> blows.during(owner, from, until, "device-remove")
-                        .or(() -> blows.during(asker, from, until, "device-remove"))
-                        .map(blows::causeOf))
+                .or(() -> faults.during(owner, from, until, DEVICE_REMOVAL)
+                        .or(() -> faults.during(asker, from, until, DEVICE_REMOVAL))
+                        .map(faults::causeOf))
                 .or(() -> ofDelays(packets, until - from));
     }
 
     /** Why a host's path queries were not answered in time. */
     Optional<Cause> ofQueries(int host, long from, long until) {
-        List<Occurrence> packets = history.saPackets(host, from, until);
-        List<Occurrence> behind = history.saView(host, from, until);
-        long drops = packets.stream().filter(packet -> packet.is("packet.drop")).count();
+        List<Impaired> packets = history.saPackets(host, from, until);
+        List<SubnetEvent.SaBehind> behind = history.saView(host, from, until);
+        long drops = History.only(Dropped.class, packets.stream()).count();
         return (drops > behind.size() ? ofDrops(packets, drop -> Optional.empty()) : Optional.<Cause>empty())
                 .or(() -> behind.stream()
-                        .max(Comparator.comparingLong(query -> query.get("queue")))
+                        .max(Comparator.comparingLong(query -> query.queue()))
                         .map(this::ofAdministrator))
                 .or(() -> ofDelays(packets, until - from));
     }
@@ -149,15 +157,14 @@ final class PacketCauses {
                 .remedy("add {pkey: 0x7fff, full: all} to sm.partitions");
     }
 
-    /** What befell the master that was elected last, or else one before it. */
+    /** What stopped or cut off the master that was elected last, or else one before it. */
     private Optional<Cause> ofLostMaster(long time) {
         return elections.stream()
                 .filter(election -> election.time() <= time)
-                .sorted(Comparator.comparingLong(Occurrence::time).reversed())
-                .map(Occurrence::node)
-                .flatMap(master -> blows
-                        .last(master, time, "sm-restart", "crash", "switch-down")
-                        .map(blows::causeOf)
+                .sorted(Comparator.comparingLong(Event::time).reversed())
+                .map(Event::node)
+                .flatMap(master -> faults
+                        .ofManagerStop(master, time)
                         .or(() -> outages.ofPort(
                                 master, topology.defaultPort(master).port(), time))
                         .stream())
@@ -171,24 +178,24 @@ final class PacketCauses {
     /** A sweep that gets no answer drops what lies beyond. Of the SMPs that it lost, those nearest to the node tell why. */
     private Optional<Cause> ofBlindSweep(int node, long time) {
         long from = time - Outages.STALE_ROUTES;
-        // Its tables are in force before the sweep is over and on record.
+        // A sweep's tables are in force before it is over and on record.
         boolean failed = managers.stream()
-                .flatMap(manager -> history.of("sm.sweep", manager, from, time + Outages.STALE_ROUTES).stream())
-                .anyMatch(sweep -> sweep.get("failed_smps") > 0);
+                .flatMap(manager ->
+                        history.of(SubnetEvent.Sweep.class, manager, from, time + Outages.STALE_ROUTES).stream())
+                .anyMatch(sweep -> sweep.failedSmps() > 0);
         if (node < 0 || !failed) {
             return Optional.empty();
         }
         int[] hops = distances.computeIfAbsent(node, this::hopsFrom);
         return history.smpPackets(from, time).stream()
-                .min(Comparator.<Occurrence>comparingInt(smp -> hops[smp.node()])
-                        .thenComparingLong(smp -> -smp.time()))
-                .map(smp -> blows.named(smp)
+                .min(Comparator.<Impaired>comparingInt(smp -> hops[smp.node()]).thenComparingLong(smp -> -smp.time()))
+                .map(smp -> faults.named(smp)
                         .led(
                                 "sweep-failed",
                                 () -> "a sweep had missed %s, as its SMPs were %s at %s"
                                         .formatted(
                                                 history.name(node),
-                                                smp.is("packet.drop") ? "lost" : "held up",
+                                                smp instanceof Dropped ? "lost" : "held up",
                                                 place(smp))));
     }
 
@@ -209,11 +216,10 @@ final class PacketCauses {
         return hops;
     }
 
-    private Cause ofAdministrator(Occurrence query) {
+    private Cause ofAdministrator(SubnetEvent.SaBehind query) {
         String manager = history.name(query);
-        if (query.label("query").equals("NOT_READY")) {
-            return blows.last(query.node(), query.time(), "sm-restart", "crash", "switch-down")
-                    .map(blows::causeOf)
+        if (query.query() == SubnetEvent.QueryOutcome.NOT_READY) {
+            return faults.ofManagerStop(query.node(), query.time())
                     .or(() -> ofLostMaster(query.time()))
                     .orElseGet(PacketCauses::subnetNotUp)
                     .led(
@@ -226,99 +232,99 @@ final class PacketCauses {
                         () -> "the subnet administrator on %s had %s queries waiting, %s of work, and %s"
                                 .formatted(
                                         manager,
-                                        Words.number(query.get("queue")),
-                                        Words.span(query.get("wait")),
-                                        query.label("query").equals("SHED") ? "dropped new ones" : "answered too late"))
+                                        Quantities.number(query.queue()),
+                                        Quantities.span(query.expectedWait()),
+                                        query.query() == SubnetEvent.QueryOutcome.SHED
+                                                ? "dropped new ones"
+                                                : "answered too late"))
                 .remedy("cache paths, or stagger the connects");
     }
 
-    private Optional<Cause> ofDrop(Occurrence drop, Function<Occurrence, Optional<Cause>> receiver) {
+    private Optional<Cause> ofDrop(Dropped drop, Function<Dropped, Optional<Cause>> receiver) {
         int node = drop.node();
-        int to = history.nodeIn(drop, "to");
+        int to = history.receiverOf(drop);
         long time = drop.time();
-        return switch (drop.label("reason")) {
-            case "loss", "crc", "filter" -> Optional.of(blows.named(drop));
-            case "link_down", "port_inactive" ->
-                outages.ofPort(node, (int) drop.get("port"), time)
-                        .or(() -> Optional.of(subnetNotUp())
-                                .filter(unused -> drop.label("reason").equals("port_inactive")));
-            case "no_route", "hop_limit" ->
+        return switch (drop.reason()) {
+            case LOSS, CRC, FILTER -> Optional.of(faults.named(drop));
+            case LINK_DOWN, PORT_INACTIVE ->
+                outages.ofPort(node, drop.port(), time)
+                        .or(() ->
+                                Optional.of(subnetNotUp()).filter(unused -> drop.reason() == DropReason.PORT_INACTIVE));
+            case NO_ROUTE, HOP_LIMIT ->
                 ofUnassignedLid(drop).or(() -> ofAbsence(to, node, time)).or(() -> outages.settling(time));
-            case "no_qp", "qp_state" -> receiver.apply(drop);
-            case "no_neighbour" -> ofAddress(node, to, time - ARP_PATIENCE, time);
-            case "no_device" -> blows.last(node, time, "device-remove").map(blows::causeOf);
-            case "no_agent" ->
-                blows.last(node, time, "sm-restart", "crash", "switch-down")
-                        .map(blows::causeOf)
-                        .or(() -> ofLostMaster(time));
-            case "wrong_lid" -> blows.during(node, time, time, "crash").map(blows::causeOf);
-            case "bad_pkey" ->
+            case NO_QP, QP_STATE -> receiver.apply(drop);
+            case NO_NEIGHBOUR -> ofAddress(node, to, time - ARP_PATIENCE, time);
+            case NO_DEVICE -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
+            case NO_AGENT -> faults.ofManagerStop(node, time).or(() -> ofLostMaster(time));
+            case WRONG_LID -> faults.during(node, time, time, HOST_POWER_LOSS).map(faults::causeOf);
+            case BAD_PKEY ->
                 Optional.of(Cause.root(
                                 "wrong-pkey",
                                 "the P_Keys of the two sides do not match",
                                 () -> "the P_Key at the sender's index is not one that " + history.name(drop)
                                         + " admits")
                         .remedy("make one side a full member of the partition that they use"));
-            case "not_routable" ->
+            case NOT_ROUTABLE ->
                 Optional.of(Cause.root(
                                 "unroutable-gid",
                                 "a GID that cannot be routed was used across a router",
                                 () -> "a link-local or RoCE v1 address cannot leave its switch")
                         .remedy("use the GID index of a routable RoCE v2 address"));
-            case "too_long" ->
+            case TOO_LONG ->
                 Optional.of(Cause.root(
                                 "mtu-above-port",
                                 "a queue pair's path MTU is above the fabric's MTU",
                                 () ->
                                         "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
                         .remedy("set the path MTU to the port's active MTU, or lower"));
-            case "no_receive" ->
+            case NO_RECEIVE ->
                 Optional.of(Cause.root(
                                         "qp1-overflow",
                                         "MADs reached " + history.name(drop) + " faster than it could take them",
                                         () -> "all receives of its QP 1 were in use")
                                 .remedy("stagger the connects, or raise mad_recv_queue_size on " + history.name(drop)))
-                        .filter(unused -> drop.label("packet").matches("(cm|sa)\\..*"));
-            case "no_lane" ->
+                        .filter(unused ->
+                                drop.headers().isCm() || drop.headers().isSa());
+            case NO_LANE ->
                 Optional.of(Cause.root(
                         "no-lane",
                         "a service level has no lane",
                         () -> "its service level is mapped to no working lane"));
-            case "buffer_full" ->
+            case BUFFER_FULL ->
                 Optional.of(Cause.root(
                                 "congestion",
                                 "a queue of " + history.name(drop) + " overflowed",
                                 () -> "more came for that port than it could send or hold")
                         .remedy("switch on flow control, or send less at once"));
-            case "head_of_queue" ->
+            case HEAD_OF_QUEUE ->
                 Optional.of(Cause.root(
                                 "credit-stall",
                                 "packets waited for credit until their lifetime ran out",
                                 () -> "the next port gave no credit for a whole lifetime")
                         .remedy("check the routing for credit loops with 'rdmasim topo'"));
-            default -> Optional.empty();
+            case BAD_QKEY, BROKEN_MESSAGE -> Optional.empty();
         };
     }
 
     /** A connection's packet for a LID that no port had at any time in the run. */
-    private Optional<Cause> ofUnassignedLid(Occurrence drop) {
-        long lid = drop.get("to");
-        return drop.label("packet").startsWith("rc.") && history.nodeIn(drop, "to") < 0 && !Address.isUnowned(lid)
+    private Optional<Cause> ofUnassignedLid(Dropped drop) {
+        long lid = drop.headers().to();
+        return drop.headers().isRc() && history.receiverOf(drop) < 0 && !Address.isUnowned(lid)
                 ? Optional.of(noSuchAddress("no port has LID " + lid))
                 : Optional.empty();
     }
 
-    private String describe(Occurrence drop, List<Occurrence> drops) {
+    private String describe(Dropped drop, List<Dropped> drops) {
         return "%s %s was dropped at %s (%s)%s"
                 .formatted(
                         drops.size() == 1 ? "one" : "its",
-                        drop.label("packet"),
+                        drop.headers().kind(),
                         place(drop),
-                        drop.label("reason"),
-                        drops.size() == 1 ? "" : ", as one of " + Words.number(drops.size()) + " drops");
+                        drop.reason(),
+                        drops.size() == 1 ? "" : ", as one of " + Quantities.number(drops.size()) + " drops");
     }
 
-    private String place(Occurrence packet) {
-        return history.name(packet) + " port " + packet.get("port");
+    private String place(PacketEvent packet) {
+        return history.name(packet) + " port " + packet.port();
     }
 }

@@ -1,28 +1,31 @@
 package io.rdmasim.analysis.explain;
 
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
+
 import io.rdmasim.api.Time;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.RcEvent;
 import java.util.List;
 import java.util.Optional;
 
 /** Why a responder would not take a request. */
 final class ReceiverCauses {
     private final History history;
-    private final Blows blows;
+    private final NodeFaults faults;
 
-    ReceiverCauses(History history, Blows blows) {
+    ReceiverCauses(History history, NodeFaults faults) {
         this.history = history;
-        this.blows = blows;
+        this.faults = faults;
     }
 
-    /** For an {@code rc.refused}. */
-    Cause ofRefusal(Occurrence refusal) {
+    Cause ofRefusal(RcEvent.RequestRefused refusal) {
         String host = history.name(refusal);
-        long bytes = refusal.get("bytes");
-        long mtu = refusal.get("mtu");
-        String verdict = refusal.label("verdict");
-        Cause cause = ofRing(history.nodeIn(refusal, "peer"), refusal.time()).orElseGet(() -> {
-            if (bytes > mtu || (bytes > 0 && bytes != mtu && refusal.get("last") == 0)) {
+        long bytes = refusal.bytes();
+        long mtu = refusal.mtu();
+        RcEvent.Refusal verdict = refusal.verdict();
+        Cause cause = ofRing(history.peerOf(refusal), refusal.time()).orElseGet(() -> {
+            if (bytes > mtu || (bytes > 0 && bytes != mtu && !refusal.last())) {
                 return Cause.root(
                                 "mtu-mismatch",
                                 "the two queue pairs have different path MTUs",
@@ -31,38 +34,39 @@ final class ReceiverCauses {
                         .remedy("give both sides the same MTU");
             }
             return switch (verdict) {
-                case "ACCESS_VIOLATION" -> stated("bad-rkey", "a request's key does not allow its access");
-                case "RECEIVE_TOO_SMALL" ->
+                case ACCESS_VIOLATION -> stated("bad-rkey", "a request's key does not allow its access");
+                case RECEIVE_TOO_SMALL ->
                     stated("receive-too-small", "a message is longer than the receive that it took");
-                case "RECEIVE_NOT_WRITABLE", "RECEIVE_UNUSABLE" ->
+                case RECEIVE_NOT_WRITABLE, RECEIVE_UNUSABLE ->
                     stated("bad-receive", "a posted receive cannot hold the message");
-                case "COMPLETION_LOST" -> stated("cq-overrun", "a completion queue overran");
-                default -> stated("invalid-request", "a request is one that the peer's queue pair does not allow");
+                case COMPLETION_LOST -> stated("cq-overrun", "a completion queue overran");
+                case INVALID_REQUEST ->
+                    stated("invalid-request", "a request is one that the peer's queue pair does not allow");
             };
         });
         return cause.led(
                 "refused",
                 () -> "%s refused PSN %s at %s: %s"
-                        .formatted(host, Words.hex(refusal.get("psn")), Words.at(refusal.time()), verdict));
+                        .formatted(host, Quantities.hex(refusal.psn()), Quantities.at(refusal.time()), verdict));
     }
 
-    /** For an {@code rc.not_ready}. */
-    Cause ofEmptyQueue(Occurrence nak) {
+    Cause ofEmptyQueue(RcEvent.NotReady nak) {
         String host = history.name(nak);
-        long srq = nak.get("srq");
-        boolean longWait = nak.get("wait") >= 100 * Time.MILLISECOND;
-        List<Occurrence> losses = history.of("clue.receives_lost", nak.node(), 0, nak.time()).stream()
-                .filter(loss -> loss.get("srq") == srq)
-                .toList();
-        Cause cause = blows.during(nak.node(), nak.time(), nak.time(), "pause", "restart")
-                .map(blows::causeOf)
+        long srq = nak.srq();
+        boolean longWait = nak.rnrWait() >= 100 * Time.MILLISECOND;
+        List<EvidenceEvent.ReceivesLost> losses =
+                history.of(EvidenceEvent.ReceivesLost.class, nak.node(), 0, nak.time()).stream()
+                        .filter(loss -> loss.srq() == srq)
+                        .toList();
+        Cause cause = faults.during(nak.node(), nak.time(), nak.time(), PROCESS_PAUSE, PROCESS_EXIT)
+                .map(faults::causeOf)
                 .orElseGet(() -> {
                     if (!losses.isEmpty()) {
                         return Cause.root(
                                         "srq-starved",
                                         "a shared receive queue on " + host + " has lost its buffers",
                                         () -> losses.stream()
-                                                        .mapToLong(loss -> loss.get("count"))
+                                                        .mapToLong(loss -> loss.count())
                                                         .sum()
                                                 + " buffers had gone with queue pairs that were destroyed undrained")
                                 .remedy("drain a queue pair before destroying it");
@@ -80,7 +84,7 @@ final class ReceiverCauses {
                                             "receives ran out, and each RNR wait is long",
                                             () ->
                                                     "the sender got ahead of the posted receives, and min_rnr_timer %s means %s"
-                                                            .formatted(nak.get("timer"), Words.span(nak.get("wait"))))
+                                                            .formatted(nak.timer(), Quantities.span(nak.rnrWait())))
                                     .remedy("set a short min_rnr_timer, or post as many receives as can be in flight")
                             : stated("no-receive", "a process posted no receive");
                 });
@@ -90,20 +94,18 @@ final class ReceiverCauses {
                         .formatted(
                                 host,
                                 srq == 0 ? "" : " on its shared queue",
-                                Words.at(nak.time()),
-                                Words.span(nak.get("wait"))));
+                                Quantities.at(nak.time()),
+                                Quantities.span(nak.rnrWait())));
     }
 
-    /** If the host's driver has read something else from a ring than was written to it. */
+    /** Empty unless the host's driver has read something else from a ring than was written to it. */
     Optional<Cause> ofRing(int host, long until) {
-        return history.last("clue.request_altered", host, until, any -> true)
-                .map(clue -> Cause.root(
+        return history.last(EvidenceEvent.RequestAltered.class, host, until, any -> true)
+                .map(altered -> Cause.root(
                                 "ring-layout-mismatch",
                                 "library and driver disagree on a ring's layout",
                                 () -> "the driver on %s read the request %s bytes from where the library wrote it"
-                                        .formatted(
-                                                history.name(clue),
-                                                Math.abs(clue.get("read_at") - clue.get("written_at"))))
+                                        .formatted(history.name(altered), altered.offset()))
                         .remedy("use a library that matches the kernel"));
     }
 

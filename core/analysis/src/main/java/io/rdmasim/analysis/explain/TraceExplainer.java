@@ -94,7 +94,7 @@ public final class TraceExplainer {
                             .led(
                                     "withdrawn",
                                     () -> "it was destroyed %s after its REQ, before any answer could come"
-                                            .formatted(Words.span(line.time() - request.time()))));
+                                            .formatted(Quantities.span(line.time() - request.time()))));
         } else {
             add(
                     Symptom.REJECT,
@@ -106,7 +106,7 @@ public final class TraceExplainer {
                                     () -> "it was destroyed while it waited for a REP"
                                             + (request == null
                                                     ? ""
-                                                    : ", " + Words.span(line.time() - request.time())
+                                                    : ", " + Quantities.span(line.time() - request.time())
                                                             + " after its REQ")));
         }
     }
@@ -216,6 +216,6 @@ public final class TraceExplainer {
                 line.name(),
                 line.time(),
                 line.source(),
-                cause.led(line.name(), () -> said + " at " + Words.at(line.time()))));
+                cause.led(line.name(), () -> said + " at " + Quantities.at(line.time()))));
     }
 }

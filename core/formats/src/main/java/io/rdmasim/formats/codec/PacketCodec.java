@@ -11,7 +11,7 @@ import io.rdmasim.proto.PacketRecord;
 import io.rdmasim.proto.PatternRecord;
 import io.rdmasim.proto.RouteRecord;
 import io.rdmasim.proto.SignalRecord;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.GlobalRoute;

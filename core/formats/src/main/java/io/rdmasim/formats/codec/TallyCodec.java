@@ -1,18 +1,16 @@
 package io.rdmasim.formats.codec;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.proto.AppTallyRecord;
-import io.rdmasim.proto.ClueRecord;
 import io.rdmasim.proto.ConnectionEndRecord;
 import io.rdmasim.proto.KeyedValue;
 import io.rdmasim.proto.NamedValue;
-import io.rdmasim.proto.SpellRecord;
 import io.rdmasim.proto.TallyRecord;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.AppTally;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
-import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.observe.Tally;
-import java.util.List;
 
 /** A shard's totals to and from their record. */
 public final class TallyCodec {
@@ -38,21 +36,13 @@ public final class TallyCodec {
                         .setNeverLost(end.neverLost())
                         .setSilentFor(end.silentFor())
                         .setStalledFor(end.stalledFor())));
-        tally.spells()
-                .forEach(spell -> record.addSpells(SpellRecord.newBuilder()
-                        .setKind(spell.kind().name())
-                        .setFrom(spell.from())
-                        .setUntil(spell.until())));
-        tally.clues()
-                .forEach(clue -> record.addClues(ClueRecord.newBuilder()
-                        .setKind(clue.kind().name())
-                        .setTime(clue.time())
-                        .setNode(clue.node())
-                        .addAllValues(clue.values())));
+        record.setEvidence(ObservationCodec.encode(
+                tally.evidence().stream().sorted(Observation.TIMELINE).toList(), true));
         return record.build();
     }
 
-    public static Tally decode(TallyRecord record) {
+    /** {@code nodes} is how many the fabric has. */
+    public static Tally decode(TallyRecord record, int nodes) throws InvalidProtocolBufferException {
         Tally tally = new Tally();
         record.getSumsList().forEach(sum -> tally.add(sum.getName(), sum.getValue()));
         record.getPeaksList().forEach(peak -> tally.peak(peak.getName(), peak.getValue()));
@@ -74,16 +64,12 @@ public final class TallyCodec {
                                 end.getPeerQpn(),
                                 end.getSilentFor(),
                                 end.getStalledFor())));
-        record.getSpellsList()
-                .forEach(spell -> tally.spells()
-                        .add(new Spell(Spell.Kind.valueOf(spell.getKind()), spell.getFrom(), spell.getUntil())));
-        record.getCluesList()
-                .forEach(clue -> tally.clues()
-                        .add(new Clue(
-                                Clue.Kind.valueOf(clue.getKind()),
-                                clue.getTime(),
-                                clue.getNode(),
-                                List.copyOf(clue.getValuesList()))));
+        for (Observation observation : ObservationCodec.decode(record.getEvidence(), nodes)) {
+            ObservationCodec.require(
+                    observation instanceof EvidenceEvent, "its totals hold an event that is no evidence");
+            tally.evidence().add((EvidenceEvent) observation);
+        }
+        tally.evidence().addAll(Model5Records.evidence(record, nodes));
         return tally;
     }
 

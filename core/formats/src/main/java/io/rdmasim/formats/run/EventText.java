@@ -1,12 +1,16 @@
 package io.rdmasim.formats.run;
 
-import io.rdmasim.analysis.explain.LidBook;
+import io.rdmasim.analysis.explain.LidOwners;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Printable;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.DriverEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.Field;
+import io.rdmasim.sim.event.SideEvent;
+import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Address;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,7 +19,7 @@ import java.util.StringJoiner;
 /** The forms in which an event is printed. To name the owner of a LID it must have been told of the events before. */
 public final class EventText {
     private final Topology topology;
-    private final LidBook lids = new LidBook();
+    private final LidOwners lids = new LidOwners();
 
     public EventText(Topology topology) {
         this.topology = topology;
@@ -26,7 +30,7 @@ public final class EventText {
     }
 
     /** Takes every event of the run in turn, also those that are not printed. */
-    public void learn(Occurrence event) {
+    public void learn(Event event) {
         lids.add(event);
     }
 
@@ -35,29 +39,24 @@ public final class EventText {
     }
 
     /** A field that stands for a node gives its name. If the record has a LID there, that follows as {@code NAME_lid}. */
-    public Map<String, Object> fields(Occurrence event) {
+    public Map<String, Object> fields(Event event) {
         Map<String, Object> shown = new LinkedHashMap<>();
-        event.fields(this::name).forEach((field, value) -> {
-            if (value instanceof Long address && isAddress(event.type(), field)) {
-                shown.put(field, nameAt(address, event));
-                if (address != Address.NONE) {
-                    shown.put(field + "_lid", address);
-                }
-            } else {
-                shown.put(field, value);
+        for (Field field : event.type().fields()) {
+            if (field.isListed()) {
+                show(field, event, shown);
             }
-        });
+        }
         return shown;
     }
 
-    public String plain(Occurrence event) {
+    public String plain(Event event) {
         return line(
                 seconds(event.time()) + " " + name(event.node()) + " "
                         + event.type().name(),
                 event);
     }
 
-    public Map<String, Object> json(Occurrence event) {
+    public Map<String, Object> json(Event event) {
         Map<String, Object> line = new LinkedHashMap<>();
         line.put("time_ns", event.time() / Time.NANOSECOND);
         line.put("node", name(event.node()));
@@ -66,39 +65,66 @@ public final class EventText {
         return line;
     }
 
-    public String kernel(Occurrence event, boolean withNode) {
+    public String kernel(Event event, boolean withNode) {
         return (withNode ? name(event.node()) + " " : "")
                 + BigDecimal.valueOf(event.time() / Time.MICROSECOND, 6).toPlainString() + ": " + traceLine(event);
     }
 
     /** As the kernel prints a tracepoint or a line of its log, after its time. */
-    public String traceLine(Occurrence event) {
-        return event.is(Occurrence.KERNEL_LOG)
-                ? Printable.of(event.text())
+    public String traceLine(Event event) {
+        return event instanceof DriverEvent.LogLine line
+                ? Printable.of(line.text())
                 : line(event.type().name() + ":", event);
     }
 
-    private String line(String start, Occurrence event) {
+    private String line(String start, Event event) {
         StringJoiner line = new StringJoiner(" ").add(start);
         fields(event).forEach((name, value) -> line.add(name + "=" + value));
-        return event.text().isEmpty() ? line.toString() : Printable.of(line.toString());
+        return event instanceof TextEvent || event instanceof FaultEvent
+                ? Printable.of(line.toString())
+                : line.toString();
     }
 
     /** No node's name has a colon, so the stand-in for an unassigned LID cannot be mistaken for one. */
-    private String nameAt(long lid, Occurrence event) {
+    private String nameAt(long lid, Event event) {
         if (lid == Address.NONE) {
             return "unknown";
         }
         // A connection's peer is the node that it was made to, even if its LID has gone to another since.
-        int owner = event.get("since") > 0 ? lids.ownerAt(lid, event.get("since")) : -1;
+        int owner = event instanceof SideEvent sided && sided.side().since() > 0
+                ? lids.ownerAt(lid, sided.side().since())
+                : -1;
         if (owner < 0) {
             owner = lids.ownerAt(lid, event.time());
         }
         return owner < 0 ? "lid:" + lid : name(owner);
     }
 
-    private static boolean isAddress(EventType type, String field) {
-        int index = type.indexOf(field);
-        return index >= 0 && type.fields().get(index).unit() == EventType.Unit.ADDRESS;
+    private void show(Field field, Event event, Map<String, Object> shown) {
+        String name = field.printedName();
+        switch (field.unit()) {
+            case NUMBER, UNSIGNED, CODE -> shown.put(name, field.number(event));
+            case TIME -> shown.put(name, field.number(event) / Time.NANOSECOND);
+            case ADDRESS -> showAddress(name, field.number(event), event, shown);
+            case LABEL -> shown.put(name, field.text(event));
+            case TEXT -> {
+                if (!field.text(event).isEmpty()) {
+                    shown.put(name, field.text(event));
+                }
+            }
+        }
+    }
+
+    private void showAddress(String name, long address, Event event, Map<String, Object> shown) {
+        if (Address.isNode(address)) {
+            shown.put(name, name(Address.node(address)));
+        } else if (Address.isUnowned(address)) {
+            shown.put(name, Address.text(address));
+        } else {
+            shown.put(name, nameAt(address, event));
+            if (address != Address.NONE) {
+                shown.put(name + "_lid", address);
+            }
+        }
     }
 }

@@ -3,8 +3,8 @@ package io.rdmasim.formats.run;
 import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.observe.Observation;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Json;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  */
 public final class PerfettoWriter {
     private final Writer out;
-    private final Predicate<Occurrence> wanted;
+    private final Predicate<Event> wanted;
     private final EventText text;
     private final Spans spans;
     private final Map<String, Integer> layers = new HashMap<>();
@@ -31,7 +31,7 @@ public final class PerfettoWriter {
     private long last;
 
     /** It draws the {@code wanted} events, and the spans that those begin. */
-    public PerfettoWriter(Writer out, Fabric fabric, Predicate<Occurrence> wanted) {
+    public PerfettoWriter(Writer out, Fabric fabric, Predicate<Event> wanted) {
         this.out = out;
         this.wanted = wanted;
         text = new EventText(fabric.topology());
@@ -40,7 +40,7 @@ public final class PerfettoWriter {
     }
 
     /** Takes every event of the run in turn, since one that is not wanted may still end a span or name a node. */
-    public void accept(Occurrence event) {
+    public void accept(Event event) {
         last = event.time();
         text.learn(event);
         if (wanted.test(event)) {
@@ -71,7 +71,7 @@ public final class PerfettoWriter {
         }
     }
 
-    private Map<String, Object> onTrack(Occurrence event, String layer, String phase, String name) {
+    private Map<String, Object> onTrack(Event event, String layer, String phase, String name) {
         int process = event.node() + 1;
         // A thread's number must be unique among all processes.
         int thread = process << 8 | layers.computeIfAbsent(layer, unused -> layers.size() + 1);

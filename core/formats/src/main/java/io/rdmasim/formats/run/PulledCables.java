@@ -1,10 +1,13 @@
 package io.rdmasim.formats.run;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,18 +40,28 @@ final class PulledCables {
         training = fabric.training();
     }
 
-    void learn(Occurrence event) {
-        if (event.is("fault.begin") && event.label("do").equals("port-up")) {
+    void learn(Event event) {
+        if (event instanceof FaultEvent.Begin begin && begin.effect() == FaultEffect.CABLE_RETURN) {
             note(portUps, event.node(), event);
-        } else if (event.is("port.state") && cuts.containsKey(portOf(event))) {
-            note(stateChanges, portOf(event), event);
-        } else if (event.is("link.cut") && topology.cableAt(portOf(event)) != null) {
-            note(cuts, portOf(event), event);
-            if (event.label("do").matches("port-down|split")) {
-                Stream.of(event.node(), ANY_NODE)
-                        .forEach(node -> pulled.computeIfAbsent(reachOf(event, node), unused -> new ArrayList<>())
-                                .add(portOf(event)));
+        } else if (event instanceof FabricEvent.PortStateChanged change) {
+            PortRef port = new PortRef(change.node(), change.port());
+            if (cuts.containsKey(port)) {
+                note(stateChanges, port, change);
             }
+        } else if (event instanceof FaultEvent.LinkCut cut) {
+            learnCut(cut, new PortRef(cut.node(), cut.port()));
+        }
+    }
+
+    private void learnCut(FaultEvent.LinkCut cut, PortRef port) {
+        if (topology.cableAt(port) == null) {
+            return;
+        }
+        note(cuts, port, cut);
+        if (cut.effect() == FaultEffect.CABLE_PULL) {
+            Stream.of(cut.node(), ANY_NODE)
+                    .forEach(node -> pulled.computeIfAbsent(reachOf(cut, node), unused -> new ArrayList<>())
+                            .add(port));
         }
     }
 
@@ -56,7 +69,7 @@ final class PulledCables {
      * When the last cable that a {@code fault.begin} pulled was put back, or {@link Time#NEVER}. A node inside a split has
      * lost no cable of its own, and waits for all of them. The events up to {@code known} must have been learnt.
      */
-    long putBack(Occurrence begin, long known) {
+    long putBack(FaultEvent.Begin begin, long known) {
         Reach own = reachOf(begin, begin.node());
         return returns.computeIfAbsent(
                 pulled.containsKey(own) ? own : reachOf(begin, ANY_NODE),
@@ -87,15 +100,11 @@ final class PulledCables {
                 || !timesOf(cuts, port).subSet(from, false, trained, true).isEmpty();
     }
 
-    private static Reach reachOf(Occurrence event, int node) {
-        return new Reach(new Turn(event.get("fault"), event.time()), node);
+    private static Reach reachOf(FaultEvent event, int node) {
+        return new Reach(new Turn(event.fault(), event.time()), node);
     }
 
-    private static PortRef portOf(Occurrence event) {
-        return new PortRef(event.node(), (int) event.get("port"));
-    }
-
-    private static <K> void note(Map<K, NavigableSet<Long>> times, K key, Occurrence event) {
+    private static <K> void note(Map<K, NavigableSet<Long>> times, K key, Event event) {
         times.computeIfAbsent(key, unused -> new TreeSet<>()).add(event.time());
     }
 

@@ -1,7 +1,7 @@
 package io.rdmasim.formats.run;
 
 import io.rdmasim.proto.LinkTraffic;
-import io.rdmasim.sim.observe.Observation;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkSignal;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.rdmasim.formats.run;
 
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import java.util.function.Consumer;
 
 /** Follows a run from outside, however it is executed. */
@@ -13,11 +13,11 @@ public interface RunListener {
     void reached(long time);
 
     /** One that wants only the events. */
-    static RunListener of(Consumer<Occurrence> taker) {
+    static RunListener of(Consumer<Event> taker) {
         return new RunListener() {
             @Override
             public void observed(Observation observation) {
-                if (observation instanceof Occurrence event) {
+                if (observation instanceof Event event) {
                     taker.accept(event);
                 }
             }
@@ -28,7 +28,7 @@ public interface RunListener {
     }
 
     /** This one, and another that wants only the events. */
-    default RunListener and(Consumer<Occurrence> taker) {
+    default RunListener and(Consumer<Event> taker) {
         RunListener first = this;
         RunListener second = of(taker);
         return new RunListener() {

@@ -1,8 +1,11 @@
 package io.rdmasim.formats.run;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,7 +17,9 @@ import java.util.function.Consumer;
 /** Pairs the event that begins a fault or a connection with whatever ends it. */
 final class Spans {
     /** From the event {@code begin} to a time. */
-    record Span(String name, Occurrence begin, long end) {}
+    record Span(String name, Event begin, long end) {}
+
+    private record FaultInterval(FaultEvent.Begin begin, long end) {}
 
     /** One fault, or one app, on one node. */
     private record Owner(int node, long index) {}
@@ -23,12 +28,12 @@ final class Spans {
     private final PulledCables cables;
 
     /** The repetitions of a fault may overlap. They are equally long, so they end in the order in which they began. */
-    private final Map<Owner, Deque<Occurrence>> faults = new LinkedHashMap<>();
+    private final Map<Owner, Deque<FaultEvent.Begin>> faults = new LinkedHashMap<>();
 
     /** Whether a {@code port-up} ended one of these sooner shows only later. */
-    private final List<Span> endedFaults = new ArrayList<>();
+    private final List<FaultInterval> endedFaults = new ArrayList<>();
 
-    private final Map<Owner, Map<Long, Occurrence>> connections = new LinkedHashMap<>();
+    private final Map<Owner, Map<Integer, ConnectionEvent>> connections = new LinkedHashMap<>();
 
     Spans(Fabric fabric, Consumer<Span> taker) {
         this.taker = taker;
@@ -36,69 +41,57 @@ final class Spans {
     }
 
     /** Takes every event of the run in turn. */
-    void learn(Occurrence event) {
+    void learn(Event event) {
         cables.learn(event);
-        switch (event.type().name()) {
-            case "fault.begin" -> {
-                if (lasts(event)) {
-                    faultsOf(event).add(event);
-                }
+        if (event instanceof FaultEvent.Begin begin && !begin.effect().isInstantaneous()) {
+            faultsOf(begin).add(begin);
+        } else if (event instanceof FaultEvent.End end && !faultsOf(end).isEmpty()) {
+            endedFaults.add(new FaultInterval(faultsOf(end).remove(), end.time()));
+        } else if (event instanceof ConnectionEvent change) {
+            endConnection(change);
+            if (change instanceof ConnectionEvent.Established) {
+                connectionsOf(change.node(), change.app()).put(change.connection(), change);
             }
-            case "fault.end" -> {
-                if (!faultsOf(event).isEmpty()) {
-                    endedFaults.add(faultSpan(faultsOf(event).remove(), event.time()));
-                }
-            }
-            case "connection.established" -> {
-                endConnection(event);
-                connectionsOf(event).put(event.get("connection"), event);
-            }
-            case "connection.lost", "connection.failed" -> endConnection(event);
+        } else if (event instanceof AppEvent.Exit exit) {
             // A process that exits reports no loss of its connections.
-            case "app.exit" -> endAll(connectionsOf(event), event.time());
-            default -> {}
+            endAll(connectionsOf(exit.node(), exit.app()), exit.time());
         }
     }
 
     /** Ends what still goes on. */
     void finish(long end) {
         connections.values().forEach(open -> endAll(open, end));
-        faults.values().forEach(open -> open.forEach(begin -> endedFaults.add(faultSpan(begin, Time.NEVER))));
-        for (Span span : endedFaults) {
+        faults.values().forEach(open -> open.forEach(begin -> endedFaults.add(new FaultInterval(begin, Time.NEVER))));
+        for (FaultInterval span : endedFaults) {
             taker.accept(faultSpan(span.begin, Math.min(Math.min(span.end, end), cables.putBack(span.begin, end))));
         }
     }
 
-    /** The other faults are over in an instant. */
-    private static boolean lasts(Occurrence begin) {
-        return !begin.label("do").matches("port-up|addr-change");
-    }
-
-    private void endConnection(Occurrence event) {
-        Occurrence begin = connectionsOf(event).remove(event.get("connection"));
+    private void endConnection(ConnectionEvent event) {
+        ConnectionEvent begin = connectionsOf(event.node(), event.app()).remove(event.connection());
         if (begin != null) {
             taker.accept(connectionSpan(begin, event.time()));
         }
     }
 
-    private void endAll(Map<Long, Occurrence> open, long time) {
+    private void endAll(Map<Integer, ConnectionEvent> open, long time) {
         open.values().forEach(begin -> taker.accept(connectionSpan(begin, time)));
         open.clear();
     }
 
-    private Deque<Occurrence> faultsOf(Occurrence event) {
-        return faults.computeIfAbsent(new Owner(event.node(), event.get("fault")), unused -> new ArrayDeque<>());
+    private Deque<FaultEvent.Begin> faultsOf(FaultEvent event) {
+        return faults.computeIfAbsent(new Owner(event.node(), event.fault()), unused -> new ArrayDeque<>());
     }
 
-    private Map<Long, Occurrence> connectionsOf(Occurrence event) {
-        return connections.computeIfAbsent(new Owner(event.node(), event.get("app")), unused -> new LinkedHashMap<>());
+    private Map<Integer, ConnectionEvent> connectionsOf(int node, int app) {
+        return connections.computeIfAbsent(new Owner(node, app), unused -> new LinkedHashMap<>());
     }
 
-    private static Span faultSpan(Occurrence begin, long end) {
-        return new Span("fault %s (%s)".formatted(begin.get("fault"), begin.label("do")), begin, end);
+    private static Span faultSpan(FaultEvent begin, long end) {
+        return new Span("fault %s (%s)".formatted(begin.fault(), begin.action()), begin, end);
     }
 
-    private static Span connectionSpan(Occurrence begin, long end) {
-        return new Span("app %s connection %s".formatted(begin.get("app"), begin.get("connection")), begin, end);
+    private static Span connectionSpan(ConnectionEvent begin, long end) {
+        return new Span("app %s connection %s".formatted(begin.app(), begin.connection()), begin, end);
     }
 }

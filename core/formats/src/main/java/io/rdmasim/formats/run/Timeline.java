@@ -1,6 +1,6 @@
 package io.rdmasim.formats.run;
 
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 public interface Timeline extends AutoCloseable {
     /** Null after the last. */
     @Nullable
-    Occurrence next();
+    Event next();
 
-    default void forEach(Consumer<Occurrence> taker) {
-        for (Occurrence event = next(); event != null; event = next()) {
+    default void forEach(Consumer<Event> taker) {
+        for (Event event = next(); event != null; event = next()) {
             taker.accept(event);
         }
     }

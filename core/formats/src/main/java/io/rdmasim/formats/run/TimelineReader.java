@@ -4,8 +4,8 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.TimelineHeader;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -36,7 +36,7 @@ final class TimelineReader implements Timeline {
     }
 
     @Override
-    public @Nullable Occurrence next() {
+    public @Nullable Event next() {
         try {
             for (; !batch.hasNext() && batchesLeft > 0; batchesLeft--) {
                 ObservationBatch read = present(ObservationBatch.parseDelimitedFrom(in));
@@ -49,7 +49,7 @@ final class TimelineReader implements Timeline {
         } catch (IOException e) {
             throw BadInputException.of(file, e);
         }
-        return batch.hasNext() ? (Occurrence) batch.next() : null;
+        return batch.hasNext() ? (Event) batch.next() : null;
     }
 
     @Override

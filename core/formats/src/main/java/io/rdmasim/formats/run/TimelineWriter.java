@@ -4,8 +4,9 @@ import com.google.protobuf.MessageLite;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.proto.TimelineHeader;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -32,7 +33,7 @@ public final class TimelineWriter implements Closeable {
 
     private final Path file;
     private final OutputStream out;
-    private final List<Observation.Occurrence> batch = new ArrayList<>();
+    private final List<Event> batch = new ArrayList<>();
     private long characters;
     private long batches;
 
@@ -48,12 +49,12 @@ public final class TimelineWriter implements Closeable {
                 .build());
     }
 
-    public void write(Observation.Occurrence event) throws IOException {
+    public void write(Event event) throws IOException {
         if (!batch.isEmpty() && isFullBefore(event.time())) {
             flush(false);
         }
         batch.add(event);
-        characters += event.text().length();
+        characters += event instanceof TextEvent line ? line.text().length() : 0;
     }
 
     /** Reads back what it wrote, once it is closed. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.GidEntry;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Opcode;

@@ -1,15 +1,15 @@
 package io.rdmasim.local.replay;
 
-import io.rdmasim.analysis.explain.ConnectionStory;
+import io.rdmasim.analysis.explain.ConnectionFilter;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import io.rdmasim.sim.scenario.Deployment;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -25,7 +25,7 @@ public final class Connections {
     private Connections() {}
 
     /** {@code name} is HOST[/APP][/N]. Without an app it is the first one there that has such a connection. */
-    public static ConnectionStory find(StoredRun run, Setting name) {
+    public static ConnectionFilter find(StoredRun run, Setting name) {
         Matcher parts = NAME.matcher(name.text());
         if (!parts.matches()) {
             throw name.error(
@@ -38,15 +38,15 @@ public final class Connections {
                 .id();
         int number = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));
         List<Deployment> apps = run.file().scenario().apps();
-        List<ConnectionStory> stories = IntStream.range(0, apps.size())
+        List<ConnectionFilter> filters = IntStream.range(0, apps.size())
                 .filter(app -> parts.group(2) == null || apps.get(app).name().equals(parts.group(2)))
-                .mapToObj(app -> new ConnectionStory(host, app, number))
+                .mapToObj(app -> new ConnectionFilter(host, app, number))
                 .toList();
         try (Timeline events = run.events()) {
-            events.forEach(event -> stories.forEach(story -> story.learn(event)));
+            events.forEach(event -> filters.forEach(filter -> filter.learn(event)));
         }
-        return stories.stream()
-                .filter(story -> !story.isEmpty())
+        return filters.stream()
+                .filter(filter -> !filter.isEmpty())
                 .findFirst()
                 .orElseThrow(() -> name.error(
                         "the run has no event of such a connection; 'events --node %s --type connection.*' shows those that it has"
@@ -54,12 +54,12 @@ public final class Connections {
     }
 
     /** Its events with its two hosts traced, which takes executing those again. Drops on the way come from the record. */
-    public static List<Occurrence> traced(StoredRun run, ScenarioFile executable, ConnectionStory story, long until) {
-        BitSet hosts = story.hosts();
-        List<Occurrence> found = new ArrayList<>();
+    public static List<Event> traced(StoredRun run, ScenarioFile executable, ConnectionFilter filter, long until) {
+        BitSet hosts = filter.hosts();
+        List<Event> found = new ArrayList<>();
         try (Timeline events = run.events()) {
             events.forEach(event -> {
-                if (!hosts.get(event.node()) && event.time() < until && story.test(event)) {
+                if (!hosts.get(event.node()) && event.time() < until && filter.test(event)) {
                     found.add(event);
                 }
             });
@@ -67,7 +67,7 @@ public final class Connections {
         try (Replay replay =
                 new Replay(run, executable, new Replay.Plan(hosts, new Detail(hosts, new BitSet()), null))) {
             String divergence = replay.runUntil(until, RunListener.of(event -> {
-                        if (hosts.get(event.node()) && story.test(event)) {
+                        if (hosts.get(event.node()) && filter.test(event)) {
                             found.add(event);
                         }
                     }))

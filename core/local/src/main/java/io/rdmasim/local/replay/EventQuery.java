@@ -1,6 +1,6 @@
 package io.rdmasim.local.replay;
 
-import io.rdmasim.analysis.explain.ConnectionStory;
+import io.rdmasim.analysis.explain.ConnectionFilter;
 import io.rdmasim.analysis.explain.Ladder;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
@@ -10,7 +10,8 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.BitSet;
 import java.util.Optional;
@@ -44,12 +45,12 @@ public record EventQuery(
         return run.file().selectors().chosen(node == null ? null : setting("node", node));
     }
 
-    public Optional<ConnectionStory> story(StoredRun run) {
+    public Optional<ConnectionFilter> filter(StoredRun run) {
         return Optional.ofNullable(connection).map(name -> Connections.find(run, setting("connection", name)));
     }
 
     /** All but the connection. */
-    public Predicate<Occurrence> over(StoredRun run) {
+    public Predicate<Event> over(StoredRun run) {
         long first = first();
         long last = last();
         BitSet nodes = nodes(run);
@@ -60,28 +61,30 @@ public record EventQuery(
                 && nodes.get(event.node())
                 && types.test(event.type().name())
                 && (qpn == 0
-                        || event.get("qpn") == qpn
-                        || (event.get("to_id") == qpn && event.label("packet").matches("(rc|uc|ud)\\..*")));
+                        || event.qpn() == qpn
+                        || (event instanceof PacketEvent packet
+                                && packet.headers().isData()
+                                && packet.headers().toId() == qpn));
     }
 
     /** Checks the query, and tells which events it wants. */
-    public Predicate<Occurrence> wanted(StoredRun run) {
-        return story(run).map(story -> over(run).and(story)).orElseGet(() -> over(run));
+    public Predicate<Event> wanted(StoredRun run) {
+        return filter(run).map(filter -> over(run).and(filter)).orElseGet(() -> over(run));
     }
 
     /** Hands over every event up to {@code until}, whether it is wanted or not. */
-    public void scan(StoredRun run, Consumer<Occurrence> taker) {
+    public void scan(StoredRun run, Consumer<Event> taker) {
         long last = last();
         try (Timeline events = run.events()) {
-            for (Occurrence event = events.next(); event != null && event.time() <= last; event = events.next()) {
+            for (Event event = events.next(); event != null && event.time() <= last; event = events.next()) {
                 taker.accept(event);
             }
         }
     }
 
     /** Checks the query, and gives what then hands the wanted events to a taker. {@code text} learns of all events. */
-    public Consumer<Consumer<Occurrence>> select(StoredRun run, EventText text) {
-        Predicate<Occurrence> wanted = wanted(run);
+    public Consumer<Consumer<Event>> select(StoredRun run, EventText text) {
+        Predicate<Event> wanted = wanted(run);
         return taker -> scan(run, event -> {
             text.learn(event);
             if (wanted.test(event)) {
@@ -92,14 +95,14 @@ public record EventQuery(
 
     /** With its packets if the run can be executed again, and otherwise from its recorded events. */
     public Ladder ladder(StoredRun run, Supplier<AppClasses> classes) {
-        ConnectionStory story = story(run)
+        ConnectionFilter filter = filter(run)
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
         EventText text = new EventText(run.file().scenario().topology());
-        Ladder ladder = new Ladder(story, text::name);
+        Ladder ladder = new Ladder(filter, text::name);
         if (run.obstacle().isPresent()) {
             select(run, text).accept(ladder);
         } else {
-            Connections.traced(run, run.executable(classes), story, Time.plus(last(), 1)).stream()
+            Connections.traced(run, run.executable(classes), filter, Time.plus(last(), 1)).stream()
                     .filter(over(run))
                     .forEach(ladder);
         }

@@ -4,7 +4,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +23,12 @@ final class EventVerifier implements Verifier {
     }
 
     @Override
-    public void observed(Occurrence event) {
+    public void observed(Event event) {
         if (divergence != null || !event.type().isNotable()) {
             return;
         }
         text.learn(event);
-        Occurrence expected = nextNotable();
+        Event expected = nextNotable();
         if (event.equals(expected)) {
             compared++;
         } else if (expected != null || finished) {
@@ -43,7 +43,7 @@ final class EventVerifier implements Verifier {
 
     @Override
     public Optional<Divergence> conclude(long until) {
-        Occurrence missed = divergence == null ? nextNotable() : null;
+        Event missed = divergence == null ? nextNotable() : null;
         if (missed != null && missed.time() < until) {
             differ(missed, null);
         }
@@ -60,7 +60,7 @@ final class EventVerifier implements Verifier {
         recorded.close();
     }
 
-    private void differ(@Nullable Occurrence expected, @Nullable Occurrence actual) {
+    private void differ(@Nullable Event expected, @Nullable Event actual) {
         long time =
                 Math.min(expected == null ? Time.NEVER : expected.time(), actual == null ? Time.NEVER : actual.time());
         divergence = new Divergence(
@@ -72,8 +72,8 @@ final class EventVerifier implements Verifier {
                                 actual == null ? "none" : text.plain(actual)));
     }
 
-    private @Nullable Occurrence nextNotable() {
-        Occurrence event;
+    private @Nullable Event nextNotable() {
+        Event event;
         do {
             event = recorded.next();
         } while (event != null && !event.type().isNotable());

@@ -3,22 +3,23 @@ package io.rdmasim.local.replay;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.Observation;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.IntPredicate;
 
 /** Merges into a partial replay the recorded {@code port.lid} events of the other nodes, without which peers have no names. */
 final class RecordedLids implements RunListener {
-    private final Deque<Occurrence> pending = new ArrayDeque<>();
+    private final Deque<Event> pending = new ArrayDeque<>();
     private final RunListener listener;
 
     RecordedLids(StoredRun run, IntPredicate executed, long until, RunListener listener) {
         this.listener = listener;
         try (Timeline events = run.events()) {
-            for (Occurrence event = events.next(); event != null && event.time() < until; event = events.next()) {
-                if (event.is("port.lid") && !executed.test(event.node())) {
+            for (Event event = events.next(); event != null && event.time() < until; event = events.next()) {
+                if (event instanceof FabricEvent.LidAssigned && !executed.test(event.node())) {
                     pending.add(event);
                 }
             }

@@ -12,10 +12,10 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.observe.Observation;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Inspection;
@@ -228,7 +228,7 @@ public final class Replay implements AutoCloseable {
                 ? Math.max(1, window / 4)
                 : Math.min(10 * Time.MILLISECOND, window * 2);
         for (Observation observation : simulation.observer().drain()) {
-            if (verifying && observation instanceof Occurrence event) {
+            if (verifying && observation instanceof Event event) {
                 verifier.observed(event);
             }
             listener.observed(observation);

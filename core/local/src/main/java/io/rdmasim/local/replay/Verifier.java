@@ -1,6 +1,6 @@
 package io.rdmasim.local.replay;
 
-import io.rdmasim.sim.observe.Observation.Occurrence;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.wire.Frame;
 import java.util.Optional;
 
@@ -12,7 +12,7 @@ interface Verifier extends AutoCloseable {
     default void sent(Frame frame) {}
 
     /** In the order of time. */
-    default void observed(Occurrence event) {}
+    default void observed(Event event) {}
 
     boolean hasDiverged();
 

@@ -1,8 +1,8 @@
 package io.rdmasim.sim.fabric;
 
 import io.rdmasim.api.Gid;
+import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Address;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

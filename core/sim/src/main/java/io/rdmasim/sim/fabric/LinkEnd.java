@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.Spell;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.LinkSignal;
@@ -237,7 +238,8 @@ public final class LinkEnd {
 
     private void cut(Outage outage) {
         if (joinsSwitches && port.state() == PortState.ACTIVE) {
-            node.recorder().spell(Spell.Kind.LINK_LOST, node.now(), node.now());
+            Recorder recorder = node.recorder();
+            recorder.emit(new EvidenceEvent.LinkLost(recorder.now(), recorder.node()));
         }
         outages.add(outage);
         trained.cancel();

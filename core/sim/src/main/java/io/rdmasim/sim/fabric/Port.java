@@ -2,8 +2,8 @@ package io.rdmasim.sim.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
@@ -18,12 +18,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A port as management sees it. Port 0 is a switch's own, and has no cable. */
-@SuppressWarnings("EnumOrdinal") // Slots of the counters, and an index into an event's labels.
+@SuppressWarnings("EnumOrdinal") // Slots of the counters.
 public final class Port {
-    private static final EventType STATE = EventType.notable(
-            "port.state", EventType.Field.number("port"), EventType.Field.choice("state", PortState.values()));
-    private static final EventType LID = EventType.notable(
-            "port.lid", EventType.Field.number("port"), EventType.Field.number("lid"), EventType.Field.number("lmc"));
 
     private static final int COUNTERS = PortCounter.values().length;
 
@@ -172,7 +168,7 @@ public final class Port {
     void setLids(int newLid, int newLmc, int newSmLid) {
         if (lid != newLid || lmc != newLmc || smLid != newSmLid) {
             if (lid != newLid || lmc != newLmc) {
-                node.recorder().emit(LID, number, newLid, newLmc);
+                node.recorder().emit(new FabricEvent.LidAssigned(node.now(), node.id(), number, newLid, newLmc));
             }
             lid = newLid;
             lmc = newLmc;
@@ -211,7 +207,7 @@ public final class Port {
         if (next != state) {
             state = next;
             count(PortCounter.LINK_DOWNED, next == PortState.DOWN ? 1 : 0);
-            node.recorder().emit(STATE, number, next.ordinal());
+            node.recorder().emit(new FabricEvent.PortStateChanged(node.now(), node.id(), number, next));
             node.portChanged(this);
         }
     }

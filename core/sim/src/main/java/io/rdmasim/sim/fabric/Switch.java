@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Notice;

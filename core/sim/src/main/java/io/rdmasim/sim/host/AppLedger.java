@@ -1,22 +1,20 @@
 package io.rdmasim.sim.host;
 
-
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.StreamSocket;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.observe.AppTally;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
-import io.rdmasim.sim.observe.Observation;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,16 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the books of one app on one host. It belongs to the observer, so it outlives restarts and crashes. */
 final class AppLedger implements AppReport {
-    private static final Field APP = Field.number("app");
-    private static final Field CONNECTION = Field.number("connection");
-    private static final Field WHY = Field.choice("why", Ending.values());
-    private static final EventType ESTABLISHED = EventType.ofSide("connection.established", APP, CONNECTION);
-    private static final EventType LOST = EventType.ofSide("connection.lost", APP, CONNECTION, WHY);
-    private static final EventType FAILED = EventType.ofSide("connection.failed", APP, CONNECTION, WHY);
-    private static final EventType CORRUPT = EventType.notable("app.corrupt", APP, Field.number("bytes"));
-    private static final EventType ERROR = EventType.notable("app.error", APP);
-
-    private static final EventType PRINT = EventType.notable(Observation.Occurrence.PRINT, APP);
 
     private final Hca adapter;
     private final Recorder recorder;
@@ -87,20 +75,20 @@ final class AppLedger implements AppReport {
             tally.corrupt++;
             if (!corrupt) {
                 corrupt = true;
-                recorder.note(Clue.Kind.DATA_CORRUPT, appIndex, bytes);
+                recorder.emit(new EvidenceEvent.DataCorrupt(recorder.now(), recorder.node(), appIndex, bytes));
             }
-            recorder.emit(CORRUPT, appIndex, bytes);
+            recorder.emit(new AppEvent.Corrupt(recorder.now(), recorder.node(), appIndex, bytes));
         }
     }
 
     @Override
     public void error() {
         tally.errors++;
-        recorder.emit(ERROR, appIndex);
+        recorder.emit(new AppEvent.ErrorCounted(recorder.now(), recorder.node(), appIndex));
     }
 
     void print(String line) {
-        recorder.say(PRINT, appIndex, line);
+        recorder.emit(new AppEvent.Print(recorder.now(), recorder.node(), appIndex, line));
     }
 
     void processStarted() {
@@ -178,7 +166,8 @@ final class AppLedger implements AppReport {
         public void established(CmId connected) {
             id = connected;
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
-            recorderOf(connected).emit(ESTABLISHED, sideOf(connected), appIndex, index);
+            Recorder at = recorderOf(connected);
+            at.emit(new ConnectionEvent.Established(at.now(), at.node(), appIndex, index, sideOf(connected)));
             if (everLost) {
                 recorder.observer().tally().recoveries().addLong(adapter.now() - downSince);
             }
@@ -199,10 +188,13 @@ final class AppLedger implements AppReport {
             ended(why, ((SocketLayer.Connection) socket).id());
         }
 
-        @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
         private void end(Ending why, @Nullable CmId struck) {
             recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
-            recorderOf(struck).emit(id == null ? FAILED : LOST, sideOf(struck), appIndex, index, why.ordinal());
+            Recorder at = recorderOf(struck);
+            at.emit(
+                    id == null
+                            ? new ConnectionEvent.Failed(at.now(), at.node(), appIndex, index, why, sideOf(struck))
+                            : new ConnectionEvent.Lost(at.now(), at.node(), appIndex, index, why, sideOf(struck)));
             if (id != null) {
                 id = null;
                 everLost = true;

@@ -29,9 +29,9 @@ import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.AdapterPort;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.Quirks;
-import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -196,8 +196,8 @@ public final class IbDevice implements MadHost {
 
     void report(long time, Tally totals) {
         drivers.forEach(driver -> driver.report(time, totals));
-        adapter.audit(time, clue -> totals.clues().add(clue));
-        rdmaCm().audit(time, cma, clue -> totals.clues().add(clue));
+        adapter.audit(time, totals.evidence()::add);
+        rdmaCm().audit(time, cma, totals.evidence()::add);
     }
 
     List<Table> inspect() {

@@ -1,10 +1,8 @@
 package io.rdmasim.sim.host;
 
-
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Tally;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -12,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One app on one host, through all its restarts. */
 final class InstalledApp {
-    private static final EventType START = EventType.notable("app.start", Field.number("app"));
-    private static final EventType EXIT = EventType.notable("app.exit", Field.number("app"));
 
     private final Hca adapter;
     private final String name;
@@ -42,7 +38,8 @@ final class InstalledApp {
 
     void startIfDue(Kernel kernel, boolean paused) {
         if (process == null && adapter.now() >= start) {
-            adapter.recorder().emit(START, index);
+            adapter.recorder()
+                    .emit(new AppEvent.Start(adapter.now(), adapter.recorder().node(), index));
             ledger.processStarted();
             process = new AppProcess(adapter, kernel, name, random, ledger);
             process.setPaused(paused);
@@ -67,7 +64,8 @@ final class InstalledApp {
 
     void stop(boolean kernelSurvives) {
         if (process != null) {
-            adapter.recorder().emit(EXIT, index);
+            adapter.recorder()
+                    .emit(new AppEvent.Exit(adapter.now(), adapter.recorder().node(), index));
             process.kill(kernelSurvives);
             process = null;
             ledger.processExited();

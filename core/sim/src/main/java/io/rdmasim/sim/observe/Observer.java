@@ -1,6 +1,8 @@
 package io.rdmasim.sim.observe;
 
 import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.wire.DropReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -2,14 +2,16 @@ package io.rdmasim.sim.observe;
 
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Entity;
-import java.util.Arrays;
+import io.rdmasim.sim.event.DriverEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.EventType;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.Recorded;
 import java.util.function.Supplier;
 
 /** One node's way into its shard's {@link Observer}, and the keeper of that node's digest. */
 public final class Recorder {
-    private static final EventType KERNEL_LOG = EventType.notable(Observation.Occurrence.KERNEL_LOG);
-
-    private static final EventType DEBUG_LOG = EventType.detail(Observation.Occurrence.KERNEL_LOG);
 
     private final Entity node;
     private final Observer observer;
@@ -28,81 +30,48 @@ public final class Recorder {
         return observer;
     }
 
-    public void spell(Spell.Kind kind, long from, long until) {
-        observer.tally().spells().add(new Spell(kind, from, until));
+    /** The time of an event that happens now. */
+    public long now() {
+        return node.now();
+    }
+
+    /** The number of the node that it records for. */
+    public int node() {
+        return node.id();
     }
 
     public void count(Counter counter) {
         observer.add(counter, 1);
     }
 
-    public void emit(EventType type, long first) {
-        emit(type, first, 0, 0);
-    }
-
-    public void emit(EventType type, long first, long second) {
-        emit(type, first, second, 0);
-    }
-
-    public void emit(EventType type, long first, long second, long third) {
-        witness(Digest.fold(Digest.fold(Digest.fold(type.fingerprint(), first), second), third));
-        if (type.isNotable() || tracing) {
-            observer.record(
-                    new Observation.Occurrence(node.now(), node.id(), type, new long[] {first, second, third}, ""));
+    /** Keeps an event where its kind says. One that only tracing records is best not made unless {@link #isTracing}. */
+    public void emit(Event event) {
+        EventType type = event.type();
+        if (type.isNotable()) {
+            witness(type.fingerprint(event));
+            observer.record(event);
+        } else if (tracing && type.recorded() == Recorded.WHEN_TRACED) {
+            observer.record(event);
         }
-    }
-
-    /** For a notable event with any number of values. */
-    public void emitAll(EventType type, long... values) {
-        long folded = type.fingerprint();
-        for (long value : values) {
-            folded = Digest.fold(folded, value);
+        if (event instanceof EvidenceEvent evidence) {
+            observer.tally().evidence().add(evidence);
         }
-        witness(folded);
-        trace(type, values);
-    }
-
-    /** For a type that {@link EventType#ofSide} made. */
-    public void emit(EventType type, Side side, long... own) {
-        long[] values = Arrays.copyOf(own, type.fields().size());
-        long[] known = side.values();
-        for (int field = own.length; field < values.length; field++) {
-            values[field] = known[Side.FIELDS.indexOf(type.fields().get(field))];
-        }
-        emitAll(type, values);
     }
 
     public boolean isTracing() {
         return tracing;
     }
 
-    /** Records an event that is no part of the digest. */
-    public void trace(EventType type, long... values) {
-        observer.record(new Observation.Occurrence(node.now(), node.id(), type, values, ""));
-    }
-
-    /** A notable event that carries a line of text. */
-    public void say(EventType type, long first, String text) {
-        witness(Digest.fold(Digest.fold(type.fingerprint(), first), text));
-        observer.record(new Observation.Occurrence(node.now(), node.id(), type, new long[] {first}, text));
-    }
-
-    /** A line of the kernel's log. */
+    /** Adds a line to the kernel's log. */
     public void log(String line) {
-        say(KERNEL_LOG, 0, line);
+        emit(new DriverEvent.Log(now(), node(), line));
     }
 
-    /** A line that is logged only when tracing, so it is no part of the digest. */
+    /** Adds a line to the kernel's log if the node is traced. */
     public void debug(Supplier<String> line) {
         if (tracing) {
-            observer.record(new Observation.Occurrence(node.now(), node.id(), DEBUG_LOG, new long[0], line.get()));
+            emit(new DriverEvent.DebugLog(now(), node(), line.get()));
         }
-    }
-
-    /** For the findings. It is an event too. */
-    public void note(Clue.Kind kind, long... values) {
-        emitAll(kind.eventType(), values);
-        observer.tally().clues().add(Clue.of(kind, node.now(), node.id(), values));
     }
 
     /** Folds something that happened now into the digest. */

@@ -1,11 +1,13 @@
 package io.rdmasim.sim.observe;
 
 import io.rdmasim.sim.engine.Digest;
+import io.rdmasim.sim.event.EvidenceEvent;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.agrona.collections.LongArrayList;
 
 /** The totals and end state of some of a run's nodes. All are integers, so tallies merge exactly in any order. */
@@ -19,8 +21,7 @@ public final class Tally {
     private final NavigableMap<Integer, Long> sentBytes = new TreeMap<>();
     private final LongArrayList recoveries = new LongArrayList();
     private final List<ConnectionEnd> ends = new ArrayList<>();
-    private final List<Spell> spells = new ArrayList<>();
-    private final List<Clue> clues = new ArrayList<>();
+    private final List<EvidenceEvent> evidence = new ArrayList<>();
 
     public void add(String name, long amount) {
         sums.merge(name, amount, Long::sum);
@@ -74,12 +75,14 @@ public final class Tally {
         return ends;
     }
 
-    public List<Spell> spells() {
-        return spells;
+    /** Each node's evidence is in the order of time, and the nodes are in no order. */
+    public List<EvidenceEvent> evidence() {
+        return evidence;
     }
 
-    public List<Clue> clues() {
-        return clues;
+    /** The evidence of one kind. */
+    public <T extends EvidenceEvent> Stream<T> evidence(Class<T> kind) {
+        return evidence.stream().filter(kind::isInstance).map(kind::cast);
     }
 
     public void merge(Tally other) {
@@ -91,8 +94,7 @@ public final class Tally {
         sentBytes.putAll(other.sentBytes);
         recoveries.addAll(other.recoveries);
         ends.addAll(other.ends);
-        spells.addAll(other.spells);
-        clues.addAll(other.clues);
+        evidence.addAll(other.evidence);
     }
 
     /** The nodes' digests folded in order, as hexadecimal. */

@@ -2,11 +2,12 @@ package io.rdmasim.sim.scenario;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.subnet.SubnetService;
 import io.rdmasim.sim.wire.LinkRate;
 import java.util.LinkedHashSet;
@@ -16,14 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one blow of a fault does to one node: to the node itself if it is a target, and to its ends of cables. */
 final class Strike {
-    private static final EventType.Field KIND = EventType.Field.choice("do", Fault.Kind.values());
-    private static final EventType BEGIN = EventType.notable("fault.begin", EventType.Field.number("fault"), KIND);
-    private static final EventType END = EventType.notable("fault.end", EventType.Field.number("fault"), KIND);
-    private static final EventType.Field[] ON_LINK = {
-        EventType.Field.number("fault"), KIND, EventType.Field.number("port")
-    };
-    private static final EventType CUT = EventType.notable("link.cut", ON_LINK);
-    private static final EventType RELEASED = EventType.notable("link.released", ON_LINK);
 
     /**
      * One batch of one repetition.
@@ -55,7 +48,7 @@ final class Strike {
     /** If word of a short fault comes only after its end, it ends at once. */
     void begin() {
         begun = true;
-        announce(BEGIN, CUT);
+        announce(true);
         if (targeted) {
             hitNode();
         }
@@ -70,7 +63,7 @@ final class Strike {
         if (!begun) {
             return;
         }
-        announce(END, RELEASED);
+        announce(false);
         ends.forEach(end -> end.lift(number));
         if (targeted) {
             restoreNode();
@@ -132,14 +125,36 @@ final class Strike {
         end.impair(new LinkEnd.Impairment(number, blow.index, effect.delay(), effect.jitter(), mishap, effect.rate()));
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void announce(EventType type, EventType onLink) {
+    private void announce(boolean begins) {
+        long now = node.now();
+        String action = effect.kind().toString();
+        FaultEffect does = switch (effect.kind()) {
+            case RESTART -> FaultEffect.PROCESS_EXIT;
+            case PAUSE -> FaultEffect.PROCESS_PAUSE;
+            case CRASH -> FaultEffect.HOST_POWER_LOSS;
+            case SWITCH_DOWN -> FaultEffect.SWITCH_POWER_LOSS;
+            case DEVICE_REMOVE -> FaultEffect.DEVICE_REMOVAL;
+            case ADDR_CHANGE -> FaultEffect.ADDRESS_CHANGE;
+            case SM_RESTART -> FaultEffect.MANAGER_EXIT;
+            case PORT_DOWN, SPLIT -> FaultEffect.CABLE_PULL;
+            case PORT_UP -> FaultEffect.CABLE_RETURN;
+            case LATENCY -> FaultEffect.LATENCY;
+            case LOSS, DROP, CORRUPT, DUPLICATE, REORDER -> FaultEffect.PACKET_IMPAIRMENT;
+        };
         if (targeted) {
-            node.recorder().emit(type, blow.index, effect.kind().ordinal());
+            node.recorder()
+                    .emit(
+                            begins
+                                    ? new FaultEvent.Begin(now, node.id(), blow.index, action, does)
+                                    : new FaultEvent.End(now, node.id(), blow.index, action, does));
         }
         if (effect.kind().cutsCables()) {
-            ends.forEach(end ->
-                    node.recorder().emit(onLink, blow.index, effect.kind().ordinal(), end.portNumber()));
+            ends.forEach(end -> node.recorder()
+                    .emit(
+                            begins
+                                    ? new FaultEvent.LinkCut(now, node.id(), blow.index, action, does, end.portNumber())
+                                    : new FaultEvent.LinkReleased(
+                                            now, node.id(), blow.index, action, does, end.portNumber())));
         }
     }
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
@@ -21,13 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a manager does and knows for as long as it is the master: it configures the subnet, and runs the administrator. */
 final class Mastership {
-    private static final EventType SWEEP = EventType.notable(
-            "sm.sweep",
-            EventType.Field.number("switches"),
-            EventType.Field.number("lids"),
-            EventType.Field.number("failed_smps"));
-    private static final EventType FALLBACK =
-            EventType.notable("sm.fallback", EventType.Field.choice("from", Routing.Engine.values()));
 
     private final MadHost site;
     private final SmSettings settings;
@@ -111,7 +104,7 @@ final class Mastership {
         // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
         boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
         Runnable activate = () -> {
-            note(Spell.Kind.ROUTED, since);
+            recorder.emit(new EvidenceEvent.Routed(recorder.now(), recorder.node(), since));
             publish(found);
             configuration.activate(found, () -> clean.accept(finish(found, since)));
         };
@@ -119,12 +112,12 @@ final class Mastership {
     }
 
     /** The switches forward by their old tables until the new ones have been computed and written. */
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void route(Subnet found, boolean afresh, Runnable next) {
         clock.after(routingTime(found), () -> {
             Routing routing = settings.routing();
             if (routing.route(found, node -> afresh ? null : configuration.programmed(node)) != routing.engine()) {
-                recorder.emit(FALLBACK, routing.engine().ordinal());
+                recorder.emit(new SubnetEvent.RoutingFallback(
+                        recorder.now(), recorder.node(), routing.engine().toString()));
             }
             configuration.writeTables(found, next);
         });
@@ -140,12 +133,13 @@ final class Mastership {
 
     private boolean finish(Subnet found, long since) {
         int failures = smps.takeFailures();
-        recorder.emit(SWEEP, found.switches.size(), found.endPorts.size(), failures);
+        recorder.emit(new SubnetEvent.Sweep(
+                recorder.now(), recorder.node(), found.switches.size(), found.endPorts.size(), failures));
         administrator.announceChanges();
         lastClean = failures == 0;
         everClean |= lastClean;
         if (lastClean) {
-            note(Spell.Kind.CONFIGURED, since);
+            recorder.emit(new EvidenceEvent.Configured(recorder.now(), recorder.node(), since));
         }
         return lastClean;
     }
@@ -153,9 +147,5 @@ final class Mastership {
     private void publish(Subnet current) {
         subnet = current;
         administrator.serve(current);
-    }
-
-    private void note(Spell.Kind kind, long since) {
-        recorder.spell(kind, since, site.node().now());
     }
 }

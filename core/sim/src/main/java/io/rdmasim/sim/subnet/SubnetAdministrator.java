@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.event.SubnetEvent;
+import io.rdmasim.sim.event.SubnetEvent.QueryOutcome;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.ClassPortInfo;
@@ -31,20 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class SubnetAdministrator {
     /** A wait that few clients' timeouts allow for. */
     private static final long LONG_WAIT = 100 * Time.MILLISECOND;
-
-    private static final EventType BEHIND = EventType.notable(
-            "sa.behind",
-            Field.choice("query", Fate.values()),
-            Field.address("peer"),
-            Field.number("queue"),
-            Field.time("wait"));
-
-    /** What becomes of a request that is not answered soon. */
-    private enum Fate {
-        NOT_READY,
-        SHED,
-        LATE
-    }
 
     private final MadLayer mads;
     private final SmSettings settings;
@@ -98,18 +84,18 @@ final class SubnetAdministrator {
     private void received(Mad request, Path from) {
         recorder.count(Counter.SA_QUERIES);
         if (subnet == null) {
-            record(Fate.NOT_READY, from);
+            record(QueryOutcome.NOT_READY, from);
             return;
         }
         long limit = settings.timers().maxQueueTime();
         boolean isQuery = request.method() == Mad.GET || request.method() == Mad.GET_TABLE;
         if (isQuery && limit > 0 && lastWait > limit && queue.length() > 1) {
             recorder.count(Counter.SA_DROPPED);
-            record(Fate.SHED, from);
+            record(QueryOutcome.SHED, from);
             return;
         }
         if (expectedWait() >= LONG_WAIT) {
-            record(Fate.LATE, from);
+            record(QueryOutcome.LATE, from);
         }
         long since = clock.now();
         queue.add(() -> {
@@ -123,9 +109,9 @@ final class SubnetAdministrator {
         return (queue.length() + 1) * settings.timers().queryTime();
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void record(Fate fate, Path from) {
-        recorder.emitAll(BEHIND, fate.ordinal(), from.lid(), queue.length(), expectedWait());
+    private void record(QueryOutcome outcome, Path from) {
+        recorder.emit(new SubnetEvent.SaBehind(
+                recorder.now(), recorder.node(), outcome, from.lid(), queue.length(), expectedWait()));
     }
 
     private Mad change(Mad request, Path from) {

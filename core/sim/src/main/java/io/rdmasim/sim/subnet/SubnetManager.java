@@ -6,12 +6,12 @@ import static io.rdmasim.api.Time.SECOND;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Spell;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.Payload;
@@ -26,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of the manager's program: it decides when to sweep, and from what it finds whether it is the master. */
 final class SubnetManager {
-    private static final EventType TRAP =
-            EventType.notable("sm.trap", EventType.Field.number("from_lid"), EventType.Field.number("trap"));
-    private static final EventType STATE =
-            EventType.notable("sm.state", EventType.Field.choice("state", State.values()));
 
     /** A sweep that does not get through is repeated after this long, then after twice as long each time, up to the maximum. */
     private static final long FIRST_RETRY = 500 * MILLISECOND;
@@ -136,7 +132,7 @@ final class SubnetManager {
     private void trapReceived(Mad trap, Path from) {
         Notice notice = Notice.decode(Smp.data(trap));
         recorder.count(Counter.SM_TRAPS);
-        recorder.emit(TRAP, from.lid(), notice.trap());
+        recorder.emit(new SubnetEvent.Trap(recorder.now(), recorder.node(), from.lid(), notice.trap()));
         site.mads().send(Smp.repress(trap), from);
         if (mastership != null) {
             mastership.forward(notice);
@@ -286,14 +282,13 @@ final class SubnetManager {
         watch = null;
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void announceState() {
-        recorder.emit(STATE, info().state().ordinal());
+        recorder.emit(new SubnetEvent.ManagerStateChanged(recorder.now(), recorder.node(), info().state()));
     }
 
     private void noteLoss() {
         if (mastership != null) {
-            recorder.spell(Spell.Kind.MASTER_LOST, clock.now(), clock.now());
+            recorder.emit(new EvidenceEvent.MasterLost(recorder.now(), recorder.node()));
         }
     }
 

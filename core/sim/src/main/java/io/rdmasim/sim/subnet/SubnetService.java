@@ -1,8 +1,8 @@
 package io.rdmasim.sim.subnet;
 
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.mad.MadHost;
-import io.rdmasim.sim.observe.Spell;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +82,10 @@ public final class SubnetService implements Consumer<MadHost> {
         site.node().setHasManager(site.port(), true);
         if (initial != null) {
             manager.adopt(initial);
-            site.node().recorder().spell(Spell.Kind.CONFIGURED, -1, 0);
+            // The sweep counts as begun before the run, so that it repairs no loss at time 0.
+            site.node()
+                    .recorder()
+                    .emit(new EvidenceEvent.Configured(0, site.node().id(), -1));
             initial = null;
         }
     }

@@ -1,7 +1,6 @@
 package io.rdmasim.sim.wire;
 
 import io.rdmasim.sim.engine.Message;
-import io.rdmasim.sim.observe.DropReason;
 import org.jspecify.annotations.Nullable;
 
 /** Anything that crosses a cable. The MAC addresses are 0 on InfiniBand. */

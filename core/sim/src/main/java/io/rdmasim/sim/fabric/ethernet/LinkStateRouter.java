@@ -2,12 +2,12 @@ package io.rdmasim.sim.fabric.ethernet;
 
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.wire.LinkAdvert;
 import io.rdmasim.sim.wire.PortState;
 import java.util.Arrays;
@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LinkStateRouter {
     static final int NO_PORT = 0;
-
-    private static final EventType UPDATE = EventType.detail("routing.update", EventType.Field.number("adverts"));
 
     private final Node node;
     private final Topology topology;
@@ -118,7 +116,7 @@ final class LinkStateRouter {
         inForce = new TreeMap<>(adverts);
         routes = null;
         node.recorder().count(Counter.ROUTING_UPDATES);
-        node.recorder().emit(UPDATE, adverts.size());
+        node.recorder().emit(new FabricEvent.RoutingUpdate(node.now(), node.id(), adverts.size()));
     }
 
     private void send(LinkAdvert advert, int port) {

@@ -1,14 +1,15 @@
 package io.rdmasim.sim.fabric.ethernet;
 
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.EventType;
 import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Pause;
 import io.rdmasim.sim.wire.PortState;
@@ -19,8 +20,6 @@ import java.util.ArrayDeque;
  * came in by it, by pausing the sender, and has headroom for all that is on the cable by then.
  */
 final class PortBuffer {
-    private static final EventType PAUSE =
-            EventType.detail("pfc.pause", EventType.Field.number("port"), EventType.Field.number("quanta"));
 
     /** The frames that may be on their way out at both ends when a pause is due, and the one that made it due. */
     private static final int HEADROOM_FRAMES = 4;
@@ -136,7 +135,10 @@ final class PortBuffer {
     }
 
     private void tellSender(Pause pause) {
-        node.recorder().emit(PAUSE, port.number(), pause.quanta());
+        Recorder recorder = node.recorder();
+        if (recorder.isTracing()) {
+            recorder.emit(new FabricEvent.PfcPause(recorder.now(), recorder.node(), port.number(), pause.quanta()));
+        }
         port.link().transmit(pause.from(Addresses.mac(node.id(), 0)));
     }
 }

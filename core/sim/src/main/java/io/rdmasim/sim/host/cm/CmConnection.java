@@ -10,13 +10,11 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.host.mad.Resender;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.verbs.DeviceModel;
-import io.rdmasim.sim.observe.Clue;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
-import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.CmDrep;
 import io.rdmasim.sim.wire.CmDreq;
@@ -33,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection id: its state, and what its consumer may do. {@link CmReceiver} applies what the peer sends. */
 public final class CmConnection {
-    private static final EventType STATE = EventType.detail(
-            "cm.state", Field.number("local_id"), Field.number("remote_id"), Field.choice("state", CmState.values()));
 
     @Nullable
     CmConsumer consumer;
@@ -110,7 +106,7 @@ public final class CmConnection {
     public QpAttributes attributesFor(QpState next) {
         boolean known = state.knowsPeer() || (next == QpState.INIT && state.awaitsRep());
         if (state == CmState.IDLE && remote != null) {
-            cm.adapter().recorder().note(Clue.Kind.ATTRIBUTES_REFUSED, remoteGuid, remoteId);
+            cm.events.attributesRefused(remoteGuid, remoteId);
         }
         QpAttributes attributes = QpAttributes.to(next);
         switch (next) {
@@ -233,11 +229,10 @@ public final class CmConnection {
     }
 
     /** The peer has used this connection's queue pair again, so it must have forgotten it. */
-    @SuppressWarnings("EnumOrdinal") // The state's number in Linux.
     void takeDownAsStale(int newRemoteId, int waitingId) {
         cm.events.stale(this, newRemoteId, waitingId);
         collided = true;
-        cm.adapter().recorder().note(Clue.Kind.QPN_COLLISION, remoteGuid, remoteQpn(), localId, state.ordinal());
+        cm.events.qpnCollision(this, remoteGuid, remoteQpn());
         trySendDreq();
     }
 
@@ -325,7 +320,7 @@ public final class CmConnection {
             cm.forgetPeer(this);
             if (collided) {
                 collided = false;
-                cm.adapter().recorder().note(Clue.Kind.QPN_RELEASED, localId);
+                cm.events.qpnReleased(this);
             }
         }
         if (next == CmState.TIMEWAIT) {
@@ -417,13 +412,10 @@ public final class CmConnection {
         consumer().timewaitEnded();
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void announce(CmState next) {
         if (next != state) {
             state = next;
-            cm.adapter()
-                    .recorder()
-                    .emit(STATE, Integer.toUnsignedLong(localId), Integer.toUnsignedLong(remoteId), state.ordinal());
+            cm.events.stateChanged(this);
         }
     }
 

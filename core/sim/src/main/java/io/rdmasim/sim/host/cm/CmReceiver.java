@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.cm;
 
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.wire.CmDrep;
 import io.rdmasim.sim.wire.CmDreq;
@@ -60,7 +62,7 @@ final class CmReceiver {
         connection.learn(request);
         connection.consumer = listener.requested(connection, request);
         if (connection.consumer == null) {
-            cm.events.refused(CmEvents.Refusal.BACKLOG_FULL, request.serviceId(), from, request.senderId());
+            cm.events.refused(IbCmEvent.Refusal.BACKLOG_FULL, request.serviceId(), from, request.senderId());
             connection.discard();
         }
     }
@@ -87,7 +89,7 @@ final class CmReceiver {
             if (stale != null) {
                 stale.takeDownAsStale(request.senderId(), 0);
             } else {
-                cm.events.refused(CmEvents.Refusal.NO_LISTENER, request.serviceId(), from, request.senderId());
+                cm.events.refused(IbCmEvent.Refusal.NO_LISTENER, request.serviceId(), from, request.senderId());
             }
         }
         return listener;

@@ -1,77 +1,77 @@
 package io.rdmasim.sim.host.cm;
 
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.IcmTracepoint;
 import io.rdmasim.sim.observe.Recorder;
-import java.util.Locale;
 
-/** ib_cm's tracepoints, with the kernel's names and fields. A message that is resent on a timer leaves none. */
-@SuppressWarnings("EnumOrdinal") // Indexes into the events' labels.
+/** The places where ib_cm fires a tracepoint. A message that is resent on a timer fires none. */
 enum IcmTrace {
-    SEND_REQ(Shape.ID),
-    SEND_REP(Shape.ID),
-    SEND_DUP_REQ(Shape.ID),
-    SEND_DUP_REP(Shape.ID),
-    SEND_RTU(Shape.ID),
-    SEND_DREQ(Shape.ID),
-    SEND_DREP(Shape.ID),
-    SEND_SIDR_REQ(Shape.ID),
-    SEND_SIDR_REP(Shape.ID),
-    DREQ_SKIPPED(Shape.ID),
-    SEND_CM_RTU_ERR(Shape.ID),
-    ESTABLISH_ERR(Shape.ID),
-    NO_LISTENER_ERR(Shape.ID),
-    SEND_DREP_ERR(Shape.ID),
-    DREQ_UNKNOWN_ERR(Shape.ID),
-    SEND_UNKNOWN_REJ_ERR(Shape.ID),
-    REJ_UNKNOWN_ERR(Shape.ID),
-    MRA_UNKNOWN_ERR(Shape.ID),
-    QP_INIT_ERR(Shape.ID),
-    QP_RTR_ERR(Shape.ID),
-    QP_RTS_ERR(Shape.ID),
-    SEND_REJ_TIMEOUT("icm_send_rej", Shape.LOCAL, Shape.REMOTE, Shape.STATE, Field.constant("reason", "REJ_TIMEOUT")),
-    SEND_REJ_CONSUMER(
-            "icm_send_rej", Shape.LOCAL, Shape.REMOTE, Shape.STATE, Field.constant("reason", "REJ_CONSUMER_DEFINED")),
-    ISSUE_REJ(Shape.LOCAL, Shape.REMOTE),
-    ISSUE_DREP(Shape.LOCAL, Shape.REMOTE),
-    STALECONN_ERR(Shape.LOCAL, Shape.REMOTE),
-    NO_PRIV_ERR(Shape.LOCAL, Shape.REMOTE),
-    REMOTE_NO_PRIV_ERR(Shape.REMOTE),
-    INSERT_FAILED_ERR(Shape.REMOTE),
-    SEND_REP_ERR(Shape.LOCAL, Shape.STATE),
-    REP_UNKNOWN_ERR(Shape.LOCAL, Shape.REMOTE, Shape.STATE),
-    MAD_SEND_ERR(Shape.STATE, Field.constant("completion status", "RESP_TIMEOUT_ERR"));
+    SEND_REQ(ofId(IcmTracepoint.SendReq::new)),
+    SEND_REP(ofId(IcmTracepoint.SendRep::new)),
+    SEND_DUP_REQ(ofId(IcmTracepoint.SendDupReq::new)),
+    SEND_DUP_REP(ofId(IcmTracepoint.SendDupRep::new)),
+    SEND_RTU(ofId(IcmTracepoint.SendRtu::new)),
+    SEND_DREQ(ofId(IcmTracepoint.SendDreq::new)),
+    SEND_DREP(ofId(IcmTracepoint.SendDrep::new)),
+    SEND_SIDR_REQ(ofId(IcmTracepoint.SendSidrReq::new)),
+    SEND_SIDR_REP(ofId(IcmTracepoint.SendSidrRep::new)),
+    DREQ_SKIPPED(ofId(IcmTracepoint.DreqSkipped::new)),
+    SEND_CM_RTU_ERR(ofId(IcmTracepoint.SendCmRtuErr::new)),
+    ESTABLISH_ERR(ofId(IcmTracepoint.EstablishErr::new)),
+    NO_LISTENER_ERR(ofId(IcmTracepoint.NoListenerErr::new)),
+    SEND_DREP_ERR(ofId(IcmTracepoint.SendDrepErr::new)),
+    DREQ_UNKNOWN_ERR(ofId(IcmTracepoint.DreqUnknownErr::new)),
+    SEND_UNKNOWN_REJ_ERR(ofId(IcmTracepoint.SendUnknownRejErr::new)),
+    REJ_UNKNOWN_ERR(ofId(IcmTracepoint.RejUnknownErr::new)),
+    MRA_UNKNOWN_ERR(ofId(IcmTracepoint.MraUnknownErr::new)),
+    QP_INIT_ERR(ofId(IcmTracepoint.QpInitErr::new)),
+    QP_RTR_ERR(ofId(IcmTracepoint.QpRtrErr::new)),
+    QP_RTS_ERR(ofId(IcmTracepoint.QpRtsErr::new)),
+    SEND_REJ_TIMEOUT(ofRej(IcmTracepoint.RejReason.REJ_TIMEOUT)),
+    SEND_REJ_CONSUMER(ofRej(IcmTracepoint.RejReason.REJ_CONSUMER_DEFINED)),
+    REP_UNKNOWN_ERR(IcmTracepoint.RepUnknownErr::new),
+    ISSUE_REJ((time, node, localId, remoteId, state) -> new IcmTracepoint.IssueRej(time, node, localId, remoteId)),
+    ISSUE_DREP((time, node, localId, remoteId, state) -> new IcmTracepoint.IssueDrep(time, node, localId, remoteId)),
+    STALECONN_ERR(
+            (time, node, localId, remoteId, state) -> new IcmTracepoint.StaleconnErr(time, node, localId, remoteId)),
+    NO_PRIV_ERR((time, node, localId, remoteId, state) -> new IcmTracepoint.NoPrivErr(time, node, localId, remoteId)),
+    REMOTE_NO_PRIV_ERR(
+            (time, node, localId, remoteId, state) -> new IcmTracepoint.RemoteNoPrivErr(time, node, remoteId)),
+    INSERT_FAILED_ERR(
+            (time, node, localId, remoteId, state) -> new IcmTracepoint.InsertFailedErr(time, node, remoteId)),
+    SEND_REP_ERR((time, node, localId, remoteId, state) -> new IcmTracepoint.SendRepErr(time, node, localId, state)),
+    MAD_SEND_ERR((time, node, localId, remoteId, state) ->
+            new IcmTracepoint.MadSendErr(time, node, state, IcmTracepoint.MadStatus.RESP_TIMEOUT_ERR));
 
-    private static final class Shape {
-        static final Field LOCAL = Field.number("local_id");
-        static final Field REMOTE = Field.number("remote_id");
-        static final Field STATE = Field.choice("state", CmState.values());
-
-        /** No alternate path is ever loaded. */
-        static final Field[] ID = {LOCAL, REMOTE, STATE, Field.constant("lap_state", "LAP_UNINIT")};
+    /** Makes a tracepoint's event from those of these that it has a field for. */
+    private interface Factory {
+        IcmTracepoint create(long time, int node, int localId, int remoteId, CmState state);
     }
 
-    @SuppressWarnings("ImmutableEnumChecker") // An event type never changes.
-    private final EventType type;
-
-    IcmTrace(Field... fields) {
-        type = EventType.detail("icm_" + name().toLowerCase(Locale.ROOT), fields);
+    private interface IdFactory {
+        IcmTracepoint create(long time, int node, IcmTracepoint.Id id);
     }
 
-    IcmTrace(String name, Field... fields) {
-        type = EventType.detail(name, fields);
+    @SuppressWarnings("ImmutableEnumChecker") // A factory has no state.
+    private final Factory factory;
+
+    IcmTrace(Factory factory) {
+        this.factory = factory;
     }
 
-    /** Each tracepoint prints those of these that it has a field for. */
     void emit(Recorder recorder, int localId, int remoteId, CmState state) {
-        long[] values = new long[3];
-        for (int i = 0; i < Math.min(values.length, type.fields().size()); i++) {
-            Field field = type.fields().get(i);
-            values[i] = Integer.toUnsignedLong(
-                    field.equals(Shape.LOCAL)
-                            ? localId
-                            : field.equals(Shape.REMOTE) ? remoteId : field.equals(Shape.STATE) ? state.ordinal() : 0);
+        if (recorder.isTracing()) {
+            recorder.emit(factory.create(recorder.now(), recorder.node(), localId, remoteId, state));
         }
-        recorder.emit(type, values[0], values[1], values[2]);
+    }
+
+    private static Factory ofId(IdFactory factory) {
+        return (time, node, localId, remoteId, state) -> factory.create(
+                time, node, new IcmTracepoint.Id(localId, remoteId, state, IcmTracepoint.LapState.LAP_UNINIT));
+    }
+
+    private static Factory ofRej(IcmTracepoint.RejReason reason) {
+        return (time, node, localId, remoteId, state) ->
+                new IcmTracepoint.SendRej(time, node, localId, remoteId, state, reason);
     }
 }

@@ -2,6 +2,8 @@ package io.rdmasim.sim.host.cm;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.host.mad.Resender;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.wire.Payload;
@@ -119,10 +121,10 @@ public final class Sidr {
         Question question = new Question(sender, request.serviceId(), transactionId);
         Listener listener = listeners.get(request.serviceId());
         if (listener == null) {
-            cm.events.refused(CmEvents.Refusal.NO_LISTENER, request.serviceId(), from, request.requestId());
+            cm.events.refused(IbCmEvent.Refusal.NO_LISTENER, request.serviceId(), from, request.requestId());
             question.answer(SidrRep.UNSUPPORTED, 0, 0, Payload.EMPTY);
         } else if (!listener.asked(question, request)) {
-            cm.events.refused(CmEvents.Refusal.BACKLOG_FULL, request.serviceId(), from, request.requestId());
+            cm.events.refused(IbCmEvent.Refusal.BACKLOG_FULL, request.serviceId(), from, request.requestId());
 
             question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
         }

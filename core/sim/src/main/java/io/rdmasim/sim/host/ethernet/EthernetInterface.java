@@ -7,7 +7,7 @@ import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Ethernet;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.EthernetMessage;

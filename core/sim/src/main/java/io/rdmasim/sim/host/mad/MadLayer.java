@@ -4,7 +4,7 @@ import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;

@@ -5,7 +5,7 @@ import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.host.nic.Path;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.host.nic;
 
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.List;

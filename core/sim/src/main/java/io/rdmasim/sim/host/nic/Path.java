@@ -1,9 +1,9 @@
 package io.rdmasim.sim.host.nic;
 
+import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.NeighbourMessage;
 import io.rdmasim.sim.wire.Packet;

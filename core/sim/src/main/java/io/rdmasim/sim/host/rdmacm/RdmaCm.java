@@ -5,13 +5,13 @@ import io.rdmasim.api.Gid;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,16 +85,12 @@ public final class RdmaCm {
     }
 
     /** A paused process may have been about to destroy an id, so it is not accused. */
-    public void audit(long time, CmaDevice device, Consumer<Clue> found) {
+    public void audit(long time, CmaDevice device, Consumer<EvidenceEvent> found) {
         idsOn(device).stream()
                 .filter(id -> !id.channel.thread.isPaused())
                 .filter(id -> time - id.deadSince() >= FORGOTTEN)
-                .forEach(id -> found.accept(Clue.of(
-                        Clue.Kind.ID_KEPT,
-                        time,
-                        device.adapter.nodeId(),
-                        Integer.toUnsignedLong(id.localId()),
-                        time - id.deadSince())));
+                .forEach(id -> found.accept(
+                        new EvidenceEvent.IdKept(time, device.adapter.nodeId(), id.localId(), time - id.deadSince())));
     }
 
     void closed(IdChannel channel) {

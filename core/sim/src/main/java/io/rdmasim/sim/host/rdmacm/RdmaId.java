@@ -13,18 +13,17 @@ import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.host.verbs.Qp;
-import io.rdmasim.sim.observe.Address;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Side;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.IpCmHeader;
@@ -38,14 +37,6 @@ import org.jspecify.annotations.Nullable;
  * is queued when the kernel raises it and takes effect when the process reads it; races live in between.
  */
 public abstract sealed class RdmaId implements CmId permits ConnectedId, DatagramId {
-    private static final Field[] EVENT_FIELDS = {
-        Field.number("local_id"), Field.choice("event", CmEvent.Type.values()), Field.number("status")
-    };
-    private static final EventType RAISED = EventType.detail("rdma_cm.raised", EVENT_FIELDS);
-    private static final EventType READ = EventType.detail("rdma_cm.event", EVENT_FIELDS);
-
-    private static final EventType ERROR =
-            EventType.ofSide("rdma_cm.error", Field.choice("event", CmEvent.Type.values()), Field.number("status"));
 
     /** After these an id is of no more use. */
     private static final List<CmEvent.Type> LAST_EVENTS = List.of(
@@ -304,20 +295,21 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     final void noteWithdrawal() {
         Adapter adapter = device.adapter;
-        adapter.recorder()
-                .note(
-                        Clue.Kind.REQUEST_WITHDRAWN,
-                        adapter.guid(),
-                        localId(),
-                        adapter.clock().now() - addressAskedAt,
-                        addressWait);
+        Recorder recorder = adapter.recorder();
+        recorder.emit(new EvidenceEvent.RequestWithdrawn(
+                recorder.now(),
+                recorder.node(),
+                adapter.guid(),
+                localId(),
+                adapter.clock().now() - addressAskedAt,
+                addressWait));
     }
 
     /** On a listener: whether it can take another request. */
     final boolean hasRoom() {
         boolean full = requireNonNull(backlog).isFull();
         if (full) {
-            trace(RAISED, CmEvent.Type.CONNECT_REQUEST, 0);
+            traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
             device.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
         }
         return !full;
@@ -328,7 +320,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         Backlog waiting = requireNonNull(backlog);
         request.state = State.REQUESTED;
         waiting.add(channel.add(request));
-        request.trace(RAISED, CmEvent.Type.CONNECT_REQUEST, 0);
+        request.traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
         channel.queue(request, () -> {
             waiting.read(request);
             request.handler = handler;
@@ -354,9 +346,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     /** For a failure that no event of ib_cm shows. */
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     final void recordError(CmEvent.Type type, int status) {
-        device.adapter.recorder().emit(ERROR, side(), type.ordinal(), status);
+        Recorder recorder = device.adapter.recorder();
+        recorder.emit(new RdmaCmEvent.IdError(recorder.now(), recorder.node(), type, status, side()));
     }
 
     final CmEventHandler handler() {
@@ -369,14 +361,14 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** {@code read} runs in the process, and ends by delivering an event. */
     final void raise(CmEvent.Type type, int status, Runnable read) {
-        trace(RAISED, type, status);
+        traceRaised(type, status);
         if (state != State.REQUESTED) {
             channel.queue(this, read);
         }
     }
 
     final void deliver(CmEvent.Type type, int status, ConnParam param, CmEvent.@Nullable Destination datagrams) {
-        trace(READ, type, status);
+        traceRead(type, status);
         if (LAST_EVENTS.contains(type)) {
             deadSince = Math.min(deadSince, device.adapter.clock().now());
         }
@@ -457,8 +449,17 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
-    private void trace(EventType point, CmEvent.Type type, int status) {
-        device.adapter.recorder().emit(point, Integer.toUnsignedLong(localId()), type.ordinal(), status);
+    private void traceRaised(CmEvent.Type type, int status) {
+        Recorder recorder = device.adapter.recorder();
+        if (recorder.isTracing()) {
+            recorder.emit(new RdmaCmEvent.Raised(recorder.now(), recorder.node(), localId(), type, status));
+        }
+    }
+
+    private void traceRead(CmEvent.Type type, int status) {
+        Recorder recorder = device.adapter.recorder();
+        if (recorder.isTracing()) {
+            recorder.emit(new RdmaCmEvent.Read(recorder.now(), recorder.node(), localId(), type, status));
+        }
     }
 }

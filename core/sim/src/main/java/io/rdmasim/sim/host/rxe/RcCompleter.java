@@ -8,13 +8,12 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.RcEvent;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.Opcode;
@@ -25,7 +24,6 @@ import io.rdmasim.sim.wire.Syndrome;
 
 /** Takes the peer's responses, completes requests, and decides when to resend and when to give up. */
 final class RcCompleter {
-    private static final EventType TIMEOUT = EventType.detail("rc.timeout", Field.number("qpn"), Field.number("psn"));
     private static final long TIMEOUT_UNIT = 4096 * NANOSECOND;
     private static final int MOST_RETRIES = 7;
 
@@ -238,7 +236,10 @@ final class RcCompleter {
         }
         Recorder recorder = qp.adapter().recorder();
         recorder.count(Counter.RC_TIMEOUTS);
-        recorder.emit(TIMEOUT, qp.number(), requester.psnOf(acknowledged));
+        if (recorder.isTracing()) {
+            recorder.emit(new RcEvent.AckTimeout(
+                    recorder.now(), recorder.node(), qp.number(), requester.psnOf(acknowledged)));
+        }
         retry();
     }
 

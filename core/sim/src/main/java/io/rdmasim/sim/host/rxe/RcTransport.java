@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.Transport;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 

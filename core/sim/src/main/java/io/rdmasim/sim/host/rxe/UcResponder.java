@@ -1,7 +1,7 @@
 package io.rdmasim.sim.host.rxe;
 
 import io.rdmasim.sim.host.verbs.Qp;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Psn;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import io.rdmasim.api.QpAttr;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.RecvWqe;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketEncoder;

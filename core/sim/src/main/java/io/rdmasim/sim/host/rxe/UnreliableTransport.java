@@ -12,7 +12,7 @@ import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.Transport;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;

@@ -10,14 +10,14 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.AppThread;
-import io.rdmasim.sim.observe.Clue;
-import io.rdmasim.sim.observe.DropReason;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.ArrayList;
@@ -213,14 +213,14 @@ public final class Adapter {
     }
 
     /** A queue pair in ERR owes a completion for everything that is posted to it. A paused process may be about to destroy it. */
-    public void audit(long time, Consumer<Clue> found) {
+    public void audit(long time, Consumer<EvidenceEvent> found) {
         inOrder()
                 .filter(qp -> !qp.context.thread.isPaused())
                 .filter(qp -> qp.state() == QpState.ERR && time - qp.queues().lastPostedAt() >= Time.SECOND)
                 .forEach(qp -> {
                     int held = qp.queues().sendsOutstanding() + qp.queues().receivesPosted();
                     if (held > 0) {
-                        found.accept(Clue.of(Clue.Kind.REQUESTS_UNFLUSHED, time, node.id(), qp.number(), held));
+                        found.accept(new EvidenceEvent.RequestsUnflushed(time, node.id(), qp.number(), held));
                     }
                 });
     }

@@ -5,7 +5,7 @@ import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.fabric.Port;
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
-import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.observe.Recorder;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -60,14 +60,15 @@ final class CompletionRing implements Completions {
         Written original = written.remove();
         if (!noted && !read.equals(original.completion)) {
             noted = true;
-            recorder.note(
-                    Clue.Kind.COMPLETION_ALTERED,
+            recorder.emit(new EvidenceEvent.CompletionAltered(
+                    recorder.now(),
+                    recorder.node(),
                     original.at,
                     at,
                     original.completion.wrId(),
                     original.completion.status().number(),
                     read.wrId(),
-                    read.status().number());
+                    read.status().number()));
         }
         return read;
     }

@@ -14,13 +14,13 @@ import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
+import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.os.Cost;
-import io.rdmasim.sim.observe.DropReason;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
-import io.rdmasim.sim.observe.Side;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
@@ -32,8 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its state machine and attributes. */
 public final class Qp extends Handle implements QueuePair {
-    private static final EventType STATE =
-            EventType.detail("qp.state", Field.number("qpn"), Field.choice("state", QpState.values()));
     private static final List<QpAttr> NUMBERS = List.copyOf(EnumSet.complementOf(
             EnumSet.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE, QpAttr.CAP)));
     private static final int ATTRIBUTES = QpAttr.values().length;
@@ -301,12 +299,14 @@ public final class Qp extends Handle implements QueuePair {
         adapter.forget(this);
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private void enter(QpState next) {
         QpState previous = state;
         state = next;
         if (next != previous) {
-            adapter.recorder().emit(STATE, number, next.ordinal());
+            Recorder recorder = adapter.recorder();
+            if (recorder.isTracing()) {
+                recorder.emit(new VerbsEvent.QpStateChanged(recorder.now(), recorder.node(), number, next));
+            }
         }
         switch (next) {
             case RESET -> reset();

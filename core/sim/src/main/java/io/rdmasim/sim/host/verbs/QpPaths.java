@@ -11,11 +11,12 @@ import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
-import io.rdmasim.sim.observe.Address;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Opcode;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a queue pair's packets go and may come from: its primary path, its alternate one, and the migration between them. */
 public final class QpPaths {
-    private static final EventType MIGRATION =
-            EventType.notable("qp.migration", EventType.Field.number("qpn"), EventType.Field.number("port"));
 
     private final Qp qp;
     private @Nullable Path primary;
@@ -60,8 +59,10 @@ public final class QpPaths {
         qp.set(QpAttr.TIMEOUT, next.timeout());
         alternate = null;
         migration = MigrationState.MIGRATED;
-        qp.adapter().recorder().count(Counter.RC_MIGRATIONS);
-        qp.adapter().recorder().emit(MIGRATION, qp.number(), next.address().port());
+        Recorder recorder = qp.adapter().recorder();
+        recorder.count(Counter.RC_MIGRATIONS);
+        recorder.emit(new VerbsEvent.Migration(
+                recorder.now(), recorder.node(), qp.number(), next.address().port()));
         qp.migrated();
         return true;
     }

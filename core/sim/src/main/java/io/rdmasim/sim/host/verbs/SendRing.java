@@ -9,7 +9,8 @@ import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.SendRequest.Operation;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.WcStatus;
-import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.observe.Recorder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -72,17 +73,17 @@ final class SendRing {
         ByteBuffer read = ring.consume();
         if (!noted && !read.duplicate().clear().equals(written.duplicate().clear())) {
             noted = true;
-            qp.adapter()
-                    .recorder()
-                    .note(
-                            Clue.Kind.REQUEST_ALTERED,
-                            qp.number(),
-                            writtenAt,
-                            readAt,
-                            written.getInt(OPCODE_AT),
-                            written.getInt(LENGTH_AT),
-                            read.getInt(OPCODE_AT),
-                            read.getInt(LENGTH_AT));
+            Recorder recorder = qp.adapter().recorder();
+            recorder.emit(new EvidenceEvent.RequestAltered(
+                    recorder.now(),
+                    recorder.node(),
+                    qp.number(),
+                    writtenAt,
+                    readAt,
+                    written.getInt(OPCODE_AT),
+                    written.getInt(LENGTH_AT),
+                    read.getInt(OPCODE_AT),
+                    read.getInt(LENGTH_AT)));
         }
         try {
             SendRequest request = decode(read, posted.request.target());

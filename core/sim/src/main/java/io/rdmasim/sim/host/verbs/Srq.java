@@ -5,7 +5,8 @@ import static io.rdmasim.sim.host.verbs.Misuse.checked;
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
-import io.rdmasim.sim.observe.Clue;
+import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.observe.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /** A shared receive queue. */
@@ -53,7 +54,8 @@ final class Srq extends Handle implements SharedReceiveQueue {
 
     void lost(int qpNumber, long count) {
         lostSinceEmpty = true;
-        context.adapter.recorder().note(Clue.Kind.RECEIVES_LOST, number, qpNumber, count);
+        Recorder recorder = context.adapter.recorder();
+        recorder.emit(new EvidenceEvent.ReceivesLost(recorder.now(), recorder.node(), number, qpNumber, count));
     }
 
     @Nullable
@@ -61,7 +63,8 @@ final class Srq extends Handle implements SharedReceiveQueue {
         RecvWqe wqe = queue.take();
         if (wqe == null && lostSinceEmpty) {
             lostSinceEmpty = false;
-            context.adapter.recorder().note(Clue.Kind.SRQ_EMPTY, number, mostPosted);
+            Recorder recorder = context.adapter.recorder();
+            recorder.emit(new EvidenceEvent.SrqEmpty(recorder.now(), recorder.node(), number, mostPosted));
         }
         if (wqe != null && queue.size() < limit) {
             limit = 0;

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
-import io.rdmasim.sim.observe.DropReason;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 

@@ -14,8 +14,9 @@ import io.rdmasim.api.PortAttributes;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.host.os.AppThread;
-import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Recorder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One process's handle on the adapter. */
 public final class VerbsContext implements Device {
-    private static final EventType ASYNC = EventType.notable(
-            "verbs.async",
-            EventType.Field.choice("event", AsyncEvent.Type.values()),
-            EventType.Field.number("qpn"),
-            EventType.Field.number("port"));
     private static final long PAGE = 4096;
     private static final long LOWEST_ADDRESS = 0x7e00_0000_0000L;
 
@@ -128,10 +124,11 @@ public final class VerbsContext implements Device {
     }
 
     /** Destroying {@code subject} discards the event if it is still unread. */
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     void raise(AsyncEvent event, @Nullable Handle subject) {
         QueuePair qp = event.qp();
-        adapter.recorder().emit(ASYNC, event.type().ordinal(), qp == null ? 0 : qp.number(), event.port());
+        Recorder recorder = adapter.recorder();
+        recorder.emit(new VerbsEvent.Async(
+                recorder.now(), recorder.node(), event.type(), qp == null ? 0 : qp.number(), event.port()));
         Runnable read = () -> {
             if (subject == null || !subject.isDestroyed()) {
                 requireNonNull(asyncHandler).accept(event);

@@ -11,8 +11,7 @@ import io.rdmasim.api.Sge;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
-import io.rdmasim.sim.observe.EventType;
-import io.rdmasim.sim.observe.EventType.Field;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
@@ -21,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue pair's send and receive queues, and the completions that retire their entries. */
 public final class WorkQueues {
-    private static final EventType ERROR = EventType.ofSide(
-            "wc.error", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
-    private static final EventType COMPLETION = EventType.detail(
-            "wc.done", Field.number("qpn"), Field.choice("status", WcStatus.values()), Field.number("wr_id"));
-    private static final EventType OVERRUN = EventType.notable("cq.overrun", Field.number("qpn"));
 
     /** Work that has made no progress for this long counts as stalled. */
     public static final long STALL = 100 * Time.MILLISECOND;
@@ -228,20 +222,21 @@ public final class WorkQueues {
         return wrId;
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index into the event's labels.
     private boolean complete(Cq queue, WorkCompletion completion, boolean solicited) {
         Recorder recorder = qp.adapter().recorder();
         WcStatus status = completion.status();
         boolean routine = status == WcStatus.SUCCESS || status == WcStatus.WR_FLUSH_ERR;
         recorder.observer().completed(status);
-        if (routine) {
-            recorder.emit(COMPLETION, qp.number(), status.ordinal(), completion.wrId());
-        } else {
-            recorder.emit(ERROR, qp.side(), qp.number(), status.ordinal(), completion.wrId());
+        if (!routine) {
+            recorder.emit(new VerbsEvent.CompletionError(
+                    recorder.now(), recorder.node(), status, completion.wrId(), qp.side()));
+        } else if (recorder.isTracing()) {
+            recorder.emit(
+                    new VerbsEvent.Completion(recorder.now(), recorder.node(), qp.number(), status, completion.wrId()));
         }
         boolean stored = queue.offer(completion, solicited);
         if (!stored) {
-            recorder.emit(OVERRUN, qp.number());
+            recorder.emit(new VerbsEvent.CqOverrun(recorder.now(), recorder.node(), qp.number()));
         }
         return stored;
     }

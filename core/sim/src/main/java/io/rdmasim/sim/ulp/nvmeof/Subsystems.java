@@ -5,8 +5,9 @@ import static io.rdmasim.api.Time.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.api.AppTimer;
+import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.host.AppProcess;
-import io.rdmasim.sim.observe.EventType;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,8 +20,6 @@ import java.util.stream.IntStream;
 
 /** Carries out a target's commands, and keeps the controllers that hosts have made in its subsystems. */
 final class Subsystems {
-    private static final EventType KEEP_ALIVE_EXPIRED =
-            EventType.notable("nvme.keep_alive_expired", EventType.Field.time("silent"));
 
     private static final int MOST_IO_QUEUES = 127;
     /** The deepest queue, a timeout of half a second and the NVM command set. */
@@ -159,7 +158,8 @@ final class Subsystems {
             if (silent < keepAliveTimeout) {
                 keepAlivePoll.arm(keepAliveTimeout);
             } else {
-                process.ibDevice().node().recorder().emit(KEEP_ALIVE_EXPIRED, silent);
+                Recorder recorder = process.ibDevice().node().recorder();
+                recorder.emit(new DriverEvent.KeepAliveExpired(recorder.now(), recorder.node(), silent));
                 process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
                         + " due to keep alive timeout.");
                 admin.close();

@@ -14,10 +14,10 @@ import io.rdmasim.api.SocketOptions;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.host.verbs.Quirk;
-import io.rdmasim.sim.observe.Clue;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.ulp.sdp.SdpMessage.Kind;
 import io.rdmasim.sim.ulp.socket.CmSocket;
@@ -217,7 +217,7 @@ public final class SdpSocket extends CmSocket {
             driver.recorder()
                     .observer()
                     .tally()
-                    .clues()
+                    .evidence()
                     .add(sleepingWriter(driver.clock().now()));
             writerSleeps = false;
         }
@@ -274,12 +274,11 @@ public final class SdpSocket extends CmSocket {
         return source.room() > 0 && (source.room() >= source.held() / 2 || lastChance);
     }
 
-    private Clue sleepingWriter(long now) {
+    private EvidenceEvent sleepingWriter(long now) {
         SdpChannel channel = halves().channel;
         SdpSource source = halves().source;
 
-        return Clue.of(
-                Clue.Kind.WRITER_ASLEEP,
+        return new EvidenceEvent.WriterAsleep(
                 now,
                 driver.ibDevice().node().id(),
                 number,
@@ -333,7 +332,7 @@ public final class SdpSocket extends CmSocket {
             driver.reportBy((time, totals) -> sockets().stream()
                     .map(SdpSocket.class::cast)
                     .filter(socket -> socket.isOpen() && socket.writerSleeps)
-                    .forEach(socket -> totals.clues().add(socket.sleepingWriter(time))));
+                    .forEach(socket -> totals.evidence().add(socket.sleepingWriter(time))));
             process.onExit(() -> {
                 closeAll();
                 orphaned = true;

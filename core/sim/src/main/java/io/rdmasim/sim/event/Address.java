@@ -1,4 +1,4 @@
-package io.rdmasim.sim.observe;
+package io.rdmasim.sim.event;
 
 import io.rdmasim.api.Gid;
 

@@ -6,8 +6,8 @@ import java.math.MathContext;
 import java.util.Locale;
 
 /** Numbers as an explanation gives them. */
-final class Words {
-    private Words() {}
+final class Quantities {
+    private Quantities() {}
 
     static String at(long time) {
         return String.format(Locale.ROOT, time < Time.SECOND ? "%.6f s" : "%.3f s", Time.toSeconds(time));

@@ -1,11 +1,18 @@
 package io.rdmasim.analysis;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.observe.Observation.Occurrence;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.wire.CmRej;
+import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,10 +27,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A run at a glance, gathered from its events as they come: what the page and the report draw. */
-public final class Picture implements Consumer<Occurrence> {
+public final class RunOverview implements Consumer<Event> {
     private static final int BINS = 200;
 
-    /** Spans beyond this many are left out, and the picture says so. */
+    /** Spans beyond this many are left out, and the overview says so. */
     private static final int MOST_SPANS = 200_000;
 
     private static final int MOST_MARKS = 500;
@@ -46,9 +53,9 @@ public final class Picture implements Consumer<Occurrence> {
 
     private record Slot(int node, long app, long connection) {}
 
-    private record Blow(long fault, long time, String action) {}
+    private record FaultMark(long fault, long time, String action) {}
 
-    private record Held(int node, long port, long fault) {}
+    private record SpanKey(int node, long port, long fault) {}
 
     private final long bin;
     private final Map<String, long[]> rejects = new TreeMap<>();
@@ -61,11 +68,11 @@ public final class Picture implements Consumer<Occurrence> {
     private final double[] recoveryMost = new double[BINS];
     private final long[] troubles;
     private final Map<Slot, Long> lostAt = new HashMap<>();
-    private final Map<Blow, Integer> blows = new LinkedHashMap<>();
+    private final Map<FaultMark, Integer> marks = new LinkedHashMap<>();
     private final List<Span> spans = new ArrayList<>();
-    private final Map<Held, Span> open = new HashMap<>();
+    private final Map<SpanKey, Span> open = new HashMap<>();
 
-    public Picture(Scenario scenario) {
+    public RunOverview(Scenario scenario) {
         bin = (scenario.duration() + BINS - 1) / BINS;
         troubles = new long[scenario.topology().nodes().size()];
     }
@@ -88,32 +95,32 @@ public final class Picture implements Consumer<Occurrence> {
     }
 
     @Override
-    public void accept(Occurrence event) {
+    public void accept(Event event) {
         int at = (int) Math.min(BINS - 1, event.time() / bin);
-        switch (event.type().name()) {
-            case "connection.established" -> established(event, at);
-            case "connection.lost" -> {
-                lost[at]++;
-                troubles[event.node()]++;
-                lostAt.put(slotOf(event), event.time());
-            }
-            case "connection.failed" -> {
-                failed[at]++;
-                troubles[event.node()]++;
-            }
-            case "cm.rej" -> count(rejects, event.get("reason") + " " + CmRej.describe((int) event.get("reason")), at);
-            case "packet.drop" -> {
-                count(drops, event.label("reason"), at);
-                troubles[event.node()]++;
-            }
-            case "port.state" ->
-                span(
-                        new Held(event.node(), event.get("port"), -1),
-                        event,
-                        !event.label("state").equals("ACTIVE"),
-                        event.label("state"));
-            case "fault.begin", "fault.end" -> fault(event);
-            default -> {}
+        if (event instanceof PacketEvent.Dropped drop) {
+            count(drops, drop.reason().toString(), at);
+            troubles[event.node()]++;
+        } else if (event instanceof ConnectionEvent.Established connection) {
+            established(connection, at);
+        } else if (event instanceof ConnectionEvent.Lost connection) {
+            lost[at]++;
+            troubles[event.node()]++;
+            lostAt.put(slotOf(connection), event.time());
+        } else if (event instanceof ConnectionEvent.Failed) {
+            failed[at]++;
+            troubles[event.node()]++;
+        } else if (event instanceof IbCmEvent.RejSent reject) {
+            count(rejects, reject.reason() + " " + CmRej.describe(reject.reason()), at);
+        } else if (event instanceof FabricEvent.PortStateChanged port) {
+            span(
+                    new SpanKey(event.node(), port.port(), -1),
+                    event,
+                    port.state() != PortState.ACTIVE,
+                    port.state().name());
+        } else if (event instanceof FaultEvent.Begin begin) {
+            fault(begin, true);
+        } else if (event instanceof FaultEvent.End end) {
+            fault(end, false);
         }
     }
 
@@ -144,12 +151,12 @@ public final class Picture implements Consumer<Occurrence> {
                         recoveries(bins, at -> recoverySum[at] / recovered[at]))));
         json.put(
                 "faults",
-                blows.entrySet().stream()
-                        .map(blow -> List.of(
-                                blow.getKey().fault,
-                                blow.getKey().action,
-                                Time.toSeconds(blow.getKey().time),
-                                blow.getValue()))
+                marks.entrySet().stream()
+                        .map(mark -> List.of(
+                                mark.getKey().fault,
+                                mark.getKey().action,
+                                Time.toSeconds(mark.getKey().time),
+                                mark.getValue()))
                         .toList());
         json.put(
                 "spans",
@@ -161,12 +168,12 @@ public final class Picture implements Consumer<Occurrence> {
                                 Time.toSeconds(span.from),
                                 span.until == Time.NEVER ? -1 : Time.toSeconds(span.until)))
                         .toList());
-        json.put("abridged", spans.size() == MOST_SPANS || blows.size() == MOST_MARKS);
+        json.put("abridged", spans.size() == MOST_SPANS || marks.size() == MOST_MARKS);
         json.put("troubles", troubles.clone());
         return json;
     }
 
-    private void established(Occurrence event, int at) {
+    private void established(ConnectionEvent event, int at) {
         established[at]++;
         Long since = lostAt.remove(slotOf(event));
         if (since != null) {
@@ -177,19 +184,18 @@ public final class Picture implements Consumer<Occurrence> {
         }
     }
 
-    private void fault(Occurrence event) {
-        boolean begins = event.is("fault.begin");
-        Blow blow = new Blow(event.get("fault"), event.time(), event.label("do"));
-        if (begins && (blows.size() < MOST_MARKS || blows.containsKey(blow))) {
-            blows.merge(blow, 1, Integer::sum);
+    private void fault(FaultEvent event, boolean begins) {
+        FaultMark mark = new FaultMark(event.fault(), event.time(), event.action());
+        if (begins && (marks.size() < MOST_MARKS || marks.containsKey(mark))) {
+            marks.merge(mark, 1, Integer::sum);
         }
-        // These are over in an instant, or show in the ports.
-        if (!blow.action.matches("addr-change|port-up|port-down|split")) {
-            span(new Held(event.node(), 0, blow.fault), event, begins, blow.action);
+        // Pulled cables show in the spans of their ports.
+        if (!event.effect().isInstantaneous() && event.effect() != FaultEffect.CABLE_PULL) {
+            span(new SpanKey(event.node(), 0, mark.fault), event, begins, mark.action);
         }
     }
 
-    private void span(Held key, Occurrence event, boolean begins, String what) {
+    private void span(SpanKey key, Event event, boolean begins, String what) {
         Span ended = open.remove(key);
         if (ended != null) {
             ended.until = event.time();
@@ -224,7 +230,7 @@ public final class Picture implements Consumer<Occurrence> {
         series.computeIfAbsent(name, unused -> new long[BINS])[at]++;
     }
 
-    private static Slot slotOf(Occurrence event) {
-        return new Slot(event.node(), event.get("app"), event.get("connection"));
+    private static Slot slotOf(ConnectionEvent event) {
+        return new Slot(event.node(), event.app(), event.connection());
     }
 }

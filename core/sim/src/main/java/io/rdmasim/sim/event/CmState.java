@@ -1,6 +1,6 @@
-package io.rdmasim.sim.host.cm;
+package io.rdmasim.sim.event;
 
-/** The states of a connection id. */
+/** The states of one of ib_cm's connection ids. Stored evidence gives a state by its place here, so the order stays. */
 public enum CmState {
     IDLE,
     REQ_SENT,
@@ -26,16 +26,16 @@ public enum CmState {
         return this == REQ_RCVD || this == MRA_REQ_SENT;
     }
 
-    boolean awaitsRtu() {
+    public boolean awaitsRtu() {
         return this == REP_SENT || this == MRA_REP_RCVD;
     }
 
-    boolean owesRtu() {
+    public boolean owesRtu() {
         return this == REP_RCVD || this == MRA_REP_SENT;
     }
 
     /** Whether both queue pairs are known, and the connection is not being taken down. */
-    boolean knowsPeer() {
+    public boolean knowsPeer() {
         return owesRep() || awaitsRtu() || owesRtu() || this == ESTABLISHED;
     }
 }

@@ -1,0 +1,496 @@
+package io.rdmasim.analysis.explain;
+
+import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
+import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
+import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
+import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
+import static io.rdmasim.sim.event.FaultEffect.LATENCY;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
+import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
+
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection.Ending;
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.PacketEvent.Impaired;
+import io.rdmasim.sim.event.RcEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.SideEvent;
+import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.fabric.Topology;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a failure back from side to side, to the first thing that went wrong. */
+final class CauseTracer implements FailureEvent.Visitor<Cause> {
+    /** The events with which the end of a side can begin. Of those in one instant, the first here led to the others. */
+    private static final List<Class<? extends FailureEvent>> TERMINAL_EVENTS = List.of(
+            VerbsEvent.CompletionError.class,
+            RcEvent.RequestRefused.class,
+            IbCmEvent.Timeout.class,
+            IbCmEvent.Stale.class,
+            IbCmEvent.Rejected.class,
+            RdmaCmEvent.IdError.class,
+            ConnectionEvent.Lost.class,
+            ConnectionEvent.Failed.class,
+            IbCmEvent.Close.class);
+
+    /** The effects of faults that a queue pair would survive if it retried for longer. */
+    private static final Set<FaultEffect> OUTAGES = EnumSet.of(CABLE_PULL, SWITCH_POWER_LOSS, LATENCY);
+
+    /** -ETIMEDOUT, as the status of an rdma_cm event. */
+    private static final int TIMED_OUT = -110;
+
+    private final History history;
+    private final NodeFaults faults;
+    private final Outages outages;
+    private final PacketCauses packets;
+    private final ReceiverCauses receivers;
+    private final ListenerCauses listeners;
+    private final EventDescriptions descriptions;
+    private final Map<FailureEvent, Cause> answered = new HashMap<>();
+
+    /** The events whose causes are being looked for, none of which can be its own. */
+    private final Set<FailureEvent> open = new HashSet<>();
+
+    CauseTracer(History history, Topology topology) {
+        this.history = history;
+        faults = new NodeFaults(history);
+        outages = new Outages(history, topology);
+        packets = new PacketCauses(history, topology, faults, outages);
+        receivers = new ReceiverCauses(history, faults);
+        listeners = new ListenerCauses(history, faults);
+        descriptions = new EventDescriptions(history);
+    }
+
+    /** A chain whose first link is the event. */
+    Cause follow(FailureEvent event) {
+        Cause cause = answered.get(event);
+        if (cause == null) {
+            open.add(event);
+            cause = event.accept(this);
+            open.remove(event);
+            answered.put(event, cause);
+        }
+        return cause;
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.Refused event) {
+        return listeners.ofRefusal(event);
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.Stale event) {
+        return listeners.ofStale(event);
+    }
+
+    @Override
+    public Cause visit(RcEvent.RequestRefused event) {
+        return receivers.ofRefusal(event);
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.RejSent event) {
+        return link(event, () -> descriptions.of(event), end -> ofReject(end, event.time()));
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.Rejected event) {
+        return link(
+                event,
+                () -> descriptions.of(event),
+                end -> ofPeersRefusal(end, event.time()).or(() -> ending(end.mirrored(), event.time())));
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.Timeout event) {
+        return link(event, () -> descriptions.of(event), end -> ofSilence(end, end.heard(), event.time()));
+    }
+
+    @Override
+    public Cause visit(IbCmEvent.Close event) {
+        return link(event, () -> descriptions.of(event), end -> ofClose(event, end));
+    }
+
+    @Override
+    public Cause visit(RdmaCmEvent.IdError event) {
+        return link(event, () -> descriptions.of(event), end -> ofCmError(event, end));
+    }
+
+    @Override
+    public Cause visit(RcEvent.Stall event) {
+        return link(event, () -> descriptions.of(event), end -> ofStuckQp(event, end));
+    }
+
+    @Override
+    public Cause visit(RcEvent.RetriesSpent event) {
+        Cause cause = link(event, () -> descriptions.of(event), end -> ofStuckQp(event, end));
+        boolean outlasted = OUTAGES.contains(cause.root().effect())
+                && cause.chain()
+                        .map(Cause::mechanism)
+                        .anyMatch(mechanism ->
+                                mechanism.equals(Outages.LINK_DOWN) || mechanism.equals(PacketCauses.DELAYED));
+        return outlasted
+                ? cause.remedy("raise qp.timeout or qp.retry_cnt, so that the retries outlast the outage")
+                : cause;
+    }
+
+    @Override
+    public Cause visit(VerbsEvent.CompletionError event) {
+        return link(event, () -> descriptions.of(event), end -> ofCompletion(event, end));
+    }
+
+    @Override
+    public Cause visit(VerbsEvent.CqOverrun event) {
+        return link(event, () -> descriptions.of(event), end -> ofOverrun(end.node(), event.time()));
+    }
+
+    @Override
+    public Cause visit(ConnectionEvent.Lost event) {
+        return link(event, () -> descriptions.of(event), end -> ofConnection(event, end, end.heard()));
+    }
+
+    @Override
+    public Cause visit(ConnectionEvent.Failed event) {
+        return link(event, () -> descriptions.of(event), end -> ofConnection(event, end, end.since()));
+    }
+
+    @Override
+    public Cause visit(AppEvent.Corrupt event) {
+        return link(event, () -> descriptions.of(event), end -> receivers.ofRing(end.node(), event.time()));
+    }
+
+    /**
+     * Makes an event the first link of the chain that {@code rule} finds for its side. A peer's address that no host has is
+     * cause enough, except for a completion, whose chain goes through the transport's event first.
+     */
+    private Cause link(FailureEvent event, Supplier<String> words, Function<End, Optional<Cause>> rule) {
+        Cause reason = Address.isUnowned(event.peer()) && !(event instanceof VerbsEvent.CompletionError)
+                ? PacketCauses.noSuchAddress("no host has " + Address.text(event.peer()))
+                : rule.apply(history.endOf(event)).orElse(Cause.UNKNOWN);
+        return reason.led(event.type().name(), words);
+    }
+
+    private Optional<Cause> ofOverrun(int host, long time) {
+        return faults.during(host, time, time, PROCESS_PAUSE)
+                .map(faults::causeOf)
+                .or(() -> Optional.of(ReceiverCauses.stated("cq-overrun", "a completion queue overran")));
+    }
+
+    private Optional<Cause> ofConnection(ConnectionEvent.Ended event, End end, long silentSince) {
+        long time = event.time();
+        Ending why = event.why();
+        Optional<FaultEvent.Begin> fault = switch (why) {
+            case PROCESS_EXIT -> faults.last(end.node(), time, PROCESS_EXIT, HOST_POWER_LOSS);
+            case DEVICE_REMOVAL -> faults.last(end.node(), time, DEVICE_REMOVAL);
+            case ADDR_CHANGE -> faults.last(end.node(), time, ADDRESS_CHANGE);
+            case CALL_FAILED -> faults.during(end.node(), end.since(), time, DEVICE_REMOVAL);
+            default -> Optional.empty();
+        };
+        boolean told = why == Ending.REJECTED || why == Ending.DISCONNECTED;
+        return fault.map(faults::causeOf)
+                .or(() -> told ? ofPeersRefusal(end, time) : Optional.empty())
+                .or(() -> history.early(end, time)
+                        .filter(error -> error.event() == cmEventOf(why))
+                        .findFirst()
+                        .map(this::follow))
+                .or(() -> ofOwnFailure(end, time, CauseTracer::isNoClose))
+                .or(() -> ofPeersRefusal(end, time))
+                .or(() -> why == Ending.CALL_FAILED ? ofRefusedCall(end, time) : Optional.empty())
+                .or(() -> ofSilence(end, silentSince, time));
+    }
+
+    /** The event of rdma_cm that an app reports by an ending, if there is one. */
+    private static CmEvent.@Nullable Type cmEventOf(Ending why) {
+        return switch (why) {
+            case ADDR_ERROR -> CmEvent.Type.ADDR_ERROR;
+            case ROUTE_ERROR -> CmEvent.Type.ROUTE_ERROR;
+            case CONNECT_ERROR -> CmEvent.Type.CONNECT_ERROR;
+            case UNREACHABLE -> CmEvent.Type.UNREACHABLE;
+            case REJECTED -> CmEvent.Type.REJECTED;
+            case DISCONNECTED -> CmEvent.Type.DISCONNECTED;
+            case DEVICE_REMOVAL -> CmEvent.Type.DEVICE_REMOVAL;
+            case ADDR_CHANGE -> CmEvent.Type.ADDR_CHANGE;
+            case COMPLETION_ERROR, TIMEOUT, CALL_FAILED, PROCESS_EXIT -> null;
+        };
+    }
+
+    /** A port without a subnet manager takes no path query. */
+    private Optional<Cause> ofRefusedCall(End end, long time) {
+        boolean awaitsLid =
+                history.of(FabricEvent.LidAssigned.class, end.node(), 0, time).isEmpty()
+                        && !history.of(FabricEvent.LidAssigned.class, end.node(), time, Time.NEVER)
+                                .isEmpty();
+        return outages.ofHost(end.node(), time, time)
+                .or(() -> awaitsLid ? Optional.of(PacketCauses.subnetNotUp()) : Optional.empty());
+    }
+
+    private Optional<Cause> ofCompletion(VerbsEvent.CompletionError error, End end) {
+        long time = error.time();
+        Optional<FailureEvent> below = history.own(FailureEvent.class, end, time)
+                .filter(event -> event.time() == time
+                        && (event instanceof RcEvent.RetriesSpent || event instanceof RcEvent.RequestRefused))
+                .findFirst();
+        if (below.isPresent()) {
+            return below.map(this::follow);
+        }
+        return switch (error.status()) {
+            case REM_INV_REQ_ERR, REM_ACCESS_ERR, REM_OP_ERR ->
+                history.own(RcEvent.RequestRefused.class, end.mirrored(), time)
+                        .findFirst()
+                        .map(this::follow);
+            case RETRY_EXC_ERR, RNR_RETRY_EXC_ERR -> Optional.empty();
+            case BAD_RESP_ERR ->
+                ofLocalError(error, "bad-response", "a response did not fit its request, as when the MTUs differ");
+            default -> ofLocalError(error, "bad-work-request", "a work request has a wrong key, length or address");
+        };
+    }
+
+    /** A request that looks wrong may only have been misread from its ring. */
+    private Optional<Cause> ofLocalError(VerbsEvent.CompletionError error, String kind, String summary) {
+        return receivers.ofRing(error.node(), error.time()).or(() -> Optional.of(ReceiverCauses.stated(kind, summary)));
+    }
+
+    private Optional<Cause> ofStuckQp(RcEvent.Stuck stuck, End end) {
+        long time = stuck.time();
+        if (stuck.rnr()) {
+            return ofRnr(end.mirrored(), end.since(), time);
+        }
+        long from = time - stuck.waited();
+        List<Impaired> hit = history.qpPackets(end, from, time);
+        // A NAK can end the wait at once, for a packet that was hit before the last acknowledgement came.
+        Supplier<List<Impaired>> samePsn = () -> history.qpPackets(end, end.since(), time).stream()
+                .filter(packet -> packet.headers().psn() == stuck.psn())
+                .toList();
+        return ofDrops(end, hit)
+                .or(() -> ofPeersEnd(end, time))
+                .or(() -> packets.ofDelays(hit, time - from))
+                .or(() -> ofDrops(end, samePsn.get()))
+                .or(() -> packets.ofAddress(end.node(), end.peer(), from, time))
+                .or(() -> History.only(PacketEvent.Delayed.class, samePsn.get().stream())
+                        .findFirst()
+                        .filter(unused -> stuck instanceof RcEvent.RetriesSpent)
+                        .map(packets::ofDelay));
+    }
+
+    private Optional<Cause> ofRnr(End responder, long from, long until) {
+        return history.own(RcEvent.NotReady.class, responder, until)
+                .filter(nak -> nak.time() >= from)
+                .reduce((earlier, later) -> later)
+                .map(receivers::ofEmptyQueue);
+    }
+
+    private Optional<Cause> ofCmError(RdmaCmEvent.IdError error, End end) {
+        long time = error.time();
+        boolean timedOut = error.status() == TIMED_OUT;
+        return switch (error.event()) {
+            case ADDR_ERROR ->
+                faults.during(end.node(), time, time, DEVICE_REMOVAL)
+                        .map(faults::causeOf)
+                        .or(() -> ofUnresolved(end, end.since(), time));
+            case ROUTE_ERROR ->
+                timedOut ? packets.ofQueries(end.node(), end.since(), time) : Optional.of(ofMissingPath(end, time));
+            default ->
+                (timedOut ? Optional.<Cause>empty() : ofPeersRefusal(end, time))
+                        .or(() -> ofSilence(end, end.since(), time));
+        };
+    }
+
+    private Cause ofMissingPath(End end, long time) {
+        return packets.ofAbsence(end.peer(), end.node(), time)
+                .or(() -> packets.ofAbsence(end.node(), end.node(), time))
+                .orElse(Cause.UNKNOWN)
+                .led("no-path", () -> "the subnet administrator knew no path to " + history.name(end.peer()));
+    }
+
+    /** The step that decided on a REJ was recorded at the same instant. */
+    private Optional<Cause> ofReject(End end, long time) {
+        return (end.remoteId() == 0
+                        ? history.own(FailureEvent.class, end, time)
+                        : history.peersView(end.mirrored(), time).stream())
+                .filter(event ->
+                        event.time() == time && event.node() == end.node() && !(event instanceof ConnectionEvent))
+                .findFirst()
+                .map(this::follow);
+    }
+
+    /** An app may close several connections because one of them has failed. */
+    private Optional<Cause> ofClose(IbCmEvent.Close close, End end) {
+        long time = close.time();
+        return ending(end, time, CauseTracer::isNoClose)
+                .or(() -> history.own(ConnectionEvent.Ended.class, end, Time.NEVER)
+                        .filter(event -> !open.contains(event))
+                        .findFirst()
+                        .filter(event -> event.time() - time < Time.SECOND && event.why() == Ending.TIMEOUT)
+                        .map(this::follow))
+                .or(() -> siblings(ConnectionEvent.Lost.class, end, time)
+                        .findFirst()
+                        .map(this::follow))
+                .or(() -> siblings(ConnectionEvent.Failed.class, end, time)
+                        .findFirst()
+                        .map(this::follow))
+                .or(() -> siblings(VerbsEvent.CompletionError.class, end, time)
+                        .findFirst()
+                        .map(this::follow))
+                .or(() -> faults.first(end.node(), end.since(), time, ADDRESS_CHANGE)
+                        .map(faults::causeOf))
+                .or(() -> Stream.concat(
+                                Stream.of(close),
+                                siblings(IbCmEvent.Close.class, end, time).limit(4))
+                        .map(history::endOf)
+                        .flatMap(each ->
+                                PacketCauses.known(
+                                        ofSilence(each, Math.max(each.heard(), time - 10 * Time.SECOND), time))
+                                        .stream())
+                        .findFirst())
+                .or(() -> listeners.ofKeepAliveExpiry(close))
+                .or(() -> Optional.of(
+                        ReceiverCauses.stated("closed-by-app", "an app chose to close or refuse the connection")));
+    }
+
+    /** What happened to a host's connections to the same peer, in the millisecond up to a time. */
+    private <T extends Record & FailureEvent> Stream<T> siblings(Class<T> kind, End end, long time) {
+        return history.of(kind, end.node(), time - Time.MILLISECOND, time).stream()
+                .filter(event -> history.peerOf(event) == end.peer() && !open.contains(event));
+    }
+
+    /** Why a side got no answer between two times. */
+    private Optional<Cause> ofSilence(End end, long from, long until) {
+        List<Impaired> hit = Stream.of(history.cmPackets(end, from, until), history.qpPackets(end, from, until))
+                .flatMap(List::stream)
+                .sorted(Observation.TIMELINE)
+                .toList();
+        Optional<FailureEvent> unheard = history.peersView(end, until).stream()
+                .filter(event -> (event instanceof IbCmEvent.Refused || event instanceof IbCmEvent.Stale)
+                        && event.time() >= from)
+                .findFirst();
+        Optional<Cause> dropped = ofDrops(end, hit);
+        return PacketCauses.known(dropped)
+                .or(() -> unheard.map(this::follow))
+                .or(() -> ofPeersEnd(end, until))
+                .or(() -> faults.during(end.peer(), from, until, PROCESS_PAUSE)
+                        .or(() -> faults.during(end.node(), from, until, PROCESS_PAUSE))
+                        .map(faults::causeOf))
+                .or(() -> ofRnr(end.mirrored(), end.since(), until).or(() -> ofRnr(end, from, until)))
+                .or(() -> from == end.since() ? ofUnresolved(end, from, until) : Optional.empty())
+                .or(() -> packets.ofDelays(
+                        Stream.concat(hit.stream(), history.saPackets(end.node(), from, until).stream())
+                                .toList(),
+                        until - from))
+                .or(() -> ofSlowAccept(end))
+                // What the side waits for may have been lost just before the last packet that it did get.
+                .or(() -> ofDrops(end, history.qpPackets(end, Math.max(end.since(), 2 * from - until), until)))
+                .or(() -> dropped);
+    }
+
+    /** Why an id could not resolve its address or its route. Over IPoIB, resolving an address takes a path query too. */
+    private Optional<Cause> ofUnresolved(End end, long from, long until) {
+        return PacketCauses.known(packets.ofQueries(end.node(), from, until))
+                .or(() -> packets.ofAddress(end.node(), end.peer(), from, until));
+    }
+
+    private Optional<Cause> ofSlowAccept(End end) {
+        return History.only(IbCmEvent.Rejected.class, history.peersView(end, Time.NEVER).stream())
+                .filter(rejected -> rejected.state().owesRep())
+                .findFirst()
+                .map(rejected -> Cause.root(
+                                "slow-accept",
+                                "a server was slow to accept",
+                                () -> "%s had held the request for %s without accepting it"
+                                        .formatted(
+                                                history.name(rejected),
+                                                Quantities.span(rejected.time()
+                                                        - rejected.side().since())))
+                        .remedy("give connects more time, or stagger them"));
+    }
+
+    /** Why a side's packets were dropped. Only a queue pair that is connected by hand can be advised to change its P_Key index. */
+    private Optional<Cause> ofDrops(End end, List<Impaired> hit) {
+        return packets.ofDrops(
+                        hit,
+                        drop -> drop.node() == end.node()
+                                        && history.receiverOf(drop) == end.node()
+                                        && drop.headers().toId() == end.qpn()
+                                ? Optional.empty()
+                                : ofPeersEnd(end, drop.time()).or(() -> ofOwnFailure(end, drop.time(), any -> true)))
+                .map(cause -> PacketCauses.isWrongPkey(cause) && isConnectedByHand(end)
+                        ? cause.remedy("use the index of a partition of which one side is a full member")
+                        : cause);
+    }
+
+    private boolean isConnectedByHand(End end) {
+        return end.localId() == 0
+                && history.own(SideEvent.class, end, Time.NEVER).allMatch(event -> event.localId() == 0);
+    }
+
+    private Optional<Cause> ofPeersEnd(End end, long until) {
+        return end.peer() < 0 ? Optional.empty() : ending(end.mirrored(), until);
+    }
+
+    /** Why the peer refused or closed this id. A full backlog only drops a request, which is then sent again, so it comes last. */
+    private Optional<Cause> ofPeersRefusal(End end, long until) {
+        return history.peersView(end, until).stream()
+                .filter(event -> !(event instanceof IbCmEvent.Rejected) && !open.contains(event))
+                .min(Comparator.comparing(event ->
+                        event instanceof IbCmEvent.Refused refused && refused.why() == IbCmEvent.Refusal.BACKLOG_FULL))
+                .map(this::follow);
+    }
+
+    private Optional<Cause> ending(End end, long until) {
+        return ending(end, until, any -> true);
+    }
+
+    /** The first thing that went wrong with a side, or with its whole host. */
+    private Optional<Cause> ending(End end, long until, Predicate<FailureEvent> counts) {
+        Optional<FailureEvent> failure = firstFailure(end, until, counts);
+        long since = failure.map(history::endOf).orElse(end).since();
+        return faults.first(
+                        end.node(),
+                        since,
+                        failure.map(Event::time).orElse(until),
+                        PROCESS_EXIT,
+                        HOST_POWER_LOSS,
+                        DEVICE_REMOVAL)
+                .map(faults::causeOf)
+                .or(() -> failure.map(this::follow));
+    }
+
+    private Optional<Cause> ofOwnFailure(End end, long until, Predicate<FailureEvent> counts) {
+        return firstFailure(end, until, counts).map(this::follow);
+    }
+
+    private Optional<FailureEvent> firstFailure(End end, long until, Predicate<FailureEvent> counts) {
+        return history.own(FailureEvent.class, end, until)
+                .filter(event ->
+                        TERMINAL_EVENTS.contains(event.getClass()) && !open.contains(event) && counts.test(event))
+                .min(Comparator.comparingLong(FailureEvent::time)
+                        .thenComparingInt(event -> TERMINAL_EVENTS.indexOf(event.getClass())));
+    }
+
+    private static boolean isNoClose(FailureEvent event) {
+        return !(event instanceof IbCmEvent.Close);
+    }
+}

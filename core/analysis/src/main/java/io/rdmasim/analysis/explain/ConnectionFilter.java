@@ -1,0 +1,130 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** One wanted connection through all its attempts: which events, on either host or between them, are about it. */
+public final class ConnectionFilter implements Predicate<Event> {
+
+    private final LidOwners lids = new LidOwners();
+    private final int host;
+    private final long app;
+    private final long connection;
+
+    /** The attempts to make the connection, by when each began. */
+    private final NavigableMap<Long, End> attempts = new TreeMap<>();
+
+    private final Set<Integer> ids = new HashSet<>();
+    private final BitSet hosts = new BitSet();
+
+    /** {@code app} is a place in the scenario. */
+    public ConnectionFilter(int host, int app, int connection) {
+        this.host = host;
+        this.app = app;
+        this.connection = connection;
+        hosts.set(host);
+    }
+
+    /** It must be shown all notable events before it is asked about any. */
+    public void learn(Event event) {
+        lids.add(event);
+        if (event instanceof ConnectionEvent own && isOwn(own)) {
+            int peer = lids.peerOf(own);
+            attempts.merge(
+                    own.side().since(), End.of(own, peer), (known, later) -> later.peerQpn() == 0 ? known : later);
+            if (own.localId() != 0) {
+                ids.add(own.localId());
+            }
+            hosts.set(peer < 0 ? host : peer);
+        }
+    }
+
+    public boolean isEmpty() {
+        return attempts.isEmpty();
+    }
+
+    public int host() {
+        return host;
+    }
+
+    /** The active side and its peers. */
+    public BitSet hosts() {
+        return (BitSet) hosts.clone();
+    }
+
+    int senderOf(PacketEvent packet) {
+        return lids.senderOf(packet);
+    }
+
+    @Override
+    public boolean test(Event event) {
+        if (event instanceof PacketEvent packet) {
+            return isPacket(packet);
+        }
+        if (event instanceof ConnectionEvent change) {
+            return isOwn(change);
+        }
+        if (!hosts.get(event.node())) {
+            return false;
+        }
+        boolean active = event.node() == host;
+        if (event instanceof RdmaCmEvent.IdError error) {
+            return active && attempts.containsKey(error.side().since()) && hosts.get(Math.max(0, lids.peerOf(error)));
+        }
+        return isContext(event)
+                || ids.contains(active ? event.localId() : event.remoteId())
+                || (!active && isPassiveSide(event))
+                || (event.localId() == 0 && usesQp(event.node(), event.qpn(), event.time()));
+    }
+
+    /** These concern every connection of their node. */
+    private static boolean isContext(Event event) {
+        return event instanceof FaultEvent.Begin
+                || event instanceof FaultEvent.End
+                || event instanceof FabricEvent.PortStateChanged;
+    }
+
+    private boolean isPassiveSide(Event event) {
+        return (event instanceof IbCmEvent.Stale stale && ids.contains(stale.newId()))
+                || attempts.values().stream().anyMatch(end -> end.remoteId() != 0 && end.remoteId() == event.localId());
+    }
+
+    private boolean isPacket(PacketEvent packet) {
+        int from = lids.senderOf(packet);
+        int to = lids.receiverOf(packet);
+        if (from < 0 || to < 0 || !hosts.get(from) || !hosts.get(to)) {
+            return false;
+        }
+        PacketEvent.Headers headers = packet.headers();
+        return headers.isCm()
+                ? ids.contains(from == host ? headers.fromId() : headers.toId())
+                : headers.isRc() && usesQp(to, headers.toId(), packet.time());
+    }
+
+    /** A number may go to another connection later, so only the attempt of that time counts. */
+    private boolean usesQp(int node, long qpn, long time) {
+        Map.Entry<Long, End> attempt = attempts.floorEntry(time);
+        return qpn != 0
+                && attempt != null
+                && qpn
+                        == (node == host
+                                ? attempt.getValue().qpn()
+                                : attempt.getValue().peerQpn());
+    }
+
+    private boolean isOwn(ConnectionEvent event) {
+        return event.node() == host && event.app() == app && event.connection() == connection;
+    }
+}

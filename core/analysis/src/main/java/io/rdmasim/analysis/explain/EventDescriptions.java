@@ -1,0 +1,106 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.RcEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.wire.CmRej;
+
+/** Says what an event was, as a link of a chain of causes. */
+final class EventDescriptions {
+    private final History history;
+
+    EventDescriptions(History history) {
+        this.history = history;
+    }
+
+    String of(ConnectionEvent.Lost lost) {
+        return "%s lost connection %s to %s at %s: %s"
+                .formatted(host(lost), lost.connection(), peer(lost), at(lost), lost.why());
+    }
+
+    String of(ConnectionEvent.Failed failed) {
+        return "%s failed to make connection %s to %s at %s: %s"
+                .formatted(host(failed), failed.connection(), peer(failed), at(failed), failed.why());
+    }
+
+    String of(VerbsEvent.CompletionError error) {
+        return "a request on QP %s of %s failed at %s with status %s, %s"
+                .formatted(qp(error), host(error), at(error), error.status().number(), error.status());
+    }
+
+    String of(VerbsEvent.CqOverrun overrun) {
+        return "a completion of QP %s on %s was lost at %s".formatted(qp(overrun), host(overrun), at(overrun));
+    }
+
+    String of(RcEvent.RetriesSpent spent) {
+        return "PSN %s was sent %s in %s, which spent the retries"
+                .formatted(
+                        Quantities.hex(spent.psn()), Quantities.times(spent.sent()), Quantities.span(spent.waited()));
+    }
+
+    String of(RcEvent.Stall stall) {
+        return "QP %s of %s had been stuck at PSN %s for %s at %s"
+                .formatted(
+                        qp(stall),
+                        host(stall),
+                        Quantities.hex(stall.psn()),
+                        Quantities.span(stall.waited()),
+                        at(stall));
+    }
+
+    String of(IbCmEvent.Timeout timeout) {
+        return "%s gave up on %s at %s, after %s in %s"
+                .formatted(
+                        host(timeout),
+                        peer(timeout),
+                        at(timeout),
+                        Quantities.span(timeout.time() - timeout.side().heard()),
+                        timeout.state());
+    }
+
+    String of(IbCmEvent.RejSent reject) {
+        return "%s sent %s REJ %s (%s) at %s"
+                .formatted(host(reject), peer(reject), reject.reason(), CmRej.describe(reject.reason()), at(reject));
+    }
+
+    String of(IbCmEvent.Close close) {
+        String how = close.state() == CmState.ESTABLISHED
+                ? "sent a DREQ"
+                : "destroyed or rejected its id in " + close.state();
+        return "%s %s at %s".formatted(host(close), how, at(close));
+    }
+
+    String of(IbCmEvent.Rejected rejected) {
+        return "%s got a REJ in %s at %s".formatted(host(rejected), rejected.state(), at(rejected));
+    }
+
+    String of(RdmaCmEvent.IdError error) {
+        return "an id on %s got %s with status %s for %s at %s"
+                .formatted(host(error), error.event(), error.status(), peer(error), at(error));
+    }
+
+    String of(AppEvent.Corrupt corrupt) {
+        return "an app on %s received %s wrong bytes at %s".formatted(host(corrupt), corrupt.bytes(), at(corrupt));
+    }
+
+    private String host(Event event) {
+        return history.name(event);
+    }
+
+    private String peer(Event event) {
+        return history.name(history.peerOf(event));
+    }
+
+    private static String at(Event event) {
+        return Quantities.at(event.time());
+    }
+
+    private static String qp(Event event) {
+        return Quantities.hex(event.qpn());
+    }
+}

@@ -1,0 +1,55 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.sim.event.Event;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Events filed under a node and a number, in the order of time. */
+final class EventIndex<T extends Event> {
+    private record Key(int node, long number) {}
+
+    private final Map<Key, List<T>> byKey = new HashMap<>();
+
+    /** Files an event under a node alone. */
+    void put(int node, T event) {
+        file(new Key(node, 0), event);
+    }
+
+    /** Files an event under an id, unless that is 0, which stands for an id that is not known. */
+    void put(int node, long id, T event) {
+        if (id != 0) {
+            file(new Key(node, id), event);
+        }
+    }
+
+    /** What was filed under a node alone. Both bounds count. */
+    List<T> find(int node, long from, long until) {
+        return find(node, 0, from, until);
+    }
+
+    /** What was filed under an id. Both bounds count. */
+    List<T> find(int node, long id, long from, long until) {
+        List<T> events = byKey.getOrDefault(new Key(node, id), List.of());
+        int first = countUpTo(events, from - 1);
+        return events.subList(first, Math.max(first, countUpTo(events, until)));
+    }
+
+    private void file(Key key, T event) {
+        byKey.computeIfAbsent(key, unused -> new ArrayList<>(2)).add(event);
+    }
+
+    private int countUpTo(List<T> events, long time) {
+        int low = 0;
+        for (int high = events.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (events.get(middle).time() <= time) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}

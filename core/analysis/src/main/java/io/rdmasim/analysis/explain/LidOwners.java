@@ -1,0 +1,63 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.sim.event.Address;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.PacketEvent;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Who had each LID, and when. */
+public final class LidOwners {
+    private static final int LMC_BITS = 0b111;
+
+    private final Map<Long, NavigableMap<Long, Integer>> owners = new HashMap<>();
+
+    /** Takes any event, and learns from those that give a port its LIDs. */
+    public void add(Event event) {
+        if (event instanceof FabricEvent.LidAssigned port && port.lid() != 0) {
+            for (long offset = 0; offset < 1L << (port.lmc() & LMC_BITS); offset++) {
+                owners.computeIfAbsent(port.lid() + offset, unused -> new TreeMap<>())
+                        .put(port.time(), port.node());
+            }
+        }
+    }
+
+    /** The last node that was given this LID up to a time, or -1. */
+    public int ownerAt(long lid, long time) {
+        Map.Entry<Long, Integer> owner =
+                owners.getOrDefault(lid, Collections.emptyNavigableMap()).floorEntry(time);
+        return owner == null ? -1 : owner.getValue();
+    }
+
+    /** The node that an event names as its peer, or -1. */
+    public int peerOf(Event event) {
+        return nodeAt(event.peer(), event.time());
+    }
+
+    /** The node that sent a packet, or -1. */
+    int senderOf(PacketEvent packet) {
+        return nodeAt(packet.headers().from(), packet.time());
+    }
+
+    /** The node that a packet is for, or -1. */
+    int receiverOf(PacketEvent packet) {
+        return nodeAt(packet.headers().to(), packet.time());
+    }
+
+    /** A LID that had not been given out yet stands for its first owner. */
+    private int nodeAt(long address, long time) {
+        if (Address.isNode(address)) {
+            return Address.node(address);
+        }
+        NavigableMap<Long, Integer> history = owners.get(address);
+        return history == null
+                ? -1
+                : Objects.requireNonNullElse(history.floorEntry(time), history.firstEntry())
+                        .getValue();
+    }
+}

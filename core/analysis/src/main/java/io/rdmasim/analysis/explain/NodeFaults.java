@@ -1,0 +1,101 @@
+package io.rdmasim.analysis.explain;
+
+import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
+import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
+import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
+import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
+import static io.rdmasim.sim.event.FaultEffect.LATENCY;
+import static io.rdmasim.sim.event.FaultEffect.MANAGER_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
+import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.event.FaultEvent.Begin;
+import io.rdmasim.sim.event.PacketEvent;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** What faults did to the nodes themselves, as the nodes recorded it. */
+final class NodeFaults {
+    private final History history;
+    private final Map<Integer, Root> roots = new HashMap<>();
+
+    NodeFaults(History history) {
+        this.history = history;
+        history.all(Begin.class).forEach(begin -> roots.putIfAbsent(begin.fault(), Root.ofFault(begin)));
+    }
+
+    /** The fault that a dropped or delayed packet names as its cause. */
+    Cause named(PacketEvent.Impaired packet) {
+        Root root = roots.get(packet.fault());
+        return root == null
+                ? Cause.UNKNOWN
+                : new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null);
+    }
+
+    /** The first fault with one of these effects to begin on a node between two times. */
+    Optional<Begin> first(int node, long from, long until, FaultEffect... effects) {
+        return history.of(Begin.class, node, from, until).stream()
+                .filter(hasAny(effects))
+                .findFirst();
+    }
+
+    /** The last fault with one of these effects to begin on a node up to a time. */
+    Optional<Begin> last(int node, long until, FaultEffect... effects) {
+        return history.last(Begin.class, node, until, hasAny(effects));
+    }
+
+    /** The last fault with one of these effects that was in force on a node at some time between two. */
+    Optional<Begin> during(int node, long from, long until, FaultEffect... effects) {
+        return history.last(Begin.class, node, until, hasAny(effects).and(begin -> endOf(begin) >= from));
+    }
+
+    /** The last fault up to a time that stopped a subnet manager on this node, if it had one. */
+    Optional<Cause> ofManagerStop(int node, long until) {
+        return last(node, until, MANAGER_EXIT, HOST_POWER_LOSS, SWITCH_POWER_LOSS)
+                .map(this::causeOf);
+    }
+
+    Cause causeOf(Begin begin) {
+        Root root = Root.ofFault(begin);
+        String what = switch (begin.effect()) {
+            case PROCESS_EXIT -> "the process on %s had exited";
+            case HOST_POWER_LOSS, SWITCH_POWER_LOSS -> "%s had lost power";
+            case PROCESS_PAUSE -> "the process on %s was frozen";
+            case DEVICE_REMOVAL -> "the adapter of %s had been removed";
+            case ADDRESS_CHANGE -> "the address of %s had moved";
+            case MANAGER_EXIT -> "the subnet manager on %s had exited";
+            case CABLE_PULL -> "cables of %s had been pulled";
+            case CABLE_RETURN -> "cables of %s had been put back";
+            case LATENCY -> "the links of %s had become slow";
+            case PACKET_IMPAIRMENT -> "the links of %s had become unreliable";
+        };
+        Supplier<String> words = () -> "%s at %s%s, by %s"
+                .formatted(
+                        what.replace("%s", history.name(begin)),
+                        Quantities.at(begin.time()),
+                        endOf(begin) == Time.NEVER || endOf(begin) == begin.time()
+                                ? ""
+                                : " for " + Quantities.span(endOf(begin) - begin.time()),
+                        root.title());
+        return new Cause(root, root.summary(), words, "", null);
+    }
+
+    private long endOf(Begin begin) {
+        return history.first(FaultEvent.End.class, begin.node(), begin.time(), end -> end.fault() == begin.fault())
+                .map(Event::time)
+                .orElse(Time.NEVER);
+    }
+
+    private static Predicate<Begin> hasAny(FaultEffect... effects) {
+        return begin -> List.of(effects).contains(begin.effect());
+    }
+}

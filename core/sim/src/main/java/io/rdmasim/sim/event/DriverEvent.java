@@ -1,0 +1,19 @@
+package io.rdmasim.sim.event;
+
+/** What the drivers of upper protocols report. */
+public sealed interface DriverEvent extends Event {
+    /** A line of the kernel's log. */
+    sealed interface LogLine extends DriverEvent, TextEvent {}
+
+    @Kind(name = "kernel.log", meaning = "A driver logs a line.")
+    record Log(long time, int node, @As(Unit.TEXT) String text) implements LogLine {}
+
+    @Kind(name = "kernel.log", recorded = Recorded.WHEN_TRACED, meaning = "SDP logs a line for debugging.")
+    record DebugLog(long time, int node, @As(Unit.TEXT) String text) implements LogLine {}
+
+    @Kind(
+            name = "nvme.keep_alive_expired",
+            meaning = "An NVMe-oF target drops a controller that has sent no keep-alive.")
+    record KeepAliveExpired(
+            long time, int node, @As(Unit.TIME) long silent) implements DriverEvent {}
+}

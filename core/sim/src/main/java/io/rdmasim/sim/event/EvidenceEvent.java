@@ -1,0 +1,135 @@
+package io.rdmasim.sim.event;
+
+/** Facts that one node saw, from which findings, invariants and the subnet manager's metrics are worked out once the run has ended. They draw no conclusion. A shard keeps each of them in its totals. */
+public sealed interface EvidenceEvent extends Event {
+    /** A ring gave its reader something else than its writer had put there. Each ring reports this once. */
+    sealed interface RingAltered extends EvidenceEvent {
+        long writtenAt();
+
+        long readAt();
+
+        /** How far apart, in bytes, writer and reader take the entry to be. */
+        default long offset() {
+            return Math.abs(readAt() - writtenAt());
+        }
+    }
+
+    /** Work requests that no completion will return. */
+    sealed interface RequestsLeaked extends EvidenceEvent {
+        long count();
+    }
+
+    /** A sweep has come to a step. */
+    sealed interface SweepStep extends EvidenceEvent {
+        /** When the sweep began. */
+        long since();
+    }
+
+    @Kind(
+            name = "clue.request_withdrawn",
+            meaning = "An id is destroyed while its REQ is unanswered. The times count from its address query.")
+    record RequestWithdrawn(long time, int node, long guid, int id, long agePs, long addressWaitPs)
+            implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.attributes_refused",
+            meaning = "An id that has fallen back to IDLE is asked for a queue pair's attributes.")
+    record AttributesRefused(long time, int node, long remoteGuid, int remoteId) implements EvidenceEvent {}
+
+    @Kind(name = "clue.qpn_collision", meaning = "A REQ or a REP names a queue pair that an older id still holds.")
+    record QpnCollision(
+            long time,
+            int node,
+            long remoteGuid,
+            int qpn,
+            int oldId,
+            @As(Unit.CODE) CmState oldState) implements EvidenceEvent {}
+
+    @Kind(name = "clue.qpn_released", meaning = "The older id of a collision lets go of the queue pair.")
+    record QpnReleased(long time, int node, int oldId) implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.request_altered",
+            meaning = "The driver reads another request from a send ring than the library wrote.")
+    record RequestAltered(
+            long time,
+            int node,
+            int qpn,
+            long writtenAt,
+            long readAt,
+            int opcode,
+            int length,
+            int readOpcode,
+            int readLength)
+            implements RingAltered {}
+
+    @Kind(
+            name = "clue.completion_altered",
+            meaning = "The library reads another completion from a ring than the driver wrote.")
+    record CompletionAltered(
+            long time, int node, long writtenAt, long readAt, long wrId, int status, long readWrId, int readStatus)
+            implements RingAltered {}
+
+    @Kind(
+            name = "clue.receives_lost",
+            meaning = "A queue pair is destroyed with receives of a shared queue that no completion will return.")
+    record ReceivesLost(long time, int node, int srq, int qpn, long count) implements RequestsLeaked {}
+
+    @Kind(
+            name = "clue.srq_empty",
+            meaning = "A shared queue is empty for a message, for the first time since it last lost receives.")
+    record SrqEmpty(long time, int node, int srq, long mostPosted) implements EvidenceEvent {}
+
+    @Kind(name = "clue.data_corrupt", meaning = "An app's check of received data fails for the first time.")
+    record DataCorrupt(long time, int node, int app, long bytes) implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.writer_asleep",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "An SDP writer is waiting for room when its socket is closed or the run ends.")
+    record WriterAsleep(
+            long time,
+            int node,
+            long socket,
+            long idlePs,
+            long credits,
+            long free,
+            long held,
+            long unsignalled,
+            long signalled,
+            long unsent)
+            implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.requests_unflushed",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "At the end, a queue pair in ERR has long held requests without flushing them.")
+    record RequestsUnflushed(long time, int node, int qpn, long count) implements RequestsLeaked {}
+
+    @Kind(
+            name = "clue.id_kept",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "At the end, a process holds an id whose last event it read long before.")
+    record IdKept(long time, int node, @As(Unit.UNSIGNED) int localId, long deadPs) implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.link_lost",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "An active link between switches goes down.")
+    record LinkLost(long time, int node) implements EvidenceEvent {}
+
+    @Kind(
+            name = "clue.master_lost",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "The master subnet manager stops or is cut off.")
+    record MasterLost(long time, int node) implements EvidenceEvent {}
+
+    @Kind(name = "clue.routed", recorded = Recorded.IN_TOTALS, meaning = "A sweep has written the forwarding tables.")
+    record Routed(long time, int node, @As(Unit.TIME) long since) implements SweepStep {}
+
+    @Kind(
+            name = "clue.configured",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "A sweep ends without a failure. A subnet that starts configured has one at time 0.")
+    record Configured(long time, int node, @As(Unit.TIME) long since) implements SweepStep {}
+}

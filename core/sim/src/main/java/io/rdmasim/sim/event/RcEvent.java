@@ -1,0 +1,85 @@
+package io.rdmasim.sim.event;
+
+/** Troubles of the reliable transport. */
+public sealed interface RcEvent extends Event {
+    /** Why a responder fails a request. */
+    enum Refusal {
+        INVALID_REQUEST,
+        ACCESS_VIOLATION,
+        RECEIVE_TOO_SMALL,
+        RECEIVE_NOT_WRITABLE,
+        RECEIVE_UNUSABLE,
+        COMPLETION_LOST
+    }
+
+    /** A requester that cannot get past one packet. */
+    sealed interface Stuck extends RcEvent, SideEvent, FailureEvent {
+        int psn();
+
+        /** How many times it has sent the packet. */
+        int sent();
+
+        long waited();
+
+        /** Whether its last try was answered by an RNR NAK, and not by silence. */
+        boolean rnr();
+    }
+
+    @Kind(
+            name = "rc.stall",
+            meaning = "A requester has long been stuck at one PSN. `rnr` is 1 if it last got an RNR NAK.")
+    record Stall(
+            long time,
+            int node,
+            int psn,
+            int sent,
+            @As(Unit.TIME) long waited,
+            boolean rnr,
+            Side side) implements Stuck {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(name = "rc.retries_spent", meaning = "A requester gives up.")
+    record RetriesSpent(
+            long time,
+            int node,
+            int psn,
+            int sent,
+            @As(Unit.TIME) long waited,
+            boolean rnr,
+            Side side) implements Stuck {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(name = "rc.not_ready", meaning = "A responder has no receive posted, and sends an RNR NAK.")
+    record NotReady(
+            long time,
+            int node,
+            int srq,
+            int timer,
+            @Named("wait") @As(Unit.TIME) long rnrWait,
+            Side side) implements RcEvent, SideEvent {}
+
+    @Kind(
+            name = "rc.refused",
+            meaning = "A responder cannot carry out a request. `last` is 1 for the last packet of a message.")
+    record RequestRefused(long time, int node, Refusal verdict, int psn, int bytes, int mtu, boolean last, Side side)
+            implements RcEvent, SideEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(
+            name = "rc.timeout",
+            recorded = Recorded.WHEN_TRACED,
+            meaning = "A requester's acknowledgement timer expires.")
+    record AckTimeout(long time, int node, int qpn, int psn) implements RcEvent {}
+}

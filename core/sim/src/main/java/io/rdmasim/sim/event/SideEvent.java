@@ -1,0 +1,36 @@
+package io.rdmasim.sim.event;
+
+/** An event about one side of a connection. */
+public sealed interface SideEvent extends Event
+        permits ConnectionEvent,
+                RcEvent.Stuck,
+                IbCmEvent.Rejected,
+                IbCmEvent.Stale,
+                IbCmEvent.Timeout,
+                IbCmEvent.Close,
+                RdmaCmEvent.IdError,
+                RcEvent.NotReady,
+                RcEvent.RequestRefused,
+                VerbsEvent.CompletionError {
+    Side side();
+
+    @Override
+    default long peer() {
+        return side().peer();
+    }
+
+    @Override
+    default int localId() {
+        return side().localId();
+    }
+
+    @Override
+    default int remoteId() {
+        return side().remoteId();
+    }
+
+    @Override
+    default int qpn() {
+        return side().qpn();
+    }
+}

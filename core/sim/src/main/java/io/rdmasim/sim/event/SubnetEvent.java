@@ -1,0 +1,38 @@
+package io.rdmasim.sim.event;
+
+import io.rdmasim.sim.wire.SmInfo;
+
+/** What subnet managers and their administrators did. */
+public sealed interface SubnetEvent extends Event {
+    /** What becomes of a query that is not answered soon. */
+    enum QueryOutcome {
+        NOT_READY,
+        SHED,
+        LATE
+    }
+
+    @Kind(name = "sm.trap", meaning = "A subnet manager receives a trap.")
+    record Trap(long time, int node, int fromLid, int trap) implements SubnetEvent {}
+
+    @Kind(name = "sm.sweep", meaning = "A master finishes a sweep.")
+    record Sweep(long time, int node, int switches, int lids, int failedSmps) implements SubnetEvent {}
+
+    @Kind(name = "sm.state", meaning = "A subnet manager enters a state.")
+    record ManagerStateChanged(long time, int node, SmInfo.State state) implements SubnetEvent {}
+
+    @Kind(name = "sm.fallback", meaning = "A routing engine cannot route the fabric, and min-hop takes over.")
+    record RoutingFallback(
+            long time, int node, @Named("from") String engine) implements SubnetEvent {}
+
+    @Kind(
+            name = "sa.behind",
+            meaning = "The subnet administrator is not ready for a query, sheds it, or will answer it late.")
+    record SaBehind(
+            long time,
+            int node,
+            QueryOutcome query,
+            @As(Unit.ADDRESS) long peer,
+            int queue,
+            @Named("wait") @As(Unit.TIME) long expectedWait)
+            implements SubnetEvent {}
+}
