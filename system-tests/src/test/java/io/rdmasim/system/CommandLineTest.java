@@ -87,7 +87,7 @@ class CommandLineTest {
 
     @Test
     void aRunsFolderOfFormatOneStillOpens() throws Exception {
-        Path stored = Product.CHECKOUT.resolve("system-tests/src/test/resources/run-format-1");
+        Path stored = Product.CHECKOUT.resolve("system-tests/src/test/resources/release-0.1.0/infiniband");
         int established = Json.read(stored.resolve("summary.json"))
                 .at("/metrics/connections.established")
                 .asInt();

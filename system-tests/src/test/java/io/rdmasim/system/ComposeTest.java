@@ -102,8 +102,10 @@ class ComposeTest {
 
     @Test
     void gitForWindowsChecksOutTheScriptsAndRecordingsUnchanged(@TempDir Path copy) throws Exception {
-        List<String> files =
-                List.of("rdmasim", "dist/src/bin/java.sh", "system-tests/src/test/resources/run-format-1/topology.txt");
+        List<String> files = List.of(
+                "rdmasim",
+                "dist/src/bin/java.sh",
+                "system-tests/src/test/resources/release-0.1.0/infiniband/topology.txt");
         for (String file : files) {
             Product.command("git", "-c", "core.autocrlf=true", "checkout-index", "--prefix=" + copy + "/", file)
                     .expect(0);

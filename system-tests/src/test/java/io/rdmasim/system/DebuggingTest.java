@@ -17,8 +17,6 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** From a failed storm to its cause, as docs/debugging.md goes. */
 class DebuggingTest {
@@ -199,17 +197,16 @@ class DebuggingTest {
         assertThat(rdmasim("export", folder, export).expect(2).err()).contains("exists already");
     }
 
-    @ParameterizedTest
-    @CsvSource({"export-format-1-model-4.rdmasim, PROCESS_EXIT", "export-format-1-model-5.rdmasim, nobody listened"})
-    void aStoredExportStillOpens(String name, String cause) throws Exception {
-        Path file = Product.CHECKOUT.resolve("system-tests/src/test/resources/" + name);
+    @Test
+    void aStoredExportStillOpens() throws Exception {
+        Path file = Product.CHECKOUT.resolve("system-tests/src/test/resources/export-format-1-model-5.rdmasim");
         assertThat(rdmasim("events", file, "--type", "connection.established")
                         .expect(0)
                         .out()
                         .lines())
                 .hasSize(3);
-        assertThat(rdmasim("explain", file, "--all").expect(0).out()).contains("fault 1 (restart)", cause);
-        rdmasim("replay", file, "--node", "h2", "--pcap", dir.resolve("h2.pcap"))
+        assertThat(rdmasim("explain", file, "--all").expect(0).out()).contains("fault 1 (restart)", "nobody listened");
+        rdmasim("events", file, "--node", "h2", "--pcap", dir.resolve("h2.pcap"))
                 .expect(0);
         assertThat(Files.size(dir.resolve("h2.pcap"))).isGreaterThan(3000);
     }
@@ -217,11 +214,15 @@ class DebuggingTest {
     @Test
     void onlyExecutingARunOfAnotherModelIsRefused() throws Exception {
         Path resources = Product.CHECKOUT.resolve("system-tests/src/test/resources");
-        assertThat(rdmasim("replay", resources.resolve("export-format-1-model-4.rdmasim"))
+        assertThat(rdmasim(
+                                "replay",
+                                resources.resolve("export-format-1-model-5.rdmasim"),
+                                "--pcap",
+                                dir.resolve("old.pcap"))
                         .expect(3)
                         .err())
-                .contains("model version 4");
-        rdmasim("explain", resources.resolve("run-format-1")).expect(0);
+                .contains("model version 5");
+        rdmasim("explain", resources.resolve("release-0.1.0/infiniband")).expect(0);
     }
 
     @Test

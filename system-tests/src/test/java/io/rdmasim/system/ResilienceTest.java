@@ -193,12 +193,12 @@ class ResilienceTest {
     /** A service that starts the shard again finds the run's specification to be of another model. */
     @Test
     void aMismatchedVersionIsNamed() throws Exception {
-        Path old = Product.CHECKOUT.resolve("system-tests/src/test/resources/export-format-1-model-4.rdmasim");
+        Path old = Product.CHECKOUT.resolve("system-tests/src/test/resources/export-format-1-model-5.rdmasim");
         rdmasim("import", old, "--kafka", kafka, "--id", "old").expect(0);
         assertThat(rdmasim("attach", "--kafka", kafka, "old", "--out", dir.resolve("old"))
                         .expect(3)
                         .err())
-                .contains("model version 4");
+                .contains("model version 5");
         try (Bus bus = new Bus(kafka);
                 KafkaProducer<byte[], byte[]> producer = bus.producer();
                 RecordedRun imported = RecordedRun.open(bus, "old")) {
@@ -207,14 +207,14 @@ class ResilienceTest {
                             0,
                             Assignment.newBuilder()
                                     .setRunId("old")
-                                    .setShard(2)
+                                    .setShard(1)
                                     .build()
                                     .toByteArray(),
                             new byte[0]))
                     .get();
             Product.await("a service refuses it", () -> imported.status().failure() != null);
             assertThat(imported.status().failure())
-                    .contains("node-service", "the run has model version 4, but this release has");
+                    .contains("node-service", "the run has model version 5, but this release has");
         }
         finishesUndisturbed();
     }
