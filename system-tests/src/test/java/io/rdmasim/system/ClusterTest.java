@@ -143,6 +143,29 @@ class ClusterTest {
                 .expect(0);
     }
 
+    @Test
+    void aMachinesAdaptersStayOnOneServiceAndReplayTogether() throws Exception {
+        Path scenario = Files.writeString(dir.resolve("rails.yaml"), """
+                duration: 10s
+                fabric: {topology: 'rails:machines=4,rails=2', timing: coarse}
+                apps:
+                  - {app: server, name: s0, hosts: all}
+                  - {app: server, name: s1, hosts: all, adapter: mlx5_1}
+                  - {app: client, name: c0, hosts: all, to: all, fanout: 2, heartbeat: 500ms, qp: {timeout: 14}, start: 10ms}
+                  - {app: client, name: c1, hosts: all, to: all, fanout: 2, heartbeat: 500ms, qp: {timeout: 14}, start: 10ms, adapter: mlx5_1}
+                faults:
+                  - {at: 1s, do: port-down, hosts: h2/mlx5_1, for: 1s}
+                  - {at: 4s, do: crash, hosts: h3, for: 1s}
+                expect: {connections.up: 16, connections.lost: '> 8'}
+                """);
+
+        JsonNode remote = Product.run(scenario, dir.resolve("remote"), "--kafka", kafka);
+
+        Product.assertSameResult(remote, Product.run(scenario, dir.resolve("local")));
+        rdmasim("replay", "--kafka", kafka, remote.required("run_id").asText(), "--node", "h2/mlx5_1")
+                .expect(0);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"sdp-storm", "incidents/rstream-stale"})
     @Tag("slow")
