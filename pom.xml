@@ -22,6 +22,7 @@
     <module>core/sim</module>
     <module>core/analysis</module>
     <module>core/formats</module>
+    <module>core/runtime</module>
     <module>core/local</module>
     <module>cluster/bus</module>
     <module>cluster/broker</module>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-formats</artifactId>
+      <artifactId>rdmasim-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

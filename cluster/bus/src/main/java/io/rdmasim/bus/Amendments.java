@@ -10,8 +10,6 @@ import java.util.OptionalLong;
 
 /** What live commands have done to a run's scenario. With them it repeats as any other does. */
 final class Amendments {
-    /** Tells their records from the shards' results. */
-    static final int DESTINATION = -2;
 
     private final Map<String, Amendment> byCommand = new LinkedHashMap<>();
 

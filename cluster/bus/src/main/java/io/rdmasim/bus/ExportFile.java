@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.proto.ExportedRecord;
+import io.rdmasim.runtime.rounds.Parties;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -101,7 +102,7 @@ public final class ExportFile {
         List<TopicPartition> from = run.topics().partitions(run.map().count());
         List<TopicPartition> to = target.partitions(run.map().count());
         target.create(bus, run.map().count());
-        try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
+        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
             for (int index = 0; index < from.size(); index++) {
                 try (RecordSource records = run.records(from.get(index))) {
                     for (ConsumerRecord<byte[], byte[]> record = records.nextStored();

@@ -6,6 +6,7 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Assignment;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.observe.Detail;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,8 +70,8 @@ public final class KafkaRun {
 
     private void post() {
         topics.create(bus, boards.size());
-        try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
-            publisher.publish(topics.control(), Publisher.RUNNER, 0, run.toSpec());
+        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+            publisher.publish(topics.control(), Parties.RUNNER, 0, run.toSpec());
             publisher.flush();
             for (int shard = 0; shard < boards.size(); shard++) {
                 WorkBoard.post(

@@ -1,11 +1,11 @@
 package io.rdmasim.bus;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.proto.Load;
+import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.sim.event.Observation;
 import java.time.Duration;
 import java.util.Iterator;

@@ -4,6 +4,7 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.wire.Frame;
 import java.util.ArrayList;
@@ -36,9 +37,9 @@ record LoggedTraffic(
             return end;
         }
         long[] reached = new long[map.count()];
-        try (MessageReader reports = inboxes.apply(Hub.SHARD)) {
+        try (MessageReader reports = inboxes.apply(Parties.HUB)) {
             for (MessageReader.Envelope next = reports.nextStored(); next != null; next = reports.nextStored()) {
-                if (next.key().getSource() != Remote.SOURCE) {
+                if (next.key().getSource() != Parties.REMOTE) {
                     reached[next.key().getSource()] = reports.parse(next, RoundMessage.parser())
                             .getReport()
                             .getRanUntil();
@@ -46,7 +47,7 @@ record LoggedTraffic(
             }
         }
         return Math.min(
-                end, shard == Hub.SHARD ? Arrays.stream(reached).skip(1).min().orElse(0) : reached[shard]);
+                end, shard == Parties.HUB ? Arrays.stream(reached).skip(1).min().orElse(0) : reached[shard]);
     }
 
     private final class Reader implements Inbox {
@@ -68,10 +69,10 @@ record LoggedTraffic(
                     requireWhole();
                     return null;
                 }
-                if (envelope.key().getSource() == Remote.SOURCE) {
+                if (envelope.key().getSource() == Parties.REMOTE) {
                     continue;
                 }
-                if (envelope.key().getSource() == Hub.SHARD || envelope.key().getDestination() == Hub.SHARD) {
+                if (envelope.key().getSource() == Parties.HUB || envelope.key().getDestination() == Parties.HUB) {
                     last = envelope;
                 }
                 if (sources.test(envelope.key().getSource())) {

@@ -11,6 +11,8 @@ import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.TallyRecord;
+import io.rdmasim.runtime.rounds.DamagedLogException;
+import io.rdmasim.runtime.rounds.Reassembler;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.Frame;
@@ -102,9 +104,9 @@ final class MessageReader implements AutoCloseable {
 
     private @Nullable Envelope assemble(Supplier<@Nullable ConsumerRecord<byte[], byte[]>> source) {
         for (ConsumerRecord<byte[], byte[]> record = source.get(); record != null; record = source.get()) {
-            RecordKey key = key(record);
+            RecordKey key = records.keyOf(record);
             ByteString value = UnsafeByteOperations.unsafeWrap(record.value());
-            ByteString body = key.getSource() == Remote.SOURCE ? value : reassembler.add(key, value);
+            ByteString body = reassemble(key, value);
             if (body != null) {
                 return new Envelope(key, body);
             }
@@ -112,14 +114,11 @@ final class MessageReader implements AutoCloseable {
         return null;
     }
 
-    private RecordKey key(ConsumerRecord<byte[], byte[]> record) {
+    private @Nullable ByteString reassemble(RecordKey key, ByteString value) {
         try {
-            if (record.key() == null || record.value() == null) {
-                throw new InvalidProtocolBufferException("it has no key or no value");
-            }
-            return RecordKey.parseFrom(record.key());
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
+            return reassembler.add(key, value);
+        } catch (DamagedLogException e) {
+            throw new InfrastructureException(String.valueOf(e.getMessage()));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.rdmasim.bus;
 import com.google.protobuf.MessageLite;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.rounds.Splitter;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes for one shard, or for the runner. */
 final class Publisher implements AutoCloseable {
-    static final int RUNNER = -1;
 
     /** Longer than the producer's own limit of 2 minutes, which it cannot apply if a full heap has killed its thread. */
     private static final Duration TO_ANSWER = Duration.ofSeconds(150);
@@ -24,7 +24,7 @@ final class Publisher implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
 
     private final Runnable onRecord;
-    private final Splitter splitter;
+    private final Splitter<TopicPartition> splitter;
     private final Set<TopicPartition> begun = new HashSet<>();
     private final AtomicInteger unanswered = new AtomicInteger();
     private volatile Deadline answerDue = new Deadline(TO_ANSWER);
@@ -34,12 +34,13 @@ final class Publisher implements AutoCloseable {
 
     Publisher(Bus bus, int source, Runnable onRecord) {
         producer = bus.producer();
-        splitter = new Splitter(source);
+        splitter = new Splitter<>(source);
         this.onRecord = onRecord;
     }
 
     void publish(TopicPartition partition, int destination, long round, MessageLite message) {
-        splitter.split(partition, destination, round, message, (key, value) -> send(partition, key, value));
+        splitter.split(
+                partition, destination, round, message, (key, value) -> send(partition, key.toByteArray(), value));
     }
 
     void note(RunTopics topics, StatusNote.Builder note) {

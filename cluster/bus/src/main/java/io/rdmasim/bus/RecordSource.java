@@ -1,5 +1,7 @@
 package io.rdmasim.bus;
 
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.proto.RecordKey;
 import java.time.Duration;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,18 @@ interface RecordSource extends AutoCloseable {
 
     /** For the record that was read last. */
     RuntimeException damaged(Exception cause);
+
+    /** The key of the record that was read last. */
+    default RecordKey keyOf(ConsumerRecord<byte[], byte[]> record) {
+        try {
+            if (record.key() == null || record.value() == null) {
+                throw new InvalidProtocolBufferException("it has no key or no value");
+            }
+            return RecordKey.parseFrom(record.key());
+        } catch (InvalidProtocolBufferException e) {
+            throw damaged(e);
+        }
+    }
 
     @Override
     void close();

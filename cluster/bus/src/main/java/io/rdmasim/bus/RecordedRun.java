@@ -10,6 +10,7 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.Map;
@@ -49,7 +50,7 @@ public final class RecordedRun implements StoredRun {
             spec = control.parse(first, RunSpec.parser());
             definition = RunDefinition.toRead(spec);
             for (MessageReader.Envelope result = control.nextStored(); result != null; result = control.nextStored()) {
-                if (result.key().getDestination() == Amendments.DESTINATION) {
+                if (result.key().getDestination() == Parties.AMENDMENTS) {
                     amendments.add(control.parse(result, Amendment.parser()));
                 } else {
                     tallies.put(

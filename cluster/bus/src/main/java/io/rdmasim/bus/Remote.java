@@ -4,6 +4,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.scenario.Fault;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -11,7 +12,6 @@ import java.util.UUID;
 
 /** Sends live commands to a run. They go into the hub's inbox, so their place among the rounds is on record. */
 public final class Remote {
-    static final int SOURCE = -2;
 
     private static final Duration ANSWER = Duration.ofSeconds(10);
 
@@ -72,12 +72,12 @@ public final class Remote {
             for (Deadline deadline = new Deadline(run.status().isPaused() ? Duration.ZERO : ANSWER);
                     !deadline.hasPassed(); ) {
                 MessageReader.Envelope next = control.poll(PartitionReader.POLL);
-                if (next != null && next.key().getDestination() == Amendments.DESTINATION) {
+                if (next != null && next.key().getDestination() == Parties.AMENDMENTS) {
                     Amendment answer = control.parse(next, Amendment.parser());
                     if (answer.getCommandId().equals(id)) {
                         return OptionalLong.of(startOf(answer));
                     }
-                } else if (next != null && next.key().getSource() == Hub.SHARD) {
+                } else if (next != null && next.key().getSource() == Parties.HUB) {
                     throw new BadInputException(run.id(), "the run finished before it could take the fault");
                 }
             }
@@ -94,10 +94,10 @@ public final class Remote {
 
     private String send(LiveCommand.Builder command) {
         String id = UUID.randomUUID().toString();
-        try (Publisher publisher = new Publisher(bus, SOURCE, () -> {})) {
+        try (Publisher publisher = new Publisher(bus, Parties.REMOTE, () -> {})) {
             publisher.send(
-                    run.topics().inbox(Hub.SHARD),
-                    RecordKey.newBuilder().setSource(SOURCE).build().toByteArray(),
+                    run.topics().inbox(Parties.HUB),
+                    RecordKey.newBuilder().setSource(Parties.REMOTE).build().toByteArray(),
                     command.setId(id).build().toByteArray());
             publisher.flush();
         }

@@ -26,6 +26,7 @@ final class RunGuard implements AutoCloseable {
     private final int shard;
     private final RunStatus status = new RunStatus();
     private final long deaths;
+    private final boolean takenOver;
     private int looksWithoutLeader;
     private volatile List<Role> roles = List.of();
     private volatile @Nullable RuntimeException verdict;
@@ -42,6 +43,7 @@ final class RunGuard implements AutoCloseable {
         PartitionReader notes = new PartitionReader(bus, topics.status());
         try {
             deaths = status.catchUp(notes).deathsHere(shard);
+            takenOver = status.wasTaken(shard);
             checkNotFailed();
             Background.start("guard-" + shard, () -> watch(notes));
         } catch (RuntimeException | Error e) {
@@ -53,6 +55,11 @@ final class RunGuard implements AutoCloseable {
     /** How many earlier holders of the shard have died since the run last got any further. */
     long deaths() {
         return deaths;
+    }
+
+    /** Whether the shard had a holder before this one, whose records may be in the log. */
+    boolean isTakenOver() {
+        return takenOver;
     }
 
     /** Tells the guard the role of each shard, once the run's specification has been read. */

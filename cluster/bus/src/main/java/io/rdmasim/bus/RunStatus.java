@@ -70,6 +70,11 @@ public final class RunStatus {
                 .count();
     }
 
+    /** Whether the shard has ever had a holder. */
+    boolean wasTaken(int shard) {
+        return takenAt.containsKey(shard);
+    }
+
     /** How many notes have been read. */
     long noteCount() {
         return noteCount;

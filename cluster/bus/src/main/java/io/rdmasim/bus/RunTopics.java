@@ -2,6 +2,7 @@ package io.rdmasim.bus;
 
 import io.rdmasim.bus.TopicCatalog.Presence;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.runtime.rounds.Parties;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -124,7 +125,7 @@ public record RunTopics(String prefix, String runId) {
 
     /** Ends the run as failed. The services see the note and let go, and the topics keep what was recorded. */
     void fail(Bus bus, String cause) {
-        try (Publisher publisher = new Publisher(bus, Publisher.RUNNER, () -> {})) {
+        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
             publisher.fail(this, cause);
             publisher.flush();
         }

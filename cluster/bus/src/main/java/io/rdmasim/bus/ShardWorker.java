@@ -1,20 +1,24 @@
 package io.rdmasim.bus;
 
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.run.AppFailedException;
-import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.proto.Assignment;
 import io.rdmasim.proto.Holding;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.ShardDone;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.rounds.DamagedLogException;
+import io.rdmasim.runtime.rounds.ShardSession;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -28,6 +32,7 @@ import org.slf4j.LoggerFactory;
 final class ShardWorker implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(ShardWorker.class);
     private static final int MOST_DEATHS = 3;
+    private static final int SECONDS_TO_LOOK = 20;
 
     /** Long enough to learn that the shard has moved meanwhile. */
     private static final Duration BEFORE_RETRY = Duration.ofSeconds(3);
@@ -50,12 +55,34 @@ final class ShardWorker implements Runnable {
         }
     }
 
+    /** The shard while it runs. */
+    private record Running(ShardSession session, Simulation simulation, Scenario scenario, ShardGauge gauge) {
+        /** From any thread, between two rounds. */
+        <T> T inspect(int shard, BiFunction<Simulation, Scenario, T> look) {
+            Lock lock = session.betweenRounds();
+            try {
+                if (!lock.tryLock(SECONDS_TO_LOOK, TimeUnit.SECONDS)) {
+                    throw new InfrastructureException(
+                            "shard " + shard + " has been in one round for " + SECONDS_TO_LOOK + " s");
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InfrastructureException("interrupted while waiting for a round to end");
+            }
+            try {
+                return look.apply(simulation, scenario);
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
     private final Assignment assignment;
     private final int shard;
     private final RunTopics topics;
     private final TopicPartition board;
     private final Service service;
-    private volatile @Nullable ShardSession session;
+    private volatile @Nullable Running running;
     private volatile boolean withdrawn;
     private volatile boolean expelled;
     private @Nullable String lastTrouble;
@@ -83,12 +110,12 @@ final class ShardWorker implements Runnable {
     }
 
     <T> Optional<T> inspect(BiFunction<Simulation, Scenario, T> look) {
-        return Optional.ofNullable(session).map(running -> running.inspect(look));
+        return Optional.ofNullable(running).map(now -> now.inspect(shard, look));
     }
 
     long administratorQueue() {
-        return Optional.ofNullable(session)
-                .map(running -> running.gauge.administratorQueue())
+        return Optional.ofNullable(running)
+                .map(now -> now.gauge.administratorQueue())
                 .orElse(0L);
     }
 
@@ -157,7 +184,9 @@ final class ShardWorker implements Runnable {
             }
             LOG.error("shard {} of run {} failed", shard, topics.runId(), e);
             return failure(
-                    e instanceof InfrastructureException || e instanceof BadInputException
+                    e instanceof InfrastructureException
+                                    || e instanceof DamagedLogException
+                                    || e instanceof BadInputException
                             ? e.getMessage()
                             : e.toString());
         }
@@ -193,23 +222,28 @@ final class ShardWorker implements Runnable {
         };
         RunDefinition run = definition(bus, checkWanted);
         guard.expect(ClusterLayout.rolesOf(run.file().scenario(), run.map()));
-        try (MessageReader inbox = new MessageReader(bus, topics.inbox(shard))) {
-            ShardSession running = new ShardSession(
-                    run, shard, new ShardSession.Channels(topics, inbox, publisher, checkWanted), service.counters);
-            session = running;
-            Watchdog watchdog = new Watchdog();
-            Watchdog.Post post = watchdog.watch(running.apps());
-            watchdog.supervise(() -> {
-                post.enter();
-                if (shard == Hub.SHARD) {
-                    new Hub(running, run.pace()).run();
-                } else {
-                    new Spoke(running).run();
-                }
+        KafkaShardLog.Holder holder =
+                new KafkaShardLog.Holder(shard, guard.isTakenOver(), checkWanted, service.counters);
+        try (KafkaShardLog log = new KafkaShardLog(bus, topics, publisher, holder)) {
+            Scenario scenario = run.file().scenario();
+            ShardRunner runner =
+                    new ShardRunner(scenario, run.detail(), node -> run.map().shardOf(node) == shard);
+            ShardGauge gauge = new ShardGauge(shard, runner.simulation(), service.counters);
+            ShardSession session = new ShardSession(
+                    run.file(),
+                    run.map(),
+                    shard,
+                    runner,
+                    log,
+                    (time, last) -> gauge.roundEnded(time, last)
+                            .ifPresent(load -> log.note(StatusNote.newBuilder().setLoad(load))));
+            running = new Running(session, runner.simulation(), scenario, gauge);
+            runner.supervise(() -> {
+                session.runRounds(run.pace());
                 return shard;
             });
         } finally {
-            session = null;
+            running = null;
             // A callback that was given up on must not go on to write.
             givenUp.set(true);
         }

@@ -13,6 +13,8 @@ import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.Splitter;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
@@ -37,7 +39,7 @@ public final class Transcript implements Closeable {
     private final RunTopics topics;
     private final ShardMap map;
     private final ExportWriter out;
-    private final List<Splitter> shards = List.of(new Splitter(Hub.SHARD), new Splitter(HOSTS));
+    private final List<Splitter<TopicPartition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
 
     /** By source and destination. */
     private final Map<List<Integer>, PacketList.Builder> links = new LinkedHashMap<>();
@@ -50,13 +52,13 @@ public final class Transcript implements Closeable {
         this.file = file;
         topics = new RunTopics(runId);
         map = new ShardMap(file.scenario().topology().nodes().stream()
-                .mapToInt(node -> node.isSwitch() ? Hub.SHARD : HOSTS)
+                .mapToInt(node -> node.isSwitch() ? Parties.HUB : HOSTS)
                 .toArray());
         out = new ExportWriter(export, runId, Scenario.MODEL_VERSION, shards.size());
         put(
-                new Splitter(Publisher.RUNNER),
+                new Splitter<>(Parties.RUNNER),
                 topics.control(),
-                Publisher.RUNNER,
+                Parties.RUNNER,
                 new RunDefinition(file, map, Detail.notableOnly(), 0).toSpec());
     }
 
@@ -78,16 +80,16 @@ public final class Transcript implements Closeable {
             batch.add(event);
             if (batch.size() == BATCH) {
                 put(
-                        shards.get(Hub.SHARD),
-                        topics.events(Hub.SHARD),
-                        Publisher.RUNNER,
+                        shards.get(Parties.HUB),
+                        topics.events(Parties.HUB),
+                        Parties.RUNNER,
                         ObservationCodec.encode(batch, false));
                 batch.clear();
             }
         });
-        put(shards.get(Hub.SHARD), topics.events(Hub.SHARD), Publisher.RUNNER, ObservationCodec.encode(batch, true));
-        put(shards.get(Hub.SHARD), topics.control(), Publisher.RUNNER, TallyCodec.encode(total));
-        put(shards.get(HOSTS), topics.control(), Publisher.RUNNER, TallyCodec.encode(new Tally()));
+        put(shards.get(Parties.HUB), topics.events(Parties.HUB), Parties.RUNNER, ObservationCodec.encode(batch, true));
+        put(shards.get(Parties.HUB), topics.control(), Parties.RUNNER, TallyCodec.encode(total));
+        put(shards.get(HOSTS), topics.control(), Parties.RUNNER, TallyCodec.encode(new Tally()));
         out.add(
                 topics.status(),
                 null,
@@ -115,11 +117,11 @@ public final class Transcript implements Closeable {
                         .setPackets(packets.build().toByteString())));
         put(
                 shards.get(HOSTS),
-                topics.inbox(Hub.SHARD),
-                Hub.SHARD,
-                toShard.get(Hub.SHARD).build());
+                topics.inbox(Parties.HUB),
+                Parties.HUB,
+                toShard.get(Parties.HUB).build());
         put(
-                shards.get(Hub.SHARD),
+                shards.get(Parties.HUB),
                 topics.inbox(HOSTS),
                 HOSTS,
                 toShard.get(HOSTS).build());
@@ -128,7 +130,8 @@ public final class Transcript implements Closeable {
         round++;
     }
 
-    private void put(Splitter source, TopicPartition partition, int destination, MessageLite message) {
-        source.split(partition, destination, round, message, (key, value) -> out.add(partition, key, value));
+    private void put(Splitter<TopicPartition> source, TopicPartition partition, int destination, MessageLite message) {
+        source.split(
+                partition, destination, round, message, (key, value) -> out.add(partition, key.toByteArray(), value));
     }
 }

@@ -3,7 +3,7 @@ package io.rdmasim.http;
 import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.bus.NoSuchRunException;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.run.AppFailedException;
+import io.rdmasim.runtime.AppFailedException;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;

@@ -4,13 +4,13 @@ import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
-import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.Watchdog;
 import io.rdmasim.sim.event.Observation;
-import io.rdmasim.sim.observe.AppWatch;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
@@ -36,7 +36,7 @@ public final class LocalRun {
     private final List<LocalShard> shards;
     private final long lookahead;
     private final Watchdog watchdog = new Watchdog();
-    private final List<AppWatch> apps;
+    private final List<ShardRunner> runners;
     private long reportedAt;
 
     private LocalRun(Scenario scenario, Detail detail, int threads, RunListener listener) {
@@ -47,24 +47,22 @@ public final class LocalRun {
         shards = IntStream.range(0, map.count())
                 .mapToObj(index -> new LocalShard(index, map, builder, watchdog))
                 .toList();
-        apps = shards.stream()
-                .map(shard -> shard.simulation().observer().apps())
-                .toList();
+        runners = shards.stream().map(LocalShard::runner).toList();
         lookahead = map.horizons(scenario.fabric()).lookahead();
     }
 
     /** Throws {@link AppFailedException} if an app throws or never returns. The listener has then had what came before. */
     public static Outcome run(Scenario scenario, Detail detail, int threads, RunListener listener) {
         LocalRun run = new LocalRun(scenario, detail, threads, listener);
-        try (Crew crew = new Crew(Math.min(threads, run.shards.size()))) {
-            long rounds = run.watchdog.supervise(() -> run.runRounds(crew));
+        try (WorkerPool workers = new WorkerPool(Math.min(threads, run.shards.size()))) {
+            long rounds = run.watchdog.supervise(() -> run.runRounds(workers));
             Tally total = new Tally();
-            run.shards.forEach(shard -> total.merge(shard.simulation().tally(scenario.duration())));
+            run.runners.forEach(runner -> total.merge(runner.tally(scenario.duration())));
             return new Outcome(total, new Execution("threads", rounds, List.of()));
         }
     }
 
-    private long runRounds(Crew crew) {
+    private long runRounds(WorkerPool workers) {
         long rounds = 0;
         long window = Math.min(lookahead, MICROSECOND);
         long lastEvents = 0;
@@ -72,14 +70,14 @@ public final class LocalRun {
             long horizon = Math.min(scenario.duration(), next + window);
             long round = rounds++;
             long before = executed();
-            crew.run(
+            workers.run(
                     shards.size(),
                     lastEvents >= WORTH_SHARING,
                     index -> shards.get(index).run(round, horizon, shards));
-            watchdog.checkNotAbandoned();
+
             if (hasFailedApp()) {
                 report(horizon, 0);
-                AppFailedException.check(apps);
+                ShardRunner.checkApps(runners);
             }
             lastEvents = executed() - before;
             window = lastEvents > ROUND_EVENTS
@@ -100,8 +98,8 @@ public final class LocalRun {
     }
 
     private boolean hasFailedApp() {
-        for (AppWatch watch : apps) {
-            if (watch.failure() != null) {
+        for (ShardRunner runner : runners) {
+            if (runner.hasFailedApp()) {
                 return true;
             }
         }
@@ -110,8 +108,8 @@ public final class LocalRun {
 
     private long executed() {
         long events = 0;
-        for (LocalShard shard : shards) {
-            events += shard.simulation().shard().executed();
+        for (ShardRunner runner : runners) {
+            events += runner.executed();
         }
         return events;
     }
@@ -119,13 +117,13 @@ public final class LocalRun {
     /** All shards stand at the same time here, so their observations merge into one timeline. */
     private void report(long time, int batch) {
         int pending = 0;
-        for (LocalShard shard : shards) {
-            pending += shard.simulation().observer().pending();
+        for (ShardRunner runner : runners) {
+            pending += runner.pendingObservations();
         }
         if (pending > batch || (pending > 0 && time - reportedAt > OBSERVATION_DELAY)) {
             reportedAt = time;
             List<Observation> merged = new ArrayList<>(pending);
-            shards.forEach(shard -> merged.addAll(shard.simulation().observer().drain()));
+            runners.forEach(runner -> merged.addAll(runner.drainObservations()));
             merged.sort(Observation.TIMELINE);
             merged.forEach(listener::observed);
         }

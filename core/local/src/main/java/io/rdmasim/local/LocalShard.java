@@ -1,11 +1,10 @@
 package io.rdmasim.local;
 
-import io.rdmasim.formats.run.Watchdog;
+import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.Watchdog;
 import io.rdmasim.sim.engine.Message;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.ShardMap;
-import io.rdmasim.sim.scenario.Simulation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,24 +13,23 @@ import java.util.stream.Stream;
 final class LocalShard {
     private final int index;
     private final ShardMap map;
-    private final Simulation simulation;
+    private final ShardRunner runner;
     private final List<List<Message>> mail;
-    private final Watchdog.Post post;
+
     private long nextTime;
 
     LocalShard(int index, ShardMap map, ShardBuilder builder, Watchdog watchdog) {
         this.index = index;
         this.map = map;
-        simulation = builder.build(node -> map.shardOf(node) == index);
+        runner = new ShardRunner(builder, node -> map.shardOf(node) == index, watchdog);
         mail = Stream.<List<Message>>generate(ArrayList::new)
                 .limit(2L * map.count())
                 .toList();
-        post = watchdog.watch(simulation.observer().apps());
-        nextTime = simulation.shard().nextTime();
+        nextTime = runner.nextTime();
     }
 
-    Simulation simulation() {
-        return simulation;
+    ShardRunner runner() {
+        return runner;
     }
 
     /** The earliest of its own next event and of the mail that it has just sent. */
@@ -40,16 +38,16 @@ final class LocalShard {
     }
 
     void run(long round, long horizon, List<LocalShard> all) {
-        Shard shard = simulation.shard();
+
         for (LocalShard sender : all) {
             List<Message> received = sender.mailFor(index, round - 1);
-            received.forEach(shard::accept);
+            received.forEach(runner::accept);
             received.clear();
         }
-        post.enter();
-        shard.runUntil(horizon);
-        nextTime = shard.nextTime();
-        shard.drainOutbox(message -> {
+
+        runner.runUntil(horizon);
+        nextTime = runner.nextTime();
+        runner.drainOutbox(message -> {
             mailFor(map.shardOf(message.destination()), round).add(message);
             nextTime = Math.min(nextTime, message.arrival());
         });

@@ -9,9 +9,8 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.Spelling;
-import io.rdmasim.formats.run.AppFailedException;
-import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Node;
@@ -21,8 +20,6 @@ import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.scenario.Fault;
-import io.rdmasim.sim.scenario.ShardBuilder;
-import io.rdmasim.sim.scenario.Simulation;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -38,19 +35,16 @@ public final class SteppedRun {
     private static final long STRETCH = MILLISECOND;
 
     private final ScenarioFile file;
-    private final Simulation simulation;
-    private final Watchdog watchdog = new Watchdog();
-    private final Watchdog.Post post;
+    private final ShardRunner runner;
     private final List<Observation> observations = new ArrayList<>();
-    private long now;
+
     private int apps;
 
     public SteppedRun(ScenarioFile file) {
         this.file = file;
         BitSet nodes = new BitSet();
         nodes.set(0, file.scenario().topology().nodes().size());
-        simulation = new ShardBuilder(file.scenario(), new Detail(nodes, nodes)).build(node -> true);
-        post = watchdog.watch(simulation.observer().apps());
+        runner = new ShardRunner(file.scenario(), new Detail(nodes, nodes), node -> true);
         apps = file.scenario().apps().size();
     }
 
@@ -59,12 +53,12 @@ public final class SteppedRun {
     }
 
     public long now() {
-        return now;
+        return runner.now();
     }
 
     /** When anything is next due, or {@link Time#NEVER}. */
     public long nextTime() {
-        return simulation.shard().nextTime();
+        return runner.nextTime();
     }
 
     public Node node(String name) {
@@ -75,7 +69,7 @@ public final class SteppedRun {
                     + Spelling.hint(
                             name, topology.nodes().stream().map(NodeSpec::name).toList()));
         }
-        return requireNonNull(simulation.nodes().get(spec.id()));
+        return requireNonNull(runner.simulation().nodes().get(spec.id()));
     }
 
     public Host host(String name) {
@@ -93,13 +87,13 @@ public final class SteppedRun {
     /** Runs an app, under the name "test", now and after each restart or crash. Returns what gives its latest instance. */
     public <T extends App> Supplier<T> start(String host, Function<AppContext, T> program) {
         List<T> latest = new ArrayList<>();
-        host(host).install(adapter(host), "test", apps++, now, process -> {
+        host(host).install(adapter(host), "test", apps++, now(), process -> {
             T app = program.apply(process);
             latest.clear();
             latest.add(app);
             return app;
         });
-        if (!runUntil(Time.plus(now, SECOND), () -> !latest.isEmpty())) {
+        if (!runUntil(Time.plus(now(), SECOND), () -> !latest.isEmpty())) {
             throw new IllegalStateException(
                     host + " has not started the app within a second, as it is down or the run has ended");
         }
@@ -116,7 +110,7 @@ public final class SteppedRun {
     }
 
     public void inject(Fault fault) {
-        simulation.faults().schedule(fault);
+        runner.inject(fault);
     }
 
     /** Runs every event before {@code limit}. */
@@ -145,29 +139,20 @@ public final class SteppedRun {
     }
 
     public RunResult result() {
-        return RunResult.of(file.scenario(), file.expectations(), simulation.tally(now));
+        return RunResult.of(file.scenario(), file.expectations(), runner.tally(now()));
     }
 
     private boolean run(long limit, long stretch, BooleanSupplier done) {
         long end = Math.min(limit, file.scenario().duration());
-        return watchdog.supervise(() -> {
-            post.enter();
+        return runner.supervise(() -> {
             while (!done.getAsBoolean()) {
-                if (now >= end) {
+                if (now() >= end) {
                     return false;
                 }
-                advanceTo(Math.min(end, Time.plus(Math.max(now, nextTime()), stretch)));
+                runner.step(end, stretch, observations::add);
+                runner.alignClocks();
             }
             return true;
         });
-    }
-
-    private void advanceTo(long time) {
-        now = time;
-        simulation.shard().runUntil(time);
-        watchdog.checkNotAbandoned();
-        simulation.shard().alignClocks();
-        observations.addAll(simulation.observer().drain());
-        AppFailedException.check(List.of(simulation.observer().apps()));
     }
 }

@@ -1,9 +1,9 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.runtime.Pacer;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.nio.file.Path;

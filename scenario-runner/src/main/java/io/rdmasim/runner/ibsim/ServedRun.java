@@ -5,19 +5,15 @@ import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
-import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.RunListener;
-import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Yaml;
+import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Fault;
-import io.rdmasim.sim.scenario.ShardBuilder;
-import io.rdmasim.sim.scenario.Simulation;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -43,15 +39,15 @@ public final class ServedRun {
     private final ScenarioFile file;
     private final Sockets sockets;
     private final Consumer<String> warn;
-    private final Simulation simulation;
+    private final ShardRunner runner;
     private final List<Slot> slots;
     private final Control control;
-    private final Watchdog watchdog = new Watchdog();
+
     private final Queue<String> faults = new ConcurrentLinkedQueue<>();
     private final List<String> injected = new ArrayList<>();
     private volatile boolean stopped;
     private long startedAt;
-    private long now;
+
     private long nextCheck;
     private boolean warnedOfLag;
 
@@ -59,11 +55,11 @@ public final class ServedRun {
         this.file = file;
         this.sockets = sockets;
         this.warn = warn;
-        simulation = new ShardBuilder(file.scenario(), detail).build(node -> true);
+        runner = new ShardRunner(file.scenario(), detail, node -> true);
         slots = IntStream.range(0, Sockets.SLOTS)
                 .mapToObj(number -> new Slot(number, sockets.channels.get(number + 1)))
                 .toList();
-        control = new Control(file.scenario(), simulation, slots, warn);
+        control = new Control(file.scenario(), runner.simulation(), slots, warn);
     }
 
     /** From any thread: a fault as a scenario writes it, whose {@code at} counts from now. */
@@ -80,21 +76,19 @@ public final class ServedRun {
 
     /** Its scenario with the faults that were injected, and ending where it stands. */
     public ScenarioFile asRun() {
-        return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(Math.max(1, now))));
+        return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(Math.max(1, runner.now()))));
     }
 
     /** To the scenario's end, or until it is stopped. */
     public Tally run(RunListener listener) {
-        Watchdog.Post post = watchdog.watch(simulation.observer().apps());
-        return watchdog.supervise(() -> {
-            post.enter();
+        return runner.supervise(() -> {
             startedAt = System.nanoTime();
-            while (!stopped && now < file.scenario().duration()) {
+            while (!stopped && runner.now() < file.scenario().duration()) {
                 awaitWork();
                 advance(listener);
                 takeInput();
             }
-            return simulation.tally(now);
+            return runner.tally(runner.now());
         });
     }
 
@@ -104,7 +98,7 @@ public final class ServedRun {
 
     /** A selector cannot sleep for less than a millisecond, so nearer events are waited for awake. */
     private void awaitWork() throws IOException {
-        long millis = Math.min(LONGEST_SLEEP, simulation.shard().nextTime() - wallTime()) / MILLISECOND;
+        long millis = Math.min(LONGEST_SLEEP, runner.nextTime() - wallTime()) / MILLISECOND;
         if (millis > 0) {
             sockets.selector.select(millis);
         } else {
@@ -114,14 +108,8 @@ public final class ServedRun {
 
     private void advance(RunListener listener) {
         long wall = wallTime();
-        now = Math.min(
-                Math.min(wall, file.scenario().duration()),
-                Time.plus(Math.max(now, simulation.shard().nextTime()), STRETCH));
-        simulation.shard().runUntil(now);
-        watchdog.checkNotAbandoned();
-        simulation.observer().drain().forEach(listener::observed);
-        AppFailedException.check(List.of(simulation.observer().apps()));
-        if (wall - now > LAG_WORTH_A_WARNING && !warnedOfLag) {
+        runner.step(Math.min(wall, file.scenario().duration()), STRETCH, listener::observed);
+        if (wall - runner.now() > LAG_WORTH_A_WARNING && !warnedOfLag) {
             warnedOfLag = true;
             warn.accept("the fabric is busier than this machine can simulate in real time, so programs may time out");
         }
@@ -129,10 +117,10 @@ public final class ServedRun {
 
     private void takeInput() throws IOException {
         Set<SelectionKey> ready = sockets.selector.selectedKeys();
-        if (ready.isEmpty() && faults.isEmpty() && now < nextCheck) {
+        if (ready.isEmpty() && faults.isEmpty() && runner.now() < nextCheck) {
             return;
         }
-        simulation.shard().alignClocks();
+        runner.alignClocks();
         for (SelectionKey key : ready) {
             int index = (Integer) key.attachment();
             if (index == 0) {
@@ -144,15 +132,15 @@ public final class ServedRun {
         ready.clear();
         for (String fault = faults.poll(); fault != null; fault = faults.poll()) {
             try {
-                Fault timed = file.fault(fault, now);
-                simulation.faults().schedule(timed);
+                Fault timed = file.fault(fault, runner.now());
+                runner.inject(timed);
                 injected.add(Yaml.write(Yaml.parse(fault, "fault").with("at", Units.formatTime(timed.at()))));
             } catch (BadInputException e) {
                 warn.accept(String.valueOf(e.getMessage()));
             }
         }
-        if (now >= nextCheck) {
-            nextCheck = now + SECOND;
+        if (runner.now() >= nextCheck) {
+            nextCheck = runner.now() + SECOND;
             slots.forEach(Slot::closeIfAbandoned);
         }
     }

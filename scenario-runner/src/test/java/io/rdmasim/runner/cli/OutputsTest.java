@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.runtime.Pacer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
-import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
-import io.rdmasim.formats.run.Watchdog;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Topology;
@@ -20,9 +18,7 @@ import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Inspection;
 import io.rdmasim.sim.scenario.Scenario;
-import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.ShardMap;
-import io.rdmasim.sim.scenario.Simulation;
 import io.rdmasim.sim.wire.Frame;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -67,11 +63,10 @@ public final class Replay implements AutoCloseable {
     private final Plan plan;
     private final Scenario scenario;
     private final BitSet part;
-    private final Simulation simulation;
+    private final ShardRunner runner;
     private final List<Feed> feeds = new ArrayList<>();
     private final Verifier verifier;
-    private final Watchdog watchdog = new Watchdog();
-    private final Watchdog.Post post;
+
     private final long extent;
     private Consumer<Frame> wiretap = frame -> {};
     private boolean verifying = true;
@@ -86,8 +81,7 @@ public final class Replay implements AutoCloseable {
         scenario = (plan.whatIf == null ? file : plan.whatIf.before()).scenario();
         Optional<RecordedTraffic> traffic = run.traffic();
         part = partFor(plan, traffic, scenario.topology());
-        simulation = new ShardBuilder(scenario, plan.detail).build(part::get);
-        post = watchdog.watch(simulation.observer().apps());
+        runner = new ShardRunner(scenario, plan.detail, part::get);
         List<Integer> shards = traffic.map(log ->
                         part.stream().map(log.map()::shardOf).distinct().boxed().toList())
                 .orElse(List.of());
@@ -101,7 +95,7 @@ public final class Replay implements AutoCloseable {
         verifier = traffic.<Verifier>map(log -> new PacketVerifier(
                         log, scenario.topology(), part, run.ending().isPresent()))
                 .orElseGet(() -> new EventVerifier(run));
-        simulation.shard().tap(message -> {
+        runner.simulation().shard().tap(message -> {
             wiretap.accept((Frame) message);
             if (verifying) {
                 verifier.sent((Frame) message);
@@ -156,7 +150,7 @@ public final class Replay implements AutoCloseable {
         }
         if (whatIf != null && now == whatIf.from()) {
             verifying = false;
-            untuned = whatIf.apply(simulation);
+            untuned = whatIf.apply(runner.simulation());
             advance(Math.min(limit, scenario.duration()), listener, enough);
         }
         boolean digestChecked = whatIf == null
@@ -172,11 +166,11 @@ public final class Replay implements AutoCloseable {
     }
 
     public Tally tally() {
-        return simulation.tally(now);
+        return runner.tally(now);
     }
 
     public List<Table> inspect(int node) {
-        return Inspection.of(requireNonNull(simulation.nodes().get(node)), scenario.topology());
+        return Inspection.of(requireNonNull(runner.simulation().nodes().get(node)), scenario.topology());
     }
 
     @Override
@@ -205,8 +199,7 @@ public final class Replay implements AutoCloseable {
     }
 
     private void advance(long until, RunListener listener, BooleanSupplier stop) {
-        watchdog.supervise(() -> {
-            post.enter();
+        runner.supervise(() -> {
             while (now < until && !stop.getAsBoolean()) {
                 step(until, listener);
             }
@@ -215,26 +208,26 @@ public final class Replay implements AutoCloseable {
     }
 
     private void step(long until, RunListener listener) {
-        Shard shard = simulation.shard();
+
         long next = Math.min(
-                shard.nextTime(), feeds.stream().mapToLong(Feed::nextTime).min().orElse(Time.NEVER));
+                runner.nextTime(),
+                feeds.stream().mapToLong(Feed::nextTime).min().orElse(Time.NEVER));
         now = Math.min(until, Time.plus(Math.max(now, next), window));
-        long before = shard.executed();
-        feeds.forEach(feed -> feed.give(shard, now));
-        shard.runUntil(now);
-        watchdog.checkNotAbandoned();
-        shard.drainOutbox(message -> {});
-        window = shard.executed() - before > STEP_EVENTS
+        long before = runner.executed();
+        feeds.forEach(feed -> feed.give(runner.simulation().shard(), now));
+        runner.runUntil(now);
+        runner.drainOutbox(message -> {});
+        window = runner.executed() - before > STEP_EVENTS
                 ? Math.max(1, window / 4)
                 : Math.min(10 * Time.MILLISECOND, window * 2);
-        for (Observation observation : simulation.observer().drain()) {
+        for (Observation observation : runner.drainObservations()) {
             if (verifying && observation instanceof Event event) {
                 verifier.observed(event);
             }
             listener.observed(observation);
         }
         listener.reached(now);
-        AppFailedException.check(List.of(simulation.observer().apps()));
+        ShardRunner.checkApps(List.of(runner));
     }
 
     private Optional<String> compareDigests() {

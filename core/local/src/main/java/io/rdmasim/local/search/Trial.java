@@ -2,11 +2,11 @@ package io.rdmasim.local.search;
 
 import io.rdmasim.analysis.Finding;
 import io.rdmasim.analysis.RunResult;
-import io.rdmasim.formats.run.AppFailedException;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.LocalRun;
+import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.sim.observe.Detail;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.proto.Announcement;
@@ -24,7 +24,7 @@ final class Spoke {
 
     void run() {
         while (true) {
-            ShardSession.Received turn = nextFrom(Hub.SHARD);
+            ShardSession.Received turn = nextFrom(Parties.HUB);
             Grant grant = turn.message().getGrant();
             long round = turn.key().getRound();
             session.accept(turn.message());
@@ -57,6 +57,6 @@ final class Spoke {
                 session.send(other, round, RoundMessage.newBuilder());
             }
         }
-        session.send(Hub.SHARD, round, RoundMessage.newBuilder().setReport(report));
+        session.send(Parties.HUB, round, RoundMessage.newBuilder().setReport(report));
     }
 }

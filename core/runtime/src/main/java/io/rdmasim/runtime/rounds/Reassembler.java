@@ -1,4 +1,4 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
 import com.google.protobuf.ByteString;
 import io.rdmasim.proto.RecordKey;
@@ -9,7 +9,7 @@ import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a partition's records back into messages. It drops what a shard's earlier holder already wrote, and refuses a gap or a second version. */
-final class Reassembler {
+public final class Reassembler {
     private static final class Channel {
         /** Of each record so far. */
         final IntArrayList checksums = new IntArrayList();
@@ -20,28 +20,27 @@ final class Reassembler {
     private final String place;
     private final Map<Integer, Channel> channels = new HashMap<>();
 
-    Reassembler(String place) {
+    public Reassembler(String place) {
         this.place = place;
     }
 
     /** The message that this record completes, if any. */
-    @Nullable
-    ByteString add(RecordKey key, ByteString value) {
+    public @Nullable ByteString add(RecordKey key, ByteString value) {
+        if (key.getSource() == Parties.REMOTE) {
+            return value;
+        }
         Channel channel = channels.computeIfAbsent(key.getSource(), unused -> new Channel());
         int next = channel.checksums.size();
         CRC32C checksum = new CRC32C();
         checksum.update(value.asReadOnlyByteBuffer());
         if (key.getSequence() >= 0 && key.getSequence() < next) {
             if (channel.checksums.getInt((int) key.getSequence()) != (int) checksum.getValue()) {
-                throw new InfrastructureException(
-                        "%s has two versions of record %s from shard %s, in round %s: one is damaged, or an app is not deterministic"
-                                .formatted(place, key.getSequence(), key.getSource(), key.getRound()));
+                throw DamagedLogException.twoVersions(place, key);
             }
             return null;
         }
         if (key.getSequence() != next) {
-            throw new InfrastructureException("%s lacks record %s from shard %s, before round %s"
-                    .formatted(place, next, key.getSource(), key.getRound()));
+            throw DamagedLogException.gap(place, next, key);
         }
         channel.checksums.addInt((int) checksum.getValue());
         ByteString message = channel.parts.concat(value);

@@ -1,4 +1,4 @@
-package io.rdmasim.formats.run;
+package io.rdmasim.runtime;
 
 import static io.rdmasim.api.Time.NANOSECOND;
 
@@ -26,7 +26,7 @@ public final class AppFailedException extends RuntimeException {
     }
 
     /** Throws for the earliest failure, if there is one. */
-    public static void check(List<AppWatch> watches) {
+    static void check(List<AppWatch> watches) {
         AppWatch.Failure first = null;
         for (AppWatch watch : watches) {
             AppWatch.Failure failure = watch.failure();
@@ -60,7 +60,10 @@ public final class AppFailedException extends RuntimeException {
                 .toList();
         int end = inCallback.size();
         while (end > 0
-                && inCallback.get(end - 1).getClassName().matches("(io\\.rdmasim\\.(sim|formats)|java|jdk)\\..*")) {
+                && inCallback
+                        .get(end - 1)
+                        .getClassName()
+                        .matches("(io\\.rdmasim\\.(sim|formats|runtime)|java|jdk)\\..*")) {
             end--;
         }
         return inCallback.stream()

@@ -1,4 +1,4 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -35,7 +35,7 @@ class ReassemblerTest {
     void aGapNamesTheMissingRecord() {
         assertThat(add(1, 0, false, "a")).isEqualTo("a");
         assertThatThrownBy(() -> add(1, 2, false, "c"))
-                .isInstanceOf(InfrastructureException.class)
+                .isInstanceOf(DamagedLogException.class)
                 .hasMessageContaining("inbox lacks record 1 from shard 1");
     }
 

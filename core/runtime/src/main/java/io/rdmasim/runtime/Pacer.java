@@ -1,4 +1,4 @@
-package io.rdmasim.formats.run;
+package io.rdmasim.runtime;
 
 import static io.rdmasim.api.Time.NANOSECOND;
 

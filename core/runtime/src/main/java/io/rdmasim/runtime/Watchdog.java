@@ -1,4 +1,4 @@
-package io.rdmasim.formats.run;
+package io.rdmasim.runtime;
 
 import io.rdmasim.sim.observe.AppWatch;
 import java.lang.management.ManagementFactory;
@@ -39,7 +39,7 @@ public final class Watchdog {
     private volatile boolean abandoned;
 
     /** One shard under watch. */
-    public static final class Post {
+    static final class Post {
         private final AppWatch watch;
         private volatile @Nullable Thread thread;
         private AppWatch.@Nullable Call lastSeen;
@@ -50,12 +50,12 @@ public final class Watchdog {
         }
 
         /** The calling thread is about to run the shard. */
-        public void enter() {
+        void enter() {
             thread = Thread.currentThread();
         }
     }
 
-    public Post watch(AppWatch watch) {
+    Post watch(AppWatch watch) {
         Post post = new Post(watch);
         posts.add(post);
         return post;
@@ -103,7 +103,7 @@ public final class Watchdog {
     }
 
     /** For the run to call between rounds: if the callback does end after all, nothing more may be written. */
-    public void checkNotAbandoned() {
+    void checkNotAbandoned() {
         if (abandoned) {
             throw new CancellationException("the run was given up");
         }

@@ -1,9 +1,9 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
-import io.rdmasim.formats.run.Pacer;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.Pacer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class Steering {
     private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(500);
 
+    /** The hub looks at its pace, and at whether it is still wanted, at least this often. */
+    private static final Duration LONGEST_WAIT = Duration.ofMillis(200);
+
     private final ShardSession session;
     private final Set<String> seen = new HashSet<>();
     private final List<LiveCommand> held = new ArrayList<>();
-    private MessageReader.@Nullable Envelope unread;
-    private Deadline nextProgress = new Deadline(PROGRESS_INTERVAL);
+    private ShardLog.@Nullable Entry unread;
+    private long progressReportedAt = System.nanoTime();
     private Pacer pacer;
     private double pace;
     private boolean paused;
@@ -45,13 +48,13 @@ final class Steering {
             if (steered) {
                 reportProgress();
             }
-            take(session.poll(wait.compareTo(PartitionReader.POLL) < 0 ? wait : PartitionReader.POLL));
+            take(session.poll(wait.compareTo(LONGEST_WAIT) < 0 ? wait : LONGEST_WAIT));
         }
         now = time;
         if (unread != null) {
             pacer = new Pacer(pace, time);
         }
-        if (steered || nextProgress.hasPassed()) {
+        if (steered || System.nanoTime() - progressReportedAt >= PROGRESS_INTERVAL.toNanos()) {
             reportProgress();
         }
     }
@@ -79,20 +82,20 @@ final class Steering {
                         .setRounds(round)
                         .setPaused(paused && !stopping)
                         .setPace(pace)));
-        nextProgress = new Deadline(PROGRESS_INTERVAL);
+        progressReportedAt = System.nanoTime();
         steered = false;
     }
 
     private Duration waitFor(long time) {
-        return stopping ? Duration.ZERO : paused ? PartitionReader.POLL : pacer.waitFor(time);
+        return stopping ? Duration.ZERO : paused ? LONGEST_WAIT : pacer.waitFor(time);
     }
 
-    private void take(MessageReader.@Nullable Envelope envelope) {
-        if (envelope == null || envelope.key().getSource() != Remote.SOURCE) {
-            unread = envelope;
+    private void take(ShardLog.@Nullable Entry message) {
+        if (message == null || message.key().getSource() != Parties.REMOTE) {
+            unread = message;
             return;
         }
-        LiveCommand command = session.parseCommand(envelope);
+        LiveCommand command = session.parse(message, LiveCommand.parser());
         if (seen.add(command.getId())) {
             held.add(command);
             paused = command.hasPaused() ? command.getPaused() : paused;

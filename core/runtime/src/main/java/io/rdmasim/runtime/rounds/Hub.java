@@ -1,4 +1,4 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
@@ -21,7 +21,6 @@ import java.util.stream.Stream;
  * something due, and waits for their reports. Its decisions follow from its inbox alone, so they can be made again.
  */
 final class Hub {
-    static final int SHARD = 0;
 
     /** At each tick every shard gets a turn, so that watchers hear from it and commands do not wait through idle time. */
     private static final int TICKS = 100;
@@ -66,7 +65,7 @@ final class Hub {
             steering.awaitTurn(now, round);
             boolean tick = now >= nextTick;
             nextTick = tick ? now + tickInterval : nextTick;
-            long horizon = horizon(SHARD, nextTimes());
+            long horizon = horizon(Parties.HUB, nextTimes());
             granted = Math.max(granted, horizon);
             session.run(round, horizon, tick);
             int turns = grantTurns(tick);
@@ -86,7 +85,7 @@ final class Hub {
 
     private long[] nextTimes() {
         long[] next = new long[reported.length];
-        next[SHARD] = Math.min(session.nextTime(), nextTick);
+        next[Parties.HUB] = Math.min(session.nextTime(), nextTick);
         for (int spoke = 1; spoke < next.length; spoke++) {
             next[spoke] = Math.min(reported[spoke], Math.min(announced[spoke], session.earliestFor(spoke)));
         }
@@ -128,7 +127,7 @@ final class Hub {
             ShardSession.Received received = steering.nextReport();
             int spoke = received.key().getSource();
             if (received.key().getRound() != round) {
-                throw new InfrastructureException("the log is damaged: shard %s reported round %s during round %s"
+                throw new DamagedLogException("the log is damaged: shard %s reported round %s during round %s"
                         .formatted(spoke, received.key().getRound(), round));
             }
             Report report = received.message().getReport();

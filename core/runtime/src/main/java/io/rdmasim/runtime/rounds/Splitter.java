@@ -1,4 +1,4 @@
-package io.rdmasim.bus;
+package io.rdmasim.runtime.rounds;
 
 import com.google.protobuf.MessageLite;
 import io.rdmasim.proto.RecordKey;
@@ -6,26 +6,21 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.kafka.common.TopicPartition;
 
 /** Numbers one source's records in each partition, and cuts long messages into parts. {@link Reassembler} undoes it. */
-final class Splitter {
+public final class Splitter<P> {
     static final int PART_BYTES = 512 << 10;
 
     private final int source;
-    private final Map<TopicPartition, Long> sequences = new HashMap<>();
+    private final Map<P, Long> sequences = new HashMap<>();
 
-    Splitter(int source) {
+    public Splitter(int source) {
         this.source = source;
     }
 
     /** {@code records} takes each key and value. */
-    void split(
-            TopicPartition partition,
-            int destination,
-            long round,
-            MessageLite message,
-            BiConsumer<byte[], byte[]> records) {
+    public void split(
+            P partition, int destination, long round, MessageLite message, BiConsumer<RecordKey, byte[]> records) {
         byte[] bytes = message.toByteArray();
         int parts = Math.max(1, (bytes.length + PART_BYTES - 1) / PART_BYTES);
         for (int part = 0; part < parts; part++) {
@@ -38,7 +33,7 @@ final class Splitter {
                     .setMoreParts(part < parts - 1)
                     .build();
             records.accept(
-                    key.toByteArray(),
+                    key,
                     parts == 1
                             ? bytes
                             : Arrays.copyOfRange(

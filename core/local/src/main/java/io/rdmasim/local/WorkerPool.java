@@ -7,7 +7,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that share out the tasks of one round at a time. The caller's thread is one of them. */
-final class Crew implements AutoCloseable {
+final class WorkerPool implements AutoCloseable {
     private final Phaser gate;
     private final AtomicInteger nextTask = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -15,7 +15,7 @@ final class Crew implements AutoCloseable {
     private IntConsumer task = unused -> {};
     private int tasks;
 
-    Crew(int threads) {
+    WorkerPool(int threads) {
         gate = new Phaser(threads);
         for (int i = 1; i < threads; i++) {
             Thread helper = new Thread(this::help, "shard-runner-" + i);

@@ -1,0 +1,73 @@
+package io.rdmasim.runtime.rounds;
+
+import com.google.protobuf.ByteString;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.StatusNote;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's log, as the holder of one shard sees it. A partition keeps the records of one writer in order, and may take its
+ * time over them. Any call may throw to make the holder give its shard up.
+ */
+public interface ShardLog {
+    /** What a topic holds. */
+    enum Topic {
+        /** An inbox for each shard. */
+        PACKETS,
+        /** What each shard has observed. */
+        EVENTS,
+        /** Amendments to the scenario, and each shard's result. */
+        CONTROL
+    }
+
+    /** One ordered sequence of records. */
+    record Partition(Topic topic, int shard) {
+        public static final Partition CONTROL = new Partition(Topic.CONTROL, 0);
+
+        public static Partition inbox(int shard) {
+            return new Partition(Topic.PACKETS, shard);
+        }
+
+        public static Partition events(int shard) {
+            return new Partition(Topic.EVENTS, shard);
+        }
+    }
+
+    /** A record, or a whole message with the key of its last record. */
+    record Entry(RecordKey key, ByteString value) {}
+
+    /** Reads what a partition held when the cursor was opened. */
+    interface Cursor {
+        /** Null after the last. */
+        @Nullable
+        Entry next();
+    }
+
+    void append(Partition partition, RecordKey key, byte[] value);
+
+    /** Waits until all that was appended is stored. */
+    void flush();
+
+    /** Waits for the next record of the shard's inbox, which is read from its start. */
+    Entry await();
+
+    /** As {@link #await}, but null if nothing comes within this time. */
+    @Nullable
+    Entry poll(Duration wait);
+
+    /** The records in which to look for those of the shard's earlier holders. It may be empty if there were none. */
+    Cursor stored(Partition partition);
+
+    /** Tells whoever watches the run. Nothing in a run's result comes from a note. */
+    void note(StatusNote.Builder note);
+
+    /** Throws if the shard is to be given up. */
+    void checkWanted();
+
+    /** The partition's name in messages. */
+    String nameOf(Partition partition);
+
+    /** The exception for an inbox record that cannot be decoded, which is the one that was read last. */
+    RuntimeException damaged(Exception cause);
+}

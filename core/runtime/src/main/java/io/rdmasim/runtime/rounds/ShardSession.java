@@ -1,0 +1,223 @@
+package io.rdmasim.runtime.rounds;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.proto.Amendment;
+import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.ObservationBatch;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
+import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.wire.Frame;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One shard's part in the rounds: its inbox, and all that it publishes. {@link Hub} or {@link Spoke} decides its turns. */
+public final class ShardSession {
+    /** Counted, not timed, so that a shard that is run again writes the same batches. */
+    private static final int OBSERVATION_BATCH = 8192;
+
+    /** A message from the inbox. */
+    record Received(RecordKey key, RoundMessage message) {}
+
+    /** Hears of each round that the shard has run. */
+    public interface RoundListener {
+        void roundEnded(long time, boolean last);
+    }
+
+    final int index;
+    final ShardMap map;
+    final Scenario scenario;
+    private final ScenarioFile file;
+    private final ShardRunner runner;
+    private final ShardLog log;
+    private final RoundListener listener;
+    private final Reassembler inbox;
+    private final Outbox outbox;
+    private final List<List<Frame>> outgoing;
+    private final long[] earliestOutgoing;
+
+    /** Held while the nodes change, so that they are looked at only between rounds. */
+    private final ReentrantLock busy = new ReentrantLock(true);
+
+    /** {@code runner} holds the nodes that {@code map} gives to shard number {@code index}, and has not run yet. */
+    public ShardSession(
+            ScenarioFile file, ShardMap map, int index, ShardRunner runner, ShardLog log, RoundListener listener) {
+        this.file = file;
+        this.map = map;
+        this.index = index;
+        this.runner = runner;
+        this.log = log;
+        this.listener = listener;
+        scenario = file.scenario();
+        inbox = new Reassembler(log.nameOf(Partition.inbox(index)));
+        outbox = new Outbox(log, index);
+        outgoing =
+                Stream.<List<Frame>>generate(ArrayList::new).limit(map.count()).toList();
+        earliestOutgoing = new long[map.count()];
+        Arrays.fill(earliestOutgoing, Time.NEVER);
+    }
+
+    /** Takes the shard from its first round to its last. {@code pace} is in simulated seconds per second; 0 sets no limit. */
+    public void runRounds(double pace) {
+        if (index == Parties.HUB) {
+            new Hub(this, pace).run();
+        } else {
+            new Spoke(this).run();
+        }
+    }
+
+    /** Another thread may look at the nodes while it holds this lock. */
+    public Lock betweenRounds() {
+        return busy;
+    }
+
+    long nextTime() {
+        return runner.nextTime();
+    }
+
+    /** Waits for the next whole message. */
+    ShardLog.Entry await() {
+        return requireNonNull(assemble(log::await));
+    }
+
+    /** Null if the inbox is silent for this long. */
+    ShardLog.@Nullable Entry poll(Duration wait) {
+        return assemble(() -> log.poll(wait));
+    }
+
+    Received parse(ShardLog.Entry message) {
+        if (message.key().getSource() < 0 || message.key().getSource() >= map.count()) {
+            throw new DamagedLogException(log.nameOf(Partition.inbox(index))
+                    + " is damaged: it has a record from shard " + message.key().getSource());
+        }
+        return new Received(message.key(), parse(message, RoundMessage.parser()));
+    }
+
+    <T> T parse(ShardLog.Entry message, Parser<T> parser) {
+        try {
+            return parser.parseFrom(message.value());
+        } catch (InvalidProtocolBufferException e) {
+            throw log.damaged(e);
+        }
+    }
+
+    void accept(RoundMessage message) {
+        changing(() -> {
+            try {
+                for (LinkTraffic traffic : message.getTrafficList()) {
+                    PacketCodec.decode(traffic, runner::accept);
+                }
+            } catch (InvalidProtocolBufferException e) {
+                throw log.damaged(e);
+            }
+        });
+    }
+
+    void addFault(String yaml) {
+        Fault fault = file.fault(yaml, 0);
+        changing(() -> runner.inject(fault));
+    }
+
+    void run(long round, long horizon, boolean tick) {
+        changing(() -> runner.runUntil(horizon));
+        if (runner.hasFailedApp()) {
+            log.checkWanted();
+            publishObservations(round, horizon, false);
+            log.flush();
+            ShardRunner.checkApps(List.of(runner));
+        }
+        runner.drainOutbox(message -> {
+            int destination = map.shardOf(message.destination());
+            outgoing.get(destination).add((Frame) message);
+            earliestOutgoing[destination] = Math.min(earliestOutgoing[destination], message.arrival());
+        });
+        if (tick || runner.pendingObservations() >= OBSERVATION_BATCH) {
+            publishObservations(round, horizon, false);
+        }
+        listener.roundEnded(horizon, false);
+    }
+
+    /** The first arrival among the packets that wait to be sent to a shard, or {@link Time#NEVER}. */
+    long earliestFor(int destination) {
+        return earliestOutgoing[destination];
+    }
+
+    /** Sends the message, with the packets that wait for that shard. */
+    void send(int destination, long round, RoundMessage.Builder message) {
+        List<Frame> packets = outgoing.get(destination);
+        outbox.publish(
+                Partition.inbox(destination),
+                destination,
+                round,
+                message.addAllTraffic(PacketCodec.encode(packets)).build());
+        packets.clear();
+        earliestOutgoing[destination] = Time.NEVER;
+    }
+
+    /** It is on record before any packet that follows from it. */
+    void amend(long round, Amendment.Builder amendment) {
+        outbox.publish(Partition.CONTROL, Parties.AMENDMENTS, round, amendment.build());
+        log.flush();
+    }
+
+    void note(StatusNote.Builder note) {
+        log.note(note);
+    }
+
+    /** A shard's result vouches for its packets and events, so it must not overtake them. */
+    void finish(long round, long end) {
+        listener.roundEnded(end, true);
+        publishObservations(round, end, true);
+        log.flush();
+        outbox.publish(Partition.CONTROL, Parties.RUNNER, round, TallyCodec.encode(runner.tally(end)));
+    }
+
+    private ShardLog.@Nullable Entry assemble(Supplier<ShardLog.@Nullable Entry> records) {
+        for (ShardLog.Entry record = records.get(); record != null; record = records.get()) {
+            ByteString message = inbox.add(record.key(), record.value());
+            if (message != null) {
+                return new ShardLog.Entry(record.key(), message);
+            }
+        }
+        return null;
+    }
+
+    private void changing(Runnable step) {
+        busy.lock();
+        try {
+            step.run();
+        } finally {
+            busy.unlock();
+        }
+    }
+
+    private void publishObservations(long round, long until, boolean last) {
+        ObservationBatch batch = ObservationCodec.encode(runner.drainObservations(), last);
+        outbox.publish(
+                Partition.events(index),
+                Parties.RUNNER,
+                round,
+                batch.toBuilder().setUntil(until).build());
+    }
+}

@@ -1,0 +1,167 @@
+package io.rdmasim.runtime.rounds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.proto.Amendment;
+import io.rdmasim.proto.LiveCommand;
+import io.rdmasim.proto.ObservationBatch;
+import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.TallyRecord;
+import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.rounds.ShardLog.Entry;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.ShardBuilder;
+import io.rdmasim.sim.scenario.ShardMap;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The rounds give one result however records are delayed or repeated, and whenever shards are killed. */
+class RoundsTest {
+    private static final int SCHEDULES = 1000;
+
+    /** A holder makes a few hundred calls of the log, so about two are killed in a run. */
+    private static final double KILL_RATE = 0.001;
+
+    private static final String YAML = """
+            duration: 200ms
+            fabric: {topology: 'leaf-spine:leaves=2,spines=1,hosts=1', link_layer: roce, timing: {host: 4ms, switch: 4ms}}
+            apps:
+              - {app: server, hosts: h0}
+              - {app: client, hosts: h1, to: h0, connections: 2, heartbeat: 10ms}
+            faults: [{at: 170ms, do: restart, hosts: h0, for: 10ms}]
+            """;
+
+    private final ScenarioFile file = ScenarioFile.of(new ScenarioText(YAML, null));
+    private final ShardBuilder builder = new ShardBuilder(file.scenario(), Detail.notableOnly());
+
+    /** The nodes are h0, h1, leaf0, leaf1 and spine0. Shards 1 and 2 exchange packets without the hub. */
+    private final ShardMap map = new ShardMap(new int[] {1, 2, 2, 0, 0});
+
+    @Test
+    void everyScheduleGivesTheResultOfOneShard() throws IOException {
+        ShardRunner alone = alone(file);
+        String digest = alone.tally(alone.now()).digest();
+        List<Observation> events = alone.drainObservations();
+        int kills = 0;
+        int duplicates = 0;
+        int compared = 0;
+
+        for (int seed = 0; seed < SCHEDULES; seed++) {
+            MemoryCluster cluster = new MemoryCluster(file, map, builder, seed, KILL_RATE);
+            cluster.run(() -> {});
+
+            assertThat(digestOf(cluster)).as("seed %d", seed).isEqualTo(digest);
+            assertThat(eventsOf(cluster)).as("seed %d", seed).isEqualTo(events);
+            kills += cluster.kills;
+            duplicates += cluster.duplicates;
+            compared += cluster.compared;
+        }
+
+        assertThat(alone.tally(alone.now()).sums())
+                .containsEntry("connections.established", 2L)
+                .containsEntry("connections.lost", 2L);
+        assertThat(List.of(kills, duplicates, compared)).allMatch(count -> count > SCHEDULES);
+    }
+
+    @Test
+    void aLiveFaultTakesEffectAtOneTimeThroughEveryTakeover() throws IOException {
+        for (int seed = 0; seed < 50; seed++) {
+            MemoryCluster cluster = new MemoryCluster(file, map, builder, seed, 2 * KILL_RATE);
+            List<Entry> inbox = cluster.stored(Partition.inbox(Parties.HUB));
+            int sentAfter = seed;
+            cluster.run(() -> {
+                if (inbox.size() >= sentAfter
+                        && inbox.stream().noneMatch(record -> record.key().getSource() == Parties.REMOTE)) {
+                    inbox.add(new Entry(
+                            RecordKey.newBuilder().setSource(Parties.REMOTE).build(),
+                            LiveCommand.newBuilder()
+                                    .setId("1")
+                                    .setFault("{do: crash, hosts: h1}")
+                                    .build()
+                                    .toByteString()));
+                }
+            });
+
+            List<Entry> amendments = cluster.messages(Partition.CONTROL).stream()
+                    .filter(message -> message.key().getDestination() == Parties.AMENDMENTS)
+                    .toList();
+            assertThat(amendments).hasSize(1);
+            ShardRunner amended = alone(file.withFaults(
+                    List.of(Amendment.parseFrom(amendments.get(0).value()).getFault())));
+            assertThat(digestOf(cluster))
+                    .as("seed %d", seed)
+                    .isEqualTo(amended.tally(amended.now()).digest());
+        }
+    }
+
+    /** No shard reads the events, so only the new holder itself can notice. */
+    @Test
+    void aShardThatIsTakenOverStopsAtARecordThatItWouldNotHaveWritten() {
+        MemoryCluster cluster = new MemoryCluster(file, map, builder, 1, 0);
+        cluster.run(() -> {});
+        List<Entry> events = cluster.stored(Partition.events(1));
+        int altered = IntStream.range(0, events.size())
+                .filter(at -> events.get(at).key().getSequence() == 3)
+                .findFirst()
+                .orElseThrow();
+        events.set(altered, new Entry(events.get(altered).key(), ByteString.copyFromUtf8("other")));
+
+        assertThatThrownBy(() -> cluster.run(() -> {}))
+                .isInstanceOf(DamagedLogException.class)
+                .hasMessageContaining("EVENTS-1 has two versions of record 3 from shard 1");
+    }
+
+    @Test
+    void aShardThatIsTakenOverWritesNothingThatIsStoredAlready() {
+        MemoryCluster cluster = new MemoryCluster(file, map, builder, 1, 0);
+        cluster.run(() -> {});
+        int records = cluster.stored(Partition.inbox(Parties.HUB)).size();
+
+        cluster.run(() -> {});
+
+        assertThat(cluster.stored(Partition.inbox(Parties.HUB))).hasSize(records);
+    }
+
+    private static ShardRunner alone(ScenarioFile file) {
+        ShardRunner runner = new ShardRunner(file.scenario(), Detail.notableOnly(), node -> true);
+        runner.runUntil(file.scenario().duration());
+        return runner;
+    }
+
+    private String digestOf(MemoryCluster cluster) throws IOException {
+        Tally total = new Tally();
+        for (Entry message : cluster.messages(Partition.CONTROL)) {
+            if (message.key().getDestination() == Parties.RUNNER) {
+                total.merge(TallyCodec.decode(TallyRecord.parseFrom(message.value()), nodes()));
+            }
+        }
+        return total.digest();
+    }
+
+    private List<Observation> eventsOf(MemoryCluster cluster) throws IOException {
+        List<Observation> events = new ArrayList<>();
+        for (int shard = 0; shard < map.count(); shard++) {
+            for (Entry batch : cluster.messages(Partition.events(shard))) {
+                events.addAll(ObservationCodec.decode(ObservationBatch.parseFrom(batch.value()), nodes()));
+            }
+        }
+        events.sort(Observation.TIMELINE);
+        return events;
+    }
+
+    private int nodes() {
+        return file.scenario().topology().nodes().size();
+    }
+}
