@@ -1,2 +1,2 @@
-/** Rounds over Kafka: the topics of a run, the shards that fill them, and those who read them. Internal. */
+/** A run on Kafka: its topics, the workers that hold its shards, and the readers of its records. Internal. */
 package io.rdmasim.bus;

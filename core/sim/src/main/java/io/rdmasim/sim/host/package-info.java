@@ -1,2 +1,2 @@
-/** A host: what survives a crash ({@link Host}), what does not ({@link Kernel}), and the processes on top. */
+/** A machine: what survives a crash ({@link Host} and its adapters), what does not ({@link Kernel}), and its processes. */
 package io.rdmasim.sim.host;

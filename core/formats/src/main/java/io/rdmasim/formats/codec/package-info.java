@@ -1,0 +1,2 @@
+/** Converts packets, events and totals to and from protobuf. */
+package io.rdmasim.formats.codec;

@@ -1,0 +1,2 @@
+/** Two apps that use only {@code io.rdmasim.api}, as a user would write them. */
+package io.rdmasim.example;

@@ -1,0 +1,2 @@
+/** The service that runs shards of hosts. */
+package io.rdmasim.service.node;

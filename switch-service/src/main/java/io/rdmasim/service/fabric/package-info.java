@@ -1,0 +1,2 @@
+/** The service that runs shards of switches. */
+package io.rdmasim.service.fabric;
