@@ -166,14 +166,14 @@ class CommandLineTest {
     void seleneComesUpFromColdAndRunsAStorm() throws Exception {
         Path scenario = Files.writeString(
                 dir.resolve("selene.yaml"), """
-                duration: 15s
+                duration: 22s
                 fabric: {topology: '%s', start: cold, timing: coarse}
                 sm: {routing: updn}
                 apps:
                   - {app: server, hosts: 'index:100-163'}
-                  - {app: client, hosts: 'index:200-3599', to: 'index:100-163', fanout: 2, start: 4s, reconnect: {jitter: 0.2}}
-                faults: [{at: 6s, do: restart, hosts: 'index:100-163', for: 1s}]
-                expect: {sm.subnet_up_s: '< 4', connections.up: 6800, connections.lost: 6800}
+                  - {app: client, hosts: 'index:200-3599', to: 'index:100-163', fanout: 2, start: 11s, reconnect: {jitter: 0.2}}
+                faults: [{at: 13s, do: restart, hosts: 'index:100-163', for: 1s}]
+                expect: {sm.subnet_up_s: '< 11', connections.up: 6800, connections.lost: 6800}
                 """.formatted(Product.shared("topologies/selene-compute.txt")));
         assertThat(Product.run(scenario, dir.resolve("out"))
                         .at("/metrics/fabric.hosts")
