@@ -100,12 +100,16 @@ class NvmeKeepAliveTest {
         assertThat(rig.count("connections.up")).isEqualTo(1);
     }
 
-    /** They all reconnect at once, and build their queues for longer than the 5 s that the host asked for. */
+    /**
+     * They all reconnect at once, and build their queues for longer than the 5 s that the host asked for. QP 1 has room
+     * for all 1,584 DREQs, or most controllers would learn of the restart later, one by one.
+     */
     @Test
     void manyControllersReconnectWithinTheRoundedTimeout() {
         RunResult result = Shipped.run(ScenarioFile.of(new ScenarioText("""
             duration: 40s
             fabric: {topology: 'star:3'}
+            machines: [{mad_recv_queue_size: 2048}]
             apps:
               - {app: nvmeof-target, hosts: h1, subsystems: 48}
               - {app: nvmeof-host, hosts: h2, to: h1, nr_io_queues: 32, iodepth: 0, start: 100ms, reconnect_delay: 1s}
