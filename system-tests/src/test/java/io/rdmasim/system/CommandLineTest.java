@@ -173,12 +173,11 @@ class CommandLineTest {
                   - {app: server, hosts: 'index:100-163'}
                   - {app: client, hosts: 'index:200-3599', to: 'index:100-163', fanout: 2, start: 11s, reconnect: {jitter: 0.2}}
                 faults: [{at: 13s, do: restart, hosts: 'index:100-163', for: 1s}]
-                expect: {sm.subnet_up_s: '< 11', connections.up: 6800, connections.lost: 6800}
+                expect: {connections.up: 6800, connections.lost: 6800}
                 """.formatted(Product.shared("topologies/selene-compute.txt")));
-        assertThat(Product.run(scenario, dir.resolve("out"))
-                        .at("/metrics/fabric.hosts")
-                        .asInt())
-                .isEqualTo(4341);
+        JsonNode metrics = Product.run(scenario, dir.resolve("out")).get("metrics");
+        assertThat(metrics.get("fabric.hosts").asInt()).isEqualTo(4341);
+        assertThat(metrics.get("sm.subnet_up_s").asDouble()).isBetween(9.0, 10.0);
     }
 
     @Test
