@@ -42,7 +42,8 @@ class PinnedResultsTest {
         List<String> lines = new ArrayList<>(List.of("model " + Scenario.MODEL_VERSION, "digest " + result.digest()));
         result.metrics().forEach((metric, value) -> {
             if (value.doubleValue() != 0) {
-                lines.add(metric + " " + String.format(Locale.ROOT, value instanceof Long ? "%d" : "%.9f", value));
+                lines.add(metric + " "
+                        + (value instanceof Long ? value : String.format(Locale.ROOT, "%.9f", value.doubleValue())));
             }
         });
         Path file = PINNED.resolve(name + ".txt");

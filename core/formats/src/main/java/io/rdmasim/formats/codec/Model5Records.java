@@ -66,6 +66,7 @@ final class Model5Records {
         return evidence;
     }
 
+    @SuppressWarnings("EnumOrdinal") // Model 5 stored the state of an id by its place in the enum.
     private static EvidenceEvent convert(ClueRecord clue) throws InvalidProtocolBufferException {
         long time = clue.getTime();
         int node = clue.getNode();

@@ -121,7 +121,7 @@ class EventCodecTest {
         for (int index = 0; index < values.length; index++) {
             Field field = type.fields().get(index);
             int step = index == changed ? 1 : 0;
-            long number = (field.unit() == Unit.UNSIGNED ? 0xf000_0000L : 100) + 2 * index + step;
+            long number = (field.unit() == Unit.UNSIGNED ? 0xf000_0000L : 100) + 2L * index + step;
             values[index] = field.isString()
                     ? "text " + number
                     : requireNonNullElse(field.fromNumber(number), field.fromNumber(step));

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** What a manager does and knows for as long as it is the master: it configures the subnet, and runs the administrator. */
 final class Mastership {
 
-    private final MadHost site;
     private final SmSettings settings;
     private final LidMap lids;
     private final Clock clock;
@@ -36,7 +35,6 @@ final class Mastership {
     private boolean mistrusted;
 
     Mastership(MadHost site, SmSettings settings, LidMap lids, SmpQueue smps) {
-        this.site = site;
         this.settings = settings;
         this.lids = lids;
         this.smps = smps;
