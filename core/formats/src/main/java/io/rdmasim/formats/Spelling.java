@@ -2,9 +2,11 @@ package io.rdmasim.formats;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Suggests what a misspelt name was meant to be. */
@@ -22,6 +24,14 @@ public final class Spelling {
                         known.isEmpty() || known.size() > MOST_TO_LIST
                                 ? ""
                                 : "; expected one of: " + String.join(", ", known));
+    }
+
+    /** As in "1, 2 or 4". */
+    public static String alternatives(List<?> choices) {
+        return choices.stream()
+                .map(Object::toString)
+                .collect(Collectors.joining(", "))
+                .replaceFirst(", (?=[^,]*$)", " or ");
     }
 
     /** Empty unless one is near enough to have been meant. */

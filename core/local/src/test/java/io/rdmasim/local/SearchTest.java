@@ -11,7 +11,7 @@ import io.rdmasim.local.search.Goal;
 import io.rdmasim.local.search.Shrinker;
 import io.rdmasim.local.search.Sweep;
 import io.rdmasim.local.search.Trial;
-import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.fault.CrashFault;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -25,8 +25,8 @@ class SearchTest {
         assertThat(storm.scenario().faults()).hasSize(20);
         ScenarioFile least = shrunk(storm);
         assertThat(least.scenario().faults())
-                .extracting(fault -> fault.effect().kind())
-                .containsExactly(Fault.Kind.RESTART, Fault.Kind.PORT_DOWN);
+                .extracting(fault -> fault.kind().name())
+                .containsExactly("restart", "port-down");
         assertThat(least.scenario().topology().hosts()).hasSize(3);
         assertThat(least.scenario().duration()).isLessThan(storm.scenario().duration());
         assertThat(Trial.of(ScenarioFile.of(least.text())).failure())
@@ -45,8 +45,8 @@ class SearchTest {
                 """, null)));
         assertThat(least.scenario().faults())
                 .singleElement()
-                .matches(fault -> fault.effect().kind() == Fault.Kind.CRASH
-                        && fault.targets().size() == 1);
+                .matches(fault ->
+                        fault.kind() instanceof CrashFault && fault.targets().size() == 1);
         assertThat(least.scenario().duration()).isLessThan(5 * Time.SECOND);
         assertThat(Trial.of(least).findings()).extracting(Finding::kind).containsExactly(Finding.Kind.STALE_CONNECTION);
     }

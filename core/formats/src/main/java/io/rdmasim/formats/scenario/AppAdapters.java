@@ -3,45 +3,47 @@ package io.rdmasim.formats.scenario;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.keys.Selector;
+import io.rdmasim.sim.scenario.app.AppKind;
+import io.rdmasim.sim.scenario.app.AppSpec;
+import io.rdmasim.sim.scenario.app.UserAppSpec;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Chooses, on machines with several adapters, the one that an app uses and the one at which it reaches its server. */
 final class AppAdapters {
+    private final Resolution resolution;
     private final Topology topology;
-    private final Selectors selectors;
-    private final List<Setting> allApps;
+    private final List<AppSpec> allApps;
 
-    AppAdapters(Topology topology, Selectors selectors, List<Setting> allApps) {
-        this.topology = topology;
-        this.selectors = selectors;
+    AppAdapters(Resolution resolution, List<AppSpec> allApps) {
+        this.resolution = resolution;
         this.allApps = allApps;
+        topology = resolution.topology();
     }
 
     /** One for each machine of the app's {@code hosts}: the one that {@code adapter} names, or else the first that is selected. */
-    List<NodeSpec> of(Setting app) {
-        return selectors.byMachine(app.get("hosts")).stream()
-                .map(adapters -> !app.has("adapter") ? adapters.get(0) : named(app.get("adapter"), adapters))
+    List<NodeSpec> of(AppSpec app) {
+        boolean named = app.adapter().isPresent() && !(app.kind() instanceof UserAppSpec);
+        return machines(app.hosts()).stream()
+                .map(adapters -> named ? named(resolution.origin(app).get("adapter"), adapters) : adapters.get(0))
                 .toList();
     }
 
-    /**
-     * One for each machine of the app's {@code to}. An adapter on which a server of the scenario listens comes first, and
-     * then the one on the app's own rail.
-     */
-    List<NodeSpec> serversOf(Setting app) {
-        List<List<NodeSpec>> machines = selectors.byMachine(app.get("to"));
+    /** As {@link AppResolver#servers} describes. {@code own} is one of the client's adapters. */
+    List<NodeSpec> servers(Selector to, NodeSpec own, Predicate<AppKind> serves) {
+        List<List<NodeSpec>> machines = machines(to);
         if (machines.stream().allMatch(adapters -> adapters.size() == 1)) {
             return machines.stream().map(adapters -> adapters.get(0)).toList();
         }
-        String rail = topology.deviceName(of(app).get(0).id());
+        String rail = topology.deviceName(own.id());
         Set<NodeSpec> listening = allApps.stream()
-                .filter(other -> serves(other, app))
+                .filter(other -> serves.test(other.kind()))
                 .flatMap(server -> of(server).stream())
                 .collect(Collectors.toSet());
         Comparator<NodeSpec> preference = Comparator.comparing((NodeSpec adapter) -> !listening.contains(adapter))
@@ -51,16 +53,8 @@ final class AppAdapters {
                 .toList();
     }
 
-    private static boolean serves(Setting server, Setting client) {
-        String pair = (client.get("app").text() + " " + server.get("app").text()).toLowerCase(Locale.ROOT);
-        return server.has("hosts")
-                && (pair.equals("client server") || pair.equals("nvmeof-host nvmeof-target"))
-                && portOf(server).equals(portOf(client));
-    }
-
-    /** Both pairs of apps have this default. */
-    private static String portOf(Setting app) {
-        return app.has("port") ? app.get("port").text() : "4420";
+    private List<List<NodeSpec>> machines(Selector selector) {
+        return resolution.selectors().byMachine(resolution.origin(selector));
     }
 
     private NodeSpec named(Setting name, List<NodeSpec> adapters) {

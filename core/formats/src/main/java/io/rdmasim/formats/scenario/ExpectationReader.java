@@ -4,6 +4,7 @@ import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
+import io.rdmasim.formats.binding.Problems;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.scenario.Scenario;
 import java.math.BigDecimal;
@@ -15,18 +16,23 @@ import java.util.Set;
 final class ExpectationReader {
     private ExpectationReader() {}
 
-    static List<Expectation> read(Setting expect, Scenario scenario) {
+    /** Unless {@code appsKnown}, the scenario may lack apps, so the names of their metrics are not checked. */
+    static List<Expectation> read(Setting expect, Scenario scenario, Problems problems, boolean appsKnown) {
         List<Expectation> expectations = new ArrayList<>();
         Set<String> known = Metrics.names(scenario);
-        expect.entries().forEach((metric, conditions) -> {
-            if (known.stream().noneMatch(name -> Expectation.names(metric, name))) {
-                throw conditions.error("unknown metric" + Spelling.hint(metric, known));
-            }
-            if (conditions.items().isEmpty()) {
-                throw conditions.error("has no value; a comparison needs quotes, as in \"> 0\"");
-            }
-            conditions.items().forEach(condition -> expectations.add(condition.parse(text -> parse(metric, text))));
-        });
+        problems.check(() -> expect.entries()
+                .forEach((metric, conditions) -> problems.check(() -> {
+                    if ((appsKnown || !metric.startsWith("apps."))
+                            && known.stream().noneMatch(name -> Expectation.names(metric, name))) {
+                        throw conditions.error("unknown metric" + Spelling.hint(metric, known));
+                    }
+                    if (conditions.items().isEmpty()) {
+                        throw conditions.error("has no value; a comparison needs quotes, as in \"> 0\"");
+                    }
+                    conditions
+                            .items()
+                            .forEach(condition -> expectations.add(condition.parse(text -> parse(metric, text))));
+                })));
         return expectations;
     }
 

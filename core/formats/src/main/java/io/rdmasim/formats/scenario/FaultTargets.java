@@ -1,11 +1,11 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.yaml.Section;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.fault.Targets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,42 +14,44 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads what a fault acts on. */
+/** Finds the nodes and the cables that a fault acts on. */
 final class FaultTargets {
+    private final Resolution resolution;
     private final Topology topology;
     private final Selectors selectors;
     private final List<NodeSpec> managers;
 
-    FaultTargets(Scenario scenario, Selectors selectors) {
+    FaultTargets(Scenario scenario, Resolution resolution) {
+        this.resolution = resolution;
         topology = scenario.topology();
-        this.selectors = selectors;
+        selectors = resolution.selectors();
         managers = scenario.managers().stream()
                 .map(manager -> topology.node(manager.node()))
                 .toList();
     }
 
-    List<Fault.Target> of(Fault.Kind kind, Section fault) {
+    List<Fault.Target> of(Targets keys, Setting fault) {
         List<Fault.Target> targets = new ArrayList<>();
-        fault.find("hosts").ifPresent(hosts -> targets.addAll(nodes(kind, hosts, false)));
-        fault.find("switches").ifPresent(switches -> targets.addAll(nodes(kind, switches, true)));
-        fault.find("links")
+        keys.hosts().map(resolution::origin).ifPresent(hosts -> targets.addAll(nodes(keys, hosts, false)));
+        keys.switches().map(resolution::origin).ifPresent(switches -> targets.addAll(nodes(keys, switches, true)));
+        keys.links()
+                .map(resolution::origin)
                 .ifPresent(links -> selectors
                         .links(links)
                         .forEach(end -> targets.add(new Fault.Target(List.of(end.node()), List.of(end), false))));
-        if (kind == Fault.Kind.SM_RESTART) {
-            return onlyManagers(targets.isEmpty() ? master(kind, fault.whole(), node -> true) : targets, fault);
+        if (keys instanceof Targets.Managers) {
+            return onlyManagers(keys, targets.isEmpty() ? master(keys, fault, node -> true) : targets, fault);
         }
         if (targets.isEmpty()) {
-            throw fault.whole()
-                    .error("names nothing to act on: give "
-                            + (kind == Fault.Kind.SWITCH_DOWN
-                                    ? "'switches'"
-                                    : "'hosts', or for a fault on cables 'switches' or 'links'"));
+            throw fault.error("names nothing to act on: give "
+                    + (keys instanceof Targets.Switches
+                            ? "'switches'"
+                            : "'hosts', or for a fault on cables 'switches' or 'links'"));
         }
-        return kind == Fault.Kind.SPLIT ? border(targets, fault) : targets;
+        return keys instanceof Targets.Border ? border(targets, fault) : targets;
     }
 
-    private List<Fault.Target> nodes(Fault.Kind kind, Setting selector, boolean switches) {
+    private List<Fault.Target> nodes(Targets keys, Setting selector, boolean switches) {
         Selectors.Parted parted = Selectors.withoutMaster(selector);
         List<Fault.Target> targets = new ArrayList<>();
         if (parted.rest() != null) {
@@ -58,14 +60,14 @@ final class FaultTargets {
                                     .map(List::of)
                                     .toList()
                             : selectors.byMachine(parted.rest()))
-                    .forEach(nodes -> targets.add(target(kind, nodes, false)));
+                    .forEach(nodes -> targets.add(target(keys, nodes, false)));
         }
-        if (parted.hasMaster() && kind == Fault.Kind.SPLIT && managers.size() > 1) {
+        if (parted.hasMaster() && keys instanceof Targets.Border && managers.size() > 1) {
             throw selector.error(
                     "a split is drawn before the run, so with several managers it cannot follow the master; name its node");
         }
         if (parted.hasMaster()) {
-            master(kind, selector, node -> node.isSwitch() == switches || kind == Fault.Kind.SM_RESTART).stream()
+            master(keys, selector, node -> node.isSwitch() == switches || keys instanceof Targets.Managers).stream()
                     .filter(candidate -> targets.stream().noneMatch(target -> target.node() == candidate.node()))
                     .toList()
                     .forEach(targets::add);
@@ -74,10 +76,10 @@ final class FaultTargets {
     }
 
     /** With one manager there is no doubt who is meant, even while it is down. */
-    private List<Fault.Target> master(Fault.Kind kind, Setting place, Predicate<NodeSpec> suits) {
+    private List<Fault.Target> master(Targets keys, Setting place, Predicate<NodeSpec> suits) {
         List<Fault.Target> candidates = managers.stream()
                 .filter(suits)
-                .map(node -> target(kind, List.of(node), managers.size() > 1))
+                .map(node -> target(keys, List.of(node), managers.size() > 1))
                 .toList();
         if (candidates.isEmpty()) {
             throw place.error(
@@ -88,7 +90,7 @@ final class FaultTargets {
         return candidates;
     }
 
-    private List<Fault.Target> onlyManagers(List<Fault.Target> targets, Section fault) {
+    private List<Fault.Target> onlyManagers(Targets keys, List<Fault.Target> targets, Setting fault) {
         List<Fault.Target> narrowed = new ArrayList<>();
         for (Fault.Target target : targets) {
             List<NodeSpec> running = target.nodes().stream()
@@ -96,18 +98,18 @@ final class FaultTargets {
                     .filter(managers::contains)
                     .toList();
             if (running.isEmpty()) {
-                throw fault.whole().error(topology.machineName(target.node()) + " runs no subnet manager");
+                throw fault.error(topology.machineName(target.node()) + " runs no subnet manager");
             }
-            narrowed.add(target(Fault.Kind.SM_RESTART, running, target.ifMaster()));
+            narrowed.add(target(keys, running, target.ifMaster()));
         }
         return narrowed;
     }
 
     /** {@code named} is a switch, or adapters of one machine. */
-    private Fault.Target target(Fault.Kind kind, List<NodeSpec> named, boolean ifMaster) {
+    private Fault.Target target(Targets keys, List<NodeSpec> named, boolean ifMaster) {
         List<Integer> nodes = Stream.concat(
                         named.stream(),
-                        kind.takesWholeMachine()
+                        keys instanceof Targets.Machines
                                 ? topology.siblings(named.get(0).id()).stream()
                                 : Stream.empty())
                 .map(NodeSpec::id)
@@ -122,10 +124,10 @@ final class FaultTargets {
     }
 
     /** The cables between one side and the rest. Switches take their hosts along; hosts alone take the switches nearest to them. */
-    private List<Fault.Target> border(List<Fault.Target> named, Section fault) {
+    private List<Fault.Target> border(List<Fault.Target> named, Setting fault) {
         BitSet side = new BitSet();
         named.forEach(target -> target.nodes().forEach(side::set));
-        if (fault.find("switches").isEmpty()) {
+        if (!fault.has("switches")) {
             addNearestSwitches(side);
         }
         for (NodeSpec host : topology.hosts()) {
@@ -143,7 +145,7 @@ final class FaultTargets {
                 .filter(target -> !target.ports().isEmpty())
                 .toList();
         if (border.isEmpty()) {
-            throw fault.whole().error("no cable leads from this side to the rest");
+            throw fault.error("no cable leads from this side to the rest");
         }
         return border;
     }

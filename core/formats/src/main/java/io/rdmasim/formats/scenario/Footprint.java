@@ -1,16 +1,14 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.yaml.Section;
+import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.app.ClientSpec;
 import java.util.HashMap;
 import java.util.Map;
 
 /** How large a scenario is, as far as can be told before it runs. */
 public final class Footprint {
     static final long MAX_CONNECTIONS = 50_000_000;
-
-    /** A host has about this many ephemeral ports, and each connection takes one. */
-    static final int MAX_CONNECTIONS_PER_HOST = 28_000;
 
     // A little below what was measured, so that no scenario is refused that could run.
     private static final long CONNECTION_BYTES = 3000;
@@ -41,17 +39,15 @@ public final class Footprint {
     }
 
     /** Refuses more than the limits. */
-    void add(Section app, int hosts, long connectionsEach) {
-        if (connectionsEach > MAX_CONNECTIONS_PER_HOST) {
-            throw app.whole()
-                    .error("%s connections from each host are more than the limit of %s, which its ephemeral ports set"
-                            .formatted(connectionsEach, MAX_CONNECTIONS_PER_HOST));
+    void add(Setting app, int hosts, long connectionsEach) {
+        if (connectionsEach > ClientSpec.MAX_CONNECTIONS_PER_HOST) {
+            throw app.error("%s connections from each host are more than the limit of %s, which its ephemeral ports set"
+                    .formatted(connectionsEach, ClientSpec.MAX_CONNECTIONS_PER_HOST));
         }
-        connections.merge(app.whole().path(), hosts * connectionsEach, Math::max);
+        connections.merge(app.path(), hosts * connectionsEach, Math::max);
         if (connections() > MAX_CONNECTIONS) {
-            throw app.whole()
-                    .error("makes %s connections in all, and the limit is %s; lower 'connections' or 'fanout'"
-                            .formatted(connections(), MAX_CONNECTIONS));
+            throw app.error("makes %s connections in all, and the limit is %s; lower 'connections' or 'fanout'"
+                    .formatted(connections(), MAX_CONNECTIONS));
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.app.UserAppSpec;
 import java.util.List;
 import java.util.TreeMap;
 
@@ -33,7 +33,7 @@ final class Outline {
     /** Adds the apps to the scenario of a {@link #frame}. They have their names, and no programs. */
     static Scenario withApps(Scenario frame, Setting root) {
         List<Deployment> apps = root.get("apps").items().stream()
-                .map(app -> Overrides.shortName(
+                .map(app -> UserAppSpec.shortName(
                         app.get(app.has("name") ? "name" : "app").text()))
                 .map(name -> new Deployment(name, 0, new TreeMap<>()))
                 .toList();

@@ -1,12 +1,10 @@
 package io.rdmasim.formats.scenario;
 
 import io.rdmasim.analysis.Expectation;
-import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.scenario.Deployment;
-import io.rdmasim.sim.scenario.Placements;
 import io.rdmasim.sim.scenario.Scenario;
-import io.rdmasim.sim.scenario.ServerChoice;
+import io.rdmasim.sim.scenario.app.AppResolver;
+import io.rdmasim.sim.scenario.app.ServerChoice;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.wire.Pkey;
 import java.util.HashMap;
@@ -38,16 +36,12 @@ final class PartitionAdvice {
     }
 
     private final Scenario scenario;
-    private final Selectors selectors;
-    private final Advice advice;
 
     /** The first master's, and then those that a restart brings. */
     private final List<Tables> tables;
 
-    private PartitionAdvice(Scenario scenario, Selectors selectors, Advice advice) {
+    private PartitionAdvice(Scenario scenario) {
         this.scenario = scenario;
-        this.selectors = selectors;
-        this.advice = advice;
         tables = Stream.concat(
                         Stream.of(scenario.managers()),
                         scenario.faults().stream().map(fault -> fault.changes().managers()))
@@ -56,9 +50,8 @@ final class PartitionAdvice {
                 .toList();
     }
 
-    /** {@code apps} are the scenario's, as they were written. A scenario that expects P_Key drops means to have them. */
-    static void check(
-            Scenario scenario, List<Setting> apps, List<Expectation> expectations, Selectors selectors, Advice advice) {
+    /** A scenario that expects P_Key drops means to have them. */
+    static void check(Scenario scenario, List<AppsResolver.Traffic> apps, List<Expectation> expectations) {
         boolean intended = expectations.stream()
                 .map(expectation -> expectation.check(Map.of(PKEY_DROPS, 0L)))
                 .anyMatch(verdict -> verdict.metric().equals(PKEY_DROPS) && !verdict.passed());
@@ -67,35 +60,27 @@ final class PartitionAdvice {
         if (intended || !partitioned) {
             return;
         }
-        PartitionAdvice partitions = new PartitionAdvice(scenario, selectors, advice);
-        for (int index = 0; index < apps.size(); index++) {
-            Setting app = apps.get(index);
-            if (app.get("app").text().contains(".")) {
+        PartitionAdvice partitions = new PartitionAdvice(scenario);
+        for (AppsResolver.Traffic app : apps) {
+            if (app.connections() == null) {
                 partitions.checkOwnApp(app);
-            } else if (app.has("to") || app.has("pattern")) {
-                partitions.checkBuiltIn(
-                        app, scenario.apps().get(index), new AppAdapters(scenario.topology(), selectors, apps));
+            } else {
+                partitions.checkBuiltIn(app, app.connections());
             }
         }
     }
 
-    private void checkBuiltIn(Setting app, Deployment deployment, AppAdapters adapters) {
-        List<NodeSpec> hosts = adapters.of(app);
-        List<NodeSpec> servers = app.has("to")
-                ? adapters.serversOf(app)
-                : Placements.permutation(hosts, scenario.seed(), deployment.name());
-        long fanout = app.has("fanout")
-                ? app.get("fanout").integer(1, servers.size())
-                : is(app.get("app"), "client|nvmeof-host") ? servers.size() : 1;
-        ServerChoice choice = new ServerChoice(hosts, servers, (int) fanout);
-        for (int client = 0; client < hosts.size(); client++) {
-            NodeSpec from = hosts.get(client);
+    private void checkBuiltIn(AppsResolver.Traffic app, AppResolver.Connections connections) {
+        ServerChoice choice = new ServerChoice(app.hosts(), connections.servers(), connections.fanout());
+        for (int client = 0; client < app.hosts().size(); client++) {
+            NodeSpec from = app.hosts().get(client);
             for (NodeSpec to : choice.serversOf(client)) {
-                Optional<String> cause = lastingObstacle(app, from, to);
+                Optional<String> cause = lastingObstacle(connections, from, to);
                 if (cause.isPresent()) {
-                    advice.warn(
-                            app.get(app.has("to") ? "to" : "pattern"),
-                            "%s can never reach %s: %s".formatted(from.name(), to.name(), cause.get()));
+                    app.source()
+                            .warn(
+                                    app.source().gives("to") ? "to" : "pattern",
+                                    "%s can never reach %s: %s".formatted(from.name(), to.name(), cause.get()));
                     return;
                 }
             }
@@ -103,25 +88,27 @@ final class PartitionAdvice {
     }
 
     /** Only the app knows its peers, so a warning is due only for a host that can reach no other that runs an app. */
-    private void checkOwnApp(Setting app) {
+    private void checkOwnApp(AppsResolver.Traffic app) {
         List<NodeSpec> all = scenario.apps().stream()
                 .flatMap(each -> each.programs().keySet().stream())
                 .distinct()
                 .map(scenario.topology()::node)
                 .toList();
-        selectors.hosts(app.get("hosts")).stream()
+        app.hosts().stream()
                 .filter(host -> all.size() > 1
                         && all.stream()
                                 .noneMatch(other -> other.id() != host.id()
                                         && tables.stream().anyMatch(each -> each.matchAnywhere(host, other))))
                 .findFirst()
-                .ifPresent(host -> advice.warn(
-                        app.get("hosts"),
-                        host.name() + " can never reach another host that runs an app: it shares no partition with one"
-                                + " in which either is a full member; see sm.partitions"));
+                .ifPresent(host -> app.source()
+                        .warn(
+                                "hosts",
+                                host.name()
+                                        + " can never reach another host that runs an app: it shares no partition with one"
+                                        + " in which either is a full member; see sm.partitions"));
     }
 
-    private Optional<String> lastingObstacle(Setting app, NodeSpec from, NodeSpec to) {
+    private Optional<String> lastingObstacle(AppResolver.Connections app, NodeSpec from, NodeSpec to) {
         return from.id() == to.id()
                         || tables.stream()
                                 .anyMatch(each -> obstacle(app, each, from, to).isEmpty())
@@ -129,9 +116,9 @@ final class PartitionAdvice {
                 : obstacle(app, tables.get(0), from, to);
     }
 
-    private Optional<String> obstacle(Setting app, Tables pkeys, NodeSpec from, NodeSpec to) {
-        boolean byHand = is(app.get("app"), ".*-pingpong") || is(app.get("connect"), "manual");
-        boolean overIpoib = is(app.get("app"), "netperf")
+    private Optional<String> obstacle(AppResolver.Connections app, Tables pkeys, NodeSpec from, NodeSpec to) {
+        boolean byHand = app.pkeyIndex().isPresent();
+        boolean overIpoib = app.space() == AppResolver.PortSpace.TCP
                 || scenario.machines().apply(from.id()).ipoib() != null;
         if (!byHand && overIpoib) {
             return pkeys.matchAt(0, from, to)
@@ -143,12 +130,12 @@ final class PartitionAdvice {
             return Optional.of("both are limited members of the default partition, and they share no other in which"
                     + " either is a full member; see sm.partitions");
         }
-        return byHand ? wrongIndex(app.get("qp"), pkeys, from, to) : Optional.empty();
+        return byHand ? wrongIndex(app.pkeyIndex().getAsInt(), pkeys, from, to) : Optional.empty();
     }
 
     /** Both ends of a queue pair that is connected by hand use the same index. */
-    private static Optional<String> wrongIndex(Setting qp, Tables pkeys, NodeSpec from, NodeSpec to) {
-        int index = qp.has("pkey_index") ? (int) qp.get("pkey_index").integer(0, Integer.MAX_VALUE) : 0;
+    private static Optional<String> wrongIndex(int index, Tables pkeys, NodeSpec from, NodeSpec to) {
+
         if (pkeys.matchAt(index, from, to)) {
             return Optional.empty();
         }
@@ -159,9 +146,5 @@ final class PartitionAdvice {
                 .orElse("the partition that they share has a different index on each; see sm.partitions");
         return Optional.of(
                 "their P_Keys at index %s are not of one partition with a full member; %s".formatted(index, remedy));
-    }
-
-    private static boolean is(Setting setting, String pattern) {
-        return !setting.items().isEmpty() && setting.text().matches("(?i)" + pattern);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.formats.Glob;
 import io.rdmasim.formats.Spelling;
+import io.rdmasim.formats.binding.Problems;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
@@ -49,16 +50,19 @@ public final class Selectors {
         }
     }
 
-    /** Every group is checked here, used or not. */
     public Selectors(Topology topology, Map<String, Setting> groups) {
         this.topology = topology;
         this.groups = groups;
-        groups.forEach((name, members) -> {
+    }
+
+    /** Checks every group, whether or not it is used. */
+    void checkGroups(Problems problems) {
+        groups.forEach((name, members) -> problems.check(() -> {
             if (name.equals("all") || name.equals(MASTER) || topology.node(name) != null) {
                 throw members.error("a group cannot take a name that already selects nodes");
             }
             group(name, Wanted.NODE);
-        });
+        }));
     }
 
     /** Adapters. The name of a machine selects all that it has. */
@@ -224,9 +228,11 @@ public final class Selectors {
         if (!expanding.add(name)) {
             throw new IllegalArgumentException("the group '" + name + "' contains itself");
         }
-        List<NodeSpec> members = select(requireNonNull(groups.get(name)), wanted);
-        expanding.remove(name);
-        return members;
+        try {
+            return select(requireNonNull(groups.get(name)), wanted);
+        } finally {
+            expanding.remove(name);
+        }
     }
 
     private List<NodeSpec> byIndex(String ranges, Wanted wanted) {

@@ -1,33 +1,30 @@
 package io.rdmasim.formats.yaml;
 
 import io.rdmasim.formats.BadInputException;
-import java.util.List;
 
-/** Bad input that knows which setting it is about, so that a reader can put that aside and look for more. */
+/** Bad input that knows which setting it is about, so that a reader can report one error for each. */
 public final class BadSetting extends BadInputException {
     private static final long serialVersionUID = 1;
 
     private final String path;
-    private final transient List<String> knownKeys;
 
-    BadSetting(String place, String cause, String path, List<String> knownKeys) {
+    BadSetting(String place, String cause, String path) {
         super(place, cause);
         this.path = path;
-        this.knownKeys = knownKeys;
     }
 
     /** For an error in a file that this setting names. */
     public static BadSetting behind(Setting reference, BadInputException error) {
-        return new BadSetting(error.place(), error.problem(), reference.path(), List.of());
+        return new BadSetting(error.place(), error.problem(), reference.path());
     }
 
-    /** Of a missing key, the path that it would have. */
+    /** For a missing key, this is the path that the key would have. */
     public String path() {
         return path;
     }
 
-    /** What may stand in the place of an unknown key. Empty for any other error. */
-    public List<String> knownKeys() {
-        return knownKeys;
+    /** The same error, with more words at the end of its message. */
+    public BadSetting adding(String words) {
+        return new BadSetting(place(), problem() + words, path);
     }
 }

@@ -2,6 +2,7 @@ package io.rdmasim.formats.yaml;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
+import io.rdmasim.sim.scenario.app.UserAppSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,11 +27,6 @@ public final class Overrides {
     /** Whether the setting comes from the command line and not from the file. */
     public static boolean made(Setting setting) {
         return setting.place().startsWith(OPTION);
-    }
-
-    /** An app that is a class is called by the last part of that name. */
-    public static String shortName(String app) {
-        return app.replaceFirst(".*[.$]", "");
     }
 
     public static Setting apply(Setting root, String assignment) {
@@ -102,6 +98,6 @@ public final class Overrides {
         Setting name = item.content() instanceof Setting.Entries mapping
                 ? mapping.entries().getOrDefault("name", mapping.entries().get("app"))
                 : null;
-        return name == null ? "" : shortName(name.text());
+        return name == null ? "" : UserAppSpec.shortName(name.text());
     }
 }

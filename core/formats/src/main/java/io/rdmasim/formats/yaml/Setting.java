@@ -4,9 +4,6 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.Units;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +33,16 @@ public record Setting(String place, String path, Content content) {
     }
 
     public BadInputException error(String cause) {
-        return error(cause, path, List.of());
+        return errorAbout(path, cause);
     }
 
-    BadSetting error(String cause, String about, List<String> knownKeys) {
-        return new BadSetting(place, path.isEmpty() ? cause : path + ": " + cause, about, knownKeys);
+    /** The error for a required key that this mapping lacks. */
+    public BadInputException missing(String key) {
+        return errorAbout(pathTo(key), "'" + key + "' is missing");
+    }
+
+    private BadSetting errorAbout(String about, String cause) {
+        return new BadSetting(place, path.isEmpty() ? cause : path + ": " + cause, about);
     }
 
     public String warning(String cause) {
@@ -84,11 +86,6 @@ public record Setting(String place, String path, Content content) {
         throw error("expected keys with values, as in {key: value}");
     }
 
-    /** The mapping, which may hold only these keys. */
-    public Section section(String... keys) {
-        return new Section(this, List.of(keys));
-    }
-
     /** Applies a parser that throws IllegalArgumentException. */
     public <T> T parse(Function<String, T> parser) {
         try {
@@ -115,12 +112,17 @@ public record Setting(String place, String path, Content content) {
         if (number.stripTrailingZeros().scale() > 0
                 || number.compareTo(BigDecimal.valueOf(min)) < 0
                 || number.compareTo(BigDecimal.valueOf(max)) > 0) {
-            throw error("'%s' is not a whole number from %s to %s".formatted(text(), min, max));
+            // A maximum that only the Java type sets is of no interest to someone who wrote too little.
+            boolean open = max >= Integer.MAX_VALUE
+                    && min > Integer.MIN_VALUE
+                    && number.compareTo(BigDecimal.valueOf(min)) < 0;
+            throw error("'%s' is not a whole number %s"
+                    .formatted(text(), open ? "of " + min + " or more" : "from " + min + " to " + max));
         }
         return number.longValue();
     }
 
-    public double number(int min, int max) {
+    public double number(long min, long max) {
         double number = parse(Units::number).doubleValue();
         if (number < min || number > max) {
             throw error("'%s' is not a number from %s to %s".formatted(text(), min, max));
@@ -173,50 +175,18 @@ public record Setting(String place, String path, Content content) {
         return entries().containsKey(key);
     }
 
-    /** From this setting down to the one at {@code wanted}, or as far towards it as there are any. */
-    public List<Setting> chainTo(String wanted) {
-        List<Setting> chain = new ArrayList<>(List.of(this));
-        children().stream()
-                .filter(child -> (wanted + ".").startsWith(child.path + "."))
-                .max(Comparator.comparingInt(child -> child.path.length()))
-                .ifPresent(child -> chain.addAll(child.chainTo(wanted)));
-        return chain;
-    }
-
-    /** A copy in which one setting, at any depth, has given way to another. */
-    public Setting replacing(Setting old, Setting other) {
-        if (path.equals(old.path) && equals(old)) {
+    /** The other setting, except that mappings are merged, at every depth. */
+    public Setting overlaidWith(Setting other) {
+        if (!(content instanceof Entries) || !(other.content instanceof Entries || other.isEmpty())) {
             return other;
         }
-        if (content instanceof Items list) {
-            return new Setting(
-                    place,
-                    path,
-                    new Items(list.items.stream()
-                            .map(item -> item.replacing(old, other))
-                            .toList()));
-        }
-        if (content instanceof Entries mapping) {
-            Map<String, Setting> changed = new LinkedHashMap<>(mapping.entries);
-            changed.replaceAll((key, value) -> value.replacing(old, other));
-            return new Setting(place, path, new Entries(changed));
-        }
-        return this;
-    }
-
-    /** The inverse of {@link #pathTo}. */
-    public String keyOf(String childPath) {
-        return path.isEmpty() ? childPath : childPath.substring(path.length() + 1);
+        Map<String, Setting> merged = new LinkedHashMap<>(entries());
+        other.entries().forEach((key, value) -> merged.merge(key, value, Setting::overlaidWith));
+        return new Setting(other.place, other.path, new Entries(merged));
     }
 
     public String pathTo(String step) {
         return path.isEmpty() ? step : path + "." + step;
-    }
-
-    private Collection<Setting> children() {
-        return content instanceof Items list
-                ? list.items
-                : content instanceof Entries mapping ? mapping.entries.values() : List.of();
     }
 
     private boolean isEmpty() {

@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.host.IpoibSettings;
+import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
@@ -39,6 +42,8 @@ class ScenarioFileTest {
             seed: one                                                  | seed: 'one' is not a number
             apps: [{app: server, hosts: h[1-8]}]                       | write "h[1-8]"
             apps: [{app: sever, hosts: h1}]                            | did you mean 'server'?
+            apps: [{app: a.B, hots: h1, own: 1}]                       | did you mean 'hosts'?
+            apps: [{app: server, hosts: h1, backlog: 0}]               | not a whole number of 1 or more
             apps: [{app: server}]                                      | 'hosts' is missing
             apps: [{app: server, hosts: h16}]                          | there is no host or group 'h16'
             apps: [{app: server, hosts: leaf0}]                        | leaf0 is not a host
@@ -311,5 +316,53 @@ class ScenarioFileTest {
                 .forEach((text, limit) -> assertThatThrownBy(() -> load(text))
                         .isInstanceOf(BadInputException.class)
                         .hasMessageContaining(limit));
+    }
+
+    @Test
+    void aLaterEntryOfMachinesOrSmKeepsWhatItDoesNotGive() throws IOException {
+        Scenario scenario = load(HEAD + """
+            machines:
+              - {device: rxe, quirks: {no_sqe: false}, ipoib: {mode: connected}}
+              - {hosts: h1, quirks: {reuses_qpns: true}, ipoib: {recv_queue_size: 16}}
+            sm: [{hosts: h2, priority: 3, lmc: 1, smp_retries: 5}, {hosts: h3, smp_retries: 0}]
+            """).scenario();
+        Machine changed = scenario.machines().apply(1);
+        assertThat(List.of(Quirk.TIMER_TICK, Quirk.NO_SQE, Quirk.REUSES_QPNS))
+                .map(changed.quirks()::has)
+                .containsExactly(true, false, true);
+        assertThat(changed.ipoib()).isEqualTo(new IpoibSettings(IpoibSettings.Mode.CONNECTED, 16, 512 * SECOND));
+        assertThat(scenario.machines().apply(2).quirks().has(Quirk.REUSES_QPNS)).isFalse();
+        assertThat(scenario.managers())
+                .map(manager -> List.of(
+                        manager.node(),
+                        manager.priority(),
+                        manager.ports().lmc(),
+                        manager.timers().smpRetries()))
+                .containsExactly(List.of(2, 3, 1, 5), List.of(3, 0, 1, 0));
+    }
+
+    @Test
+    void aSetMayGiveAnAppItsOwnValueBack() throws IOException {
+        Scenario scenario = load(HEAD
+                        + "apps: [{app: server, hosts: h1, backlog: 4}]\nfaults: [{do: restart, hosts: h1, for: 0s, set: {backlog: 4}}]")
+                .scenario();
+        assertThat(scenario.faults().get(0).changes().apps()).containsOnlyKeys(0);
+    }
+
+    @Test
+    void aValueThatHasNoEffectOnThisLinkLayerIsNotChecked() throws IOException {
+        assertThat(load("duration: 1s\nfabric: {topology: 'star:2', link_layer: roce}\nsm: {hosts: nobody, lmc: 9}")
+                        .warnings())
+                .hasSize(1);
+        assertThat(load("duration: 1s\nfabric: {topology: 'star:2', ip: ipv5}").warnings())
+                .hasSize(1);
+    }
+
+    @Test
+    void otherSpellingsGiveEqualRecords() throws IOException {
+        assertThat(load(HEAD + "apps: [{app: Write_BW, hosts: [h1], to: h2, size: 65536, qp: {}}]")
+                        .spec())
+                .isEqualTo(load(HEAD + "apps: [{to: h2, hosts: h1, app: write-bw}]")
+                        .spec());
     }
 }

@@ -7,11 +7,12 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.formats.yaml.Yaml;
+import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Hca;
-import io.rdmasim.sim.scenario.Retuning;
+import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.scenario.app.AppKind;
+import io.rdmasim.sim.scenario.app.AppSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -65,22 +66,26 @@ public final class WhatIf {
 
     /** Returns how many running processes keep their settings until they are restarted. */
     int apply(Simulation simulation) {
-        List<Setting> old = before.root().get("apps").items();
-        List<Setting> changed = after.root().get("apps").items();
+        List<AppSpec> old = before.spec().apps();
+        List<AppSpec> changed = after.spec().apps();
         int unchanged = 0;
         for (int index = 0; index < changed.size(); index++) {
-            if (!Yaml.write(old.get(index)).equals(Yaml.write(changed.get(index)))) {
+            if (!old.get(index).equals(changed.get(index))) {
                 for (Map.Entry<Integer, Function<AppContext, App>> program :
                         after.scenario().apps().get(index).programs().entrySet()) {
-                    unchanged += Retuning.apply(
-                                    ((Hca) requireNonNull(simulation.nodes().get(program.getKey()))).host(),
-                                    index,
-                                    program.getValue())
-                            ? 0
-                            : 1;
+                    Host host = ((Hca) requireNonNull(simulation.nodes().get(program.getKey()))).host();
+                    unchanged += replace(host, index, changed.get(index).kind(), program.getValue()) ? 0 : 1;
                 }
             }
         }
         return unchanged;
+    }
+
+    /** Each later start uses the new program. Returns false if a running process keeps its old settings until then. */
+    private static boolean replace(Host host, int index, AppKind kind, Function<AppContext, App> program) {
+        host.replaceApp(index, program);
+        AppProcess process = host.process(index);
+        App running = process == null ? null : process.app();
+        return process == null || running == null || kind.retune(running, () -> program.apply(process));
     }
 }

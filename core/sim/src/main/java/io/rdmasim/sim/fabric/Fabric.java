@@ -8,29 +8,44 @@ import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.LinkRate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A topology and the properties of its links.
- *
- * @param defaultRate for cables whose topology gives none
- * @param training from a cable's return to the Initialize state, or on Ethernet to a working link
- * @param dataLanes how many virtual lanes an InfiniBand port has beside VL15
- * @param laneBuffer the bytes that each of them can receive, on top of its link's round trip
- * @param roce null on InfiniBand
- */
-public record Fabric(
-        Topology topology,
-        long hostLatency,
-        long switchLatency,
-        LinkRate defaultRate,
-        int mtu,
-        long training,
-        int dataLanes,
-        long laneBuffer,
-        @Nullable RoceSettings roce) {
+/** A topology and the properties of its links. */
+public record Fabric(Topology topology, FabricSettings settings) {
     public static final LinkRate USUAL_RATE = LinkRate.of(4, LaneSpeed.EDR);
 
+    public long hostLatency() {
+        return settings.latencies().ofHosts();
+    }
+
+    public long switchLatency() {
+        return settings.latencies().ofSwitches();
+    }
+
+    public int mtu() {
+        return settings.mtu();
+    }
+
+    /** The time from a cable's return to the Initialize state, or on Ethernet to a working link. */
+    public long training() {
+        return settings.linkTraining();
+    }
+
+    /** How many virtual lanes an InfiniBand port has beside VL15. */
+    public int dataLanes() {
+        return settings.virtualLanes();
+    }
+
+    /** The bytes that each lane can receive, on top of its link's round trip. */
+    public long laneBuffer() {
+        return settings.buffer();
+    }
+
+    /** Null on InfiniBand. */
+    public @Nullable RoceSettings roce() {
+        return settings.linkLayer() == FabricSettings.LinkLayer.ROCE ? settings.roce() : null;
+    }
+
     public long latencyOf(Cable cable) {
-        return topology.joinsSwitches(cable) ? switchLatency : hostLatency;
+        return topology.joinsSwitches(cable) ? switchLatency() : hostLatency();
     }
 
     /** The least latency of the links of a switch or of an adapter's whole machine, or {@link Time#NEVER} if it has none. */
@@ -43,6 +58,6 @@ public record Fabric(
     }
 
     public LinkRate rateOf(@Nullable Cable cable) {
-        return cable == null || cable.rate() == null ? defaultRate : cable.rate();
+        return cable == null || cable.rate() == null ? settings.rate() : cable.rate();
     }
 }

@@ -2,12 +2,37 @@ package io.rdmasim.sim.host;
 
 import static io.rdmasim.api.Time.SECOND;
 
-/**
- * The IPoIB driver's settings. It makes an interface for each cabled port, and bonds them.
- *
- * @param receiveQueue of each interface's datagram queue pair, and of the queue that its connections share
- * @param staleAfter how long a passive connection may be idle
- */
-public record IpoibSettings(boolean connected, int receiveQueue, long staleAfter) {
-    public static final IpoibSettings DEFAULT = new IpoibSettings(false, 128, 512 * SECOND);
+import io.rdmasim.sim.keys.Key;
+import io.rdmasim.sim.keys.Key.Unit;
+
+/** The IPoIB driver's settings. It makes an interface for each cabled port, and bonds them. */
+public record IpoibSettings(
+        @Key(fallback = "datagram", doc = "Whether IP travels in UD datagrams or over RC connections.")
+        Mode mode,
+
+        @Key(
+                name = "recv_queue_size",
+                fallback = "128",
+                min = 2,
+                max = 8192,
+                doc = "How many receives each interface's datagram QP has, and the queue that its connections"
+                        + " share.")
+        int receiveQueue,
+
+        @Key(fallback = "512s", unit = Unit.TIME, min = 1, doc = "How long a passive connection may be idle.")
+        long staleAfter) {
+    /** For a driver that an app loads, on a machine that has no key {@code ipoib}. */
+    public static final IpoibSettings DEFAULT = new IpoibSettings(Mode.DATAGRAM, 128, 512 * SECOND);
+
+    public static final String NEEDS_INFINIBAND = "needs IPoIB, which runs only on InfiniBand";
+
+    /** The driver's two modes. */
+    public enum Mode {
+        DATAGRAM,
+        CONNECTED
+    }
+
+    public boolean connected() {
+        return mode == Mode.CONNECTED;
+    }
 }

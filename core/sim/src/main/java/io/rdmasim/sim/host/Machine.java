@@ -4,29 +4,65 @@ import io.rdmasim.sim.host.mad.GsiReceiveQueue;
 import io.rdmasim.sim.host.os.Costs;
 import io.rdmasim.sim.host.sa.PathCaching;
 import io.rdmasim.sim.host.verbs.Quirks;
+import io.rdmasim.sim.keys.Inline;
+import io.rdmasim.sim.keys.Key;
+import io.rdmasim.sim.keys.WordOr;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a scenario says of one host.
- *
- * @param cmWorkers how many of ib_cm's messages can be handled at once
- * @param madRecvQueueSize how many receives ib_mad posts on each port's QP 1; empty unless the scenario says
- * @param ipoib null unless the driver is loaded at boot
- */
+/** What a scenario says of one host. */
 public record Machine(
-        Quirks quirks,
+        @Inline Quirks quirks,
+
+        @Key(doc = "Changes what the host's software takes time for; see [costs](#costs).")
         Costs costs,
-        PathCaching pathCaching,
+
+        @Key(
+                fallback = "false",
+                doc = "Whether the host remembers the paths that it has been told; see [the"
+                        + " administrator](subnet.md#the-administrator).")
+        WordOr<Subscription, Boolean> pathCache,
+
+        @Key(
+                fallback = "1",
+                min = 1,
+                max = 1024,
+                doc = "How many messages ib_cm handles at once. With several workers, one message can overtake"
+                        + " another.")
         int cmWorkers,
+
+        @Key(
+                min = GsiReceiveQueue.MIN_SIZE,
+                max = GsiReceiveQueue.MAX_SIZE,
+                absent = "`512`; `8192` where a subnet manager runs",
+                doc = "How many receives QP 1 has, as ib_core's `recv_queue_size` sets. A MAD that finds none is"
+                        + " dropped.")
         OptionalInt madRecvQueueSize,
-        @Nullable IpoibSettings ipoib) {
+
+        @Key(
+                absent = "not loaded",
+                doc = "Loads the [IPoIB](protocols.md#ipoib) driver at boot, with [these keys](#ipoib).")
+        @Nullable
+        IpoibSettings ipoib) {
+
+    /** The word for a path cache that also follows the administrator's reports. */
+    public enum Subscription {
+        SUBSCRIBED
+    }
+
+    public PathCaching pathCaching() {
+        return pathCache
+                .value()
+                .map(on -> on ? PathCaching.ON : PathCaching.OFF)
+                .orElse(PathCaching.SUBSCRIBED);
+    }
+
     /** Every host's queries meet at a subnet manager's, so that one has as many receives as Linux allows. */
     public Machine forSubnetManager() {
         return new Machine(
                 quirks,
                 costs,
-                pathCaching,
+                pathCache,
                 cmWorkers,
                 OptionalInt.of(madRecvQueueSize.orElse(GsiReceiveQueue.MAX_SIZE)),
                 ipoib);

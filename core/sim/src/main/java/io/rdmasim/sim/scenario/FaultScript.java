@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.RandomStreams;
+import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.scenario.fault.Direction;
+import io.rdmasim.sim.scenario.fault.FaultKind;
+import io.rdmasim.sim.scenario.fault.FaultSpec;
 import io.rdmasim.sim.subnet.SubnetService;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Turns faults into steps for the nodes of one shard. Every shard makes the same choices, and each node acts on itself. */
 public final class FaultScript {
-    /** Each fault has so many numbers for its blows, so that one's length never changes the numbers of another. */
-    public static final int MAX_TURNS = 100_000;
 
     public static final int MAX_FAULTS = 20_000;
 
@@ -40,9 +42,10 @@ public final class FaultScript {
     /** Faults are numbered in the order in which they are given. */
     public void schedule(Fault fault) {
         int index = faults++;
-        int number = index * MAX_TURNS;
+        // Each fault has its own range of ids, so that the length of one never changes the ids of another.
+        int id = index * FaultSpec.MAX_BATCHES;
         for (Turn turn : turnsOf(fault, index, scenario)) {
-            new Steps(new Strike.Blow(fault, index, number++)).schedule(turn.targets, turn.at);
+            new Steps(new NodeFault.Batch(fault, index, id++)).schedule(turn.targets, turn.at);
         }
     }
 
@@ -76,15 +79,15 @@ public final class FaultScript {
         return targets.subList(0, fault.pick());
     }
 
-    /** Gathers what one blow does to each node into one step at its start and one at its end. */
+    /** Gathers what one batch does to each node into one step at its start and one at its end. */
     private final class Steps {
-        private final Strike.Blow blow;
-        private final Map<Integer, Strike> certain = new TreeMap<>();
+        private final NodeFault.Batch batch;
+        private final Map<Integer, NodeFault> certain = new TreeMap<>();
         private final Map<Integer, List<Runnable>> atStart = new TreeMap<>();
         private final Map<Integer, List<Runnable>> atEnd = new TreeMap<>();
 
-        Steps(Strike.Blow blow) {
-            this.blow = blow;
+        Steps(NodeFault.Batch batch) {
+            this.batch = batch;
         }
 
         void schedule(List<Fault.Target> targets, long at) {
@@ -95,18 +98,20 @@ public final class FaultScript {
                     add(target);
                 }
             }
-            script(atStart, at, 2L * blow.number());
-            if (blow.fault().length() < scenario.duration() - at) {
-                script(atEnd, at + blow.fault().length(), 2L * blow.number() + 1);
+            script(atStart, at, 2L * batch.id());
+            if (batch.fault().length() < scenario.duration() - at) {
+                script(atEnd, at + batch.fault().length(), 2L * batch.id() + 1);
             }
         }
 
-        /** A fault on a cable strikes both its ends, or for one direction the end that sends. */
+        /** A fault on a cable acts on both its ends, or for one direction the end that sends. */
         private void add(Fault.Target target) {
-            target.nodes().stream().filter(nodes::containsKey).forEach(node -> certainOn(node).targeted = true);
+            target.nodes().stream()
+                    .filter(nodes::containsKey)
+                    .forEach(node -> certainOn(node).makeTarget());
             for (PortRef end : Stream.concat(ownEnds(target), farEnds(target)).toList()) {
                 if (nodes.containsKey(end.node())) {
-                    certainOn(end.node()).ends.add(linkAt(end));
+                    certainOn(end.node()).addCable(linkAt(end));
                 }
             }
         }
@@ -115,60 +120,58 @@ public final class FaultScript {
         private void addIfMaster(Fault.Target target) {
             List<PortRef> farEnds = farEnds(target).toList();
             if (nodes.containsKey(target.node())) {
-                List<Strike> own = new ArrayList<>();
+                List<NodeFault> own = new ArrayList<>();
                 for (int node : target.nodes()) {
-                    Strike strike = strikeOn(node);
-                    strike.targeted = true;
-                    ownEnds(target).filter(end -> end.node() == node).forEach(end -> strike.ends.add(linkAt(end)));
-                    own.add(strike);
+                    NodeFault local = faultOn(node);
+                    local.makeTarget();
+                    ownEnds(target).filter(end -> end.node() == node).forEach(end -> local.addCable(linkAt(end)));
+                    own.add(local);
                 }
                 stepsOf(atStart, target.node()).add(() -> {
                     SubnetService manager = requireNonNull(managers.get(target.node()));
                     // A master that has stepped down for want of its link is still the one whose link is to come up.
                     if (manager.isMaster()
-                            || (blow.fault().effect().kind() == Fault.Kind.PORT_UP && manager.steppedDown())) {
-                        own.forEach(Strike::begin);
+                            || (batch.fault().kind().effect() == FaultEffect.CABLE_RETURN && manager.steppedDown())) {
+                        own.forEach(NodeFault::begin);
                         farEnds.forEach(
-                                far -> linkAt(scenario.topology().peerOf(far)).announce(blow.number()));
+                                far -> linkAt(scenario.topology().peerOf(far)).announce(batch.id()));
                     }
                 });
             }
             for (PortRef far : farEnds) {
                 if (nodes.containsKey(far.node())) {
-                    Strike strike = strikeOn(far.node());
-                    strike.ends.add(linkAt(far));
-                    linkAt(far).whenAnnounced(blow.number(), strike::begin);
+                    NodeFault local = faultOn(far.node());
+                    local.addCable(linkAt(far));
+                    linkAt(far).whenAnnounced(batch.id(), local::begin);
                 }
             }
         }
 
         private Stream<PortRef> ownEnds(Fault.Target target) {
-            return reaches(Fault.Direction.IN) ? target.ports().stream() : Stream.empty();
+            return reaches(Direction.IN) ? target.ports().stream() : Stream.empty();
         }
 
         private Stream<PortRef> farEnds(Fault.Target target) {
-            return reaches(Fault.Direction.OUT)
-                    ? target.ports().stream().map(scenario.topology()::peerOf)
-                    : Stream.empty();
+            return reaches(Direction.OUT) ? target.ports().stream().map(scenario.topology()::peerOf) : Stream.empty();
         }
 
-        private boolean reaches(Fault.Direction unless) {
-            Fault.Effect effect = blow.fault().effect();
-            return effect.kind().reachesCables() && effect.direction() != unless;
+        private boolean reaches(Direction unless) {
+            FaultKind kind = batch.fault().kind();
+            return kind.reach() != FaultKind.Reach.NODE && kind.direction() != unless;
         }
 
-        private Strike certainOn(int node) {
+        private NodeFault certainOn(int node) {
             return certain.computeIfAbsent(node, unused -> {
-                Strike strike = strikeOn(node);
-                stepsOf(atStart, node).add(strike::begin);
-                return strike;
+                NodeFault local = faultOn(node);
+                stepsOf(atStart, node).add(local::begin);
+                return local;
             });
         }
 
-        private Strike strikeOn(int node) {
-            Strike strike = new Strike(requireNonNull(nodes.get(node)), managers.get(node), blow);
-            stepsOf(atEnd, node).add(strike::end);
-            return strike;
+        private NodeFault faultOn(int node) {
+            NodeFault local = new NodeFault(requireNonNull(nodes.get(node)), managers.get(node), batch);
+            stepsOf(atEnd, node).add(local::end);
+            return local;
         }
 
         private LinkEnd linkAt(PortRef end) {

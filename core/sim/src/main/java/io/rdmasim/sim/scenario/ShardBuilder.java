@@ -21,13 +21,13 @@ import io.rdmasim.sim.subnet.SubnetService;
 import io.rdmasim.sim.ulp.ipoib.IpStack;
 import io.rdmasim.sim.ulp.rsocket.Rsocket;
 import io.rdmasim.sim.ulp.sdp.SdpSocket;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Builds any part of a scenario's fabric. The parts behave the same however they are cut. */
@@ -76,11 +76,12 @@ public final class ShardBuilder {
     private static List<SubnetPlan> plans(Scenario scenario) {
         int[] subnets =
                 scenario.managers().size() < 2 ? null : scenario.topology().subnets();
-        return scenario.managers().stream()
-                .collect(Collectors.groupingBy(
-                        manager -> subnets == null ? 0 : subnets[manager.node()], TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
+        Map<Integer, List<SmSettings>> bySubnet = new TreeMap<>();
+        for (SmSettings manager : scenario.managers()) {
+            bySubnet.computeIfAbsent(subnets == null ? 0 : subnets[manager.node()], unused -> new ArrayList<>())
+                    .add(manager);
+        }
+        return bySubnet.values().stream()
                 .map(managers -> new SubnetPlan(scenario.fabric(), SmSettings.highest(managers, scenario.topology())))
                 .toList();
     }

@@ -1,6 +1,8 @@
 package io.rdmasim.sim.subnet;
 
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.keys.Key;
+import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.wire.SmInfo;
 import java.util.Collections;
 import java.util.Comparator;
@@ -13,26 +15,59 @@ import java.util.List;
  * @param priority 0 to 15; of equals, the lowest port GUID is master
  */
 public record SmSettings(int node, int priority, Routing routing, PortPolicy ports, Timers timers) {
-    /**
-     * Its intervals, limits and costs.
-     *
-     * @param sweepInterval between light sweeps; 0 for none
-     * @param smpTime what the manager takes over each SMP and its answer
-     * @param routeTime what it takes to compute the route from one switch to one LID
-     * @param pollRetries how many polls in a row a standby lets go unanswered
-     * @param queryTime what the administrator takes over each query
-     * @param maxQueueTime it drops queries while they wait longer than this; 0 for never
-     */
+    /** A manager's intervals, limits and costs. The two costs of a sweep are fitted to the CPU time of OpenSM 3.3.23. */
     public record Timers(
+            @Key(fallback = "10s", unit = Unit.TIME, doc = "The time between light sweeps. With `0` there are none.")
             long sweepInterval,
+
+            @Key(
+                    fallback = "200ms",
+                    unit = Unit.TIME,
+                    min = 1,
+                    doc = "How long the manager waits for the answer to an SMP.")
             long smpTimeout,
+
+            @Key(fallback = "3", min = 0, max = 100, doc = "How often an unanswered SMP is sent again.")
             int smpRetries,
+
+            @Key(
+                    fallback = "4",
+                    min = 1,
+                    max = 65_536,
+                    doc = "How many SMPs may await their answers. When host links take 100 \u00b5s or more the default"
+                            + " is `1024`, so that they do not starve a sweep.")
             int smpsInFlight,
+
+            @Key(
+                    fallback = "40us",
+                    unit = Unit.TIME,
+                    doc = "What the manager takes over each SMP and its answer; see [the cost of a"
+                            + " sweep](subnet.md#the-cost-of-a-sweep).")
             long smpTime,
+
+            @Key(
+                    fallback = "800ns",
+                    unit = Unit.TIME,
+                    doc = "What the manager takes to compute the route from one switch to one LID.")
             long routeTime,
+
+            @Key(fallback = "10s", unit = Unit.TIME, min = 1, doc = "The time between a standby's polls of the master.")
             long pollInterval,
+
+            @Key(
+                    fallback = "4",
+                    min = 1,
+                    max = 1000,
+                    doc = "A standby takes over when this many polls in a row go unanswered.")
             int pollRetries,
+
+            @Key(fallback = "10us", unit = Unit.TIME, doc = "What the administrator takes over each request.")
             long queryTime,
+
+            @Key(
+                    fallback = "10s",
+                    unit = Unit.TIME,
+                    doc = "The administrator drops queries while they wait longer than this. With `0` it never does.")
             long maxQueueTime) {}
 
     /** The one that wins an election of all. */

@@ -15,6 +15,7 @@ import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +23,31 @@ import org.jspecify.annotations.Nullable;
 public final class SubnetPlan {
     private final Subnet subnet = new Subnet();
     private final Topology topology;
-    private final SmSettings settings;
+    private final int managerNode;
+    private final Routing routing;
+    private final PortPolicy policy;
     private Routing.@Nullable Engine routedBy;
 
     public SubnetPlan(Fabric fabric, SmSettings settings) {
-        this.settings = settings;
-        topology = fabric.topology();
+        this(
+                fabric.topology(),
+                cable -> PortInfo.ofHardware(fabric.rateOf(cable), fabric.mtu(), fabric.dataLanes()),
+                settings.node(),
+                settings.routing(),
+                settings.ports());
+    }
+
+    /** {@code hardware} gives the PortInfo of a port by its cable, if it has one. */
+    private SubnetPlan(
+            Topology topology,
+            Function<Topology.@Nullable Cable, PortInfo> hardware,
+            int managerNode,
+            Routing routing,
+            PortPolicy policy) {
+        this.topology = topology;
+        this.managerNode = managerNode;
+        this.routing = routing;
+        this.policy = policy;
         for (Topology.NodeSpec spec : topology.nodes()) {
             SubnetNode node = subnet.add(spec.guid(), spec.isSwitch(), spec.portCount());
             node.description = Smp.description(spec.description());
@@ -36,15 +56,15 @@ public final class SubnetPlan {
                 PortRef ref = new PortRef(spec.id(), port.number);
                 Topology.Cable cable = topology.cableAt(ref);
                 port.guid = topology.portGuid(ref);
-                port.info = PortInfo.ofHardware(fabric.rateOf(cable), fabric.mtu(), fabric.dataLanes())
-                        .in(cable != null || port.number == 0 ? PortState.ACTIVE : PortState.DOWN);
+                port.info =
+                        hardware.apply(cable).in(cable != null || port.number == 0 ? PortState.ACTIVE : PortState.DOWN);
             }
         }
         topology.cables().forEach(cable -> port(cable.a()).join(port(cable.b())));
-        subnet.survey(port(topology.defaultPort(settings.node())));
-        new LidMap(topology, settings.routing()).assign(subnet, settings.ports().lmc());
+        subnet.survey(port(topology.defaultPort(managerNode)));
+        new LidMap(topology, routing).assign(subnet, policy.lmc());
         Stream.concat(subnet.endPorts.stream(), subnet.linkEnds.stream())
-                .forEach(port -> port.info = settings.ports().wanted(port, subnet));
+                .forEach(port -> port.info = policy.wanted(port, subnet));
     }
 
     /** For looking at a routing: the manager is on the first cabled switch, and the links' properties are of no account. */
@@ -55,17 +75,15 @@ public final class SubnetPlan {
                 .findFirst()
                 .orElse(0);
         return new SubnetPlan(
-                new Fabric(topology, 1, 1, Fabric.USUAL_RATE, 4096, 0, 1, 0, null),
-                new SmSettings(
-                        node,
-                        0,
-                        routing,
-                        PortPolicy.OPENSM_DEFAULTS,
-                        new SmSettings.Timers(0, 0, 0, 0, 0, 0, 0, 0, 0, 0)));
+                topology,
+                cable -> PortInfo.ofHardware(Fabric.USUAL_RATE, 4096, 1),
+                node,
+                routing,
+                PortPolicy.OPENSM_DEFAULTS);
     }
 
     public int managerNode() {
-        return settings.node();
+        return managerNode;
     }
 
     /** Puts a node into its configured state, by the Sets that a manager would send. */
@@ -86,7 +104,7 @@ public final class SubnetPlan {
                             planned.number,
                             planned.info().copy().asking(PortState.NO_CHANGE).encode()));
             if (planned.peer != null) {
-                settings.ports().tablesFor(planned, subnet).forEach(write -> set(node, port, write));
+                policy.tablesFor(planned, subnet).forEach(write -> set(node, port, write));
             }
             if (planned.number == 0 && node instanceof Switch fabricSwitch) {
                 int top = routed().topLid;
@@ -98,7 +116,7 @@ public final class SubnetPlan {
     /** Min-hop, if the engine that was asked for does not suit the fabric. */
     public Routing.Engine engine() {
         if (routedBy == null) {
-            routedBy = settings.routing().route(subnet, node -> null);
+            routedBy = routing.route(subnet, node -> null);
         }
         return routedBy;
     }

@@ -1,0 +1,61 @@
+package io.rdmasim.formats.scenario;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.TextFiles;
+import io.rdmasim.formats.yaml.BadSetting;
+import io.rdmasim.formats.yaml.Setting;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.function.BiFunction;
+
+/** Finds a file that a scenario names. */
+interface Attachments {
+    /** A file's name and its content. */
+    record File(String name, String text) {
+        /** {@code reader} takes the content and the name. Its errors count as those of the setting that names the file. */
+        <T> T read(Setting reference, BiFunction<String, String, T> reader) {
+            try {
+                return reader.apply(text, name);
+            } catch (BadInputException e) {
+                throw BadSetting.behind(reference, e);
+            }
+        }
+    }
+
+    /** {@code keptAs} is the name that the file has in a run's folder. */
+    File find(Setting reference, String keptAs);
+
+    /** Paths are relative to the scenario's file. */
+    static Attachments beside(Path scenario) {
+        return (reference, keptAs) -> {
+            try {
+                Path other = scenario.resolveSibling(reference.text());
+                return new File(other.toString(), TextFiles.read(other));
+            } catch (BadInputException | InvalidPathException e) {
+                throw reference.error(e.getMessage()
+                        + (keptAs.equals(ScenarioText.TOPOLOGY_FILE)
+                                ? " (give a file, or a formula such as fat-tree:8)"
+                                : ""));
+            }
+        };
+    }
+
+    /** Only the files that were stored with the scenario. */
+    static Attachments keptIn(ScenarioText text) {
+        return (reference, keptAs) -> {
+            String kept = keptAs.equals(ScenarioText.TOPOLOGY_FILE) ? text.topology() : text.tables();
+            if (kept == null) {
+                throw reference.error("this file did not come with the scenario");
+            }
+            return new File(keptAs, kept);
+        };
+    }
+
+    /** Only files under {@code folder}. Paths are relative to {@code base}. */
+    static Attachments under(Path folder, Path base) {
+        return (reference, keptAs) -> new File(
+                reference.text(),
+                TextFiles.readUnder(folder, base, reference.text())
+                        .orElseThrow(() -> reference.error("there is no such file in the scenario folder")));
+    }
+}

@@ -1,0 +1,90 @@
+package io.rdmasim.formats.scenario;
+
+import io.rdmasim.formats.binding.Property;
+import io.rdmasim.formats.binding.Shape;
+import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.JoinedAdapters;
+import io.rdmasim.formats.topology.TopologySpec;
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.FabricSettings;
+import io.rdmasim.sim.fabric.RoceSettings;
+import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.ScenarioSpec;
+import io.rdmasim.sim.scenario.ScenarioSpec.FabricSpec;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the topology that {@code fabric} names. */
+final class FabricResolver {
+    private final FabricSpec spec;
+    private final Setting written;
+    private final List<String> warnings = new ArrayList<>();
+    private final Attachments.@Nullable File dump;
+
+    FabricResolver(FabricSpec spec, Setting written, Attachments files) {
+        this.spec = spec;
+        this.written = written;
+        dump = TopologySpec.isFormula(spec.topology())
+                ? null
+                : files.find(written.get("topology"), ScenarioText.TOPOLOGY_FILE);
+    }
+
+    /** Null if the topology is a formula. */
+    Attachments.@Nullable File dump() {
+        return dump;
+    }
+
+    /** What was odd in the dump. */
+    List<String> warnings() {
+        return warnings;
+    }
+
+    Fabric resolve() {
+        Setting reference = written.get("topology");
+        Topology topology = dump == null
+                ? reference.parse(TopologySpec::generate)
+                : dump.read(reference, (content, name) -> IbnetdiscoverReader.read(content, name, warnings::add));
+        return new Fabric(
+                spec.adapters().map(adapters -> arranged(topology, adapters)).orElse(topology), spec.links());
+    }
+
+    /** Keys of the other link layer are only warned of, so that {@code --set} can move a scenario from one to the other. */
+    void warnOfUnusedKeys(Setting sm, Resolution resolution) {
+        Advice advice = resolution.advice();
+        if (resolution.fabric().roce() == null) {
+            List<String> shared = Shape.of(FabricSettings.class).members().stream()
+                    .filter(Property.class::isInstance)
+                    .map(member -> ((Property) member).key())
+                    .toList();
+            for (String key : Shape.of(RoceSettings.class).keys()) {
+                if (written.has(key) && !shared.contains(key)) {
+                    advice.warn(written.get(key), "has no effect on InfiniBand");
+                    resolution.binder().ignore(written.get(key));
+                }
+            }
+            return;
+        }
+        if (written.has("virtual_lanes")) {
+            advice.warn(written.get("virtual_lanes"), "has no effect on RoCE");
+        }
+        if (!sm.items().isEmpty()) {
+            advice.warn(sm, "has no effect on RoCE, which has no subnet manager");
+            resolution.binder().ignore(sm);
+        }
+        if (spec.start() == ScenarioSpec.Start.COLD) {
+            advice.warn(written.get("start"), "has no effect on RoCE, which is up from the start");
+        }
+    }
+
+    private Topology arranged(Topology topology, ScenarioSpec.Adapters adapters) {
+        if (adapters == ScenarioSpec.Adapters.JOINED) {
+            return written.get("adapters").parse(unused -> JoinedAdapters.of(topology));
+        }
+        if (topology.hasJoinedAdapters()) {
+            throw written.get("adapters").error("the adapters of a rails topology are always joined");
+        }
+        return topology;
+    }
+}

@@ -1,0 +1,49 @@
+package io.rdmasim.formats.scenario;
+
+import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.host.IpoibSettings;
+import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.scenario.ScenarioSpec.MachineSpec;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/** Gives each host its settings. A later entry of {@code machines} adds to an earlier one for the same host. */
+final class MachineResolver {
+    private final Resolution resolution;
+    private final Machine[] byNode;
+
+    private MachineResolver(Resolution resolution) {
+        this.resolution = resolution;
+        byNode = new Machine[resolution.topology().nodes().size()];
+        Arrays.fill(byNode, bind(Setting.of("defaults", "machines", "")));
+    }
+
+    static IntFunction<Machine> resolve(List<MachineSpec> entries, Resolution resolution) {
+        MachineResolver machines = new MachineResolver(resolution);
+        entries.forEach(entry -> resolution.problems().check(() -> machines.add(entry)));
+        Machine[] byNode = machines.byNode;
+        return node -> byNode[node];
+    }
+
+    private void add(MachineSpec entry) {
+        if (entry.machine().ipoib() != null && resolution.fabric().roce() != null) {
+            throw resolution.source(entry).error("ipoib", IpoibSettings.NEEDS_INFINIBAND);
+        }
+        Setting added = resolution.origin(entry).without("hosts");
+        // Hosts that were alike stay one object.
+        Map<Machine, Machine> changed = new HashMap<>();
+        for (NodeSpec host : entry.hosts().map(resolution::hosts).orElseGet(resolution.selectors()::ordinaryHosts)) {
+            byNode[host.id()] = changed.computeIfAbsent(
+                    byNode[host.id()], before -> bind(resolution.origin(before).overlaidWith(added)));
+        }
+    }
+
+    /** A machine has no required key, so this cannot fail. */
+    private Machine bind(Setting keys) {
+        return resolution.binder().bind(Machine.class, keys).orElseThrow();
+    }
+}

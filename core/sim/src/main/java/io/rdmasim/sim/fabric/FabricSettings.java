@@ -1,0 +1,87 @@
+package io.rdmasim.sim.fabric;
+
+import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.NANOSECOND;
+
+import io.rdmasim.sim.keys.Inline;
+import io.rdmasim.sim.keys.Key;
+import io.rdmasim.sim.keys.Key.Unit;
+import io.rdmasim.sim.keys.WordOr;
+import io.rdmasim.sim.wire.LinkRate;
+
+/** The keys of {@code fabric} that describe its links. */
+public record FabricSettings(
+        @Key(
+                fallback = "infiniband",
+                doc = "The kind of network. RoCE has no subnet manager, and is up from the start.")
+        LinkLayer linkLayer,
+
+        @Key(fallback = "wire", doc = "The latencies of the links; see [timing](#timing).")
+        WordOr<Timing, Latencies> timing,
+
+        @Key(fallback = "4xEDR", doc = "The rate of the links whose topology gives none. The default carries 100 Gb/s.")
+        LinkRate rate,
+
+        @Key(fallback = "4096", unit = Unit.MTU, doc = "The MTU of every port.")
+        int mtu,
+
+        @Key(
+                fallback = "1s",
+                unit = Unit.TIME,
+                doc = "The time from a cable's return to the Initialize state, after which the subnet manager"
+                        + " activates the port. On RoCE the link then works.")
+        long linkTraining,
+
+        @Key(
+                fallback = "64KiB",
+                unit = Unit.BYTES,
+                max = 1L << 40,
+                doc = "What each virtual lane can receive on top of its cable's round trip.")
+        long buffer,
+
+        @Key(
+                fallback = "8",
+                oneOf = {1, 2, 4, 8, 15},
+                doc = "How many data lanes an InfiniBand port has beside VL15.")
+        int virtualLanes,
+
+        @Inline RoceSettings roce) {
+
+    /** The kinds of network. */
+    public enum LinkLayer {
+        INFINIBAND,
+        ROCE
+    }
+
+    /** Named pairs of latencies. */
+    public enum Timing {
+        WIRE,
+        COARSE
+    }
+
+    /** The latencies of the two kinds of link. */
+    public record Latencies(
+            @Key(
+                    name = "host",
+                    fallback = "100ns",
+                    unit = Unit.TIME,
+                    min = 1,
+                    doc = "The latency of a link that ends at a host.")
+            long ofHosts,
+
+            @Key(
+                    name = "switch",
+                    fallback = "100ns",
+                    unit = Unit.TIME,
+                    min = 1,
+                    doc = "The latency of a link between two switches.")
+            long ofSwitches) {
+        private static final long CABLE = 100 * NANOSECOND;
+    }
+
+    Latencies latencies() {
+        return timing.value()
+                .orElseGet(
+                        () -> new Latencies(timing.is(Timing.COARSE) ? MILLISECOND : Latencies.CABLE, Latencies.CABLE));
+    }
+}

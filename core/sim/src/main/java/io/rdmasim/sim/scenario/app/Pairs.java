@@ -1,0 +1,60 @@
+package io.rdmasim.sim.scenario.app;
+
+import io.rdmasim.sim.apps.QpOptions;
+import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.keys.Key;
+import io.rdmasim.sim.keys.Key.Unit;
+import io.rdmasim.sim.keys.Selector;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** The keys of a tool whose hosts each have one server, which the tool starts itself. */
+public record Pairs(
+        @Key(
+                unit = Unit.HOSTS,
+                absent = "none",
+                doc = "The servers. The clients take them in turn, and none takes its own host unless that is the"
+                        + " only one. Give either this key or `pattern`.")
+        Optional<Selector> to,
+
+        @Key(absent = "none", doc = "Each of `hosts` takes one other as its server, chosen by the seed.")
+        Optional<Pairs.Shuffle> pattern) {
+    static final String PORT = "The port on which the server listens.";
+
+    /** How hosts are paired among themselves. */
+    public enum Shuffle {
+        PERMUTATION
+    }
+
+    /** Chooses the servers, and claims the port on them. */
+    List<NodeSpec> servers(AppResolver app, int port, AppResolver.PortSpace space) {
+        return servers(app, port, space, OptionalInt.empty());
+    }
+
+    /** The same for a tool on verbs. */
+    List<NodeSpec> servers(AppResolver app, int port, QpOptions qp) {
+        return qp.manual() == null
+                ? servers(app, port, AppResolver.PortSpace.RDMA_CM)
+                : servers(
+                        app,
+                        port,
+                        AppResolver.PortSpace.BY_HAND,
+                        OptionalInt.of(qp.manual().pkeyIndex()));
+    }
+
+    private List<NodeSpec> servers(AppResolver app, int port, AppResolver.PortSpace space, OptionalInt pkeyIndex) {
+        if (to.isPresent() == pattern.isPresent()) {
+            throw app.error("", "give either 'to' or 'pattern: permutation'");
+        }
+        if (pattern.isPresent() && app.hosts().size() < 2) {
+            throw app.error("hosts", "a permutation needs two hosts or more");
+        }
+        List<NodeSpec> servers = to.isPresent()
+                ? app.servers(to.get(), other -> false)
+                : Placements.permutation(app.hosts(), app.seed(), app.name());
+        app.listen(servers, space, port);
+        app.connect(new AppResolver.Connections(servers, 1, space, pkeyIndex));
+        return servers;
+    }
+}

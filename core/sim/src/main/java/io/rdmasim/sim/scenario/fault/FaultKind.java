@@ -1,0 +1,80 @@
+package io.rdmasim.sim.scenario.fault;
+
+import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.keys.FamilyMember;
+import io.rdmasim.sim.keys.Source;
+import io.rdmasim.sim.keys.Values;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One kind of fault: a record of its keys, with what it does to a node and the words that describe it. The kinds are
+ * listed here and nowhere else.
+ */
+public sealed interface FaultKind extends FamilyMember
+        permits PortDownFault,
+                PortUpFault,
+                RestartFault,
+                CrashFault,
+                LatencyFault,
+                LossFault,
+                DropFault,
+                CorruptFault,
+                DuplicateFault,
+                ReorderFault,
+                DeviceRemoveFault,
+                AddrChangeFault,
+                PauseFault,
+                SwitchDownFault,
+                SmRestartFault,
+                SplitFault {
+
+    /** How far a fault reaches beyond the nodes that it names. */
+    enum Reach {
+        /** It acts on its targets alone. */
+        NODE,
+        /** It also acts at the ends of their cables. */
+        CABLES,
+        /** It also takes their cables down, which each end records. */
+        CUTS_CABLES
+    }
+
+    Targets targets();
+
+    /** The class of effect by which analysis recognizes the fault. */
+    FaultEffect effect();
+
+    Reach reach();
+
+    /** Called on each node that the fault reaches, when the fault begins there. */
+    void begin(FaultSite site);
+
+    /** Called on the same nodes when the fault ends, after whatever it did to their cables has been lifted. */
+    void end(FaultSite site);
+
+    /** How {@code explain} says that this fault had hit a node. It must not depend on the keys' values. */
+    String explanation(String node);
+
+    /** Checks what the ranges of single keys cannot express. */
+    default void check(Source source) {}
+
+    // A record that has a component of one of the following names overrides the method, and so gains the key.
+
+    default Lasting lasting() {
+        return new Lasting(OptionalLong.empty());
+    }
+
+    default Direction direction() {
+        return Direction.BOTH;
+    }
+
+    /** New settings with which the apps on the targets start again. */
+    default Optional<Values> appChanges() {
+        return Optional.empty();
+    }
+
+    /** New settings with which the managers on the targets start again. */
+    default Optional<Values> managerChanges() {
+        return Optional.empty();
+    }
+}
