@@ -69,8 +69,8 @@ public final class ValueTypes {
         }
         if (type == int.class) {
             return Optional.of(new ValueType.Whole(
-                    Math.max(min, Integer.MIN_VALUE),
-                    Math.min(max, Integer.MAX_VALUE),
+                    /* min= */ Math.max(min, Integer.MIN_VALUE),
+                    /* max= */ Math.min(max, Integer.MAX_VALUE),
                     oneOf,
                     bytes,
                     /* wide= */ false));

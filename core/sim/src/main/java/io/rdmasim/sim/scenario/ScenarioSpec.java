@@ -83,7 +83,7 @@ public record ScenarioSpec(
         COLD
     }
 
-    /** An entry of {@code machines}. */
+    /** One entry in the list of machines. */
     public record MachineSpec(
             @Key(unit = Unit.HOSTS, absent = "`all`", doc = "The hosts that the entry is about.")
             Optional<Selector> hosts,
