@@ -51,7 +51,7 @@ public final class RunOverview implements Consumer<Event> {
         }
     }
 
-    private record Slot(int node, long app, long connection) {}
+    private record Slot(int machine, long app, long connection) {}
 
     private record FaultMark(long fault, long time, String action) {}
 
@@ -66,6 +66,7 @@ public final class RunOverview implements Consumer<Event> {
     private final long[] recovered = new long[BINS];
     private final double[] recoverySum = new double[BINS];
     private final double[] recoveryMost = new double[BINS];
+    private final Topology topology;
     private final long[] troubles;
     private final Map<Slot, Long> lostAt = new HashMap<>();
     private final Map<FaultMark, Integer> marks = new LinkedHashMap<>();
@@ -74,7 +75,8 @@ public final class RunOverview implements Consumer<Event> {
 
     public RunOverview(Scenario scenario) {
         bin = (scenario.duration() + BINS - 1) / BINS;
-        troubles = new long[scenario.topology().nodes().size()];
+        topology = scenario.topology();
+        troubles = new long[topology.nodes().size()];
     }
 
     /** The nodes and cables, as columns. A cable is four numbers: a node and a port for each end. */
@@ -230,7 +232,7 @@ public final class RunOverview implements Consumer<Event> {
         series.computeIfAbsent(name, unused -> new long[BINS])[at]++;
     }
 
-    private static Slot slotOf(ConnectionEvent event) {
-        return new Slot(event.node(), event.app(), event.connection());
+    private Slot slotOf(ConnectionEvent event) {
+        return new Slot(topology.leaderOf(event.node()), event.app(), event.connection());
     }
 }

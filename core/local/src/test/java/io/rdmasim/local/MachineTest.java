@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Failure;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
@@ -22,6 +23,7 @@ import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.SendRequest;
+import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -229,6 +231,28 @@ class MachineTest {
                 .isNotEmpty()
                 .allMatch(failure -> failure.node().endsWith("mlx5_1")
                         && failure.cause().root().fault() == 0);
+    }
+
+    @Test
+    void aConnectionThatComesBackOnAnotherAdapterHasRecovered() {
+        Rig rig = new Rig(RAILS.formatted("", "infiniband"));
+        AppContext process = rig.process("h2");
+        WantedConnection wanted = process.report().wantConnection(0);
+        CmId first = process.createId(event -> {});
+        first.bindAddr("mlx5_0");
+        CmId second = process.createId(event -> {});
+        second.bindAddr("mlx5_1");
+
+        wanted.established(first);
+        wanted.ended(WantedConnection.Ending.TIMEOUT);
+        rig.run(SECOND);
+        assertThat(rig.failures())
+                .map(Failure::symptom)
+                .containsExactly(Failure.Symptom.UNRECOVERED, Failure.Symptom.LOST);
+        wanted.established(second);
+        rig.run(SECOND);
+
+        assertThat(rig.failures()).map(Failure::symptom).containsExactly(Failure.Symptom.LOST);
     }
 
     @Test

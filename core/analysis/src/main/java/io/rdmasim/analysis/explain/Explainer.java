@@ -24,8 +24,8 @@ import java.util.stream.Collectors;
 
 /** Takes a run's events, and finds its failures and their causes. */
 public final class Explainer implements Consumer<Event> {
-    /** One wanted connection of one app. */
-    private record Slot(int node, long app, long connection) {}
+    /** One wanted connection of one app. It may come back on another adapter of its machine. */
+    private record Slot(int machine, long app, long connection) {}
 
     /** One stretch in which a queue pair was stuck. */
     private record StuckInterval(int node, int qpn, long from) {
@@ -80,7 +80,7 @@ public final class Explainer implements Consumer<Event> {
                                 tracer.follow(failure))));
             }
             if (event instanceof ConnectionEvent connection) {
-                Slot slot = new Slot(event.node(), connection.app(), connection.connection());
+                Slot slot = new Slot(topology.leaderOf(event.node()), connection.app(), connection.connection());
                 if (connection instanceof ConnectionEvent.Ended ended) {
                     down.computeIfAbsent(slot, unused -> new ArrayList<>(2)).add(ended);
                 } else {
@@ -93,12 +93,14 @@ public final class Explainer implements Consumer<Event> {
     }
 
     /** A connection that stayed down has the cause of its last attempt. That of the loss may be another, and is then named too. */
-    private static Failure unrecovered(History history, CauseTracer tracer, List<ConnectionEvent.Ended> endings) {
+    private Failure unrecovered(History history, CauseTracer tracer, List<ConnectionEvent.Ended> endings) {
         ConnectionEvent.Ended first = endings.get(0);
         ConnectionEvent.Ended last = endings.get(endings.size() - 1);
         Cause cause = tracer.follow(last);
         Root origin = tracer.follow(first).root();
-        boolean gaveUp = history.of(AppEvent.ErrorCounted.class, last.node(), last.time(), last.time()).stream()
+        boolean gaveUp = topology.siblings(last.node()).stream()
+                .flatMap(adapter ->
+                        history.of(AppEvent.ErrorCounted.class, adapter.id(), last.time(), last.time()).stream())
                 .anyMatch(error -> error.app() == last.app());
         long attempts =
                 History.only(ConnectionEvent.Failed.class, endings.stream()).count();
