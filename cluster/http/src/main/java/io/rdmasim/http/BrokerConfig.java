@@ -24,7 +24,7 @@ public class BrokerConfig {
             settings = BusSettings.read(file.orElse(""));
             settings.warnings().forEach(warning -> System.err.println("warning: " + warning));
         } catch (BadInputException e) {
-            Gate.refuseToStart(e.getMessage());
+            AccessFilter.refuseToStart(e.getMessage());
         }
     }
 

@@ -119,7 +119,7 @@ public final class Metrics {
                 .toArray());
     }
 
-    /** Nothing is known of a manager that is another program. */
+    /** The subnet managers' metrics. They leave out a manager that is another program, which records no events. */
     private void management(Scenario scenario, Tally tally) {
 
         long end = scenario.managers().isEmpty() ? 0 : scenario.duration();

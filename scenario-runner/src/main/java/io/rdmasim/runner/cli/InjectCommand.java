@@ -1,7 +1,7 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.Remote;
+import io.rdmasim.bus.CommandSender;
 import io.rdmasim.formats.Units;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ final class InjectCommand implements Runnable {
                 "give a fault, or one of --pause, --resume, --pace and --stop");
         Arguments.refuseIf(pause && resume, "--pause", "cannot go with --resume");
         try (Bus bus = broker.connect()) {
-            Remote remote = new Remote(bus, runId);
+            CommandSender remote = new CommandSender(bus, runId);
             if (fault != null) {
                 OptionalLong at = remote.inject(fault);
                 System.out.println(

@@ -37,7 +37,7 @@ final class RunsCommand implements Callable<Integer> {
     private BrokerOptions broker;
 
     @Option(names = "--delete", paramLabel = "RUN_ID", description = "Delete this run's topics.")
-    private List<String> doomed = new ArrayList<>();
+    private List<String> toDelete = new ArrayList<>();
 
     @Option(names = "--force", description = "Delete it even if it has not ended.")
     private boolean force;
@@ -49,7 +49,7 @@ final class RunsCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Arguments.refuseIf(broker.isGiven() && folder != null, "--kafka", "cannot go with a folder");
         Arguments.refuseIf(
-                !broker.isGiven() && !doomed.isEmpty(),
+                !broker.isGiven() && !toDelete.isEmpty(),
                 "--delete",
                 "needs --kafka; a run's folder is deleted like any other");
         if (!broker.isGiven()) {
@@ -57,12 +57,12 @@ final class RunsCommand implements Callable<Integer> {
             return ExitStatus.OK;
         }
         try (Bus bus = broker.connect()) {
-            if (doomed.isEmpty()) {
+            if (toDelete.isEmpty()) {
                 print(RunTopics.runIds(bus).stream()
                         .map(id -> onBroker(bus, id))
                         .toList());
             }
-            List<RunTopics> runs = doomed.stream()
+            List<RunTopics> runs = toDelete.stream()
                     .distinct()
                     .map(id -> RunTopics.existing(bus, id))
                     .toList();

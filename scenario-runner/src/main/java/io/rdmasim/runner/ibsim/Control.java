@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.formats.topology.TopologyWriter;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.scenario.Attachment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.scenario.UmadPort;
 import io.rdmasim.sim.wire.Smp;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -44,7 +44,7 @@ final class Control {
     private final Simulation simulation;
     private final List<Slot> slots;
     private final Consumer<String> warn;
-    private final Map<Integer, Attachment> attachments = new HashMap<>();
+    private final Map<Integer, UmadPort> attachments = new HashMap<>();
 
     Control(Scenario scenario, Simulation simulation, List<Slot> slots, Consumer<String> warn) {
         this.scenario = scenario;
@@ -90,7 +90,7 @@ final class Control {
         }
         Slot slot = slots.get(number);
         slot.open(
-                attachments.computeIfAbsent(node.id(), id -> new Attachment(simulation, scenario.topology(), id)),
+                attachments.computeIfAbsent(node.id(), id -> new UmadPort(simulation, scenario.topology(), id)),
                 new InetSocketAddress(from.getAddress(), port));
         if (data.getInt(2 * Integer.BYTES) != 0 && !setManager(requireNonNull(slot.client()), true)) {
             slot.close();
@@ -106,7 +106,7 @@ final class Control {
         if (client == null) {
             return false;
         }
-        Attachment attachment = client.attachment;
+        UmadPort attachment = client.attachment;
         switch (type) {
             case DISCONNECT -> slot.close();
             case VENDOR ->

@@ -1,7 +1,7 @@
 package io.rdmasim.runner.ibsim;
 
 import io.rdmasim.api.Errno;
-import io.rdmasim.sim.scenario.Attachment;
+import io.rdmasim.sim.scenario.UmadPort;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.Qpn;
@@ -29,12 +29,12 @@ final class Slot {
     private static final int KEPT_BYTES = 224;
 
     /** One program, from its connect to its disconnect. Answers that come later go nowhere. */
-    final class Client implements Attachment.Receiver {
-        final Attachment attachment;
+    final class Client implements UmadPort.Receiver {
+        final UmadPort attachment;
         final InetSocketAddress address;
         boolean isManager;
 
-        private Client(Attachment attachment, InetSocketAddress address) {
+        private Client(UmadPort attachment, InetSocketAddress address) {
             this.attachment = attachment;
             this.address = address;
         }
@@ -88,7 +88,7 @@ final class Slot {
         return client;
     }
 
-    void open(Attachment attachment, InetSocketAddress address) {
+    void open(UmadPort attachment, InetSocketAddress address) {
         client = new Client(attachment, address);
     }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.bus.Bus;
+import io.rdmasim.bus.CommandSender;
 import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.bus.Remote;
 import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -153,8 +153,8 @@ public class RunsResource {
         remote(id).stop();
     }
 
-    private Remote remote(String id) {
-        Remote remote = new Remote(bus, id);
+    private CommandSender remote(String id) {
+        CommandSender remote = new CommandSender(bus, id);
         commands.increment();
         return remote;
     }

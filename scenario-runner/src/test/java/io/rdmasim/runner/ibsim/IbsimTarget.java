@@ -4,10 +4,10 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.sim.observe.Detail;
-import io.rdmasim.sim.scenario.Attachment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.Simulation;
+import io.rdmasim.sim.scenario.UmadPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,7 +38,7 @@ public final class IbsimTarget {
             InetSocketAddress own = (InetSocketAddress) channel.getLocalAddress();
             Slot slot = new Slot(0, channel);
             Control control = new Control(SCENARIO, simulation, List.of(slot), warning -> {});
-            slot.open(new Attachment(simulation, SCENARIO.topology(), 3), own);
+            slot.open(new UmadPort(simulation, SCENARIO.topology(), 3), own);
             long now = 0;
             for (int at = 0; at < input.length; at += Slot.DATAGRAM_BYTES) {
                 ByteBuffer piece = ByteBuffer.wrap(Arrays.copyOfRange(input, at, at + Slot.DATAGRAM_BYTES));

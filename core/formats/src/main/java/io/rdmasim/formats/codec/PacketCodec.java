@@ -80,8 +80,8 @@ public final class PacketCodec {
                 .setSourceMac(frame.sourceMac)
                 .setDestinationMac(frame.destinationMac)
                 .setHops(frame.hops);
-        if (frame.doom != null) {
-            record.setDoom(frame.doom.name()).setDoomedBy(frame.doomedBy);
+        if (frame.dropReason != null) {
+            record.setDropReason(frame.dropReason.name()).setDropFault(frame.dropFault);
         }
         if (frame instanceof Packet packet) {
             addPacket(record, packet);
@@ -159,8 +159,8 @@ public final class PacketCodec {
             frame.destinationMac = record.getDestinationMac();
             frame.hops = record.getHops();
             frame.sentAt = record.getArrival() - record.getFlight();
-            frame.doom = record.getDoom().isEmpty() ? null : DropReason.valueOf(record.getDoom());
-            frame.doomedBy = record.getDoomedBy();
+            frame.dropReason = record.getDropReason().isEmpty() ? null : DropReason.valueOf(record.getDropReason());
+            frame.dropFault = record.getDropFault();
             return frame;
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new InvalidProtocolBufferException("a packet is impossible: " + e.getMessage());

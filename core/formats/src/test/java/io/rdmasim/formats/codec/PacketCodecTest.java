@@ -61,7 +61,7 @@ class PacketCodecTest {
                         random.nextInt(1 << 20),
                         random.nextInt(256),
                         random.nextInt(1 << 16));
-        packet.doom = random.nextBoolean() ? DropReason.LOSS : null;
+        packet.dropReason = random.nextBoolean() ? DropReason.LOSS : null;
         Payload pattern = Payload.pattern(random.nextLong(), random.nextLong(1L << 40), random.nextInt(1, 300));
         packet.payload = random.nextBoolean() ? pattern : Payload.wrap(pattern.toArray());
 
@@ -70,7 +70,7 @@ class PacketCodecTest {
         assertThat(decoded).singleElement().usingRecursiveComparison().isEqualTo(packet);
         assertThat(packet.copy())
                 .usingRecursiveComparison()
-                .ignoringFields("time", "order", "destination", "port", "sentAt", "doom")
+                .ignoringFields("time", "order", "destination", "port", "sentAt", "dropReason")
                 .isEqualTo(packet);
     }
 }

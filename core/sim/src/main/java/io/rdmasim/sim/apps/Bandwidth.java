@@ -60,7 +60,7 @@ public final class Bandwidth implements App {
         }
     }
 
-    private final class Initiator extends Dialer {
+    private final class Initiator extends ActiveSide {
         private final long pattern = process.random().nextLong() | 1;
         private final Activity job = process.report().beginJob();
         private @Nullable PerftestReport report;
@@ -72,7 +72,7 @@ public final class Bandwidth implements App {
         Initiator(String server) {
             super(
                     endpoints,
-                    new Dialer.Settings(settings.port, settings.backoff, 0),
+                    new ActiveSide.Settings(settings.port, settings.backoff, 0),
                     server,
                     settings.qp.manual() == null ? process.report().wantConnection(0) : null);
         }
@@ -156,7 +156,7 @@ public final class Bandwidth implements App {
         }
     }
 
-    private final class Target extends Answerer {
+    private final class Target extends PassiveSide {
         private final long pattern = peerData.getLong();
         private long posted;
         private long received;

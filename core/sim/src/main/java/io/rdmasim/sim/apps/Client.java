@@ -75,7 +75,7 @@ public final class Client implements App {
                 .array();
     }
 
-    private final class Heartbeat extends Dialer {
+    private final class Heartbeat extends ActiveSide {
         private final AppTimer timer = process.newTimer(this::timerExpired);
         private final Activity echoes = process.report().beginLoop();
         private boolean proved;
@@ -86,7 +86,7 @@ public final class Client implements App {
         Heartbeat(String server, int index) {
             super(
                     endpoints,
-                    () -> new Dialer.Settings(settings.port, settings.backoff, settings.connectTimeout),
+                    () -> new ActiveSide.Settings(settings.port, settings.backoff, settings.connectTimeout),
                     server,
                     process.report().wantConnection(index));
         }

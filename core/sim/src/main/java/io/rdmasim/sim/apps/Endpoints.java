@@ -50,8 +50,8 @@ final class Endpoints {
         this.options = options;
     }
 
-    /** Gives each request to a new {@link Answerer}. A port that is taken counts as the app's error. */
-    void listen(int port, int backlog, Function<CmEvent, Answerer> answerers) {
+    /** Gives each request to a new {@link PassiveSide}. A port that is taken counts as the app's error. */
+    void listen(int port, int backlog, Function<CmEvent, PassiveSide> answerers) {
         try {
             CmId listener = process.events()
                     .createId(

@@ -46,7 +46,7 @@ public final class NetPipe extends SocketTool {
     }
 
     @Override
-    void converse(Conversation peer, boolean isClient, int index, Runnable then) {
+    void converse(BlockingSocket peer, boolean isClient, int index, Runnable then) {
         repeat(
                 0,
                 sizes.size(),
@@ -59,7 +59,7 @@ public final class NetPipe extends SocketTool {
         process.print((connecting ? "Client: Cannot Connect! " : "NetPIPE: ") + cause);
     }
 
-    private void measure(Conversation peer, boolean isClient, int step, Runnable then) {
+    private void measure(BlockingSocket peer, boolean isClient, int step, Runnable then) {
         int size = sizes.get(step);
         long began = process.now();
         repeat(
@@ -91,7 +91,7 @@ public final class NetPipe extends SocketTool {
                 });
     }
 
-    private void roundTrip(Conversation peer, boolean isClient, int size, int serial, Runnable then) {
+    private void roundTrip(BlockingSocket peer, boolean isClient, int size, int serial, Runnable then) {
         transfer(peer, isClient, size, serial, () -> transfer(peer, !isClient, size, serial, then));
     }
 }

@@ -55,13 +55,13 @@ public final class PingPong implements App {
         }
     }
 
-    private final class Starter extends Dialer {
+    private final class Starter extends ActiveSide {
         private @Nullable Rally rally;
         private boolean over;
         private final Activity job = process.report().beginJob();
 
         Starter(String server) {
-            super(endpoints, new Dialer.Settings(settings.port, settings.backoff, 0), server, null);
+            super(endpoints, new ActiveSide.Settings(settings.port, settings.backoff, 0), server, null);
         }
 
         @Override
@@ -106,7 +106,7 @@ public final class PingPong implements App {
         }
     }
 
-    private final class Receiver extends Answerer {
+    private final class Receiver extends PassiveSide {
         private @Nullable Rally rally;
 
         Receiver(CmEvent request) {

@@ -77,7 +77,7 @@ public final class Rping implements App {
         }
     }
 
-    private final class Pinger extends Dialer {
+    private final class Pinger extends ActiveSide {
         private final Activity job = settings.count == 0
                 ? process.report().beginLoop()
                 : process.report().beginJob();
@@ -89,7 +89,7 @@ public final class Rping implements App {
         private long startedAt;
 
         Pinger(String server) {
-            super(endpoints, new Dialer.Settings(settings.port, settings.backoff, 0), server, null);
+            super(endpoints, new ActiveSide.Settings(settings.port, settings.backoff, 0), server, null);
         }
 
         @Override
@@ -180,7 +180,7 @@ public final class Rping implements App {
         }
     }
 
-    private final class Responder extends Answerer {
+    private final class Responder extends PassiveSide {
         private @Nullable MemoryRegion text;
         private boolean hasText;
 

@@ -51,7 +51,7 @@ public final class Rstream extends SocketTool {
     }
 
     @Override
-    void converse(Conversation peer, boolean isClient, int index, Runnable then) {
+    void converse(BlockingSocket peer, boolean isClient, int index, Runnable then) {
         if (index == 0) {
             process.print("name      bytes   xfers   iters   total       time     Gb/sec    usec/xfer");
         }
@@ -69,7 +69,7 @@ public final class Rstream extends SocketTool {
         process.print((connecting ? "rconnect: " : "rrecv: ") + cause);
     }
 
-    private void measure(Conversation peer, boolean isClient, Test test, Runnable then) {
+    private void measure(BlockingSocket peer, boolean isClient, Test test, Runnable then) {
         long began = process.now();
         repeat(0, test.iterations, (unused, next) -> exchange(peer, isClient, test.size, test.transfers, next), () -> {
             long messages = 2L * test.iterations * test.transfers;
@@ -92,7 +92,7 @@ public final class Rstream extends SocketTool {
         });
     }
 
-    private void exchange(Conversation peer, boolean isClient, int size, int count, Runnable then) {
+    private void exchange(BlockingSocket peer, boolean isClient, int size, int count, Runnable then) {
         repeat(
                 0,
                 count,

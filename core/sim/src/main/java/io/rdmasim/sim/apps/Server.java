@@ -38,7 +38,7 @@ public final class Server implements App {
         endpoints.options = settings.qp;
     }
 
-    private final class Echoer extends Answerer {
+    private final class Echoer extends PassiveSide {
         Echoer(CmEvent request) {
             super(endpoints, request, settings.acceptTime);
         }

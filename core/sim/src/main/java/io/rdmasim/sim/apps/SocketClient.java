@@ -52,7 +52,7 @@ public final class SocketClient implements App {
         private final AppTimer echoTimeout = process.newTimer(this::timedOut);
 
         private final Activity echoes = process.report().beginLoop();
-        private @Nullable Conversation conversation;
+        private @Nullable BlockingSocket conversation;
         private boolean proved;
         private long sentAt;
         private long sequence;
@@ -64,7 +64,7 @@ public final class SocketClient implements App {
 
         void dial() {
             connectTimeout.arm(settings.connectTimeout() > 0 ? settings.connectTimeout() : Time.NEVER);
-            conversation = new Conversation(process, false, error -> ended(endingOf(error)));
+            conversation = new BlockingSocket(process, false, error -> ended(endingOf(error)));
             conversation.connect(
                     process.sockets(protocol),
                     server,
@@ -135,7 +135,7 @@ public final class SocketClient implements App {
             };
         }
 
-        private Conversation conversation() {
+        private BlockingSocket conversation() {
             return requireNonNull(conversation);
         }
     }

@@ -33,13 +33,13 @@ public final class SocketServer implements App {
     }
 
     private void accept() {
-        Conversation client = new Conversation(process, false, error -> {});
+        BlockingSocket client = new BlockingSocket(process, false, error -> {});
         if (client.accept(requireNonNull(listener))) {
             process.busy(settings.acceptTime(), () -> echo(client));
         }
     }
 
-    private void echo(Conversation client) {
+    private void echo(BlockingSocket client) {
         client.read(Client.MESSAGE_BYTES, message -> {
             process.report().operation(process.now(), message.length);
             client.write(message, () -> echo(client));

@@ -39,7 +39,7 @@ public abstract class SocketTool implements App {
     abstract int connections();
 
     /** Runs one side's part on connection number {@code index}. */
-    abstract void converse(Conversation peer, boolean isClient, int index, Runnable then);
+    abstract void converse(BlockingSocket peer, boolean isClient, int index, Runnable then);
 
     abstract void printFailure(boolean connecting, String cause);
 
@@ -68,7 +68,7 @@ public abstract class SocketTool implements App {
     }
 
     /** Sends or receives message number {@code serial}, and checks it. */
-    final void transfer(Conversation peer, boolean sends, int length, int serial, Runnable then) {
+    final void transfer(BlockingSocket peer, boolean sends, int length, int serial, Runnable then) {
         if (sends) {
             peer.write(message(length, serial), then);
         } else {
@@ -90,7 +90,7 @@ public abstract class SocketTool implements App {
 
     private void dial(String server, int index, Retries retries) {
         boolean[] connected = {false};
-        Conversation peer = new Conversation(process, link.async, error -> {
+        BlockingSocket peer = new BlockingSocket(process, link.async, error -> {
             if (connected[0]
                     || !retries.schedule(
                             process.newTimer(() -> dial(server, index, retries)), link.backoff, process.random())) {
@@ -117,7 +117,7 @@ public abstract class SocketTool implements App {
     }
 
     private void accept() {
-        Conversation peer = new Conversation(process, link.async, error -> giveUp(false, error));
+        BlockingSocket peer = new BlockingSocket(process, link.async, error -> giveUp(false, error));
         if (peer.accept(requireNonNull(listener))) {
             converse(peer, false, accepted++ % connections(), () -> peer.close(() -> {}));
         }

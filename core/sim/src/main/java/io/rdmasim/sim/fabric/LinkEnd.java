@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * instant, so as a rule they agree without talking. Each fault that acts on it is known by a number, so faults may overlap.
  */
 public final class LinkEnd {
-    /** What may befall a packet. */
-    public enum Mishap {
+    /** What a fault may do to a packet. */
+    public enum PacketFault {
         NONE,
         LOSS,
         CORRUPTION,
@@ -44,9 +44,9 @@ public final class LinkEnd {
      * What a fault does to each frame sent. Jitter only adds.
      *
      * @param listedAs the place of the fault in the scenario
-     * @param delay for every frame, or with {@link Mishap#REORDERING} the most for one that is held back
+     * @param delay for every frame, or with {@link PacketFault#REORDERING} the most for one that is held back
      */
-    public record Impairment(int fault, int listedAs, long delay, long jitter, Mishap mishap, double rate) {}
+    public record Impairment(int fault, int listedAs, long delay, long jitter, PacketFault packetFault, double rate) {}
 
     private record Outage(int fault, boolean unplugged) {}
 
@@ -141,7 +141,7 @@ public final class LinkEnd {
     }
 
     /** One of the two nodes has lost power. */
-    public void darken(int fault) {
+    public void powerOff(int fault) {
         cut(new Outage(fault, false));
     }
 
@@ -176,7 +176,7 @@ public final class LinkEnd {
     /** Ends whatever this fault did. */
     public void lift(int fault) {
         lingering = impairments.stream()
-                .filter(impairment -> impairment.fault == fault && impairment.mishap == Mishap.NONE)
+                .filter(impairment -> impairment.fault == fault && impairment.packetFault == PacketFault.NONE)
                 .findFirst()
                 .orElse(lingering);
         impairments = impairments.stream()
@@ -196,8 +196,8 @@ public final class LinkEnd {
     void received(Frame frame) {
         if (carried(frame) && frame instanceof Packet packet) {
             packet.buffered = !port.isEthernet() && packet.lane != Packet.MANAGEMENT_LANE;
-            port.count(PortCounter.RECEIVE_PACKETS, frame.doom == null ? 1 : 0);
-            port.count(PortCounter.RECEIVE_DATA, frame.doom == null ? frame.wireLength() / Integer.BYTES : 0);
+            port.count(PortCounter.RECEIVE_PACKETS, frame.dropReason == null ? 1 : 0);
+            port.count(PortCounter.RECEIVE_DATA, frame.dropReason == null ? frame.wireLength() / Integer.BYTES : 0);
         }
     }
 
@@ -262,21 +262,24 @@ public final class LinkEnd {
         long heldBack = 0;
         boolean twice = false;
         for (Impairment impairment : impairments) {
-            if (impairment.mishap == Mishap.NONE) {
+            if (impairment.packetFault == PacketFault.NONE) {
                 long added = impairment.delay
                         + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0);
                 arrival = Time.plus(arrival, added);
                 recordDelay(frame, added, impairment);
-            } else if (frame.isEndToEnd() && node.lossStream.nextDouble() < impairment.rate && frame.doom == null) {
-                switch (impairment.mishap) {
+            } else if (frame.isEndToEnd()
+                    && node.lossStream.nextDouble() < impairment.rate
+                    && frame.dropReason == null) {
+                switch (impairment.packetFault) {
                     case DUPLICATION -> twice = true;
                     case REORDERING -> {
                         heldBack = node.jitterStream.nextLong(impairment.delay + 1);
                         PacketEvents.delayed(node, port, frame, heldBack, impairment.listedAs);
                     }
                     default -> {
-                        frame.doom = impairment.mishap == Mishap.LOSS ? DropReason.LOSS : DropReason.CRC;
-                        frame.doomedBy = impairment.listedAs;
+                        frame.dropReason =
+                                impairment.packetFault == PacketFault.LOSS ? DropReason.LOSS : DropReason.CRC;
+                        frame.dropFault = impairment.listedAs;
                     }
                 }
             }

@@ -19,7 +19,7 @@ final class PacketEvents {
     private PacketEvents() {}
 
     static void dropped(Node node, Port port, Frame frame, DropReason reason) {
-        int fault = frame.doom == reason ? frame.doomedBy : Frame.NO_FAULT;
+        int fault = frame.dropReason == reason ? frame.dropFault : Frame.NO_FAULT;
         node.recorder()
                 .emit(new PacketEvent.Dropped(
                         node.now(), node.id(), port.number(), reason, headersOf(node, frame), fault));

@@ -143,8 +143,8 @@ public final class Port {
     /** Why the port cannot take this packet, or null if it can. */
     @Nullable
     DropReason refusalToReceive(Frame frame) {
-        if (frame.doom != null) {
-            return frame.doom;
+        if (frame.dropReason != null) {
+            return frame.dropReason;
         }
         if (!link().carried(frame)) {
             return DropReason.LINK_DOWN;

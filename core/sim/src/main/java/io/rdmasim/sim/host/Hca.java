@@ -167,8 +167,8 @@ public final class Hca extends ManagedNode {
             recorder().capture(frame.encode());
         }
         if (frame instanceof Packet packet && packet.payload.length() > port.mtu()) {
-            frame.doom = DropReason.TOO_LONG;
-            frame.doomedBy = Frame.NO_FAULT;
+            frame.dropReason = DropReason.TOO_LONG;
+            frame.dropFault = Frame.NO_FAULT;
         }
         filter.apply(frame);
         port.link().transmit(frame);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Balancer {
     private final Subnet subnet;
     private final SwitchGraph graph;
-    private final Ways ways;
+    private final NextHops ways;
     private final int @Nullable [] treeRank;
     private final ForwardingTable[] tables;
     private final @Nullable ForwardingTable[] previous;
@@ -38,7 +38,7 @@ final class Balancer {
     Balancer(
             Subnet subnet,
             SwitchGraph graph,
-            Ways ways,
+            NextHops ways,
             int @Nullable [] treeRank,
             Function<SubnetNode, @Nullable ForwardingTable> keep) {
         this.subnet = subnet;

@@ -23,7 +23,7 @@ final class Rebalancer {
     private record Link(int at, int port) {}
 
     private final SwitchGraph graph;
-    private final Ways ways;
+    private final NextHops ways;
     private final ForwardingTable[] tables;
     private final long[][] load;
     private final List<Destination> destinations;
@@ -36,7 +36,7 @@ final class Rebalancer {
     private long highest;
 
     /** {@code load} is by switch and port, and is that of the tables. */
-    Rebalancer(Subnet subnet, SwitchGraph graph, Ways ways, ForwardingTable[] tables, long[][] load) {
+    Rebalancer(Subnet subnet, SwitchGraph graph, NextHops ways, ForwardingTable[] tables, long[][] load) {
         this.graph = graph;
         this.ways = ways;
         this.tables = tables;

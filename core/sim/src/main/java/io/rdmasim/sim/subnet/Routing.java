@@ -54,7 +54,7 @@ public record Routing(
             case FTREE -> Ranks.forFatTree(graph, roots);
             case MINHOP, FILE -> null;
         };
-        Ways ways = rank == null ? new ShortestWays(graph) : new UpDownWays(graph, rank);
+        NextHops ways = rank == null ? new MinHop(graph) : new UpDown(graph, rank);
         new Balancer(subnet, graph, ways, engine == Engine.FTREE ? rank : null, keep).routeAll();
         return rank == null ? Engine.MINHOP : engine;
     }

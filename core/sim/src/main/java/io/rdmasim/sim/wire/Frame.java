@@ -17,10 +17,10 @@ public abstract sealed class Frame extends Message permits Packet, EthernetFrame
     public long sentAt;
 
     /** Set on a frame that a fault has hit, or that is too long for the link. It still crosses the link, and the far end discards it. */
-    public @Nullable DropReason doom;
+    public @Nullable DropReason dropReason;
 
     /** The place of that fault in the scenario. Only events use it. */
-    public int doomedBy;
+    public int dropFault;
 
     /** The bytes for which it occupies a link. */
     public abstract int wireLength();

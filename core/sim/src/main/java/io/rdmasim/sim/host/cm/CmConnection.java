@@ -315,7 +315,7 @@ public final class CmConnection {
             timewait.cancel();
             timewait = null;
         }
-        // So timewait guards neither the peer's id nor its QPN.
+        // Linux forgets the peer's id and QPN on entering timewait, so a REQ that reuses either is not stale.
         if (remote != null && (next == CmState.IDLE || next == CmState.TIMEWAIT)) {
             cm.forgetPeer(this);
             if (collided) {

@@ -44,8 +44,8 @@ public final class PacketFilter {
                 if (--rule.left == 0) {
                     rules = rules.stream().filter(other -> other != rule).toList();
                 }
-                frame.doom = DropReason.FILTER;
-                frame.doomedBy = rule.listedAs;
+                frame.dropReason = DropReason.FILTER;
+                frame.dropFault = rule.listedAs;
                 return;
             }
         }

@@ -87,7 +87,7 @@ final class FetchResponder extends PacketSource {
         return !owed.isEmpty();
     }
 
-    Verdict serve(Packet request, int msn) {
+    RequestOutcome serve(Packet request, int msn) {
         boolean atomic = request.opcode.isAtomic();
         int access = atomic ? Access.REMOTE_ATOMIC : Access.REMOTE_READ;
         int limit = qp.get(QpAttr.MAX_DEST_RD_ATOMIC);
@@ -95,13 +95,13 @@ final class FetchResponder extends PacketSource {
                 || inService() >= limit
                 || request.dmaLength < 0
                 || (atomic && request.remoteAddress % SendWqe.ATOMIC_BYTES != 0)) {
-            return Verdict.INVALID_REQUEST;
+            return RequestOutcome.INVALID_REQUEST;
         }
         int length = atomic ? SendWqe.ATOMIC_BYTES : request.dmaLength;
         Mr region = qp.remoteRegion(request.rkey, request.remoteAddress, length, access);
         // A READ of no bytes needs no key.
         if (region == null && length > 0) {
-            return Verdict.ACCESS_VIOLATION;
+            return RequestOutcome.ACCESS_VIOLATION;
         }
         Served served = new Served(
                 request, Segmenter.packetsFor(qp, length), atomic ? execute(request, requireNonNull(region)) : 0);
@@ -110,7 +110,7 @@ final class FetchResponder extends PacketSource {
             resources.remove();
         }
         owe(request, served, msn, false);
-        return Verdict.ACCEPTED;
+        return RequestOutcome.ACCEPTED;
     }
 
     /** The peer has gone back, so what was still owed from there on is void. A duplicate that is too old is dropped. */

@@ -29,15 +29,15 @@ final class RcEvents {
                 recorder.now(), recorder.node(), qp.queues().srqNumber(), timer, wait, qp.side()));
     }
 
-    static void refused(Qp qp, Packet packet, Verdict verdict) {
-        RcEvent.Refusal refusal = switch (verdict) {
+    static void refused(Qp qp, Packet packet, RequestOutcome outcome) {
+        RcEvent.Refusal refusal = switch (outcome) {
             case INVALID_REQUEST -> RcEvent.Refusal.INVALID_REQUEST;
             case ACCESS_VIOLATION -> RcEvent.Refusal.ACCESS_VIOLATION;
             case RECEIVE_TOO_SMALL -> RcEvent.Refusal.RECEIVE_TOO_SMALL;
             case RECEIVE_NOT_WRITABLE -> RcEvent.Refusal.RECEIVE_NOT_WRITABLE;
             case RECEIVE_UNUSABLE -> RcEvent.Refusal.RECEIVE_UNUSABLE;
             case COMPLETION_LOST -> RcEvent.Refusal.COMPLETION_LOST;
-            case ACCEPTED, NOT_READY -> throw new IllegalArgumentException(verdict + " is no refusal");
+            case ACCEPTED, NOT_READY -> throw new IllegalArgumentException(outcome + " is no refusal");
         };
         Recorder recorder = qp.adapter().recorder();
         recorder.emit(new RcEvent.RequestRefused(

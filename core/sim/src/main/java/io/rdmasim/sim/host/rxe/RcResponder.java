@@ -75,9 +75,9 @@ final class RcResponder {
         }
     }
 
-    private Verdict place(Packet packet) {
-        Verdict verdict = reassembly.place(packet);
-        if (verdict == Verdict.ACCEPTED) {
+    private RequestOutcome place(Packet packet) {
+        RequestOutcome outcome = reassembly.place(packet);
+        if (outcome == RequestOutcome.ACCEPTED) {
             acknowledgeablePsn = packet.psn;
             expectedPsn = Psn.plus(packet.psn, 1);
             msn = Psn.plus(msn, packet.opcode.isLast() ? 1 : 0);
@@ -85,21 +85,22 @@ final class RcResponder {
                 respond(packet.psn, Syndrome.ACK);
             }
         }
-        return verdict;
+        return outcome;
     }
 
-    private Verdict serve(Packet packet) {
-        Verdict verdict =
-                reassembly.isInProgress() ? Verdict.INVALID_REQUEST : fetches().serve(packet, Psn.plus(msn, 1));
-        if (verdict == Verdict.ACCEPTED) {
+    private RequestOutcome serve(Packet packet) {
+        RequestOutcome outcome = reassembly.isInProgress()
+                ? RequestOutcome.INVALID_REQUEST
+                : fetches().serve(packet, Psn.plus(msn, 1));
+        if (outcome == RequestOutcome.ACCEPTED) {
             expectedPsn = Psn.plus(packet.psn, Segmenter.packetsFor(qp, packet.dmaLength));
             msn = Psn.plus(msn, 1);
         }
-        return verdict;
+        return outcome;
     }
 
-    private void conclude(Packet packet, Verdict verdict) {
-        if (verdict == Verdict.NOT_READY) {
+    private void conclude(Packet packet, RequestOutcome outcome) {
+        if (outcome == RequestOutcome.NOT_READY) {
             nakSent = !qp.adapter().has(Quirk.RNR_RESTARTS_MESSAGE);
             qp.adapter().recorder().count(Counter.RC_RNR_NAKS);
             if (qp.adapter().clock().now() >= quietUntil) {
@@ -107,16 +108,16 @@ final class RcResponder {
                 RcEvents.notReady(qp);
             }
             respond(packet.psn, Syndrome.rnrNak(qp.get(QpAttr.MIN_RNR_TIMER)));
-        } else if (verdict != Verdict.ACCEPTED) {
-            boolean silent = verdict == Verdict.INVALID_REQUEST
+        } else if (outcome != RequestOutcome.ACCEPTED) {
+            boolean silent = outcome == RequestOutcome.INVALID_REQUEST
                     && !qp.queues().hasClaimedReceive()
                     && qp.adapter().has(Quirk.SILENT_INVALID_REQUEST);
-            if (verdict != Verdict.COMPLETION_LOST && !silent) {
-                respond(packet.psn, verdict.syndrome);
+            if (outcome != RequestOutcome.COMPLETION_LOST && !silent) {
+                respond(packet.psn, outcome.syndrome);
             }
             refused = true;
-            RcEvents.refused(qp, packet, verdict);
-            verdict.fail(qp);
+            RcEvents.refused(qp, packet, outcome);
+            outcome.fail(qp);
         }
     }
 

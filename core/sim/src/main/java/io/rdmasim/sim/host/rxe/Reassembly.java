@@ -36,38 +36,38 @@ final class Reassembly {
     }
 
     /** Nothing moves on unless the packet is accepted. */
-    Verdict place(Packet packet) {
+    RequestOutcome place(Packet packet) {
         Opcode opcode = packet.opcode;
         if (!followsInOrder(opcode)
                 || !fitsMtu(packet)
                 || (opcode.isWrite() && (qp.get(QpAttr.ACCESS_FLAGS) & Access.REMOTE_WRITE) == 0)) {
-            return Verdict.INVALID_REQUEST;
+            return RequestOutcome.INVALID_REQUEST;
         }
         boolean takesReceive = opcode.isSend() || opcode.hasImmediate();
         RecvWqe receive = takesReceive ? qp.queues().claimReceive() : null;
         if (takesReceive && receive == null) {
-            return Verdict.NOT_READY;
+            return RequestOutcome.NOT_READY;
         }
-        Verdict verdict = opcode.isSend()
-                ? Verdict.ofPlacing(qp, requireNonNull(receive), received, packet.payload)
+        RequestOutcome outcome = opcode.isSend()
+                ? RequestOutcome.ofPlacing(qp, requireNonNull(receive), received, packet.payload)
                 : placeWrite(packet, first == null ? packet : first);
-        if (verdict != Verdict.ACCEPTED) {
-            return verdict;
+        if (outcome != RequestOutcome.ACCEPTED) {
+            return outcome;
         }
         if (opcode.hasInvalidate() && !qp.invalidate(packet.immediate, true)) {
-            return Verdict.ACCESS_VIOLATION;
+            return RequestOutcome.ACCESS_VIOLATION;
         }
         qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, packet.payload.length());
         received += packet.payload.length();
         first = first == null ? packet : first;
         if (!opcode.isLast()) {
-            return Verdict.ACCEPTED;
+            return RequestOutcome.ACCEPTED;
         }
         int length = received;
         abandon();
         return !takesReceive || qp.queues().completeReceive(length, packet)
-                ? Verdict.ACCEPTED
-                : Verdict.COMPLETION_LOST;
+                ? RequestOutcome.ACCEPTED
+                : RequestOutcome.COMPLETION_LOST;
     }
 
     private boolean followsInOrder(Opcode opcode) {
@@ -79,19 +79,19 @@ final class Reassembly {
         return packet.opcode.isLast() ? packet.payload.length() <= mtu : packet.payload.length() == mtu;
     }
 
-    private Verdict placeWrite(Packet packet, Packet header) {
+    private RequestOutcome placeWrite(Packet packet, Packet header) {
         int left = header.dmaLength - received - packet.payload.length();
         if (packet.opcode.isLast() ? left != 0 : left <= 0) {
-            return Verdict.INVALID_REQUEST;
+            return RequestOutcome.INVALID_REQUEST;
         }
         // A write of no bytes needs no key.
         if (header.dmaLength > 0) {
             Mr region = qp.remoteRegion(header.rkey, header.remoteAddress, header.dmaLength, Access.REMOTE_WRITE);
             if (region == null) {
-                return Verdict.ACCESS_VIOLATION;
+                return RequestOutcome.ACCESS_VIOLATION;
             }
             region.store(header.remoteAddress + received, packet.payload);
         }
-        return Verdict.ACCEPTED;
+        return RequestOutcome.ACCEPTED;
     }
 }

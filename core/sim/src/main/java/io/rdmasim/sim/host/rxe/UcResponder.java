@@ -24,14 +24,14 @@ final class UcResponder {
             reassembly.abandon();
         }
         expectedPsn = Psn.plus(packet.psn, 1);
-        Verdict verdict = reassembly.place(packet);
-        switch (verdict) {
+        RequestOutcome outcome = reassembly.place(packet);
+        switch (outcome) {
             case ACCEPTED -> {}
             case NOT_READY, INVALID_REQUEST, ACCESS_VIOLATION -> {
                 reassembly.abandon();
-                return verdict == Verdict.NOT_READY ? DropReason.NO_RECEIVE : DropReason.BROKEN_MESSAGE;
+                return outcome == RequestOutcome.NOT_READY ? DropReason.NO_RECEIVE : DropReason.BROKEN_MESSAGE;
             }
-            default -> verdict.fail(qp);
+            default -> outcome.fail(qp);
         }
         return null;
     }

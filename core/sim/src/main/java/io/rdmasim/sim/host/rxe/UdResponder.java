@@ -29,25 +29,26 @@ final class UdResponder {
         if (receive == null) {
             return DropReason.NO_RECEIVE;
         }
-        Verdict verdict = place(packet, receive);
-        if (verdict != Verdict.ACCEPTED) {
-            verdict.fail(qp);
+        RequestOutcome outcome = place(packet, receive);
+        if (outcome != RequestOutcome.ACCEPTED) {
+            outcome.fail(qp);
         }
         return null;
     }
 
-    private Verdict place(Packet packet, RecvWqe receive) {
-        Verdict verdict =
-                packet.global == null ? Verdict.ACCEPTED : Verdict.ofPlacing(qp, receive, 0, PacketEncoder.grh(packet));
-        if (verdict == Verdict.ACCEPTED) {
-            verdict = Verdict.ofPlacing(qp, receive, GlobalRoute.GRH_BYTES, packet.payload);
+    private RequestOutcome place(Packet packet, RecvWqe receive) {
+        RequestOutcome outcome = packet.global == null
+                ? RequestOutcome.ACCEPTED
+                : RequestOutcome.ofPlacing(qp, receive, 0, PacketEncoder.grh(packet));
+        if (outcome == RequestOutcome.ACCEPTED) {
+            outcome = RequestOutcome.ofPlacing(qp, receive, GlobalRoute.GRH_BYTES, packet.payload);
         }
-        if (verdict != Verdict.ACCEPTED) {
-            return verdict;
+        if (outcome != RequestOutcome.ACCEPTED) {
+            return outcome;
         }
         qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, packet.payload.length());
         return qp.queues().completeReceive(GlobalRoute.GRH_BYTES + packet.payload.length(), packet)
-                ? verdict
-                : Verdict.COMPLETION_LOST;
+                ? outcome
+                : RequestOutcome.COMPLETION_LOST;
     }
 }

@@ -36,7 +36,7 @@ public record CorruptFault(
 
     @Override
     public void begin(FaultSite site) {
-        site.impair(LinkEnd.Mishap.CORRUPTION, rate, 0, 0);
+        site.impair(LinkEnd.PacketFault.CORRUPTION, rate, 0, 0);
     }
 
     @Override

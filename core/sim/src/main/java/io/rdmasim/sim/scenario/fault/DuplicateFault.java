@@ -36,7 +36,7 @@ public record DuplicateFault(
 
     @Override
     public void begin(FaultSite site) {
-        site.impair(LinkEnd.Mishap.DUPLICATION, rate, 0, 0);
+        site.impair(LinkEnd.PacketFault.DUPLICATION, rate, 0, 0);
     }
 
     @Override

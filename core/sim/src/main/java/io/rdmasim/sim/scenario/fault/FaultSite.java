@@ -36,9 +36,9 @@ public interface FaultSite {
     /** This node's ends of the cables that the fault acts on. */
     Collection<LinkEnd> cables();
 
-    /** Has each packet that the node sends on those cables meet {@code mishap} with probability {@code rate}. */
-    default void impair(LinkEnd.Mishap mishap, double rate, long delay, long jitter) {
-        cables().forEach(end -> end.impair(new LinkEnd.Impairment(id(), index(), delay, jitter, mishap, rate)));
+    /** Has each packet that the node sends on those cables meet {@code packetFault} with probability {@code rate}. */
+    default void impair(LinkEnd.PacketFault packetFault, double rate, long delay, long jitter) {
+        cables().forEach(end -> end.impair(new LinkEnd.Impairment(id(), index(), delay, jitter, packetFault, rate)));
     }
 
     /** Takes a target's power away, and so darkens both ends of its cables. */
@@ -46,7 +46,7 @@ public interface FaultSite {
         if (isTarget()) {
             node().powerOff();
         }
-        cables().forEach(end -> end.darken(id()));
+        cables().forEach(end -> end.powerOff(id()));
     }
 
     default void powerOn() {

@@ -48,7 +48,7 @@ public record LatencyFault(
 
     @Override
     public void begin(FaultSite site) {
-        site.impair(LinkEnd.Mishap.NONE, 0, add, jitter);
+        site.impair(LinkEnd.PacketFault.NONE, 0, add, jitter);
     }
 
     @Override

@@ -36,7 +36,7 @@ public record LossFault(
 
     @Override
     public void begin(FaultSite site) {
-        site.impair(LinkEnd.Mishap.LOSS, rate, 0, 0);
+        site.impair(LinkEnd.PacketFault.LOSS, rate, 0, 0);
     }
 
     @Override

@@ -40,7 +40,7 @@ public record ReorderFault(
 
     @Override
     public void begin(FaultSite site) {
-        site.impair(LinkEnd.Mishap.REORDERING, rate, by, 0);
+        site.impair(LinkEnd.PacketFault.REORDERING, rate, by, 0);
     }
 
     @Override

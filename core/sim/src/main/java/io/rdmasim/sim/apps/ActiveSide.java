@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The active side of one connection: it connects, hangs up, and tries again by its back-off. */
-abstract class Dialer {
+abstract class ActiveSide {
     private static final long RESOLVE_TIMEOUT = 2 * SECOND;
 
     /** How to connect. A {@code connectTimeout} of 0 leaves the limit to the connection manager. */
@@ -40,12 +40,12 @@ abstract class Dialer {
     private boolean connected;
 
     /** {@code wanted} is null for a connection that the metrics are not to expect up at the end. */
-    Dialer(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
+    ActiveSide(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
         this(endpoints, () -> settings, server, wanted);
     }
 
     /** For settings that may change. */
-    Dialer(Endpoints endpoints, Supplier<Settings> settings, String server, @Nullable WantedConnection wanted) {
+    ActiveSide(Endpoints endpoints, Supplier<Settings> settings, String server, @Nullable WantedConnection wanted) {
         this.endpoints = endpoints;
         this.settings = settings;
         this.server = server;
@@ -125,7 +125,7 @@ abstract class Dialer {
         CmId old = requireNonNull(id);
         timer.cancel();
         if (connected && tellPeer && endpoints.options.manual() == null) {
-            Hangup.gracefully(old, then);
+            Disconnector.gracefully(old, then);
         } else {
             old.destroy();
         }

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A socket for an app that is written as a series of blocking steps. Each step runs once the one before is paid for. */
-final class Conversation implements SocketHandler {
+final class BlockingSocket implements SocketHandler {
     private final AppContext process;
     private final boolean async;
     private final Consumer<@Nullable Errno> broken;
@@ -29,7 +29,7 @@ final class Conversation implements SocketHandler {
     private boolean over;
 
     /** {@code broken} takes the error, or null if the stream ended in the middle of a read. The socket is closed by then. */
-    Conversation(AppContext process, boolean async, Consumer<@Nullable Errno> broken) {
+    BlockingSocket(AppContext process, boolean async, Consumer<@Nullable Errno> broken) {
         this.process = process;
         this.async = async;
         this.broken = broken;

@@ -10,7 +10,7 @@ import io.rdmasim.sim.wire.Syndrome;
 import org.jspecify.annotations.Nullable;
 
 /** How a request ends at the responder. A fatal one has its NAK, the status of the receive that it spoils, or else an event. */
-enum Verdict {
+enum RequestOutcome {
     ACCEPTED(Syndrome.ACK, WcStatus.SUCCESS, null),
     NOT_READY(Syndrome.ACK, WcStatus.SUCCESS, null),
     INVALID_REQUEST(Syndrome.NAK_INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_REQ_ERR),
@@ -27,21 +27,21 @@ enum Verdict {
     private final WcStatus receiveStatus;
     private final AsyncEvent.@Nullable Type event;
 
-    Verdict(int syndrome, WcStatus receiveStatus, AsyncEvent.@Nullable Type event) {
+    RequestOutcome(int syndrome, WcStatus receiveStatus, AsyncEvent.@Nullable Type event) {
         this.syndrome = syndrome;
         this.receiveStatus = receiveStatus;
         this.event = event;
     }
 
     /** Puts a payload into a receive, from {@code offset} on. */
-    static Verdict ofPlacing(Qp qp, RecvWqe receive, int offset, Payload payload) {
-        Verdict verdict = payload.length() > receive.length() - offset
+    static RequestOutcome ofPlacing(Qp qp, RecvWqe receive, int offset, Payload payload) {
+        RequestOutcome outcome = payload.length() > receive.length() - offset
                 ? RECEIVE_TOO_SMALL
                 : receive.scatter(offset, payload) ? ACCEPTED : RECEIVE_NOT_WRITABLE;
-        return verdict != ACCEPTED && qp.adapter().has(Quirk.VAGUE_ERRORS) ? RECEIVE_UNUSABLE : verdict;
+        return outcome != ACCEPTED && qp.adapter().has(Quirk.VAGUE_ERRORS) ? RECEIVE_UNUSABLE : outcome;
     }
 
-    /** Reports a fatal verdict to the process, once, and moves the queue pair to ERR. */
+    /** Reports a fatal outcome to the process, once, and moves the queue pair to ERR. */
     void fail(Qp qp) {
         boolean spoilsReceive = qp.queues().hasClaimedReceive();
         if (spoilsReceive) {

@@ -8,7 +8,7 @@ import jakarta.inject.Singleton;
 
 /** The REST API's connection to the broker. */
 @Singleton
-public class Attachment {
+public class BrokerConnection {
     @Produces
     @Singleton
     Bus attach(BrokerConfig broker) {

@@ -1,8 +1,8 @@
 package io.rdmasim.sim.subnet;
 
 /** Min-hop: any port that leads nearer. */
-final class ShortestWays extends Ways {
-    ShortestWays(SwitchGraph graph) {
+final class MinHop extends NextHops {
+    MinHop(SwitchGraph graph) {
         super(graph);
     }
 

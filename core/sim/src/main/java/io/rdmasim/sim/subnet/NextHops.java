@@ -3,7 +3,7 @@ package io.rdmasim.sim.subnet;
 import java.util.Arrays;
 
 /** For one destination switch at a time: the ports by which a routing lets each switch send towards it. */
-abstract sealed class Ways permits ShortestWays, UpDownWays {
+abstract sealed class NextHops permits MinHop, UpDown {
     final SwitchGraph graph;
 
     /** The first {@link #reached} are the switches that have a way: the destination, then each after all that it may send to. */
@@ -17,7 +17,7 @@ abstract sealed class Ways permits ShortestWays, UpDownWays {
     final int[] choiceCount;
     final int[] distance;
 
-    Ways(SwitchGraph graph) {
+    NextHops(SwitchGraph graph) {
         this.graph = graph;
         order = new int[graph.size];
         choices = Arrays.stream(graph.neighbours).map(int[]::clone).toArray(int[][]::new);

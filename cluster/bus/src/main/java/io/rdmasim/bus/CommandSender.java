@@ -11,7 +11,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 
 /** Sends live commands to a run. They go into the hub's inbox, so their place among the rounds is on record. */
-public final class Remote {
+public final class CommandSender {
 
     private static final Duration ANSWER = Duration.ofSeconds(10);
 
@@ -22,7 +22,7 @@ public final class Remote {
     private final RecordedRun run;
 
     /** Refuses a run that has ended. */
-    public Remote(Bus bus, String runId) {
+    public CommandSender(Bus bus, String runId) {
         this.bus = bus;
         run = RecordedRun.open(bus, runId);
         if (!run.state().equals("running")) {

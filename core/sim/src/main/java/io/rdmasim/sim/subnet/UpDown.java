@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
  * The shortest ways that never go up after going down, which is what rules out credit loops. A table cannot tell how a
  * packet came, so a switch that anyone sends down to must itself send down.
  */
-final class UpDownWays extends Ways {
+final class UpDown extends NextHops {
     private final int[] rank;
     private final boolean[] canDescend;
     private final boolean[] enteredFromAbove;
@@ -17,7 +17,7 @@ final class UpDownWays extends Ways {
 
     private boolean alwaysDescend;
 
-    UpDownWays(SwitchGraph graph, int[] rank) {
+    UpDown(SwitchGraph graph, int[] rank) {
         super(graph);
         this.rank = rank;
         canDescend = new boolean[graph.size];

@@ -17,10 +17,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Another program's place on a node: what the kernel's user MAD device gives it, with timeouts and resends. It lasts
- * through the node's reboots, and is deaf while that has no power.
+ * What the kernel's user MAD device gives another program on a node: MADs, with timeouts and resends. It stays open when
+ * the node reboots, and receives nothing while the node has no power.
  */
-public final class Attachment {
+public final class UmadPort {
     private static final long SMP_TIMEOUT = 200 * MILLISECOND;
     private static final long OTHER_TIMEOUT = 500 * MILLISECOND;
     private static final int RETRIES = 3;
@@ -42,7 +42,7 @@ public final class Attachment {
     private @Nullable Receiver manager;
 
     /** On the port that carries the node's address. */
-    public Attachment(Simulation simulation, Topology topology, int nodeId) {
+    public UmadPort(Simulation simulation, Topology topology, int nodeId) {
         node = (ManagedNode) requireNonNull(simulation.nodes().get(nodeId));
         port = node.port(topology.defaultPort(nodeId).port());
         simulation.install(nodeId, booted -> {

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The passive side of one connection, from its request to its end. */
-abstract class Answerer {
+abstract class PassiveSide {
     final CmId id;
 
     /** The app's share of the request's private data. */
@@ -24,7 +24,7 @@ abstract class Answerer {
     private boolean established;
 
     /** {@code acceptTime} is the work between making the queue pair and accepting. */
-    Answerer(Endpoints endpoints, CmEvent request, long acceptTime) {
+    PassiveSide(Endpoints endpoints, CmEvent request, long acceptTime) {
         this.endpoints = endpoints;
         this.acceptTime = acceptTime;
         id = request.id();
@@ -110,7 +110,7 @@ abstract class Answerer {
 
     private void close(boolean tellPeer) {
         if (tellPeer) {
-            Hangup.gracefully(id, () -> {});
+            Disconnector.gracefully(id, () -> {});
         } else {
             id.destroy();
         }

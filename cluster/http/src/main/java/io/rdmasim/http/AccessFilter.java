@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the {@link AccessPolicy} before every route, and keeps an open server off the network. */
 @Singleton
-public class Gate {
+public class AccessFilter {
     private static final int FIRST = 10_000;
     private static final int BAD_USAGE = 2;
     private static final Pattern PUBLIC =
@@ -25,7 +25,7 @@ public class Gate {
 
     private final AccessPolicy policy;
 
-    Gate(
+    AccessFilter(
             @ConfigProperty(name = "rdmasim.token") Optional<String> token,
             @ConfigProperty(name = "rdmasim.allowed-hosts") Optional<List<String>> hosts,
             @ConfigProperty(name = "rdmasim.allow-open", defaultValue = "false") boolean allowOpen,

@@ -4,8 +4,8 @@ import io.rdmasim.api.CmId;
 import io.rdmasim.api.RdmaException;
 
 /** Ends an established connection so that the peer is sure to learn of it. */
-final class Hangup {
-    private Hangup() {}
+final class Disconnector {
+    private Disconnector() {}
 
     /** Destroying the id at once would send a single DREQ. Kept until its last event, it resends through an outage. */
     static void gracefully(CmId id, Runnable then) {
