@@ -1,7 +1,13 @@
 package io.rdmasim.analysis.explain;
 
+import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
+import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
+import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
 import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
+import static io.rdmasim.sim.event.FaultEffect.LATENCY;
 import static io.rdmasim.sim.event.FaultEffect.MANAGER_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
+import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
 import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
 
 import io.rdmasim.api.Time;
@@ -60,10 +66,21 @@ final class NodeFaults {
 
     Cause causeOf(Begin begin) {
         Root root = Root.ofFault(begin);
-
+        String what = switch (begin.effect()) {
+            case PROCESS_EXIT -> "the process on %s had exited";
+            case HOST_POWER_LOSS, SWITCH_POWER_LOSS -> "%s had lost power";
+            case PROCESS_PAUSE -> "the process on %s was frozen";
+            case DEVICE_REMOVAL -> "the adapter of %s had been removed";
+            case ADDRESS_CHANGE -> "the address of %s had moved";
+            case MANAGER_EXIT -> "the subnet manager on %s had exited";
+            case CABLE_PULL -> "cables of %s had been pulled";
+            case CABLE_RETURN -> "cables of %s had been put back";
+            case LATENCY -> "the links of %s had become slow";
+            case PACKET_IMPAIRMENT -> "the links of %s had become unreliable";
+        };
         Supplier<String> words = () -> "%s at %s%s, by %s"
                 .formatted(
-                        FaultExplanations.of(begin.action(), history.name(begin)),
+                        what.replace("%s", history.name(begin)),
                         Quantities.at(begin.time()),
                         endOf(begin) == Time.NEVER || endOf(begin) == begin.time()
                                 ? ""

@@ -11,11 +11,6 @@ public record AddrChangeFault(@Inline Targets.Adapters targets) implements Fault
     }
 
     @Override
-    public String explanation(String node) {
-        return "the address of " + node + " had moved";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.ADDRESS_CHANGE;
     }

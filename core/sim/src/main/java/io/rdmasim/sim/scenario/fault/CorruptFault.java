@@ -20,11 +20,6 @@ public record CorruptFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " was damaging packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PACKET_IMPAIRMENT;
     }

@@ -20,11 +20,6 @@ public record CrashFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return node + " had lost power";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.HOST_POWER_LOSS;
     }

@@ -13,11 +13,6 @@ public record DeviceRemoveFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "the adapter of " + node + " had been removed";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.DEVICE_REMOVAL;
     }

@@ -22,11 +22,6 @@ public record DropFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return node + " was discarding packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PACKET_IMPAIRMENT;
     }

@@ -20,11 +20,6 @@ public record DuplicateFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " was duplicating packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PACKET_IMPAIRMENT;
     }

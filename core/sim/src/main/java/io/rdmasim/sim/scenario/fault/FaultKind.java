@@ -41,7 +41,7 @@ public sealed interface FaultKind extends FamilyMember
 
     Targets targets();
 
-    /** The class of effect by which analysis recognizes the fault. */
+    /** The class of effect by which analysis recognizes the fault, and {@code explain} describes it. */
     FaultEffect effect();
 
     Reach reach();
@@ -51,9 +51,6 @@ public sealed interface FaultKind extends FamilyMember
 
     /** Called on the same nodes when the fault ends, after whatever it did to their cables has been lifted. */
     void end(FaultSite site);
-
-    /** How {@code explain} says that this fault had hit a node. It must not depend on the keys' values. */
-    String explanation(String node);
 
     /** Checks what the ranges of single keys cannot express. */
     default void check(Source source) {}

@@ -25,11 +25,6 @@ public record LatencyFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " was delaying packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.LATENCY;
     }

@@ -20,11 +20,6 @@ public record LossFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " was losing packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PACKET_IMPAIRMENT;
     }

@@ -12,11 +12,6 @@ public record PauseFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "the process on " + node + " was frozen";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PROCESS_PAUSE;
     }

@@ -18,11 +18,6 @@ public record PortDownFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " had been pulled";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.CABLE_PULL;
     }

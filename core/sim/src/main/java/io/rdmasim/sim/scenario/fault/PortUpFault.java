@@ -16,11 +16,6 @@ public record PortUpFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " had been put back";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.CABLE_RETURN;
     }

@@ -24,11 +24,6 @@ public record ReorderFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "a cable of " + node + " was reordering packets";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PACKET_IMPAIRMENT;
     }

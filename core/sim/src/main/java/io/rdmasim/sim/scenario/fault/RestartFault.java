@@ -25,11 +25,6 @@ public record RestartFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "the process on " + node + " had exited";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.PROCESS_EXIT;
     }

@@ -25,11 +25,6 @@ public record SmRestartFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "the subnet manager on " + node + " had exited";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.MANAGER_EXIT;
     }

@@ -14,11 +14,6 @@ public record SplitFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return "the fabric had been split at " + node;
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.CABLE_PULL;
     }

@@ -12,11 +12,6 @@ public record SwitchDownFault(
     }
 
     @Override
-    public String explanation(String node) {
-        return node + " had lost power";
-    }
-
-    @Override
     public FaultEffect effect() {
         return FaultEffect.SWITCH_POWER_LOSS;
     }
