@@ -79,7 +79,7 @@ public final class CmConnection {
         return remoteId;
     }
 
-    /** The local port that it uses. */
+    /** Returns the number of the local port that the connection uses. */
     public int port() {
         return peer.port();
     }
@@ -100,8 +100,9 @@ public final class CmConnection {
     }
 
     /**
-     * ib_cm_init_qp_attr: fails once the id has been rejected or has timed out. Each side sends from the PSN that the
-     * other named, so RTR lacks RQ_PSN: that is the consumer's own.
+     * Returns the attributes that move the QP to {@code next}, like ib_cm_init_qp_attr. Fails once the id has been
+     * rejected or has timed out. Each side sends from the PSN that its peer announced, so the consumer adds its own
+     * starting PSN to the RTR attributes as RQ_PSN.
      */
     public QpAttributes attributesFor(QpState next) {
         boolean known = state.knowsPeer() || (next == QpState.INIT && state.awaitsRep());
@@ -140,7 +141,7 @@ public final class CmConnection {
         return requireNonNull(remote);
     }
 
-    /** The consumer may be slow. The MRA itself goes out only if the peer repeats itself. */
+    /** Notes that the consumer may be slow to answer. The MRA is sent only if the peer repeats its REQ or REP. */
     public void promiseMra() {
         if (state == CmState.REQ_RCVD) {
             enter(CmState.MRA_REQ_SENT);
@@ -165,13 +166,13 @@ public final class CmConnection {
         send(new CmRtu(localId, remoteId));
     }
 
-    /** Sends REJ 28. */
+    /** Sends a REJ with reason 28, consumer-defined. */
     public void reject(Payload privateData) {
         trace(IcmTrace.SEND_REJ_CONSUMER);
         sendRej(CmRej.CONSUMER_DEFINED, privateData);
     }
 
-    /** Leaves only its traces if the state allows no REJ. */
+    /** Sends a REJ if the state allows one, and otherwise only fires tracepoints. */
     public void tryToReject() {
         trace(IcmTrace.SEND_REJ_CONSUMER);
         if (mayReject()) {
@@ -181,7 +182,10 @@ public final class CmConnection {
         }
     }
 
-    /** ib_cm_notify: data has come before the RTU. The consumer hears of it from the work queue. */
+    /**
+     * Establishes the connection because data has arrived before the RTU, like ib_cm_notify. The consumer is told
+     * later, from the work queue.
+     */
     public void notifyEstablished() {
         if (state == CmState.ESTABLISHED) {
             throw new RdmaException(Errno.EISCONN, "the connection is established already");
@@ -195,7 +199,7 @@ public final class CmConnection {
         });
     }
 
-    /** Tries a DREQ, then the DREP that the peer may wait for. In any other state there is nothing to say. */
+    /** Sends a DREQ if established, or a DREP if the peer's DREQ has arrived. Other states send nothing. */
     public void disconnect() {
         if (trySendDreq()) {
             return;
@@ -207,7 +211,7 @@ public final class CmConnection {
         }
     }
 
-    /** Says goodbye once and waits for nothing, so a lost DREQ or REJ leaves the peer holding on. */
+    /** Destroys the id. Its DREQ, DREP or REJ is sent only once, so if that is lost the peer keeps its connection. */
     public void destroy() {
         if (state.awaitsRep()) {
             trace(IcmTrace.SEND_REJ_TIMEOUT);
@@ -222,13 +226,13 @@ public final class CmConnection {
         discard();
     }
 
-    /** Goes without a word. */
+    /** Removes the id without notifying the peer. */
     void discard() {
         enter(CmState.IDLE);
         cm.remove(this);
     }
 
-    /** The peer has used this connection's queue pair again, so it must have forgotten it. */
+    /** Disconnects this stale connection. The peer has reused its QPN for a new one, so it has forgotten this one. */
     void takeDownAsStale(int newRemoteId, int waitingId) {
         cm.events.stale(this, newRemoteId, waitingId);
         collided = true;
@@ -305,7 +309,7 @@ public final class CmConnection {
         announce(next);
     }
 
-    /** Whatever was being resent has its answer, or no longer matters. */
+    /** Moves to state {@code next}, and cancels any pending resend and the timewait timer. */
     void enter(CmState next) {
         if (resender != null) {
             resender.cancel();
@@ -375,7 +379,7 @@ public final class CmConnection {
         enter(state.awaitsRtu() ? CmState.TIMEWAIT : CmState.IDLE);
     }
 
-    /** In DREQ_RCVD. */
+    /** Answers the peer's DREQ and enters timewait. The state must be DREQ_RCVD. */
     public void sendDrep() {
         enter(CmState.TIMEWAIT);
         trace(IcmTrace.SEND_DREP);

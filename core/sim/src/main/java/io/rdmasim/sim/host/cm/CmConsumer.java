@@ -3,7 +3,7 @@ package io.rdmasim.sim.host.cm;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
 
-/** Hears what happens to a connection id. Called from the connection manager's work queue. */
+/** Receives the events of a connection id. It is called from the connection manager's work queue. */
 public interface CmConsumer {
     void replied(CmRep reply);
 
@@ -14,7 +14,7 @@ public interface CmConsumer {
     /** A REQ or a REP was never answered. */
     void unreachable();
 
-    /** A DREQ or a DREP came, or with {@code timedOut} a DREQ was never answered. */
+    /** Reports that a DREQ or a DREP has arrived or, if {@code timedOut}, that this side's DREQ was never answered. */
     void disconnected(boolean timedOut);
 
     void timewaitEnded();

@@ -44,17 +44,20 @@ final class CmEvents {
         recorder.emit(new IbCmEvent.Timeout(recorder.now(), recorder.node(), id.state(), id.side()));
     }
 
-    /** This side is the one that ends it, with a DREQ or a REJ. */
+    /** Records that this side is ending the connection with a DREQ or a REJ. */
     void closing(CmConnection id) {
         recorder.emit(new IbCmEvent.Close(recorder.now(), recorder.node(), id.state(), id.side()));
     }
 
-    /** A REJ has come that is no answer to this side's REQ. */
+    /** Records a REJ that arrived when this side was not waiting for an answer to its REQ. */
     void rejected(CmConnection id) {
         recorder.emit(new IbCmEvent.Rejected(recorder.now(), recorder.node(), id.state(), id.side()));
     }
 
-    /** {@code waitingId} is the local id whose REP has named the queue pair, or 0 if a REQ has. */
+    /**
+     * Records that {@code old} is stale. {@code waitingId} is the local id that received the REP with the reused QPN,
+     * or 0 if the QPN came in a REQ.
+     */
     void stale(CmConnection old, int newRemoteId, int waitingId) {
         recorder.emit(
                 new IbCmEvent.Stale(recorder.now(), recorder.node(), old.state(), newRemoteId, waitingId, old.side()));

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the requests for one service. */
 public interface CmListener {
-    /** Returns who follows the new id, or null to drop the request in silence, so that the peer sends it again. */
+    /** Returns the consumer for the new id, or null to drop the REQ silently, so that the peer sends it again. */
     @Nullable
     CmConsumer requested(CmConnection connection, CmReq request);
 }

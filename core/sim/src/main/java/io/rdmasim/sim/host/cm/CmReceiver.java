@@ -17,7 +17,9 @@ import io.rdmasim.sim.wire.SidrRep;
 import io.rdmasim.sim.wire.SidrReq;
 import org.jspecify.annotations.Nullable;
 
-/** What each message does in each state. A combination that is not handled here is dropped. */
+/**
+ * Applies each received CM message to its connection. A message that the connection's state does not expect is dropped.
+ */
 final class CmReceiver {
     private final IbCm cm;
 
@@ -49,7 +51,7 @@ final class CmReceiver {
         }
     }
 
-    /** The id is made before the checks, so the traces of a refusal show one. */
+    /** Handles a REQ. The local id is allocated before the checks, so that the tracepoint of a refusal shows one. */
     private void onReq(CmReq request, long transactionId, Path from) {
         int localId = cm.newId();
         CmListener listener = match(request, transactionId, from);
@@ -67,7 +69,10 @@ final class CmReceiver {
         }
     }
 
-    /** Null for a duplicate, a stale request, or one that nobody listens for. */
+    /**
+     * Returns the listener for a REQ. Returns null, after sending any MRA or REJ that is due, if the REQ is a
+     * duplicate, reveals a stale connection or has no listener.
+     */
     private @Nullable CmListener match(CmReq request, long transactionId, Path from) {
         CmConnection duplicate = cm.findByRemoteId(request.localGuid(), request.senderId());
         if (duplicate != null) {
@@ -113,7 +118,7 @@ final class CmReceiver {
         }
         CmConnection stale = cm.findByRemoteQp(reply.localGuid(), reply.terms().qpn());
         if (stale != null) {
-            // The new id is left waiting, and finds out by sending its REQ again.
+            // The new id keeps waiting for a REP, and sends its REQ again when its timer expires.
             issueRej(
                     new CmRej(
                             connection.localId(),
@@ -132,7 +137,7 @@ final class CmReceiver {
         connection.consumer().replied(reply);
     }
 
-    /** A REP for an id that is gone draws no REJ. */
+    /** Answers a repeated REP with another RTU or an MRA. A REP for an id that no longer exists gets no REJ. */
     private void onDuplicateRep(CmRep reply) {
         CmConnection connection = cm.find(reply.receiverId(), reply.senderId());
         if (connection != null && connection.state() == CmState.ESTABLISHED) {
@@ -221,7 +226,7 @@ final class CmReceiver {
         cm.send(reject, transactionId, to);
     }
 
-    /** These tracepoints show the ids as the received message has them, so the peer's is the local one. */
+    /** Fires a tracepoint that shows the ids as the received message has them, so the peer's id appears as local. */
     private void trace(IcmTrace point, int senderId, int receiverId) {
         point.emit(cm.adapter().recorder(), senderId, receiverId, CmState.IDLE);
     }

@@ -4,17 +4,17 @@ import static io.rdmasim.api.Time.MILLISECOND;
 
 /** Arithmetic on the exponents in which the connection manager gives times. */
 final class CmTimeouts {
-    /** How long a consumer may take to answer. */
+    /** How long a consumer may take to answer, as an exponent: about 4 seconds. */
     static final int RESPONSE = 20;
 
-    /** How much longer an MRA asks for. */
+    /** The extra time that an MRA asks for, as an exponent: about 66 seconds. */
     static final int SERVICE = 24;
 
     static final int MAX_RETRIES = 15;
 
     private CmTimeouts() {}
 
-    /** Linux rounds 4.096 us times 256 to one millisecond. */
+    /** Converts an exponent to 4.096 us times 2 to that power. Like Linux, it rounds exponent 8 to a millisecond. */
     static long duration(int exponent) {
         return MILLISECOND << Math.max(exponent - 8, 0);
     }

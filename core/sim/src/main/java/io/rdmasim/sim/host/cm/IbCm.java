@@ -38,7 +38,7 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A host's connection manager: its tables of ids and listeners, and its way to the wire. */
+/** An adapter's connection manager, ib_cm. It holds the tables of ids and listeners, and sends their messages. */
 public final class IbCm {
 
     /** The high half of a transaction id tells which of a host's agents sent the MAD. */
@@ -95,7 +95,10 @@ public final class IbCm {
         return connection;
     }
 
-    /** From the port that has its source GID. A path that leaves the subnet, as all do on RoCE, has a GRH. */
+    /**
+     * Converts a path record to a path from the port that has its source GID. The path has a GRH if its hop limit is
+     * above 1, as it always is on RoCE.
+     */
     public Path pathOf(PathRecord path) {
         AdapterPort port = adapter.portWith(path.sgid());
         if (path.hopLimit() <= 1) {
@@ -116,12 +119,12 @@ public final class IbCm {
                         .withFlowLabel(path.flowLabel()));
     }
 
-    /** How many entries its tables hold. */
+    /** Returns the total number of entries in the tables of ids and listeners. */
     public int size() {
         return byLocalId.size() + byRemoteId.size() + byRemoteQp.size() + listeners.size() + sidr.size();
     }
 
-    /** Messages that wait for a worker. */
+    /** Returns how many items wait for a worker. */
     public int backlog() {
         return workers.stream().mapToInt(WorkQueue::length).sum();
     }
@@ -141,7 +144,7 @@ public final class IbCm {
         return adapter;
     }
 
-    /** Linux leaves the counter in host order, so on the wire it is the top byte that changes. */
+    /** Allocates a local id. Linux leaves the counter in host byte order, so on the wire the top byte changes first. */
     int newId() {
         int id;
         do {
@@ -150,7 +153,10 @@ public final class IbCm {
         return id;
     }
 
-    /** The way back that a REQ describes. An IPv4 header has no room for the flow label, so the packet does not tell it. */
+    /**
+     * Returns the return path that a REQ describes. The flow label is taken from the REQ, because an IPv4 header does
+     * not carry one.
+     */
     Path pathBack(CmReq.Path path, Path from) {
         GlobalRoute route = from.global();
         return route == null
@@ -159,7 +165,7 @@ public final class IbCm {
                         route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
     }
 
-    /** With several workers, a step can overtake the one before it. */
+    /** Queues a step on the next worker in turn. With several workers, a step can overtake the one before it. */
     void later(Runnable step) {
         workers.get(nextWorker).add(step);
         nextWorker = (nextWorker + 1) % workers.size();
@@ -181,7 +187,7 @@ public final class IbCm {
         return listeners.get(serviceId);
     }
 
-    /** {@code remoteId} is 0 for an id that has had no REP. */
+    /** Returns the connection that has both ids, or null. {@code remoteId} is 0 for one that still awaits its REP. */
     @Nullable
     CmConnection find(int localId, int remoteId) {
         CmConnection connection = byLocalId.get(localId);

@@ -43,7 +43,7 @@ enum IcmTrace {
     MAD_SEND_ERR((time, node, localId, remoteId, state) ->
             new IcmTracepoint.MadSendErr(time, node, state, IcmTracepoint.MadStatus.RESP_TIMEOUT_ERR));
 
-    /** Makes a tracepoint's event from those of these that it has a field for. */
+    /** Creates a tracepoint's event, ignoring the arguments that the event has no field for. */
     private interface Factory {
         IcmTracepoint create(long time, int node, int localId, int remoteId, CmState state);
     }

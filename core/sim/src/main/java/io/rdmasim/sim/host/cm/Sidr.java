@@ -15,20 +15,20 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Service ID resolution: one question and one answer, with no state left afterwards. */
+/** Service ID resolution (SIDR): one request and one reply, with no state left afterwards. */
 public final class Sidr {
-    /** Takes the questions for one service. */
+    /** Receives the SIDR requests for one service. */
     public interface Listener {
-        /** Returns false if it has no room, and the question is refused. */
+        /** Handles a request. Returns false if the backlog is full, and the request is then rejected. */
         boolean asked(Question question, SidrReq request);
     }
 
-    /** Takes the answer, or null when none came. */
+    /** Receives the SIDR reply, or null if the request timed out. */
     public interface Asker {
         void answered(@Nullable SidrRep reply);
     }
 
-    /** Only the sender's address makes a request id unique. */
+    /** Identifies a received request. A request id is unique only together with its sender's address. */
     private record Sender(Path from, int requestId) {}
 
     private record Asking(Resender resender, Asker asker) {}
@@ -42,7 +42,7 @@ public final class Sidr {
         this.cm = cm;
     }
 
-    /** A question that has come, until it is answered. */
+    /** A received SIDR request, which stays open until it is answered. */
     public final class Question {
         private final int localId = cm.newId();
         private final Sender sender;
@@ -60,7 +60,7 @@ public final class Sidr {
             return open;
         }
 
-        /** The answer is sent once. If it is lost, the question comes again as a new one. */
+        /** Sends the reply, once. If it is lost, the peer's repeated request is treated as a new one. */
         public void answer(int status, int qpn, int qkey, Payload privateData) {
             if (!open) {
                 throw new RdmaException(Errno.EINVAL, "the request has been answered");
@@ -85,7 +85,7 @@ public final class Sidr {
         cm.events.listening(serviceId, false);
     }
 
-    /** Returns a handle for {@link #cancel}. */
+    /** Sends a SIDR request, and returns a handle for {@link #cancel}. */
     public int ask(Path peer, long serviceId, Payload privateData, Asker asker) {
         int id = cm.newId();
         IcmTrace.SEND_SIDR_REQ.emit(cm.adapter().recorder(), id, 0, CmState.IDLE);
