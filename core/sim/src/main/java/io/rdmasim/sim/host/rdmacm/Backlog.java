@@ -31,7 +31,7 @@ final class Backlog {
         unread.remove(request);
     }
 
-    /** Refuses requests that nobody will read. */
+    /** Destroys the unread requests that match {@code which}, and so rejects them. */
     void refuse(Predicate<RdmaId> which) {
         unread.stream().filter(which).forEach(RdmaId::destroy);
         unread.removeIf(which);

@@ -91,7 +91,9 @@ final class ConnectedId extends RdmaId {
         state = State.CONNECT;
     }
 
-    /** The library readies the queue pair first. If the kernel then cannot reply, it tries to reject. */
+    /**
+     * Accepts the request. Like librdmacm, it moves the QP to RTS first, and tries to reject if the REP cannot be sent.
+     */
     @Override
     public void accept(ConnParam param) {
         require(state == State.REQUESTED, "accept");
@@ -211,7 +213,10 @@ final class ConnectedId extends RdmaId {
         return id.new KernelEvents();
     }
 
-    /** The library's half of the handshake, when the process reads of the REP. The id may have moved on since. */
+    /**
+     * Does librdmacm's part of the handshake when the process reads the REP's event: moves the QP to RTS and sends the
+     * RTU. This can fail, because the connection's state may have changed since the REP arrived.
+     */
     private void finishConnecting(CmRep reply) {
         ConnParam param = asSeenHere(reply.terms(), reply.privateData());
         if (!hasQp()) {
@@ -245,7 +250,10 @@ final class ConnectedId extends RdmaId {
         }
     }
 
-    /** The last two are what {@link ConnParam#MOST} stands for, within the device's limit. */
+    /**
+     * Builds the parameters of a REQ or a REP. {@code responderResources} and {@code initiatorDepth} replace {@link
+     * ConnParam#MOST}, up to the device's limit.
+     */
     private CmTerms terms(ConnParam param, int responderResources, int initiatorDepth) {
         Qp own = hasQp() ? qp : null;
         require(
@@ -274,7 +282,7 @@ final class ConnectedId extends RdmaId {
         return requireNonNull(connection);
     }
 
-    /** What the peer may initiate is what this side must respond to. */
+    /** Converts the peer's parameters to this side's view, swapping initiator depth and responder resources. */
     private static ConnParam asSeenHere(CmTerms terms, Payload privateData) {
         return new ConnParam()
                 .privateData(privateData.toArray())

@@ -221,7 +221,10 @@ final class DatagramId extends RdmaId {
         return requireNonNull(address);
     }
 
-    /** From a join to its leave. A failed one stays until it is left, and events that are unread by then are void. */
+    /**
+     * The id's membership of one multicast group. It lasts until the id leaves, even if the join failed. Events that
+     * are still unread then are discarded.
+     */
     private final class Membership {
         private final Runnable leave;
         private @Nullable Runnable detach;

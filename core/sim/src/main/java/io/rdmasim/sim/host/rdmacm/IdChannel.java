@@ -23,7 +23,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     /** The adapter that the owner uses by default. */
     final CmaDevice home;
 
-    /** Gives the owner's handle on an adapter. */
+    /** Returns the owner's verbs context for an adapter. */
     final Function<Adapter, Device> contexts;
 
     private final Set<RdmaId> ids = new LinkedHashSet<>();
@@ -69,17 +69,17 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
         return found;
     }
 
-    /** In the order of their making. */
+    /** Returns the channel's ids, oldest first. */
     public List<RdmaId> ids() {
         return List.copyOf(ids);
     }
 
-    /** Its owner has gone, so the kernel destroys its ids. */
+    /** Destroys all the channel's ids, as the kernel does when their owner has gone. */
     public void close() {
         while (destroyOldest()) {}
     }
 
-    /** One step of {@link #close}. False when that is done. */
+    /** Destroys the oldest id, as one step of {@link #close}. Returns false if none was left. */
     public boolean destroyOldest() {
         if (ids.isEmpty()) {
             rdmaCm.closed(this);
@@ -94,7 +94,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
         return true;
     }
 
-    /** An id's address is known, perhaps after a wait for ARP. */
+    /** Runs {@code announce}, which reports that an id's address has been resolved, perhaps after a wait for ARP. */
     void addressFound(Runnable announce) {
         announce.run();
     }
@@ -121,7 +121,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
         boolean unused = !polled && read();
     }
 
-    /** Destroying an id discards its unread events. */
+    /** Delivers the next event, skipping those of destroyed ids. Returns false if there was none. */
     private boolean read() {
         for (Unread event = unread.poll(); event != null; event = unread.poll()) {
             if (!event.id.isDestroyed()) {

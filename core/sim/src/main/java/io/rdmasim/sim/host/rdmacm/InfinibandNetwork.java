@@ -15,14 +15,17 @@ import io.rdmasim.sim.wire.PathRecord;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Addresses come from ARP, or without IPoIB from a fixed table in which every host knows every other; paths and groups from the subnet administrator. */
+/**
+ * Resolves addresses, paths and groups on InfiniBand. Addresses come from ARP, or from the topology if IPoIB is not
+ * loaded. Paths and groups come from the subnet administrator.
+ */
 public final class InfinibandNetwork implements Network {
     /** Finds the GID of the port that has an address. */
     public interface Arp {
         void resolve(Gid address, long timeout, Consumer<Gid> found, Consumer<Errno> failed);
     }
 
-    /** Link-local scope, rdma_cm's signature and the default partition. */
+    /** The upper half of a group's MGID: link-local scope, rdma_cm's signature and the default partition. */
     private static final long GROUP_PREFIX = 0xff12_4001_ffff_0000L;
 
     private final Topology topology;

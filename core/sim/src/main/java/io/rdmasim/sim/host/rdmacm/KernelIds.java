@@ -16,15 +16,15 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * A driver's ids. Their handlers run on the kernel's own queues and hold the id's lock, so a slow one delays other ids, and
- * whoever destroys the id has to wait for it.
+ * A kernel driver's rdma_cm ids. Their handlers run on the kernel's own queues and hold the id's lock. A slow handler
+ * therefore delays other ids, and a caller that destroys its id has to wait for it.
  */
 public final class KernelIds extends IdChannel {
     private final Clock clock;
     private final Cpu cpu;
     private final Set<CmId> locked = new LinkedHashSet<>();
 
-    /** Those who wait for an id's lock, to destroy it. */
+    /** For each locked id that a caller waits to destroy, the timer that wakes that caller. */
     private final Map<CmId, Timer> sleepers = new LinkedHashMap<>();
 
     KernelIds(RdmaCm rdmaCm, AppThread thread, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
@@ -37,12 +37,15 @@ public final class KernelIds extends IdChannel {
         return add(new ConnectedId(this, home, ServiceSpace.SDP, handler));
     }
 
-    /** Of an id whose address is resolved. */
+    /** Returns the source and destination addresses of an id, whose address must be resolved. */
     public IpCmHeader addressesOf(CmId id) {
         return ((RdmaId) id).header();
     }
 
-    /** In the handler of ADDR_RESOLVED: it goes on for this long on the address queue, and ends with {@code rest}. */
+    /**
+     * Prolongs the running ADDR_RESOLVED handler by {@code duration}, and then runs {@code rest}. The handler holds the
+     * id's lock and blocks the address queue meanwhile.
+     */
     public void takeTime(CmId id, long duration, Runnable rest) {
         locked.add(id);
         rdmaCm.addressQueue.prolong(duration, () -> {
@@ -51,7 +54,7 @@ public final class KernelIds extends IdChannel {
         });
     }
 
-    /** rdma_destroy_id, which returns only when no handler is running. */
+    /** Destroys the id and then runs {@code returned}. Like rdma_destroy_id, it first waits for a running handler. */
     public void destroy(CmId id, Runnable returned) {
         Runnable finish = () -> {
             sleepers.remove(id);
@@ -75,7 +78,7 @@ public final class KernelIds extends IdChannel {
         if (rdmaCm.addressQueue.isRunning()) {
             run(id, read);
         } else {
-            // Not at once: the layer below is in the middle of a step.
+            // The handler is deferred because the layer below is in the middle of a step.
             clock.after(0, () -> run(id, read));
         }
     }
@@ -89,7 +92,10 @@ public final class KernelIds extends IdChannel {
         }
     }
 
-    /** Unlocking wakes a sleeper. If the next handler gets the lock before it is up, it has to be woken again. */
+    /**
+     * Runs a handler, and then wakes a caller that waits to destroy the id. The wake-up starts again if another handler
+     * runs before it has finished.
+     */
     private void run(RdmaId id, Runnable handler) {
         if (!id.isDestroyed()) {
             handler.run();

@@ -26,10 +26,13 @@ public interface Network {
     /** Finds the GID of the port that has an address. */
     void resolveAddress(Gid address, long timeout, Consumer<Gid> found, Consumer<Errno> failed);
 
-    /** Answers later, never during the call. Returns what calls it off. */
+    /** Resolves a route and answers later, never during the call. Returns an action that cancels the query. */
     Runnable resolveRoute(RouteQuery query, Consumer<PathRecord> found, Consumer<Errno> failed);
 
-    /** Joins an IPv4 group, and answers later. {@code failed} may follow {@code joined}. Returns what leaves the group. */
+    /**
+     * Joins an IPv4 group and answers later. {@code failed} may follow {@code joined}. Returns an action that leaves
+     * the group.
+     */
     Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed);
 
     /** The port has gone down or changed its LID, or a new manager has asked it to register again. */

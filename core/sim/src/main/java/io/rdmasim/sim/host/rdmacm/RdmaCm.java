@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** What all of a machine's rdma_cm ids share: its adapters and its one address queue. */
 public final class RdmaCm {
 
-    /** An id that is kept for this long after its last event has been forgotten. */
+    /** An id that still exists this long after its final event is reported as leaked. */
     private static final long FORGOTTEN = 10 * Time.SECOND;
 
     final List<CmaDevice> devices;
@@ -32,21 +32,24 @@ public final class RdmaCm {
     private final Function<String, @Nullable Gid> names;
     private final List<IdChannel> channels = new ArrayList<>();
 
-    /** {@code names} gives the address of a machine's or an adapter's name. */
+    /** Creates a machine's rdma_cm. {@code names} resolves the name of a machine or an adapter to its address. */
     public RdmaCm(List<CmaDevice> devices, Function<String, @Nullable Gid> names, Cpu cpu) {
         this.devices = devices;
         this.names = names;
         addressQueue = new WorkQueue(devices.get(0).adapter.clock(), cpu.times(Cost.RESOLVE_ADDR));
     }
 
-    /** {@code home} is the adapter that the process uses by default, and {@code contexts} gives its handle on any. */
+    /**
+     * Opens a process's event channel. {@code home} is its default adapter, and {@code contexts} gives its verbs
+     * context for any adapter.
+     */
     public IdChannel openChannel(AppThread thread, CmaDevice home, Function<Adapter, Device> contexts) {
         IdChannel channel = new IdChannel(this, thread, home, contexts);
         channels.add(channel);
         return channel;
     }
 
-    /** The ids of a driver, which serves one adapter. */
+    /** Opens the channel of a kernel driver, whose ids all use one adapter. */
     public KernelIds openKernelChannel(
             AppThread worker, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
         KernelIds channel = new KernelIds(this, worker, device, context, clock, cpu);
@@ -54,7 +57,9 @@ public final class RdmaCm {
         return channel;
     }
 
-    /** The adapter is about to go. Listeners stay, and take requests again when it is back. */
+    /**
+     * Tells the ids that an adapter is about to be removed. Listeners remain, and take requests again when it is back.
+     */
     public void deviceRemoved(CmaDevice device) {
         ids().forEach(id -> id.deviceRemoved(device));
     }
@@ -72,7 +77,7 @@ public final class RdmaCm {
                 devices.stream().mapToInt(device -> device.cm.size()).sum());
     }
 
-    /** Items on the address queue. */
+    /** Returns how many items are on the address queue. */
     public int backlog() {
         return addressQueue.length();
     }
@@ -84,7 +89,9 @@ public final class RdmaCm {
                 idsOn(device).stream().map(RdmaId::row));
     }
 
-    /** A paused process may have been about to destroy an id, so it is not accused. */
+    /**
+     * Reports the adapter's leaked ids. A paused process is skipped, because it may have been about to destroy them.
+     */
     public void audit(long time, CmaDevice device, Consumer<EvidenceEvent> found) {
         idsOn(device).stream()
                 .filter(id -> !id.channel.thread.isPaused())
@@ -114,8 +121,8 @@ public final class RdmaCm {
     }
 
     /**
-     * The adapter by which an unbound id reaches an address. Each rail is taken for an IP subnet, so the route leads through
-     * the adapter that has the same name as the destination's. Without one, it leads through {@code fallback}.
+     * Returns the adapter by which an unbound id reaches an address. Each rail is treated as an IP subnet, so this is
+     * the adapter with the same name as the destination's, or {@code fallback} if there is none.
      */
     CmaDevice routeTo(Gid destination, CmaDevice fallback) {
         Topology topology = fallback.adapter.topology();

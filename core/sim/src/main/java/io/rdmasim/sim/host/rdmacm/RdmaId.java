@@ -33,12 +33,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An rdma_cm id of a user process, with the work that librdmacm does for it: here what both port spaces share. An event
- * is queued when the kernel raises it and takes effect when the process reads it; races live in between.
+ * An rdma_cm id, together with the work that librdmacm does for it. This class holds what all port spaces share. An
+ * event is queued when the kernel raises it and takes effect when the process reads it, so the state can change in
+ * between.
  */
 public abstract sealed class RdmaId implements CmId permits ConnectedId, DatagramId {
 
-    /** After these an id is of no more use. */
+    /** The final events, after which an id can only be destroyed. */
     private static final List<CmEvent.Type> LAST_EVENTS = List.of(
             CmEvent.Type.REJECTED,
             CmEvent.Type.UNREACHABLE,
@@ -53,7 +54,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         ADDR_RESOLVED,
         ROUTE_QUERY,
         ROUTE_RESOLVED,
-        /** A passive id that the process has not accepted. It is told nothing more of it. */
+        /** A passive id that the process has not accepted yet. It gets no further events in this state. */
         REQUESTED,
         CONNECT,
         DISCONNECT,
@@ -61,14 +62,14 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         DESTROYED
     }
 
-    /** Where an active id leads. */
+    /** The addresses of an active id: its source address, its destination address and the destination's GID. */
     private record Target(Gid source, Gid address, Gid gid) {}
 
     final IdChannel channel;
     final RdmaCm rdmaCm;
     final int startingPsn;
 
-    /** The adapter that it uses, or until it has one that of its channel. */
+    /** The adapter that the id uses. Until the id is bound, this is its channel's default adapter. */
     CmaDevice device;
 
     State state = State.IDLE;
@@ -83,7 +84,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     private long peer = Address.NONE;
     private long deadSince = Time.NEVER;
 
-    /** Whether it keeps to {@link #device}, so that neither a route nor a wildcard chooses another. */
+    /** Whether the id is tied to {@link #device}, so that neither routing nor a wildcard listen uses another. */
     private boolean hasSource;
 
     private int localPort;
@@ -110,16 +111,16 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     abstract void stopListening(CmaDevice on, long serviceId);
 
-    /** Gives up all that the id holds in the layers below, telling the peer. */
+    /** Releases all that the id holds in the layers below, and notifies the peer. */
     abstract void letGo();
 
-    /** 0 unless the process has set one. */
+    /** Returns the ACK timeout that the process has set, or 0 if it has set none. */
     abstract int ackTimeout();
 
-    /** The id that traces show, or 0. */
+    /** Returns the ib_cm id that traces show, or 0 if there is none. */
     abstract int localId();
 
-    /** What ib_cm knows of its connection. */
+    /** Returns what ib_cm knows of the id's connection. */
     abstract Side below();
 
     /** This id's end of a connection at {@code time}, if it holds an established one. */
@@ -130,7 +131,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return this instanceof ConnectedId;
     }
 
-    /** It can still be asked once it is destroyed. */
+    /** Describes this end of the connection for events. This works even after the id has been destroyed. */
     public final Side side() {
         Side cm = below();
         Side own = qp == null ? cm : qp.side();
@@ -166,7 +167,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return channel.contexts.apply(device.adapter);
     }
 
-    /** Records on the adapter that the id uses. */
+    /** Returns the recorder of the adapter that the id uses. */
     public final Recorder recorder() {
         return device.adapter.recorder();
     }
@@ -246,7 +247,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 && !isDestroyed();
     }
 
-    /** rdma_destroy_qp is the queue pair's own destroy. */
+    /** Whether the id has a live QP. Destroying the QP itself stands for rdma_destroy_qp. */
     final boolean hasQp() {
         return qp != null && !qp.isDestroyed();
     }
@@ -277,7 +278,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         }
     }
 
-    /** The path and the private data of a REQ or a SIDR_REQ. */
+    /** Returns the resolved path of a REQ or a SIDR_REQ. */
     final PathRecord path() {
         return requireNonNull(path);
     }
@@ -305,7 +306,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 addressWait));
     }
 
-    /** On a listener: whether it can take another request. */
+    /** Whether this listener's backlog has room for another request. If not, the request is counted as dropped. */
     final boolean hasRoom() {
         boolean full = requireNonNull(backlog).isFull();
         if (full) {
@@ -315,7 +316,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return !full;
     }
 
-    /** On a listener: tells the process of the id that a request has made. */
+    /** Queues this listener's CONNECT_REQUEST event for the new id {@code request}. */
     final void announce(RdmaId request, ConnParam param) {
         Backlog waiting = requireNonNull(backlog);
         request.state = State.REQUESTED;
@@ -328,7 +329,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         });
     }
 
-    /** When the process read its last event, or {@link Time#NEVER}. */
+    /** Returns when the process read the id's final event, or {@link Time#NEVER} if it has not. */
     final long deadSince() {
         return deadSince;
     }
@@ -345,7 +346,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 backlog == null ? "" : (Object) backlog.unread());
     }
 
-    /** For a failure that no event of ib_cm shows. */
+    /** Records a failure that no ib_cm event shows. */
     final void recordError(CmEvent.Type type, int status) {
         Recorder recorder = device.adapter.recorder();
         recorder.emit(new RdmaCmEvent.IdError(recorder.now(), recorder.node(), type, status, side()));
@@ -359,7 +360,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         raise(type, status, () -> deliver(type, status, emptyParam(), null));
     }
 
-    /** {@code read} runs in the process, and ends by delivering an event. */
+    /**
+     * Queues an event unless the id awaits acceptance. {@code read} runs when the process reads it, and delivers it.
+     */
     final void raise(CmEvent.Type type, int status, Runnable read) {
         traceRaised(type, status);
         if (state != State.REQUESTED) {

@@ -14,7 +14,10 @@ import io.rdmasim.sim.wire.PathRecord;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A GID is an IP address, ARP says whether anyone has it, and a path is made up on the spot. */
+/**
+ * Resolves addresses and paths on RoCE. A GID is an IP address, which the neighbour cache resolves. Paths are built
+ * locally, because there is no subnet administrator.
+ */
 public final class RoceNetwork implements Network {
     private static final int PACKET_LIFE_TIME = 18;
     private static final int HOP_LIMIT = 64;

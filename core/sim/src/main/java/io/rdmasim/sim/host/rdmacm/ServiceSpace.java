@@ -4,7 +4,7 @@ package io.rdmasim.sim.host.rdmacm;
 enum ServiceSpace {
     TCP(0x0106),
     UDP(0x0111),
-    /** Its Hello holds the addresses, so its private data has no header of rdma_cm's. */
+    /** SDP's Hello message holds the addresses, so its private data has no rdma_cm header. */
     SDP(0x0001);
 
     private final long number;
