@@ -113,7 +113,10 @@ final class FetchResponder extends PacketSource {
         return RequestOutcome.ACCEPTED;
     }
 
-    /** The peer has gone back, so what was still owed from there on is void. A duplicate that is too old is dropped. */
+    /**
+     * Answers a duplicate READ or atomic. The peer is resending from that PSN, so the responses queued from there on
+     * are discarded, except NAKs. A duplicate whose responder resource has been reused is dropped.
+     */
     void replay(Packet duplicate, int msn) {
         for (Served served : resources) {
             if (served.covers(duplicate, qp.get(QpAttr.PATH_MTU))) {
@@ -161,7 +164,10 @@ final class FetchResponder extends PacketSource {
         return response;
     }
 
-    /** Memory is read as each packet leaves, so a later WRITE can show in it. That is what a fence prevents. */
+    /**
+     * Makes a READ's next response. Unless there is a snapshot, memory is read as each packet leaves, so a later WRITE
+     * that is not fenced can show in the data.
+     */
     private Packet nextOfRead(Owed reply, Packet read) {
         int mtu = qp.get(QpAttr.PATH_MTU);
         int offset = reply.sent * mtu;
@@ -185,7 +191,7 @@ final class FetchResponder extends PacketSource {
         return response;
     }
 
-    /** Null if the key no longer allows it. */
+    /** Reads part of a READ's data. Returns null if the R_Key no longer allows the access. */
     private @Nullable Payload load(Packet read, int offset, int length) {
         Mr region = qp.remoteRegion(read.rkey, read.remoteAddress + offset, length, Access.REMOTE_READ);
         return length == 0 ? Payload.EMPTY : region == null ? null : region.load(read.remoteAddress + offset, length);
@@ -212,7 +218,7 @@ final class FetchResponder extends PacketSource {
                         .count();
     }
 
-    /** Returns the old value. */
+    /** Executes an atomic operation, and returns the old value. */
     private static long execute(Packet request, Mr region) {
         Packet.Atomic operands = requireNonNull(request.atomic);
         long old = Words.decode(region.load(request.remoteAddress, SendWqe.ATOMIC_BYTES));

@@ -30,7 +30,7 @@ final class RcCompleter {
     private final Qp qp;
     private final RcRequester requester;
 
-    /** Runs for an acknowledgement, or for the wait after an RNR NAK; never for both. */
+    /** Times either the wait for an ACK or the wait after an RNR NAK, never both at once. */
     private final Timer timer;
 
     private long acknowledged;
@@ -40,12 +40,12 @@ final class RcCompleter {
     private int rnrRetries;
     private boolean waitingForReceiver;
 
-    // For the record: since when it has waited without progress, and how often it has sent again since.
+    // These fields describe a stall in events: when progress stopped, and how many resends have followed.
     private long waitingSince = Time.NEVER;
     private int resends;
     private boolean stalled;
 
-    /** One gap shows in many responses. Only the first of them, or a timeout, starts a resend. */
+    /** Whether a resend is under way. Many responses reveal the same gap, and only the first may start a resend. */
     private boolean resending;
 
     RcCompleter(Qp qp, RcRequester requester) {
@@ -54,7 +54,7 @@ final class RcCompleter {
         timer = qp.adapter().clock().timer(this::expired);
     }
 
-    /** How many packets the peer is known to have taken, or has answered. */
+    /** Returns how many packets the peer has acknowledged or answered. */
     long acknowledged() {
         return acknowledged;
     }
@@ -75,7 +75,7 @@ final class RcCompleter {
         }
     }
 
-    /** Any response acknowledges everything before the packet that it names. */
+    /** Handles a response. Any response implicitly acknowledges the packets before the one that it names. */
     void response(Packet response) {
         long packet = acknowledged + Psn.distance(response.psn, requester.psnOf(acknowledged));
         if (packet < acknowledged || packet >= requester.everSent()) {
@@ -119,7 +119,7 @@ final class RcCompleter {
         qp.checkDrained();
     }
 
-    /** A new path gets all retries. */
+    /** Resends on a new path after a migration, with the full retry count. */
     void startOver() {
         retries = 0;
         waitingForReceiver = false;
@@ -141,7 +141,7 @@ final class RcCompleter {
         timer.cancel();
     }
 
-    /** How many packets an ACK or a NAK for this one says have arrived. */
+    /** Returns how many packets an ACK or a NAK for {@code packet} implicitly acknowledges. */
     private long impliedBy(int syndrome, long packet) {
         if (!Syndrome.isRnrNak(syndrome) || !qp.adapter().has(Quirk.RNR_RESTARTS_MESSAGE)) {
             return Syndrome.isAck(syndrome) ? packet + 1 : packet;
@@ -163,7 +163,7 @@ final class RcCompleter {
         return limit;
     }
 
-    /** The response is the one that is due, so it belongs to the oldest request. */
+    /** Places the expected response to a READ or an atomic. It belongs to {@code wqe}, the oldest request. */
     private void fetched(Packet response, SendWqe wqe) {
         int mtu = qp.get(QpAttr.PATH_MTU);
         int offset = (int) (acknowledged - wqe.firstPacket) * mtu;
@@ -193,7 +193,10 @@ final class RcCompleter {
         }
     }
 
-    /** Progress earns back all retries. An RNR wait is always seen out. */
+    /**
+     * Notes that {@code count} packets are acknowledged. Progress resets both retry counts, but does not end an RNR
+     * wait.
+     */
     private void advanceTo(long count) {
         if (count == acknowledged) {
             return;
@@ -216,7 +219,7 @@ final class RcCompleter {
         requester.acknowledgedUpTo(acknowledged);
     }
 
-    /** A timeout of 0 means none. */
+    /** Starts the ACK timer, unless the QP's timeout is 0, which means no timeout. */
     private void startAckTimer() {
         int exponent = qp.get(QpAttr.TIMEOUT);
         if (exponent > 0) {

@@ -7,12 +7,15 @@ import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Syndrome;
 
-/** What the reliable transport records in every run: that it is stuck, and why a responder said no. */
+/** Emits the RC events that are recorded even without tracing: stalls, exhausted retries and refused requests. */
 final class RcEvents {
 
     private RcEvents() {}
 
-    /** {@code rnr} tells whether it was an RNR NAK, and not silence, that it had last. */
+    /**
+     * Records a stall or, if {@code forGood}, exhausted retries. {@code rnr} is true if the cause is an RNR NAK, not a
+     * timeout.
+     */
     static void stuck(Qp qp, boolean forGood, int psn, int sent, long waited, boolean rnr) {
         Recorder recorder = qp.adapter().recorder();
         recorder.emit(

@@ -13,8 +13,8 @@ import io.rdmasim.sim.wire.Psn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the send queue's requests into packets. Packets are counted from the first without wrapping; a PSN is that count
- * on top of the starting one. A READ is one packet that uses up the numbers of all its responses.
+ * Turns the send queue's requests into packets. Packets are numbered from 0 without wrapping, and a PSN is the starting
+ * PSN plus that number. A READ is one packet that uses up the numbers of all its responses.
  */
 final class RcRequester extends PacketSource {
     private final Qp qp;
@@ -24,7 +24,10 @@ final class RcRequester extends PacketSource {
     /** A long message asks for an acknowledgement this often, so that a resend need not start over. */
     private final int ackInterval;
 
-    /** On hardware, well inside the half of the PSN circle that can be told from the past. */
+    /**
+     * The limit on unacknowledged packets. On hardware it is well below half the PSN space, so that old and new PSNs
+     * can be told apart.
+     */
     private final int window;
 
     private @Nullable SendWqe current;
@@ -83,7 +86,9 @@ final class RcRequester extends PacketSource {
         resume();
     }
 
-    /** An acknowledgement of an earlier pass can overtake a resend. */
+    /**
+     * Continues after an ACK. An ACK for an earlier transmission can be ahead of a resend, which then skips forward.
+     */
     void acknowledgedUpTo(long packet) {
         if (next <= packet) {
             goBackTo(packet);
@@ -136,7 +141,10 @@ final class RcRequester extends PacketSource {
         return !wqe.isFetch() || fetchesOutstanding < qp.get(QpAttr.MAX_QP_RD_ATOMIC);
     }
 
-    /** Null for a local request, which takes effect on the first pass only, and for one that has failed. */
+    /**
+     * Makes the request's next packet. Returns null if the request has failed or is local. A local request is executed
+     * only once, not again in a resend.
+     */
     private @Nullable Packet carryOut(SendWqe wqe) {
         boolean again = wqe.started;
         wqe.started = true;
@@ -154,7 +162,7 @@ final class RcRequester extends PacketSource {
         next = wqe.isFetch() ? wqe.lastPacket + 1 : next + 1;
         if (next > everSent) {
             everSent = next;
-            // A long message that shares its port with many others may take a while to its first acknowledgement.
+            // Sending counts as progress: on a busy port, a long message can take a while to reach its first ACK.
             if (wqe == qp.queues().oldestSend()) {
                 qp.queues().progressed();
             }
@@ -170,7 +178,10 @@ final class RcRequester extends PacketSource {
         return packet;
     }
 
-    /** A READ that is repeated asks only for the responses from number {@code index} on. */
+    /**
+     * Makes the packet of a READ or an atomic. A repeated READ asks only for the responses from number {@code index}
+     * on.
+     */
     private Packet fetch(SendWqe wqe, int index) {
         SendRequest.Remote remote = wqe.remote();
         Opcode opcode = switch (wqe.request.operation()) {

@@ -17,22 +17,25 @@ final class RcResponder {
     private final Qp qp;
     private final Reassembly reassembly;
 
-    /** Made for the first READ or atomic. Most connections never have one. */
+    /** The responder for READs and atomics. It is created on first use, because most connections never need it. */
     private @Nullable FetchResponder fetches;
 
     private int expectedPsn;
 
-    /** The last packet of a SEND or a WRITE. To acknowledge a later READ would tell the peer that its response was lost. */
+    /**
+     * The PSN of the latest SEND or WRITE packet, used to acknowledge duplicates. An ACK with a later READ's PSN would
+     * tell the peer that the READ's response was lost.
+     */
     private int acknowledgeablePsn;
 
     private int msn;
 
-    /** One NAK per gap: the packets that follow it are discarded in silence. */
+    /** Whether the current gap has had its one NAK. Further packets beyond the gap are discarded silently. */
     private boolean nakSent;
 
     private boolean refused;
 
-    /** RNR NAKs can come by the thousand, so only one in each such stretch is recorded. */
+    /** No RNR NAK is recorded before this time. They can come by the thousand, so their events are rate-limited. */
     private long quietUntil;
 
     RcResponder(Qp qp) {
@@ -68,7 +71,10 @@ final class RcResponder {
         }
     }
 
-    /** After its own refusal it still sends what it owed for earlier requests, and then the NAK. */
+    /**
+     * Discards the queued responses, unless this responder itself refused a request. In that case the earlier responses
+     * and the NAK are still sent.
+     */
     void stop() {
         if (fetches != null && !(refused && qp.state() == QpState.ERR)) {
             fetches.discard();
@@ -121,7 +127,7 @@ final class RcResponder {
         }
     }
 
-    /** Responses keep their order, so an ACK waits behind the data of an earlier READ. */
+    /** Sends an ACK or a NAK. Responses stay in order, so it waits behind the data of an earlier READ. */
     private void respond(int psn, int syndrome) {
         if (fetches != null && fetches.isBusy()) {
             fetches.acknowledge(psn, syndrome, msn);

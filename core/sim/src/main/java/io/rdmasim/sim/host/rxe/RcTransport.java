@@ -9,7 +9,7 @@ import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a connected queue pair's inputs among its three roles. */
+/** The RC transport of one QP. It dispatches work and packets to the requester, the completer and the responder. */
 final class RcTransport implements Transport {
     private final Qp qp;
     private final RcResponder responder;

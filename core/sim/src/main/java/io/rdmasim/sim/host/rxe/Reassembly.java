@@ -29,13 +29,13 @@ final class Reassembly {
         return first != null;
     }
 
-    /** A receive that the message had claimed goes to the next one. */
+    /** Forgets the message in progress. A receive that it had claimed is used for the next message. */
     void abandon() {
         first = null;
         received = 0;
     }
 
-    /** Nothing moves on unless the packet is accepted. */
+    /** Checks a packet and places its payload. The message advances only if the packet passes the checks. */
     RequestOutcome place(Packet packet) {
         Opcode opcode = packet.opcode;
         if (!followsInOrder(opcode)

@@ -9,7 +9,10 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Syndrome;
 import org.jspecify.annotations.Nullable;
 
-/** How a request ends at the responder. A fatal one has its NAK, the status of the receive that it spoils, or else an event. */
+/**
+ * The result of a request at the responder. A fatal result has a NAK syndrome, a status for the receive that the
+ * request had claimed, and an asynchronous event for when it had claimed none.
+ */
 enum RequestOutcome {
     ACCEPTED(Syndrome.ACK, WcStatus.SUCCESS, null),
     NOT_READY(Syndrome.ACK, WcStatus.SUCCESS, null),
@@ -17,9 +20,9 @@ enum RequestOutcome {
     ACCESS_VIOLATION(Syndrome.NAK_REMOTE_ACCESS, WcStatus.LOC_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR),
     RECEIVE_TOO_SMALL(Syndrome.NAK_INVALID_REQUEST, WcStatus.LOC_LEN_ERR, null),
     RECEIVE_NOT_WRITABLE(Syndrome.NAK_REMOTE_OPERATION, WcStatus.LOC_PROT_ERR, null),
-    /** Either of the two before, on a device that does not tell them apart. */
+    /** The receive is too small or not writable, on a device that does not tell the two apart. */
     RECEIVE_UNUSABLE(Syndrome.NAK_REMOTE_OPERATION, WcStatus.LOC_QP_OP_ERR, null),
-    /** The message has arrived, but the process will never know. Nothing is answered. */
+    /** The message has arrived, but its completion could not be queued. No response is sent. */
     COMPLETION_LOST(Syndrome.ACK, WcStatus.SUCCESS, AsyncEvent.Type.QP_FATAL);
 
     final int syndrome;

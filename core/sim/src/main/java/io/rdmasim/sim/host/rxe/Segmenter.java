@@ -16,12 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class Segmenter {
     private Segmenter() {}
 
-    /** A message of no bytes takes one. */
+    /** Returns how many packets a message needs. An empty message needs one. */
     static int packetsFor(Qp qp, int length) {
         return Math.max(0, length - 1) / qp.get(QpAttr.PATH_MTU) + 1;
     }
 
-    /** The message's packet number {@code index}. Null, with the request's error set, if its keys do not allow it. */
+    /**
+     * Makes the message's packet number {@code index}. Returns null and sets the request's error if an L_Key is
+     * invalid.
+     */
     static @Nullable Packet cut(Qp qp, SendWqe wqe, int index, int psn) {
         int mtu = qp.get(QpAttr.PATH_MTU);
         int left = wqe.length() - index * mtu;
@@ -45,7 +48,7 @@ final class Segmenter {
         return packet;
     }
 
-    /** Null, with the request's error set, if its keys do not allow it. */
+    /** Reads part of the request's data. Returns null and sets the request's error if an L_Key is invalid. */
     static @Nullable Payload gather(Qp qp, SendWqe wqe, int offset, int length) {
         Payload payload = wqe.gather(qp, offset, length);
         if (payload == null) {
@@ -54,7 +57,10 @@ final class Segmenter {
         return payload;
     }
 
-    /** Only a packet that completes a receive can solicit an event. */
+    /**
+     * Sets the packet's payload, immediate data and solicited bit. Only a packet that completes a receive can solicit
+     * an event.
+     */
     static Packet fill(Packet packet, SendRequest request, Payload payload) {
         Opcode opcode = packet.opcode;
         packet.payload = payload;

@@ -6,7 +6,10 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Psn;
 import org.jspecify.annotations.Nullable;
 
-/** Takes whole messages and drops broken ones. Nothing is answered, and only a bad receive is fatal. */
+/**
+ * The UC responder, which accepts whole messages and drops incomplete ones. It sends no responses, and only a local
+ * error with a receive or its completion is fatal.
+ */
 final class UcResponder {
     private final Qp qp;
     private final Reassembly reassembly;
@@ -17,7 +20,7 @@ final class UcResponder {
         reassembly = new Reassembly(qp);
     }
 
-    /** The first packet of any message is in sequence. */
+    /** Handles a packet, and returns why it was dropped, or null. A message's first packet may have any PSN. */
     @Nullable
     DropReason receive(Packet packet) {
         if (packet.psn != expectedPsn || packet.opcode.isFirst()) {

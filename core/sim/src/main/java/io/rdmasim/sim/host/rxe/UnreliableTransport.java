@@ -20,7 +20,7 @@ import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
 import org.jspecify.annotations.Nullable;
 
-/** UC and UD: a request is complete as soon as its last packet leaves. */
+/** The UC and UD transports, on which a request completes as soon as its last packet leaves. */
 final class UnreliableTransport extends PacketSource implements Transport {
     /** The receiving half. */
     interface Responder {
@@ -100,13 +100,13 @@ final class UnreliableTransport extends PacketSource implements Transport {
         return null;
     }
 
-    /** SQD lets a request that has begun finish. */
+    /** Returns the request to work on, or null. In SQD, only a request that has already begun may continue. */
     private @Nullable SendWqe ready() {
         SendWqe wqe = qp.queues().oldestSend();
         return stopped || wqe == null || (qp.state() != QpState.RTS && !wqe.started) ? null : wqe;
     }
 
-    /** Null if the request sends nothing, or has failed. */
+    /** Makes the request's next packet. Returns null if the request sends nothing or has failed. */
     private @Nullable Packet carryOut(SendWqe wqe) {
         if (wqe.isLocal()) {
             wqe.execute(qp);
