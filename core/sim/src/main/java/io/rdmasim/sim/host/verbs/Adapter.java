@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What an adapter holds between two boots: its queue pairs, its keys and groups, and what waits at its ports. */
+/** The verbs state of an adapter during one boot: its QPs, memory keys, multicast groups and ports. */
 public final class Adapter {
     private static final int FIRST_QPN = 0x11;
     private static final long TICK = 4 * MILLISECOND;
@@ -58,7 +58,7 @@ public final class Adapter {
     private int srqsMade;
     private boolean removed;
 
-    /** {@code ports} are numbers 1, 2, ... */
+    /** Creates the adapter. {@code ports} is indexed by port number minus 1. */
     public Adapter(
             Node node,
             Quirks quirks,
@@ -125,7 +125,7 @@ public final class Adapter {
         return ports.get(number - 1);
     }
 
-    /** The default port stands in if none has it. */
+    /** Returns the port that has the GID, or the default port if none has it. */
     public AdapterPort portWith(Gid gid) {
         return ports.size() == 1
                 ? ports.get(0)
@@ -139,7 +139,9 @@ public final class Adapter {
         return removed;
     }
 
-    /** How long a transport timer really takes. A kernel timer waits for the present tick to end, then for whole ones. */
+    /**
+     * Returns a transport timer's real delay. A kernel timer waits for the current tick to end, then for whole ticks.
+     */
     public long timerDelay(long nominal, boolean roundUp) {
         if (!has(Quirk.TIMER_TICK)) {
             return nominal;
@@ -170,7 +172,7 @@ public final class Adapter {
         return attachments.has(group);
     }
 
-    /** Returns what its processes were told. */
+    /** Raises the asynchronous events for a port's change in every context, and returns their types. */
     public List<AsyncEvent.Type> portChanged(Port port) {
         List<AsyncEvent.Type> changes = port(port.number()).changes();
         changes.forEach(type -> raise(type, port));
@@ -181,7 +183,7 @@ public final class Adapter {
         contexts.forEach(context -> context.raise(new AsyncEvent(type, null, null, null, port.number()), null));
     }
 
-    /** Every process loses what it held, and is told so. */
+    /** Removes the adapter: closes every verbs context and raises DEVICE_FATAL on it. */
     public void remove() {
         removed = true;
         for (VerbsContext context : List.copyOf(contexts)) {
@@ -194,7 +196,7 @@ public final class Adapter {
         removed = false;
     }
 
-    /** Adds how many objects of each kind are held. Queue pairs, keys and groups are counted in the adapter's own tables. */
+    /** Adds how many objects of each kind exist. QPs, keys and groups are counted in the adapter's own tables. */
     public void countResources(Map<String, Integer> counts) {
         for (Resource kind : Resource.values()) {
             counts.put(kind.toString(), held(kind));
@@ -212,7 +214,10 @@ public final class Adapter {
                 inOrder().map(Qp::row));
     }
 
-    /** A queue pair in ERR owes a completion for everything that is posted to it. A paused process may be about to destroy it. */
+    /**
+     * Reports the QPs in ERR that still hold requests, all of which should have been flushed. The QPs of a paused
+     * process are skipped, because it may be about to destroy them.
+     */
     public void audit(long time, Consumer<EvidenceEvent> found) {
         inOrder()
                 .filter(qp -> !qp.context.thread.isPaused())
@@ -254,7 +259,7 @@ public final class Adapter {
         return held;
     }
 
-    /** Returns its number. */
+    /** Registers a QP, and returns the QPN assigned to it. */
     int add(Qp qp) {
         nextQpn = has(Quirk.REUSES_QPNS) ? FIRST_QPN : nextQpn;
         int number;
@@ -279,7 +284,7 @@ public final class Adapter {
         return transports.apply(qp);
     }
 
-    /** Nothing here is observable, so the tables' order does not matter. */
+    /** Frees a context's QPs and keys. This has no observable effect, so the hash tables' order does not matter. */
     void release(VerbsContext context) {
         contexts.remove(context);
         qps.values().stream().filter(qp -> qp.context == context).toList().forEach(Qp::release);

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A port as verbs see it: its GID table, its counters, and its turn on the wire. */
+/** A port as verbs see it: its GID table, its attributes and its transmitter. */
 public final class AdapterPort {
     private final Transmitter transmitter;
     private final Port port;
@@ -30,12 +30,15 @@ public final class AdapterPort {
     /** Null unless the adapter is on Ethernet and keeps its peers' MACs. */
     private final @Nullable NeighbourCache neighbours;
 
-    // What processes were last told.
+    // The port's state as it was last reported to processes.
     private boolean active;
     private int lid;
     private int smLid;
 
-    /** {@code addresses} are its IP addresses on Ethernet, with the one that rdma_cm uses last. {@code netdev} is null on InfiniBand. */
+    /**
+     * Creates the port. {@code addresses} are its IP addresses on Ethernet, ending with the one that rdma_cm uses.
+     * {@code netdev} is null on InfiniBand.
+     */
     public AdapterPort(
             Transmitter transmitter, Quirks quirks, List<Gid> addresses, @Nullable EthernetInterface netdev) {
         neighbours = netdev == null || quirks.has(Quirk.RESOLVES_EVERY_PACKET) ? null : netdev.neighbours();
@@ -66,12 +69,12 @@ public final class AdapterPort {
         return gids.size() - 1;
     }
 
-    /** Of two entries for one address, the RoCE v2 one. */
+    /** Returns a GID's index, or -1 if the port lacks it. If it has two entries, the RoCE v2 one is chosen. */
     public int gidIndexOf(Gid gid) {
         return gids.stream().map(GidEntry::gid).toList().lastIndexOf(gid);
     }
 
-    /** Checks an address that a process gave. */
+    /** Validates the address attributes that a process gave, and converts them to a path. */
     public Path resolve(AhAttributes address) {
         Gid destination = address.gid();
         // Neither rdma_check_ah_attr nor a driver refuses LID 0. It is the first switch that drops the packets.
@@ -110,7 +113,7 @@ public final class AdapterPort {
         return local.with(route);
     }
 
-    /** For a path that the adapter is to keep. The peer's MAC is looked up once, as in ib_resolve_eth_dmac. */
+    /** Adds the peer's MAC to a path that the adapter will keep. It is looked up once, as in ib_resolve_eth_dmac. */
     public Path withPeerMac(Path path) {
         GlobalRoute route = path.global();
         if (neighbours == null

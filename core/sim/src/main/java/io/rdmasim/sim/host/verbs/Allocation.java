@@ -21,7 +21,7 @@ final class Allocation implements ProcessMemory {
         bytes.write(address - start, payload);
     }
 
-    /** A region over an allocation always covers the whole of it. */
+    /** Checks the whole allocation for the pattern, because a region always covers all of its allocation. */
     @Override
     public boolean holds(long address, long length, long pattern) {
         return bytes.holds(pattern, length);

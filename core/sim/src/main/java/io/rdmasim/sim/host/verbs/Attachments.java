@@ -31,7 +31,7 @@ final class Attachments {
         return groups.containsKey(group);
     }
 
-    /** Returns false if it was attached already. */
+    /** Attaches the QP to the group. Returns false if it was attached already. */
     boolean attach(Gid group, Qp qp) {
         Set<Qp> members = groups.getOrDefault(group, new LinkedHashSet<>());
         if (members.isEmpty()
@@ -43,7 +43,7 @@ final class Attachments {
         return members.add(qp);
     }
 
-    /** Returns whether it was attached. */
+    /** Detaches the QP from the group. Returns false if it was not attached. */
     boolean detach(Gid group, Qp qp) {
         Set<Qp> members = groups.get(group);
         boolean removed = members != null && members.remove(qp);
@@ -55,7 +55,7 @@ final class Attachments {
         groups.values().removeIf(members -> members.remove(qp) && members.isEmpty());
     }
 
-    /** It counts as delivered if any queue pair takes it. */
+    /** Gives a packet to every QP in its group. Returns null if any accepts it, and otherwise why it was dropped. */
     @Nullable
     DropReason deliver(Packet packet, Port port) {
         DropReason refusal = DropReason.NO_QP;

@@ -6,14 +6,14 @@ import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Cost;
 import org.agrona.collections.LongArrayQueue;
 
-/** A process's spinning on one completion queue. It sees each completion a little after that was made, and in order. */
+/** Models a process that busy-polls one CQ. It sees the completions in order, each shortly after it is written. */
 final class BusyPoller {
     private final AppThread thread;
     private final Clock clock;
     private final Runnable drain;
     private final Timer nextSeen;
 
-    /** When each completion that cannot be seen yet will be, oldest first. */
+    /** The times at which the completions not yet visible will become so, oldest first. */
     private final LongArrayQueue seenAt = new LongArrayQueue();
 
     private long lastSeenAt;

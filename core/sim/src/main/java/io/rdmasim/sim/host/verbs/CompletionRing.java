@@ -21,7 +21,7 @@ final class CompletionRing implements Completions {
     private final Recorder recorder;
     private final SharedRing ring;
 
-    /** Only for the observer, who compares it with what is read. */
+    /** The completions as the driver wrote them. They serve only to detect that the library reads something else. */
     private final ArrayDeque<Written> written = new ArrayDeque<>();
 
     private boolean noted;
@@ -73,13 +73,13 @@ final class CompletionRing implements Completions {
         return read;
     }
 
-    /** The library owns the consumer's index, so the driver can take nothing back. */
+    /** Discards nothing, because the library owns the consumer index and the driver cannot take entries back. */
     @Override
     public List<WorkCompletion> discard(int qpNumber) {
         return List.of();
     }
 
-    /** A number that names no status or opcode reads as LOC_QP_OP_ERR. */
+    /** Decodes an entry. One with an unknown status or opcode gets the status LOC_QP_OP_ERR. */
     private static WorkCompletion decode(ByteBuffer entry) {
         int number = entry.getInt(12);
         boolean receive = number == FIRST_RECEIVE_OPCODE || number == FIRST_RECEIVE_OPCODE + 1;

@@ -12,10 +12,10 @@ interface Completions {
 
     WorkCompletion remove();
 
-    /** Takes out those of one queue pair, and returns them. */
+    /** Removes and returns the completions of one QP. */
     List<WorkCompletion> discard(int qpNumber);
 
-    /** As objects. */
+    /** Stores completions as Java objects, not as bytes. */
     final class Plain implements Completions {
         private final ArrayDeque<WorkCompletion> entries = new ArrayDeque<>();
 

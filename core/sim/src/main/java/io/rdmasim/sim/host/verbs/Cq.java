@@ -41,7 +41,7 @@ final class Cq extends Handle implements CompletionQueue {
     private Armed armed = Armed.NO;
     private boolean broken;
 
-    /** {@code onReady} is null unless the process spins on it. */
+    /** Creates a CQ. {@code onReady} is null unless the process busy-polls it. */
     Cq(VerbsContext context, int depth, @Nullable Channel channel, @Nullable Consumer<CompletionQueue> onReady) {
         super(context, Resource.CQ, channel == null ? new Handle[0] : new Handle[] {channel});
         this.depth = depth;
@@ -88,7 +88,7 @@ final class Cq extends Handle implements CompletionQueue {
         free();
     }
 
-    /** False if the completion is lost to an overrun. */
+    /** Adds a completion. Returns false if it is lost because the CQ has overrun. */
     boolean offer(WorkCompletion completion, boolean solicited) {
         if (broken) {
             return false;

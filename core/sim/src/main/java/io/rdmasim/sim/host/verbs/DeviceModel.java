@@ -11,10 +11,10 @@ public enum DeviceModel {
     /** Soft-RoCE as Linux 6.1 has it. */
     RXE;
 
-    /** The exponent of the time that either may take to acknowledge. */
+    /** The local CA ACK delay of both models, as an exponent: about 134 ms. */
     public static final int ACK_DELAY = 15;
 
-    /** {@code name} is null unless the topology gives the adapter one. */
+    /** Returns the model's attributes and limits. {@code name} is null unless the topology names the adapter. */
     DeviceAttributes attributes(@Nullable String name, long guid, int ports) {
         boolean rxe = this == RXE;
         return new DeviceAttributes(

@@ -4,7 +4,10 @@ import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
 import java.util.List;
 
-/** An object that a process holds on an adapter. It counts against a limit, and keeps those that it uses busy. */
+/**
+ * A verbs object that a process holds. It counts against a device limit, and the objects that it uses cannot be
+ * destroyed before it.
+ */
 abstract class Handle {
     final VerbsContext context;
 
@@ -39,7 +42,7 @@ abstract class Handle {
         context.requireOpen();
     }
 
-    /** It works after the device has gone too, so that a process can clean up. */
+    /** Destroys the object. This works even after the device has been removed, so that a process can clean up. */
     final void free() {
         requireUndestroyed();
         if (users > 0 && !context.isClosed()) {

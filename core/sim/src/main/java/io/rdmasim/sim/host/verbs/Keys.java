@@ -6,7 +6,10 @@ import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** An adapter's memory keys. The top 24 bits of a key find its region or window. The low 8 start at random, and change with each bind. */
+/**
+ * An adapter's memory keys. The top 24 bits of a key identify its region or window. The low 8 bits start at random, and
+ * a window's change with each bind.
+ */
 final class Keys {
     static final int TAG_MASK = 0xff;
 
@@ -17,7 +20,7 @@ final class Keys {
     private final RandomGenerator random;
     private int last;
 
-    /** A long message uses one region for packet after packet. */
+    /** The region found last, cached because every packet of a long message looks up the same one. */
     private @Nullable Mr recent;
 
     Keys(RandomGenerator random) {
@@ -49,14 +52,17 @@ final class Keys {
         return recent;
     }
 
-    /** The window that this key opens now, or null. */
+    /** Returns the window that is currently bound with this key, or null. */
     @Nullable
     Mw window(int key) {
         Mw window = windows.get(key & ~TAG_MASK);
         return window != null && window.answersTo(key) ? window : null;
     }
 
-    /** The region of a process that holds a range of its memory, or null. Regions that overlap have the same bytes. */
+    /**
+     * Returns a region of the context that covers the range, or null. Any will do, because overlapping regions share
+     * their bytes.
+     */
     @Nullable
     Mr regionAt(VerbsContext context, Sge range) {
         Predicate<Mr> holds = region -> region.context == context && region.covers(range.address(), range.length());

@@ -35,13 +35,13 @@ public final class Mw extends Handle implements MemoryWindow {
         context.adapter.keys.remove(rkey, this);
     }
 
-    /** ibv_inc_rkey, when a bind is posted. */
+    /** Advances the window's R_Key when a bind is posted, like ibv_inc_rkey, and returns it. */
     int nextKey() {
         rkey = (rkey & ~Keys.TAG_MASK) | ((rkey + 1) & Keys.TAG_MASK);
         return rkey;
     }
 
-    /** Returns whether the rules allow it. */
+    /** Binds the window, or unbinds it if the length is 0. Returns false if the bind is not allowed. */
     boolean bind(Qp qp, int key, SendRequest.Binding binding) {
         Mr region = (Mr) binding.region();
         long address = region.address() + binding.offset();
@@ -62,7 +62,10 @@ public final class Mw extends Handle implements MemoryWindow {
         return true;
     }
 
-    /** Returns whether the rules allow it. The peer may invalidate only through the queue pair that bound it. */
+    /**
+     * Invalidates a type 2 window, and returns false if that is not allowed. The peer may do so only through the QP
+     * that bound the window.
+     */
     boolean invalidate(Qp qp, boolean byPeer) {
         boolean allowed = type == Type.TYPE_2 && qp.pd() == pd && (!byPeer || requireNonNull(bound).qp == qp);
         if (allowed) {
@@ -75,7 +78,7 @@ public final class Mw extends Handle implements MemoryWindow {
         return bound != null && bound.key == key;
     }
 
-    /** The region behind a bound window, if it grants such access. */
+    /** Returns the region behind this bound window, or null if the window does not grant the access. */
     @Nullable
     Mr region(Qp qp, long address, long length, int access) {
         Bound window = requireNonNull(bound);

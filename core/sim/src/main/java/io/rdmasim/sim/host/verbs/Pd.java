@@ -29,7 +29,7 @@ public final class Pd extends Handle implements ProtectionDomain {
 
     private static final int ANY_ACCESS = REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND;
 
-    /** A process's address space. */
+    /** The largest region, which is the size of a process's address space. */
     private static final long MAX_REGION_BYTES = 1L << 47;
 
     Pd(VerbsContext context) {
@@ -53,7 +53,7 @@ public final class Pd extends Handle implements ProtectionDomain {
         return register(other.memory, other.address(), other.length(), access);
     }
 
-    /** ibv_reg_mr as the kernel sees it: the caller says where the memory is. */
+    /** Registers memory that the caller supplies at {@code address}, as the kernel does for ibv_reg_mr. */
     public Mr register(ProcessMemory memory, long address, long length, int access) {
         if ((access & ~ANY_ACCESS) != 0 || ((access & REMOTE_CHANGE) != 0 && (access & Access.LOCAL_WRITE) == 0)) {
             throw new RdmaException(
@@ -120,7 +120,7 @@ public final class Pd extends Handle implements ProtectionDomain {
                 (region, address, from, count) -> region.store(address, payload.slice(from, count)));
     }
 
-    /** The region that grants such access under its own key, or null. */
+    /** Returns the region in this domain that has the key and grants the access, or null. */
     @Nullable
     Mr region(int key, long address, long length, int access) {
         Mr region = context.adapter.keys.region(key);
@@ -133,7 +133,10 @@ public final class Pd extends Handle implements ProtectionDomain {
         void move(Mr region, long address, int from, int count);
     }
 
-    /** Only the entries that are touched are checked, but each of those as a whole. */
+    /**
+     * Visits a byte range of a scatter list, and returns false if a key denies access. Only the entries that the range
+     * touches are checked, but each over its whole length.
+     */
     private boolean walk(List<Sge> buffers, int offset, int length, int access, Piece piece) {
         int skip = offset;
         for (int i = 0, done = 0; done < length; i++) {
@@ -152,7 +155,10 @@ public final class Pd extends Handle implements ProtectionDomain {
         return true;
     }
 
-    /** A software ring keeps inline data where its scatter list would be, so each makes room for the other. */
+    /**
+     * Checks the capacity asked for, and returns the one granted. In a software ring, inline data and the scatter list
+     * share their space, so both limits grow to fill it.
+     */
     private QpCapacity grant(QpCapacity wanted) {
         DeviceAttributes limits = context.attributes();
         checked("maxSend", wanted.maxSend(), 0, limits.maxQpWr());

@@ -197,7 +197,7 @@ public final class Qp extends Handle implements QueuePair {
         return paths;
     }
 
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     public int get(QpAttr attribute) {
         return attributes[attribute.ordinal()];
     }
@@ -217,13 +217,15 @@ public final class Qp extends Handle implements QueuePair {
         return window == null ? region : window.region(this, address, length, access);
     }
 
-    /** Returns whether the key was that of a window which may be invalidated so. */
+    /** Invalidates the window that has this key. Returns false if there is none, or if it does not allow this. */
     public boolean invalidate(int rkey, boolean byPeer) {
         Mw window = adapter.keys.window(rkey);
         return window != null && window.invalidate(this, byPeer);
     }
 
-    /** Moves to ERR after a fatal error. {@code event} tells of one that no completion shows. */
+    /**
+     * Moves to ERR after a fatal error. {@code event} reports an error that no completion shows, and is otherwise null.
+     */
     public void fail(AsyncEvent.@Nullable Type event) {
         if (state != QpState.RESET && state != QpState.ERR) {
             if (event != null) {
@@ -233,12 +235,12 @@ public final class Qp extends Handle implements QueuePair {
         }
     }
 
-    /** After a failed UC or UD send, receiving goes on. */
+    /** Enters SQE after a failed UC or UD send, so that receiving goes on. A device without SQE enters ERR. */
     public void failSendQueue() {
         enter(adapter.has(Quirk.NO_SQE) ? QpState.ERR : QpState.SQE);
     }
 
-    /** Called when sends have completed: in SQD, the last that had begun may be among them. */
+    /** Raises SQ_DRAINED, if it was asked for, once a QP in SQD has finished the sends that had begun. */
     public void checkDrained() {
         SendWqe oldest = queues.oldestSend();
         if (draining && state == QpState.SQD && (oldest == null || !oldest.started)) {
@@ -267,7 +269,7 @@ public final class Qp extends Handle implements QueuePair {
         return transport.receive(packet);
     }
 
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     void set(QpAttr attribute, int value) {
         attributes[attribute.ordinal()] = value;
     }
@@ -276,7 +278,7 @@ public final class Qp extends Handle implements QueuePair {
         context.raise(new AsyncEvent(event, this, null, null, 0), this);
     }
 
-    /** For {@link Adapter#inspect}. */
+    /** Returns this QP's row in the table of {@link Adapter#inspect}. */
     List<Object> row() {
         return Table.row(
                 Table.hex(number),

@@ -24,7 +24,9 @@ import io.rdmasim.sim.wire.Packet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where a queue pair's packets go and may come from: its primary path, its alternate one, and the migration between them. */
+/**
+ * The paths on which a QP sends and accepts packets: its primary path, its alternate path, and migration between them.
+ */
 public final class QpPaths {
 
     private final Qp qp;
@@ -67,7 +69,7 @@ public final class QpPaths {
         return true;
     }
 
-    /** In nominal Gb/s; 0 for the port's rate. */
+    /** Returns the primary path's static rate in nominal Gb/s. 0 means the port's rate. */
     public double staticRate() {
         return primary == null ? 0 : primary.staticRate();
     }
@@ -76,7 +78,10 @@ public final class QpPaths {
         return primary == null ? Address.NONE : primary.inEvents(qp.adapter().topology());
     }
 
-    /** Whether the packet came the right way. Its MigReq bit arms a migration, or tells of the peer's. */
+    /**
+     * Returns whether the packet arrived on the expected path. A clear MigReq bit completes rearming, and a set one
+     * makes an armed QP follow its peer's migration.
+     */
     boolean admit(Packet packet, Port inPort) {
         if (primary == null) {
             return inPort.number() == qp.get(QpAttr.PORT);
@@ -95,7 +100,7 @@ public final class QpPaths {
         return fromPeer;
     }
 
-    /** Refuses a change before any of it is made. */
+    /** Validates the path attributes of a change, so that an invalid one is refused before any of it is applied. */
     void check(QpAttributes change) {
         Set<QpAttr> mask = change.mask();
         if (mask.contains(QpAttr.AV)) {
@@ -128,7 +133,7 @@ public final class QpPaths {
         }
     }
 
-    /** After the numbers of the same change. */
+    /** Applies the path attributes of a change. Its numeric attributes must have been applied first. */
     void apply(QpAttributes change) {
         Set<QpAttr> mask = change.mask();
         if (mask.contains(QpAttr.AV)) {

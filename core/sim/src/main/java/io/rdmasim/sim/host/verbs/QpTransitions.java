@@ -40,7 +40,7 @@ import java.util.stream.Stream;
 
 /** Which state changes ibv_modify_qp allows, with which attributes and values. */
 final class QpTransitions {
-    /** For all types at once: each type takes only those of the attributes that it has. */
+    /** A transition's attributes, for all QP types at once. Each type ignores those that it does not have. */
     private record Rule(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {}
 
     private static final List<QpAttr> NONE = List.of();
@@ -87,7 +87,7 @@ final class QpTransitions {
         }
         for (QpAttr attribute : given) {
             boolean listed = rule.required.contains(attribute) || rule.optional.contains(attribute);
-            // Only an RC queue pair can move to another port later, and Linux takes any new path for such a move.
+            // Only an RC QP can change its port in SQD, and Linux treats any new path as a change of port.
             boolean fixed = (attribute == PORT || attribute == AV) && from == QpState.SQD && type != QpType.RC;
             if (attribute != QpAttr.STATE && (!listed || fixed || !has(type, attribute))) {
                 throw new RdmaException(
@@ -96,7 +96,7 @@ final class QpTransitions {
         }
     }
 
-    /** The paths are checked by {@link QpPaths}. */
+    /** Checks the values of a change, except its paths, which {@link QpPaths} checks. */
     static void checkValues(Qp qp, QpAttributes change) {
         DeviceAttributes limits = qp.adapter().attributes();
         Port port = qp.adapter().defaultPort().port();
@@ -122,7 +122,7 @@ final class QpTransitions {
         }
     }
 
-    /** What a checked value becomes. */
+    /** Returns the value that the QP stores for a valid attribute, after masking or rounding. */
     static int granted(Adapter adapter, QpAttr attribute, int value) {
         return switch (attribute) {
             case RQ_PSN, SQ_PSN -> value & Psn.MASK;

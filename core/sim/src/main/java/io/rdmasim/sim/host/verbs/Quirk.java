@@ -3,7 +3,7 @@ package io.rdmasim.sim.host.verbs;
 import io.rdmasim.sim.keys.Key;
 import java.util.Locale;
 
-/** The ways in which a device or a driver departs from the usual. Each is asked for where the behaviour differs. */
+/** The ways in which a device or a driver departs from the usual. The code tests each where the behaviour differs. */
 public enum Quirk {
     @Key(absent = "on for `rxe`", doc = "A retry count of 7 never runs out.")
     ENDLESS_RETRY,

@@ -37,7 +37,7 @@ public record Quirks(
                     doc =
                             "An NVMe-oF queue has this long for address, route and connect together, as before Linux 6.0.")
             long nvmeConnectDeadline) {
-        /** Just behind the ring's two indexes. */
+        /** The lowest slot offset that does not overlap the ring's producer and consumer indexes. */
         private static final int LEAST_SLOT_OFFSET = 260;
     }
 
@@ -45,12 +45,12 @@ public record Quirks(
         return overrides.flags.getOrDefault(quirk, model == DeviceModel.RXE && quirk.isOfRxe());
     }
 
-    /** Where the library takes the first slot of a ring to be; 0 for queues that are not held as bytes. */
+    /** Returns the offset at which the library expects a ring's first slot, or 0 if queues are not held as bytes. */
     public int rxeSlotOffset() {
         return overrides.rxeSlotOffset.orElse(0);
     }
 
-    /** The time for the whole of a queue's connect; {@link Time#NEVER} or 0 for no limit. */
+    /** Returns the time allowed for the whole of an NVMe-oF queue's connect. {@link Time#NEVER} or 0 means no limit. */
     public long nvmeConnectDeadline() {
         return overrides.nvmeConnectDeadline;
     }

@@ -26,7 +26,7 @@ final class ReceiveQueue {
         return posted.size();
     }
 
-    /** {@code inUse} entries have been taken but still occupy the queue. */
+    /** Posts a receive. {@code inUse} counts the entries that have been taken but still occupy the queue. */
     void post(long wrId, Sge[] buffers, Pd pd, int inUse) {
         List<Sge> list = List.of(buffers);
         long length = SendWqe.lengthOf(list, maxSge);

@@ -15,7 +15,7 @@ enum Resource {
     QP(DeviceAttributes::maxQp),
     COMP_CHANNEL(device -> Integer.MAX_VALUE);
 
-    @SuppressWarnings("ImmutableEnumChecker") // They hold no state.
+    @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
     private final ToIntFunction<DeviceAttributes> limit;
 
     Resource(ToIntFunction<DeviceAttributes> limit) {

@@ -17,8 +17,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A send queue as bytes: the library writes each rxe_send_wqe, and the driver reads it at the doorbell. Inline data goes as its
- * scatter list, since it is copied in the same instant, and an address handle or a window's binding goes as a number.
+ * A send queue as bytes: the library writes each rxe_send_wqe, and the driver reads it at the doorbell. Inline data is
+ * encoded as its scatter list, because it is copied at the same instant. An address handle or a window's binding is
+ * encoded as a placeholder number.
  */
 final class SendRing {
     private static final int OPCODE_AT = 12;
@@ -65,7 +66,7 @@ final class SendRing {
                 SharedRing.DRIVER_OFFSET);
     }
 
-    /** What the driver makes of a request that the library has accepted. What it cannot make sense of fails. */
+    /** Passes a request through the ring, and returns it as the driver reads it. An invalid one gets LOC_QP_OP_ERR. */
     SendWqe pass(SendWqe posted) {
         ByteBuffer written = encode(posted);
         long writtenAt = ring.produce(written);

@@ -22,17 +22,17 @@ public final class SendWqe {
 
     public final SendRequest request;
 
-    /** Counted on from the queue pair's first. A request that stays inside the adapter has none. */
+    /** The number of the request's first packet, counted from the QP's first. A local request has no packets. */
     public long firstPacket;
 
     public long lastPacket;
 
-    /** How many READs and atomics were posted before it, ever. */
+    /** How many READs and atomics were posted to the QP before this request, including completed ones. */
     public int fetchesBefore;
 
     public boolean started;
 
-    /** Set if it cannot be carried out. It completes with this once everything before it has. */
+    /** The error, if the request cannot be carried out. It completes with this status after all earlier requests. */
     public @Nullable WcStatus localError;
 
     @Nullable
@@ -43,7 +43,7 @@ public final class SendWqe {
     private @Nullable Path path;
     private int windowKey;
 
-    /** Refuses what the library would refuse. */
+    /** Creates an entry, and throws for a request that the library would refuse to post. */
     SendWqe(Qp qp, SendRequest request) {
         this.request = request;
         Adapter adapter = qp.adapter();
@@ -86,7 +86,7 @@ public final class SendWqe {
         return (SendRequest.Remote) requireNonNull(request.target());
     }
 
-    /** A datagram's. */
+    /** Returns the path of a datagram. Other requests have none. */
     public Path path() {
         return requireNonNull(path);
     }
@@ -105,7 +105,7 @@ public final class SendWqe {
         return !carriesData() && !isFetch();
     }
 
-    /** Null if a key does not allow it. */
+    /** Reads part of the request's data. Returns null if an L_Key is invalid. */
     public @Nullable Payload gather(Qp qp, int offset, int count) {
         return inline != null ? inline.slice(offset, count) : qp.pd().gather(request.buffers(), offset, count);
     }

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * A ring in memory that the rxe driver shares with its library. Each side has its own idea of where the slots begin, and
+ * A ring in memory that the rxe driver shares with its library. Each side has its own offset for the first slot, and
  * nothing checks that they agree.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
@@ -21,7 +21,7 @@ final class SharedRing {
     private final int writerOffset;
     private final int readerOffset;
 
-    /** Both the slots and their number are rounded up to a power of two, and one slot stays empty. */
+    /** Creates a ring. The size and the number of slots are rounded up to powers of two, and one slot stays empty. */
     SharedRing(int entries, int entryBytes, int writerOffset, int readerOffset) {
         slots = 2 * Integer.highestOneBit(Math.max(1, entries));
         slotBytes = 2 * Integer.highestOneBit(entryBytes - 1);
@@ -37,7 +37,7 @@ final class SharedRing {
         return ByteBuffer.allocate(slotBytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    /** Returns where it was put. */
+    /** Writes an entry, and returns its byte offset in the ring's memory. */
     long produce(ByteBuffer entry) {
         long at = writerOffset + (long) index(PRODUCER_AT) * slotBytes;
         memory.write(at, Payload.wrap(entry.array()));
@@ -45,7 +45,7 @@ final class SharedRing {
         return at;
     }
 
-    /** Where {@link #consume} will look. */
+    /** Returns the byte offset that {@link #consume} will read next. */
     long nextToConsume() {
         return readerOffset + (long) index(CONSUMER_AT) * slotBytes;
     }

@@ -32,7 +32,7 @@ final class SparseMemory {
         }
     }
 
-    /** Copies only when the range spans several writes. */
+    /** Reads a range. The bytes are copied only if the range is partly written, or spans several extents. */
     Payload read(long offset, int length) {
         long end = offset + length;
         int at = firstEndingAfter(offset);
@@ -52,7 +52,10 @@ final class SparseMemory {
         return Payload.wrap(bytes);
     }
 
-    /** Whether the first {@code length} bytes are the pattern's. Stretches of that pattern are compared by name. */
+    /**
+     * Whether the first {@code length} bytes match the pattern. An extent of that pattern is compared without reading
+     * it.
+     */
     boolean holds(long pattern, long length) {
         long checked = 0;
         for (Extent extent : extents) {

@@ -18,11 +18,11 @@ public interface Transport {
     /** The alternate path has become the primary one. */
     void migrated();
 
-    /** Returns why the packet was discarded unread, or null. */
+    /** Handles a packet. Returns why it was dropped, or null if it was not. */
     @Nullable
     DropReason receive(Packet packet);
 
-    /** What it is waiting for, and until when. Empty if nothing. */
+    /** Describes what the transport is waiting for, and until when. The text is empty if it is not waiting. */
     String describe();
 
     /** The queue pair has entered ERR or RESET, or is gone. */

@@ -38,7 +38,7 @@ public final class VerbsContext implements Device {
     private long nextAddress;
     private boolean closed;
 
-    /** Each process's memory lies elsewhere, so that a local address which is taken for a remote one fails. */
+    /** Creates a context. Its memory starts at a random address, so that a local address used as a remote one fails. */
     VerbsContext(Adapter adapter, AppThread thread, RandomGenerator random) {
         nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PAGE;
         this.adapter = adapter;
@@ -123,7 +123,7 @@ public final class VerbsContext implements Device {
         adapter.release(this);
     }
 
-    /** Destroying {@code subject} discards the event if it is still unread. */
+    /** Queues an asynchronous event. It is discarded if {@code subject} is destroyed before the process reads it. */
     void raise(AsyncEvent event, @Nullable Handle subject) {
         QueuePair qp = event.qp();
         Recorder recorder = adapter.recorder();
@@ -141,7 +141,7 @@ public final class VerbsContext implements Device {
         }
     }
 
-    /** An object that the process has passed in, as what it really is. */
+    /** Casts an object that the process has passed in, after checking that it is alive and belongs to this context. */
     <T extends Handle> T own(Class<T> type, Object given) {
         if (!type.isInstance(given) || type.cast(given).context != this) {
             throw new RdmaException(Errno.EINVAL, "the object was not made through this device");
@@ -156,7 +156,7 @@ public final class VerbsContext implements Device {
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     void acquire(Resource kind) {
         requireOpen();
         if (adapter.held(kind) == kind.limitOf(attributes())) {
@@ -165,12 +165,12 @@ public final class VerbsContext implements Device {
         held[kind.ordinal()]++;
     }
 
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     void release(Resource kind) {
         held[kind.ordinal()]--;
     }
 
-    @SuppressWarnings("EnumOrdinal") // Slots of a private array.
+    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     int held(Resource kind) {
         return held[kind.ordinal()];
     }

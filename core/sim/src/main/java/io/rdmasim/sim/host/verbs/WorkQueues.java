@@ -41,7 +41,7 @@ public final class WorkQueues {
     private long lastPostedAt;
     private long progressAt;
 
-    /** Unsignalled sends that are done. The library learns of that only from a later completion. */
+    /** How many finished unsignalled sends still occupy the send queue. Only a later completion frees their entries. */
     private int unreported;
 
     WorkQueues(Qp qp, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
@@ -64,12 +64,12 @@ public final class WorkQueues {
         return srq != null;
     }
 
-    /** 0 without a shared queue. */
+    /** Returns the number of the QP's SRQ, or 0 if it has none. */
     public int srqNumber() {
         return srq == null ? 0 : srq.number();
     }
 
-    /** The oldest send has come nearer to its end. */
+    /** Notes that the oldest send has made progress, so that it does not count as stalled. */
     public void progressed() {
         progressAt = qp.adapter().clock().now();
     }
@@ -121,7 +121,7 @@ public final class WorkQueues {
         WorkCompletion completion = new WorkCompletion(
                 request.wrId(), status, opcodeOf(request), wqe.length(), qp.number(), flags, 0, 0, 0);
         if (!complete(sendCq, completion, false) && !qp.adapter().has(Quirk.CQ_SURVIVES_OVERRUN)) {
-            // Not at once: the transport is in the middle of a step.
+            // The failure is deferred because the transport is in the middle of a step.
             qp.adapter().clock().after(0, () -> qp.fail(AsyncEvent.Type.QP_FATAL));
         }
     }
@@ -186,14 +186,16 @@ public final class WorkQueues {
         }
     }
 
-    /** A shared queue keeps its receives for the other queue pairs. */
+    /** Flushes the QP's receives. An SRQ keeps its unclaimed receives for the other QPs. */
     void flushReceives() {
         while (claimed != null || (srq == null && claimReceive() != null)) {
             failReceive(WcStatus.WR_FLUSH_ERR);
         }
     }
 
-    /** The queue pair is being destroyed. A shared queue gets back nothing that it has taken. */
+    /**
+     * Records the SRQ receives that are lost when the QP is destroyed. Those it has taken are not returned to the SRQ.
+     */
     void abandon() {
         long lost = claimed == null ? 0 : 1;
         if (qp.adapter().has(Quirk.DESTROY_DISCARDS_COMPLETIONS)) {

@@ -1,2 +1,5 @@
-/** An adapter's objects and the rules for using them. What goes on the wire is the business of a {@link io.rdmasim.sim.host.verbs.Transport}. */
+/**
+ * Holds an adapter's verbs objects and the rules for using them. A {@link io.rdmasim.sim.host.verbs.Transport} makes
+ * their packets. Within {@code host} it uses {@code nic}, {@code ethernet} and {@code os}.
+ */
 package io.rdmasim.sim.host.verbs;
