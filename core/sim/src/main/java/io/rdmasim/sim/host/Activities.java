@@ -19,19 +19,19 @@ final class Activities {
         return entry;
     }
 
-    /** A job that dies with its process stays unfinished, but waits for nothing. */
+    /** Marks all work as no longer waiting. A job whose process has exited is unfinished, but is not stalled. */
     void processExited() {
         entries.forEach(Entry::rests);
     }
 
-    /** The new process begins its work anew. */
+    /** Forgets the work of the previous process, because the new one starts again. */
     void processStarted() {
         entries.clear();
     }
 
     /**
-     * Adds what is unfinished at {@code time}. An app need declare nothing, so its stalled queue pairs count too. They
-     * are as a rule the same work, so it is the larger count that stands.
+     * Adds the work that is unfinished at {@code time} to the totals. An app need not declare its work, so its stalled
+     * QPs count too. Both usually stand for the same work, so the larger count is used and not the sum.
      */
     void report(long time, LongStream stalledQps, AppTally totals) {
         LongSummaryStatistics stalls = stalledQps.summaryStatistics();
@@ -46,7 +46,7 @@ final class Activities {
         totals.unfinished += Math.max(unfinished, stalls.getCount());
         if (longest > 0) {
             totals.longestStall = Math.max(totals.longestStall, longest);
-            // The rates take in the time in which nothing arrived.
+            // Rates are measured up to now, so that they include the stall.
             totals.lastEnd = time;
         }
     }

@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the books of one app on one host. It belongs to the observer, so it outlives restarts and crashes. */
+/**
+ * Records the results of one app on one host. It is not part of the simulated state, so it survives restarts and
+ * crashes.
+ */
 final class AppLedger implements AppReport {
 
     private final Hca adapter;
@@ -101,8 +104,9 @@ final class AppLedger implements AppReport {
     }
 
     /**
-     * Which connections are up is read from the kernel's ids, not taken on the app's word. Whether an established one is
-     * healthy depends on its far end too, so that is left to whoever has the ends of all hosts.
+     * Adds the state of the app's connections and work at time {@code end} to the totals. The kernel's ids decide which
+     * connections are up, whatever the app has reported. A connection's health also depends on its peer, so this method
+     * only collects the established ends, to be judged together with those of the other hosts.
      */
     void report(long end, Tally totals, @Nullable AppProcess process) {
         Map<CmId, Slot> claimed = new LinkedHashMap<>();
@@ -136,7 +140,7 @@ final class AppLedger implements AppReport {
         totals.recoveries().addLong(downFor);
     }
 
-    /** A connection's events are those of the adapter that it uses, as its packets are. */
+    /** Returns the recorder of the adapter that the connection uses, which also records its packets. */
     private Recorder recorderOf(@Nullable CmId id) {
         return id instanceof RdmaId known ? known.recorder() : recorder;
     }
@@ -150,7 +154,7 @@ final class AppLedger implements AppReport {
         private @Nullable CmId id;
         private boolean everLost;
 
-        /** When it was last lost, or else first wanted. */
+        /** When the connection was last lost or, if it never was, when the app first wanted it. */
         private long downSince = adapter.now();
 
         Slot(int index) {

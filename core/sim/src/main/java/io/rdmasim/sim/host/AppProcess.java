@@ -25,12 +25,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of an app, from its start to its death. The upper layers see more of it than the app does. */
+/** One run of an app, from its start to its exit. Upper-layer protocols use the methods beyond {@code AppContext}. */
 public final class AppProcess implements AppContext {
     private final Hca hca;
     private final Kernel kernel;
 
-    /** The adapter that it uses by default. */
+    /** The adapter that the process uses by default. */
     private final IbDevice home;
 
     private final RandomGenerator random;
@@ -42,7 +42,7 @@ public final class AppProcess implements AppContext {
     private final List<Driver> drivers = new ArrayList<>(0);
     private final List<Runnable> exitHooks = new ArrayList<>(0);
 
-    /** Its handles on the adapters that it has opened. */
+    /** The process's verbs context for each adapter that it has opened. */
     private final Map<Adapter, VerbsContext> contexts = new LinkedHashMap<>(2);
 
     private @Nullable App app;
@@ -77,24 +77,24 @@ public final class AppProcess implements AppContext {
         }
     }
 
-    /** With those that drivers hold for it. */
+    /** Returns the process's rdma_cm ids, including those that drivers hold for it. */
     List<RdmaId> ids() {
         return Stream.concat(Stream.of(channel), drivers.stream().map(Driver::ids))
                 .flatMap(each -> each.ids().stream())
                 .toList();
     }
 
-    /** How long each of its own stalled queue pairs has made no progress. */
+    /** Returns how long each of the process's own stalled QPs has made no progress. */
     LongStream stalls(long time) {
         return contexts.values().stream().flatMapToLong(context -> context.stalls(time));
     }
 
-    /** Null until it has started. */
+    /** Returns the app, or null if it has not started yet. */
     public @Nullable App app() {
         return app;
     }
 
-    /** The kernel's side of the adapter that it uses by default. */
+    /** Returns the kernel's state for the process's default adapter. */
     public IbDevice ibDevice() {
         return home;
     }
@@ -103,7 +103,7 @@ public final class AppProcess implements AppContext {
         return thread;
     }
 
-    /** A driver that works for this process. It is left loaded when the process exits. */
+    /** Loads a driver that works for this process. The driver stays loaded when the process exits. */
     public Driver load(String name) {
         Driver driver = home.load(name);
         drivers.add(driver);
@@ -189,7 +189,7 @@ public final class AppProcess implements AppContext {
         return context;
     }
 
-    /** The queue pairs go last, so until then they still answer. */
+    /** Releases an exited process's ids one by one, and then its QPs, which answer their peers until then. */
     private void releaseNext() {
         while (channel.destroyOldest()) {
             long pause = hca.cpu().time(Cost.RELEASE_ID);

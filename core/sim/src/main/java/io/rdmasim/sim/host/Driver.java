@@ -13,7 +13,7 @@ import io.rdmasim.sim.observe.Tally;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A user of the adapter inside the kernel. Its worker takes the completions, and no fault on processes stops it. */
+/** A kernel module that uses an adapter. Its own worker handles completions, so process faults do not stop it. */
 public final class Driver {
     /** Adds a driver's state at {@code time} to a run's totals. It must change nothing. */
     public interface Reporter {
@@ -39,7 +39,7 @@ public final class Driver {
         return ibDevice;
     }
 
-    /** It stops when the driver is unloaded. */
+    /** Returns the driver's clock, which stops when the driver is unloaded. */
     public Clock clock() {
         return clock;
     }
@@ -52,7 +52,10 @@ public final class Driver {
         return ids;
     }
 
-    /** ENODEV while the adapter is removed; a new object once it is back. */
+    /**
+     * Returns the driver's verbs context, which is opened again after the adapter has been removed and restored. Fails
+     * with ENODEV while the adapter is removed.
+     */
     public Device device() {
         if (verbs == null || verbs.isClosed()) {
             verbs = ibDevice.adapter().open(worker);
@@ -70,7 +73,7 @@ public final class Driver {
         return ibDevice.node().recorder();
     }
 
-    /** printk. */
+    /** Writes a line to the kernel log, as printk does. */
     public void log(String format, Object... values) {
         recorder().log(String.format(Locale.ROOT, format, values));
     }
@@ -79,7 +82,7 @@ public final class Driver {
         reporter = state;
     }
 
-    /** Releases all that it holds. */
+    /** Stops the driver and releases its ids and verbs objects. */
     public void unload() {
         clock.stop();
         ids.close();

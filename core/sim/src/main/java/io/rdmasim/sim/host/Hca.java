@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One adapter of a machine, as a node of the fabric: its ports, and the way of packets between them and its driver. */
+/** One adapter of a machine, as a node of the fabric. It passes packets between its ports and the kernel. */
 public final class Hca extends ManagedNode {
     private final Host host;
     private final Machine settings;
@@ -33,13 +33,13 @@ public final class Hca extends ManagedNode {
     private final PacketFilter filter = new PacketFilter();
     private final List<Consumer<? super IbDevice>> services = new ArrayList<>();
 
-    /** Null while the machine has no power. */
+    /** The kernel's state for this adapter, or null while the machine has no power. */
     private @Nullable IbDevice device;
 
-    /** Faults may overlap, so the adapter is back only when the last of them ends. */
+    /** How many removal faults are active. They may overlap, and the adapter returns when the last one ends. */
     private int removals;
 
-    /** {@code first} is the machine's first adapter, or null if this is. */
+    /** Creates an adapter. {@code first} is the machine's first adapter, or null if this is the first. */
     Hca(
             Host host,
             int id,
@@ -83,7 +83,10 @@ public final class Hca extends ManagedNode {
         host.adapterGotPower();
     }
 
-    /** As when its driver is unloaded. The link stays up, and the firmware still answers the subnet manager. */
+    /**
+     * Removes the device as if its driver were unloaded. The link stays up, and the firmware still answers the subnet
+     * manager.
+     */
     public void removeDevice() {
         if (removals++ == 0 && device != null) {
             device.removeDevice();
@@ -102,7 +105,7 @@ public final class Hca extends ManagedNode {
         }
     }
 
-    /** Its queue pairs and ids; nothing while it has no power. */
+    /** Returns tables of the adapter's QPs, ids and work queues, or one that says that the power is off. */
     public List<Table> inspect() {
         return device == null ? List.of(Table.of("machine", "power", Stream.of(Table.row("off")))) : device.inspect();
     }
@@ -115,7 +118,7 @@ public final class Hca extends ManagedNode {
         return cpu;
     }
 
-    /** The machine has booted, and this is the adapter's driver. */
+    /** Attaches the kernel's new state for this adapter after a boot, and starts the installed services. */
     void attach(IbDevice booted) {
         device = booted;
         if (removals > 0) {
@@ -128,7 +131,7 @@ public final class Hca extends ManagedNode {
         device = null;
     }
 
-    /** The packet's turn at the port has come. */
+    /** Sends a packet that the transmitter has scheduled. A packet for the port's own address is looped back. */
     void emit(Packet packet, Port port) {
         recorder().count(Counter.PACKETS_SENT);
         recorder().witness(packet.fingerprint());
@@ -151,7 +154,7 @@ public final class Hca extends ManagedNode {
         }
     }
 
-    /** ib_mad's worker has come to a MAD of QP 1. */
+    /** Handles a MAD that ib_mad's worker has taken from the receive queue of QP 1. */
     void handleMad(Packet packet, Port port) {
         acceptMad(packet, Mad.in(packet), port);
     }

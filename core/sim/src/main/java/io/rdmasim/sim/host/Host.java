@@ -26,12 +26,15 @@ public final class Host {
     private @Nullable Kernel kernel;
     private int boots;
 
-    /** Faults may overlap, so each thing is back only when the last of them ends. */
+    /** How many faults are stopping the apps. Faults may overlap, so a stop or a pause ends with the last one. */
     private int appStops;
 
     private int appPauses;
 
-    /** Makes the machine that has the adapter {@code node}. {@code settings} are by adapter. */
+    /**
+     * Creates the machine that has the adapter {@code node}. {@code settings} maps an adapter's node id to its
+     * settings.
+     */
     public Host(
             int node,
             Fabric fabric,
@@ -58,8 +61,8 @@ public final class Host {
     }
 
     /**
-     * Runs an app from {@code start} on, whenever nothing stops it. {@code index} is its place in the scenario, and {@code
-     * adapter} the one that it uses by default.
+     * Installs an app that runs from time {@code start}, whenever no fault stops it. {@code index} is the app's
+     * position in the scenario, and {@code adapter} is its default adapter.
      */
     public void install(Hca adapter, String name, int index, long start, Function<AppContext, App> program) {
         int namesakes =
@@ -90,7 +93,7 @@ public final class Host {
         apps.forEach(app -> app.setPaused(appPauses > 0));
     }
 
-    /** Gives the app at this place in the scenario another program for its next start. */
+    /** Replaces the program of the scenario's app number {@code index}, from its next start on. */
     public void replaceApp(int index, Function<AppContext, App> program) {
         apps.forEach(app -> app.replaceIf(index, program));
     }
@@ -100,7 +103,7 @@ public final class Host {
         return kernel == null ? new TreeMap<>() : kernel.resources();
     }
 
-    /** Adds the state that its apps' connections and its drivers are in. */
+    /** Adds the state of the host's apps and drivers at {@code time} to the totals. */
     public void report(long time, Tally totals) {
         apps.forEach(app -> app.report(time, totals));
         if (kernel != null) {
@@ -108,7 +111,7 @@ public final class Host {
         }
     }
 
-    /** The running process of the app at this place in the scenario, if there is one. */
+    /** Returns the process of the scenario's app number {@code index}, or null if it is not running here. */
     public @Nullable AppProcess process(int index) {
         return apps.stream()
                 .flatMap(app -> Stream.ofNullable(app.processIf(index)))
@@ -120,7 +123,10 @@ public final class Host {
         return sockets;
     }
 
-    /** A loss of power strikes all adapters at one instant. The first of them takes the kernel down, and nothing is sent. */
+    /**
+     * Crashes the kernel and the apps without sending anything. All adapters lose power at the same instant, so only
+     * the first call has an effect.
+     */
     void adapterLostPower() {
         if (kernel != null) {
             kernel.powerLost();

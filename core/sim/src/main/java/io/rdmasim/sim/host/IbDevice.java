@@ -45,7 +45,9 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the kernel holds for one adapter, from a boot to a crash: verbs, the MAD layer, ib_cm and the drivers above them. */
+/**
+ * The kernel's state for one adapter, from a boot to a crash: verbs, the MAD layer, ib_cm and the drivers above them.
+ */
 public final class IbDevice implements MadHost {
     private final Hca hca;
     private final Clock clock;
@@ -64,10 +66,10 @@ public final class IbDevice implements MadHost {
     private final List<Runnable> removalListeners = new ArrayList<>(0);
     private final List<Port> cabledPorts;
 
-    /** For ports 1, 2, ...; none on InfiniBand. */
+    /** The Ethernet interfaces, indexed by port number minus 1. The list is empty on InfiniBand. */
     private final List<EthernetInterface> interfaces = new ArrayList<>();
 
-    /** For ports 1, 2, ... */
+    /** The receive queues of QP 1, indexed by port number minus 1. */
     private final List<GsiReceiveQueue> gsiQueues = new ArrayList<>();
 
     private final List<Runnable> portListeners = new ArrayList<>();
@@ -150,27 +152,27 @@ public final class IbDevice implements MadHost {
         return hca.cpu();
     }
 
-    /** A stream of its own for each purpose and boot. */
+    /** Returns a random stream that is separate for each purpose and each boot. */
     public RandomGenerator random(String purpose) {
         return hca.random(purpose + "-" + boot);
     }
 
-    /** Of a host's name or an IP address; null if it is neither. */
+    /** Resolves a host name or parses an IP address. Returns null if {@code name} is neither. */
     public @Nullable Gid addressOf(String name) {
         return rdmaCm().addressOf(name);
     }
 
-    /** Only on InfiniBand. */
+    /** Makes rdma_cm resolve addresses through {@code arp}. Call this only on InfiniBand. */
     public void resolveAddressesBy(InfinibandNetwork.Arp arp) {
         ((InfinibandNetwork) network).use(arp);
     }
 
-    /** When the adapter is back after a removal. */
+    /** Adds a listener that runs when the adapter is restored after a removal. */
     public void onDeviceAdded(Runnable listener) {
         deviceListeners.add(listener);
     }
 
-    /** Just before the adapter goes. */
+    /** Adds a listener that runs just before the adapter is removed. */
     public void onDeviceRemoval(Runnable listener) {
         removalListeners.add(listener);
     }
@@ -185,7 +187,7 @@ public final class IbDevice implements MadHost {
         return driver;
     }
 
-    /** The one of its type since the boot, made at its first use. */
+    /** Returns this boot's only instance of {@code type}, which {@code loader} creates on first use. */
     public <T> T module(Class<T> type, Function<IbDevice, T> loader) {
         return type.cast(modules.computeIfAbsent(type, unused -> loader.apply(this)));
     }
@@ -275,7 +277,7 @@ public final class IbDevice implements MadHost {
         }
     }
 
-    /** The ids go first, so that their peers are still told. */
+    /** Removes the adapter. The rdma_cm ids are released first, while they can still notify their peers. */
     void removeDevice() {
         rdmaCm().deviceRemoved(cma);
         removalListeners.forEach(Runnable::run);
@@ -302,7 +304,7 @@ public final class IbDevice implements MadHost {
         return new AdapterPort(transmitter, device, addresses, port.isEthernet() ? netdev(port) : null);
     }
 
-    /** Every port has a link-local address, and the default port the host's own too. */
+    /** Returns a RoCE port's addresses. Each has a link-local one, and the default port also has the host's. */
     private List<Gid> addresses(int port, int defaultPort, RoceSettings roce) {
         return List.of(Addresses.linkLocal(hca.id(), port), Addresses.ipv4(hca.id()), Addresses.ipv6(hca.id()))
                 .subList(0, port != defaultPort ? 1 : roce.ipv6() ? 3 : 2);

@@ -21,7 +21,10 @@ final class InstalledApp {
     private Function<AppContext, App> program;
     private @Nullable AppProcess process;
 
-    /** {@code namesakes} is how many apps of the same name the host already has. Each gets its own random numbers. */
+    /**
+     * Creates the entry. {@code namesakes} counts the host's earlier apps of this name, so that each gets its own
+     * random stream.
+     */
     InstalledApp(Hca adapter, String name, int namesakes, int index, long start, Function<AppContext, App> program) {
         this.adapter = adapter;
         this.name = name;

@@ -21,7 +21,7 @@ public record IpoibSettings(
 
         @Key(fallback = "512s", unit = Unit.TIME, min = 1, doc = "How long a passive connection may be idle.")
         long staleAfter) {
-    /** For a driver that an app loads, on a machine that has no key {@code ipoib}. */
+    /** The settings used when an app loads the driver on a machine that has no {@code ipoib} key. */
     public static final IpoibSettings DEFAULT = new IpoibSettings(Mode.DATAGRAM, 128, 512 * SECOND);
 
     public static final String NEEDS_INFINIBAND = "needs IPoIB, which runs only on InfiniBand";

@@ -11,7 +11,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Everything on a machine that a crash destroys: a driver's state for each adapter, and the rdma_cm that spans them. */
+/**
+ * The state of a machine that a crash destroys: an {@code IbDevice} for each adapter, and the rdma_cm that spans them.
+ */
 final class Kernel {
     private final Fabric fabric;
     private final List<IbDevice> devices;
@@ -63,7 +65,7 @@ final class Kernel {
         devices.forEach(IbDevice::powerLost);
     }
 
-    /** The hosts file: a machine's name stands for its first adapter. */
+    /** Looks up a name as a hosts file would. A machine's name resolves to its first adapter. */
     private @Nullable Gid addressOf(String name) {
         Topology.NodeSpec node = fabric.topology().node(name);
         return node == null || node.isSwitch() ? null : Addresses.of(node.id(), fabric.roce());

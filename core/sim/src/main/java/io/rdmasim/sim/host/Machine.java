@@ -10,7 +10,7 @@ import io.rdmasim.sim.keys.WordOr;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/** What a scenario says of one host. */
+/** The settings that a scenario gives one host. */
 public record Machine(
         @Inline Quirks quirks,
 
@@ -45,7 +45,7 @@ public record Machine(
         @Nullable
         IpoibSettings ipoib) {
 
-    /** The word for a path cache that also follows the administrator's reports. */
+    /** The value of {@code path_cache} for a cache that also subscribes to the subnet administrator's reports. */
     public enum Subscription {
         SUBSCRIBED
     }
@@ -57,7 +57,10 @@ public record Machine(
                 .orElse(PathCaching.SUBSCRIBED);
     }
 
-    /** Every host's queries meet at a subnet manager's, so that one has as many receives as Linux allows. */
+    /**
+     * Returns these settings for a host that runs a subnet manager. All hosts send their queries there, so QP 1's
+     * receive queue defaults to the largest size that Linux allows.
+     */
     public Machine forSubnetManager() {
         return new Machine(
                 quirks,

@@ -3,11 +3,11 @@ package io.rdmasim.sim.host;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.Sockets;
 
-/** Gives a process its sockets. The protocols lie above the host, which is handed them when it is built. */
+/** Gives a process its sockets. The host is handed this interface because the protocols are in higher packages. */
 public interface SocketLayer {
     Sockets open(AppProcess process, Sockets.Protocol protocol);
 
-    /** What each of their sockets also is. */
+    /** Gives access to a socket's rdma_cm id. Every stream socket of this layer implements it. */
     interface Connection {
         CmId id();
     }

@@ -54,7 +54,7 @@ public final class EthernetInterface {
         return addresses.contains(address);
     }
 
-    /** The address of the destination's family and scope, or null if there is none. */
+    /** Returns the interface's address with the destination's family and scope, or null if there is none. */
     public @Nullable Gid sourceFor(Gid destination) {
         return addresses.stream()
                 .filter(own -> own.isIpv4() == destination.isIpv4()

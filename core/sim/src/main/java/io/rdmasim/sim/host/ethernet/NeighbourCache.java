@@ -17,13 +17,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 
-/** The MACs of a port's neighbours, with Linux's default timers. An old entry is used while it is being checked. */
+/** Caches the MACs of a port's neighbours, with Linux's default timers. A stale entry is used while it is probed. */
 public final class NeighbourCache {
     private static final long PROBE_INTERVAL = SECOND;
     private static final int PROBES = 3;
     private static final long REACHABLE_TIME = 30 * SECOND;
 
-    /** unres_qlen_bytes. Beyond it the oldest packet goes. */
+    /** The most bytes queued for an unresolved neighbour (unres_qlen_bytes). Beyond it the oldest packet is dropped. */
     private static final int MAX_HELD_BYTES = 212_992;
 
     private final Clock clock;
@@ -54,7 +54,10 @@ public final class NeighbourCache {
         });
     }
 
-    /** The neighbour's MAC, to be kept for good: known at once if it is known here, or else when the neighbour next answers. */
+    /**
+     * Returns a holder for the neighbour's MAC that the caller may keep. It is already filled in if the MAC is cached,
+     * and otherwise when the neighbour next answers.
+     */
     public PeerMac lookUp(Gid address) {
         return use(address).kept;
     }
@@ -130,7 +133,10 @@ public final class NeighbourCache {
             return held.remove();
         }
 
-        /** When the probes are spent the entry has failed. Someone who still waits for it starts another round. */
+        /**
+         * Sends the next probe. After the last one the entry fails, and a new round starts only if a caller still
+         * waits.
+         */
         void probe() {
             if (probesLeft == 0) {
                 forget();

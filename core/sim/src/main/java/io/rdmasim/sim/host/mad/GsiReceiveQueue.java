@@ -53,7 +53,7 @@ public final class GsiReceiveQueue {
         return true;
     }
 
-    /** Gives up the MADs that have not been handled. */
+    /** Drops the MADs that have not been handled, and passes each to {@code lost}. */
     public void discard(Consumer<Packet> lost) {
         workerFree.cancel();
         while (!waiting.isEmpty()) {

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** QP 0 and QP 1: gives each MAD to the agent for its class, and matches responses to their requests. */
 public final class MadLayer {
-    /** In place of a class: the administrator's reports, whose agent may share a host with the administrator itself. */
+    /**
+     * A pseudo-class for the subnet administrator's reports. Their agent needs a key of its own because it may share a
+     * host with the administrator.
+     */
     public static final int REPORTS = -1;
 
     /** Takes the unsolicited MADs of one class. */
@@ -27,7 +30,7 @@ public final class MadLayer {
         void received(Mad mad, Path from);
     }
 
-    /** Takes the response to a request, or null when none came. A table comes whole. */
+    /** Receives the response to a request, or null after a timeout. An RMPP table arrives reassembled. */
     public interface Requester {
         void finished(@Nullable Mad response);
     }
@@ -54,8 +57,8 @@ public final class MadLayer {
     private int psn;
 
     /**
-     * Transaction ids begin at a random point, so that an answer meant for an earlier boot matches nothing. With {@code
-     * looseFlags} its datagrams ask for an ACK and lack MigReq.
+     * Creates the layer. Transaction ids start at a random value, so that a response meant for an earlier boot matches
+     * no request. With {@code looseFlags}, packets on QP 1 have AckReq set and MigReq clear.
      */
     public MadLayer(ManagedNode node, Clock clock, boolean looseFlags, RandomGenerator random) {
         this.node = node;
@@ -81,7 +84,7 @@ public final class MadLayer {
         return ++lastTransactionId;
     }
 
-    /** A directed SMP takes its own route, and only the port from {@code to}. */
+    /** Sends a MAD. A directed-route SMP carries its own route, so the LID in {@code to} is ignored. */
     public void send(Mad mad, Path to) {
         if (mad.isTable()) {
             rmpp.send(mad, to);
@@ -94,7 +97,7 @@ public final class MadLayer {
         }
     }
 
-    /** Takes the place of an earlier request with the same transaction id. */
+    /** Sends a request and repeats it until it is answered. It replaces any request with the same transaction id. */
     public void request(Mad mad, Path to, long timeout, int retries, Requester requester) {
         long id = mad.transactionId();
         cancel(id);
@@ -110,7 +113,7 @@ public final class MadLayer {
         }
     }
 
-    /** Returns why nothing took the MAD, or null. A late response is received and then ignored. */
+    /** Delivers a received MAD, and returns why it was dropped, or null. A late response is accepted and ignored. */
     public @Nullable DropReason deliver(Mad mad, Path from) {
         RmppSegment segment = RmppSegment.of(mad);
         if (segment != null) {

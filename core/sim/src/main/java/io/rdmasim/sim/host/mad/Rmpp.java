@@ -15,15 +15,18 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The reliable multi-packet protocol, which carries the administrator's tables: go-back-N in windows that the receiver grants. */
+/**
+ * The reliable multi-packet protocol (RMPP), which carries the subnet administrator's tables. It uses go-back-N, in
+ * windows that the receiver grants.
+ */
 final class Rmpp {
-    /** How long a receiver waits for the next segment before it asks anew. */
+    /** How long a receiver waits for the next segment before it repeats its query. */
     static final long PATIENCE = 5 * SECOND;
 
     private static final long ACK_TIMEOUT = 200 * MILLISECOND;
     private static final int RETRIES = 3;
 
-    /** What Linux grants, with its usual receive queue. */
+    /** The window, in segments, that Linux grants with its default receive queue size. */
     private static final int WINDOW = 64;
 
     private record Key(int lid, long transactionId) {}
@@ -37,7 +40,7 @@ final class Rmpp {
         this.wire = wire;
     }
 
-    /** A second answer to a query that was sent again is dropped while the first is under way. */
+    /** Starts to send a table. A second answer to a repeated query is dropped while the first is being sent. */
     void send(Mad table, Path to) {
         Key key = new Key(to.lid(), table.transactionId());
         if (!transfers.containsKey(key)) {
@@ -54,7 +57,7 @@ final class Rmpp {
         }
     }
 
-    /** The transfer has ended here, but the sender has not heard. */
+    /** Acknowledges a repeated last segment of a finished transfer, because its sender has missed the first ACK. */
     void acknowledgeAgain(Mad mad, RmppSegment segment, Path from) {
         if (segment.isLast()) {
             wire.accept(RmppSegment.acknowledge(mad, segment.number(), segment.number()), from);
@@ -66,7 +69,7 @@ final class Rmpp {
         private final List<Mad> segments = new ArrayList<>();
         private int windowEnd = 1;
 
-        /** Returns the table once it is whole. */
+        /** Adds a segment and acknowledges it if due. Returns the table once it is complete, and null before. */
         @Nullable
         Mad add(Mad mad, RmppSegment segment, Path from) {
             if (segment.number() > segments.size() + 1) {

@@ -29,7 +29,7 @@ public final class SwitchProcessor implements Switch.Software, MadHost {
         node.install(this);
     }
 
-    /** Most switches never need one. */
+    /** Returns the switch's processor. It is created on first use, because most switches never need one. */
     public static SwitchProcessor of(Switch node) {
         return node.software() instanceof SwitchProcessor running ? running : new SwitchProcessor(node);
     }
@@ -75,7 +75,7 @@ public final class SwitchProcessor implements Switch.Software, MadHost {
         return mads;
     }
 
-    /** Port 0 is always active. */
+    /** Does nothing, because a switch's port 0 is always active. */
     @Override
     public void onPortChange(Runnable listener) {}
 

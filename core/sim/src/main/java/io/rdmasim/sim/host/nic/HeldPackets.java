@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The packets that an adapter has made and has no credit for. A send queue makes no more until its packet has left. */
+/**
+ * The packets that wait for link credit, by virtual lane. A send queue makes no more until its held packet has left.
+ */
 final class HeldPackets {
     record Held(Packet packet, @Nullable PacketSource source) {}
 
@@ -44,7 +46,7 @@ final class HeldPackets {
         return nextLane() >= 0;
     }
 
-    /** Only if it {@link #canSend}. */
+    /** Removes the next packet to send, serving the lanes in turn. Call this only if {@link #canSend} is true. */
     Held take() {
         lastServed = nextLane();
         ArrayDeque<Held> lane = byLane.get(lastServed);

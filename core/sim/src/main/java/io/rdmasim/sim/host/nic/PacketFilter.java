@@ -23,10 +23,10 @@ public final class PacketFilter {
         }
     }
 
-    /** Replaced, not changed: nearly all hosts share the empty list, which then stays in the cache. */
+    /** The active rules. The list is immutable so that most hosts share the empty one, which stays in the CPU cache. */
     private List<Rule> rules = List.of();
 
-    /** {@code listedAs} is the place of the fault in the scenario. */
+    /** Adds a rule that drops {@code count} packets. {@code listedAs} is the fault's position in the scenario. */
     public void add(int fault, int listedAs, Set<PacketKind> kinds, long count) {
         rules = Stream.concat(rules.stream(), Stream.of(new Rule(fault, listedAs, kinds, count)))
                 .toList();
@@ -36,7 +36,7 @@ public final class PacketFilter {
         rules = rules.stream().filter(rule -> rule.fault != fault).toList();
     }
 
-    /** Dooms the frame if a rule takes it, which then counts against that rule. */
+    /** Marks the frame to be dropped if a rule matches it, and counts it against the first such rule. */
     public void apply(Frame frame) {
         for (int i = 0; i < rules.size() && frame.isEndToEnd(); i++) {
             Rule rule = rules.get(i);

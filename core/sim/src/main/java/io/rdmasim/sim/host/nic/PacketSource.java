@@ -5,13 +5,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A send queue that makes each packet only when the port is ready for it. */
 public abstract class PacketSource {
-    /** The port at which it waits its turn. A migration can move it to another. */
+    /** The transmitter at which this source is queued, or null. A path migration can move it to another. */
     @Nullable
     Transmitter waitingAt;
 
-    /** The static rate of the path of the packet that it made last, in nominal Gb/s; 0 for the port's rate. */
+    /** Returns the static rate for the packet made last, in nominal Gb/s. 0 means the port's rate. */
     protected abstract double staticRate();
 
-    /** Null when there is nothing to send for now. */
+    /** Makes the next packet, or returns null if there is nothing to send for now. */
     protected abstract @Nullable Packet nextPacket();
 }

@@ -30,7 +30,7 @@ public record Path(
         this(port, lid, null, 0, 0, 0, 0, null);
     }
 
-    /** Back to where a packet came from. */
+    /** Returns the path back to a packet's sender. */
     public static Path replyTo(Packet packet, Port port) {
         return new Path(
                 port.number(),
@@ -43,7 +43,7 @@ public record Path(
                 null);
     }
 
-    /** Its far end, as an {@link Address}. */
+    /** Returns the path's destination in the form that events record, an {@link Address}. */
     public long inEvents(Topology topology) {
         return global != null && global.isEthernet() ? Addresses.inEvents(global.destination(), topology) : lid;
     }
@@ -64,7 +64,7 @@ public record Path(
         return new Path(port, lid, global, serviceLevel, pathBits, pkeyIndex, staticRate, kept);
     }
 
-    /** {@link NeighbourMessage#UNKNOWN} if the neighbour cache must be asked. */
+    /** Returns the peer's MAC, or {@link NeighbourMessage#UNKNOWN} if the neighbour cache must be asked. */
     public long destinationMac() {
         return mac == null ? NeighbourMessage.UNKNOWN : mac.get();
     }

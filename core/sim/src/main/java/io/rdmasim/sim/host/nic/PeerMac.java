@@ -6,7 +6,7 @@ import io.rdmasim.sim.wire.NeighbourMessage;
 public final class PeerMac {
     private long mac = NeighbourMessage.UNKNOWN;
 
-    /** {@link NeighbourMessage#UNKNOWN} until then. */
+    /** Returns the MAC, or {@link NeighbourMessage#UNKNOWN} if the neighbour has not answered yet. */
     public long get() {
         return mac;
     }

@@ -28,7 +28,10 @@ public final class Transmitter {
     private long starvedSince = Time.NEVER;
     private long pausedUntil;
 
-    /** {@code packetCost} is the least time that the host takes over a packet, however fast the link. */
+    /**
+     * Creates a transmitter. {@code packetCost} is the least time that the host spends on a packet, however fast the
+     * link.
+     */
     public Transmitter(Port port, Clock clock, LongSupplier packetCost, Consumer<Packet> wire) {
         this.packetCost = packetCost;
         this.port = port;
@@ -47,7 +50,7 @@ public final class Transmitter {
         kick();
     }
 
-    /** The source may have packets now. */
+    /** Rings the doorbell for a source that may now have packets, which queues it for a turn. */
     public void ring(PacketSource source) {
         if (source.waitingAt != this) {
             source.waitingAt = this;
@@ -56,7 +59,7 @@ public final class Transmitter {
         }
     }
 
-    /** The switch has asked for this; 0 resumes. */
+    /** Pauses sending, as a pause frame from the switch asks. A duration of 0 resumes it. */
     public void pauseFor(long duration) {
         pausedUntil = clock.now() + duration;
         portFree.cancel();
@@ -93,7 +96,7 @@ public final class Transmitter {
         }
         freeAt = clock.now() + Math.max(packetCost.getAsLong(), port.rate().timeFor(packet.wireLength()));
         wire.accept(packet);
-        // Making the packet may have armed the timer, for when the port was free before it.
+        // Making the packet may have armed the timer with the old value of freeAt.
         portFree.cancel();
         if (hasWork()) {
             kick();

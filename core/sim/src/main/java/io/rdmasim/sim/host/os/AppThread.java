@@ -11,7 +11,7 @@ import java.util.ArrayDeque;
 
 /** The one thread of a process. It runs callbacks in turn and is busy for as long as their calls cost. */
 public final class AppThread {
-    /** So many fruitless polls or callbacks at one instant are a loop that nothing can end. */
+    /** More empty polls or callbacks than this at one simulated instant are taken for an endless loop. */
     private static final int MAX_SPINS = 1_000_000;
 
     private final Clock clock;
@@ -28,7 +28,7 @@ public final class AppThread {
     private long spinningAt = -1;
     private int spins;
 
-    /** Stopping {@code clock} kills the thread. */
+    /** Creates a thread that runs until {@code clock} is stopped. */
     public AppThread(Clock clock, Cpu cpu, Node host, String app) {
         this.clock = clock;
         this.cpu = cpu;
@@ -44,7 +44,7 @@ public final class AppThread {
         wake();
     }
 
-    /** For an event that the thread is spinning on, so that it need not be woken. */
+    /** Queues a callback without the wake-up cost, for an event that the thread is busy-polling for. */
     public void postAwake(Runnable callback) {
         ready.add(callback);
         if (!running && !paused) {
@@ -87,7 +87,9 @@ public final class AppThread {
         return new ThreadTimer(onExpiry);
     }
 
-    /** The app has done something that only helps if time passes in between. */
+    /**
+     * Counts an action that takes no simulated time, and throws if so many happen at once that the app must be looping.
+     */
     public void spin(String what) {
         spins = spinningAt == clock.now() ? spins + 1 : 1;
         spinningAt = clock.now();
@@ -97,12 +99,15 @@ public final class AppThread {
         }
     }
 
-    /** When the calls made so far are paid for. */
+    /** Returns the time at which the thread will have finished the calls made so far. */
     public long freeAt() {
         return Math.max(busyUntil, clock.now());
     }
 
-    /** A test may call from outside any callback, when the thread has long been idle. */
+    /**
+     * Keeps the thread busy for longer. It counts from now if the thread is idle, as when a test calls outside a
+     * callback.
+     */
     public void occupy(long duration) {
         busyUntil = Time.plus(freeAt(), duration);
     }
@@ -136,7 +141,7 @@ public final class AppThread {
         }
     }
 
-    /** Its callback waits its turn, and until then the app can still call it off. */
+    /** A timer whose callback is queued on the thread. The app can cancel it until the callback runs. */
     private final class ThreadTimer implements AppTimer, Runnable {
         private final Runnable onExpiry;
         private final Timer timer = clock.timer(this::expire);

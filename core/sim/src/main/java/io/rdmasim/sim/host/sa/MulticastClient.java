@@ -13,9 +13,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A port's memberships of multicast groups. The administrator hears of the last id that leaves a group, not of each. */
+/** A port's multicast memberships. A leave is sent to the subnet administrator only for a group's last member. */
 public final class MulticastClient {
-    /** IPoIB's group: link-local scope, IPv4's signature, the default partition and 255.255.255.255. */
+    /**
+     * The MGID of IPoIB's broadcast group: link-local scope, the IPv4 signature, the default partition and
+     * 255.255.255.255.
+     */
     public static final Gid BROADCAST = new Gid(0xff12_401b_ffff_0000L, 0xffff_ffffL);
 
     private static final long TIMEOUT = 3 * SECOND;
@@ -71,7 +74,7 @@ public final class MulticastClient {
     /** The administrator has forgotten the port, so its members must join again. */
     public void portLost() {
         List<Member> lost = List.copyOf(members.keySet());
-        // The answer to an old join must not pass for that of the next one.
+        // The response to an old join must not be mistaken for the response to the next one.
         members.values().forEach(join -> mads.cancel(join.transactionId));
         members.clear();
         lost.forEach(member -> member.failed(Errno.ENETRESET));

@@ -3,8 +3,8 @@ package io.rdmasim.sim.host.sa;
 /** Whether a host remembers the paths that it has been told. */
 public enum PathCaching {
     OFF,
-    /** Until its own port changes. */
+    /** Paths are cached until the host's own port changes. */
     ON,
-    /** Also until the administrator reports that the far port has gone. */
+    /** Like {@code ON}, but a path is also forgotten when the administrator reports that the remote port has gone. */
     SUBSCRIBED
 }

@@ -47,7 +47,7 @@ public final class PathClient {
         }
     }
 
-    /** Never answers before it has returned. Returns what calls the query off. */
+    /** Finds a path and answers later, never during the call. Returns an action that cancels the query. */
     public Runnable find(long serviceId, Gid to, long timeout, Consumer<PathRecord> found, Consumer<Errno> failed) {
         if (caching == PathCaching.OFF) {
             long id = ask(serviceId, to, timeout, found, failed);
@@ -77,7 +77,7 @@ public final class PathClient {
         return () -> waiters.remove(waiter);
     }
 
-    /** The port has changed, or the administrator has forgotten it. */
+    /** Forgets the cached paths and the subscription, after the port has changed or the administrator has lost it. */
     public void forget() {
         known.clear();
         subscribed = false;
@@ -87,9 +87,12 @@ public final class PathClient {
         return List.copyOf(requireNonNull(asking.remove(to)));
     }
 
-    /** A port in several partitions stands for a host with an interface in each, so any that the two share will do. */
+    /**
+     * Sends a path query and returns its transaction id. A port in several partitions stands for a host with an
+     * interface in each, so its query accepts any partition that both ports share.
+     */
     private long ask(long serviceId, Gid to, long timeout, Consumer<PathRecord> found, Consumer<Errno> failed) {
-        // OpenSM leaves the service id out of its answer.
+        // OpenSM leaves the service id out of its answer, so it is put back below.
         long id = mads.newTransactionId();
         int pkey = port.settings().pkey(1) == 0 ? port.settings().pkey(0) | Pkey.FULL_MEMBER : 0;
         Mad query = PathRecord.query(id, serviceId, Gid.of(port.guid()), to, pkey);

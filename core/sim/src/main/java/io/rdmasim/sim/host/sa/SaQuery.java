@@ -13,12 +13,14 @@ import java.util.function.Consumer;
 
 /** Asks the subnet administrator, as ib_sa does. */
 public final class SaQuery {
-    /** Linux 6.1 spends the caller's timeout on this many resends. */
+    /** How often a query is resent. As in Linux 6.1, the interval is the caller's timeout divided by this. */
     private static final int RETRIES = 10;
 
     private SaQuery() {}
 
-    /** {@link MadLayer#cancel} calls it off. */
+    /**
+     * Sends a query, which {@link MadLayer#cancel} can cancel. Fails with EAGAIN if the port knows no subnet manager.
+     */
     public static void send(
             MadLayer mads, Port from, Mad query, long timeout, Consumer<Mad> answered, Consumer<Errno> failed) {
         if (from.smLid() == Lid.NONE) {
