@@ -22,9 +22,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The connection by which an interface sends to one neighbour. Any error ends it, and the next packet opens another. */
+/**
+ * The RC connection on which an interface sends to one neighbour. Any error ends it, and the next packet opens another.
+ */
 final class ActiveConnection implements CmConsumer {
-    // The numbers of ib_cm's events, and mthca's vendor codes.
+    // The log shows ib_cm's event numbers and mthca's vendor error codes.
     private static final int REQ_ERROR = 0;
     private static final int TIMEWAIT_EXIT = 9;
     private static final int REJ_RECEIVED = 11;
@@ -62,7 +64,7 @@ final class ActiveConnection implements CmConsumer {
         }
     }
 
-    /** Its neighbour has gone. */
+    /** Ends the connection because its neighbour entry has been removed. */
     void reap() {
         owner.log("Reap connection for gid %s", LinkAddress.inFull(peer.gid()));
         end();
@@ -115,7 +117,7 @@ final class ActiveConnection implements CmConsumer {
         failed(REQ_ERROR);
     }
 
-    /** It stays in use until its timewait ends or a send fails. */
+    /** Answers the peer's DREQ. The connection stays in use until its timewait ends or a send fails. */
     @Override
     public void disconnected(boolean timedOut) {
         owner.log("DREQ received.");
@@ -162,7 +164,7 @@ final class ActiveConnection implements CmConsumer {
         end();
     }
 
-    /** Another task destroys it, which has to wake first. */
+    /** Stops using the connection. A separate task destroys it, after the time that the task takes to wake up. */
     private void end() {
         if (!ended) {
             ended = true;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The host's neighbours, with Linux's timers: three requests a second apart, and a fresh look after 30 s. */
+/** The host's ARP cache, with Linux's timers: three requests a second apart, and a new check after 30 s. */
 final class ArpCache {
     private static final int REQUESTS = 3;
     private static final long REACHABLE = 30 * SECOND;
@@ -26,7 +26,10 @@ final class ArpCache {
         this.clock = clock;
     }
 
-    /** {@code then} takes null if nobody answers. An old address serves while it is being checked. */
+    /**
+     * Resolves an address and passes it to {@code then}, or null if nobody answers. A stale entry is used while it is
+     * checked.
+     */
     void resolve(Gid ip, Consumer<@Nullable LinkAddress> then) {
         Neighbour neighbour = neighbours.computeIfAbsent(ip, Neighbour::new);
         if (!neighbour.retry.isArmed() && (neighbour.address == null || clock.now() - neighbour.heardAt > REACHABLE)) {
@@ -39,7 +42,7 @@ final class ArpCache {
         }
     }
 
-    /** A message for another host updates only a neighbour that is known. */
+    /** Learns a sender's address. An ARP message meant for another host only updates an existing entry. */
     void heard(Gid ip, LinkAddress address, boolean forUs) {
         Neighbour neighbour = forUs ? neighbours.computeIfAbsent(ip, Neighbour::new) : neighbours.get(ip);
         if (neighbour != null) {
@@ -47,7 +50,7 @@ final class ArpCache {
         }
     }
 
-    /** The requests so far may have had no interface to leave by. */
+    /** Repeats the pending ARP requests, because the earlier ones may have found no interface with a carrier. */
     void askAgain() {
         neighbours.values().stream().filter(each -> each.retry.isArmed()).forEach(each -> stack.askFor(each.ip));
     }

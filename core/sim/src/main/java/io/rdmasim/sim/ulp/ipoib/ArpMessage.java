@@ -10,7 +10,7 @@ record ArpMessage(boolean isRequest, LinkAddress sender, Gid senderIp, LinkAddre
     private static final char INFINIBAND = 32;
     private static final int BYTES = 8 + 2 * (LinkAddress.BYTES + Integer.BYTES);
 
-    /** Null if it is too short. */
+    /** Decodes an ARP message, or returns null if it is too short. */
     static @Nullable ArpMessage decode(Payload bytes) {
         if (bytes.length() < BYTES) {
             return null;

@@ -49,7 +49,10 @@ final class BroadcastGroup implements MulticastClient.Member {
         client.join(GROUP, QKEY, this);
     }
 
-    /** The administrator is not told: it forgets a port that goes, and takes a second join as the same. */
+    /**
+     * Drops the membership locally. No leave is sent, because the subnet administrator forgets a port that goes down
+     * and treats a second join as the same membership.
+     */
     void forget() {
         Membership old = membership;
         membership = null;

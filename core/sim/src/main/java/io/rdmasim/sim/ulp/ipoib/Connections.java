@@ -8,14 +8,14 @@ import io.rdmasim.sim.wire.CmTerms;
 import io.rdmasim.sim.wire.Payload;
 import java.nio.ByteBuffer;
 
-/** What both ends of a connection do alike. */
+/** The constants and set-up steps that the active and the passive end of a connection share. */
 final class Connections {
     static final int MTU = 65_520;
     static final int BUFFER_BYTES = MTU + Datagram.HEADER_BYTES;
 
     private Connections() {}
 
-    /** With no retries, one lost packet or one RNR NAK ends the connection. */
+    /** Returns the CM parameters. Both retry counts are 0, so one lost packet or one RNR NAK ends the connection. */
     static CmTerms terms(QueuePair qp, int startingPsn, boolean srq) {
         return new CmTerms(qp.number(), startingPsn, 0, 0, /* retryCount= */ 0, /* rnrRetryCount= */ 0, false, srq);
     }

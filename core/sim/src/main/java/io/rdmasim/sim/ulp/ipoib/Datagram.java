@@ -6,16 +6,16 @@ import io.rdmasim.sim.wire.Payload;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** What an interface carries: an Ethertype, the first bytes, and zeros up to {@code length}. */
+/** A packet on an interface: an Ethertype, the first bytes of the payload, and zeros up to {@code length}. */
 record Datagram(int type, Payload head, int length) {
     static final int IPV4 = 0x0800;
     static final int ARP = 0x0806;
     static final int HEADER_BYTES = 4;
 
-    /** Room for any protocol's headers. */
+    /** How many leading bytes are kept, which is enough for any protocol's headers. */
     private static final int LONGEST_HEAD = 64;
 
-    /** Null if it is too short to be one. */
+    /** Reads a datagram from a receive buffer, or returns null if it is shorter than the IPoIB header. */
     static @Nullable Datagram load(Mr buffers, long address, int bytes) {
         if (bytes < HEADER_BYTES) {
             return null;

@@ -62,7 +62,7 @@ public final class IpStack implements InfinibandNetwork.Arp {
         receiver = handler;
     }
 
-    /** Sends an IP packet whose data is zeros. Like any, it may be dropped without a word. */
+    /** Sends an IP packet whose data is zeros. Like any IP packet, it may be dropped silently. */
     public void send(Gid to, Payload headers, int dataBytes) {
         if (to.equals(address)) {
             driver.worker().post(() -> receiver.accept(headers));
@@ -112,7 +112,7 @@ public final class IpStack implements InfinibandNetwork.Arp {
         }
     }
 
-    /** Neighbours learn of a new link address from one gratuitous ARP. */
+    /** Chooses the active interface again. If the link address changes, one gratuitous ARP announces the new one. */
     void carrierChanged() {
         IpoibInterface before = active;
         active = interfaces.stream()

@@ -37,9 +37,9 @@ import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One port's network interface. ARP and broadcasts always go as datagrams, and IP by connection if both ends can. */
+/** One port's IPoIB interface. ARP and broadcasts always use UD, and IP uses RC if both ends are in connected mode. */
 final class IpoibInterface {
-    /** In a receive's wr_id, beside its slot. */
+    /** The flag that marks a receive's wr_id. The lower bits hold the buffer's slot. */
     private static final long RECEIVE = 1L << 31;
 
     final Driver driver;
@@ -58,7 +58,7 @@ final class IpoibInterface {
     private final Map<LinkAddress, ActiveConnection> connections = new LinkedHashMap<>();
     private final @Nullable PassiveConnections passive;
 
-    /** The port's, until the broadcast group has told its own (ipoib_mcast_join_finish). */
+    /** The MTU for datagrams: the port's at first, then the broadcast group's once joined (ipoib_mcast_join_finish). */
     private int datagramMtu;
 
     private boolean carrier;
@@ -114,7 +114,7 @@ final class IpoibInterface {
         }
     }
 
-    /** A neighbour that has a connection needs no valid path (ipoib_start_xmit). */
+    /** Sends a datagram to a neighbour. If it already has a connection, no valid path is needed (ipoib_start_xmit). */
     void send(LinkAddress to, Datagram datagram) {
         boolean byConnection = address.connected() && to.connected() && datagram.type() != Datagram.ARP;
         ActiveConnection existing = byConnection ? connections.get(to) : null;
@@ -133,7 +133,7 @@ final class IpoibInterface {
         });
     }
 
-    /** No neighbour has this address any longer. */
+    /** Ends any connection to a link address that no neighbour has any longer. */
     void forget(LinkAddress old) {
         ActiveConnection connection = connections.get(old);
         if (connection != null) {
@@ -161,8 +161,8 @@ final class IpoibInterface {
     }
 
     /**
-     * The levels are those of ipoib_event, which ignores SM_CHANGE. PKEY_CHANGE flushes only if index 0 names another
-     * partition (update_parent_pkey), and the default partition never leaves that index.
+     * Flushes for a port event at the level that ipoib_event chooses. SM_CHANGE is ignored there. PKEY_CHANGE flushes
+     * only if index 0 names another partition (update_parent_pkey), and the default partition never leaves that index.
      */
     private void portEvent(AsyncEvent.Type type) {
         switch (type) {
@@ -215,13 +215,13 @@ final class IpoibInterface {
         driver.log("%s: %s", name, String.format(Locale.ROOT, format, values));
     }
 
-    /** The carrier and all connections stay. */
+    /** Invalidates the paths and the broadcast membership, but keeps the carrier and all connections. */
     private void flushLightly() {
         paths.invalidate();
         group.forget();
     }
 
-    /** Passive connections stay. */
+    /** Drops the carrier, the broadcast membership, the paths and the active connections. Passive connections stay. */
     private void flush() {
         carrier = false;
         ring.dropBacklog();

@@ -26,7 +26,7 @@ record LinkAddress(boolean connected, int qpn, Gid gid) {
         return SERVICE | qpn;
     }
 
-    /** As the driver logs a GID: with all its zeros. */
+    /** Formats a GID as the driver logs it, without abbreviating zeros. */
     static String inFull(Gid gid) {
         return (HexFormat.of().toHexDigits(gid.prefix()) + HexFormat.of().toHexDigits(gid.guid()))
                 .replaceAll("(....)(?!$)", "$1:");

@@ -32,8 +32,8 @@ import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
- * The connections by which an interface receives. They share one receive queue, and a buffer goes back to it only when its
- * completion is seen.
+ * The RC connections on which an interface receives. They share one SRQ, and a buffer is posted to it again only when
+ * its completion is seen.
  */
 final class PassiveConnections {
     private static final long MARKER = -1;
@@ -59,7 +59,10 @@ final class PassiveConnections {
         driver.ibDevice().cm().listen(owner.address().serviceId(), this::requested);
     }
 
-    /** No more completions will be made for it, so one that is made now comes after them all. */
+    /**
+     * Posts a marker send after LAST_WQE_REACHED. The QP completes no more receives, so the marker's completion shows
+     * that it is drained.
+     */
     void lastReceiveTaken(QueuePair qp) {
         if (byQpn.containsKey(qp.number())) {
             qp.postSend(SendRequest.send(MARKER));
@@ -136,7 +139,9 @@ final class PassiveConnections {
             });
         }
 
-        /** In ERR it gives back the buffer that it was filling, and LAST_WQE_REACHED follows. */
+        /**
+         * Starts to drain the QP. In ERR it flushes the receive that it was filling, and then raises LAST_WQE_REACHED.
+         */
         void retire() {
             if (driver.ibDevice().adapter().has(Quirk.IPOIB_SKIPS_DRAIN)) {
                 destroy();

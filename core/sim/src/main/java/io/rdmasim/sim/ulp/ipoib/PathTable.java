@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** An interface's paths. Each is asked for at its first use, and kept until a flush. */
+/** An interface's cache of paths. Each is queried at its first use, and kept until a flush. */
 final class PathTable {
-    /** For each path or connection that is not there yet. */
+    /** How many packets may wait for one unresolved path or one unfinished connection. */
     static final int MOST_WAITING = 3;
 
     record Route(PathRecord path, AddressHandle handle) {}
@@ -33,7 +33,10 @@ final class PathTable {
         this.client = client;
     }
 
-    /** {@code use} never runs if the lookup fails, or if too many wait for it. */
+    /**
+     * Passes the route to {@code use} once it is known. {@code use} never runs if the lookup fails or too many already
+     * wait.
+     */
     void withRoute(Gid to, Consumer<Route> use) {
         Route route = known.get(to);
         if (route != null) {
@@ -52,7 +55,7 @@ final class PathTable {
         invalidate();
     }
 
-    /** Each known path is asked for again at its next use. Lookups that are under way go on. */
+    /** Forgets the known paths, so that each is queried again at its next use. Lookups in progress continue. */
     void invalidate() {
         known.values().forEach(route -> owner.retire(route.handle));
         known.clear();
