@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One attempt at a controller's queues: the admin queue, the controller's set-up, then each I/O queue in turn. */
+/**
+ * One attempt to connect a controller. It connects the admin queue, sets up the controller, and then connects each I/O
+ * queue in turn.
+ */
 final class Association {
     static final int IO_DEPTH = 128;
 
@@ -56,7 +59,7 @@ final class Association {
         return queues.stream().anyMatch(HostQueue::usesDevice);
     }
 
-    /** The failure of a connected queue that the set-up has carried on through, if there was one. */
+    /** Returns the failure of an already connected queue that the set-up has ignored so far, if there is one. */
     Optional<HostQueue.Failure> unheededFailure() {
         return queues.stream()
                 .flatMap(queue -> queue.unheededFailure().stream())
@@ -97,7 +100,10 @@ final class Association {
         }
     }
 
-    /** Keep-alives start only here (nvme_start_ctrl), although the target has been counting since the admin queue's Connect. */
+    /**
+     * Makes the controller live. Keep-alives start only now (nvme_start_ctrl), although the target's timer has been
+     * running since the admin queue's Connect.
+     */
     private void goLive() {
         scheduleKeepAlive(0);
         controller.connected();
@@ -141,7 +147,7 @@ final class Association {
                 unused -> scheduleKeepAlive(driver.clock().now() - sentAt));
     }
 
-    /** The last one's round trip counts towards the period (nvme_keep_alive_finish). */
+    /** Schedules the next keep-alive. The last one's round trip counts towards the period (nvme_keep_alive_finish). */
     private void scheduleKeepAlive(long roundTrip) {
         long period = settings.timers().keepAlive() / 2;
         if (period > 0) {

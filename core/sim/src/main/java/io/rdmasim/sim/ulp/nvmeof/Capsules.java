@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
 
 /** A target's buffers for commands. Each is posted again only when its command has ended. */
 final class Capsules {
-    /** In a receive's wr_id, beside its slot. */
+    /** The flag that marks a receive's wr_id. The lower bits hold the buffer's slot. */
     private static final long RECEIVE = 1L << 32;
 
     private final Mr buffers;

@@ -18,10 +18,10 @@ record Command(int opcode, int namespace, int dword10, int dword11, int dword12,
     static final int BLOCK_BYTES = 512;
     static final int IDENTIFY_BYTES = 4096;
 
-    // On an I/O queue.
+    // These are the opcodes of an I/O queue.
     static final int WRITE = 0x01;
     static final int READ = 0x02;
-    // On the admin queue.
+    // These are the opcodes of the admin queue.
     static final int IDENTIFY = 0x06;
     static final int SET_FEATURES = 0x09;
     static final int KEEP_ALIVE = 0x18;
@@ -30,7 +30,7 @@ record Command(int opcode, int namespace, int dword10, int dword11, int dword12,
     static final int PROPERTY_SET = 0;
     static final int CONNECT = 1;
     static final int PROPERTY_GET = 4;
-    // The properties.
+    // These are the offsets of the controller's properties.
     static final int CAPABILITIES = 0x00;
     static final int CONFIGURATION = 0x14;
     static final int STATUS = 0x1c;
@@ -39,7 +39,9 @@ record Command(int opcode, int namespace, int dword10, int dword11, int dword12,
     private static final byte KEYED_BLOCK = 0x40;
     private static final int SGL_AT = 24;
     private static final int NUMBER_OF_QUEUES = 7;
-    /** Enabled, with entries of 64 and 16 bytes. */
+    /**
+     * The configuration that enables a controller, with submission entries of 64 bytes and completion entries of 16.
+     */
     private static final int ENABLED = 0x46_0001;
 
     static Command connect(int queue, int depth, long keepAlive) {
@@ -83,7 +85,7 @@ record Command(int opcode, int namespace, int dword10, int dword11, int dword12,
                 data);
     }
 
-    /** Little-endian, as all of NVMe is. */
+    /** Allocates a buffer that is little-endian, like all NVMe structures. */
     static ByteBuffer allocate(int bytes) {
         return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
@@ -92,12 +94,15 @@ record Command(int opcode, int namespace, int dword10, int dword11, int dword12,
         return new Command(opcode, namespace, dword10, dword11, dword12, slot, memory);
     }
 
-    /** The lowest bit of an opcode or a type says so. */
+    /** Whether the command transfers data to the target, which the lowest bit of its opcode or fabrics type says. */
     boolean bringsData() {
         return data.length() > 0 && ((opcode == FABRICS ? namespace : opcode) & 1) != 0;
     }
 
-    /** Nothing is stored: every block holds a pattern that follows from its number, which both ends check. */
+    /**
+     * Returns the data of the command's blocks. Nothing is stored: each block holds a pattern that follows from its
+     * number, so both ends can check it.
+     */
     Payload blocks() {
         return Payload.pattern(1, Integer.toUnsignedLong(dword10) * BLOCK_BYTES, (dword12 + 1) * BLOCK_BYTES);
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rdmasim.sim.wire.Payload;
 import java.nio.ByteBuffer;
 
-/** What a Connect command brings. */
+/** The data of a Connect command. */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 record ConnectData(int controller, String subsystem, String host) {
     static final int BYTES = 1024;
@@ -14,7 +14,7 @@ record ConnectData(int controller, String subsystem, String host) {
     private static final int CONTROLLER_AT = 16;
     private static final int NAME_BYTES = 256;
 
-    /** They count from 1 on every target. */
+    /** Returns the NQN of a subsystem. Subsystems are numbered from 1 on every target. */
     static String subsystemName(int number) {
         return "nqn.2016-06.io.spdk:cnode" + number;
     }

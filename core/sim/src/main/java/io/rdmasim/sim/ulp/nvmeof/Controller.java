@@ -14,7 +14,10 @@ import io.rdmasim.sim.observe.Counter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One path to a subsystem, through all its losses: any failure undoes the whole association, and a wait follows. */
+/**
+ * One path to a subsystem, across all its reconnects. A failure tears down the whole association, and a new one is
+ * tried after a delay.
+ */
 final class Controller {
     private enum State {
         CONNECTING,
@@ -88,12 +91,12 @@ final class Controller {
         return state == State.REMOVED;
     }
 
-    /** Whether the kernel has it as a path: from its first connection until its removal. */
+    /** Whether the controller is on the driver's list, as it is from its first connection until its removal. */
     boolean isListed() {
         return wasLive && !isRemoved();
     }
 
-    /** Whether I/O should wait for it. */
+    /** Whether I/O should wait for this controller to reconnect. */
     boolean mayReturn() {
         return isListed() && !failsFast;
     }
@@ -143,7 +146,7 @@ final class Controller {
         attemptEnded();
     }
 
-    /** From here on it takes no I/O, and never connects again. */
+    /** Marks the controller as removed, so that it takes no more I/O and never reconnects. */
     void markRemoved() {
         log("Removing ctrl: NQN \"%s\"", subsystem());
         state = State.REMOVED;
@@ -164,7 +167,10 @@ final class Controller {
         driver.log("nvme nvme%d: %s", number, String.format(Locale.ROOT, format, values));
     }
 
-    /** Only the waits count towards the controller's loss, not the attempts between them. */
+    /**
+     * Schedules a reconnect, or removes the controller if its limits are reached. Only the delays count towards the
+     * controller loss timeout, not the time spent in attempts.
+     */
     private void reconnectOrRemove() {
         NvmeHost.Timers timers = settings.timers();
         if (waited < timers.controllerLoss() && retries < timers.attempts()) {

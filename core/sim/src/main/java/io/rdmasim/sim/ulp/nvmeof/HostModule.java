@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** What all of a machine's NVMe-oF controllers share, whichever app made them: their fate when the adapter is removed. */
+/** Tracks all the NVMe-oF controllers on an adapter, whichever app made them, to remove them when it is removed. */
 final class HostModule {
     private final Set<Controller> controllers = new LinkedHashSet<>();
 

@@ -110,7 +110,7 @@ final class HostQueue {
         return terms;
     }
 
-    /** A queue holds the adapter from its address callback until it is closed. */
+    /** Whether the queue holds the adapter, as it does from its ADDR_RESOLVED event until it is closed. */
     boolean usesDevice() {
         return addressResolved && state != State.CLOSED;
     }
@@ -119,7 +119,7 @@ final class HostQueue {
         return Optional.ofNullable(unheeded);
     }
 
-    /** The caller keeps fewer in flight than the queue's depth. */
+    /** Sends a command. The caller must keep the number in flight below the queue's depth. */
     void submit(Request request) {
         int slot = IntStream.range(0, terms.depth())
                 .filter(each -> !inFlight.containsKey(each))
@@ -148,7 +148,7 @@ final class HostQueue {
             try {
                 id.disconnect();
             } catch (RdmaException removed) {
-                // The adapter has gone, and has told the peer.
+                // The adapter was removed, and the peer was notified then.
             }
         }
         if (idDestroyed && before == State.OPEN) {
@@ -164,7 +164,7 @@ final class HostQueue {
         });
     }
 
-    /** The handlers go on until the id is destroyed, whatever its owner has decided meanwhile. */
+    /** Handles an rdma_cm event. Events keep coming until the id is destroyed, even if the queue has given up. */
     private void onEvent(CmEvent event) {
         switch (event.type()) {
             case ADDR_RESOLVED -> {
@@ -263,7 +263,7 @@ final class HostQueue {
         }
     }
 
-    /** Soft-RoCE would never flush a receive that is posted in ERR. */
+    /** Posts a receive, unless the QP is in ERR, where Soft-RoCE would never flush it. */
     private void postReceive(long slot) {
         Resources own = requireNonNull(resources);
         if (own.qp.state() != QpState.ERR) {

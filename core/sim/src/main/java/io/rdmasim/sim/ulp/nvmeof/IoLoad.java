@@ -10,7 +10,7 @@ import org.agrona.collections.LongArrayList;
 /** Random I/O on one namespace, as fio makes it. It goes on after errors, until one shows that the device is gone. */
 final class IoLoad {
     private static final int BLOCKS = 1 << 30;
-    /** Failures can come at once, so without a pause they would never let time pass. */
+    /** The pause after a failed I/O. An I/O can fail instantly, so without a pause simulated time would not advance. */
     private static final long PAUSE_AFTER_ERROR = 100 * MILLISECOND;
 
     private final AppContext process;

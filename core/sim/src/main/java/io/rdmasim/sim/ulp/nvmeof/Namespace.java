@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A subsystem's block device. I/O keeps to one live path, moves to another when that fails, and waits while any may return. */
+/**
+ * A subsystem's multipath block device. I/O stays on one live path and moves to another when that fails. With no live
+ * path, it waits as long as any may reconnect.
+ */
 final class Namespace {
     private static final long IO_TIMEOUT = 30 * SECOND;
 
@@ -22,7 +25,7 @@ final class Namespace {
     private final Driver driver;
     private final String subsystem;
     private final List<Controller> paths = new ArrayList<>();
-    /** Oldest first. */
+    /** The I/Os that have not ended, oldest first. */
     private final List<Io> open = new ArrayList<>();
 
     private final List<Io> waiting = new ArrayList<>();
@@ -43,7 +46,7 @@ final class Namespace {
         paths.add(path);
     }
 
-    /** The device appears with its first live path. */
+    /** Sets the callback that runs when the device appears, which is when its first path goes live. */
     void whenFound(Runnable user) {
         whenFound = user;
     }
@@ -52,7 +55,7 @@ final class Namespace {
         return paths.stream().allMatch(Controller::isRemoved);
     }
 
-    /** {@code done} runs in the process, and takes whether it succeeded. */
+    /** Submits an I/O. {@code done} runs in the process, and is told whether the I/O succeeded. */
     void submit(Command command, Consumer<Boolean> done) {
         Io io = new Io(command, process.now(), done);
         open.add(io);

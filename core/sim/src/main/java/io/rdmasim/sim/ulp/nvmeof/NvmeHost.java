@@ -20,13 +20,16 @@ public final class NvmeHost implements App {
         long waitBefore(long retry, long lastWait, RandomGenerator random);
     }
 
-    /** {@code keepAlive} is 0 for none; the other two may be {@link Time#NEVER}. */
+    /**
+     * A controller's timers. {@code keepAlive} is 0 for none. {@code controllerLoss} and {@code fastIoFail} may be
+     * {@link Time#NEVER}.
+     */
     public record Timers(Delays delays, long attempts, long controllerLoss, long fastIoFail, long keepAlive) {}
 
-    /** For each namespace: at most {@code depth} in flight, and at least {@code gap} from one to the next. */
+    /** The load on each namespace: at most {@code depth} I/Os in flight, started at least {@code gap} apart. */
     public record Load(int depth, int blockBytes, long gap, double writeShare) {}
 
-    /** Each {@code paths} targets in a row hold the same subsystems. */
+    /** The host's settings. Each run of {@code paths} consecutive targets serves the same subsystems. */
     public record Settings(
             List<String> targets,
             int port,
@@ -66,7 +69,7 @@ public final class NvmeHost implements App {
         connect(0);
     }
 
-    /** Takes the other's timers. */
+    /** Gives this host's controllers the timers and the ACK timeout of {@code other}. */
     public void retune(NvmeHost other) {
         Settings tuned = new Settings(
                 settings.targets,

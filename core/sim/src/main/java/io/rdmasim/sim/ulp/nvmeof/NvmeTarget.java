@@ -13,8 +13,8 @@ import io.rdmasim.sim.host.rdmacm.IdChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A target in user space, like SPDK's. It reads the connection manager's events only every 10 ms, so requests wait in its
- * listen backlog until then.
+ * An NVMe-oF target in user space, like SPDK's. It reads the connection manager's events only every 10 ms, so requests
+ * wait in its listen backlog until then.
  */
 public final class NvmeTarget implements App {
     private static final long POLL_PERIOD = 10 * MILLISECOND;
@@ -59,7 +59,7 @@ public final class NvmeTarget implements App {
         }
     }
 
-    /** Polls that would find nothing are left out. */
+    /** Schedules the next poll when an event arrives, so that polls which would find nothing are not simulated. */
     private void schedulePoll() {
         if (!pollDue) {
             pollDue = true;
@@ -74,8 +74,8 @@ public final class NvmeTarget implements App {
 
     private void requested(CmEvent request) {
         TargetQueue queue = new TargetQueue(process, subsystems, request, settings.ioTime);
-        // SPDK ignores REJECTED and waits for flushed receives. A queue on a shared receive queue has none, so it would
-        // leak.
+        // Every event but ESTABLISHED closes the queue. SPDK ignores REJECTED and waits for flushed receives, but a
+        // queue on an SRQ has none to flush and would leak.
         request.id().setHandler(event -> {
             if (event.type() != CmEvent.Type.ESTABLISHED) {
                 queue.close();

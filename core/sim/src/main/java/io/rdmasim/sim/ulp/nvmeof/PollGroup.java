@@ -38,13 +38,16 @@ final class PollGroup {
         return device == other;
     }
 
-    /** Null if each queue has its own. */
+    /** Returns the command buffers of the SRQ, or null if each queue has its own. */
     @Nullable
     Capsules sharedCapsules() {
         return shared == null ? null : shared.capsules;
     }
 
-    /** A command takes a READ or a WRITE and a SEND, whose completion may come after the next command. */
+    /**
+     * Creates a queue's QP. Its send queue holds four requests per command: each needs a READ or a WRITE and a SEND,
+     * and these may not have completed when the next command arrives.
+     */
     QueuePair add(TargetQueue queue, CmId id, int depth) {
         QpInit init = QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(4 * depth, 2 * depth));
         QueuePair qp = id.createQp(pd, shared == null ? init : init.withSrq(shared.srq));
@@ -56,7 +59,7 @@ final class PollGroup {
         byQpn.remove(qp.number());
     }
 
-    /** For a shared buffer whose queue has closed. */
+    /** Posts a buffer to the SRQ again after the queue that took it has closed. */
     void giveBack(long wrId) {
         try {
             if (shared != null) {

@@ -25,7 +25,7 @@ record QueueTerms(int queue, int depth) {
         return Command.allocate(BYTES).putChar(2, (char) depth).array();
     }
 
-    /** For a REJ: the target has no resources. */
+    /** Returns the private data of a REJ which says that the target has no resources. */
     static byte[] refusal() {
         return Command.allocate(4).putChar(2, (char) 6).array();
     }

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 final class Subsystems {
 
     private static final int MOST_IO_QUEUES = 127;
-    /** The deepest queue, a timeout of half a second and the NVM command set. */
+    /** The CAP property: the maximum queue depth, a timeout of half a second and the NVM command set. */
     private static final long CAPABILITIES = (Association.IO_DEPTH - 1) | 1L << 24 | 1L << 37;
 
     /** SPDK rounds a host's keep-alive timeout up to a multiple of this (nvmf_ctrlr_create). */
@@ -64,7 +64,7 @@ final class Subsystems {
         return queue.number() == 0 ? session.administer(command) : transfer(command, data);
     }
 
-    /** A controller ends with its admin queue. */
+    /** Forgets a closed queue. If it was an admin queue, its controller and all that controller's queues end too. */
     void closed(TargetQueue queue) {
         Session session = byQueue.remove(queue);
         if (session != null && queue.number() == 0) {
@@ -152,7 +152,10 @@ final class Subsystems {
             };
         }
 
-        /** nvmf_ctrlr_keep_alive_poll runs once in each timeout, so a silent host is dropped after one to two of them. */
+        /**
+         * Disconnects a host that has sent no keep-alive in time. Like nvmf_ctrlr_keep_alive_poll, it runs once per
+         * timeout, so a silent host is dropped after one to two timeouts.
+         */
         private void checkKeepAlive() {
             long silent = process.now() - lastKeepAlive;
             if (silent < keepAliveTimeout) {
@@ -166,7 +169,7 @@ final class Subsystems {
             }
         }
 
-        /** It is ready as soon as it is enabled. */
+        /** Handles Property Get and Property Set. The controller is ready as soon as it is enabled. */
         private Outcome property(Command command) {
             if (command.namespace() == Command.PROPERTY_SET) {
                 configuration = command.dword12();

@@ -34,9 +34,9 @@ final class TargetQueue {
     private final CmId id;
     private final QueueTerms terms;
     private final long ioTime;
-    /** What follows each signalled send. They complete in order. */
+    /** The action to run when each signalled send completes, in the order of posting. */
     private final ArrayDeque<Runnable> afterSends = new ArrayDeque<>();
-    /** The capsules whose commands wait for the wire, not for the storage. */
+    /** The command buffers to give back if the queue closes. Those whose commands wait for storage go back later. */
     private final Set<Long> held = new TreeSet<>();
 
     private @Nullable Resources resources;
@@ -97,7 +97,7 @@ final class TargetQueue {
             try {
                 id.disconnect();
             } catch (RdmaException removed) {
-                // The adapter has gone, and has told the peer.
+                // The adapter was removed, and the peer was notified then.
             }
             resources.group.remove(resources.qp);
             resources.qp.destroy();
