@@ -27,14 +27,17 @@ public final class CompletionReader {
         return cq;
     }
 
-    /** After its queue pairs have been destroyed. What is unread is lost. */
+    /** Destroys the CQ, discarding its unread completions. Its QPs must have been destroyed first. */
     public void close() {
         closed = true;
         cq.destroy();
         channel.destroy();
     }
 
-    /** Entries that are unread when the adapter is removed are lost: their handler could post nothing more. */
+    /**
+     * Passes the completions to the handler. They are discarded if the adapter has been removed, because the handler
+     * could not post anything.
+     */
     private void drain() {
         if (device.isClosed()) {
             return;

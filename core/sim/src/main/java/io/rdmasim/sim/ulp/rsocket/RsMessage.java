@@ -1,6 +1,6 @@
 package io.rdmasim.sim.ulp.rsocket;
 
-/** The immediate data: an operation in its top three bits, and a number in the rest. */
+/** Encodes an rsocket message as immediate data: an operation in the top three bits, and a number in the rest. */
 final class RsMessage {
     static final int DATA = 0;
     static final int CREDITS = 4;

@@ -8,7 +8,7 @@ import io.rdmasim.sim.host.verbs.Mr;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
-/** The ring that the peer writes into, half by half, and the credits for its writes. */
+/** The receiving half of an rsocket. It offers its ring to the peer one half at a time, and grants credits. */
 final class RsReceiver {
     private final Mr ring;
     private final Mr scratch;
@@ -23,7 +23,7 @@ final class RsReceiver {
     private int offset;
     private int nextHalf = 1;
 
-    /** Bytes of the ring that the peer has not been given. */
+    /** How many bytes of the ring are free but have not been offered to the peer yet. */
     private int freed;
 
     private int consumed;
@@ -73,7 +73,7 @@ final class RsReceiver {
         return freed >= half || consumed - consumedAtUpdate >= entries / 2;
     }
 
-    /** Raises the peer's limit, and puts a free half into its list if there is one. */
+    /** Builds a credit update. If a half of the ring is free, the update also writes it into the peer's target list. */
     SendRequest update() {
         consumedAtUpdate = consumed;
         int message = RsMessage.of(RsMessage.CREDITS, (char) consumed + entries);

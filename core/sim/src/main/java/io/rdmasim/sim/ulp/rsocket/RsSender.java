@@ -24,7 +24,7 @@ final class RsSender {
     private final Mr ring;
     private final int ringBytes;
 
-    /** The peer writes here as it frees its ring. */
+    /** The target list, into which the peer writes each half of its ring that becomes free. */
     private final Mr targets;
 
     private int target;
@@ -88,7 +88,7 @@ final class RsSender {
         room += bytes;
     }
 
-    /** In two parts where it wraps around. */
+    /** Copies bytes into the send ring and returns their scatter list, which has two entries if they wrap around. */
     private Sge[] place(Payload bytes) {
         int first = Math.min(bytes.length(), ringBytes - offset);
         Sge head = ring.sge(offset, first);

@@ -21,14 +21,17 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An rsocket: the process's calls, the control messages, and the close in band. Each wr_id is its write's immediate data. */
+/**
+ * An rsocket: the process's calls, the control messages, and the in-band close. Each WRITE's wr_id equals its immediate
+ * data.
+ */
 public final class Rsocket extends CmSocket {
     private static final int QUEUE_ENTRIES = 384;
     private static final int CONTROL_ENTRIES = 4;
     private static final int PRIVATE_DATA_BYTES = 40;
     private static final byte VERSION = 1;
 
-    /** The list of mapped buffers follows the target list. Ours is empty. */
+    /** The flag for a list of mapped buffers after the target list. That list is always empty here. */
     private static final byte HAS_IOMAP = 2;
 
     private record Halves(RsSender sender, RsReceiver receiver) {}
@@ -52,7 +55,7 @@ public final class Rsocket extends CmSocket {
         return new Table(process);
     }
 
-    /** A write of no bytes, for its immediate data. */
+    /** Builds a zero-length WRITE that only carries immediate data. */
     static SendRequest bare(int message) {
         return SendRequest.write(message, 0, 0).withImmediate(message);
     }

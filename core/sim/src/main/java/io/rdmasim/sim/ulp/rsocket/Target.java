@@ -3,7 +3,10 @@ package io.rdmasim.sim.ulp.rsocket;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** rs_sge: a stretch of the peer's memory. Private data has it in network order, and a target list in the host's. */
+/**
+ * A range of the peer's memory, an rs_sge. It is in network byte order in private data, and in host order in a target
+ * list.
+ */
 record Target(long address, int rkey, int length) {
     static final int BYTES = 16;
 

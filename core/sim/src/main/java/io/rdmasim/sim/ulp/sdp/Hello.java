@@ -6,14 +6,14 @@ import io.rdmasim.sim.wire.Payload;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** The private data of a REQ, or with HelloAck of a REP. */
+/** SDP's Hello, the private data of a REQ, or its HelloAck, the private data of a REP. */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 record Hello(int bufs, int maxAdverts) {
     private static final byte VERSION = 0x11;
     private static final int HELLO_BYTES = 92;
     private static final int ACK_BYTES = 196;
 
-    /** A peer with smaller buffers than ours is refused, not served with smaller messages. */
+    /** Decodes a Hello or a HelloAck. A peer with smaller buffers is refused, not served with smaller messages. */
     static Hello decode(ByteBuffer privateData, boolean isAck) {
         SdpMessage message = SdpMessage.decode(Payload.wrap(privateData.array()));
         ByteBuffer fields = message.fields(12);

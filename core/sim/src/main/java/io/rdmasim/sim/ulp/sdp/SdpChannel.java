@@ -12,17 +12,20 @@ import java.util.ArrayDeque;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A socket's messages on its queue pair: their numbers, their credits, and which of them are signalled. */
+/**
+ * Sends and receives a socket's SDP messages on its QP. It tracks their sequence numbers and credits, and chooses which
+ * sends are signalled.
+ */
 final class SdpChannel {
-    /** Of the send buffer, and of the bytes that may wait to be read. */
+    /** The size of the send buffer, and also the receive window for bytes that wait to be read. */
     static final int WINDOW_BYTES = 262_144;
 
     static final int SEND_DEPTH = 64;
 
-    /** A full window, and spares for {@link #flushControl}. */
+    /** The receive queue holds a full window, and two spare receives for {@link #flushControl}. */
     static final int RECEIVE_DEPTH = WINDOW_BYTES / SdpMessage.BUFFER_BYTES + 2;
 
-    /** The last two credits are kept for control messages. */
+    /** The credits needed to send data, because the last two are reserved for control messages. */
     private static final int DATA_CREDITS = 3;
 
     private static final int UPDATE_GAP = 8;
@@ -72,12 +75,12 @@ final class SdpChannel {
         return credits;
     }
 
-    /** How many completions are due. */
+    /** Returns how many signalled sends have not completed yet. */
     int signalled() {
         return signalled;
     }
 
-    /** The sends that only a later completion can retire. */
+    /** Returns how many unsignalled sends follow the last signalled one. Only a later completion can retire them. */
     int unsignalled() {
         return unsignalledInARow;
     }
@@ -90,7 +93,10 @@ final class SdpChannel {
         return unretired.size() < SEND_DEPTH;
     }
 
-    /** For Data and SrcAvail, which must not overtake control messages. */
+    /**
+     * Sends the queued control messages, and returns whether a Data or a SrcAvail may follow. It must not overtake
+     * them.
+     */
     boolean canSendData() {
         return flushControl() && credits >= DATA_CREDITS && canPost();
     }
@@ -107,7 +113,10 @@ final class SdpChannel {
         control.add(new Control(kind, Payload.EMPTY, delivered));
     }
 
-    /** Returns whether all have gone. The last credit may only be spent on a message that announces a new receive. */
+    /**
+     * Sends queued control messages, and returns whether none is left. The last credit may only be spent on a message
+     * that announces a new receive.
+     */
     boolean flushControl() {
         while (!control.isEmpty() && credits > 0 && canPost()) {
             if (credits == 1 && posted == advertised) {
@@ -136,7 +145,10 @@ final class SdpChannel {
         }
     }
 
-    /** {@code request} takes its wr_id. */
+    /**
+     * Posts a signalled READ or WRITE, which {@code request} builds from its wr_id. {@code done} runs when it
+     * completes.
+     */
     void transfer(LongFunction<SendRequest> request, Runnable done) {
         post(request.apply(sendsPosted), true, null, done);
     }
@@ -159,7 +171,7 @@ final class SdpChannel {
         return message;
     }
 
-    /** A completion also stands for the unsignalled sends before it. */
+    /** Retires a completed send, and the unsignalled sends before it. */
     void sent(WorkCompletion completion) {
         while (!unretired.isEmpty() && unretired.element().wrId <= completion.wrId()) {
             Posted done = unretired.remove();

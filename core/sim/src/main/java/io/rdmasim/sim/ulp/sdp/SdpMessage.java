@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A BSDH and what follows it.
+ * An SDP message: the Base Sockets Direct Header (BSDH) and the body that follows it.
  *
  * @param bufs how many receives its sender has posted
  */
@@ -43,7 +43,7 @@ record SdpMessage(Kind kind, int bufs, int seq, int ack, Payload body) {
         }
     }
 
-    /** The body of a SrcAvail or a SinkAvail begins with this. */
+    /** An advertised buffer, with which the body of a SrcAvail or a SinkAvail begins. */
     record Advert(int length, int rkey, long address) {
         static final int BYTES = 16;
 
@@ -122,7 +122,7 @@ record SdpMessage(Kind kind, int bufs, int seq, int ack, Payload body) {
                 Locale.ROOT, "RECV BSDH <%04x:00:%02x:%08x:%08x:%08x>", bufs, kind.mid, length(), seq, ack);
     }
 
-    /** The driver logs it at its completion, still in network order. */
+    /** Formats a sent header for the log. The driver logs it at completion, still in network byte order. */
     String asSent() {
         return String.format(
                 Locale.ROOT,

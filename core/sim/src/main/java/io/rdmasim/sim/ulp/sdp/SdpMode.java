@@ -4,14 +4,14 @@ import io.rdmasim.sim.wire.Payload;
 
 /** How one direction moves large asynchronous sends, in the order of the modes' numbers. */
 enum SdpMode {
-    /** By copy. */
+    /** All data is copied into Data messages. */
     BUFFERED,
-    /** One SrcAvail at a time, with the first bytes in it. */
+    /** One SrcAvail is outstanding at a time, and it carries the first bytes of the data. */
     COMBINED,
-    /** Several SrcAvails at a time, or the sink's SinkAvail. */
+    /** Several SrcAvails may be outstanding, or the sink may offer its buffer in a SinkAvail. */
     PIPELINED;
 
-    /** Smaller buffers are not worth registering. */
+    /** The smallest buffer that is moved by zero copy. Smaller ones are not worth registering. */
     static final int ZERO_COPY_BYTES = 5119;
 
     private static final int BY_SINK = 8;
@@ -32,7 +32,7 @@ enum SdpMode {
         return next;
     }
 
-    @SuppressWarnings("EnumOrdinal") // The mode's number.
+    @SuppressWarnings("EnumOrdinal") // The ordinal is the mode's number on the wire.
     Payload change(boolean bySink) {
         return SdpMessage.word((ordinal() | (bySink ? BY_SINK : 0)) << 28);
     }

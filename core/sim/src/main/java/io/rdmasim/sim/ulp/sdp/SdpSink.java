@@ -14,7 +14,10 @@ import java.util.ArrayDeque;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving half of a socket. Advertised bytes are read into asynchronous receives; a plain receive asks for copies. */
+/**
+ * The receiving half of an SDP socket. An asynchronous receive fetches advertised data by READ. A plain receive answers
+ * with SendSm, which asks the source to copy the data.
+ */
 final class SdpSink {
     private static final class Receive {
         final ByteBuffer buffer;
@@ -40,13 +43,18 @@ final class SdpSink {
     private boolean reading;
     private boolean sourceCancels;
 
-    /** After a SendSm, later adverts are ahead of bytes that have yet to come, so they are refused too. */
+    /**
+     * Whether copied data is due after a SendSm. Until it comes, later SrcAvails are refused too, to keep the order.
+     */
     private boolean awaitsCopy;
 
     /** The oldest receive's memory, while a SinkAvail offers it. */
     private @Nullable Mr offered;
 
-    /** As {@link SdpSource} counts them. */
+    /**
+     * How many Data and ModeChange messages have arrived. A SinkAvail carries this so the source can tell if it is
+     * stale.
+     */
     private int voiding;
 
     SdpSink(SdpSocket socket, SdpChannel channel) {
@@ -135,7 +143,7 @@ final class SdpSink {
         }
     }
 
-    /** Returns whether it is complete. */
+    /** Fills the oldest receive as far as possible, and returns whether it has completed. */
     private boolean serve(Receive first) {
         first.filled += first.cancelled ? 0 : takeUnread(first.buffer);
         if (!first.cancelled && first.buffer.hasRemaining() && !adverts.isEmpty()) {

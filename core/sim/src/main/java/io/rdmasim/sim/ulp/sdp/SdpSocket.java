@@ -27,7 +27,7 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An SDP socket: the process's calls, its writer's sleep, and the two ways of closing. */
+/** An SDP socket. It handles the process's calls, wakes a blocked writer, and closes gracefully or by abort. */
 public final class SdpSocket extends CmSocket {
     private static final int MAX_ADVERTS = 16;
 
@@ -227,7 +227,7 @@ public final class SdpSocket extends CmSocket {
         if (abortive) {
             aborting = true;
             halves().channel.queueSignalled(Kind.ABORT, this::release);
-            // Without a credit, the DREQ has to say it.
+            // If the Abort cannot be sent now, only the DREQ tells the peer.
             if (!halves().channel.flushControl()) {
                 release();
             }
@@ -239,7 +239,7 @@ public final class SdpSocket extends CmSocket {
         return true;
     }
 
-    /** If that time is still to come, the socket goes on then. */
+    /** Returns whether {@code time} has come. If not, arranges for the socket to make progress at that time. */
     boolean hasReached(long time) {
         long wait = time - driver.clock().now();
         if (wait > 0) {
@@ -252,12 +252,12 @@ public final class SdpSocket extends CmSocket {
         driver.recorder().observer().add(counter, amount);
     }
 
-    /** 1171 is the driver's number for ESTABLISHED. Its spelling is kept too. */
+    /** Logs a debug line in the driver's format. 1171 is the driver's number for the ESTABLISHED state. */
     void debug(Supplier<String> line) {
         driver.recorder().debug(() -> "ib_sdp DATA: <" + number + "> <1171> " + line.get());
     }
 
-    /** Completions that came during the copy count, and here any room is enough. */
+    /** Blocks the writer after a partial send, unless completions during the copy have freed any room at all. */
     private void sleepUnlessRoom() {
         if (halves().source.room() > 0) {
             tellWritable();
@@ -266,7 +266,10 @@ public final class SdpSocket extends CmSocket {
         }
     }
 
-    /** Waking for little room is wasteful, but with no completion due there will be no more. */
+    /**
+     * Whether to wake a blocked writer. It waits until a third of the buffer is free, unless no completion is due that
+     * could free more.
+     */
     private boolean deservesWaking() {
         SdpSource source = halves().source;
         boolean lastChance = halves().channel.signalled() == 0
@@ -318,7 +321,7 @@ public final class SdpSocket extends CmSocket {
         return buffer;
     }
 
-    /** It outlives its process for as long as the sockets take to close. */
+    /** A process's SDP sockets. The table outlives the process until all of them have closed. */
     private static final class Table extends SocketTable {
         final AppProcess owner;
         final Driver driver;

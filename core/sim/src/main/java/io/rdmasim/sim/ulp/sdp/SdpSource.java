@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The sending half of a socket: copied buffers and asynchronous sends, in one order. */
+/** The sending half of an SDP socket. It keeps copied data and asynchronous sends in one ordered queue. */
 final class SdpSource {
-    /** So little room counts as none. */
+    /** Free space of at most this many bytes counts as a full send buffer. */
     private static final int LOW_MARK = 1024;
 
     private static final int INLINE_BYTES = 64;
@@ -49,7 +49,7 @@ final class SdpSource {
     private final int maxAdverts;
     private final ArrayDeque<Pending> queue = new ArrayDeque<>(2);
 
-    /** Those whose SrcAvail is unanswered. */
+    /** The sends whose SrcAvail has not been answered. */
     private final ArrayDeque<Pending> advertised = new ArrayDeque<>(1);
 
     private SdpMode mode = SdpMode.COMBINED;
@@ -58,7 +58,10 @@ final class SdpSource {
     private boolean writing;
     private boolean cancelling;
 
-    /** Data messages and mode changes. Each voids a SinkAvail, so one that counts fewer is stale. */
+    /**
+     * How many Data and ModeChange messages the source has sent. Each cancels an outstanding SinkAvail, so one that
+     * carries a lower count is stale.
+     */
     private int voiding;
 
     SdpSource(SdpSocket socket, SdpChannel channel, int maxAdverts) {
@@ -133,7 +136,7 @@ final class SdpSource {
             }
             case SINK_AVAIL -> {
                 ByteBuffer fields = message.fields(Advert.BYTES + Integer.BYTES);
-                // It wins over the SrcAvails that it has crossed, which the sink ignores.
+                // A current SinkAvail overrides the SrcAvails that crossed it on the wire, which the sink ignores.
                 if (fields.getInt(Advert.BYTES) == voiding) {
                     sinkBuffer = Advert.read(fields);
                     advertised.clear();
@@ -153,7 +156,7 @@ final class SdpSource {
         while (!writing && step()) {}
     }
 
-    /** Returns whether anything was done. */
+    /** Takes the next step for the oldest pending send, and returns whether there was one to take. */
     private boolean step() {
         if (cancelling) {
             return finishCancel();

@@ -32,7 +32,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A socket's connection, from its address query to the end of its id. The protocol adds what travels over it. */
+/**
+ * Manages a socket's rdma_cm connection, from address resolution until the id is destroyed. A subclass adds the
+ * protocol that runs over it.
+ */
 public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     static final long RESOLVE_TIMEOUT = 2 * SECOND;
 
@@ -41,7 +44,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     private enum State {
         CONNECTING,
         OPEN,
-        /** Its queue pair is gone. Bytes that had arrived may still be read. */
+        /** The socket's QP has been destroyed. Bytes that had arrived may still be read. */
         RELEASED
     }
 
@@ -57,7 +60,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     private @Nullable SocketHandler handler;
     private @Nullable Errno error;
 
-    /** On the passive side, until it has heard whether the connection came about. */
+    /** On the passive side, the callback that is told whether the connection was established. It is null afterwards. */
     private @Nullable Consumer<Boolean> listener;
 
     private boolean wasOpen;
@@ -84,13 +87,13 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     /** A work request has succeeded. */
     protected abstract void completed(WorkCompletion completion);
 
-    /** Does whatever has become possible. */
+    /** Does any sending, credit updating or closing that has become possible. */
     protected abstract void progress();
 
     /** The peer's DREQ has come, or a work request has failed. */
     protected abstract void connectionLost(Errno cause);
 
-    /** The process has closed it while it was open. */
+    /** Starts the protocol's close, when the process closes an open socket. */
     protected abstract void startClosing(boolean abortive);
 
     /** Whether the id is kept until the peer has answered the DREQ. */
@@ -194,7 +197,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
         });
     }
 
-    /** For the calls that move bytes. */
+    /** Throws if the socket cannot send or receive because it is closed, has failed or was never connected. */
     protected final void requireUsable() {
         Errno refusal = closed ? Errno.EBADF : error != null ? error : wasOpen ? null : Errno.ENOTCONN;
         if (refusal != null) {
@@ -233,7 +236,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
         }
     }
 
-    /** Returns whether an answer is to come. */
+    /** Disconnects, and returns whether the peer's DREP is still to come. */
     private boolean disconnect() {
         try {
             id.disconnect();
@@ -297,7 +300,10 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
         }
     }
 
-    /** The connection manager's word can overtake the last completions, so those come first. */
+    /**
+     * Handles a disconnect, a rejection or a timeout. DISCONNECTED can overtake the last completions, so they are
+     * handled first.
+     */
     private void ended(CmEvent.Type how) {
         peerHasDisconnected = true;
         if (how == CmEvent.Type.DISCONNECTED) {
@@ -378,14 +384,14 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
         }
     }
 
-    /** The RTU may be lost, or still on its way. */
+    /** Opens a connecting socket when data arrives, because the RTU may be lost or still on its way. */
     private void openOnFirstData() {
         if (state == State.CONNECTING) {
             becomeOpen();
             try {
                 id.notifyEstablished();
             } catch (RdmaException alreadyPast) {
-                // The kernel has had the RTU, or more, and its event follows.
+                // The kernel has already received the RTU or a later message, and that event will follow.
             }
         }
     }

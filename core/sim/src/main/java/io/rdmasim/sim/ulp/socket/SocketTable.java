@@ -40,10 +40,10 @@ public abstract class SocketTable implements Sockets {
 
     protected abstract CmSocket newSocket(CmId id, SocketOptions options);
 
-    /** Runs {@code next} when the calls made so far are paid for. */
+    /** Runs {@code next} once the simulated time that the calls so far cost has passed. */
     protected abstract void afterCosts(Runnable next);
 
-    /** The last socket has gone. */
+    /** Is called when the last socket has been removed. */
     protected void emptied() {}
 
     @Override
@@ -78,7 +78,7 @@ public abstract class SocketTable implements Sockets {
         return List.copyOf(sockets);
     }
 
-    /** As the kernel does with the descriptors of a process that exits. */
+    /** Closes all listeners and sockets, as the kernel does when a process exits. */
     protected final void closeAll() {
         List.copyOf(listeners).forEach(Listener::close);
         sockets().forEach(CmSocket::close);
@@ -98,7 +98,7 @@ public abstract class SocketTable implements Sockets {
         return socket;
     }
 
-    /** It answers requests by itself, as TCP does. */
+    /** A listening socket. As in TCP, it completes connections before the process accepts them. */
     private final class Listener implements SocketListener {
         final CmId id = createId(this::requested);
 

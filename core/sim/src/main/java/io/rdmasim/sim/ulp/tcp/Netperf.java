@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Netperf implements App {
     private static final int PAGE = 4096;
 
-    /** {@code socketBytes} is for both ends. An {@code interval} of 0 prints no interim results. */
+    /**
+     * The test's settings. {@code socketBytes} applies to both ends. An {@code interval} of 0 prints no interim
+     * results.
+     */
     public record Settings(int port, long length, long interval, int socketBytes, int messageBytes) {}
 
     private final AppProcess process;
@@ -27,7 +30,7 @@ public final class Netperf implements App {
     private final @Nullable String server;
     private final boolean listens;
 
-    /** Without a {@code server} it sends nothing. */
+    /** Creates the app. If {@code server} is null it runs no test, and at most acts as a netserver. */
     public Netperf(AppContext process, Settings settings, @Nullable String server, boolean listens) {
         this.process = (AppProcess) process;
         this.settings = settings;
@@ -129,7 +132,10 @@ public final class Netperf implements App {
             }
         }
 
-        /** It looks at the time only between writes, so a stall shows as one long interval. */
+        /**
+         * Finishes a message and prints an interim result if one is due. The time is checked only between writes, so a
+         * stall shows as one long interval.
+         */
         private void wroteMessage() {
             long now = process.now();
             undelivered.addLong(writeBeganAt);
@@ -148,7 +154,10 @@ public final class Netperf implements App {
             }
         }
 
-        /** netperf itself counts what its socket has taken. The run's metrics count only what has arrived. */
+        /**
+         * Counts the messages that the peer has acknowledged, for the run's metrics. netperf's own output counts what
+         * the socket has accepted.
+         */
         private void countDelivered() {
             while (!undelivered.isEmpty() && socket.delivered() >= (deliveredMessages + 1) * settings.messageBytes) {
                 deliveredMessages++;

@@ -3,7 +3,7 @@ package io.rdmasim.sim.ulp.tcp;
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
 
-/** RFC 6298's estimate, with Linux's bounds. */
+/** Estimates the retransmission timeout as in RFC 6298, with Linux's bounds. */
 final class RetransmitTimeout {
     private static final long LEAST = 200 * MILLISECOND;
     private static final long MOST = 120 * SECOND;
@@ -16,7 +16,7 @@ final class RetransmitTimeout {
         smoothed = smoothed == 0 ? roundTrip : (7 * smoothed + roundTrip) / 8;
     }
 
-    /** It doubles with each timeout in a row. */
+    /** Returns the timeout to use after this many consecutive timeouts. It doubles with each. */
     long after(int timeouts) {
         long first = smoothed == 0 ? SECOND : Math.min(MOST, smoothed + Math.max(LEAST, 4 * variation));
         return Math.min(MOST, first << Math.min(timeouts, 10));

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
-/** A host's TCP: it hands each segment to its connection, and resets those that have none. */
+/** A host's TCP. It passes each segment to its connection, and answers with RST if there is none. */
 final class Tcp {
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
     private static final int EPHEMERAL_PORTS = 28_232;
@@ -22,7 +22,7 @@ final class Tcp {
     final IpStack ip;
     final RandomGenerator random;
 
-    /** By the direction that arrives. */
+    /** The connections, keyed by their incoming flow. */
     private final Map<Flow, Consumer<TcpSegment>> connections = new LinkedHashMap<>();
 
     private final Map<Integer, Integer> listeningWindows = new TreeMap<>();
@@ -44,12 +44,12 @@ final class Tcp {
         return ip.mtu() - TcpSegment.HEADER_BYTES;
     }
 
-    /** What arrives on the port's connections is acknowledged and discarded. */
+    /** Listens on a port. Data that arrives on its connections is acknowledged and discarded. */
     void listen(int port, int window) {
         listeningWindows.put(port, window);
     }
 
-    /** Its connections go too, and are reset when they next send. */
+    /** Stops listening and forgets the port's connections. Each peer gets an RST when it next sends. */
     void stopListening(int port) {
         listeningWindows.remove(port);
         connections.keySet().removeIf(flow -> flow.destinationPort() == port);

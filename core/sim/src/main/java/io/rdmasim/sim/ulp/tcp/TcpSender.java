@@ -9,19 +9,22 @@ import io.rdmasim.sim.wire.TcpSegment;
 import io.rdmasim.sim.wire.TcpSegment.Flow;
 import org.jspecify.annotations.Nullable;
 
-/** The active end, with NewReno's window. Positions count from its SYN, which takes one, as its FIN does. */
+/**
+ * The active, sending end of a connection, with NewReno congestion control. Positions are sequence numbers relative to
+ * the SYN. The SYN and the FIN each take one.
+ */
 final class TcpSender {
     private static final int SYN_RETRIES = 6;
     private static final int RETRIES = 15;
     private static final int FIRST_WINDOW_SEGMENTS = 10;
     private static final int DUPLICATES_FOR_LOSS = 3;
 
-    /** Whoever writes. */
+    /** The application that writes to the connection. */
     interface Owner {
         /** The connection is open, or has more room. */
         void writable();
 
-        /** With null once all that was written has been acknowledged, and the FIN too. */
+        /** Reports the end of the connection. {@code error} is null if all data and the FIN were acknowledged. */
         void ended(@Nullable Errno error);
     }
 
@@ -41,7 +44,7 @@ final class TcpSender {
     private long next = 1;
     private long highest = 1;
     private long written = 1;
-    /** The loss is made good when all that had been sent by then is acknowledged. */
+    /** The position whose acknowledgement ends loss recovery: all that had been sent when the loss was detected. */
     private long recoverAt;
 
     private boolean recoveringFast;
@@ -138,7 +141,10 @@ final class TcpSender {
         owner.writable();
     }
 
-    /** A short segment waits until all before it is acknowledged, as by Nagle's rule. So does the FIN. */
+    /**
+     * Sends what the windows allow. A short segment or the FIN waits until all before it is acknowledged, as in Nagle's
+     * algorithm.
+     */
     private void sendWhatFits() {
         while (next < written + (finishing ? 1 : 0)
                 && (next == acknowledged
@@ -179,7 +185,10 @@ final class TcpSender {
         next = transmit(acknowledged);
     }
 
-    /** The acknowledgement of a segment that was sent twice times nothing. */
+    /**
+     * Lowers the slow-start threshold after a loss. It also cancels the round-trip sample, because the ACK of a
+     * retransmitted segment is ambiguous.
+     */
     private void noteLoss() {
         threshold = Math.max((next - acknowledged) / 2, 2L * mss);
         recoverAt = highest;

@@ -12,7 +12,7 @@ final class TcpSink {
     private final int window;
     private final int peerStart;
     private final int ownStart;
-    /** The starts and ends of the stretches that came early. */
+    /** The ranges that arrived out of order, as a map from start to end. */
     private final NavigableMap<Long, Long> early = new TreeMap<>();
 
     private long expected = 1;

@@ -1,2 +1,5 @@
-/** Enough of TCP for one-way bulk transfers over IPoIB, and netperf. The data is zeros, and is only counted. */
+/**
+ * Models enough of TCP for one-way bulk transfers over {@code ulp.ipoib}, and netperf as an app of {@code host}. The
+ * data is zeros, and is only counted.
+ */
 package io.rdmasim.sim.ulp.tcp;
