@@ -3,7 +3,7 @@ package io.rdmasim.sim.engine;
 import io.rdmasim.api.Time;
 import java.util.Arrays;
 
-/** When each entity of a shard is next due: a 4-ary min-heap of ids that knows where each one is. */
+/** Orders a shard's entities by the time of their next event. It is an indexed 4-ary min-heap of entity ids. */
 final class Agenda {
     private final long[] times;
     private final int[] ids;
@@ -30,7 +30,10 @@ final class Agenda {
         return ids[0];
     }
 
-    /** Does nothing if the entity is due by then already. A tie never displaces the first, which may be running. */
+    /**
+     * Moves an entity to an earlier time, unless it is already due by then. A tie never displaces the first entity,
+     * because that one may be running.
+     */
     void bringForward(int id, long time) {
         int hole = positions[id];
         if (time >= times[hole]) {

@@ -1,12 +1,15 @@
 package io.rdmasim.sim.engine;
 
-/** An entity's time, for one part of it. Stopping the clock voids all its timers: that is how a process or a kernel dies. */
+/**
+ * The clock of one part of an entity, such as a process or a kernel. Stopping the clock cancels all its timers, which
+ * is how a crash is simulated.
+ */
 public final class Clock {
     private final Entity entity;
     private final String owner;
     private boolean stopped;
 
-    /** {@code owner} names its timers for whoever inspects the entity. */
+    /** Creates a clock. {@code owner} is the name under which its timers are listed when the entity is inspected. */
     public Clock(Entity entity, String owner) {
         this.owner = owner;
         this.entity = entity;

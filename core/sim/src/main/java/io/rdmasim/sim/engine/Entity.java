@@ -8,8 +8,9 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An adapter or a switch, with its pending events. Entities touch only through messages, except that the adapters of one
- * machine share its state. Those therefore share one clock and one queue of events, which their <em>leader</em> holds.
+ * An adapter or a switch, with its pending events. Entities interact only through messages, except that the adapters of
+ * one machine share that machine's state. They therefore also share one clock and one event queue, held by the adapter
+ * that is called their <em>leader</em>.
  */
 public abstract class Entity {
     private final int id;
@@ -18,15 +19,15 @@ public abstract class Entity {
     private final long lookahead;
     private final Entity leader;
     private final EventHeap events;
-    /** By port: the last message that is on its way in. */
+    /** The last pending inbound message of each port. */
     private final @Nullable Message[] lastInbound;
 
     private long now;
     private long counter;
 
     /**
-     * {@code lookahead} is the least time that any message takes to this entity, or to one that it leads, and is above 0.
-     * {@code leader} is null for an entity that has its own queue.
+     * Creates an entity and adds it to the shard. {@code lookahead} is the minimum latency of a message to this entity
+     * or to one that it leads, and must be positive. {@code leader} is null if the entity has its own event queue.
      */
     protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead, @Nullable Entity leader) {
         this.leader = leader == null ? this : leader;
@@ -42,8 +43,9 @@ public abstract class Entity {
     protected abstract void receive(Message message);
 
     /**
-     * Reads the state that its next events will use, and returns a number that means nothing. A large fabric is far larger
-     * than the processor's cache. Events would wait for each object in turn; a short loop has many on their way at once.
+     * Loads the state that the next events will use into the CPU cache. A large fabric does not fit in the cache, and
+     * one short loop overlaps the cache misses that the events would take one at a time. The result serves only to keep
+     * the compiler from removing the reads.
      */
     protected int prefetch() {
         int sum = events.prefetch();
@@ -61,7 +63,7 @@ public abstract class Entity {
         return leader.now;
     }
 
-    /** A random stream for one purpose, so that one more draw in one place reshuffles nothing else. */
+    /** Returns a separate random stream for one purpose, so that an extra draw does not change the other streams. */
     public final RandomGenerator random(String purpose) {
         return RandomStreams.of(seed, id, purpose);
     }
@@ -71,7 +73,10 @@ public abstract class Entity {
         shard.post(message);
     }
 
-    /** Schedules a step of the scenario. Steps precede all else at their instant, and each other by {@code index}, which must differ among the entities of one leader. */
+    /**
+     * Schedules a step of the scenario. Steps run before all other events of the same instant, in the order of {@code
+     * index}. The index must be unique among the entities of one leader.
+     */
     public final void script(long time, long index, Runnable action) {
         Event step = new Event() {
             @Override
@@ -84,7 +89,7 @@ public abstract class Entity {
         enqueue(step);
     }
 
-    /** When its armed timers expire, by their owners. */
+    /** Summarises the deadlines of the armed timers, grouped by the owner of their clock. */
     public final NavigableMap<String, LongSummaryStatistics> deadlines() {
         NavigableMap<String, LongSummaryStatistics> owners = new TreeMap<>();
         events.all().distinct().forEach(event -> {
@@ -96,7 +101,7 @@ public abstract class Entity {
         return owners;
     }
 
-    /** Only when it has no event before {@code time}. */
+    /** Advances the clock to {@code time}. The entity must have no event before then. */
     final void idleUntil(long time) {
         now = time;
     }
@@ -105,7 +110,10 @@ public abstract class Entity {
         return lookahead;
     }
 
-    /** A link keeps its order, so only the first of its messages need be in the heap, however long its queue. */
+    /**
+     * Queues an inbound message. A link normally delivers in order, so only its first message goes into the heap and
+     * the rest are chained behind it. This keeps the heap small.
+     */
     final void expect(Message message) {
         if (message.destination != id) {
             shard.entity(message.destination).expect(message);
@@ -144,7 +152,7 @@ public abstract class Entity {
         shard.due(leader.id, event.time);
     }
 
-    /** Returns how many events ran. */
+    /** Runs the events before {@code limit}, and returns how many ran. */
     final int runUntil(long limit) {
         int count = 0;
         for (; nextTime() < limit; count++) {
@@ -156,7 +164,7 @@ public abstract class Entity {
         return count;
     }
 
-    /** Stale timer entries are cleared as they surface. */
+    /** Returns the time of the next event, after removing stale timer entries from the top of the heap. */
     final long nextTime() {
         while (events.topIsFrom(id) && events.top() instanceof Timer timer && !timer.isDue(events.topOrder())) {
             long entry = events.topOrder();

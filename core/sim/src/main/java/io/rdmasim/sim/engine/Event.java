@@ -2,7 +2,7 @@ package io.rdmasim.sim.engine;
 
 /** Something due at a point in simulated time. */
 abstract class Event {
-    /** An order key holds the source in its top bits and the source's counter in these. */
+    /** The number of low bits of an order key that hold the source's counter. The high bits hold the source. */
     private static final int COUNTER_BITS = 40;
 
     long time;
@@ -10,7 +10,9 @@ abstract class Event {
 
     abstract void fire(Entity owner);
 
-    /** The keys below those of entity 0 are kept for the scenario's own steps. */
+    /**
+     * Returns the key that orders simultaneous events. Keys below those of entity 0 are reserved for scenario steps.
+     */
     static long orderKey(int source, long sequence) {
         return ((source + 1L) << COUNTER_BITS) | sequence;
     }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A 4-ary min-heap. Keys sit beside each other in one array, so sifting never touches the events themselves. */
+/** A 4-ary min-heap of events. The keys have their own array, so sifting never reads the event objects. */
 final class EventHeap {
     private long[] keys = new long[16];
     private @Nullable Event[] events = new Event[8];
@@ -18,12 +18,12 @@ final class EventHeap {
         keys[0] = Time.NEVER;
     }
 
-    /** Reads only the key, so a packet that is not due yet stays out of the cache. */
+    /** Tells whether the first event came from {@code source}. It reads only the key, to avoid a cache miss. */
     boolean topIsFrom(int source) {
         return size > 0 && Event.sourceOf(keys[1]) == source;
     }
 
-    /** {@link Time#NEVER} when empty. */
+    /** Returns the time of the first event, or {@link Time#NEVER} if the heap is empty. */
     long topTime() {
         return keys[0];
     }
@@ -36,7 +36,7 @@ final class EventHeap {
         return requireNonNull(events[0]);
     }
 
-    /** In no order. A timer may have several entries. */
+    /** Returns all entries, in no particular order. A timer may appear several times. */
     Stream<Event> all() {
         return Arrays.stream(events, 0, size).map(Objects::requireNonNull);
     }

@@ -3,9 +3,12 @@ package io.rdmasim.sim.engine;
 import io.rdmasim.api.Time;
 import java.util.Arrays;
 
-/** How far each shard may run: to the earliest time at which anything pending anywhere could reach it. */
+/**
+ * Computes each shard's horizon: the earliest time at which a message caused by any pending event could reach it from
+ * another shard. The shard can safely run up to that time.
+ */
 public final class Horizons {
-    /** The least latency along any chain of links. From a shard to itself that is a round trip. */
+    /** The least latency from one shard to another over any path. From a shard to itself it is a round trip. */
     private final long[][] distance;
 
     /** {@code latency[a][b]} is the least latency of a link between two shards, or {@link Time#NEVER}. */
@@ -20,7 +23,10 @@ public final class Horizons {
         }
     }
 
-    /** {@code nextTimes} must count messages that have been sent but not yet accepted. */
+    /**
+     * Returns a shard's horizon. {@code nextTimes} holds each shard's next event time, and must include messages that
+     * have been sent but not yet accepted.
+     */
     public long of(int shard, long[] nextTimes) {
         long horizon = Time.NEVER;
         for (int other = 0; other < distance.length; other++) {
@@ -29,7 +35,9 @@ public final class Horizons {
         return horizon;
     }
 
-    /** The least latency between any two shards: how far all may run together. */
+    /**
+     * Returns the least latency between any two shards, which is how far all shards can safely advance in one round.
+     */
     public long lookahead() {
         return Arrays.stream(distance).flatMapToLong(Arrays::stream).min().orElse(Time.NEVER);
     }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages that their destinations have not looked at yet. A sender writes only here, so it never waits for another
- * entity's memory, and the destination then fetches all of them side by side.
+ * Holds messages until their destination runs. This spares the sender a cache miss on the destination's state, and lets
+ * the destination prefetch all its messages together.
  */
 final class Mailboxes {
     private static final int SLOTS = 32;
@@ -19,7 +19,7 @@ final class Mailboxes {
         counts = new byte[entityCount];
     }
 
-    /** Returns whether the entity's mailbox is full now. */
+    /** Stores a message, and returns whether the entity's mailbox is now full. */
     boolean put(int entity, Message message) {
         slots[entity * SLOTS + counts[entity]] = message;
         return ++counts[entity] == SLOTS;
@@ -29,7 +29,7 @@ final class Mailboxes {
         return counts[entity];
     }
 
-    /** Hands an entity its messages, in the order of their coming. */
+    /** Hands an entity its messages, in the order in which they were stored. */
     void empty(Entity entity) {
         int first = entity.id() * SLOTS;
         for (int slot = first; slot < first + counts[entity.id()]; slot++) {

@@ -2,7 +2,10 @@ package io.rdmasim.sim.engine;
 
 import org.jspecify.annotations.Nullable;
 
-/** What one entity sends another. It is its own queue entry and is reused from hop to hop, so a hop allocates nothing. */
+/**
+ * A message from one entity to another. It serves as its own event queue entry and is reused from hop to hop, so a hop
+ * allocates nothing.
+ */
 public abstract class Message extends Event {
     int destination;
     int port;
@@ -10,17 +13,17 @@ public abstract class Message extends Event {
     @Nullable
     Message follower;
 
-    /** When it reaches the destination. */
+    /** Returns the time at which the message reaches its destination. */
     public final long arrival() {
         return time;
     }
 
-    /** The entity that sent it on this hop. */
+    /** Returns the entity that sent the message on this hop. */
     public final int source() {
         return sourceOf(order);
     }
 
-    /** The source's own counter, which settles ties. */
+    /** Returns the sender's sequence number, which orders messages that arrive at the same time. */
     public final long sequence() {
         return sequenceOf(order);
     }

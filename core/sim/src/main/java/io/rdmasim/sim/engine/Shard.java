@@ -9,17 +9,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entities run by one thread. Each keeps its own events. The one that is due first runs for as long as nothing could
- * reach it, which is the latency of its shortest link. Its state is then used many times while it is in the cache, and
- * no heap grows with the whole fabric's traffic.
+ * A group of entities that one thread runs. Each entity has its own event queue. The entity that is due first runs for
+ * the latency of its shortest link, since no new message can reach it sooner. This reuses its state while that is in
+ * the CPU cache, and avoids one large heap for the whole fabric.
  */
 public final class Shard {
-    /** With this much mail an entity is busy enough to use most of its state. */
+    /** Prefetching pays off from this many waiting messages, because the entity then uses most of its state. */
     private static final int WORTH_PREFETCHING = 4;
 
     private final @Nullable Entity[] entities;
 
-    /** By entity: the one that holds its queue. An array, so that a sender need not touch the destination's memory. */
+    /** The leader of each entity. It is copied here so that a sender need not read the destination's state. */
     private final int[] leaders;
 
     private final Agenda agenda;
@@ -29,11 +29,11 @@ public final class Shard {
     private long reached;
     private long executed;
 
-    /** Only keeps the compiler from dropping the reads. */
+    /** Receives the result of prefetching, so that the compiler cannot remove the reads. */
     @SuppressWarnings("UnusedVariable")
     private int prefetched;
 
-    /** {@code entityCount} is that of the whole fabric. */
+    /** Creates an empty shard. {@code entityCount} is the number of entities in the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
         leaders = new int[entityCount];
@@ -60,7 +60,7 @@ public final class Shard {
             }
             mail.empty(entity);
             executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
-            // A loopback cable brings it mail from itself.
+            // Over a loopback cable, the entity may have sent messages to itself.
             mail.empty(entity);
             agenda.postponeFirst(entity.nextTime());
         }
@@ -86,12 +86,12 @@ public final class Shard {
         deliver(message);
     }
 
-    /** Shows each message as it is sent. A message is reused for its next hop, so the watcher must not keep it. */
+    /** Passes each sent message to {@code watcher}, which must not keep it: a message is reused for its next hop. */
     public void tap(Consumer<Message> watcher) {
         tap = watcher;
     }
 
-    /** Hands over what was sent to other shards since the last call; each entity's in the order of sending. */
+    /** Passes on the messages sent to other shards since the last call. Each sender's messages stay in order. */
     public void drainOutbox(Consumer<Message> carrier) {
         for (Message message : outbox) {
             carrier.accept(message);

@@ -3,8 +3,8 @@ package io.rdmasim.sim.engine;
 import io.rdmasim.api.Time;
 
 /**
- * A one-shot timer. Cancelling it or pushing it back only writes fields: its old heap entry stays, and is dropped or
- * moved on when it surfaces.
+ * A one-shot timer. Cancelling or postponing it does not touch the event heap. The old entry stays there until it
+ * reaches the top, and is then dropped or reinserted with the new deadline.
  */
 public final class Timer extends Event {
     private static final long NONE = -1;
@@ -20,7 +20,7 @@ public final class Timer extends Event {
         order = NONE;
     }
 
-    /** Replaces any earlier deadline. */
+    /** Sets the timer to expire after {@code delay}, replacing any previous deadline. */
     public void arm(long delay) {
         if (delay < 0) {
             throw new IllegalArgumentException("a timer cannot expire in the past: " + delay + " ps");
@@ -40,7 +40,7 @@ public final class Timer extends Event {
         return order != NONE;
     }
 
-    /** {@link Time#NEVER} unless it will expire. */
+    /** Returns the expiry time, or {@link Time#NEVER} if the timer is not armed or its clock has stopped. */
     public long deadline() {
         return isArmed() && !clock.isStopped() ? time : Time.NEVER;
     }

@@ -20,13 +20,13 @@ public final class WorkQueue {
         startNext();
     }
 
-    /** From inside an item: it takes this much longer, and ends with {@code rest}. */
+    /** Extends the running item by {@code duration}, after which {@code rest} runs. Call it only from an item. */
     public void prolong(long duration, Runnable rest) {
         items.addFirst(rest);
         timer.arm(duration);
     }
 
-    /** Whether the caller is inside an item. */
+    /** Tells whether an item is executing, which means that the caller was called from it. */
     public boolean isRunning() {
         return running;
     }
