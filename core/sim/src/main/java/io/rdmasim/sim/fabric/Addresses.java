@@ -7,9 +7,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The address plan. Node n is 10.0.0.1 + n and fd00::1 + n; its port p has the MAC 02:00:00:00:00:01 + n, with p - 1 as third byte. */
+/**
+ * Assigns IP and MAC addresses. Node n is 10.0.0.1 + n and fd00::1 + n. Its port p has the MAC address
+ * 02:00:00:00:00:01 + n, with p - 1 as the third byte.
+ */
 public final class Addresses {
-    /** The last node that the plan has addresses for. */
+    /** The highest node id that can be given addresses. */
     public static final int MAX_NODE = 0xff_ffff;
 
     private static final int FIRST_IPV4 = 0x0a00_0001;
@@ -28,17 +31,17 @@ public final class Addresses {
         return new Gid(IPV6_PREFIX, node + 1L);
     }
 
-    /** The address that an adapter's name stands for. {@code roce} is null on InfiniBand. */
+    /** Returns the address that an adapter's name resolves to. {@code roce} is null on InfiniBand. */
     public static Gid of(int node, @Nullable RoceSettings roce) {
         return roce != null && roce.ipv6() ? ipv6(node) : ipv4(node);
     }
 
-    /** As it is usually written. */
+    /** Formats an IP address, using dotted decimal for IPv4. */
     public static String text(Gid address) {
         return address.isIpv4() ? address.toString().substring("::ffff:".length()) : address.toString();
     }
 
-    /** A switch has one, whichever the port. */
+    /** Returns a port's MAC address. A switch uses that of port 0 on all its ports. */
     public static long mac(int node, int port) {
         return LOCAL_MAC | (Math.max(0, port - 1L) << 24) | (node + 1L);
     }
@@ -55,7 +58,7 @@ public final class Addresses {
         return new PortRef((int) (mac & LOW_HALF) - 1, (int) (mac >>> 24 & 0xff) + 1);
     }
 
-    /** The host's port that the plan gives this address to, or null. */
+    /** Returns the host port that has this address, or null if there is none. */
     public static @Nullable PortRef ownerOf(Gid address, Topology topology) {
         long node = nodeOf(address);
         if (node < 0
@@ -73,7 +76,7 @@ public final class Addresses {
                 : null;
     }
 
-    /** As an {@link Address}. A group has none. */
+    /** Converts an IP address to the {@link Address} form that events use. A multicast address has no such form. */
     public static long inEvents(Gid address, Topology topology) {
         if (address.isMulticast()) {
             return Address.NONE;
@@ -82,7 +85,7 @@ public final class Addresses {
         return owner == null ? Address.ofUnowned(address) : Address.ofNode(owner.node());
     }
 
-    /** Null unless the text is an IPv4 or IPv6 address. */
+    /** Parses an IPv4 or IPv6 address. Returns null if the text is neither. */
     public static @Nullable Gid parse(String text) {
         if (text.matches("((25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(25[0-5]|2[0-4]\\d|1?\\d?\\d)")) {
             return Gid.ofIpv4(Arrays.stream(text.split("\\.", -1))

@@ -5,8 +5,9 @@ import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end's account of link-level flow control. A sender may start a packet on a lane while the far buffer of that
- * lane has room. A receiver reports freed room in batches, so a quiet link carries nothing. VL15 is exempt.
+ * The credit-based flow control of one end of a link. A sender may start a packet on a virtual lane while the
+ * receiver's buffer for that lane has room. The receiver returns credits in batches, so an idle link causes no events.
+ * VL15 is exempt.
  */
 final class Credits {
     private static final int BLOCK_BYTES = 64;
@@ -15,7 +16,7 @@ final class Credits {
     private long window;
     private long batch;
 
-    // In blocks. Most fabrics use lane 0 alone, which therefore needs no further object.
+    // Credits are counted in blocks. Lane 0 has its own fields, because most fabrics use no other lane.
     private long spentOnFirst;
     private long owedOnFirst;
     private long @Nullable [] spent;
@@ -25,7 +26,10 @@ final class Credits {
         this.bufferBytes = bufferBytes;
     }
 
-    /** The buffer covers the link's round trip, and any delay that a fault adds, so that no link starves for its length. */
+    /**
+     * Sizes the credit window. It covers the link's round trip and any delay that a fault adds, so that latency alone
+     * never limits throughput.
+     */
     void size(LinkRate rate, long latency, long addedDelay) {
         long roundTrip = rate.bytesIn(2 * latency);
         long spare = bufferBytes + roundTrip / 8;
@@ -47,7 +51,7 @@ final class Credits {
         addSpent(lane, -blocks);
     }
 
-    /** The packet has left this end's buffer. Returns the credits to send back now, if any. */
+    /** Notes that a packet has left the receive buffer. Returns the credits to send back now, which may be 0. */
     int freed(Packet packet) {
         long due = blocksOf(packet);
         if (packet.lane == 0) {

@@ -39,7 +39,7 @@ public record Fabric(Topology topology, FabricSettings settings) {
         return settings.buffer();
     }
 
-    /** Null on InfiniBand. */
+    /** Returns the RoCE settings, or null on InfiniBand. */
     public @Nullable RoceSettings roce() {
         return settings.linkLayer() == FabricSettings.LinkLayer.ROCE ? settings.roce() : null;
     }
@@ -48,7 +48,10 @@ public record Fabric(Topology topology, FabricSettings settings) {
         return topology.joinsSwitches(cable) ? switchLatency() : hostLatency();
     }
 
-    /** The least latency of the links of a switch or of an adapter's whole machine, or {@link Time#NEVER} if it has none. */
+    /**
+     * Returns the least latency among the links of a switch, or of all adapters of an adapter's machine. Returns {@link
+     * Time#NEVER} if there are no links.
+     */
     public long shortestLinkOf(int node) {
         return topology.siblings(node).stream()
                 .flatMap(sibling -> topology.cabledPorts(sibling.id()).stream())

@@ -10,7 +10,7 @@ public final class ForwardingTable {
 
     private byte[] ports;
 
-    /** Routes nothing, with room for LIDs up to {@code top}. */
+    /** Creates a table without routes, with room for LIDs up to {@code top}. */
     public ForwardingTable(int top) {
         ports = new byte[0];
         reserve(top);

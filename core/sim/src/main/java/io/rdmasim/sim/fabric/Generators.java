@@ -14,7 +14,10 @@ public final class Generators {
 
     private Generators() {}
 
-    /** With several ports to a host, the switch takes all the first ports, then all the second, and so on. */
+    /**
+     * Builds a single switch with hosts. The switch's ports go first to port 1 of every host, then to port 2, and so
+     * on.
+     */
     public static Topology star(int hosts, int portsPerHost) {
         Generators fabric = new Generators();
         int leaf = fabric.hostsAndLeaves(1, hosts, hosts * portsPerHost, portsPerHost);
@@ -69,8 +72,8 @@ public final class Generators {
             }
         }
         if (spineCount == 0) {
-            // Each rail is a subnet with a manager of its own. LIDs that differ across them let an event's LID name one
-            // node.
+            // Each rail is a subnet with its own manager. LIDs are kept unique across the rails, so that a LID in an
+            // event identifies one node.
             topology.nodes().forEach(node -> topology.setLid(topology.defaultPort(node.id()), node.id() + 1));
         }
         return topology;
@@ -94,7 +97,9 @@ public final class Generators {
         return fabric.topology;
     }
 
-    /** A switch at each point, cabled to the next along every dimension and round the ends. One dimension makes a ring. */
+    /**
+     * Builds a torus: each switch is cabled to the next in every dimension, with wraparound. One dimension is a ring.
+     */
     public static Topology torus(List<Integer> sizes, int hostsPerSwitch) {
         Generators fabric = new Generators();
         int count = sizes.stream().reduce(1, (product, size) -> product * size);
@@ -112,7 +117,10 @@ public final class Generators {
         return fabric.topology;
     }
 
-    /** Every two switches of a group have a cable, and so have every two groups, whose switches share those evenly. */
+    /**
+     * Builds a dragonfly. The switches of a group are fully connected, and every two groups share one cable. A group's
+     * global cables are spread evenly over its switches.
+     */
     public static Topology dragonfly(int groups, int switchesPerGroup, int hostsPerSwitch) {
         Generators fabric = new Generators();
         int first = fabric.hostsAndLeaves(
@@ -141,7 +149,7 @@ public final class Generators {
         return hostsPerSwitch + switchesPerGroup - 1 + (groups + switchesPerGroup - 2) / switchesPerGroup;
     }
 
-    /** Returns the first leaf's id. */
+    /** Adds hosts and their leaf switches, and returns the id of the first leaf. */
     private int hostsAndLeaves(int leafCount, int hostsPerLeaf, int leafPorts) {
         return hostsAndLeaves(leafCount, hostsPerLeaf, leafPorts, 1);
     }
@@ -158,7 +166,7 @@ public final class Generators {
         return leaves;
     }
 
-    /** Returns the first one's id. */
+    /** Adds switches, and returns the id of the first. */
     private int switches(String prefix, int count, int ports) {
         int first = topology.nodes().size();
         for (int i = 0; i < count; i++) {

@@ -26,8 +26,9 @@ import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a cable: it sends, and it goes down and trains by itself. Both ends are told of a fault at the same
- * instant, so as a rule they agree without talking. Each fault that acts on it is known by a number, so faults may overlap.
+ * One end of a cable. It transmits frames, applies link faults and times link training. Both ends are normally told of
+ * a fault at the same instant, so they agree on the link's state without exchanging messages. Faults are identified by
+ * number, so that they can overlap.
  */
 public final class LinkEnd {
     /** What a fault may do to a packet. */
@@ -36,15 +37,16 @@ public final class LinkEnd {
         LOSS,
         CORRUPTION,
         DUPLICATION,
-        /** It is held back, and those behind it overtake. */
+        /** The packet is delayed, and later packets may overtake it. */
         REORDERING
     }
 
     /**
-     * What a fault does to each frame sent. Jitter only adds.
+     * What a fault does to each transmitted frame. Jitter only ever adds delay.
      *
-     * @param listedAs the place of the fault in the scenario
-     * @param delay for every frame, or with {@link PacketFault#REORDERING} the most for one that is held back
+     * @param listedAs the position of the fault in the scenario
+     * @param delay the delay of every frame, or with {@link PacketFault#REORDERING} the maximum delay of a reordered
+     *     one
      */
     public record Impairment(int fault, int listedAs, long delay, long jitter, PacketFault packetFault, double rate) {}
 
@@ -61,16 +63,16 @@ public final class LinkEnd {
     private final long training;
     private final Timer trained;
     private final List<Outage> outages = new ArrayList<>(0);
-    /** Replaced, not changed: nearly all links share the empty list, which then stays in the cache. */
+    /** The impairments in force. The list is immutable, so most links share the empty list, which stays cached. */
     private List<Impairment> impairments = List.of();
 
-    /** By fault: what to do if the far end says that it has struck. */
+    /** The action to run when the far end announces a fault, by fault number. */
     private final NavigableMap<Integer, Runnable> expected = new TreeMap<>();
 
-    /** By flow: when a delay was last recorded. Made for the first. */
+    /** For each flow, the time at which its last recorded delay ends. The map is created on first use. */
     private @Nullable Long2LongHashMap delaysRecorded;
 
-    /** A latency fault that has ended, while later packets may still have to wait behind those that it delayed. */
+    /** A latency fault that has ended. It is kept while new packets still wait behind those that it delayed. */
     private @Nullable Impairment lingering;
 
     private long sentBytes;
@@ -107,12 +109,12 @@ public final class LinkEnd {
         return latency;
     }
 
-    /** When the last frame will have left. */
+    /** Returns the time at which the last queued frame will have been transmitted. */
     public long freeAt() {
         return freeAt;
     }
 
-    /** Sends the frame after those before it. Whether there is credit for it is the caller's concern. */
+    /** Transmits a frame after those already queued. The caller must check that there is credit for it. */
     public void transmit(Frame frame) {
         long now = node.now();
         int bytes = frame.wireLength();
@@ -140,7 +142,7 @@ public final class LinkEnd {
         cut(new Outage(fault, true));
     }
 
-    /** One of the two nodes has lost power. */
+    /** Takes the link down because one of its two nodes has lost power. */
     public void powerOff(int fault) {
         cut(new Outage(fault, false));
     }
@@ -156,7 +158,7 @@ public final class LinkEnd {
         node.creditReturned(port);
     }
 
-    /** The rate that it trains to from now on. A link that is up keeps its own. */
+    /** Sets the rate at which a link that is down will come up. It has no effect on a link that is up. */
     public void retrainAt(LinkRate rate) {
         if (port.state() == PortState.DOWN) {
             port.setRate(rate);
@@ -164,7 +166,7 @@ public final class LinkEnd {
         }
     }
 
-    /** Tells the far end of a fault that it cannot foresee. */
+    /** Tells the far end that a fault has begun, for faults whose start only this end can know. */
     public void announce(int fault) {
         signal(new LinkSignal(0, 0, fault));
     }
@@ -173,7 +175,7 @@ public final class LinkEnd {
         expected.put(fault, action);
     }
 
-    /** Ends whatever this fault did. */
+    /** Ends all effects of a fault on this end of the link. */
     public void lift(int fault) {
         lingering = impairments.stream()
                 .filter(impairment -> impairment.fault == fault && impairment.packetFault == PacketFault.NONE)
@@ -187,12 +189,12 @@ public final class LinkEnd {
         restore(outage -> outage.fault == fault);
     }
 
-    /** False if the link is down, or has been since the frame set out. */
+    /** Tells whether the link has been up ever since the frame was sent. */
     boolean carried(Frame frame) {
         return port.state() != PortState.DOWN && frame.sentAt >= cutAt;
     }
 
-    /** Even a packet that is to be discarded has used the sender's credit. */
+    /** Accounts for an arriving packet. Even one that will be discarded has used credit, which must be returned. */
     void received(Frame frame) {
         if (carried(frame) && frame instanceof Packet packet) {
             packet.buffered = !port.isEthernet() && packet.lane != Packet.MANAGEMENT_LANE;
@@ -296,7 +298,10 @@ public final class LinkEnd {
         node.send(frame, peer, peerPort, Time.plus(lastArrival, heldBack));
     }
 
-    /** Packets of one flow that wait side by side cost it one delay, so one event stands for them. */
+    /**
+     * Emits an event for a delayed packet. Overlapping delays hold a flow up only once, so no further event is emitted
+     * for the flow until this delay has passed.
+     */
     private void recordDelay(Frame frame, long added, Impairment impairment) {
         if (!frame.isEndToEnd()) {
             return;

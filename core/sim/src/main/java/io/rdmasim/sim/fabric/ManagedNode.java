@@ -18,15 +18,15 @@ import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.Smp;
 import org.jspecify.annotations.Nullable;
 
-/** A node that a subnet manager can reach: it has the firmware's agents, and does directed routing. */
+/** An InfiniBand node with the firmware's management agents. It also handles directed-route SMPs. */
 public abstract class ManagedNode extends Node {
-    /** What the firmware takes to answer a MAD. */
+    /** The time that the firmware takes to answer a MAD. */
     private static final long AGENT_TIME = 4 * MICROSECOND;
 
-    /** From a port to itself, inside the node. */
+    /** The latency of a packet that a port sends to itself. */
     private static final long LOOPBACK_TIME = 500 * NANOSECOND;
 
-    /** What a manager's Set can ask of a node's software. */
+    /** What a Set from the subnet manager can require the node's software to do. */
     public enum Prompt {
         REREGISTER,
         NEW_PKEYS
@@ -48,7 +48,9 @@ public abstract class ManagedNode extends Node {
     /** Passes on a directed SMP that is not for this node. */
     protected abstract void relay(Packet packet, Mad smp, Port inPort);
 
-    /** Takes a MAD that the firmware leaves to the node's software. Returns why nothing took it, or null. */
+    /**
+     * Delivers a MAD that the firmware does not handle. Returns the reason for dropping it, or null if it was accepted.
+     */
     protected abstract @Nullable DropReason toSoftware(Packet packet, Mad mad, Port port);
 
     protected abstract void managerAsks(Prompt prompt, Port port);
@@ -58,7 +60,7 @@ public abstract class ManagedNode extends Node {
         return PortAgent.answer(this, request, inPort);
     }
 
-    /** Says whether a subnet manager runs behind the port. The master hears of a new one by a trap. */
+    /** Sets whether a subnet manager runs on the port. A trap tells the master about a new one. */
     public final void setHasManager(Port port, boolean runs) {
         port.setHasManager(runs);
         if (runs) {
@@ -66,7 +68,7 @@ public abstract class ManagedNode extends Node {
         }
     }
 
-    /** Has the master look at the subnet's managers again. */
+    /** Sends the master a capability-change trap, so that it looks for other subnet managers again. */
     public final void alertMaster(Port port) {
         if (port.smLid() != port.lid()) {
             traps.raise(
@@ -75,7 +77,7 @@ public abstract class ManagedNode extends Node {
         }
     }
 
-    /** Starts a directed SMP of at least one hop on its way out or back. */
+    /** Sends a directed-route request or response. Its route must have at least one hop. */
     public final void sendDirected(Mad smp) {
         Mad stepped = Smp.stepped(smp, 0);
         if (hasPort(Smp.nextPort(stepped))) {
@@ -105,7 +107,7 @@ public abstract class ManagedNode extends Node {
             agentQueue.add(() -> respond(packet, mad, port));
         } else if (mad.isSmp() && mad.method() == Mad.TRAP_REPRESS) {
             traps.repress(mad.transactionId());
-            // A program on the node may have sent that trap, and be waiting.
+            // The trap may have come from a program on this node, which is waiting for the TrapRepress.
             toSoftware(packet, mad, port);
         } else {
             refusal = toSoftware(packet, mad, port);
@@ -113,7 +115,7 @@ public abstract class ManagedNode extends Node {
         settle(packet, port, refusal);
     }
 
-    /** Runs {@code arrival} when a packet that the node sends to itself gets there, unless the power goes first. */
+    /** Loops a packet back and runs {@code arrival}. The packet is dropped if the node loses power meanwhile. */
     protected final void loopBack(Packet packet, Port port, Runnable arrival) {
         Clock sentUnder = firmwareClock();
         hardwareClock().after(LOOPBACK_TIME, () -> {
@@ -125,7 +127,7 @@ public abstract class ManagedNode extends Node {
         });
     }
 
-    /** Ends a packet's journey. */
+    /** Counts a packet as delivered if {@code refusal} is null, and otherwise drops it. */
     protected final void settle(Packet packet, Port port, @Nullable DropReason refusal) {
         if (refusal == null) {
             release(packet);

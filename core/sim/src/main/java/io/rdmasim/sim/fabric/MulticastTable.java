@@ -28,7 +28,10 @@ public final class MulticastTable {
         return ports.getOrDefault(lid, new BitSet());
     }
 
-    /** The attribute modifiers of a switch's blocks that hold these LIDs, counted from the first multicast one. Each covers 32 LIDs and 16 ports. */
+    /**
+     * Returns the attribute modifiers of the table blocks that hold these LIDs. Bit 0 of {@code lids} is the first
+     * multicast LID. A block covers 32 LIDs and 16 ports.
+     */
     public static NavigableSet<Integer> blocksFor(BitSet lids, int highestPort) {
         NavigableSet<Integer> modifiers = new TreeSet<>();
         for (int position = 0; position <= highestPort / PORTS_PER_POSITION; position++) {

@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** What hosts and switches share: ports, and a record of what passes them. */
+/** The base class of adapters and switches. It holds their ports, their power state and their event recorder. */
 public abstract class Node extends Entity {
 
     final RandomGenerator lossStream = random("link-loss");
@@ -30,10 +30,12 @@ public abstract class Node extends Entity {
 
     private Clock firmwareClock = new Clock(this, "firmware");
 
-    /** Faults may overlap, so the power is back only when the last of them ends. */
+    /** The number of power faults in force. Faults may overlap, and power returns when the last one ends. */
     private int powerCuts;
 
-    /** {@code leader} is the first adapter of the node's machine, or null for that adapter itself and for a switch. */
+    /**
+     * Creates a node. {@code leader} is the first adapter of its machine, or null for that adapter and for a switch.
+     */
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
         super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id), leader);
         topology = fabric.topology();
@@ -46,15 +48,15 @@ public abstract class Node extends Entity {
     /** Takes a frame that one of the ports accepted. */
     protected abstract void received(Frame frame, Port port);
 
-    /** The port's state or its LIDs have changed. */
+    /** Called when a port's state or LIDs have changed. */
     protected abstract void portChanged(Port port);
 
-    /** Forgets all that does not outlast a loss of power. */
+    /** Discards the state that does not survive a power loss. */
     protected abstract void powerLost();
 
     protected abstract void powerRestored();
 
-    /** A lane of the port may have credit again. Only InfiniBand has credits. */
+    /** Called when a lane of the port may have credit again. Only InfiniBand has credits. */
     protected void creditReturned(Port port) {}
 
     public final Topology topology() {
@@ -77,17 +79,17 @@ public abstract class Node extends Entity {
         return ports[number];
     }
 
-    /** By all its ports. Unlike their counters it outlasts a loss of power. */
+    /** Returns the bytes sent by all ports. Unlike the port counters, this total survives a power loss. */
     public final long sentBytes() {
         return Arrays.stream(ports).mapToLong(Port::sentBytes).sum();
     }
 
-    /** Never stops. It is for what a loss of power does not cancel, such as the training of a link. */
+    /** Returns the clock that never stops, for timers that survive a power loss, such as link training. */
     public final Clock hardwareClock() {
         return hardwareClock;
     }
 
-    /** Stops when the power goes, and is another one after that. */
+    /** Returns the firmware's clock. A power loss stops it and replaces it with a new one. */
     public final Clock firmwareClock() {
         return firmwareClock;
     }
@@ -96,7 +98,7 @@ public abstract class Node extends Entity {
         return powerCuts == 0;
     }
 
-    /** The caller cuts the node's links, at both their ends. */
+    /** Cuts the power. The caller must take the node's links down, at both ends. */
     public final void powerOff() {
         if (powerCuts++ == 0) {
             firmwareClock.stop();
@@ -111,7 +113,7 @@ public abstract class Node extends Entity {
         }
     }
 
-    /** Counts it at the port too: as a packet that could not leave by it, or that came in and had nowhere to go. */
+    /** Drops a frame and, where the reason calls for it, counts a relay error or a transmit discard at the port. */
     public final void drop(Frame frame, Port port, DropReason reason) {
         switch (reason) {
             case NO_ROUTE, NO_LANE -> port.count(PortCounter.RELAY_ERRORS, 1);
@@ -121,7 +123,7 @@ public abstract class Node extends Entity {
         discard(frame, port, reason);
     }
 
-    /** Frees the room that a packet has taken up since it came in, if it still does. */
+    /** Frees the receive buffer space that a packet holds, if it holds any. */
     protected final void release(Packet packet) {
         if (packet.buffered) {
             packet.buffered = false;
@@ -129,7 +131,7 @@ public abstract class Node extends Entity {
         }
     }
 
-    /** A second one of a packet, which is counted so that every packet stays accounted for. */
+    /** Copies a packet, and counts the copy so that the packet counters still balance. */
     public final Packet copyOf(Packet packet) {
         recorder.count(Counter.PACKETS_COPIED);
         return packet.copy();

@@ -15,14 +15,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The packets that wait to leave a switch by one port. Each still takes up the buffer of the port that it came in by, so
- * a queue here holds up the senders there. VL15 goes first; data lanes that have credit take turns.
+ * The packets that wait to leave a switch by one port. A waiting packet still occupies the buffer of its input port, so
+ * congestion here causes back pressure there. VL15 has priority, and the data lanes that have credit are served round
+ * robin.
  */
 final class OutputQueue {
-    /** A stalled lane discards everything for this many lifetimes. */
+    /** A stalled lane discards all packets for this many head-of-queue lifetimes. */
     private static final int STALL_LIFETIMES = 8;
 
-    /** Its packets are linked by {@link Packet#behind}. */
+    /** The queue of one virtual lane, linked through {@link Packet#behind}. */
     private static final class Lane {
         @Nullable
         Packet head;
@@ -67,7 +68,7 @@ final class OutputQueue {
         }
     }
 
-    /** A lane may be able to send now. */
+    /** Schedules the next transmission. Call it whenever a lane may have become able to send. */
     void resume() {
         if (waiting != 0 && !portFree.isArmed()) {
             portFree.arm(Math.max(0, port.link().freeAt() - node.now()));
@@ -185,7 +186,7 @@ final class OutputQueue {
         headExpires.arm(first == Time.NEVER ? first : Math.max(0, first - node.now()));
     }
 
-    /** This is what breaks a credit loop, for a while. */
+    /** Drops the packets that have exceeded the head-of-queue lifetime. This breaks a credit deadlock for a while. */
     private void expire() {
         for (int number : waitingDataLanes()
                 .filter(each -> deadlineOf(each) <= node.now())

@@ -14,7 +14,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.stream.LongStream;
 
-/** Makes the events about one packet. Each says whose the packet is, as its headers tell. */
+/** Emits the events about single packets. Each event identifies the packet's flow by its headers. */
 final class PacketEvents {
     private PacketEvents() {}
 
@@ -66,7 +66,7 @@ final class PacketEvents {
                     0,
                     0);
         }
-        // A packet without a source LID gets no further than its own port.
+        // A packet without a source LID never leaves its own port, so this node must be its sender.
         long from = packet.isRoce()
                 ? Addresses.inEvents(packet.route().source(), node.topology())
                 : packet.slid == Lid.NONE ? Address.ofNode(node.id()) : packet.slid;

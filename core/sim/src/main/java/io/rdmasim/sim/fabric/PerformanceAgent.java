@@ -7,7 +7,7 @@ import io.rdmasim.sim.wire.PortCounter;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Reads and clears a node's port counters. */
+/** The performance management agent, which reads and clears a node's port counters. */
 final class PerformanceAgent {
     private PerformanceAgent() {}
 

@@ -17,8 +17,8 @@ import io.rdmasim.sim.wire.PortState;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A port as management sees it. Port 0 is a switch's own, and has no cable. */
-@SuppressWarnings("EnumOrdinal") // Slots of the counters.
+/** A port with its state, LIDs and counters. Port 0 is a switch's management port, and has no cable. */
+@SuppressWarnings("EnumOrdinal") // The ordinals index the counters.
 public final class Port {
 
     private static final int COUNTERS = PortCounter.values().length;
@@ -60,12 +60,12 @@ public final class Port {
         return guid;
     }
 
-    /** The first of its LIDs. */
+    /** Returns the port's base LID. */
     public int lid() {
         return lid;
     }
 
-    /** It has two to the power of this many LIDs. */
+    /** Returns the LID mask control: the port has two to the power of this many LIDs. */
     public int lmc() {
         return lmc;
     }
@@ -74,7 +74,7 @@ public final class Port {
         return (other ^ lid) >>> lmc == 0;
     }
 
-    /** Bits beyond the LMC are ignored. */
+    /** Returns the port's LID with these path bits. Bits beyond the LMC are ignored. */
     public int lidWith(int pathBits) {
         return lid | (pathBits & (1 << lmc) - 1);
     }
@@ -107,7 +107,7 @@ public final class Port {
         return ethernet ? 1 : node.spec().isSwitch() ? Pkey.PER_BLOCK : NodeInfo.PARTITIONS;
     }
 
-    /** Only for a cabled port. */
+    /** Returns this end of the port's cable. The port must have one. */
     public LinkEnd link() {
         return requireNonNull(link);
     }
@@ -152,12 +152,12 @@ public final class Port {
         return state == PortState.INITIALIZE && !isSmp(frame) ? DropReason.PORT_INACTIVE : null;
     }
 
-    /** For a fabric that is already configured when the run starts. */
+    /** Makes the port active at once, for a fabric that is already configured when the run starts. */
     public void startActive() {
         state = PortState.ACTIVE;
     }
 
-    /** Its node has lost power. */
+    /** Clears the port's configuration and counters after its node has lost power. */
     public void reset() {
         settings = new PortSettings(fabric.dataLanes());
         hasManager = false;
@@ -185,7 +185,7 @@ public final class Port {
         hasManager = runs;
     }
 
-    /** Only InfiniBand waits for a manager. */
+    /** Returns the state after link training. An InfiniBand port waits in Initialize for the subnet manager. */
     PortState trainedState() {
         return ethernet ? PortState.ACTIVE : PortState.INITIALIZE;
     }

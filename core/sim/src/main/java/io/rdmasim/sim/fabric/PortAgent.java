@@ -20,7 +20,8 @@ final class PortAgent {
 
     static Mad answer(ManagedNode node, Mad request, Port inPort) {
         Topology.NodeSpec spec = node.spec();
-        // An adapter's tables are those of the port that is asked; a switch's port is named in the modifier.
+        // On an adapter, an SMP addresses the tables of the port that received it. On a switch, the attribute modifier
+        // names the port.
         return switch (request.attribute()) {
             case Smp.PORT_INFO -> portInfo(node, request, inPort);
             case Smp.PKEY_TABLE ->
@@ -51,7 +52,9 @@ final class PortAgent {
         return Smp.response(request, Mad.STATUS_INVALID_VALUE, Payload.EMPTY);
     }
 
-    /** The modifier's top bit only says that the manager knows of extended speeds. */
+    /**
+     * Gets or sets PortInfo. The modifier's top bit is ignored: it only says that the manager supports extended speeds.
+     */
     private static Mad portInfo(ManagedNode node, Mad request, Port inPort) {
         int number = request.modifier() & Integer.MAX_VALUE;
         if (number > node.spec().portCount()) {
@@ -78,7 +81,7 @@ final class PortAgent {
             port.setLids(wanted.lid(), wanted.get(Field.LMC), wanted.smLid());
         }
         if (wanted.state() != PortState.NO_CHANGE && port.state() != PortState.DOWN && port.number() > 0) {
-            // A port that is set Down with its cable in place comes straight back.
+            // A port that is set to Down while its link is intact returns to Initialize at once.
             port.enter(wanted.state() == PortState.DOWN ? PortState.INITIALIZE : wanted.state());
         }
         if (wanted.get(Field.CLIENT_REREGISTER) == 1) {
@@ -87,7 +90,10 @@ final class PortAgent {
         return true;
     }
 
-    /** A manager may only move a port one step up. Asking for the present state is allowed, as a Set may be resent. */
+    /**
+     * Tells whether a manager may request this state change. A port goes up only one step at a time. Requesting the
+     * current state is allowed, because a Set may be retransmitted.
+     */
     private static boolean canMove(PortState from, PortState to) {
         return switch (to) {
             case NO_CHANGE, DOWN -> true;
@@ -118,7 +124,10 @@ final class PortAgent {
         return Smp.response(request, Mad.STATUS_OK, Payload.wrap(block.array()));
     }
 
-    /** A switch has a table for each pair of ports, and one Set may stand for all inputs or all outputs. */
+    /**
+     * Gets or sets an SL-to-VL table. A switch has one for each pair of input and output port, and one Set may cover
+     * all inputs or all outputs.
+     */
     private static Mad laneTable(Node node, Mad request, Port inPort) {
         int highest = node.spec().portCount();
         int modifier = node.spec().isSwitch() ? request.modifier() : inPort.number();
@@ -141,7 +150,7 @@ final class PortAgent {
         return all ? IntStream.rangeClosed(0, highest) : IntStream.of(named);
     }
 
-    /** Lanes take turns, a packet each: all have the same weight, at low priority. */
+    /** Reports the VL arbitration table. Lanes are served round robin, so all have equal weight at low priority. */
     private static Payload arbitration(Mad request, Port port) {
         ByteBuffer block = ByteBuffer.allocate(Smp.DATA_BYTES);
         if (request.modifier() >>> 16 == FIRST_LOW_PRIORITY_BLOCK) {

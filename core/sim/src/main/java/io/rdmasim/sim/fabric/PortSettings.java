@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a manager writes to a port, apart from its LIDs and its state. It lasts until the node loses power. */
+/** What a subnet manager writes to a port, apart from its LIDs and state. The settings are lost with the power. */
 public final class PortSettings {
-    /** Some are only kept, to be read back. */
+    /** The PortInfo fields that are read back as written. Some have no other effect. */
     private static final List<Field> WRITABLE = List.of(
             Field.SM_SL,
             Field.STALL_COUNT,
@@ -34,10 +34,10 @@ public final class PortSettings {
     private boolean enforcesInbound;
     private boolean enforcesOutbound;
 
-    /** Entries beyond its end are 0. */
+    /** The P_Key table. Entries beyond the end of the array are 0. */
     private int[] pkeys = {Packet.DEFAULT_PKEY};
 
-    /** By the port that a packet came in by: four bits for each service level, as on the wire. Null until one is written. */
+    /** The SL-to-VL table of each input port, with four bits per service level. It is null until one is written. */
     private long @Nullable [] laneTables;
 
     PortSettings(int dataLanes) {
@@ -55,7 +55,7 @@ public final class PortSettings {
         }
     }
 
-    /** The entry that lets a packet with this key in, or -1. */
+    /** Returns the index of the first P_Key that matches a packet with this key, or -1. */
     public int indexAdmitting(int pkey) {
         for (int index = 0; index < pkeys.length; index++) {
             if (Pkey.match(pkey, pkeys[index])) {
@@ -65,7 +65,7 @@ public final class PortSettings {
         return -1;
     }
 
-    /** The entry of this key's partition, or -1. */
+    /** Returns the index of the first P_Key of the same partition as this key, or -1. */
     public int indexOfPartition(int pkey) {
         return indexAdmitting(pkey | Pkey.FULL_MEMBER);
     }
@@ -85,7 +85,10 @@ public final class PortSettings {
         return lane < dataLanes || packet.isSmp();
     }
 
-    /** A switch holds the table of the adapter at the far end. Inbound, a limited member may not pose as a full one. */
+    /**
+     * Applies inbound partition enforcement at a switch port, which holds the P_Key table of the attached adapter. A
+     * limited member may not send with a full member's key.
+     */
     boolean admitsInbound(Packet packet) {
         if (!enforcesInbound || packet.isSmp()) {
             return true;
@@ -102,7 +105,7 @@ public final class PortSettings {
         return headOfQueueLife;
     }
 
-    /** After this many packets in a row have outlived their life, a lane is stalled. 0 is never. */
+    /** Returns how many consecutive head-of-queue timeouts stall a lane. With 0 a lane never stalls. */
     int stallCount() {
         return written == null ? 0 : written.get(Field.STALL_COUNT);
     }
@@ -126,7 +129,7 @@ public final class PortSettings {
         return dataLanes;
     }
 
-    /** {@code current} says what the port is capable of. */
+    /** Applies a Set of PortInfo. {@code current} supplies the port's capabilities. */
     void write(PortInfo wanted, PortInfo current) {
         written = wanted;
         int lanes = wanted.get(Field.OPERATIONAL_LANES);

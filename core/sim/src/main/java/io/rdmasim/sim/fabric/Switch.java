@@ -17,14 +17,17 @@ import io.rdmasim.sim.wire.Smp;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stores and forwards by its forwarding tables, and tells the subnet manager when a link changes. */
+/** A store-and-forward InfiniBand switch. It sends the subnet manager a trap when a link goes up or down. */
 public final class Switch extends ManagedNode {
-    /** No packet on a real switch counts its hops. Here it ends one that tables send in circles, which would cost without end. */
+    /**
+     * A packet is dropped after this many hops. Real switches count no hops, but a packet in a forwarding loop would
+     * otherwise be simulated for ever.
+     */
     private static final int MAX_HOPS = 64;
 
     /** What runs on a managed switch's processor, behind port 0. */
     public interface Software {
-        /** Returns why nothing took the MAD, or null. */
+        /** Delivers a MAD. Returns the reason for dropping it, or null if it was accepted. */
         @Nullable
         DropReason deliver(Packet packet, Mad mad);
 
@@ -43,7 +46,7 @@ public final class Switch extends ManagedNode {
                 .forEach(cabled -> queues[cabled.port()] = new OutputQueue(this, port(cabled.port())));
     }
 
-    /** For a fabric that is already configured when the run starts. */
+    /** Installs a forwarding table, for a fabric that is already configured when the run starts. */
     public void startWith(ForwardingTable initial, int top) {
         tables = new SwitchTables(initial.copy(), top);
     }
@@ -56,7 +59,7 @@ public final class Switch extends ManagedNode {
         return software;
     }
 
-    /** It forgets all that a manager wrote. */
+    /** Discards everything that a subnet manager has written. */
     @Override
     protected void powerLost() {
         super.powerLost();
@@ -154,7 +157,7 @@ public final class Switch extends ManagedNode {
         return software == null ? DropReason.NO_AGENT : software.deliver(packet, mad);
     }
 
-    /** Its software holds no registrations and no queue pairs. */
+    /** Does nothing, because a switch's software has no registrations or queue pairs to refresh. */
     @Override
     protected void managerAsks(Prompt prompt, Port port) {}
 
@@ -186,7 +189,7 @@ public final class Switch extends ManagedNode {
         return sum;
     }
 
-    /** Only the last copy takes up the input's buffer. */
+    /** Forwards a multicast packet to each port of its group. Only the copy sent last occupies the input buffer. */
     private void replicate(Packet packet, Port inPort) {
         int[] ports = tables.multicast.portsFor(packet.dlid).stream()
                 .filter(port -> port != inPort.number())

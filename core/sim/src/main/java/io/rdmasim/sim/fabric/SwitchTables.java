@@ -6,7 +6,7 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Smp;
 import io.rdmasim.sim.wire.SwitchInfo;
 
-/** A switch's forwarding state, and the attributes by which a manager reads and writes it. It does not outlast the power. */
+/** A switch's forwarding tables, and the SMP attributes that read and write them. They are lost with the power. */
 final class SwitchTables {
     final MulticastTable multicast = new MulticastTable();
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Topology {
     public static final int MAX_PORTS = 254;
 
-    /** What a node is. */
+    /** The kinds of node. */
     public enum Kind {
         HOST,
         /** An adapter inside a switch. It counts as a host, but runs nothing unless it is named. */
@@ -26,26 +26,26 @@ public final class Topology {
         SWITCH
     }
 
-    /** A host's adapter or a switch. Its description is what the node says of itself. */
+    /** A host's adapter or a switch. {@code description} is its NodeDescription. */
     public record NodeSpec(int id, String name, String description, Kind kind, long guid, int portCount) {
         public boolean isSwitch() {
             return kind == Kind.SWITCH;
         }
 
-        /** The name of its machine. A switch, and an adapter that is a machine by itself, give their own. */
+        /** Returns the name of the node's machine. For a switch or a standalone adapter, that is the node's name. */
         public String machineName() {
             int slash = name.indexOf('/');
             return slash < 0 ? name : name.substring(0, slash);
         }
     }
 
-    /** A computer with its adapters. An adapter that has not been joined to others is a machine of its own name. */
+    /** A computer with its adapters. An adapter that was not joined to others is a machine with the adapter's name. */
     public record MachineSpec(String name, List<NodeSpec> adapters) {}
 
     /** One port of one node. */
     public record PortRef(int node, int port) {}
 
-    /** {@code rate} is null where the topology gives none. */
+    /** A cable between two ports. {@code rate} is null if the topology gives none. */
     public record Cable(PortRef a, PortRef b, @Nullable LinkRate rate) {
         public PortRef other(PortRef end) {
             return end.equals(a) ? b : a;
@@ -98,12 +98,15 @@ public final class Topology {
         lids.put(port, lid);
     }
 
-    /** The LIDs that the ports had when the fabric was dumped. A switch's is that of its port 0. */
+    /** Returns the LIDs that the topology specifies, as a fabric dump does. A switch's LID is that of its port 0. */
     public Map<PortRef, Integer> lids() {
         return Collections.unmodifiableMap(lids);
     }
 
-    /** Unless it was given, an adapter's port GUID is its node's plus the port number. A switch has only one. */
+    /**
+     * Returns a port's GUID. On an adapter it defaults to the node GUID plus the port number. All ports of a switch
+     * have the node GUID.
+     */
     public long portGuid(PortRef port) {
         NodeSpec node = node(port.node);
         return node.isSwitch() ? node.guid : portGuids.getOrDefault(port, node.guid + port.port);
@@ -117,13 +120,13 @@ public final class Topology {
         return nodes.get(id);
     }
 
-    /** For the name of a machine, its first adapter. */
+    /** Returns the node with this name, or null. A machine's name selects its first adapter. */
     public @Nullable NodeSpec node(String name) {
         MachineSpec machine = joinedByName.get(name);
         return machine == null ? byName.get(name) : machine.adapters.get(0);
     }
 
-    /** For the name of a machine, all its adapters. Empty if nothing has the name. */
+    /** Returns the node with this name, or all adapters of the machine with this name. The list may be empty. */
     public List<NodeSpec> nodesNamed(String name) {
         MachineSpec machine = joinedByName.get(name);
         return machine == null ? Stream.ofNullable(byName.get(name)).toList() : machine.adapters;
@@ -133,13 +136,13 @@ public final class Topology {
         return !joinedByName.isEmpty();
     }
 
-    /** All adapters of the node's machine, in order and with the node itself. A switch has only itself. */
+    /** Returns all adapters of the node's machine in order, including the node. For a switch it returns the switch. */
     public List<NodeSpec> siblings(int node) {
         MachineSpec machine = joinedByNode.get(node);
         return machine == null ? List.of(node(node)) : machine.adapters;
     }
 
-    /** The first adapter of the node's machine. A switch is its own. */
+    /** Returns the first adapter of the node's machine. For a switch it returns the switch. */
     public int leaderOf(int node) {
         return siblings(node).get(0).id;
     }
@@ -148,7 +151,7 @@ public final class Topology {
         return node(node).machineName();
     }
 
-    /** What its machine calls an adapter, such as {@code mlx5_1}; null for one that has not been joined. */
+    /** Returns an adapter's device name, such as {@code mlx5_1}, or null if it was not joined into a machine. */
     public @Nullable String deviceName(int node) {
         MachineSpec machine = joinedByNode.get(node);
         return machine == null ? null : node(node).name.substring(machine.name.length() + 1);
@@ -161,7 +164,10 @@ public final class Topology {
                 .toList();
     }
 
-    /** By node, a number that is the same for all that can reach each other. An adapter belongs where its first cable leads. */
+    /**
+     * Returns a subnet number for each node. Nodes that can reach each other have the same number. An adapter belongs
+     * to the subnet of its first cabled port.
+     */
     public int[] subnets() {
         int[] subnet = new int[nodes.size()];
         Arrays.fill(subnet, -1);

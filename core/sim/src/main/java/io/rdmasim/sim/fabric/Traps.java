@@ -11,7 +11,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** A node's traps. Each is sent again every second until it is repressed, or replaced by a newer one of its number. */
+/**
+ * A node's pending traps. Each is resent every second until it is repressed or a newer trap with the same trap number
+ * replaces it.
+ */
 final class Traps {
     private static final long INTERVAL = SECOND;
 
@@ -27,7 +30,7 @@ final class Traps {
         timer = node.hardwareClock().timer(this::send);
     }
 
-    /** The notice is made for each send, as the port's LID may have changed. */
+    /** Raises a trap. The notice is rebuilt for each transmission, because the port's LID may have changed. */
     void raise(Port port, Supplier<Notice> notice) {
         pending.put(notice.get().trap(), new Pending(++lastId, port, notice));
         timer.arm(0);
@@ -40,7 +43,7 @@ final class Traps {
         }
     }
 
-    /** A port that knows no manager has nobody to tell. */
+    /** Sends the pending traps. It discards those whose port has no subnet manager LID. */
     private void send() {
         pending.values().removeIf(trap -> trap.port.smLid() == Lid.NONE);
         for (Pending trap : pending.values()) {

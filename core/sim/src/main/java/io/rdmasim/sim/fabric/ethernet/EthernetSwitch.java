@@ -31,9 +31,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Stores and forwards by destination MAC. */
+/** A store-and-forward Ethernet switch, which forwards by destination MAC address. */
 public final class EthernetSwitch extends Node {
-    /** Ends a loop, while switches disagree, of a frame that has no hop limit of its own. */
+    /** The hop limit of frames that carry none. It ends forwarding loops while the switches' routes disagree. */
     private static final int MAX_HOPS = 64;
 
     private final Topology topology;
@@ -95,7 +95,7 @@ public final class EthernetSwitch extends Node {
         router.forget();
     }
 
-    /** Its neighbours tell it everything again when its links return. */
+    /** Does nothing, because the neighbours resend their advertisements when the links come up. */
     @Override
     protected void powerRestored() {}
 
@@ -114,7 +114,7 @@ public final class EthernetSwitch extends Node {
         }
     }
 
-    /** To this switch's own members, and once to each other switch, addressed to that switch. */
+    /** Copies a multicast packet to the local members, and tunnels one copy to each of {@code otherSwitches}. */
     private void replicate(Packet packet, Port in, List<Integer> otherSwitches) {
         BitSet local = members.getOrDefault((int) packet.route().destination().guid(), new BitSet());
         int[] ports = local.stream().filter(port -> port != in.number()).toArray();
@@ -153,7 +153,7 @@ public final class EthernetSwitch extends Node {
         }
     }
 
-    /** The switch, and its port, that a host's port is cabled to. For another switch, that switch. */
+    /** Returns the switch port that a host's port is cabled to, or null. A switch is returned unchanged. */
     private @Nullable PortRef lastHopTo(PortRef destination) {
         if (topology.node(destination.node()).isSwitch()) {
             return destination;

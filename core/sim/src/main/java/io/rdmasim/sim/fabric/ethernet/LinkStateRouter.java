@@ -19,8 +19,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One switch's routing. It knows the cabling, and learns what is broken only from the other switches' adverts. It stops
- * using a dead port of its own at once, but works round failures further off only when it has reconverged.
+ * The link-state routing of one switch. It knows the cabling, and learns of remote failures only from the other
+ * switches' advertisements. It stops using a failed local port at once, but avoids remote failures only after the
+ * reconvergence time.
  */
 final class LinkStateRouter {
     static final int NO_PORT = 0;
@@ -32,7 +33,7 @@ final class LinkStateRouter {
     private final Timer converge;
     private final BitSet switchPorts = new BitSet();
 
-    /** The latest of each switch that has ever had anything to say. */
+    /** The latest advertisement from each switch that has sent one. */
     private final NavigableMap<Integer, LinkAdvert> adverts = new TreeMap<>();
 
     private NavigableMap<Integer, LinkAdvert> inForce = new TreeMap<>();
@@ -50,7 +51,10 @@ final class LinkStateRouter {
                 .forEach(port -> switchPorts.set(port.port()));
     }
 
-    /** A flow keeps its port for as long as that works. The switch is part of the hash, so that levels choose apart. */
+    /**
+     * Chooses an output port by ECMP. A flow keeps its port while that port is up. The hash includes the switch's id,
+     * so that the levels of the fabric choose independently.
+     */
     int portTowards(int otherSwitch, long flow) {
         if (routes == null) {
             routes = new ShortestPaths(topology, node.id(), inForce);
@@ -73,7 +77,10 @@ final class LinkStateRouter {
                 .toList();
     }
 
-    /** A neighbour that comes back is told everything, as it may have been cut off. */
+    /**
+     * Advertises a change of a link between switches. A neighbour whose link comes up is sent all advertisements,
+     * because it may have missed some.
+     */
     void portChanged(Port port) {
         if (switchPorts.get(port.number())) {
             advertise();
@@ -83,7 +90,7 @@ final class LinkStateRouter {
         }
     }
 
-    /** Only the sequence number stays, so that the other switches take the next advert for a new one. */
+    /** Clears the routing state. The sequence number is kept, so that other switches accept the next advertisement. */
     void forget() {
         converge.cancel();
         adverts.clear();

@@ -16,12 +16,12 @@ import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayDeque;
 
 /**
- * One port's share of a switch's memory. Without PFC it limits what waits to leave by the port. With PFC it limits what
- * came in by it, by pausing the sender, and has headroom for all that is on the cable by then.
+ * One port's share of a switch's buffer. Without PFC it limits the bytes that wait to leave by the port. With PFC it
+ * limits the bytes that came in by the port, by pausing the sender, and has headroom for the data still in flight.
  */
 final class PortBuffer {
 
-    /** The frames that may be on their way out at both ends when a pause is due, and the one that made it due. */
+    /** The frames of headroom, for the frame that triggers a pause and those being sent at both ends meanwhile. */
     private static final int HEADROOM_FRAMES = 4;
 
     private static final int FRAME_OVERHEAD_BYTES = 150;
@@ -74,7 +74,7 @@ final class PortBuffer {
         }
     }
 
-    /** The far end has asked for this. */
+    /** Stops transmitting for the time that a pause frame from the far end requests. */
     void pauseFor(long duration) {
         pausedUntil = node.now() + duration;
         awaitPort();
@@ -127,7 +127,7 @@ final class PortBuffer {
         }
     }
 
-    /** A pause runs out by itself, so it is repeated when half of it has passed. */
+    /** Sends a pause frame. A pause expires, so it is renewed when half of it has passed. */
     private void pauseSender() {
         node.recorder().count(Counter.PFC_PAUSES);
         tellSender(Pause.LONGEST);

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.agrona.collections.Int2ObjectHashMap;
 
-/** From one switch to each other: the ports that begin a shortest path over cables that neither end reports down. */
+/** The first hops of all shortest paths from one switch to the others, over cables that neither end reports down. */
 final class ShortestPaths {
     private static final int[] NONE = {};
 
