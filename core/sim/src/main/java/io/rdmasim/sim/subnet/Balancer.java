@@ -11,11 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the tables from the ways that an engine allows. A switch takes the port that carries the fewest host-to-host
- * paths so far, and for a port's further LIDs one that it has not used for that port yet.
+ * Fills the forwarding tables from the next hops that a routing engine allows. A switch takes the port that carries the
+ * fewest host-to-host paths so far. With an LMC, it prefers a different port for each LID of a destination.
  *
- * <p>In a fat tree each LID first gets one descent from the top, and others steer for that. Traffic that shifts every
- * host by the same step then meets on no link.
+ * <p>In a fat tree, each LID first gets one downward path from the top, called its descent, and the other switches
+ * route towards that path. Shift traffic, in which each host sends to the host a fixed distance on, then shares no
+ * link.
  */
 final class Balancer {
     private final Subnet subnet;
@@ -25,16 +26,16 @@ final class Balancer {
     private final ForwardingTable[] tables;
     private final @Nullable ForwardingTable[] previous;
 
-    // By switch and port.
+    // These count the paths and the descents on each link, indexed by switch and port.
     private final long[][] load;
     private final int[][] descents;
 
-    // By switch, for the LID in hand.
+    // These are indexed by switch, and describe the LID that is being routed.
     private final int[] paths;
     private final int[] descentPort;
     private final boolean[] meetsDescent;
 
-    /** {@code treeRank} is null unless it is a fat tree. */
+    /** Creates a balancer. {@code treeRank} holds each switch's rank in a fat tree, and is otherwise null. */
     Balancer(
             Subnet subnet,
             SwitchGraph graph,
@@ -60,7 +61,10 @@ final class Balancer {
         meetsDescent = new boolean[graph.size];
     }
 
-    /** By GUID, which follows the cabling more often than the order of discovery does, and is the same from every manager. */
+    /**
+     * Routes to every switch and its hosts, in GUID order. That order follows the cabling more often than the order of
+     * discovery does, and is the same for every manager.
+     */
     void routeAll() {
         for (SubnetNode target : subnet.switches.stream()
                 .sorted(Comparator.comparingLong(node -> node.guid))
@@ -74,14 +78,18 @@ final class Balancer {
                 }
             }
         }
-        // Not if that would move routes that were kept, the descents of a fat tree, or the spread of a port's LIDs.
+        // Rebalancing is skipped if it would disturb kept routes, the descents of a fat tree, or the spreading of a
+        // port's LIDs.
         boolean keepsRoutes = Arrays.stream(previous).anyMatch(Objects::nonNull);
         if (treeRank == null && !keepsRoutes && subnet.endPorts.stream().allMatch(port -> port.lidCount == 1)) {
             new Rebalancer(subnet, graph, ways, tables, load).run();
         }
     }
 
-    /** Farthest switch first, so that each knows how many paths come through it. A switch's own LID draws none. */
+    /**
+     * Routes the LIDs of one port. The farthest switches choose first, so each switch knows how many paths pass through
+     * it. The LID of a switch adds no load.
+     */
     private void route(SubnetPort destination, int lastPort) {
         for (int lid = destination.lid; lid < destination.lid + destination.lidCount; lid++) {
             if (treeRank != null) {
@@ -149,7 +157,7 @@ final class Balancer {
             if (port == kept) {
                 return port;
             }
-            // No load reaches 2^48, so it only settles ties.
+            // The load never reaches 2^48, so it only breaks ties between ports with equal objections.
             long cost = (objections(at, port, firstLid, lid) << 48) + load[at][port];
             if (cost < leastCost) {
                 leastCost = cost;
@@ -159,7 +167,7 @@ final class Balancer {
         return best;
     }
 
-    /** The usual case, which runs for every LID at every switch. */
+    /** Returns the least loaded port. This is the fast path, which usually runs for every LID at every switch. */
     private static int leastLoaded(int[] ports, int count, long[] loadByPort) {
         int best = 0;
         long least = Long.MAX_VALUE;

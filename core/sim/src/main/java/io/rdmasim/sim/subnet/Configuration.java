@@ -14,7 +14,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a subnet to the fabric: LIDs, then tables, then port states. It sends only what differs. */
+/** Writes a subnet's configuration to the fabric: LIDs, then tables, then port states. It sends only the changes. */
 final class Configuration {
     private final SmpQueue smps;
     private final PortPolicy policy;
@@ -40,8 +40,9 @@ final class Configuration {
     }
 
     /**
-     * {@code afresh} takes nothing in the ports' own tables for granted. With {@code reregister} every adapter is told that
-     * the administrator does not know it; without, only those that had another manager, or were out of reach without going down.
+     * Writes the ports' LIDs, P_Key tables and SL-to-VL tables. {@code afresh} rewrites the tables of every port.
+     * {@code reregister} marks every adapter that already has a manager for client reregistration. Otherwise only those
+     * are marked that had another manager, or were unreachable while their link stayed up.
      */
     void writeAddresses(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
         for (SubnetPort port : subnet.endPorts) {
@@ -77,8 +78,8 @@ final class Configuration {
     }
 
     /**
-     * Every port is armed before any is made active, so that no packet meets a port that cannot take it. Clients are told to
-     * register again last, when the administrator can be reached.
+     * Activates the ports. All are armed before any becomes active, so that no packet reaches a port that cannot accept
+     * it. Client reregistration is requested last, when the SA can be reached.
      */
     void activate(Subnet subnet, Runnable next) {
         step(
@@ -121,7 +122,7 @@ final class Configuration {
                 data -> port.info = PortInfo.decode(data));
     }
 
-    /** The table counts as in place only when every block has been confirmed. */
+    /** Writes the changed blocks of a switch's table. It counts as programmed only when all are confirmed. */
     private void writeTable(SubnetNode node, int topLid) {
         DirectedRoute route = node.ports[0].route();
         if (node.linearTop != topLid) {

@@ -28,7 +28,10 @@ final class Discovery {
         this.smps = smps;
     }
 
-    /** {@code descriptions} holds those that have been read, by node GUID. Only a master changes anything. */
+    /**
+     * Discovers the subnet and passes it to {@code then}. {@code descriptions} caches node descriptions by node GUID.
+     * Only a master writes to the fabric.
+     */
     static void run(SmpQueue smps, Long2ObjectHashMap<Payload> descriptions, boolean asMaster, Consumer<Subnet> then) {
         Discovery discovery = new Discovery(smps, descriptions, asMaster);
         discovery.probe(null, DirectedRoute.LOCAL);
@@ -38,7 +41,7 @@ final class Discovery {
         });
     }
 
-    /** Asks who is at the end of {@code route}, whose last hop leaves by {@code from}. */
+    /** Reads the NodeInfo of the node at the end of {@code route}, whose last hop leaves by {@code from}. */
     private void probe(@Nullable SubnetPort from, DirectedRoute route) {
         smps.get(route, Smp.NODE_INFO, 0, data -> found(from, route, NodeInfo.decode(data)));
     }
@@ -75,7 +78,7 @@ final class Discovery {
         });
     }
 
-    /** The change bit is cleared before the ports are read, so that a later change sets it again. */
+    /** Reads a switch's ports. A master clears PortStateChange first, so that a later change sets it again. */
     private void readSwitch(SubnetNode node, DirectedRoute route, SwitchInfo info) {
         node.linearTop = info.linearTop();
         Runnable readPorts = () -> Arrays.stream(node.ports).forEach(port -> readPort(port, route));

@@ -8,8 +8,8 @@ import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 
 /**
- * Gives each port its LIDs and remembers them, as OpenSM's cache on disk does. A port keeps what it has, unless another
- * has a better claim; one that has lost its LID gets it back.
+ * Assigns LIDs and remembers them, like OpenSM's cache on disk. A port keeps its current LID unless another port has a
+ * better claim to it. A port that has lost its LID gets the cached one back.
  */
 final class LidMap {
     private final NavigableMap<Long, Integer> cache = new TreeMap<>();
@@ -43,7 +43,7 @@ final class LidMap {
         subnet.endPorts.stream()
                 .filter(port -> port.lid != Lid.NONE)
                 .forEach(port -> taken.set(port.lid, port.lid + port.lidCount));
-        // Only when the LIDs run out do absent ports lose theirs.
+        // The cached LIDs of absent ports are reused only when no other LID is free.
         claim(subnet, taken, port -> firstFree(taken, port.lidCount));
 
         subnet.endPorts.stream().filter(port -> port.lid == Lid.NONE).forEach(port -> port.lidCount = 0);
@@ -55,7 +55,7 @@ final class LidMap {
         subnet.endPorts.forEach(port -> cache.put(port.guid, port.lid));
     }
 
-    /** Another manager has been in charge, so what this one remembers may be out of date. */
+    /** Clears the cache, which may become stale while another manager is the master. */
     void forget() {
         cache.clear();
     }

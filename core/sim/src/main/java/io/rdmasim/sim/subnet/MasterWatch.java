@@ -7,7 +7,7 @@ import io.rdmasim.sim.wire.DirectedRoute;
 import io.rdmasim.sim.wire.SmInfo;
 import java.util.function.Predicate;
 
-/** A standby's polls of the manager that it defers to. */
+/** Polls the manager that a standby defers to, and reports when too many polls go unanswered. */
 final class MasterWatch {
     private final SmSettings.Timers timers;
     private final Clock clock;
@@ -40,7 +40,7 @@ final class MasterWatch {
         smps.close();
     }
 
-    /** One at a time, however short the interval. */
+    /** Sends a poll. Only one is outstanding at a time, however short the interval. */
     private void poll() {
         long next = clock.now() + timers.pollInterval();
         unanswered++;

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a manager does and knows for as long as it is the master: it configures the subnet, and runs the administrator. */
+/** The state of a subnet manager while it is the master. It configures the subnet and runs the SA. */
 final class Mastership {
 
     private final SmSettings settings;
@@ -66,7 +66,10 @@ final class Mastership {
                 .map(current -> new SubnetView(current, settings.ports(), administrator.queueLength()));
     }
 
-    /** Another master has had part of the subnet, perhaps under the same LID. As in OpenSM, all is written again. */
+    /**
+     * Makes the next sweep rewrite everything, as OpenSM does. Another master has configured part of the subnet,
+     * perhaps under the same LID.
+     */
     void mistrustFabric() {
         mistrusted = true;
     }
@@ -75,7 +78,7 @@ final class Mastership {
         administrator.report(notice);
     }
 
-    /** Catches the changes whose traps were lost. Says whether a heavy sweep is needed. */
+    /** Polls the switches for changes whose traps were lost, and tells {@code changed} if a heavy sweep is needed. */
     void lightSweep(Consumer<Boolean> changed) {
         List<SubnetNode> flagged = new ArrayList<>();
         for (SubnetNode node : requireNonNull(subnet).switches) {
@@ -88,10 +91,10 @@ final class Mastership {
         smps.drain(() -> changed.accept(smps.takeFailures() > 0 || !flagged.isEmpty()));
     }
 
-    /** Says whether every SMP of the sweep that began at {@code since} went through. */
+    /** Configures the subnet, and tells {@code clean} whether every SMP succeeded. The sweep began at {@code since}. */
     void configure(Subnet found, long since, Consumer<Boolean> clean) {
         lids.assign(found, settings.ports().lmc());
-        // A switch that has lost power, or been out of reach or another manager's, may not hold what this one wrote.
+        // A switch may have lost this manager's tables if it lost power, was unreachable or had another manager.
         found.switches.forEach(node -> node.wasOurs = !mistrusted
                 && node.ports[0].info().smLid() == found.managerLid()
                 && node.ports[0].info().lid() == node.ports[0].lid
@@ -109,7 +112,7 @@ final class Mastership {
         configuration.writeAddresses(found, !lastClean, !everClean, () -> route(found, newLink, activate));
     }
 
-    /** The switches forward by their old tables until the new ones have been computed and written. */
+    /** Computes and writes the routes. The switches use their old tables meanwhile. */
     private void route(Subnet found, boolean afresh, Runnable next) {
         clock.after(routingTime(found), () -> {
             Routing routing = settings.routing();
@@ -121,7 +124,10 @@ final class Mastership {
         });
     }
 
-    /** OpenSM works out every entry of every table in each heavy sweep, however few of them change (osm_ucast_mgr_process). */
+    /**
+     * Returns the time to compute the routes. OpenSM computes every entry of every table in each heavy sweep, however
+     * few of them change (osm_ucast_mgr_process).
+     */
     private long routingTime(Subnet found) {
         long entries = found.switches.size()
                 * found.endPorts.stream().mapToLong(port -> port.lidCount).sum();

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.subnet;
 
-/** Min-hop: any port that leads nearer. */
+/** Min-hop routing, which allows every port on a shortest path to the destination. */
 final class MinHop extends NextHops {
     MinHop(SwitchGraph graph) {
         super(graph);

@@ -27,8 +27,8 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The administrator's multicast groups, and the trees that carry them. A group is made by its first join and ends with
- * its last member. A join is answered at once, so a member's first datagrams can come before the tables do.
+ * The SA's multicast groups and their spanning trees. A group is created by its first join and deleted when its last
+ * member leaves. A join is answered at once, so a member may send before the switches' tables are written.
  */
 final class MulticastGroups {
     private record Group(int lid, int qkey, int mtu, Set<Long> members) {}
@@ -38,7 +38,7 @@ final class MulticastGroups {
     private final Map<Gid, Group> groups = new LinkedHashMap<>();
     private final BitSet lidsInUse = new BitSet();
 
-    /** By switch GUID and attribute modifier, each block as the switch has confirmed it. Null if it has not. */
+    /** The blocks written to each switch, by switch GUID and attribute modifier. An unconfirmed block is null. */
     private final Long2ObjectHashMap<Map<Integer, @Nullable Payload>> programmed = new Long2ObjectHashMap<>();
 
     private @Nullable Subnet subnet;
@@ -50,7 +50,7 @@ final class MulticastGroups {
         this.broadcastMtu = broadcastMtu;
     }
 
-    /** Ports that are gone lose their memberships, and the trees follow the new cabling. */
+    /** Adopts a newly swept subnet: removes the ports that are gone from their groups, and rebuilds the trees. */
     void serve(Subnet configured) {
         subnet = configured;
         configured.switches.stream().filter(node -> !node.wasOurs).forEach(node -> programmed.remove(node.guid));
@@ -62,7 +62,7 @@ final class MulticastGroups {
         smps.close();
     }
 
-    /** One for each member of each group. */
+    /** Returns one record for each member of each group. */
     Stream<MemberRecord> records() {
         return groups.entrySet().stream()
                 .flatMap(entry ->
@@ -96,7 +96,10 @@ final class MulticastGroups {
                 List.of(record(asked.group(), group, port.guid).encode()));
     }
 
-    /** OpenSM makes the broadcast group itself, with the MTU of its configuration (osm_prtn_add_mcgroup). */
+    /**
+     * Returns the MTU of a new group. OpenSM creates the broadcast group itself, with the MTU from its configuration
+     * (osm_prtn_add_mcgroup).
+     */
     private int mtuOf(Gid group, SubnetPort creator) {
         int most = creator.info().mtu();
         return group.equals(MulticastClient.BROADCAST) ? Math.min(broadcastMtu, most) : most;
@@ -106,7 +109,7 @@ final class MulticastGroups {
         return new MemberRecord(name, Gid.of(member), group.qkey, group.lid, group.mtu);
     }
 
-    /** Changes that come while tables are being written add up to one more round. */
+    /** Rebuilds and writes the multicast tables. Changes made during the writing are merged into one more pass. */
     private void changed() {
         groups.values().stream()
                 .filter(group -> group.members.isEmpty())
@@ -130,7 +133,7 @@ final class MulticastGroups {
         });
     }
 
-    /** The part of the sweep's breadth-first tree that lies between members. */
+    /** Adds a group's tree to the tables. It is the part of the sweep's breadth-first tree that joins the members. */
     private void addTree(Group group, List<SubnetNode> switches, List<MulticastTable> tables) {
         int[] membersBelow = new int[switches.size()];
         int total = 0;
@@ -162,7 +165,7 @@ final class MulticastGroups {
 
     private void write(SubnetNode node, MulticastTable table) {
         Map<Integer, @Nullable Payload> inPlace = programmed.computeIfAbsent(node.guid, unused -> new TreeMap<>());
-        // Even where a group's tree does not pass, an earlier master's may have.
+        // Blocks are written even to switches outside a group's tree, to clear an earlier master's entries.
         NavigableSet<Integer> blocks = MulticastTable.blocksFor(lidsInUse, node.ports.length - 1);
         blocks.addAll(inPlace.keySet());
         for (int block : blocks) {

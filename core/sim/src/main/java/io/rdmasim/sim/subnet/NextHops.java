@@ -2,16 +2,19 @@ package io.rdmasim.sim.subnet;
 
 import java.util.Arrays;
 
-/** For one destination switch at a time: the ports by which a routing lets each switch send towards it. */
+/** The ports that a routing engine allows each switch to use towards one destination switch. */
 abstract sealed class NextHops permits MinHop, UpDown {
     final SwitchGraph graph;
 
-    /** The first {@link #reached} are the switches that have a way: the destination, then each after all that it may send to. */
+    /**
+     * The first {@link #reached} entries are the switches that can reach the destination. The destination comes first,
+     * and every switch comes after its next hops.
+     */
     final int[] order;
 
     int reached;
 
-    /** By switch, the first {@link #choiceCount} of these. */
+    /** The allowed ports of each switch. {@link #choiceCount} says how many entries are valid. */
     final int[][] choices;
 
     final int[] choiceCount;
@@ -27,10 +30,10 @@ abstract sealed class NextHops permits MinHop, UpDown {
 
     abstract void findTo(int target);
 
-    /** Switches now choose for one LID, each before those that it may send to. */
+    /** Starts the routing of one LID. Each switch must then choose its port before its next hops choose theirs. */
     void beginLid() {}
 
-    /** How many of its first choices a switch has, after what others have chosen. */
+    /** Returns how many of a switch's first choices are still allowed, given what other switches have chosen. */
     int open(int at) {
         return choiceCount[at];
     }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the paths that one query asks for. It may give each end by GID or LID, or leave one of them open. */
+/** Finds the paths for one PathRecord query. The query may give each end by GID or LID, or omit one end. */
 final class PathSearch {
     private static final long ENDS = PathRecord.BY_SGID | PathRecord.BY_SLID | PathRecord.BY_DGID | PathRecord.BY_DLID;
 
@@ -46,7 +46,7 @@ final class PathSearch {
         return gives(byLid) ? Stream.ofNullable(subnet.endPortAt(lid)).toList() : subnet.endPorts;
     }
 
-    /** With an LMC, the first LIDs of the two ports make the first path, their second ones the next, and so on. */
+    /** Returns the paths between two ports. With an LMC, path n joins the nth LID of each port. */
     private Stream<PathRecord> between(SubnetPort source, SubnetPort destination) {
         int pkey = sharedPkey(source, destination);
         int count = Math.max(
@@ -65,7 +65,7 @@ final class PathSearch {
                 .flatMap(Optional::stream);
     }
 
-    /** The first of the source's that lets them talk, or 0. */
+    /** Returns the source's first P_Key that matches one of the destination's and suits the query, or 0. */
     private int sharedPkey(SubnetPort source, SubnetPort destination) {
         List<Integer> theirs = policy.pkeysOf(destination, subnet);
         for (int own : policy.pkeysOf(source, subnet)) {
@@ -77,7 +77,10 @@ final class PathSearch {
         return 0;
     }
 
-    /** Follows the tables, to find the narrowest link on the way. Loaded ones may lead nowhere, or in circles. */
+    /**
+     * Follows the forwarding tables to build a path record with the slowest link's rate. The result is empty at a dead
+     * end or a loop, which tables loaded from a file may have.
+     */
     private Optional<PathRecord> trace(SubnetPort source, int slid, SubnetPort destination, int dlid, int pkey) {
         SubnetPort narrowest = source;
         SubnetPort at = source;

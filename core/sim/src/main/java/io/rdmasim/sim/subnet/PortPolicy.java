@@ -14,14 +14,14 @@ import java.util.List;
 import java.util.NavigableSet;
 
 /**
- * What a manager wants of every port.
+ * The settings that a subnet manager writes to every port.
  *
- * @param lmc each adapter's port gets two to the power of this many LIDs
- * @param partitions the default one first; empty to leave every port a full member of it
- * @param laneOfLevel for the sixteen service levels; empty to leave the ports' own tables
- * @param switchLife the exponent of the head-of-queue lifetime towards a switch
- * @param leafLife and towards an adapter
- * @param broadcastMtu of IPoIB's broadcast group, which limits its datagrams
+ * @param lmc each adapter port gets two to the power of this many LIDs
+ * @param partitions the partitions, with the default one first; if empty, every port is a full member of the default
+ * @param laneOfLevel the virtual lane of each of the sixteen service levels; if empty, ports keep their own tables
+ * @param switchLife the exponent of the head-of-queue lifetime on a link to a switch
+ * @param leafLife the exponent of the head-of-queue lifetime on a link to an adapter
+ * @param broadcastMtu the MTU of the IPoIB broadcast group, which limits the size of IPoIB datagrams
  */
 public record PortPolicy(
         int lmc,
@@ -32,18 +32,21 @@ public record PortPolicy(
         int broadcastMtu) {
     public static final PortPolicy OPENSM_DEFAULTS = new PortPolicy(0, List.of(), List.of(), 18, 16, 2048);
 
-    /** OpenSM's default, about a second. Paths have it as their packet life time. */
+    /** OpenSM's default subnet timeout, about a second. Path records report it as their packet lifetime. */
     static final int SUBNET_TIMEOUT = 18;
 
     private static final int STALL_COUNT = 7;
 
-    /** The members are adapters, by node GUID. */
+    /** A partition. Its full and limited members are adapters, identified by node GUID. */
     public record Partition(int number, int serviceLevel, NavigableSet<Long> full, NavigableSet<Long> limited) {}
 
     /** A Set of one block of a port's tables. */
     record TableWrite(int attribute, int modifier, Payload data) {}
 
-    /** All but the state and re-registration. A switch's outer ports have no LIDs. */
+    /**
+     * Returns the PortInfo that a port should have, apart from its state and ClientReregister. A switch's external
+     * ports get no LIDs.
+     */
     PortInfo wanted(SubnetPort port, Subnet subnet) {
         PortInfo info = port.info().copy();
         if (!port.node.isSwitch || port.number == 0) {
@@ -59,10 +62,10 @@ public record PortPolicy(
                 .set(Field.ENFORCE_OUTBOUND, enforce);
     }
 
-    /** For one end of a link. A switch's port gets the P_Keys of the adapter that it faces. */
+    /** Returns the table writes for one end of a link. A switch port gets the P_Keys of the attached adapter. */
     List<TableWrite> tablesFor(SubnetPort port, Subnet subnet) {
         List<TableWrite> writes = new ArrayList<>();
-        // Enforcement that is on shows that an earlier manager had partitions, which must then be undone.
+        // If enforcement is already on, an earlier manager configured partitions, which must be overwritten.
         SubnetPort enforcer = port.node.isSwitch ? port : requireNonNull(port.peer);
         boolean partitioned = !partitions.isEmpty() || enforcer.info().get(Field.ENFORCE_INBOUND) == 1;
         if (partitioned && (!port.node.isSwitch || port.facesAdapter())) {
@@ -87,8 +90,8 @@ public record PortPolicy(
     }
 
     /**
-     * The table of an adapter's port. Everyone is at least a limited member of the default partition, and the manager a
-     * full one, so all can reach it.
+     * Returns the P_Key table of an adapter's port. Every port is at least a limited member of the default partition
+     * and the manager is a full member, so every port can reach the manager.
      */
     public List<Integer> pkeysOf(long nodeGuid, boolean isManager) {
         if (partitions.isEmpty()) {

@@ -10,13 +10,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says how far each switch is below the top of the fabric. */
+/** Computes each switch's rank, which is its distance from the top of the fabric. */
 final class Ranks {
     private static final int MOST_LEVELS = 8;
 
     private Ranks() {}
 
-    /** Where no switch looks like a root, one of the most central serves: any single root gives routes without a credit loop. */
+    /**
+     * Ranks the switches for up/down routing. If no root is named or detected, the most central switch is used, because
+     * any single root gives routes without a credit loop.
+     */
     static int[] forUpDown(SwitchGraph graph, List<Long> named) {
         int[] roots = graph.where(at -> named.contains(graph.guids[at]));
         if (roots.length == 0) {
@@ -34,7 +37,10 @@ final class Ranks {
         return graph.distancesFrom(roots);
     }
 
-    /** Null unless it is a fat tree. Without named roots it must be a regular one, with all its hosts at the bottom. */
+    /**
+     * Ranks the switches of a fat tree, or returns null if the fabric is not one. Unless roots are named, the tree must
+     * be regular, with all its hosts on the lowest level.
+     */
     static int @Nullable [] forFatTree(SwitchGraph graph, List<Long> named) {
         int[] roots = graph.where(at -> named.contains(graph.guids[at]));
         int[] leaves = graph.where(at -> graph.hostsAt[at] > 0);
@@ -46,7 +52,10 @@ final class Ranks {
         return top >= 1 && top < MOST_LEVELS && (roots.length > 0 || isRegular(graph, rank, top)) ? rank : null;
     }
 
-    /** OpenSM's test: over nine tenths of the hosts are equally far from it, and no other distance has over a twentieth. */
+    /**
+     * Applies OpenSM's test for a root switch: over 90% of the hosts are at one distance from it, and no other distance
+     * has over 5%.
+     */
     private static boolean looksLikeRoot(SwitchGraph graph, int candidate) {
         int[] distance = graph.distancesFrom(candidate);
         int[] hostsByDistance = new int[graph.size];
@@ -59,7 +68,10 @@ final class Ranks {
                         == 1;
     }
 
-    /** No cable stays on its level, and the switches of a level have as many neighbours above and below, by as many cables. */
+    /**
+     * Tells whether the tree is regular. No cable may join two switches of one level, and all switches of a level must
+     * have the same numbers of neighbours and cables, upwards and downwards.
+     */
     private static boolean isRegular(SwitchGraph graph, int[] rank, int lowest) {
         List<Set<List<List<Long>>>> shapes = Stream.<Set<List<List<Long>>>>generate(LinkedHashSet::new)
                 .limit(lowest + 1L)
@@ -74,7 +86,7 @@ final class Ranks {
         return shapes.stream().allMatch(level -> level.size() == 1);
     }
 
-    /** How many lead to each neighbour of this rank, sorted. */
+    /** Returns the sorted numbers of cables from a switch to each of its neighbours of rank {@code wanted}. */
     private static List<Long> cablesTo(SwitchGraph graph, int at, int[] rank, int wanted) {
         NavigableMap<Integer, Long> counts = new TreeMap<>();
         Arrays.stream(graph.neighbours[at])

@@ -9,13 +9,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Takes load off the busiest links. A switch that balances only its own ports cannot see a bottleneck further on, so
- * this routes each LID that crosses one anew, by a price that rises steeply with load, and keeps what is better.
+ * Moves load off the busiest links. A switch that balances only its own ports cannot see a bottleneck downstream. This
+ * class reroutes each LID that crosses a busy link, using a cost that rises steeply with load, and keeps the new route
+ * if it is cheaper.
  */
 final class Rebalancer {
     private static final int LINKS_AT_A_TIME = 4;
 
-    /** In ports looked at. It bounds the time on a large fabric, and is never reached on a small one. */
+    /** The most ports to examine. This bounds the running time on a large fabric; a small one never reaches it. */
     private static final long BUDGET = 20_000_000;
 
     private record Destination(int target, int lid) {}
@@ -30,12 +31,12 @@ final class Rebalancer {
     private final int[] paths;
     private final int[] formerPort;
 
-    /** By switch: the least that one more path from there would cost. */
+    /** For each switch, the least cost of one more path from it to the destination. */
     private final double[] toll;
 
     private long highest;
 
-    /** {@code load} is by switch and port, and is that of the tables. */
+    /** Creates a rebalancer. {@code load} counts the paths that {@code tables} put on each port of each switch. */
     Rebalancer(Subnet subnet, SwitchGraph graph, NextHops ways, ForwardingTable[] tables, long[][] load) {
         this.graph = graph;
         this.ways = ways;
@@ -93,7 +94,7 @@ final class Rebalancer {
             tables[at].set(lid, port);
             paths[graph.neighbours[at][port]] += paths[at];
         }
-        // The margin keeps rounding from passing for progress.
+        // The margin keeps a rounding error from counting as an improvement.
         if (carry(lid, 1) < saved * 0.999
                 && IntStream.range(1, ways.reached).allMatch(i -> loadFor(ways.order[i], lid) <= highest)) {
             return true;
@@ -140,7 +141,7 @@ final class Rebalancer {
         return price(load[at][port] + count) - price(load[at][port]) + count * toll[graph.neighbours[at][port]];
     }
 
-    /** The sixteenth power, so that the busiest link outweighs many others. */
+    /** Returns a link's cost: the 16th power of its relative load, so that the busiest link outweighs many others. */
     private double price(long paths) {
         double share = (double) paths / highest;
         for (int squarings = 0; squarings < 4; squarings++) {

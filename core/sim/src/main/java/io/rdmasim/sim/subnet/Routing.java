@@ -11,14 +11,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a manager routes.
+ * A subnet manager's routing settings.
  *
- * @param roots the GUIDs of the switches at the top; empty to have them found
- * @param tables for {@link Engine#FILE}
+ * @param roots the GUIDs of the root switches; if empty, the roots are detected
+ * @param tables the tables for {@link Engine#FILE}
  */
 public record Routing(
         Engine engine, List<Long> roots, @Nullable LoadedTables tables) {
-    /** By OpenSM's names. */
+    /** The routing engines, named as in OpenSM. */
     public enum Engine {
         MINHOP,
         UPDN,
@@ -40,8 +40,9 @@ public record Routing(
     public record LoadedTables(NavigableMap<Long, Integer> lids, NavigableMap<Long, ForwardingTable> tables) {}
 
     /**
-     * Gives each switch its table, and returns the engine that did: as in OpenSM, min-hop takes over from ftree on a
-     * fabric that is no fat tree. An entry of the table that {@code keep} gives stays while it is still as good.
+     * Computes each switch's table, and returns the engine that was used. As in OpenSM, ftree falls back to min-hop if
+     * the fabric is not a fat tree. An entry of the table that {@code keep} returns is kept if the engine still allows
+     * its port.
      */
     Engine route(Subnet subnet, Function<SubnetNode, @Nullable ForwardingTable> keep) {
         if (tables != null) {
@@ -59,7 +60,10 @@ public record Routing(
         return rank == null ? Engine.MINHOP : engine;
     }
 
-    /** A port keeps its routes if its LID has changed. One that the file lacks has none, except from its own switch. */
+    /**
+     * Translates a dumped table to the current LIDs, so that a port keeps its routes if its LID has changed. A port
+     * that is not in the dump can be reached only from its own switch.
+     */
     private static ForwardingTable translate(LoadedTables loaded, SubnetNode node, Subnet subnet) {
         ForwardingTable table = new ForwardingTable(subnet.topLid);
         ForwardingTable dumped = loaded.tables.getOrDefault(node.guid, new ForwardingTable(0));

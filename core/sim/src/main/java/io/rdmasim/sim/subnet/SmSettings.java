@@ -9,10 +9,10 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * How one subnet manager runs.
+ * The settings of one subnet manager.
  *
- * @param node a host or a switch
- * @param priority 0 to 15; of equals, the lowest port GUID is master
+ * @param node the host or switch that it runs on
+ * @param priority from 0 to 15; at equal priority, the lowest port GUID becomes master
  */
 public record SmSettings(int node, int priority, Routing routing, PortPolicy ports, Timers timers) {
     /** A manager's intervals, limits and costs. The two costs of a sweep are fitted to the CPU time of OpenSM 3.3.23. */
@@ -70,7 +70,7 @@ public record SmSettings(int node, int priority, Routing routing, PortPolicy por
                     doc = "The administrator drops queries while they wait longer than this. With `0` it never does.")
             long maxQueueTime) {}
 
-    /** The one that wins an election of all. */
+    /** Returns the manager that would win an election among all of these. */
     public static SmSettings highest(List<SmSettings> managers, Topology topology) {
         return Collections.min(
                 managers,

@@ -18,8 +18,8 @@ import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The manager's SMPs: a bounded number in flight, the rest waiting their turn. The whole cost of an SMP is paid before it
- * leaves, so that even a wide window lets no Set take effect sooner than the manager could have made it.
+ * Sends the manager's SMPs, with a bounded number in flight. An SMP's whole processing time is charged before it is
+ * sent, so that even with a large window no Set takes effect sooner than the manager could have prepared it.
  */
 final class SmpQueue {
     private record Request(
@@ -45,7 +45,7 @@ final class SmpQueue {
         });
     }
 
-    /** {@code then} runs only on success. */
+    /** Queues a Get. {@code then} runs only if it succeeds. */
     void get(DirectedRoute route, int attribute, int modifier, Consumer<Payload> then) {
         waiting.add(new Request(route, Mad.GET, attribute, modifier, Payload.EMPTY, then));
     }
@@ -54,7 +54,7 @@ final class SmpQueue {
         waiting.add(new Request(route, Mad.SET, attribute, modifier, data, then));
     }
 
-    /** Sends what is queued and all that the answers add, then runs {@code next}. */
+    /** Sends the queued SMPs, including those that the response handlers add, and then runs {@code next}. */
     void drain(Runnable next) {
         whenDone = next;
         pump();
@@ -75,7 +75,7 @@ final class SmpQueue {
         return sent;
     }
 
-    /** Nothing more is sent, and nobody hears of the answers. */
+    /** Cancels all queued and outstanding SMPs. Their handlers never run. */
     void close() {
         inFlight.forEach(mads::cancel);
         inFlight.clear();
@@ -117,7 +117,7 @@ final class SmpQueue {
                         failures++;
                     }
                     if (response == null && port.state() == PortState.DOWN) {
-                        // Nothing else can get out either.
+                        // The manager's own port is down, so the waiting SMPs would fail too.
                         dropWaiting();
                     }
                     pump();

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The graph that one sweep found. */
 final class Subnet {
-    /** Breadth first from the manager, by port number: an order that does not depend on when answers came. */
+    /**
+     * The switches, breadth first from the manager by port number. The timing of responses does not affect the order.
+     */
     final List<SubnetNode> switches = new ArrayList<>();
 
     /** The ports that need a LID, in the same order. */
@@ -45,7 +47,7 @@ final class Subnet {
         return endPortsByGuid.get(guid);
     }
 
-    /** Only once the LIDs are assigned. */
+    /** Returns the port that has this LID, or null. Call it only after the LIDs are assigned. */
     @Nullable
     SubnetPort endPortAt(int lid) {
         if (endPortsByLid.isEmpty()) {
@@ -63,7 +65,7 @@ final class Subnet {
         return managerPort().lid;
     }
 
-    /** The ports behind which another manager answered, the best first. */
+    /** Returns the ports on which another subnet manager answered, the highest-ranking first. */
     Stream<SubnetPort> otherManagers() {
         return endPorts.stream()
                 .filter(port -> port.manager != null)

@@ -27,9 +27,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers queries and joins, one at a time, from the subnet that the manager last configured. */
+/** The subnet administrator (SA). It answers queries and joins one at a time, from the last configured subnet. */
 final class SubnetAdministrator {
-    /** A wait that few clients' timeouts allow for. */
+    /** A request that will wait this long is reported as late, because few clients have a longer timeout. */
     private static final long LONG_WAIT = 100 * Time.MILLISECOND;
 
     private final MadLayer mads;
@@ -80,7 +80,10 @@ final class SubnetAdministrator {
         subscriptions.report(notice);
     }
 
-    /** Until its first sweep is done a manager has nothing to tell. Like OpenSM, one that is behind drops queries without a word. */
+    /**
+     * Queues a request. Requests are dropped until the first sweep has configured the subnet. As in OpenSM, queries are
+     * also dropped silently when the SA is overloaded.
+     */
     private void received(Mad request, Path from) {
         recorder.count(Counter.SA_QUERIES);
         if (subnet == null) {
@@ -156,7 +159,7 @@ final class SubnetAdministrator {
         return select(query, all.filter(record -> kind.matches(components, wanted, record)));
     }
 
-    /** A Get must match exactly one record. */
+    /** Builds the response from the matching records. A Get fails unless exactly one record matches. */
     private static Mad select(Mad query, Stream<Payload> matching) {
         List<Payload> records = matching.toList();
         return query.method() == Mad.GET_TABLE || records.size() == 1

@@ -24,10 +24,10 @@ import java.util.Optional;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the manager's program: it decides when to sweep, and from what it finds whether it is the master. */
+/** One subnet manager process. It schedules sweeps, and decides from their results whether it is the master. */
 final class SubnetManager {
 
-    /** A sweep that does not get through is repeated after this long, then after twice as long each time, up to the maximum. */
+    /** The delay before a failed sweep is repeated. It doubles with each failure, up to {@link #LAST_RETRY}. */
     private static final long FIRST_RETRY = 500 * MILLISECOND;
 
     private static final long LAST_RETRY = 10 * SECOND;
@@ -41,7 +41,7 @@ final class SubnetManager {
     private final Timer nextSweep;
     private final Long2ObjectHashMap<Payload> descriptions = new Long2ObjectHashMap<>();
 
-    // At most one of these two. With neither it is discovering.
+    // At most one of these two is set. If neither is, the manager is in the Discovering state.
     private @Nullable Mastership mastership;
     private @Nullable MasterWatch watch;
 
@@ -140,7 +140,7 @@ final class SubnetManager {
         requestHeavySweep();
     }
 
-    /** Requests that come during a sweep add up to one more. A standby leaves all sweeping to the master. */
+    /** Requests a heavy sweep. Requests made during a sweep are merged into one more. A standby does not sweep. */
     private void requestHeavySweep() {
         heavyWanted = true;
         if (!sweeping && watch == null) {
@@ -161,9 +161,10 @@ final class SubnetManager {
     }
 
     /**
-     * A cable that goes during a discovery hides nodes that can still be reached another way, and a handover outdates what
-     * was read of the other manager. OpenSM starts over after any trap (repeat_discovery in do_sweep). This manager does
-     * so only once, because it has no filter for a switch that keeps sending traps.
+     * Discovers the subnet, and starts again if the result may be stale. A link that fails meanwhile hides nodes that
+     * are still reachable by another path, and a handover changes the other manager's state. OpenSM starts again after
+     * any trap (repeat_discovery in do_sweep). This manager does so only once, because it has no filter for a switch
+     * that keeps sending traps.
      */
     private void discover(boolean repeated) {
         if (!hasLink()) {
@@ -189,8 +190,9 @@ final class SubnetManager {
     }
 
     /**
-     * A master whose sweep finds its own port down forgets the subnet and goes back to discovering (do_sweep in OpenSM).
-     * A flap between two sweeps therefore costs it nothing. The port's return starts the next sweep.
+     * Waits for the manager's own port to come up, which starts the next sweep. A master whose sweep finds that port
+     * down forgets the subnet and returns to Discovering (do_sweep in OpenSM). A flap between two sweeps therefore does
+     * not make it step down.
      */
     private void awaitLink() {
         sweeping = false;
@@ -201,7 +203,10 @@ final class SubnetManager {
         }
     }
 
-    /** A newcomer defers to any master. It is for the master to hand over to a better one, and for the lesser of two masters. */
+    /**
+     * Decides this manager's role. A manager that is not yet master defers to any master or higher-ranking manager. A
+     * master hands over to a higher-ranking manager, and waits for a lower-ranking master to hand over.
+     */
     private void elect(Subnet found, long since) {
         Optional<SubnetPort> master = found.otherManagers()
                 .filter(port -> port.manager().state() == State.MASTER)
@@ -215,8 +220,8 @@ final class SubnetManager {
             smps.set(better.get().route(), SmInfo.ATTRIBUTE, SmInfo.HANDOVER, info().encode(), unused -> {});
             standBy(better.get());
         } else if (master.isPresent()) {
-            // Two masters must not write at once. A trap makes sure that the other sweeps too, if its LID can be
-            // reached.
+            // Two masters must not configure the subnet at once. The trap makes the other master sweep and hand over,
+            // provided that its LID is reachable.
             site.mads()
                     .send(
                             Smp.trap(
@@ -263,7 +268,10 @@ final class SubnetManager {
         });
     }
 
-    /** A lesser master is alive, but is reminded of this one. */
+    /**
+     * Tells whether this standby should keep deferring to the polled manager. A lower-ranking master qualifies, but is
+     * sent a trap so that it hands over.
+     */
     private boolean deservesToLead(SmInfo other) {
         if (other.state() == State.MASTER && info().outranks(other)) {
             site.node().alertMaster(site.port());

@@ -12,14 +12,14 @@ final class SubnetNode {
     final long guid;
     final boolean isSwitch;
     final SubnetPort[] ports;
-    /** A switch's place in {@link Subnet#switches}, or -1. */
+    /** The switch's index in {@link Subnet#switches}, or -1. */
     int index = -1;
 
     int linearTop;
 
     Payload description = Payload.EMPTY;
 
-    /** Whether a switch still had this manager as its own, and so still has what that wrote. */
+    /** Whether the switch has stayed under this manager, and so still holds the tables that the manager wrote. */
     boolean wasOurs;
 
     @Nullable
@@ -37,7 +37,7 @@ final class SubnetNode {
         return requireNonNull(table);
     }
 
-    /** A switch is of use only if its own port answered. */
+    /** Tells whether the node can be configured. A switch can be only if the PortInfo of its port 0 was read. */
     boolean isComplete() {
         return !isSwitch || ports[0].info != null;
     }

@@ -19,7 +19,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a first sweep would leave behind, worked out from the topology by the manager's own algorithms. */
+/** The configuration that a first sweep would produce, computed from the topology by the manager's algorithms. */
 public final class SubnetPlan {
     private final Subnet subnet = new Subnet();
     private final Topology topology;
@@ -37,7 +37,7 @@ public final class SubnetPlan {
                 settings.ports());
     }
 
-    /** {@code hardware} gives the PortInfo of a port by its cable, if it has one. */
+    /** Computes a plan. {@code hardware} returns a port's PortInfo from its cable, which is null if it has none. */
     private SubnetPlan(
             Topology topology,
             Function<Topology.@Nullable Cable, PortInfo> hardware,
@@ -67,7 +67,9 @@ public final class SubnetPlan {
                 .forEach(port -> port.info = policy.wanted(port, subnet));
     }
 
-    /** For looking at a routing: the manager is on the first cabled switch, and the links' properties are of no account. */
+    /**
+     * Makes a plan for inspecting routes. The manager is on the first cabled switch, and link properties are arbitrary.
+     */
     public static SubnetPlan of(Topology topology, Routing routing) {
         int node = Stream.concat(topology.switches().stream(), topology.hosts().stream())
                 .mapToInt(Topology.NodeSpec::id)
@@ -113,7 +115,7 @@ public final class SubnetPlan {
         }
     }
 
-    /** Min-hop, if the engine that was asked for does not suit the fabric. */
+    /** Returns the engine that routed the fabric. It is min-hop if the requested engine does not suit the fabric. */
     public Routing.Engine engine() {
         if (routedBy == null) {
             routedBy = routing.route(subnet, node -> null);
@@ -121,18 +123,20 @@ public final class SubnetPlan {
         return routedBy;
     }
 
-    /** {@link Lid#NONE} for a port that the manager cannot reach. */
+    /** Returns a port's LID, or {@link Lid#NONE} if the manager cannot reach the port. */
     public int lidOf(PortRef port) {
         return port(port).lid;
     }
 
-    /** Empty for a switch that the manager cannot reach. */
+    /** Returns a switch's forwarding table, which is empty if the manager cannot reach the switch. */
     public ForwardingTable tableOf(int node) {
         return Objects.requireNonNullElseGet(
                 requireNonNull(routed().node(topology.node(node).guid())).table, () -> new ForwardingTable(0));
     }
 
-    /** Routing is the costly part, and a shard of plain hosts never needs it. */
+    /**
+     * Returns the subnet with its routes. Routing is done on demand: it is slow, and a shard of plain hosts needs none.
+     */
     Subnet routed() {
         engine();
         return subnet;

@@ -20,7 +20,7 @@ final class SubnetPort {
     int lidCount;
     boolean mustReregister;
 
-    /** What the subnet manager behind it said of itself. */
+    /** The SMInfo of the subnet manager on this port, or null if none answered. */
     @Nullable
     SmInfo manager;
 
@@ -29,7 +29,7 @@ final class SubnetPort {
 
     @Nullable
     SubnetPort peer;
-    /** Reaches this port's agent. Set only if the port is part of the subnet. */
+    /** The directed route to this port's agent. It is null unless the port is part of the subnet. */
     @Nullable
     DirectedRoute route;
 
@@ -58,7 +58,7 @@ final class SubnetPort {
         return peer != null && !peer.node.isSwitch;
     }
 
-    /** Its own, or its switch's. */
+    /** Returns the port's LID, or for a switch port the LID of the switch. */
     int ownersLid() {
         return node.isSwitch ? node.ports[0].lid : lid;
     }

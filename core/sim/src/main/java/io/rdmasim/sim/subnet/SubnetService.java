@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The subnet manager as it is installed on a node: started at each boot, with its settings and its LID cache on disk. */
+/** The subnet manager service of a node. It starts at each boot, and its settings and LID cache survive reboots. */
 public final class SubnetService implements Consumer<MadHost> {
     private final LidMap lids;
     private SmSettings settings;
@@ -15,10 +15,10 @@ public final class SubnetService implements Consumer<MadHost> {
     private @Nullable MadHost site;
     private @Nullable SubnetManager manager;
 
-    /** Faults may overlap, so it is back only when the last of them ends. */
+    /** The number of faults that have stopped the manager. It restarts when the last one ends. */
     private int stops;
 
-    /** {@code plan} is null unless this one starts as the master of a configured fabric. */
+    /** Installs the service. {@code plan} is null unless it starts as the master of an already configured fabric. */
     public SubnetService(SmSettings settings, Topology topology, @Nullable SubnetPlan plan) {
         this.settings = settings;
         lids = new LidMap(topology, settings.routing());
@@ -44,22 +44,22 @@ public final class SubnetService implements Consumer<MadHost> {
         return manager != null && manager.isMaster();
     }
 
-    /** Whether it was the master until it found its link down, and has not had the link since. */
+    /** Tells whether the manager stepped down as master because its link was down, and the link has not returned. */
     public boolean steppedDown() {
         return manager != null && manager.steppedDown();
     }
 
-    /** For its next start. */
+    /** Replaces the settings. They take effect when the manager next starts. */
     public void reconfigure(SmSettings changed) {
         settings = changed;
     }
 
-    /** As SMInfo names it. */
+    /** Returns the name of the manager's state, as in SMInfo. */
     public String state() {
         return manager == null ? "NOT_ACTIVE" : manager.info().state().name();
     }
 
-    /** Only a master that has swept has one. */
+    /** Returns the manager's view of the subnet, which is empty unless it is the master and has swept. */
     public Optional<SubnetView> view() {
         return manager == null ? Optional.empty() : manager.view();
     }
@@ -82,7 +82,7 @@ public final class SubnetService implements Consumer<MadHost> {
         site.node().setHasManager(site.port(), true);
         if (initial != null) {
             manager.adopt(initial);
-            // The sweep counts as begun before the run, so that it repairs no loss at time 0.
+            // The sweep is dated before the run, so that it does not count as the repair of a fault at time 0.
             site.node()
                     .recorder()
                     .emit(new EvidenceEvent.Configured(0, site.node().id(), -1));

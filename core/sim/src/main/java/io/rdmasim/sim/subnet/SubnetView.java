@@ -38,7 +38,7 @@ public final class SubnetView {
                                 port.lid)));
     }
 
-    /** What the administrator would answer. */
+    /** Lists the path records that the SA would return for two port GUIDs. */
     public Table paths(long fromGuid, long toGuid) {
         return Table.of(
                 "paths",

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Who wants to hear of which traps. A subscription ends when its port leaves the subnet. */
+/** The SA's InformInfo subscriptions to traps. A subscription ends when its port leaves the subnet. */
 final class Subscriptions {
     private record Subscription(long portGuid, InformInfo wanted) {}
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** A subnet's switches as arrays, by their index in it. */
+/** The graph of a subnet's switches, in arrays indexed by each switch's position in the subnet. */
 final class SwitchGraph {
     static final int NONE = -1;
 
@@ -33,7 +33,7 @@ final class SwitchGraph {
         guids = switches.stream().mapToLong(node -> node.guid).toArray();
     }
 
-    /** Of each switch from the nearest of these. */
+    /** Returns each switch's distance in hops from the nearest of the origins. */
     int[] distancesFrom(int... origins) {
         int[] distance = new int[size];
         Arrays.fill(distance, NONE);

@@ -4,15 +4,16 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * The shortest ways that never go up after going down, which is what rules out credit loops. A table cannot tell how a
- * packet came, so a switch that anyone sends down to must itself send down.
+ * Up/down routing: the shortest paths that never go up after going down, which rules out credit loops. A forwarding
+ * table cannot depend on where a packet came from, so a switch that receives a LID's packets from above must send them
+ * down.
  */
 final class UpDown extends NextHops {
     private final int[] rank;
     private final boolean[] canDescend;
     private final boolean[] enteredFromAbove;
 
-    /** A switch's choices that lead down come first. */
+    /** How many of each switch's choices lead down. They come first in its list. */
     private final int[] descentCount;
 
     private boolean alwaysDescend;
@@ -25,7 +26,10 @@ final class UpDown extends NextHops {
         descentCount = new int[graph.size];
     }
 
-    /** A switch that takes a short cut upwards can leave those above it without a way. Then every switch descends if it can. */
+    /**
+     * Finds the next hops towards a switch. A switch that takes a shorter path upwards can leave those above it without
+     * a legal path. In that case the search is repeated, and every switch that can go down must do so.
+     */
     @Override
     void findTo(int target) {
         begin(target);
@@ -70,7 +74,7 @@ final class UpDown extends NextHops {
         canDescend[target] = true;
     }
 
-    /** Outward from the switches that have a way, nearest first, to those that may send to them. */
+    /** Searches breadth first from the switches that have a path, adding the neighbours that may send to them. */
     private void spread(boolean downwards, boolean upwards) {
         int known = reached;
         for (int old = 0, fresh = known; old < known || fresh < reached; ) {
@@ -102,7 +106,10 @@ final class UpDown extends NextHops {
         }
     }
 
-    /** On one level the higher GUID is the lower switch. As in OpenSM, a cable between two roots leads down both ways. */
+    /**
+     * Tells whether a hop leads down. Within one rank, the switch with the higher GUID counts as lower. As in OpenSM, a
+     * cable between two roots leads down in both directions.
+     */
     private boolean descends(int from, int to) {
         return rank[from] != rank[to]
                 ? rank[from] < rank[to]
