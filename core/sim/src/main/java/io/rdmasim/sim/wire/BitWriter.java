@@ -24,7 +24,7 @@ final class BitWriter {
         return this;
     }
 
-    /** For bytes that are not zeroed. */
+    /** Writes a field after clearing it, for bytes that may not be zero. */
     BitWriter replace(int width, long value) {
         for (int at = bit, end = bit + width; at < end; ) {
             int room = 8 - (at & 7);
@@ -43,7 +43,7 @@ final class BitWriter {
         return put(64, gid.prefix()).put(64, gid.guid());
     }
 
-    /** A field of {@code size} bytes that {@code payload} need not fill. */
+    /** Writes a field of {@code size} bytes. A shorter payload leaves the rest of the field unchanged. */
     BitWriter bytes(int size, Payload payload) {
         Objects.checkFromIndexSize(0, payload.length(), size);
         payload.copyTo(bytes, bit >> 3);

@@ -1,12 +1,12 @@
 package io.rdmasim.sim.wire;
 
-/** What an agent of any class says of itself. None of ours redirects. */
+/** The ClassPortInfo attribute, with which a management agent describes itself. No simulated agent redirects. */
 public final class ClassPortInfo {
     public static final int ATTRIBUTE = 0x01;
 
     private static final int BYTES = 72;
 
-    /** The exponent of the time that an answer may take: a quarter of a second. */
+    /** RespTimeValue: a response may take 4.096 us times 2 to this power, about a quarter of a second. */
     private static final int RESPONSE_TIME = 16;
 
     private ClassPortInfo() {}

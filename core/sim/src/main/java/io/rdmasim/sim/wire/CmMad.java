@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import java.util.function.Consumer;
 
-/** Starts the MAD of a connection manager's message. */
+/** Builds the MAD that carries a connection manager message. */
 final class CmMad {
     private CmMad() {}
 

@@ -2,7 +2,10 @@ package io.rdmasim.sim.wire;
 
 import org.jspecify.annotations.Nullable;
 
-/** A message of the connection manager. What the specification calls the local and remote ids are the sender's and the receiver's. */
+/**
+ * A connection manager (CM) message. The specification's local and remote communication IDs are called the sender's and
+ * the receiver's id here.
+ */
 public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmDreq, CmDrep, SidrReq, SidrRep {
     /** Which message an MRA or a REJ answers. */
     int ANSWERS_REQ = 0;
@@ -12,14 +15,14 @@ public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmD
 
     Mad encode(long transactionId);
 
-    /** The sender's id in any message, without decoding it. */
+    /** Reads the sender's id without decoding the whole message. It is 0 for a SIDR_REP. */
     static int senderIdOf(Mad mad) {
         return mad.attribute() == SidrRep.ATTRIBUTE
                 ? 0
                 : mad.reader(Mad.HEADER_BYTES).get(32);
     }
 
-    /** Likewise the receiver's, or 0. */
+    /** Reads the receiver's id without decoding the whole message. It is 0 if the message has none. */
     static int receiverIdOf(Mad mad) {
         return mad.attribute() == SidrReq.ATTRIBUTE
                 ? 0
@@ -28,7 +31,7 @@ public sealed interface CmMessage permits CmReq, CmMra, CmRej, CmRep, CmRtu, CmD
                         .get(32);
     }
 
-    /** Null for a message that is not modelled. */
+    /** Decodes a CM message. Returns null for a message type that is not modelled. */
     static @Nullable CmMessage decode(Mad mad) {
         BitReader in = mad.reader(Mad.HEADER_BYTES);
         return switch (mad.attribute()) {

@@ -3,7 +3,7 @@ package io.rdmasim.sim.wire;
 /**
  * ConnectReject.
  *
- * @param senderGuid carried with {@link #TIMEOUT} only, whose sender may not know the receiver's id
+ * @param senderGuid the sender's CA GUID, carried only with {@link #TIMEOUT}, where the receiver's id may be unknown
  */
 public record CmRej(int senderId, int receiverId, int answers, int reason, long senderGuid, Payload privateData)
         implements CmMessage {
@@ -37,7 +37,7 @@ public record CmRej(int senderId, int receiverId, int answers, int reason, long 
                 in.skip(UNUSED_INFO_BITS).bytes(PRIVATE_DATA_BYTES));
     }
 
-    /** As ibcm_reject_msg gives the reasons that this model sends. */
+    /** Returns the text that Linux's ibcm_reject_msg gives, for the reasons that this model sends. */
     public static String describe(int reason) {
         return switch (reason) {
             case TIMEOUT -> "timeout";

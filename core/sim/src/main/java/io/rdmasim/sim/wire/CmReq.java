@@ -47,7 +47,7 @@ public record CmReq(
                     .put(16, path.remoteLid)
                     .gid(path.localGid)
                     .gid(path.remoteGid);
-            // The gap of 8 is the traffic class.
+            // The 8 skipped bits are the traffic class.
             out.put(20, path.flowLabel).skip(6).put(6, path.rate).skip(8).put(8, path.hopLimit);
             out.put(4, path.serviceLevel)
                     .flag(path.hopLimit <= 1)

@@ -1,9 +1,9 @@
 package io.rdmasim.sim.wire;
 
 /**
- * What one side of a connection states about its queue pair, in its REQ or REP. A REP has no retry count.
+ * The queue pair parameters that one side sends in its REQ or REP. A REP has no retry count.
  *
- * @param startingPsn the first that this side expects to receive
+ * @param startingPsn the first PSN that this side expects to receive
  */
 public record CmTerms(
         int qpn,

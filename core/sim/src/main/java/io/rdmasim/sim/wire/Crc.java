@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
-/** The checksums at the end of a packet. Both go least significant byte first. */
+/** The ICRC and VCRC at the end of a packet. Both are sent least significant byte first. */
 final class Crc {
     /** x^16 + x^12 + x^3 + x + 1, reflected. */
     private static final int VCRC_POLYNOMIAL = 0xd008;
@@ -31,7 +31,7 @@ final class Crc {
         Arrays.fill(headers, 0, ip, (byte) 0xff);
         System.arraycopy(frame, networkAt, headers, ip, length);
         if (route.isIpv4()) {
-            // Type of service, time to live, checksum.
+            // Mask the fields that change in transit: type of service, time to live and header checksum.
             new BitWriter(headers, ip)
                     .skip(8)
                     .put(8, -1)
@@ -40,7 +40,7 @@ final class Crc {
                     .skip(8)
                     .put(16, -1);
         } else {
-            // Traffic class, flow label, hop limit.
+            // Mask the fields that change in transit: traffic class, flow label and hop limit.
             new BitWriter(headers, ip).skip(4).put(28, -1).skip(24).put(8, -1);
         }
         if (route.type() == GidEntry.Type.ROCE_V2) {
@@ -57,7 +57,7 @@ final class Crc {
         return (short) ~crc;
     }
 
-    /** {@code headers} end with the BTH. */
+    /** Computes the ICRC over the masked {@code headers}, which end with the BTH, and the rest of the frame. */
     private static int over(byte[] headers, byte[] frame, int from, int end) {
         headers[headers.length - Packet.BTH_BYTES + BTH_RESERVED_BYTE] = (byte) 0xff;
         CRC32 crc = new CRC32();

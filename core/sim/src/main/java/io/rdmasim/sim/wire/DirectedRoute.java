@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import java.util.Arrays;
 
-/** The ports by which an SMP leaves each node on its way, the sender first. */
+/** The output port at each hop of a directed-route SMP, starting with the sender's. */
 public final class DirectedRoute {
     public static final int MAX_HOPS = 63;
     public static final DirectedRoute LOCAL = new DirectedRoute(new byte[0]);

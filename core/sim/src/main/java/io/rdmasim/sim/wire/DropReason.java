@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import java.util.Locale;
 
-/** Why a packet went no further. */
+/** The reasons for dropping a packet. */
 public enum DropReason {
     /** The port had no link, or lost it while the packet was on the cable. */
     LINK_DOWN,
@@ -21,29 +21,29 @@ public enum DropReason {
     NO_RECEIVE,
     /** Nothing on the node handles that class of MAD. */
     NO_AGENT,
-    /** A {@code loss} fault. */
+    /** A {@code loss} fault dropped the packet. */
     LOSS,
-    /** A {@code drop} fault. */
+    /** A {@code drop} fault matched the packet. */
     FILTER,
-    /** A {@code corrupt} fault: the next port finds the checksum wrong. */
+    /** A {@code corrupt} fault damaged the packet, and the next port found its checksum wrong. */
     CRC,
     BAD_PKEY,
-    /** The rest of a UC message whose start or middle was lost, or which the responder may not carry out. */
+    /** The packet belongs to a UC message that has lost an earlier packet, or that the responder may not execute. */
     BROKEN_MESSAGE,
     /** An Ethernet switch had no room in the queue of the port. */
     BUFFER_FULL,
     /** Nobody answered ARP or neighbour discovery for the destination. */
     NO_NEIGHBOUR,
-    /** RoCE v1 or a link-local address met a router. */
+    /** A RoCE v1 packet, or one with a link-local address, would have had to be routed. */
     NOT_ROUTABLE,
     HOP_LIMIT,
     /** The host's adapter has been removed. */
     NO_DEVICE,
-    /** It waited at the head of a switch's queue for its whole lifetime, or met a lane that such packets had stalled. */
+    /** The packet exceeded a switch's head-of-queue lifetime, or reached a lane that such timeouts had stalled. */
     HEAD_OF_QUEUE,
-    /** Its service level is mapped to no working lane. */
+    /** The packet's service level maps to no operational virtual lane. */
     NO_LANE,
-    /** Its payload is longer than the MTU of the link. */
+    /** The packet's payload is longer than the MTU of the link. */
     TOO_LONG;
 
     public String metric() {

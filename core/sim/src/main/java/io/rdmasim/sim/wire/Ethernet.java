@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
 
-/** The Ethernet header, and MAC addresses, which travel as longs. */
+/** The Ethernet header and MAC addresses. An address is held in a {@code long}. */
 public final class Ethernet {
     public static final long BROADCAST = 0xffff_ffff_ffffL;
 

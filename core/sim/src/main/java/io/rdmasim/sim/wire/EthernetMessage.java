@@ -1,6 +1,6 @@
 package io.rdmasim.sim.wire;
 
-/** What an Ethernet carries beside RoCE, so that RoCE can work. */
+/** An Ethernet control message that a RoCE fabric needs: address resolution, IGMP, PFC or routing. */
 public sealed interface EthernetMessage permits NeighbourMessage, GroupReport, Pause, LinkAdvert {
     EthernetFrame from(long sourceMac);
 }

@@ -10,36 +10,36 @@ public abstract sealed class Frame extends Message permits Packet, EthernetFrame
     public long sourceMac;
     public long destinationMac;
 
-    /** How many routers, or InfiniBand switches, have passed it on. */
+    /** How many routers or InfiniBand switches have forwarded the frame. */
     public int hops;
 
-    /** When it was handed to the link that it is on. */
+    /** The time at which the frame was handed to its current link. */
     public long sentAt;
 
     /** Set on a frame that a fault has hit, or that is too long for the link. It still crosses the link, and the far end discards it. */
     public @Nullable DropReason dropReason;
 
-    /** The place of that fault in the scenario. Only events use it. */
+    /** The position in the scenario of the fault that set {@link #dropReason}. Only events use it. */
     public int dropFault;
 
-    /** The bytes for which it occupies a link. */
+    /** Returns the frame's length on the link in bytes, which determines its transmission time. */
     public abstract int wireLength();
 
-    /** Tells frames apart cheaply, for each hop's share of the digest. */
+    /** Returns a cheap hash of the addressing fields, which each hop adds to the run's digest. */
     public abstract long routingFingerprint();
 
-    /** Covers every field and the payload. */
+    /** Returns a hash of the headers and the payload. */
     public abstract long fingerprint();
 
-    /** As a capture holds it. */
+    /** Returns the frame's bytes as they appear in a packet capture. */
     public abstract byte[] encode();
 
-    /** One that is on no link yet. */
+    /** Returns a copy that is not on any link yet. */
     public abstract Frame copy();
 
     /**
-     * Whether it travels between hosts, and so counts as a packet. The others run the link or the routing; they stand for
-     * protocols that repair their own losses, so only a cut cable loses them.
+     * Tells whether the frame travels between hosts, and so counts as a packet. Other frames control the link or the
+     * routing. They stand for protocols that recover from loss, so they are lost only when the link goes down.
      */
     public abstract boolean isEndToEnd();
 }

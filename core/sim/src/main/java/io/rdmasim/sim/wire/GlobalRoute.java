@@ -5,10 +5,10 @@ import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.engine.Digest;
 
 /**
- * A GRH, or on RoCE v2 the IP and UDP headers that stand for it. The packets of one path share it.
+ * A GRH, or on RoCE v2 the IP and UDP headers that replace it. The packets of one path share one instance.
  *
- * @param hopLimit as the sender set it
- * @param udpPort the source port on RoCE v2, otherwise 0
+ * @param hopLimit the hop limit as the sender set it
+ * @param udpPort the UDP source port on RoCE v2, otherwise 0
  */
 public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int flowLabel, int hopLimit, int udpPort) {
     public static final int MAX_FLOW_LABEL = 0xf_ffff;
@@ -19,7 +19,7 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
     private static final int FIRST_UDP_PORT = 0xc000;
     private static final int GOLDEN_RATIO = 0x61c8_8647;
 
-    /** For a connection: the UDP port follows the flow label, or without one the two queue pairs' numbers. */
+    /** Returns this route with a connection's UDP source port, derived from the flow label or else from both QPNs. */
     public GlobalRoute between(int localQpn, int remoteQpn) {
         long product = (long) localQpn * remoteQpn;
         product ^= product >>> 20;
@@ -27,7 +27,7 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
         return withUdpPort((label & 0x3fff) ^ (label >>> 14));
     }
 
-    /** For datagrams: the UDP port is a hash of the sender's number. */
+    /** Returns this route with a datagram's UDP source port, which is a hash of the sender's QPN. */
     public GlobalRoute from(int localQpn) {
         return withUdpPort((localQpn * GOLDEN_RATIO) >>> 18);
     }
@@ -50,7 +50,7 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
         return type != GidEntry.Type.ROCE_V2 ? GRH_BYTES : (isIpv4() ? Ip.V4_BYTES : GRH_BYTES) + Ip.UDP_BYTES;
     }
 
-    /** What ECMP looks at. */
+    /** Returns the hash by which ECMP chooses a path. It covers both addresses and the UDP source port. */
     public long flowHash() {
         long hash = Digest.fold(Digest.fold(source.prefix(), source.guid()), udpPort);
         return Digest.fold(Digest.fold(hash, destination.prefix()), destination.guid());

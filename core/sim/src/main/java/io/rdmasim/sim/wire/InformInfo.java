@@ -2,14 +2,14 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
 
-/** Starts or ends a subscription to a trap. With a {@code subject} of zero it is for every port. */
+/** The InformInfo attribute, which starts or ends a trap subscription. A zero {@code subject} matches every port. */
 public record InformInfo(Gid subject, int trap, boolean subscribe) {
     public static final int ATTRIBUTE = 0x03;
     public static final int ANY_TRAP = 0xffff;
 
     private static final int BYTES = 36;
 
-    /** Generic traps of any type and producer, from any LID, to QP 1. */
+    /** Encodes a subscription to generic traps of any type and producer, from any LID, to be reported to QP 1. */
     public Payload encode() {
         byte[] data = new byte[BYTES];
         BitWriter out =

@@ -38,7 +38,10 @@ final class Ip {
         out.put(8, nextHeader).put(8, hopLimit).gid(source).gid(destination);
     }
 
-    /** 0 over bytes that hold their own right checksum. {@code pseudo} is the sum of what is covered but not there. */
+    /**
+     * Computes the Internet checksum. It is 0 over bytes that include a correct checksum. {@code pseudo} is the sum of
+     * the pseudo-header fields that are not in the range.
+     */
     static int checksum(byte[] bytes, int from, int to, int pseudo) {
         int sum = pseudo;
         for (int i = from; i < to; i += 2) {

@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
 
-/** What rdma_cm puts before the consumer's private data in a REQ or a SIDR_REQ. */
+/** The header that rdma_cm puts before the consumer's private data in a REQ or a SIDR_REQ. */
 public record IpCmHeader(int sourcePort, Gid source, Gid destination) {
     public static final int BYTES = 36;
 
@@ -29,7 +29,7 @@ public record IpCmHeader(int sourcePort, Gid source, Gid destination) {
         return Payload.wrap(bytes);
     }
 
-    /** An IPv4 address has zeros before it, not the mapping's prefix. */
+    /** Writes an address. An IPv4 address is padded with zeros, and does not get the IPv4-mapped prefix. */
     private static void writeAddress(BitWriter out, Gid address) {
         out.gid(address.isIpv4() ? new Gid(0, address.guid() & 0xffff_ffffL) : address);
     }

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.wire;
 
-/** The generations of link, with what one lane carries. */
+/** The InfiniBand link generations, with the data rate of one physical lane. */
 public enum LaneSpeed {
     SDR(2_000_000_000L, 2.5, 1, 0),
     DDR(4_000_000_000L, 5, 2, 0),
@@ -11,7 +11,7 @@ public enum LaneSpeed {
     EDR(25_000_000_000L, 25, 4, 2),
     HDR(50_000_000_000L, 50, 4, 4),
     NDR(100_000_000_000L, 100, 4, 8),
-    /** PortInfo's first extended field stops at NDR; a second one tells them apart. */
+    /** XDR has NDR's code in PortInfo's first extended speed field. A second field tells the two apart. */
     XDR(200_000_000_000L, 200, 4, 8);
 
     private static final LaneSpeed[] ALL = values();
@@ -28,7 +28,7 @@ public enum LaneSpeed {
         this.extendedCode = extendedCode;
     }
 
-    /** After line coding. */
+    /** Returns the data rate of one lane, without the overhead of line coding. */
     public long dataBitsPerSecond() {
         return dataBitsPerSecond;
     }

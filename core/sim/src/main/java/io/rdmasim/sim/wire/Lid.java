@@ -1,12 +1,12 @@
 package io.rdmasim.sim.wire;
 
-/** Local identifiers. They travel as plain ints. */
+/** Constants for local identifiers (LIDs), which are held in plain ints. */
 public final class Lid {
     public static final int NONE = 0;
     public static final int MAX_UNICAST = 0xbfff;
     public static final int FIRST_MULTICAST = 0xc000;
 
-    /** Both LIDs of a directed-route SMP. */
+    /** The permissive LID, which a directed-route SMP has as both source and destination. */
     public static final int PERMISSIVE = 0xffff;
 
     private Lid() {}

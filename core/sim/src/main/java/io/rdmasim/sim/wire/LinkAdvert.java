@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One switch's state, flooded to all the others. The layout is our own: no host sees it, and it stands for whichever
- * routing protocol a site runs.
+ * A switch's link-state advertisement, flooded to all other switches. The layout is the simulator's own: no host sees
+ * it, and it stands for any routing protocol.
  *
- * @param downPorts its cables to other switches that do not work
- * @param groups the IPv4 groups that its hosts have joined
+ * @param downPorts the switch's ports whose links to other switches are down
+ * @param groups the IPv4 multicast groups that its hosts have joined
  */
 public record LinkAdvert(int origin, int sequence, List<Integer> downPorts, List<Integer> groups)
         implements EthernetMessage {

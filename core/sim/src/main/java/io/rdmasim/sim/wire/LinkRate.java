@@ -24,7 +24,9 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
         return new LinkRate(lanes, speed, lanes * speed.dataBitsPerSecond());
     }
 
-    /** From the codes of PortInfo. Of several bits the highest counts. Null if they name no rate. */
+    /**
+     * Decodes PortInfo's width and speed codes, or returns null if the width is invalid. The highest set bit counts.
+     */
     public static @Nullable LinkRate ofCodes(int width, int speed, int extendedSpeed) {
         if (width < 1 || width >= 1 << WIDTHS.size()) {
             return null;
@@ -35,7 +37,7 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
                 LaneSpeed.of(extended > 0 ? LaneSpeed.QDR.code() : Integer.highestOneBit(speed), extended));
     }
 
-    /** Exactly this data rate, reported as the slowest 4x link that could carry it. */
+    /** Returns a link with exactly this data rate, which is reported as the slowest 4x link that could carry it. */
     public static LinkRate ofBitsPerSecond(long bitsPerSecond) {
         for (LaneSpeed speed : LaneSpeed.values()) {
             if (4 * speed.dataBitsPerSecond() >= bitsPerSecond) {
@@ -75,7 +77,9 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
         return code < 2 || code >= PATH_RATES.length + 2 ? 0 : PATH_RATES[code - 2];
     }
 
-    /** From the start of one packet to the start of the next, at a static rate. It is 0 if the link is no faster than that. */
+    /**
+     * Returns the time between the starts of two packets at a static rate, or 0 if that rate does not limit the link.
+     */
     public long intervalAt(double staticRateGbps, int bytes) {
         boolean slower = staticRateGbps < nominalGbps() && staticRateGbps < gbpsOfPathRate(pathRateCode());
         return slower ? (long) (timeFor(bytes) * nominalGbps() / staticRateGbps) : 0;

@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.sim.engine.Digest;
 
-/** What the two ends of a cable tell each other beside the packets. It takes the link's latency and none of its time. */
+/** A link-level message that returns credits or announces a fault. It has the link's latency and uses no bandwidth. */
 public final class LinkSignal extends Frame {
 
     public final int lane;
@@ -10,7 +10,7 @@ public final class LinkSignal extends Frame {
     /** How much of the lane's buffer has become free, in blocks of 64 bytes. */
     public final int credits;
 
-    /** The number of a fault that only the sender could know would strike this cable. */
+    /** The number of the fault that is being announced, or {@link Frame#NO_FAULT} if the signal returns credits. */
     public final int fault;
 
     public LinkSignal(int lane, int credits, int fault) {
@@ -34,7 +34,7 @@ public final class LinkSignal extends Frame {
         return routingFingerprint();
     }
 
-    /** No capture holds one. */
+    /** Returns no bytes, because link signals are never captured. */
     @Override
     public byte[] encode() {
         return new byte[0];

@@ -3,7 +3,7 @@ package io.rdmasim.sim.wire;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** A management datagram: 256 bytes that begin with the common header. It does not change once it has left this package. */
+/** A management datagram (MAD): 256 bytes that begin with the common header. It is immutable outside this package. */
 public final class Mad {
     public static final int BYTES = 256;
 
@@ -41,7 +41,7 @@ public final class Mad {
         return new Mad(packet.payload.sharedArray());
     }
 
-    /** One that another program wrote. A table keeps its length; any other is cut or padded. */
+    /** Copies a MAD that another program wrote. An SA table keeps its length; any other MAD is cut or padded. */
     public static Mad of(byte[] written) {
         Mad mad = new Mad(Arrays.copyOf(written, BYTES));
         return mad.isTable() ? new Mad(Arrays.copyOf(written, Math.max(SaMad.RECORD_AT, written.length))) : mad;
@@ -73,7 +73,7 @@ public final class Mad {
         return bytes[3] & 0xff;
     }
 
-    /** Without a directed route's direction bit. */
+    /** Returns the status, without the direction bit of a directed-route SMP. */
     public int status() {
         return (bytes[4] & 0x7f) << 8 | (bytes[5] & 0xff);
     }
@@ -102,13 +102,13 @@ public final class Mad {
         return (method() & RESPONSE) != 0;
     }
 
-    /** A node's firmware answers these by itself, whatever its software is doing. */
+    /** Tells whether a node's firmware answers this MAD by itself, whatever its software is doing. */
     public boolean isForFirmware() {
         return (method() == GET || method() == SET)
                 && (isSmp() ? attribute() != SmInfo.ATTRIBUTE : managementClass() == CLASS_PERFORMANCE);
     }
 
-    /** A Set is answered as a Get is. */
+    /** Returns the method of the response. A Set is answered with GetResp. */
     int responseMethod() {
         return method() == SET ? GET_RESPONSE : method() | RESPONSE;
     }

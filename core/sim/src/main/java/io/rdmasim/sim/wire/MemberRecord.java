@@ -11,7 +11,10 @@ public record MemberRecord(Gid group, Gid port, int qkey, int lid, int mtu) {
     private static final int LINK_LOCAL_SCOPE = 2;
     private static final int FULL_MEMBER = 1;
 
-    /** Both GIDs, Q_Key, traffic class, P_Key, SL, flow label and join state: enough to create the group. */
+    /**
+     * The component mask of a join, which is enough to create the group: both GIDs, Q_Key, traffic class, P_Key, SL,
+     * flow label and join state.
+     */
     private static final long COMPONENTS = 0x1_30c7;
 
     public Mad join(long transactionId) {
@@ -33,7 +36,7 @@ public record MemberRecord(Gid group, Gid port, int qkey, int lid, int mtu) {
         BitWriter out =
                 new BitWriter(data, 0).gid(group).gid(port).put(32, qkey).put(16, lid);
         out.put(2, mtu == 0 ? 0 : EXACTLY).put(6, Mtu.code(mtu));
-        // The gaps are the traffic class; then rate, life time, SL, flow label and hop limit.
+        // The skipped fields are the traffic class, and then rate, packet lifetime, SL, flow label and hop limit.
         out.skip(8)
                 .put(16, Packet.DEFAULT_PKEY)
                 .skip(16 + 32)

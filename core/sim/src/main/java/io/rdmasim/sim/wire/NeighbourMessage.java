@@ -3,9 +3,9 @@ package io.rdmasim.sim.wire;
 import io.rdmasim.api.Gid;
 
 /**
- * ARP for IPv4 addresses, neighbour discovery for the others. The sender's MAC is the frame's.
+ * An ARP message for IPv4, or a neighbour discovery message for IPv6. The sender's MAC address is in the frame.
  *
- * @param targetMac {@link #UNKNOWN} in a question
+ * @param targetMac the target's MAC address, or {@link #UNKNOWN} in a request
  */
 public record NeighbourMessage(Gid sender, Gid target, long targetMac) implements EthernetMessage {
     public static final long UNKNOWN = 0;
@@ -50,7 +50,7 @@ public record NeighbourMessage(Gid sender, Gid target, long targetMac) implement
                 sourceMac, isQuestion() ? Ethernet.BROADCAST : targetMac, Ethernet.ARP, Payload.wrap(bytes));
     }
 
-    /** A question goes to the target's solicited-node group. */
+    /** Builds a neighbour solicitation or advertisement. A solicitation goes to the target's solicited-node group. */
     private EthernetFrame discovery(long sourceMac) {
         Gid to = isQuestion() ? new Gid(0xff02L << 48, 0x1_ff00_0000L | (target.guid() & 0xff_ffff)) : target;
         int icmpAt = GlobalRoute.GRH_BYTES;

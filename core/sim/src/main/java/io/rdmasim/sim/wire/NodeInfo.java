@@ -15,7 +15,8 @@ public record NodeInfo(boolean isSwitch, int portCount, long nodeGuid, long port
                 .put(8, 1)
                 .put(8, isSwitch ? SWITCH : ADAPTER)
                 .put(8, portCount);
-        // System image, node and port GUIDs; the partitions; no device id or revision; the GUID's vendor.
+        // The fields are the system image, node and port GUIDs, PartitionCap, device id and revision (both 0), the
+        // local port, and the vendor id, which is taken from the GUID.
         out.put(64, nodeGuid)
                 .put(64, nodeGuid)
                 .put(64, portGuid)

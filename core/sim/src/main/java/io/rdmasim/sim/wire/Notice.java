@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
 
-/** A generic notice, as a trap or as the administrator's report of one. {@code subject} is the port that came or went. */
+/** A generic Notice, sent in a trap or an SA report. {@code subject} is the port that went in or out of service. */
 public record Notice(int trap, int issuerLid, Gid subject, int capabilities) {
     public static final int ATTRIBUTE = 0x02;
     public static final int PORT_IN_SERVICE = 64;

@@ -3,7 +3,7 @@ package io.rdmasim.sim.wire;
 import io.rdmasim.api.QpType;
 import org.jspecify.annotations.Nullable;
 
-/** BTH opcodes, and the headers that each one brings. */
+/** The BTH opcodes, and the extension headers that each one carries. */
 public enum Opcode {
     RC_SEND_FIRST(0x00, Has.SEND | Has.FIRST),
     RC_SEND_MIDDLE(0x01, Has.SEND),
@@ -90,7 +90,7 @@ public enum Opcode {
         return opcode;
     }
 
-    /** The opcode of one packet of a SEND or a WRITE. Immediate data rides on the last. */
+    /** Returns the opcode of one packet of a SEND or a WRITE. Only the last packet carries immediate data. */
     public static Opcode request(QpType service, boolean write, boolean first, boolean last, boolean immediate) {
         int base = switch (service) {
             case RC -> 0x00;
@@ -109,7 +109,7 @@ public enum Opcode {
         return code;
     }
 
-    /** The type of queue pair that takes it. */
+    /** Returns the type of queue pair that uses this opcode. */
     public QpType service() {
         return code < UC_SEND_FIRST.code ? QpType.RC : hasDeth() ? QpType.UD : QpType.UC;
     }
@@ -122,7 +122,7 @@ public enum Opcode {
         return has(Has.WRITE);
     }
 
-    /** A request, not its response. */
+    /** Tells whether this is an atomic request. It is false for the response. */
     public boolean isAtomic() {
         return has(Has.OPERANDS);
     }

@@ -27,13 +27,13 @@ public final class Packet extends Frame {
     public Payload payload = Payload.EMPTY;
     public int serviceLevel;
 
-    /** The virtual lane on the link that it is on. */
+    /** The virtual lane on the packet's current link. */
     public int lane;
 
-    /** Whether it takes up room in the buffer of the port that it came in by. */
+    /** Whether the packet occupies the receive buffer of the port that it came in by. */
     public boolean buffered;
 
-    /** The next in a switch's queue, while this one waits there. */
+    /** The next packet in a switch's output queue, while this one waits there. */
     public @Nullable Packet behind;
 
     public int psn;
@@ -57,10 +57,13 @@ public final class Packet extends Frame {
 
     public @Nullable Atomic atomic;
 
-    /** IPv4's identification. */
+    /** The Identification field of the IPv4 header. */
     public int ipId;
 
-    /** The payload with which it had this length. Each hop asks several times, and so need not fetch the payload. */
+    /**
+     * The payload for which the wire length was cached. Each hop needs the length several times, and the cache avoids
+     * reading the payload object.
+     */
     private @Nullable Payload measured;
 
     private int wireLength;
@@ -72,7 +75,7 @@ public final class Packet extends Frame {
         this.destQp = destQp;
     }
 
-    /** A MAD in its datagram: to QP 0 for subnet management, otherwise to QP 1. */
+    /** Wraps a MAD in a UD packet, addressed to QP 0 for subnet management and otherwise to QP 1. */
     public static Packet carrying(Mad mad, int slid, int dlid) {
         int qp = mad.isSmp() ? Qpn.SMI : Qpn.GSI;
         Packet packet = new Packet(Opcode.UD_SEND_ONLY, slid, dlid, qp);
@@ -87,7 +90,7 @@ public final class Packet extends Frame {
         return destQp <= Qpn.GSI && opcode.hasDeth() && payload.length() == Mad.BYTES;
     }
 
-    /** Whether it travels on VL 15, which needs no active port. */
+    /** Tells whether this is a subnet management packet. Those travel on VL15, which needs no active port. */
     public boolean isSmp() {
         return destQp == Qpn.SMI && isMad();
     }
@@ -100,13 +103,13 @@ public final class Packet extends Frame {
         return global != null && global.destination().isMulticast();
     }
 
-    /** Only for a packet that has one, as every RoCE packet does. */
+    /** Returns the global route. The packet must have one, as every RoCE packet does. */
     public GlobalRoute route() {
         return requireNonNull(global);
     }
 
-    /** Only once it has its global route, if it is to have one. */
-    @SuppressWarnings("ReferenceEquality") // Comparing the bytes is what this avoids.
+    /** Returns the length on the link. The result is cached, so set any global route before the first call. */
+    @SuppressWarnings("ReferenceEquality") // Identity is enough, and avoids comparing the bytes.
     @Override
     public int wireLength() {
         if (measured != payload) {
@@ -122,7 +125,7 @@ public final class Packet extends Frame {
         return port() + hops + lane + wireLength;
     }
 
-    /** From the BTH to the ICRC. */
+    /** Returns the length from the start of the BTH to the end of the ICRC. */
     int transportBytes() {
         return BTH_BYTES + opcode.extensionBytes() + ((payload.length() + 3) & ~3) + ICRC_BYTES;
     }

@@ -6,11 +6,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link PacketEncoder} writes. A frame that is cut short, damaged or no RDMA packet is an IllegalArgumentException. */
+/**
+ * Decodes what {@link PacketEncoder} writes. It throws {@code IllegalArgumentException} for a frame that is truncated,
+ * damaged or not an RDMA packet.
+ */
 public final class PacketDecoder {
     private PacketDecoder() {}
 
-    /** From the LRH to the VCRC. */
+    /** Decodes an InfiniBand packet, from the LRH to the VCRC. */
     public static Packet infiniband(byte[] frame) {
         int end = frame.length - Packet.VCRC_BYTES;
         require(end >= Packet.LRH_BYTES + Packet.BTH_BYTES + Packet.ICRC_BYTES, "it is too short");
@@ -29,7 +32,7 @@ public final class PacketDecoder {
         return packet;
     }
 
-    /** An Ethernet frame without its FCS. */
+    /** Decodes a RoCE packet from an Ethernet frame without its FCS. */
     public static Packet roce(byte[] frame) {
         int at = Ethernet.HEADER_BYTES;
         require(frame.length >= at + Ip.V4_BYTES + Ip.UDP_BYTES, "it is too short");
@@ -42,7 +45,7 @@ public final class PacketDecoder {
             case Ethernet.ROCE_V1 -> readV6(frame, at, GidEntry.Type.ROCE_V1);
             default -> throw new IllegalArgumentException("not a packet: its EtherType is not one of RoCE's");
         };
-        // The IP header's length counts, as a short frame may be padded.
+        // Use the length in the IP header, because a short frame may be padded.
         int end = at
                 + (route.isIpv4()
                         ? new BitReader(frame, at + 2).get(16)

@@ -6,7 +6,7 @@ import io.rdmasim.api.GidEntry;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Lays a packet out as it is on the cable. An Ethernet frame is as a capture shows it: without padding or FCS. */
+/** Encodes a packet in its wire format. As in a capture, an Ethernet frame has no padding or FCS. */
 public final class PacketEncoder {
     static final int LRH_THEN_BTH = 2;
     static final int LRH_THEN_GRH = 3;
@@ -43,7 +43,10 @@ public final class PacketEncoder {
         return frame;
     }
 
-    /** What starts a routed datagram's receive buffer: its GRH or IPv6 header, or 20 zeros and its IPv4 header. */
+    /**
+     * Returns the 40 bytes that start a datagram's receive buffer: its GRH or IPv6 header, or 20 zeros and its IPv4
+     * header.
+     */
     public static Payload grh(Packet packet) {
         byte[] bytes = new byte[GlobalRoute.GRH_BYTES];
         writeNetworkHeader(bytes, packet.route().isIpv4() ? bytes.length - Ip.V4_BYTES : 0, packet);

@@ -27,14 +27,14 @@ public enum PacketKind {
     SA_PATH,
     SA_MULTICAST,
     SMP,
-    /** With IPv6's neighbour discovery. */
+    /** ARP, and also IPv6 neighbour discovery. */
     ARP,
-    /** Records, subscriptions and reports. */
+    /** Any other SA MAD: record queries, subscriptions and reports. */
     SA_OTHER,
     /** A MAD of any other class, such as a query of counters. */
     GMP;
 
-    /** Only for a frame that travels end to end. */
+    /** Classifies a frame, which must be one that travels between hosts. */
     public static PacketKind of(Frame frame) {
         if (!(frame instanceof Packet packet)) {
             return ARP;

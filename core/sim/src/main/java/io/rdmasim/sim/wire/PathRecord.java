@@ -2,7 +2,7 @@ package io.rdmasim.sim.wire;
 
 import io.rdmasim.api.Gid;
 
-/** A path between two ports, and the query for one. On RoCE no administrator is asked, and rdma_cm makes it up. */
+/** A path between two ports, or a query for one. RoCE has no SA, so there rdma_cm builds the record itself. */
 public record PathRecord(
         long serviceId,
         Gid dgid,
@@ -18,7 +18,7 @@ public record PathRecord(
         int packetLifeTime) {
     public static final int ATTRIBUTE = 0x35;
 
-    // The components that a query can give.
+    // These are the bits of a query's component mask.
     public static final long BY_DGID = 1 << 2;
     public static final long BY_SGID = 1 << 3;
     public static final long BY_DLID = 1 << 4;
@@ -32,7 +32,7 @@ public record PathRecord(
     private static final int COUNT_AT = 49;
     private static final int EXACTLY = 2;
 
-    /** As rdma_cm asks: for one reversible path. With a {@code pkey} of 0 the administrator chooses the partition. */
+    /** Builds rdma_cm's query for one reversible path. If {@code pkey} is 0, the SA chooses the partition. */
     public static Mad query(long transactionId, long serviceId, Gid sgid, Gid dgid, int pkey) {
         byte[] record = new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, pkey, 0, 0, 0, 0)
                 .encode()
@@ -42,7 +42,7 @@ public record PathRecord(
         return SaMad.request(Mad.GET, transactionId, ATTRIBUTE, components, Payload.wrap(record));
     }
 
-    /** How many paths between each two ports a query wants at the most. */
+    /** Returns the most paths that a query wants for each pair of ports. */
     public static int mostWanted(Mad query) {
         return query.method() == Mad.GET
                 ? 1
@@ -77,7 +77,7 @@ public record PathRecord(
                 .gid(sgid)
                 .put(16, dlid)
                 .put(16, slid);
-        // The gaps are the traffic class, the number of paths and the QoS class. The flag says that it is reversible.
+        // The traffic class, the number of paths and the QoS class are skipped. The flag is Reversible.
         out.skip(4)
                 .put(20, flowLabel)
                 .put(8, hopLimit)

@@ -1,6 +1,6 @@
 package io.rdmasim.sim.wire;
 
-/** Priority flow control, for the one priority that RoCE uses. A quantum is the time of 64 bytes; 0 resumes. */
+/** A PFC pause frame for the one priority that RoCE uses. A quantum is the time to send 64 bytes; 0 quanta resume. */
 public record Pause(int quanta) implements EthernetMessage {
     public static final Pause LONGEST = new Pause(0xffff);
     public static final Pause RESUME = new Pause(0);

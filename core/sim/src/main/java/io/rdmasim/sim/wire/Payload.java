@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Immutable bytes: either real ones, or a stretch of a generated pattern that takes no space. */
+/** An immutable sequence of bytes: either an array, or a range of a generated pattern that needs no memory. */
 public final class Payload {
     /** The pattern whose bytes are all zero. */
     public static final long ZEROS = 0;
@@ -31,7 +31,7 @@ public final class Payload {
         return new Payload(bytes, 0, 0, bytes.length);
     }
 
-    /** In network byte order. */
+    /** Returns the eight bytes of a value in network byte order. */
     public static Payload ofLong(long value) {
         return wrap(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
     }
@@ -40,7 +40,7 @@ public final class Payload {
         return new Payload(null, pattern, offset, length);
     }
 
-    /** The parts one after another. It copies only if they do not carry on from each other. */
+    /** Concatenates payloads. It copies only if they are not adjacent ranges of one array or pattern. */
     public static Payload concat(List<Payload> parts) {
         Payload joined = parts.isEmpty() ? EMPTY : parts.get(0);
         for (int i = 1; i < parts.size() && joined != null; i++) {
@@ -70,7 +70,7 @@ public final class Payload {
         return pattern;
     }
 
-    /** Where in its pattern this stretch starts. */
+    /** Returns the position in the pattern at which this payload starts. */
     public long offset() {
         return offset;
     }
@@ -80,7 +80,7 @@ public final class Payload {
         return count == length ? this : new Payload(bytes, pattern, offset + from, count);
     }
 
-    /** This and {@code next} as one, if {@code next} carries on from it without a copy; otherwise null. */
+    /** Joins this payload and {@code next} without copying. Returns null if they are not adjacent. */
     public @Nullable Payload joined(Payload next) {
         boolean continues = bytes == next.bytes && pattern == next.pattern && offset + length == next.offset;
         return continues && length + next.length >= 0
@@ -108,7 +108,7 @@ public final class Payload {
         return copy;
     }
 
-    /** The backing array if this is all of it, else a copy. Not to be changed. */
+    /** Returns the backing array if the payload covers all of it, or else a copy. The caller must not change it. */
     byte[] sharedArray() {
         return bytes != null && bytes.length == length ? bytes : toArray();
     }
@@ -138,7 +138,7 @@ public final class Payload {
                 : (byte) (Digest.fold(Digest.fold(Digest.EMPTY, pattern), position >>> 3) >>> (8 * (position & 7)));
     }
 
-    /** Equal bytes are equal, however they are held. */
+    /** Compares the bytes, whether they come from an array or a pattern. */
     @Override
     public boolean equals(@Nullable Object other) {
         if (!(other instanceof Payload that) || length != that.length) {

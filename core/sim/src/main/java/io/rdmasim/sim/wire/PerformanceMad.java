@@ -8,15 +8,15 @@ public final class PerformanceMad {
     public static final int COUNTERS = 0x12;
     public static final int EXTENDED_COUNTERS = 0x1d;
 
-    /** As the port number: the sum over all of a node's ports. */
+    /** The PortSelect value that asks for the sum over all ports of a node. */
     public static final int ALL_PORTS = 0xff;
 
     private static final int DATA_AT = 64;
 
-    /** All ports at once, 64-bit counters but none for multicast, and PortXmitWait. */
+    /** The capability mask: selection of all ports, 64-bit counters except for multicast, and PortXmitWait. */
     private static final int CAPABILITIES = 1 << 8 | 1 << 10 | 1 << 12;
 
-    /** Where a counter lies in its attribute, and the bit of a Set's selection that clears it. */
+    /** A counter's position in its attribute, and the CounterSelect bit with which a Set clears it. */
     private record Slot(PortCounter counter, int firstBit, int width, int selectBit) {}
 
     private static final List<Slot> BASIC = List.of(
@@ -43,7 +43,7 @@ public final class PerformanceMad {
         return request.reader(DATA_AT + 1).get(8);
     }
 
-    /** The counters that a Set selects. The basic attribute has a second byte of selection. */
+    /** Returns the counters that a Set clears. The basic attribute has a second selection field, of one byte. */
     public static List<PortCounter> toClear(Mad request) {
         int selection = request.reader(DATA_AT + 2).get(16)
                 | request.reader(DATA_AT + 18).get(8) << 16;
@@ -53,7 +53,7 @@ public final class PerformanceMad {
                 .toList();
     }
 
-    /** A narrow counter stops at its greatest value. */
+    /** Builds a response with the counters. A counter saturates at the largest value that its field can hold. */
     public static Mad counters(Mad request, ToLongFunction<PortCounter> values) {
         Mad response = empty(request, Mad.STATUS_OK);
         System.arraycopy(request.bytes, DATA_AT, response.bytes, DATA_AT, Integer.BYTES);

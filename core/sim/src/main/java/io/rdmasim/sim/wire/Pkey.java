@@ -5,7 +5,7 @@ public final class Pkey {
     public static final int FULL_MEMBER = 0x8000;
     public static final int DEFAULT_PARTITION = 0x7fff;
 
-    /** In one block of a P_Key table. A switch's port has one block. */
+    /** The number of P_Keys in one block of a table. A switch port has one block. */
     public static final int PER_BLOCK = 32;
 
     private Pkey() {}
@@ -14,7 +14,7 @@ public final class Pkey {
         return pkey & ~FULL_MEMBER;
     }
 
-    /** Two limited members cannot talk to each other. */
+    /** Tells whether two P_Keys can communicate: they need the same partition, and at least one full member. */
     public static boolean match(int one, int other) {
         return partitionOf(one) != 0 && partitionOf(one) == partitionOf(other) && ((one | other) & FULL_MEMBER) != 0;
     }

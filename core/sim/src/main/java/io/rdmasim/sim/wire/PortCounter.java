@@ -3,22 +3,22 @@ package io.rdmasim.sim.wire;
 /** The standard counters of a port. */
 public enum PortCounter {
     LINK_DOWNED,
-    /** Packets with a bad CRC. */
+    /** Packets that arrived with a bad CRC or were too long. */
     RECEIVE_ERRORS,
-    /** Packets that a switch had no way on for. */
+    /** Packets for which a switch had no route or no virtual lane. */
     RELAY_ERRORS,
-    /** Packets for a port that was down, or that waited too long at it. */
+    /** Packets discarded because the output port was not active, or because they waited there too long. */
     TRANSMIT_DISCARDS,
     TRANSMIT_CONSTRAINT_ERRORS,
     RECEIVE_CONSTRAINT_ERRORS,
-    /** In words of four bytes. */
+    /** The data sent, in words of four bytes. */
     TRANSMIT_DATA,
     RECEIVE_DATA,
     TRANSMIT_PACKETS,
     RECEIVE_PACKETS,
-    /** Nanoseconds for which packets waited and no lane of theirs had credit. */
+    /** The nanoseconds during which packets were waiting and none of their lanes had credit. */
     TRANSMIT_WAIT,
-    // These two are in PortInfo.
+    // These two counters are reported in PortInfo.
     PKEY_VIOLATIONS,
     QKEY_VIOLATIONS
 }

@@ -9,13 +9,16 @@ import org.jspecify.annotations.Nullable;
 public final class PortInfo {
     public static final int IS_SM = 1 << 1;
 
-    /** A head-of-queue lifetime from this exponent on never runs out. */
+    /** A head-of-queue lifetime with this exponent or a higher one is infinite. */
     public static final int ENDLESS_LIFE = 20;
 
-    /** Traps, SL mapping, extended speeds, a second mask, notices of a changed mask, and client re-registration. */
+    /**
+     * The capability mask: traps, SL mapping, extended speeds, a second mask, notices of a changed mask, and client
+     * reregistration.
+     */
     private static final int CAPABILITIES = 1 << 3 | 1 << 6 | 1 << 14 | 1 << 15 | 1 << 22 | 1 << 25;
 
-    /** 2x links, HDR, NDR, a second field of extended speeds, and XDR. */
+    /** The second capability mask: 2x links, HDR, NDR, a second field of extended speeds, and XDR. */
     private static final int MORE_CAPABILITIES = 0x10 | 0x20 | 0x400 | 0x800 | 0x1000;
 
     private static final int XDR = 2;
@@ -81,7 +84,7 @@ public final class PortInfo {
         this.data = data;
     }
 
-    /** A port as it is after power-on. One that supports a speed supports the slower ones too. */
+    /** Returns a port's PortInfo after power-on. A port that supports a speed also supports the slower ones. */
     public static PortInfo ofHardware(LinkRate rate, int mtu, int dataLanes) {
         PortInfo info = new PortInfo(new byte[Smp.DATA_BYTES]);
         new BitWriter(info.data, 8).put(64, Gid.DEFAULT_PREFIX);
@@ -134,12 +137,12 @@ public final class PortInfo {
         return this;
     }
 
-    /** As the port reports it. */
+    /** Sets the logical state and the matching physical state, as a port reports them. */
     public PortInfo in(PortState state) {
         return set(Field.STATE, state.code()).set(Field.PHYSICAL_STATE, state == PortState.DOWN ? POLLING : LINK_UP);
     }
 
-    /** As a manager asks for it: a physical state of 0 leaves that alone. */
+    /** Sets the state that a manager's Set requests. The physical state becomes 0, which means no change. */
     public PortInfo asking(PortState state) {
         return set(Field.STATE, state.code()).set(Field.PHYSICAL_STATE, 0);
     }

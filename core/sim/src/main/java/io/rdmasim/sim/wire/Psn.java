@@ -10,7 +10,7 @@ public final class Psn {
         return (int) ((psn + count) & MASK);
     }
 
-    /** How far {@code psn} is ahead of {@code base}; negative if it lies in the half of the circle behind. */
+    /** Returns how far {@code psn} is ahead of {@code base}, modulo 2^24. It is negative if {@code psn} is behind. */
     public static int distance(int psn, int base) {
         return ((psn - base) << 8) >> 8;
     }

@@ -8,15 +8,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The header of one of the MADs that carry a table, or of the receiver's acknowledgement.
+ * The RMPP header of one segment of an SA table, or of an acknowledgement.
  *
- * @param number from 1; in an acknowledgement, the last that has come in order
- * @param extent the payload's length in the first and last segment; in an acknowledgement, the last number that may be sent
+ * @param number the segment number, from 1; in an acknowledgement, the last segment received in order
+ * @param extent the payload length in the first and last segment; in an acknowledgement, the end of the window
  */
 public record RmppSegment(boolean isAck, boolean isLast, int number, int extent) {
     private static final int DATA_BYTES = Mad.BYTES - SaMad.RECORD_AT;
 
-    /** Each segment repeats the administrator's own header, which counts as payload. */
+    /** Each segment repeats the SA header, which RMPP counts as payload. */
     private static final int CLASS_HEADER_BYTES = 20;
 
     private static final int HEADER_BYTES = 12;
@@ -26,7 +26,7 @@ public record RmppSegment(boolean isAck, boolean isLast, int number, int extent)
     private static final int FIRST = 2;
     private static final int LAST = 4;
 
-    /** Null unless the MAD is part of a transfer. */
+    /** Reads a MAD's RMPP header. Returns null if the MAD is not part of an RMPP transfer. */
     public static @Nullable RmppSegment of(Mad mad) {
         if (mad.managementClass() != Mad.CLASS_SA) {
             return null;
@@ -55,14 +55,14 @@ public record RmppSegment(boolean isAck, boolean isLast, int number, int extent)
         return segment;
     }
 
-    /** It has the segment's method, turned round. */
+    /** Builds an acknowledgement. It has the segment's method with the response bit inverted. */
     public static Mad acknowledge(Mad segment, int number, int windowEnd) {
         Mad ack = withHeader(segment, ACK, 0, number, windowEnd);
         ack.bytes[3] ^= (byte) Mad.RESPONSE;
         return ack;
     }
 
-    /** The table that a whole transfer carried. */
+    /** Reassembles a table from all segments of a transfer. */
     public static Mad join(List<Mad> segments) {
         int rest = requireNonNull(of(segments.get(segments.size() - 1))).extent - CLASS_HEADER_BYTES;
         ByteBuffer table = ByteBuffer.allocate(SaMad.RECORD_AT + (segments.size() - 1) * DATA_BYTES + rest);

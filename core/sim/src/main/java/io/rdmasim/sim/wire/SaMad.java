@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** MADs of the subnet administrator's class. A table is one MAD of any length, until {@link RmppSegment} cuts it up. */
+/** MADs of the SA class. A table is held as one MAD of any length until {@link RmppSegment} segments it. */
 public final class SaMad {
     public static final int STATUS_NO_RESOURCES = 0x0100;
     public static final int STATUS_INVALID = 0x0200;
@@ -14,14 +14,14 @@ public final class SaMad {
 
     static final int RECORD_AT = 56;
 
-    /** After the common header come an RMPP header and the SM_Key. */
+    /** The position of AttributeOffset, which follows the common header, the RMPP header and the SM_Key. */
     private static final int ATTRIBUTE_OFFSET_AT = 44;
 
     private static final int COMPONENTS_AT = 48;
 
     private SaMad() {}
 
-    /** {@code components} has a bit for each field of the record that counts. */
+    /** Builds a request. {@code components} is the component mask, with a bit for each field that is given. */
     public static Mad request(int method, long transactionId, int attribute, long components, Payload record) {
         return of(method, Mad.STATUS_OK, transactionId, attribute, components, List.of(record));
     }
@@ -40,7 +40,7 @@ public final class SaMad {
         return mad.reader(COMPONENTS_AT).getLong();
     }
 
-    /** The only one, with whatever follows it. */
+    /** Returns the MAD's single record, including the padding after it. */
     public static Payload record(Mad mad) {
         return mad.payload().slice(RECORD_AT, mad.bytes.length - RECORD_AT);
     }
@@ -52,7 +52,7 @@ public final class SaMad {
                 .toList();
     }
 
-    /** The table with only as many records as fit into this length. */
+    /** Truncates a table to the whole records that fit into {@code length} bytes. */
     public static Mad cutTo(Mad table, int length) {
         int size = Math.max(1, recordBytes(table));
         return new Mad(Arrays.copyOf(

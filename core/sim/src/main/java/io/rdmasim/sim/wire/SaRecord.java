@@ -3,24 +3,24 @@ package io.rdmasim.sim.wire;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The administrator's records that a query selects field by field. */
+/** The SA record types that a query selects by comparing the fields in its component mask. */
 public enum SaRecord {
-    /** A LID, then NodeInfo and the description. */
+    /** NodeRecord: a LID, NodeInfo and the node description. */
     NODE(0x11, 16, 16, 8, 8, 8, 8, 64, 64, 64, 16, 16, 32, 8, 24, 512),
-    /** A LID and a port number, then PortInfo, which can be asked by as far as the LMC. */
+    /** PortInfoRecord: a LID, a port number and PortInfo. A query can select by the fields up to the LMC. */
     PORT(0x12, 16, 8, 8, 64, 64, 16, 16, 32, 16, 16, 8, 8, 8, 8, 4, 4, 4, 4, 2, 3, 3),
     LINK(0x20, 16, 8, 8, 16),
-    /** Can be asked by both GIDs, the Q_Key and the LID. */
+    /** MCMemberRecord. A query can select by both GIDs, the Q_Key and the LID. */
     MEMBER(MemberRecord.ATTRIBUTE, 128, 128, 32, 16);
 
     private static final int NODE_INFO_BYTES = 40;
 
-    /** A port is selected if it has at least these. */
+    /** The component of the capability mask. It matches a port that has at least the requested capabilities. */
     private static final int CAPABILITIES_COMPONENT = 7;
 
     private final int attribute;
 
-    @SuppressWarnings("ImmutableEnumChecker") // Never written.
+    @SuppressWarnings("ImmutableEnumChecker") // The array is never modified.
     private final int[] widths;
 
     SaRecord(int attribute, int... widths) {

@@ -9,14 +9,14 @@ public record SmInfo(long guid, int activity, int priority, State state) {
     /** The modifier of the Set that makes its receiver the master. */
     public static final int HANDOVER = 1;
 
-    /** The least is the one that should be master. */
+    /** Orders managers for an election, the winner first: by highest priority, then by lowest GUID. */
     public static final Comparator<SmInfo> RANK =
             Comparator.comparingInt(SmInfo::priority).reversed().thenComparing(SmInfo::guid, Long::compareUnsigned);
 
-    /** OpenSM ignores a manager whose SM_Key is not its own, which is this unless it is told otherwise. */
+    /** OpenSM's default SM_Key. OpenSM ignores a manager whose key differs from its own. */
     private static final long USUAL_KEY = 1;
 
-    /** In the order of their codes. */
+    /** A manager's states, in the order of their codes. */
     public enum State {
         NOT_ACTIVE,
         DISCOVERING,

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 
 /**
- * Subnet management packets. A directed one carries its path out, collects its path back, and has a hop pointer that
- * counts up to the target and down again.
+ * Subnet management packets (SMPs). A directed-route SMP carries its outbound path and records its return path. Its hop
+ * pointer counts up on the way out, and down on the way back.
  */
 public final class Smp {
 
@@ -33,7 +33,7 @@ public final class Smp {
     private static final int RETURN_PATH_AT = 192;
     private static final int RETURNING = 0x8000;
 
-    // In the modifier of an SL-to-VL table.
+    // These flags go in the attribute modifier of an SL-to-VL table.
     public static final int ALL_OUTPUTS = 1 << 16;
     public static final int ALL_INPUTS = 1 << 17;
 
@@ -87,7 +87,10 @@ public final class Smp {
         return smp.bytes[HOP_COUNT_AT] == 0;
     }
 
-    /** Whether a directed SMP from another program stands at the start of its way out or back, with no LID-routed part. */
+    /**
+     * Validates a directed-route SMP from another program. It must be at the start of its outbound or return path, and
+     * have no LID-routed part.
+     */
     public static boolean canStart(Mad smp) {
         int hops = smp.bytes[HOP_COUNT_AT] & 0xff;
         return hops <= DirectedRoute.MAX_HOPS
@@ -96,7 +99,7 @@ public final class Smp {
                 && smp.reader(DR_LIDS_AT).get(32) == -1;
     }
 
-    /** A directed SMP as a node passes it on: having come in by {@code inPort}, or 0 if it starts there. */
+    /** Advances a directed-route SMP by one hop. {@code inPort} is the port that received it, or 0 at its sender. */
     public static Mad stepped(Mad smp, int inPort) {
         byte[] bytes = smp.bytes.clone();
         if (isReturning(smp)) {

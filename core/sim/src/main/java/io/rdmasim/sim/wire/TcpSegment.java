@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An IPv4 packet with a TCP header. Its data is {@code length} zeros.
  *
- * @param window in bytes; a SYN's is cut to 16 bits, and the others' are rounded down by the scale
- * @param mss only in a SYN
+ * @param window the window in bytes; it is capped at 16 bits in a SYN, and otherwise rounded down by the window scale
+ * @param mss the maximum segment size, which only a SYN carries
  */
 public record TcpSegment(Flow flow, int seq, int ack, int flags, int window, int mss, int length) {
     public static final int FIN = 1;
@@ -30,7 +30,7 @@ public record TcpSegment(Flow flow, int seq, int ack, int flags, int window, int
         }
     }
 
-    /** Null unless the bytes begin such a packet. */
+    /** Decodes the headers of an IPv4 packet. Returns null if it is too short or is not TCP. */
     public static @Nullable TcpSegment decode(Payload packet) {
         if (packet.length() < HEADER_BYTES) {
             return null;
@@ -56,7 +56,7 @@ public record TcpSegment(Flow flow, int seq, int ack, int flags, int window, int
         return (flags & flag) != 0;
     }
 
-    /** Zeros add nothing to the checksum, so it is right for the whole packet. */
+    /** Encodes the IP and TCP headers. The checksum is valid for the whole packet, because its data is all zeros. */
     public Payload headers(int packetId) {
         byte[] bytes = new byte[HEADER_BYTES + (has(SYN) ? SYN_OPTION_BYTES : 0)];
         int tcpHeader = bytes.length - Ip.V4_BYTES;
