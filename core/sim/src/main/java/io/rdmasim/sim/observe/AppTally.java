@@ -7,7 +7,7 @@ import org.HdrHistogram.Histogram;
 
 /** What the processes of one app reported. */
 public final class AppTally {
-    /** Of operations, in nanoseconds, to three digits. */
+    /** The latencies of operations in nanoseconds, to three significant digits. */
     public final Histogram latency = new Histogram(3);
 
     public long bytes;

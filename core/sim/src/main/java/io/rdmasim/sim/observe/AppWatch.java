@@ -3,19 +3,19 @@ package io.rdmasim.sim.observe;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** Which app's code a shard is running, and the first that failed. It is how a run ends on a broken app. */
+/** Tracks which app callback a shard is running, and the earliest one that threw, so that a broken app ends the run. */
 public final class AppWatch {
     /** One callback of an app. Each is a new object, so a watcher can tell whether it has returned. */
     public record Call(int node, String host, String app, long time) {}
 
     /** A callback that threw. */
     public record Failure(Call call, Throwable cause) {
-        /** An order that no division into shards can change. */
+        /** Orders failures by time and node, which does not depend on the division into shards. */
         public static final Comparator<Failure> FIRST = Comparator.<Failure>comparingLong(failure -> failure.call.time)
                 .thenComparingInt(failure -> failure.call.node);
     }
 
-    /** The one field of the model that another thread reads. */
+    /** The callback in progress. It is volatile because the watchdog reads it from another thread. */
     private volatile @Nullable Call running;
 
     private @Nullable Failure failure;
@@ -32,7 +32,9 @@ public final class AppWatch {
         return running;
     }
 
-    /** Hosts of a shard do not run in the order of time, so a failure that is found later may be the earlier one. */
+    /**
+     * Keeps the earliest failure. A shard's hosts do not run in time order, so a later call may bring an earlier one.
+     */
     public void failed(Failure found) {
         if (failure == null || Failure.FIRST.compare(found, failure) < 0) {
             failure = found;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /** Collects what the nodes of one shard report. The frequent counters are array slots. */
-@SuppressWarnings("EnumOrdinal") // Slots of arrays that never leave this class.
+@SuppressWarnings("EnumOrdinal") // The ordinals index arrays that never leave this class.
 public final class Observer {
     private final Detail detail;
     private final Tally tally = new Tally();
@@ -67,7 +67,7 @@ public final class Observer {
         return totals;
     }
 
-    /** Only the plain counters and peaks, which costs the same however large the run. */
+    /** Returns only the plain counters and peaks. Unlike {@link #totals}, its cost does not grow with the run. */
     public Tally counters() {
         Tally totals = new Tally();
         for (Counter counter : Counter.values()) {

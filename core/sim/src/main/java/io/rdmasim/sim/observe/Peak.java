@@ -1,9 +1,9 @@
 package io.rdmasim.sim.observe;
 
-/** The results that are the greatest of their values, by their metric names. */
+/** The metrics that report a maximum, with their names. */
 public enum Peak {
     SA_QUEUE("sa.queue.max"),
-    /** The fullest queue of a port of a switch. */
+    /** The most bytes that were queued at any switch port. */
     BUFFER("buffer.max_bytes"),
     /** The longest that one I/O took. */
     NVME_IO_STALL("nvme.io_stall.max_s");

@@ -10,7 +10,7 @@ import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.Recorded;
 import java.util.function.Supplier;
 
-/** One node's way into its shard's {@link Observer}, and the keeper of that node's digest. */
+/** Records one node's events and counters in its shard's {@link Observer}, and keeps the node's digest. */
 public final class Recorder {
 
     private final Entity node;
@@ -30,7 +30,7 @@ public final class Recorder {
         return observer;
     }
 
-    /** The time of an event that happens now. */
+    /** Returns the node's current time, for use in an event. */
     public long now() {
         return node.now();
     }
@@ -44,7 +44,10 @@ public final class Recorder {
         observer.add(counter, 1);
     }
 
-    /** Keeps an event where its kind says. One that only tracing records is best not made unless {@link #isTracing}. */
+    /**
+     * Records an event according to its type. To avoid garbage, check {@link #isTracing} before creating an event that
+     * only tracing records.
+     */
     public void emit(Event event) {
         EventType type = event.type();
         if (type.isNotable()) {

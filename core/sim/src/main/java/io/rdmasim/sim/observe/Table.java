@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** A part of a node's state, for a person to read. A cell is a number or a text. */
 public record Table(String title, List<String> columns, List<List<Object>> rows) {
-    /** {@code columns} are separated by spaces. */
+    /** Creates a table. {@code columns} holds the column names, separated by spaces. */
     public static Table of(String title, String columns, Stream<List<Object>> rows) {
         return new Table(title, List.of(columns.split(" ")), rows.toList());
     }
@@ -20,7 +20,7 @@ public record Table(String title, List<String> columns, List<List<Object>> rows)
         return "0x" + Integer.toHexString(number);
     }
 
-    /** In seconds. */
+    /** Formats a time in seconds, or {@link Time#NEVER} as a dash. */
     public static String time(long time) {
         return time == Time.NEVER ? "-" : String.format(Locale.ROOT, "%.6f", Time.toSeconds(time));
     }

@@ -61,7 +61,7 @@ public final class Tally {
         return digests;
     }
 
-    /** By node. */
+    /** Returns the bytes that each node has sent, by node id. */
     public NavigableMap<Integer, Long> sentBytes() {
         return sentBytes;
     }
@@ -75,7 +75,7 @@ public final class Tally {
         return ends;
     }
 
-    /** Each node's evidence is in the order of time, and the nodes are in no order. */
+    /** Returns the evidence events. Those of one node are in time order, but the nodes are in no particular order. */
     public List<EvidenceEvent> evidence() {
         return evidence;
     }
