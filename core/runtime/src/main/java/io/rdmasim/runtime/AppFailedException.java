@@ -16,7 +16,7 @@ public final class AppFailedException extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int MAX_FRAMES = 20;
 
-    /** As another process has described it. */
+    /** Recreates a failure from the message that another process reported. */
     public AppFailedException(String description) {
         super(description);
     }
@@ -53,7 +53,7 @@ public final class AppFailedException extends RuntimeException {
         return text.toString();
     }
 
-    /** Down to the app's outermost frame. Those below it are the simulator's, and say nothing. */
+    /** Formats a stack trace down to the app's outermost frame. The simulator's frames below it would not help. */
     private static String frames(StackTraceElement[] stack) {
         List<StackTraceElement> inCallback = Arrays.stream(stack)
                 .takeWhile(frame -> !frame.getClassName().startsWith(AppThread.class.getName()))

@@ -15,13 +15,13 @@ public final class Pacer {
         this(pace, 0);
     }
 
-    /** For a run that stands at the simulated time {@code origin} now. */
+    /** Creates a pacer for a run that is now at the simulated time {@code origin}. */
     public Pacer(double pace, long origin) {
         this.pace = pace;
         this.origin = origin;
     }
 
-    /** How long to wait before the run may stand at this simulated time. */
+    /** Returns how long to wait before the run may advance to this simulated time. */
     public Duration waitFor(long time) {
         long nanos = pace == 0 ? 0 : (long) ((time - origin) / (pace * NANOSECOND)) - (System.nanoTime() - startedAt);
         return Duration.ofNanos(Math.max(0, nanos));

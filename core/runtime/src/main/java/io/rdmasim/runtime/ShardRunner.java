@@ -16,9 +16,9 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
 /**
- * One shard at work. It builds the shard, steps it, injects faults, hands over its output, and guards against an app that
- * throws or never returns. Threads, replay, tests, the ibsim bridge and the services differ only in how far they let it
- * run, and where its output goes.
+ * Runs one shard: builds it, steps it, injects faults, hands over its output, and guards against an app that throws or
+ * never returns. Threaded runs, replay, tests, the ibsim bridge and the services all use it, and differ only in how far
+ * they let it run and where its output goes.
  */
 public final class ShardRunner {
     private final Simulation simulation;
@@ -27,7 +27,7 @@ public final class ShardRunner {
     private final Watchdog.Post post;
     private long now;
 
-    /** Shards that run together in one process share a watchdog. {@code holds} says which nodes this one has. */
+    /** Builds the shard of the nodes that {@code holds} accepts. Shards that run together share one watchdog. */
     public ShardRunner(ShardBuilder builder, IntPredicate holds, Watchdog watchdog) {
         this.watchdog = watchdog;
         simulation = builder.build(holds);
@@ -39,7 +39,7 @@ public final class ShardRunner {
         this(new ShardBuilder(scenario, detail), holds, new Watchdog());
     }
 
-    /** Throws for the earliest app of these shards that has failed, if there is one. */
+    /** Throws {@link AppFailedException} for the earliest app failure in these shards, if there is one. */
     public static void checkApps(List<ShardRunner> shards) {
         AppFailedException.check(
                 shards.stream().map(each -> each.simulation.observer().apps()).toList());
@@ -49,7 +49,7 @@ public final class ShardRunner {
         return simulation;
     }
 
-    /** Every event before this time has run. */
+    /** Returns the time that the shard has reached. Every earlier event has run. */
     public long now() {
         return now;
     }
@@ -78,7 +78,9 @@ public final class ShardRunner {
         simulation.faults().schedule(fault);
     }
 
-    /** Runs every event before {@code horizon}. The caller then takes the output, and asks {@link #hasFailedApp}. */
+    /**
+     * Runs every event before {@code horizon}. The caller must then drain the output and check {@link #hasFailedApp}.
+     */
     public void runUntil(long horizon) {
         post.enter();
         now = horizon;
@@ -87,8 +89,8 @@ public final class ShardRunner {
     }
 
     /**
-     * A whole step of a shard that runs alone. It skips idle time, and then runs for {@code stretch} or up to {@code
-     * limit}. An app's failure is thrown only when {@code output} has had the events that led up to it.
+     * Advances a shard that runs alone. It skips idle time and then runs for {@code stretch}, but not beyond {@code
+     * limit}. An app's failure is thrown only after {@code output} has received the events that led up to it.
      */
     public void step(long limit, long stretch, Consumer<Observation> output) {
         runUntil(Math.min(limit, Time.plus(Math.max(now, nextTime()), stretch)));

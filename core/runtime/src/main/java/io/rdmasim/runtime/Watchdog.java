@@ -16,14 +16,17 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a run whose app never returns from a callback. The run goes on a thread of its own, and the caller watches. This is
- * the one place where the wall clock bears on a run, and it can only end it.
+ * Ends a run in which an app never returns from a callback. The run executes on another thread while the caller watches
+ * it. The watchdog depends on the wall clock, so it may only end a run and never alter one.
  */
 public final class Watchdog {
-    /** Seconds that one callback may take; 0 for no limit. */
+    /** The system property that holds the seconds that one callback may take. 0 means no limit. */
     public static final String PATIENCE_PROPERTY = "rdmasim.callback-limit";
 
-    /** Looks are counted, not timed, so a pause for garbage collection or a sleeping laptop does not count. */
+    /**
+     * How often the watchdog checks. It counts checks instead of measuring time, so that a garbage collection pause or
+     * a suspended machine does not trigger it.
+     */
     private static final int LOOKS_PER_SECOND = 10;
 
     /** Idle threads end by themselves, so there is nothing to close. */
@@ -38,7 +41,7 @@ public final class Watchdog {
 
     private volatile boolean abandoned;
 
-    /** One shard under watch. */
+    /** The watchdog's state for one shard. */
     static final class Post {
         private final AppWatch watch;
         private volatile @Nullable Thread thread;
@@ -49,7 +52,7 @@ public final class Watchdog {
             this.watch = watch;
         }
 
-        /** The calling thread is about to run the shard. */
+        /** Records the calling thread as the one that is about to run the shard. */
         void enter() {
             thread = Thread.currentThread();
         }
@@ -61,7 +64,7 @@ public final class Watchdog {
         return post;
     }
 
-    /** What {@code task} throws comes out here. */
+    /** Runs {@code task} on another thread while watching the shards, and rethrows its failure. */
     public <T> T supervise(Callable<T> task) {
         Future<T> result = WORKERS.submit(task);
         while (true) {
@@ -84,7 +87,7 @@ public final class Watchdog {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // Two callbacks may be alike in every field.
+    @SuppressWarnings("ReferenceEquality") // Two different callbacks may have equal fields.
     private void look(Post post, Future<?> run) {
         AppWatch.Call call = post.watch.running();
         post.looks = call != null && call == post.lastSeen ? post.looks + 1 : 0;
@@ -102,21 +105,21 @@ public final class Watchdog {
         }
     }
 
-    /** For the run to call between rounds: if the callback does end after all, nothing more may be written. */
+    /** Throws if the run was abandoned, so that a callback that returns too late causes no further output. */
     void checkNotAbandoned() {
         if (abandoned) {
             throw new CancellationException("the run was given up");
         }
     }
 
-    /** A run whose callback was stopped ends as after an exception, and hands over the events that led up to it. */
+    /** Gives the run two seconds to end after its callback was stopped, so that it can write the events up to then. */
     private static void awaitEnd(Future<?> run) {
         for (int looks = 0; looks < 2 * LOOKS_PER_SECOND && !run.isDone(); looks++) {
             LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1) / LOOKS_PER_SECOND);
         }
     }
 
-    /** Java 20 and later cannot stop a thread. It then spins on until the process ends. */
+    /** Stops a thread. Java 20 and later can only interrupt it, so it may keep running until the process ends. */
     @SuppressWarnings({"deprecation", "removal"})
     private static void stop(Thread thread) {
         try {

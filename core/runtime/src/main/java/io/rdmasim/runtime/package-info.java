@@ -1,5 +1,5 @@
 /**
- * Steps a shard of the model, and is the one place where a run meets the wall clock. It may use the model and the
- * formats, and knows nothing of Kafka.
+ * Runs a shard of the model, and holds what depends on the wall clock: pacing and the watchdog. This package uses
+ * {@code io.rdmasim.sim} and {@code io.rdmasim.api}, and does not depend on Kafka.
  */
 package io.rdmasim.runtime;

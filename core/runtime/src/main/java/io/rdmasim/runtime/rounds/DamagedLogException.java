@@ -2,7 +2,7 @@ package io.rdmasim.runtime.rounds;
 
 import io.rdmasim.proto.RecordKey;
 
-/** A run's records do not fit together. The message is shown as it is. */
+/** A run's records are inconsistent. The message is shown to the user unchanged. */
 public final class DamagedLogException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

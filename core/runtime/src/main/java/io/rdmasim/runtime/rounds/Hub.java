@@ -17,12 +17,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Shard 0, which holds switches and closes the rounds. It takes its own turn, grants a horizon to each shard that has
- * something due, and waits for their reports. Its decisions follow from its inbox alone, so they can be made again.
+ * Coordinates the rounds from shard 0, which holds switches. In each round it runs its own shard, grants a horizon to
+ * each shard that has something due, and waits for their reports. Its decisions depend only on its inbox, so a service
+ * that takes over can repeat them.
  */
 final class Hub {
 
-    /** At each tick every shard gets a turn, so that watchers hear from it and commands do not wait through idle time. */
+    /**
+     * The number of ticks in a run without pacing. At a tick every shard gets a turn, so that it reports progress and
+     * live commands are not held up by idle time.
+     */
     private static final int TICKS = 100;
 
     private static final int PACED_TICKS_PER_SECOND = 4;
@@ -31,12 +35,15 @@ final class Hub {
     private final Steering steering;
     private final Horizons horizons;
 
-    /** By shard: its own next event as it last reported it, and the first arrival that other spokes have sent it since. */
+    /**
+     * For each shard, the next event time that it last reported. {@link #announced} holds the earliest arrival among
+     * the packets that other spokes have sent it since.
+     */
     private final long[] reported;
 
     private final long[] announced;
 
-    /** By shard: what its next grant is to tell it. */
+    /** The next grant of each shard, which collects senders and faults until it is sent. */
     private final List<Grant.Builder> news;
 
     private long end;
@@ -44,7 +51,7 @@ final class Hub {
     private long tickInterval;
     private long nextTick;
 
-    /** No shard has been let run beyond this. */
+    /** The highest horizon that any shard has been granted. */
     private long granted;
 
     Hub(ShardSession session, double pace) {
@@ -140,7 +147,7 @@ final class Hub {
         }
     }
 
-    /** A change takes effect at the first whole microsecond that no shard has reached. */
+    /** Applies a live command. A change takes effect at the first whole microsecond that no shard has reached. */
     private void obey(LiveCommand command) {
         long time = (granted / Time.MICROSECOND + 1) * Time.MICROSECOND;
         Amendment.Builder amendment = Amendment.newBuilder().setCommandId(command.getId());
@@ -159,7 +166,7 @@ final class Hub {
         }
     }
 
-    /** Returns it as the scenario is to have it. */
+    /** Schedules a live fault on all shards, and returns its YAML with an absolute time, for the scenario. */
     private String addFault(String yaml, long time) {
         Setting fault = Yaml.parse(yaml, "fault");
         long at = time + (fault.has("at") ? fault.get("at").time() : 0);

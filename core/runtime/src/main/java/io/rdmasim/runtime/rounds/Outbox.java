@@ -11,15 +11,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a shard's messages. A shard that has been taken over runs from its first round again, and so makes the records
- * that its predecessors wrote. It compares each with theirs in place of writing it, and stops the run at a difference.
+ * Writes a shard's messages. After a takeover the shard runs again from its first round, and so reproduces the records
+ * of its earlier holders. Those records are compared instead of written, and a difference stops the run.
  */
 final class Outbox {
     private final ShardLog log;
     private final Splitter<Partition> splitter;
     private final Map<Partition, ShardLog.Cursor> predecessors = new HashMap<>();
 
-    /** The partitions in which it has got beyond its predecessors. */
+    /** The partitions in which all records of earlier holders have been reproduced. */
     private final Set<Partition> caughtUp = new HashSet<>();
 
     Outbox(ShardLog log, int shard) {
@@ -39,7 +39,7 @@ final class Outbox {
         });
     }
 
-    /** Null if no predecessor got as far as this record. Other shards' records, and repeats, lie in between. */
+    /** Returns an earlier holder's copy of this record, or null. It skips duplicates and other shards' records. */
     private ShardLog.@Nullable Entry predecessorsVersion(Partition partition, RecordKey key) {
         ShardLog.Cursor stored = predecessors.computeIfAbsent(partition, log::stored);
         for (ShardLog.Entry entry = stored.next(); entry != null; entry = stored.next()) {

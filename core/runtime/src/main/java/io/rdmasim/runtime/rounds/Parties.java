@@ -1,17 +1,17 @@
 package io.rdmasim.runtime.rounds;
 
-/** The numbers that a record's key has for its source and its destination, besides those of ordinary shards. */
+/** The special values of the source and destination in a record's key. Other values are shard numbers. */
 public final class Parties {
-    /** The shard that closes the rounds. */
+    /** The shard that coordinates the rounds. */
     public static final int HUB = 0;
 
-    /** Whoever starts the run and reads its results. */
+    /** The process that starts the run and reads its results. */
     public static final int RUNNER = -1;
 
-    /** As a source: whoever sends a live command. Such records are not numbered. */
+    /** The source of live commands. Their records have no sequence numbers. */
     public static final int REMOTE = -2;
 
-    /** As a destination: it tells amendments from the shards' results. */
+    /** The destination that distinguishes amendments from the shards' results. */
     public static final int AMENDMENTS = -2;
 
     private Parties() {}

@@ -8,10 +8,13 @@ import java.util.zip.CRC32C;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a partition's records back into messages. It drops what a shard's earlier holder already wrote, and refuses a gap or a second version. */
+/**
+ * Reassembles a partition's records into messages. It drops the duplicates that a takeover can cause, and throws if a
+ * record is missing or differs from its earlier copy.
+ */
 public final class Reassembler {
     private static final class Channel {
-        /** Of each record so far. */
+        /** The checksum of each record so far, by sequence number. */
         final IntArrayList checksums = new IntArrayList();
 
         ByteString parts = ByteString.EMPTY;
@@ -24,7 +27,7 @@ public final class Reassembler {
         this.place = place;
     }
 
-    /** The message that this record completes, if any. */
+    /** Adds a record. Returns the message that it completes, or null. */
     public @Nullable ByteString add(RecordKey key, ByteString value) {
         if (key.getSource() == Parties.REMOTE) {
             return value;

@@ -7,8 +7,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's log, as the holder of one shard sees it. A partition keeps the records of one writer in order, and may take its
- * time over them. Any call may throw to make the holder give its shard up.
+ * A run's log, as seen by the holder of one shard, which is the process that runs it. A partition keeps each writer's
+ * records in order, but may delay them. Any call may throw to make the holder give up its shard.
  */
 public interface ShardLog {
     /** What a topic holds. */
@@ -39,7 +39,7 @@ public interface ShardLog {
 
     /** Reads what a partition held when the cursor was opened. */
     interface Cursor {
-        /** Null after the last. */
+        /** Returns the next record, or null after the last. */
         @Nullable
         Entry next();
     }
@@ -56,18 +56,18 @@ public interface ShardLog {
     @Nullable
     Entry poll(Duration wait);
 
-    /** The records in which to look for those of the shard's earlier holders. It may be empty if there were none. */
+    /** Opens a cursor for finding the records of the shard's earlier holders. It may be empty if there were none. */
     Cursor stored(Partition partition);
 
-    /** Tells whoever watches the run. Nothing in a run's result comes from a note. */
+    /** Publishes a status note for observers of the run. Notes never affect the run's result. */
     void note(StatusNote.Builder note);
 
     /** Throws if the shard is to be given up. */
     void checkWanted();
 
-    /** The partition's name in messages. */
+    /** Returns the partition's name for use in error messages. */
     String nameOf(Partition partition);
 
-    /** The exception for an inbox record that cannot be decoded, which is the one that was read last. */
+    /** Returns the exception to throw when the inbox record that was read last cannot be decoded. */
     RuntimeException damaged(Exception cause);
 }

@@ -34,13 +34,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's part in the rounds: its inbox, and all that it publishes. {@link Hub} or {@link Spoke} decides its turns. */
 public final class ShardSession {
-    /** Counted, not timed, so that a shard that is run again writes the same batches. */
+    /**
+     * Observations are published when this many are pending. A count is used instead of a timer, so that a shard that
+     * is run again writes the same batches.
+     */
     private static final int OBSERVATION_BATCH = 8192;
 
     /** A message from the inbox. */
     record Received(RecordKey key, RoundMessage message) {}
 
-    /** Hears of each round that the shard has run. */
+    /** A listener that is called after each round of the shard. */
     public interface RoundListener {
         void roundEnded(long time, boolean last);
     }
@@ -57,7 +60,7 @@ public final class ShardSession {
     private final List<List<Frame>> outgoing;
     private final long[] earliestOutgoing;
 
-    /** Held while the nodes change, so that they are looked at only between rounds. */
+    /** This lock is held while the nodes change, so that other threads inspect them only between rounds. */
     private final ReentrantLock busy = new ReentrantLock(true);
 
     /** {@code runner} holds the nodes that {@code map} gives to shard number {@code index}, and has not run yet. */
@@ -101,7 +104,7 @@ public final class ShardSession {
         return requireNonNull(assemble(log::await));
     }
 
-    /** Null if the inbox is silent for this long. */
+    /** Returns the next whole message, or null if no record arrives within {@code wait}. */
     ShardLog.@Nullable Entry poll(Duration wait) {
         return assemble(() -> log.poll(wait));
     }
@@ -175,7 +178,7 @@ public final class ShardSession {
         earliestOutgoing[destination] = Time.NEVER;
     }
 
-    /** It is on record before any packet that follows from it. */
+    /** Publishes an amendment and flushes it, so that it is stored before any packet that results from it. */
     void amend(long round, Amendment.Builder amendment) {
         outbox.publish(Partition.CONTROL, Parties.AMENDMENTS, round, amendment.build());
         log.flush();
@@ -185,7 +188,10 @@ public final class ShardSession {
         log.note(note);
     }
 
-    /** A shard's result vouches for its packets and events, so it must not overtake them. */
+    /**
+     * Publishes the shard's result. A result implies that the packets and events are complete, so those are flushed
+     * first.
+     */
     void finish(long round, long end) {
         listener.roundEnded(end, true);
         publishObservations(round, end, true);

@@ -18,7 +18,7 @@ public final class Splitter<P> {
         this.source = source;
     }
 
-    /** {@code records} takes each key and value. */
+    /** Splits a message, and passes the key and value of each record to {@code records}. */
     public void split(
             P partition, int destination, long round, MessageLite message, BiConsumer<RecordKey, byte[]> records) {
         byte[] bytes = message.toByteArray();

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Any shard but the hub. It runs when it is granted a horizon, and reports back. */
 final class Spoke {
     private final ShardSession session;
-    /** By source: what has arrived, possibly early, and has not been called for. */
+    /** The messages that have arrived but are not needed yet, by source shard. */
     private final List<ArrayDeque<ShardSession.Received>> arrived;
 
     Spoke(ShardSession session) {

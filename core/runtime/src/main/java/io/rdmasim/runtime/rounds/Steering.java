@@ -12,14 +12,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hub's inbox: the shards' reports, and the live commands between them. A pause or a pace only makes the hub wait.
- * Whatever bears on the rounds is held until the next reports are in, so its place follows from the log alone, however
- * early it was read.
+ * Reads the hub's inbox, which mixes the shards' reports with live commands. A pause or a pace only makes the hub wait.
+ * A command that affects the rounds is held until the next reports are in, so the round in which it takes effect
+ * depends only on the log, and not on when it was read.
  */
 final class Steering {
     private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(500);
 
-    /** The hub looks at its pace, and at whether it is still wanted, at least this often. */
+    /** The hub rechecks its pace, and whether it must give up its shard, at least this often. */
     private static final Duration LONGEST_WAIT = Duration.ofMillis(200);
 
     private final ShardSession session;
@@ -41,7 +41,10 @@ final class Steering {
         pacer = new Pacer(pace);
     }
 
-    /** Waits until the run may go on to this time. A report that is already there shows that it has, under an earlier hub. */
+    /**
+     * Waits until pace and pause allow the run to advance to {@code time}. A report that is already in the inbox ends
+     * the wait, because it shows that an earlier holder of the hub got further.
+     */
     void awaitTurn(long time, long nextRound) {
         round = nextRound;
         for (Duration wait = waitFor(time); !wait.isZero() && unread == null; wait = waitFor(time)) {
@@ -68,7 +71,7 @@ final class Steering {
         return report;
     }
 
-    /** Only just after a round's reports. */
+    /** Returns the held commands and forgets them. Call it only directly after collecting a round's reports. */
     List<LiveCommand> release() {
         List<LiveCommand> due = List.copyOf(held);
         held.clear();
@@ -102,7 +105,7 @@ final class Steering {
             pace = command.hasPace() ? command.getPace() : pace;
             stopping |= command.getStop();
             pacer = new Pacer(pace, now);
-            // Told only between rounds, so that a run which says it is paused stands still.
+            // The change is reported only between rounds, so a run that says it is paused has really stopped.
             steered = true;
         }
     }
