@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** What live commands have done to a run's scenario. With them it repeats as any other does. */
+/** The changes that live commands have made to a run's scenario. Applying them makes the run reproducible. */
 final class Amendments {
 
     private final Map<String, Amendment> byCommand = new LinkedHashMap<>();

@@ -4,7 +4,10 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Work on daemon threads. A new thread inherits the class loader that Kafka's clients need under Quarkus; a pool's may not. */
+/**
+ * Runs tasks on new daemon threads. A new thread inherits the class loader that Kafka's clients need under Quarkus,
+ * which a pooled thread may lack.
+ */
 final class Background {
     private Background() {}
 
@@ -14,7 +17,7 @@ final class Background {
         thread.start();
     }
 
-    /** For a task that is worth a try: its failure is ignored, and it is waited for only this long. */
+    /** Runs a best-effort task. It waits for at most {@code limit}, and ignores a failure. */
     static void attempt(String name, Duration limit, Runnable task) {
         CompletableFuture.runAsync(task, work -> start(name, work))
                 .exceptionally(ignored -> null)

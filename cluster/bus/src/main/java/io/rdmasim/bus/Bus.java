@@ -24,14 +24,17 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.slf4j.LoggerFactory;
 
-/** A broker, and clients of it that are set up for short rounds. */
+/** Access to a Kafka cluster. It creates clients that are tuned for the low latency that rounds need. */
 public final class Bus implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(15);
 
     /** How long a read or a write waits for a leader. Kafka replaces a killed one after 9 s by default. */
     static final Duration FAILOVER = Duration.ofSeconds(30);
 
-    /** A lost or reordered record ends a run, and {@link ShardKeeper} chooses its assignor and its session's length. */
+    /**
+     * The client settings that a user cannot override. A lost or reordered record would end a run, and {@link
+     * ShardKeeper} needs the classic group protocol to choose its assignor and session timeout.
+     */
     static final Map<String, String> REQUIRED = Map.of(
             ProducerConfig.ACKS_CONFIG, "all",
             ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true",
@@ -52,7 +55,7 @@ public final class Bus implements AutoCloseable {
     private final Admin admin;
     private final TopicCatalog catalog = new TopicCatalog(this);
 
-    /** Does not connect yet. */
+    /** Creates a bus with the default settings, without waiting for a connection. */
     public Bus(String address) {
         this(address, BusSettings.DEFAULT);
     }
@@ -134,12 +137,12 @@ public final class Bus implements AutoCloseable {
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
-    /** Without waiting for the fetch that the broker is holding. */
+    /** Closes a consumer without waiting for its outstanding fetch. */
     static void dismiss(KafkaConsumer<byte[], byte[]> reader) {
         reader.close(CloseOptions.timeout(Duration.ZERO));
     }
 
-    /** Waits for an admin call; {@code action} completes "cannot ...". */
+    /** Waits for an admin call. On failure, the error message is "cannot" followed by {@code action}. */
     public <T> T await(KafkaFuture<T> call, String action) {
         try {
             return call.get();

@@ -15,11 +15,11 @@ import java.util.Properties;
 import java.util.TreeMap;
 
 /**
- * How to use a Kafka cluster that is not our own.
+ * The user's settings for a Kafka cluster.
  *
- * @param client Kafka's own client properties, such as those of SASL and TLS
- * @param replicas empty for the broker's default
- * @param warnings for the user, about the properties that are ignored or unknown
+ * @param client Kafka client properties, such as those for SASL and TLS
+ * @param replicas the replication factor, or empty for the broker's default
+ * @param warnings messages for the user about properties that are ignored or unknown
  */
 public record BusSettings(Map<String, String> client, String prefix, Optional<Short> replicas, List<String> warnings) {
     public static final String VARIABLE = "RDMASIM_KAFKA_CONFIG";
@@ -28,13 +28,13 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
     private static final String PREFIX = "rdmasim.topic.prefix";
     private static final String REPLICAS = "rdmasim.replication.factor";
 
-    /** From a properties file, or the defaults if {@code file} is blank. */
+    /** Reads a properties file, or returns the defaults if {@code file} is blank. */
     public static BusSettings read(String file) {
         if (file.isBlank()) {
             return DEFAULT;
         }
         if (file.contains("=") && !Files.exists(Path.of(file))) {
-            // Other messages begin with the file's name, which here may hold a password.
+            // Do not quote the argument as other messages do: it looks like properties, and may hold a password.
             throw new BadInputException(
                     "--kafka-config or " + VARIABLE, "no such file; give a file's name, and not the properties");
         }
@@ -70,7 +70,7 @@ public record BusSettings(Map<String, String> client, String prefix, Optional<Sh
         return Short.parseShort(value);
     }
 
-    /** Without the client's properties, which hold passwords. */
+    /** Omits the client properties, because they may hold passwords. */
     @Override
     public String toString() {
         return "topics under " + prefix;

@@ -26,11 +26,11 @@ import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Checks a user's Kafka client properties. Those that say how to connect are passed on. Those that say how records are
- * written and read are not, because the rounds depend on them.
+ * Checks a user's Kafka client properties. Connection properties are passed on. Properties that control how records are
+ * written and read are ignored, because the rounds depend on those settings.
  *
- * <p>No message quotes a value, or repeats one of Kafka's messages, which do. A misplaced quote, backslash or line break
- * can put a part of a password into any value, and even into a key.
+ * <p>No message quotes a value, or repeats a message from Kafka, which may quote one. A misplaced quote, backslash or
+ * line break can put part of a password into any value, and even into a key.
  */
 final class ClientProperties {
     private static final ConfigDef CONNECTION = AdminClientConfig.configDef();
@@ -53,7 +53,10 @@ final class ClientProperties {
     private final Map<String, String> accepted = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
 
-    /** {@code text} is the file's, and {@code ownKeys} are further keys to suggest for a misspelt one. */
+    /**
+     * Checks the properties. {@code text} is the file's content, used for line numbers. {@code ownKeys} are additional
+     * keys to suggest for a misspelt one.
+     */
     ClientProperties(String file, String text, Map<String, String> given, List<String> ownKeys) {
         this.file = file;
         lines = text.lines().map(String::strip).toList();
@@ -72,7 +75,7 @@ final class ClientProperties {
         return warnings;
     }
 
-    /** A value may refer to a secret that is kept elsewhere, as in {@code ${env:NAME}}. What it stands for is checked. */
+    /** Resolves references to secrets, such as {@code ${env:NAME}}, so that the actual values are checked. */
     private Map<String, String> withVariablesResolved(Map<String, String> given) {
         try {
             Map<String, String> resolved = new TreeMap<>();
@@ -166,7 +169,7 @@ final class ClientProperties {
         return new BadInputException(placeOf(key), key + " " + problem);
     }
 
-    /** Of a key that is given twice, the last counts. */
+    /** Returns the file and line of a key. If the key is given twice, this is the last line, whose value applies. */
     private String placeOf(String key) {
         Pattern entry = Pattern.compile(Pattern.quote(key) + "([\\s=:].*)?");
         return IntStream.range(0, lines.size())

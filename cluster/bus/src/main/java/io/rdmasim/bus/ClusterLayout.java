@@ -16,9 +16,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
 
-/** Cuts a scenario into one shard for each service: switches first, then the subnet managers' hosts, then the other hosts. */
+/**
+ * Divides a scenario into one shard per service. The shards of switches come first, then those of the subnet managers'
+ * hosts, then those of the other hosts.
+ */
 record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
-    /** With links shorter than this, rounds and not packets decide how long a run takes. */
+    /** Below this link latency, a run's speed is limited by the number of rounds and not by the number of packets. */
     private static final long SHORT_LINK = 100 * MICROSECOND;
 
     /** The role of each shard of a run that has been laid out. */
@@ -66,7 +69,9 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
         return new ClusterLayout(map, roles, warnings);
     }
 
-    /** A manager on a switch runs with it. */
+    /**
+     * Tells whether a scenario needs a service of this role. A subnet manager on a switch runs in the switch's service.
+     */
     static boolean needs(Role role, Scenario scenario) {
         return role != Role.SM
                 || scenario.managers().stream()
@@ -74,7 +79,10 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
                                 !scenario.topology().node(manager.node()).isSwitch());
     }
 
-    /** A host replays from the topics only if all its traffic crosses them. */
+    /**
+     * Refuses a topology without switches or with cables between hosts. A host can be replayed from the topics only if
+     * all its traffic goes through them.
+     */
     static void requireSwitched(Topology topology) {
         boolean direct = topology.cables().stream()
                 .anyMatch(cable -> !topology.node(cable.a().node()).isSwitch()

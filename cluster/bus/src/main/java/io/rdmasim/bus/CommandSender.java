@@ -10,18 +10,18 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.UUID;
 
-/** Sends live commands to a run. They go into the hub's inbox, so their place among the rounds is on record. */
+/** Sends live commands to a run. They go into the hub's inbox, so the log records their position among the rounds. */
 public final class CommandSender {
 
     private static final Duration ANSWER = Duration.ofSeconds(10);
 
-    /** Long enough for a dead service's shards to move, and for their new holders to say so. */
+    /** How long to wait for a stop. It allows a dead service's shards to move, and their new holders to report. */
     private static final Duration TO_STOP = Duration.ofSeconds(20);
 
     private final Bus bus;
     private final RecordedRun run;
 
-    /** Refuses a run that has ended. */
+    /** Opens a run for commands. Throws if the run has ended. */
     public CommandSender(Bus bus, String runId) {
         this.bus = bus;
         run = RecordedRun.open(bus, runId);
@@ -34,7 +34,7 @@ public final class CommandSender {
         String unused = send(LiveCommand.newBuilder().setPaused(paused));
     }
 
-    /** In simulated seconds per second; 0 for no limit. */
+    /** Sets the pace in simulated seconds per second. 0 means no limit. */
     public void setPace(double pace) {
         if (!(pace >= 0 && Double.isFinite(pace))) {
             throw new BadInputException("pace", "must be above 0, or 0 for no limit");
@@ -43,8 +43,9 @@ public final class CommandSender {
     }
 
     /**
-     * Ends the run where it stands, as if that were its duration. That takes every shard, so a run with a shard that
-     * nobody holds is ended as failed. Returns when the run has ended, unless its shards are alive but slow to obey.
+     * Ends the run at its current time, as if that were its duration. Every shard must take part, so the run is marked
+     * as failed if a shard has no holder. Returns when the run has ended, or after a timeout if its shards are alive
+     * but slow.
      */
     public void stop() {
         int shards = run.map().count();
@@ -64,7 +65,10 @@ public final class CommandSender {
         }
     }
 
-    /** Returns when the fault begins, or nothing if the run has not taken it yet, as while it is paused. */
+    /**
+     * Injects a fault and returns its start time. The result is empty if the run has not accepted the fault yet, as
+     * when it is paused.
+     */
     public OptionalLong inject(String yaml) {
         Fault unused = run.file().fault(yaml, 0);
         String id = send(LiveCommand.newBuilder().setFault(yaml));

@@ -16,7 +16,7 @@ public final class Deadline {
         return System.nanoTime() - nanos >= 0;
     }
 
-    /** A short sleep, between two looks at something. */
+    /** Sleeps briefly between two polls. */
     public static void pause() {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
     }

@@ -37,14 +37,14 @@ public final class ExportFile {
     static final String SEAL = "sha256:";
     static final int SEAL_BYTES = SEAL.length() + 64;
 
-    /** Where the first entry's name stands in a ZIP archive. */
+    /** The offset of the first entry's name in a ZIP archive. */
     private static final int FIRST_NAME_AT = 30;
 
     private static final byte[] ZIP_MAGIC = {'P', 'K'};
 
     private ExportFile() {}
 
-    /** Whether it begins as an export does, however it goes on. */
+    /** Tells whether a file starts like an export. The rest of the file is not checked. */
     public static boolean looksLikeOne(Path file) {
         byte[] start = start(file);
         return start.length == 0
@@ -52,7 +52,7 @@ public final class ExportFile {
                 || namesManifest(start);
     }
 
-    /** Refuses a file that is not whole. */
+    /** Opens an export. Throws if the file is truncated or damaged. */
     public static RecordedRun open(Path file) {
         try {
             verify(file);
@@ -68,7 +68,7 @@ public final class ExportFile {
         }
     }
 
-    /** What a run that is still going writes later is left out. */
+    /** Exports a run. If the run is still going, only the records stored so far are included. */
     public static void write(RecordedRun run, Path file) throws IOException {
         try (ExportWriter out =
                 new ExportWriter(file, run.id(), run.modelVersion(), run.map().count())) {
@@ -131,7 +131,7 @@ public final class ExportFile {
         }
     }
 
-    /** Of all but the file's last {@link #SEAL_BYTES}. */
+    /** Computes the checksum text of a file, over all but its last {@link #SEAL_BYTES} bytes. */
     static byte[] sealOf(Path file) throws IOException {
         MessageDigest digest = sha256();
         byte[] buffer = new byte[1 << 16];

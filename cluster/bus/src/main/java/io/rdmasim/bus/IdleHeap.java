@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
  * to cause a collection, so the garbage of each run would stay resident.
  */
 final class IdleHeap {
-    /** So that runs which follow each other closely do not wait for a collection. */
+    /** The idle time before the heap is released, so that runs in quick succession do not wait for a collection. */
     private static final Duration DELAY = Duration.ofSeconds(1);
 
     private static final String MIN_FREE = "MinHeapFreeRatio";
     private static final String MAX_FREE = "MaxHeapFreeRatio";
 
-    /** Due at the start too, which gives a new service the heap of an idle one. */
+    /** When to release the heap, or null if that is done. It is due at start-up too, to shrink a new service's heap. */
     private @Nullable Deadline due = new Deadline(Duration.ZERO);
 
-    /** To be called a few times a second. */
+    /** Releases the heap once the service has been idle long enough. Call it a few times a second. */
     void update(boolean busy) {
         if (busy) {
             due = new Deadline(DELAY);
@@ -30,8 +30,9 @@ final class IdleHeap {
     }
 
     /**
-     * The first collection shrinks the heap to its live objects. The second lets it grow again, towards half its limit,
-     * so that the next run need not collect its way up. Pages that are not touched are not resident.
+     * Collects twice. The first collection shrinks the heap to its live objects. The second lets it grow towards half
+     * its limit, so that the next run does not need many collections to enlarge it. The new pages are not resident
+     * until they are touched.
      */
     private static void release() {
         HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
@@ -47,7 +48,7 @@ final class IdleHeap {
         setFreePercent(vm, minFree, maxFree);
     }
 
-    /** The JVM refuses any step that would put the minimum above the maximum. */
+    /** Sets both ratios. The minimum is cleared first, because the JVM refuses a minimum above the maximum. */
     private static void setFreePercent(HotSpotDiagnosticMXBean vm, String min, String max) {
         vm.setVMOption(MIN_FREE, "0");
         vm.setVMOption(MAX_FREE, max);

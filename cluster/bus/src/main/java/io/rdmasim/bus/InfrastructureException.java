@@ -15,14 +15,17 @@ public final class InfrastructureException extends RuntimeException {
         super(message + ": " + rootMessage(cause), cause);
     }
 
-    /** One that may go away by itself, as when a broker restarts. */
+    /** Creates a transient failure, such as one during a broker restart, which a caller may retry. */
     static InfrastructureException passing(String message) {
         InfrastructureException failure = new InfrastructureException(message);
         failure.initCause(new org.apache.kafka.common.errors.TimeoutException());
         return failure;
     }
 
-    /** The error may come wrapped: a full heap throws one instance twice, which try-with-resources cannot suppress. */
+    /**
+     * Looks for an {@code OutOfMemoryError} among the causes. The error may be wrapped, because a full heap can throw
+     * the same instance twice, and try-with-resources cannot add an exception to itself as suppressed.
+     */
     public static boolean isOutOfMemory(@Nullable Throwable failure) {
         return failure != null && (failure instanceof OutOfMemoryError || isOutOfMemory(failure.getCause()));
     }

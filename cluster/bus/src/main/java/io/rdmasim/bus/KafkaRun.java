@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.apache.kafka.common.TopicPartition;
 
-/** Starts a run on the services. From then on it needs no runner. */
+/** Starts a run on the services. Once started, the run continues without this process. */
 public final class KafkaRun {
     private final Bus bus;
     private final RunTopics topics;
@@ -51,13 +51,16 @@ public final class KafkaRun {
         return layout.warnings();
     }
 
-    /** Starts it and returns. The shards watch each other, so this process watches only until one has been taken. */
+    /**
+     * Starts the run and returns. The shards monitor each other, so this process watches only until a service has taken
+     * one of them.
+     */
     public void start() {
         post();
         Background.attempt("start-" + topics.runId(), Duration.ZERO, this::awaitFirstHolder);
     }
 
-    /** Starts it and follows it to its end. If that cannot be done, the run is given up. */
+    /** Starts the run and follows it to its end. If following fails, the run is marked as failed. */
     public Outcome execute(RunListener listener) {
         post();
         try (LiveRun live = new LiveRun(bus, topics.runId())) {
@@ -94,7 +97,7 @@ public final class KafkaRun {
         try (PartitionReader notes = new PartitionReader(bus, topics.status())) {
             while (notes.poll(PartitionReader.POLL) == null) {
                 if (deadline.hasPassed()) {
-                    // The broker may have been away, so the partition must be seen to be empty.
+                    // The broker may have been unreachable, so confirm that the partition is really empty.
                     if (notes.nextStored() == null) {
                         abandon(Stalls.silence(bus, topics));
                     }
@@ -104,7 +107,7 @@ public final class KafkaRun {
         }
     }
 
-    /** The broker may be what failed, and then there is nobody to tell. */
+    /** Tries to mark the run as failed. This is best effort, because the broker itself may be what failed. */
     private void abandon(String cause) {
         Background.attempt("abandon-" + topics.runId(), Duration.ofSeconds(3), () -> {
             if (!cause.equals(RunTopics.DELETED) && !topics.isDeleted(bus)) {

@@ -12,7 +12,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A run's topics, as the log of one shard's holder. */
+/** The {@link ShardLog} of one shard, backed by the run's Kafka topics. */
 final class KafkaShardLog implements ShardLog, AutoCloseable {
     private final Bus bus;
     private final RunTopics topics;

@@ -11,14 +11,14 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 
-/** Follows a run on the broker from its start. It holds nothing that the run needs, so any number may come and go. */
+/** Follows a run on the broker from its start. The run does not depend on its followers, so any number may attach. */
 public final class LiveRun implements AutoCloseable {
-    /** Longer than a session and a restart together, so that a service or a broker that is coming back is not given up on. */
+    /** How long to wait for a missing service or broker. It exceeds a session timeout plus a restart. */
     private static final Duration MISSING = Duration.ofSeconds(30);
 
     private static final int STEP = 20_000;
 
-    /** How far this follower has come. It changes for as long as any shard has a holder. */
+    /** This follower's progress. It keeps changing as long as any shard has a holder. */
     private record Position(long rounds, long notes, long time) {}
 
     private final Bus bus;
@@ -37,12 +37,12 @@ public final class LiveRun implements AutoCloseable {
         roles = ClusterLayout.rolesOf(start.file().scenario(), start.map());
     }
 
-    /** As it was when this began. */
+    /** Returns the run as it was recorded when this follower attached. */
     public RecordedRun atStart() {
         return start;
     }
 
-    /** As it is now. */
+    /** Returns the run as it is recorded now. */
     public RecordedRun record() {
         return RecordedRun.on(bus, start.topics());
     }
@@ -51,7 +51,10 @@ public final class LiveRun implements AutoCloseable {
         return status;
     }
 
-    /** Hands over what has come, waiting a moment if nothing has. Returns false once the run has finished or failed, and all is handed over. */
+    /**
+     * Passes new observations to the listener, waiting briefly if there are none. Returns false once the run has
+     * finished or failed and everything has been passed on.
+     */
     public boolean step(RunListener listener) {
         if (ended) {
             return false;
@@ -79,7 +82,9 @@ public final class LiveRun implements AutoCloseable {
         return !ended;
     }
 
-    /** The bytes that each node has sent, and up to when, as its shard last told. */
+    /**
+     * Fills in the bytes that each node has sent, and the simulated time of that count, from its shard's last report.
+     */
     public void loads(long[] bytes, long[] times) {
         for (Load load : status.loads()) {
             Iterator<Long> sent = load.getSentBytesList().iterator();
@@ -92,7 +97,10 @@ public final class LiveRun implements AutoCloseable {
         }
     }
 
-    /** Follows it to its end. Throws if it fails or is deleted, or if the broker, a role or every holder stays away. */
+    /**
+     * Follows the run to its end. Throws if the run fails or is deleted, or if the broker, all services of a role or
+     * all holders stay unavailable.
+     */
     public Outcome await(RunListener listener) {
         Deadline nextLook = new Deadline(Stalls.HEARTBEAT);
         Position before = position();
@@ -130,7 +138,7 @@ public final class LiveRun implements AutoCloseable {
         return new Position(status.rounds(), status.noteCount(), timeline.reached());
     }
 
-    /** A long round or a pause is fine; a missing broker, role or run is not. */
+    /** Throws if the broker, a role's services or the run is gone. A long round or a pause is not an error. */
     private void checkCanGoOn(int silentLooks) {
         Deadline deadline = new Deadline(MISSING);
         roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
@@ -148,7 +156,10 @@ public final class LiveRun implements AutoCloseable {
         }
     }
 
-    /** Every shard has said that its result is stored, but a broker that is losing its lead can give an old end offset. */
+    /**
+     * Reads the finished run, with retries. Every shard has reported its result as stored, but a broker that is losing
+     * a partition's leadership can return a stale end offset.
+     */
     private RecordedRun finishedRecord() {
         Deadline deadline = new Deadline(Bus.PATIENCE);
         RecordedRun record = record();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The packets in a run's inboxes.
  *
- * @param end the run's duration if it has finished, else how far it had come when its scenario was read
+ * @param end the run's duration if it has finished, otherwise the time it had reached when its scenario was read
  */
 record LoggedTraffic(
         IntFunction<MessageReader> inboxes, ShardMap map, boolean finished, long end, Map<Integer, Long> digests)
@@ -30,7 +30,10 @@ record LoggedTraffic(
         return new Reader(inboxes.apply(shard), sources);
     }
 
-    /** The hub holds back what it has for a shard until that one's turn, so it is on record only as far as they all are. */
+    /**
+     * Returns the time up to which a shard's traffic is recorded. The hub holds a shard's packets until that shard's
+     * turn, so the hub's traffic is complete only up to the slowest shard.
+     */
     @Override
     public long extent(int shard) {
         if (finished) {

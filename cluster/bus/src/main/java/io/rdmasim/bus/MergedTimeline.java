@@ -13,13 +13,16 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The shards' observations as one timeline. It reads a shard only when that one is the furthest behind, so it holds little. */
+/**
+ * Merges the shards' observations into one timeline. It reads only from the shard that is furthest behind, which keeps
+ * memory use low.
+ */
 final class MergedTimeline implements Timeline {
     private static final class Part {
         final MessageReader reader;
         final ArrayDeque<Observation> batch = new ArrayDeque<>();
 
-        /** Nothing that is still to be read is earlier. */
+        /** No unread observation of this shard is earlier than this time. */
         long until;
 
         Part(MessageReader reader) {
@@ -30,7 +33,7 @@ final class MergedTimeline implements Timeline {
             return batch.isEmpty() ? until : batch.element().time();
         }
 
-        /** What has not been read yet may come first at its instant. */
+        /** Returns the node of the next observation, or -1 if none is read yet, since an unread one may sort first. */
         int node() {
             return batch.isEmpty() ? -1 : batch.element().node();
         }
@@ -47,19 +50,21 @@ final class MergedTimeline implements Timeline {
         parts = readers.stream().map(Part::new).toList();
     }
 
-    /** Null if the shard that is furthest behind is silent for this long, or all have ended. */
+    /**
+     * Returns the next observation, or null if all shards have ended or the slowest sends nothing within {@code wait}.
+     */
     @Nullable
     Observation poll(Duration wait) {
         return next(reader -> reader.poll(wait), false);
     }
 
-    /** Null after the last one that is stored. */
+    /** Returns the next stored observation, or null after the last. */
     @Nullable
     Observation nextStored() {
         return next(MessageReader::nextStored, true);
     }
 
-    /** Every observation before this time has been given. {@link Time#NEVER} at the end. */
+    /** Returns the time before which all observations have been returned, or {@link Time#NEVER} at the end. */
     long reached() {
         return Collections.min(parts, EARLIEST).time();
     }

@@ -24,7 +24,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one partition, whole and once each. */
+/** Reads the messages of one partition, reassembled and without duplicates. */
 final class MessageReader implements AutoCloseable {
     /** A message, still encoded, and the key of its last record. */
     record Envelope(RecordKey key, ByteString body) {}
@@ -52,7 +52,7 @@ final class MessageReader implements AutoCloseable {
         }
     }
 
-    /** Null if the partition is silent for this long. */
+    /** Returns the next message, or null if no record arrives within {@code wait}. */
     @Nullable
     Envelope poll(Duration wait) {
         return assemble(() -> records.poll(wait));
@@ -88,7 +88,7 @@ final class MessageReader implements AutoCloseable {
         }
     }
 
-    /** {@code nodes} is how many the fabric has. */
+    /** Decodes a shard's result. {@code nodes} is the number of nodes in the fabric. */
     Tally tally(Envelope envelope, int nodes) {
         try {
             return TallyCodec.decode(parse(envelope, TallyRecord.parser()), nodes);

@@ -15,10 +15,13 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Writes for one shard, or for the runner. */
+/** Writes records to Kafka for one shard, or for the runner. */
 final class Publisher implements AutoCloseable {
 
-    /** Longer than the producer's own limit of 2 minutes, which it cannot apply if a full heap has killed its thread. */
+    /**
+     * How long to wait for an acknowledgement. This exceeds the producer's own limit of 2 minutes, and covers the case
+     * in which a full heap has killed the producer's thread.
+     */
     private static final Duration TO_ANSWER = Duration.ofSeconds(150);
 
     private final KafkaProducer<byte[], byte[]> producer;
@@ -51,7 +54,7 @@ final class Publisher implements AutoCloseable {
         note(topics, StatusNote.newBuilder().setFailure(cause));
     }
 
-    /** A heartbeat is an empty note, and the only one with a key, which names the shard. */
+    /** Writes a heartbeat, which is an empty note whose key names the shard. No other note has a key. */
     void heartbeat(RunTopics topics, int shard) {
         send(topics.status(), RecordKey.newBuilder().setSource(shard).build().toByteArray(), new byte[0]);
     }
@@ -74,8 +77,8 @@ final class Publisher implements AutoCloseable {
         }
         records++;
         onRecord.run();
-        // A leader that has not yet heard of a new partition refuses the first batch. If it then takes the second, it
-        // refuses the first for good, despite idempotence (KAFKA-15591).
+        // Flush after a partition's first record. A leader that does not know a new partition yet refuses the first
+        // batch. If it then accepts the second, it refuses the first for good, despite idempotence (KAFKA-15591).
         if (begun.add(partition)) {
             flush();
         }
@@ -112,7 +115,7 @@ final class Publisher implements AutoCloseable {
         producer.close(Duration.ofSeconds(2));
     }
 
-    /** The records that wait behind a failed one are dropped, since they would leave a gap in the partition. */
+    /** Handles the result of a write. A failure closes the producer, because later records would leave a gap. */
     private void answered(TopicPartition partition, @Nullable Exception error) {
         if (error != null && failure == null) {
             failure = new InfrastructureException("cannot write to " + partition, error);

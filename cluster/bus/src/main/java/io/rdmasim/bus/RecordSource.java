@@ -16,7 +16,7 @@ interface RecordSource extends AutoCloseable {
     @Nullable
     ConsumerRecord<byte[], byte[]> nextStored();
 
-    /** For the record that was read last. */
+    /** Returns the exception to throw when the record that was read last cannot be decoded. */
     RuntimeException damaged(Exception cause);
 
     /** The key of the record that was read last. */

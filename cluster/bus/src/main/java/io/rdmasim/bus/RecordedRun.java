@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
-/** A run as its topics hold it at this moment, or as an export of them does. */
+/** A snapshot of a run, read from its topics or from an export file. */
 public final class RecordedRun implements StoredRun {
     private final Function<TopicPartition, RecordSource> log;
     private final RunTopics topics;
@@ -32,7 +32,7 @@ public final class RecordedRun implements StoredRun {
     private final Amendments amendments = new Amendments();
     private final ScenarioFile file;
 
-    /** Up to this time the amendments that were read are all there are. */
+    /** The simulated time up to which the amendments that were read are complete. */
     private final long known;
 
     private final NavigableMap<Integer, Tally> tallies = new TreeMap<>();
@@ -69,7 +69,7 @@ public final class RecordedRun implements StoredRun {
         file = amendments.applyTo(definition.file());
     }
 
-    /** Closing it leaves the bus open. */
+    /** Opens a run on the broker. Closing the run leaves the bus open. */
     public static RecordedRun open(Bus bus, String runId) {
         return on(bus, RunTopics.existing(bus, runId));
     }
@@ -107,7 +107,7 @@ public final class RecordedRun implements StoredRun {
         return isFinished() ? "finished" : status().failure() != null ? "failed" : "running";
     }
 
-    /** Only for a finished run. */
+    /** Returns the merged results of all shards. Throws unless the run has finished. */
     public Tally total() {
         if (!isFinished()) {
             throw new InfrastructureException("%s holds the results of only %s of %s shards"

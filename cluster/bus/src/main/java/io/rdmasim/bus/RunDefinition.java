@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** What a run's topics say is to be run. */
+/** The definition of a run, as stored in its control topic. */
 public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, double pace) {
     private static final int FORMAT = 1;
 
@@ -51,14 +51,14 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
         return spec.build();
     }
 
-    /** For looking at a run, whichever model ran it. */
+    /** Reads a definition for inspection, whichever model version ran it. */
     static RunDefinition toRead(RunSpec spec) {
         return of(spec, text -> ScenarioFile.recorded(text, spec.getModelVersion()));
     }
 
     /**
-     * Refuses a run of another model version, or with other apps, which this process could not repeat. {@code classes} is
-     * asked only if the run has apps of its own.
+     * Reads a definition for execution. It refuses a run of another model version or with other app classes, which this
+     * process could not reproduce. {@code classes} is called only if the run has its own apps.
      */
     static RunDefinition toExecute(RunSpec spec, Supplier<AppClasses> classes) {
         ModelVersions.mismatch(spec.getModelVersion()).ifPresent(mismatch -> {

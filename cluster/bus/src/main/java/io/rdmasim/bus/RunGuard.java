@@ -9,14 +9,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches a run on behalf of one shard, so that no runner need be there. It notices that the run has failed or been
- * deleted, and fails a run that cannot go on because another shard has no holder or a partition has no leader. It also
- * writes this shard's heartbeats, and has a thread of its own because a round can take minutes.
+ * Monitors a run for one shard, so that the run needs no runner. It notices when the run has failed or been deleted,
+ * and fails the run if another shard has no holder or a partition has no leader. It also writes this shard's
+ * heartbeats. It has its own thread, because a round can take minutes.
  */
 final class RunGuard implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RunGuard.class);
 
-    /** Ends the shard for good. */
+    /** Thrown when the run has failed or been deleted, so that the shard is not retried. */
     static final class RunOver extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
@@ -52,7 +52,7 @@ final class RunGuard implements AutoCloseable {
         }
     }
 
-    /** How many earlier holders of the shard have died since the run last got any further. */
+    /** Returns how many earlier holders of the shard have died since the run last made progress. */
     long deaths() {
         return deaths;
     }
@@ -92,7 +92,10 @@ final class RunGuard implements AutoCloseable {
         }
     }
 
-    /** A producer is of no use after a failed write, so each call has its own. */
+    /**
+     * Watches until the guard is closed or the broker fails. Each call creates a producer, because a failed write
+     * closes the previous one.
+     */
     private void watchUntilTrouble(PartitionReader notes) {
         try (Publisher publisher = new Publisher(bus, shard, () -> {})) {
             for (Deadline due = new Deadline(Stalls.HEARTBEAT); !closed; ) {

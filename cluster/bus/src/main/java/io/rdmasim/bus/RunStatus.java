@@ -20,13 +20,16 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What the status notes of a run add up to. */
+/** A run's status, accumulated from its status notes. */
 public final class RunStatus {
     private final NavigableMap<Integer, ShardDone> done = new TreeMap<>();
     private final Map<Integer, Load> loads = new TreeMap<>();
     private final Map<Integer, List<Long>> takenAt = new TreeMap<>();
 
-    /** By shard: the number of the last note that showed it to have a holder, and the numbers of its latest heartbeats. */
+    /**
+     * For each shard, the number of the last note that showed it to have a holder. {@link #heartbeats} holds the note
+     * numbers of its latest heartbeats.
+     */
     private final Map<Integer, Long> lastSeen = new TreeMap<>();
 
     private final Map<Integer, Deque<Long>> heartbeats = new TreeMap<>();
@@ -53,17 +56,17 @@ public final class RunStatus {
         return latest.getPaused();
     }
 
-    /** 0 for no limit. */
+    /** Returns the pace in simulated seconds per second. 0 means no limit. */
     public double pace() {
         return latest.getPace();
     }
 
-    /** The latest of each shard. */
+    /** Returns the latest load report of each shard. */
     Collection<Load> loads() {
         return loads.values();
     }
 
-    /** How many holders of a shard have died since the run last got any further. */
+    /** Returns how many holders of a shard have died since the run last made progress. */
     long deathsHere(int shard) {
         return takenAt.getOrDefault(shard, List.of()).stream()
                 .filter(time -> time == simulated)
@@ -80,13 +83,13 @@ public final class RunStatus {
         return noteCount;
     }
 
-    /** Whether any shard has been taken, and neither finished nor let go. Its holder may have died since. */
+    /** Tells whether any shard was taken and has not been finished or released. Its holder may have died since. */
     boolean isHeld() {
         return takenAt.entrySet().stream()
                 .anyMatch(taken -> !taken.getValue().isEmpty() && !done.containsKey(taken.getKey()));
     }
 
-    /** An unfinished shard that has shown no holder in the notes after the first {@code count}. */
+    /** Finds an unfinished shard that has shown no sign of a holder since note number {@code count}. */
     Optional<Integer> silentAfter(long count, int shards) {
         return IntStream.range(0, shards)
                 .filter(shard -> !done.containsKey(shard) && lastSeen.getOrDefault(shard, 0L) <= count)
@@ -101,7 +104,7 @@ public final class RunStatus {
                 .flatMap(latestBeats -> silentAfter(latestBeats.getFirst(), shards));
     }
 
-    /** Takes the notes that have come. Waits this long for the first. */
+    /** Reads the notes that have arrived, waiting up to {@code wait} for the first. */
     void follow(RecordSource notes, Duration wait) {
         for (ConsumerRecord<byte[], byte[]> record = notes.poll(wait);
                 record != null;
@@ -110,7 +113,7 @@ public final class RunStatus {
         }
     }
 
-    /** Takes the notes that are stored. */
+    /** Reads all notes that are already stored. */
     RunStatus catchUp(RecordSource notes) {
         for (ConsumerRecord<byte[], byte[]> record = notes.nextStored(); record != null; record = notes.nextStored()) {
             add(record, notes);
@@ -137,7 +140,7 @@ public final class RunStatus {
         } catch (InvalidProtocolBufferException e) {
             throw from.damaged(e);
         }
-        // A hub that has been taken over counts up from 0 again.
+        // Keep the maximum, because a hub that has been taken over reports from 0 again.
         simulated = Math.max(simulated, note.getProgress().getSimulated());
         rounds = Math.max(rounds, note.getProgress().getRounds());
         if (note.hasProgress()) {

@@ -41,7 +41,7 @@ public record RunTopics(String prefix, String runId) {
                 .toList();
     }
 
-    /** Refuses an id that the broker does not hold. */
+    /** Returns the topics of a run. Throws if the broker has no run with this id. */
     public static RunTopics existing(Bus bus, String runId) {
         RunTopics topics = bus.topicsOf(runId);
         Presence presence = bus.catalog().askController(topics.controlTopic(bus));
@@ -53,8 +53,9 @@ public record RunTopics(String prefix, String runId) {
     }
 
     /**
-     * True only if that is certain. It troubles the controller only when a broker does not know the run, so it may be
-     * asked often. A broker that creates topics on demand can bring a deleted one back, with too few partitions.
+     * Returns true only if the run is certainly deleted. It asks the controller only when a broker does not know the
+     * run, so it is cheap to call often. A control topic with too few partitions counts as deleted, because a broker
+     * that creates topics on demand can recreate it that way.
      */
     public boolean isDeleted(Bus bus) {
         return bus.catalog()
@@ -63,7 +64,10 @@ public record RunTopics(String prefix, String runId) {
                 .orElseGet(() -> bus.catalog().askController(controlTopic(bus)) == Presence.ABSENT);
     }
 
-    /** A run that is damaged or was never started is not running. Throws if the broker cannot tell at the moment. */
+    /**
+     * Tells whether the run is in progress. One that is damaged or was never started is not. Throws if the broker
+     * cannot tell at the moment.
+     */
     public boolean isRunning(Bus bus) {
         try {
             return !isDeleted(bus) && RecordedRun.on(bus, this).state().equals("running");
@@ -75,7 +79,7 @@ public record RunTopics(String prefix, String runId) {
         }
     }
 
-    /** The packets and MADs that are sent to a shard, with the markers of the rounds. */
+    /** Returns the partition that carries a shard's incoming packets and round messages. */
     public TopicPartition inbox(int shard) {
         return new TopicPartition(prefix + RUN + runId + ".packets", shard);
     }
@@ -94,7 +98,10 @@ public record RunTopics(String prefix, String runId) {
         return new TopicPartition(prefix + RUN + runId + CONTROL, 1);
     }
 
-    /** Every partition, the control topic's last: a reader takes the run to be there once its specification is. */
+    /**
+     * Lists all partitions, with the control partition last, because readers assume that a run exists once its
+     * specification does.
+     */
     List<TopicPartition> partitions(int shards) {
         return Stream.concat(
                         IntStream.range(0, shards).boxed().flatMap(shard -> Stream.of(inbox(shard), events(shard))),
@@ -102,12 +109,12 @@ public record RunTopics(String prefix, String runId) {
                 .toList();
     }
 
-    /** The control topic comes last, so that a run whose deletion was cut short is still listed. */
+    /** Lists the topics. The control topic is last, so that a run whose deletion was interrupted is still listed. */
     List<String> names() {
         return List.of(inbox(0).topic(), events(0).topic(), control().topic());
     }
 
-    /** Whatever state the run is in. */
+    /** Deletes the run's topics, whatever state the run is in. */
     public void delete(Bus bus) {
         Background.attempt("dismiss-" + runId, TO_LET_GO, () -> dismissHolders(bus));
         names().forEach(topic -> bus.catalog().delete(List.of(topic)));
@@ -123,7 +130,7 @@ public record RunTopics(String prefix, String runId) {
                         "create the run's topics");
     }
 
-    /** Ends the run as failed. The services see the note and let go, and the topics keep what was recorded. */
+    /** Marks the run as failed. The services then release their shards, and the topics keep what was recorded. */
     void fail(Bus bus, String cause) {
         try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
             publisher.fail(this, cause);
@@ -131,7 +138,10 @@ public record RunTopics(String prefix, String runId) {
         }
     }
 
-    /** A shard that went on writing would bring the topics back, on a broker that creates them on demand. */
+    /**
+     * Makes the holders release their shards. Further writes would recreate the topics on a broker that creates them on
+     * demand.
+     */
     private void dismissHolders(Bus bus) {
         Deadline deadline = new Deadline(TO_LET_GO);
         try (PartitionReader notes = new PartitionReader(bus, status())) {

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What all the shards of one service have done. A shard that is run again counts again. */
+/** Counters over all shards of one service. A shard that is run again is counted again. */
 public final class ServiceCounters {
     public static final String RECORDS = "records";
     public static final String ROUNDS = "rounds";
@@ -13,7 +13,7 @@ public final class ServiceCounters {
 
     private final Map<String, LongAdder> sums = new ConcurrentHashMap<>();
 
-    /** By one of the names above, or by that of a run's metric. */
+    /** Returns a counter, named by one of this class's constants or by the name of a run's metric. */
     public long get(String name) {
         return adder(name).sum();
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Tells the service's counters, and whoever watches the run, what one shard has done lately. None of it bears on the result. */
+/** Reports one shard's recent activity to the service's counters and the run's observers. It never affects results. */
 final class ShardGauge {
     private static final Duration INTERVAL = Duration.ofMillis(500);
 
@@ -30,7 +30,7 @@ final class ShardGauge {
         rounds = counters.adder(ServiceCounters.ROUNDS);
     }
 
-    /** Gives a note of the nodes' load now and then. */
+    /** Updates the counters and returns a load report, once per interval and after the last round. */
     Optional<Load> roundEnded(long time, boolean last) {
         rounds.increment();
         if (!last && !next.hasPassed()) {

@@ -32,8 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A service's membership of its role's group. It runs the shards that are posted on the partitions that it holds, each
- * on a thread of its own, since running one again can outlast any poll interval.
+ * A service's membership of its role's consumer group. It runs the shards that are posted on its partitions of the
+ * {@link WorkBoard}. Each shard gets its own thread, because rerunning a shard can take longer than any poll interval.
  */
 public final class ShardKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ShardKeeper.class);
@@ -51,18 +51,26 @@ public final class ShardKeeper implements AutoCloseable {
     private final Set<ShardWorker> running = ConcurrentHashMap.newKeySet();
     /** Workers that ended by an exception, such as a full heap outside their rounds. Their shards are taken again. */
     private final Set<ShardWorker> crashed = ConcurrentHashMap.newKeySet();
-    /** By held partition: what is posted there, and its worker once there is one. */
+    /** The assignments posted on each partition that this service holds, with their workers once started. */
     private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> boards = new HashMap<>();
-    /** The boards that were held when the group took this service for dead. They run on until it is known who has them. */
+    /**
+     * The partitions held when the group declared this service dead. Their workers run on until the next assignment.
+     */
     private final Map<TopicPartition, Map<Assignment, Optional<ShardWorker>>> lost = new HashMap<>();
 
-    /** A partition must be read up to here before its work starts: a withdrawal may be further on. */
+    /**
+     * The offset to which a partition must be read before its workers start, since an assignment may be withdrawn
+     * later.
+     */
     private final Map<TopicPartition, Long> backlog = new HashMap<>();
 
     private volatile boolean member;
     private volatile boolean closed;
 
-    /** {@code name} stands for this process in a run's summary. {@code classpath} is read anew for each run that needs it. */
+    /**
+     * Creates a keeper. {@code name} identifies this process in a run's summary. {@code classpath} is read again for
+     * each run that needs it.
+     */
     public ShardKeeper(Supplier<Bus> buses, Role role, String name, String classpath) {
         this.role = role;
         service = new ShardWorker.Service(buses, role, name, classpath, new ServiceCounters());
@@ -80,7 +88,7 @@ public final class ShardKeeper implements AutoCloseable {
         return service.counters();
     }
 
-    /** What {@code look} gives for each shard of a run that is held here. It runs between two rounds. */
+    /** Applies {@code look}, between two rounds, to each shard of the run that this service holds. */
     public <T> List<T> inspect(String runId, BiFunction<Simulation, Scenario, T> look) {
         return running.stream()
                 .filter(worker -> worker.assignment().getRunId().equals(runId))
@@ -88,7 +96,7 @@ public final class ShardKeeper implements AutoCloseable {
                 .toList();
     }
 
-    /** The requests that wait at the subnet administrators here. */
+    /** Returns the number of requests queued at the subnet administrators in this service. */
     public long administratorQueue() {
         return running.stream().mapToLong(ShardWorker::administratorQueue).sum();
     }
@@ -152,7 +160,10 @@ public final class ShardKeeper implements AutoCloseable {
                     release(partitions);
                 }
 
-                /** As after a long collection of a large heap. Starting over would only lead to the same pause again. */
+                /**
+                 * Keeps the workers running. The cause is usually a long garbage collection pause, which restarting the
+                 * shards would only repeat.
+                 */
                 @Override
                 public void onPartitionsLost(Collection<TopicPartition> partitions) {
                     LOG.warn(

@@ -34,10 +34,12 @@ final class ShardWorker implements Runnable {
     private static final int MOST_DEATHS = 3;
     private static final int SECONDS_TO_LOOK = 20;
 
-    /** Long enough to learn that the shard has moved meanwhile. */
+    /** The delay before a retry. It is long enough to learn whether the shard has moved to another service. */
     private static final Duration BEFORE_RETRY = Duration.ofSeconds(3);
 
-    /** The process that it runs in. Each attempt connects anew, since a full heap can kill a client's thread. */
+    /**
+     * The service that runs the worker. Each attempt connects again, because a full heap can kill a client's thread.
+     */
     record Service(Supplier<Bus> buses, Role role, String name, String classpath, ServiceCounters counters) {}
 
     /**
@@ -55,9 +57,9 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    /** The shard while it runs. */
+    /** The state of a running shard. */
     private record Running(ShardSession session, Simulation simulation, Scenario scenario, ShardGauge gauge) {
-        /** From any thread, between two rounds. */
+        /** Applies {@code look} between two rounds. Any thread may call it. */
         <T> T inspect(int shard, BiFunction<Simulation, Scenario, T> look) {
             Lock lock = session.betweenRounds();
             try {
@@ -103,7 +105,10 @@ final class ShardWorker implements Runnable {
         withdrawn = true;
     }
 
-    /** It leaves no note, so this counts as a death, and a shard that freezes every holder does not go round for ever. */
+    /**
+     * Stops the worker without a note that it left. That counts as a death, so a shard that stalls every holder
+     * eventually fails the run instead of moving for ever.
+     */
     void expel() {
         expelled = true;
         withdrawn = true;
@@ -119,7 +124,7 @@ final class ShardWorker implements Runnable {
                 .orElse(0L);
     }
 
-    /** Returns only when the shard is done, has been withdrawn, or has no run to go on with. */
+    /** Runs the shard until it is done or withdrawn, or its run is over. Transient broker failures are retried. */
     @Override
     public void run() {
         Ending ending = null;
@@ -140,7 +145,7 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    /** Runs the shard from its first round. Throws if the broker fails in a way that may pass. */
+    /** Runs the shard from its first round. Throws if the broker has a transient failure. */
     private Ending attempt(Bus bus) {
         LOG.info("taking shard {} of run {}", shard, topics.runId());
         try (RunGuard guard = new RunGuard(bus, topics, shard);
@@ -156,7 +161,7 @@ final class ShardWorker implements Runnable {
             publisher.note(topics, holding(false));
             publisher.flush();
             execute(bus, publisher, guard);
-            // The note must not overtake the records that it vouches for.
+            // The note says that the shard's records are complete, so they must be stored first.
             publisher.flush();
             return Ending.with(StatusNote.newBuilder()
                     .setDone(ShardDone.newBuilder()
@@ -192,7 +197,7 @@ final class ShardWorker implements Runnable {
         }
     }
 
-    /** With a producer of its own, since the shard's may be what failed. */
+    /** Publishes how the shard ended. It uses a new producer, because the shard's own may have failed. */
     private void conclude(Bus bus, Ending ending) {
         LOG.info("leaving shard {} of run {}", shard, topics.runId());
         try (Publisher publisher = publisher(bus)) {
@@ -244,7 +249,7 @@ final class ShardWorker implements Runnable {
             });
         } finally {
             running = null;
-            // A callback that was given up on must not go on to write.
+            // A callback that the watchdog abandoned must not write anything more.
             givenUp.set(true);
         }
     }

@@ -6,14 +6,14 @@ import java.util.Optional;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 
-/** Says why a run stands still, and how long it may. */
+/** The time limits for a stalled run, and the messages that explain a stall. */
 final class Stalls {
-    /** How often the holder of a shard shows that it is there. */
+    /** The interval between the heartbeats of a shard's holder. */
     static final Duration HEARTBEAT = Duration.ofSeconds(5);
 
     /**
-     * How many heartbeats a shard may miss: enough for a broker's and a service's sessions to expire one after the other.
-     * They are counted, not timed, so a pause of the one who counts, or of the whole broker, fails no run.
+     * How many heartbeats a shard may miss. This allows a broker's session and then a service's to expire. Heartbeats
+     * are counted instead of timed, so a pause of the observer or of the whole broker does not fail a run.
      */
     static final int MOST_MISSED = 12;
 
@@ -21,7 +21,7 @@ final class Stalls {
 
     private Stalls() {}
 
-    /** A partition of the run that can be neither read nor written, as one broker sees it. */
+    /** Finds a partition of the run that has no leader, according to one broker. */
     static Optional<TopicPartition> leaderless(Bus bus, RunTopics topics) {
         return topics.names().stream()
                 .flatMap(topic -> bus.catalog().describe(topic).stream())
@@ -48,7 +48,7 @@ final class Stalls {
                                         .formatted(bus.boardOf(role), role));
     }
 
-    /** For a run from which nothing at all has been heard within the limit. */
+    /** Explains why no note at all has come from a run within the limit. */
     static String silence(Bus bus, RunTopics topics) {
         return leaderless(bus, topics)
                 .map(Stalls::noLeader)

@@ -22,7 +22,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * which can be seconds behind. Only the controller knows whether a topic exists.
  */
 final class TopicCatalog {
-    /** The controller's answer. It gives none to an account that may not create the topic. */
+    /** Whether a topic exists. The controller does not tell an account that may not create the topic. */
     enum Presence {
         PRESENT,
         ABSENT,
@@ -36,7 +36,7 @@ final class TopicCatalog {
         this.bus = bus;
     }
 
-    /** Creates all of them or none. */
+    /** Creates the topics. If any creation fails, those that succeeded are deleted again. */
     void create(List<NewTopic> topics, String action) {
         Map<String, KafkaFuture<Void>> results =
                 bus.admin().createTopics(topics).values();
@@ -53,7 +53,7 @@ final class TopicCatalog {
         createdHere.addAll(results.keySet());
     }
 
-    /** A topic that is already gone is no error. */
+    /** Deletes topics, ignoring those that do not exist. */
     void delete(List<String> topics) {
         bus.admin().deleteTopics(topics).topicNameValues().forEach((topic, result) -> {
             try {
@@ -74,7 +74,7 @@ final class TopicCatalog {
         return names;
     }
 
-    /** As one broker sees it. Empty does not show that the topic is absent. */
+    /** Describes a topic as one broker sees it. An empty result does not prove that the topic is absent. */
     Optional<TopicDescription> describe(String topic) {
         try {
             return Optional.of(requireNonNull(
@@ -88,7 +88,7 @@ final class TopicCatalog {
         }
     }
 
-    /** Asks by a trial creation, which changes nothing, and which every broker passes on to the controller. */
+    /** Asks whether topics exist by a validate-only creation, which every broker forwards to the controller. */
     Map<String, Presence> askController(List<NewTopic> topics) {
         Map<String, Presence> answers = new TreeMap<>();
         bus.admin()

@@ -30,7 +30,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** Writes the export of a run that had no topics, from its packets as it is executed again: switches as one shard, hosts as another. */
+/**
+ * Writes an export of a run that did not use Kafka, from the packets of a repeated execution. The switches form one
+ * shard, and the hosts another.
+ */
 public final class Transcript implements Closeable {
     private static final int HOSTS = 1;
     private static final int BATCH = 8192;
@@ -41,7 +44,7 @@ public final class Transcript implements Closeable {
     private final ExportWriter out;
     private final List<Splitter<TopicPartition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
 
-    /** By source and destination. */
+    /** The packets not yet written, by source and destination node. */
     private final Map<List<Integer>, PacketList.Builder> links = new LinkedHashMap<>();
 
     private int pending;

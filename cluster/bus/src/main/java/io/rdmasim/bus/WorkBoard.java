@@ -18,18 +18,18 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where shards are posted for a role's services: a standing topic that they read as one consumer group. Kafka decides
- * who holds each partition, and so each shard, and a run starts without waiting for a rebalance.
+ * The permanent topic on which shards are posted for the services of one role, which read it as one consumer group.
+ * Kafka assigns each partition, and so each shard, to a service. A run can therefore start without a rebalance.
  */
 public final class WorkBoard {
-    /** And so the most services of one role that can have work. */
+    /** The topic's number of partitions, which is also the most services of one role that can have work. */
     public static final int PARTITIONS = 32;
 
     private WorkBoard() {}
 
     /**
-     * One partition for each service of the role, or null while the group is settling. A member with nothing yet means
-     * that another rebalance is coming.
+     * Returns one partition for each service of the role, or null while the group is rebalancing. A member that has no
+     * partition yet means that another rebalance is coming.
      */
     public static @Nullable List<TopicPartition> services(Bus bus, Role role) {
         ConsumerGroupDescription group;
@@ -63,7 +63,7 @@ public final class WorkBoard {
                 .toList();
     }
 
-    /** Waits until the role's group has settled with at least one service. A broker that does not answer is waited for too. */
+    /** Waits until the role's group is stable and has a service. Transient broker failures are retried meanwhile. */
     static List<TopicPartition> awaitServices(Bus bus, Role role, Deadline deadline) {
         for (; ; Deadline.pause()) {
             List<TopicPartition> services;
@@ -100,7 +100,9 @@ public final class WorkBoard {
         }
     }
 
-    /** The assignment is the key, and the value says only that it stands. */
+    /**
+     * Posts an assignment as a record's key. The empty value distinguishes it from a withdrawal, whose value is null.
+     */
     static void post(Publisher publisher, TopicPartition board, Assignment assignment) {
         publisher.send(board, assignment.toByteArray(), new byte[0]);
     }
