@@ -81,8 +81,16 @@ class IbsimTest {
             assertThat(counter(fabric, "-x " + lid(found, "h0") + " 1", "PortRcvData"))
                     .isPositive();
 
+            // The cut swallowed heartbeats, and their connections are stalled until the ACK timeout has them sent
+            // again.
+            String fromH15 = "-x " + lid(found, "leaf7") + " 2";
+            long whileStalled = counter(fabric, fromH15, "PortRcvPkts");
+            Product.await(
+                    "the heartbeats flow again", () -> counter(fabric, fromH15, "PortRcvPkts") > whileStalled + 40);
+
             JsonNode metrics = fabric.quit();
             assertThat(metrics.required("connections.up").asInt()).isEqualTo(14);
+            assertThat(metrics.required("connections.lost").asInt()).isZero();
             assertThat(metrics.required("sa.queries").asInt())
                     .as("answered by our own administrator")
                     .isZero();
