@@ -61,7 +61,9 @@ public final class LiveRun implements AutoCloseable {
         }
         status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
         boolean failed = status.failure() != null;
-        if (failed && Stalls.leaderless(bus, start.topics()).isPresent()) {
+        if (failed
+                && (RunTopics.DELETED.equals(status.failure())
+                        || Stalls.leaderless(bus, start.topics()).isPresent())) {
             // Waiting for events that cannot be read would hide the run's failure behind a timeout.
             ended = true;
             return false;
