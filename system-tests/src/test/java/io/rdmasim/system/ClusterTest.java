@@ -146,7 +146,7 @@ class ClusterTest {
     @Test
     void aMachinesAdaptersStayOnOneServiceAndReplayTogether() throws Exception {
         Path scenario = Files.writeString(dir.resolve("rails.yaml"), """
-                duration: 10s
+                duration: 15s
                 fabric: {topology: 'rails:machines=4,rails=2', timing: coarse}
                 apps:
                   - {app: server, name: s0, hosts: all}
