@@ -61,6 +61,10 @@ final class Browser implements AutoCloseable {
                 """, name);
     }
 
+    void clear(String selector) {
+        driver.findElement(By.cssSelector(selector)).clear();
+    }
+
     void type(String selector, String text) {
         driver.findElement(By.cssSelector(selector)).sendKeys(text);
     }

@@ -222,6 +222,15 @@ class ServerTest {
     void inABrowserARunIsStartedAFaultInjectedAndAConnectionOpened() throws Exception {
         try (Browser page = new Browser(dir, server)) {
             page.awaitValue("#yaml", "fat-tree");
+            // The crash lands at a time that the wall clock decides, so no other fault may have a connection down then.
+            page.clear("#yaml");
+            page.type("#yaml", """
+                    duration: 2min
+                    fabric: {topology: 'fat-tree:4', timing: coarse}
+                    apps:
+                    - {app: server, hosts: 'h[1-3]'}
+                    - {app: client, hosts: 'h[4-15]', to: 'h[1-3]', connections: 2, heartbeat: 2s}
+                    """);
             page.type("#first-pace", "0.5");
             page.click("#start");
             page.awaitText("#tiles", "72\nconnections up");
