@@ -18,7 +18,7 @@ public abstract class Entity {
     private final long seed;
     private final long lookahead;
     private final Entity leader;
-    private final EventHeap events;
+    private final EntryHeap queue;
     /** The last pending inbound message of each port. */
     private final @Nullable Message[] lastInbound;
 
@@ -31,7 +31,7 @@ public abstract class Entity {
      */
     protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead, @Nullable Entity leader) {
         this.leader = leader == null ? this : leader;
-        events = leader == null ? new EventHeap() : leader.events;
+        queue = leader == null ? new EntryHeap() : leader.queue;
         lastInbound = new Message[highestPort + 1];
         this.id = id;
         this.shard = shard;
@@ -48,7 +48,7 @@ public abstract class Entity {
      * the compiler from removing the reads.
      */
     protected int prefetch() {
-        int sum = events.prefetch();
+        int sum = queue.prefetch();
         for (Message last : lastInbound) {
             sum += last == null ? 0 : last.port;
         }
@@ -78,7 +78,7 @@ public abstract class Entity {
      * index}. The index must be unique among the entities of one leader.
      */
     public final void script(long time, long index, Runnable action) {
-        Event step = new Event() {
+        QueueEntry step = new QueueEntry() {
             @Override
             void fire(Entity owner) {
                 action.run();
@@ -92,8 +92,8 @@ public abstract class Entity {
     /** Summarises the deadlines of the armed timers, grouped by the owner of their clock. */
     public final NavigableMap<String, LongSummaryStatistics> deadlines() {
         NavigableMap<String, LongSummaryStatistics> owners = new TreeMap<>();
-        events.all().distinct().forEach(event -> {
-            if (event instanceof Timer timer && timer.deadline() != Time.NEVER) {
+        queue.all().distinct().forEach(entry -> {
+            if (entry instanceof Timer timer && timer.deadline() != Time.NEVER) {
                 owners.computeIfAbsent(timer.owner(), unused -> new LongSummaryStatistics())
                         .accept(timer.deadline());
             }
@@ -121,7 +121,7 @@ public abstract class Entity {
         }
         Message last = lastInbound[message.port];
         lastInbound[message.port] = message;
-        if (last != null && Event.before(last.time, last.order, message.time, message.order)) {
+        if (last != null && QueueEntry.before(last.time, last.order, message.time, message.order)) {
             last.follower = message;
         } else {
             enqueue(message);
@@ -136,45 +136,45 @@ public abstract class Entity {
         Message follower = message.follower;
         if (follower != null) {
             message.follower = null;
-            events.add(follower);
+            queue.add(follower);
         } else if (lastInbound[message.port] == message) {
             lastInbound[message.port] = null;
         }
         receive(message);
     }
 
-    final void enqueue(Event event) {
-        if (event.time < now()) {
+    final void enqueue(QueueEntry entry) {
+        if (entry.time < now()) {
             throw new IllegalStateException(
-                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), event.time));
+                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), entry.time));
         }
-        events.add(event);
-        shard.due(leader.id, event.time);
+        queue.add(entry);
+        shard.due(leader.id, entry.time);
     }
 
     /** Runs the events before {@code limit}, and returns how many ran. */
     final int runUntil(long limit) {
         int count = 0;
         for (; nextTime() < limit; count++) {
-            Event event = events.top();
-            now = events.topTime();
-            events.removeTop();
-            event.fire(this);
+            QueueEntry entry = queue.top();
+            now = queue.topTime();
+            queue.removeTop();
+            entry.fire(this);
         }
         return count;
     }
 
     /** Returns the time of the next event, after removing stale timer entries from the top of the heap. */
     final long nextTime() {
-        while (events.topIsFrom(id) && events.top() instanceof Timer timer && !timer.isDue(events.topOrder())) {
-            long entry = events.topOrder();
-            events.removeTop();
-            timer.entryDropped(entry);
+        while (queue.topIsFrom(id) && queue.top() instanceof Timer timer && !timer.isDue(queue.topOrder())) {
+            long order = queue.topOrder();
+            queue.removeTop();
+            timer.entryDropped(order);
         }
-        return events.topTime();
+        return queue.topTime();
     }
 
     final long nextOrder() {
-        return Event.orderKey(leader.id, leader.counter++);
+        return QueueEntry.orderKey(leader.id, leader.counter++);
     }
 }

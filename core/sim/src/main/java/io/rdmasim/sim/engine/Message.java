@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * A message from one entity to another. It serves as its own event queue entry and is reused from hop to hop, so a hop
  * allocates nothing.
  */
-public abstract class Message extends Event {
+public abstract class Message extends QueueEntry {
     int destination;
     int port;
     /** The next message on the same link, while both wait at their destination. */

@@ -6,7 +6,7 @@ import io.rdmasim.api.Time;
  * A one-shot timer. Cancelling or postponing it does not touch the event heap. The old entry stays there until it
  * reaches the top, and is then dropped or reinserted with the new deadline.
  */
-public final class Timer extends Event {
+public final class Timer extends QueueEntry {
     private static final long NONE = -1;
 
     private final Clock clock;

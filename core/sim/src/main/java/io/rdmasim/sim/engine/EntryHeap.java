@@ -8,22 +8,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A 4-ary min-heap of events. The keys have their own array, so sifting never reads the event objects. */
-final class EventHeap {
+/** A 4-ary min-heap of queue entries. The keys have their own array, so sifting never reads the entries. */
+final class EntryHeap {
     private long[] keys = new long[16];
-    private @Nullable Event[] events = new Event[8];
+    private @Nullable QueueEntry[] entries = new QueueEntry[8];
     private int size;
 
-    EventHeap() {
+    EntryHeap() {
         keys[0] = Time.NEVER;
     }
 
-    /** Tells whether the first event came from {@code source}. It reads only the key, to avoid a cache miss. */
+    /** Tells whether the first entry came from {@code source}. It reads only the key, to avoid a cache miss. */
     boolean topIsFrom(int source) {
-        return size > 0 && Event.sourceOf(keys[1]) == source;
+        return size > 0 && QueueEntry.sourceOf(keys[1]) == source;
     }
 
-    /** Returns the time of the first event, or {@link Time#NEVER} if the heap is empty. */
+    /** Returns the time of the first entry, or {@link Time#NEVER} if the heap is empty. */
     long topTime() {
         return keys[0];
     }
@@ -32,40 +32,40 @@ final class EventHeap {
         return keys[1];
     }
 
-    Event top() {
-        return requireNonNull(events[0]);
+    QueueEntry top() {
+        return requireNonNull(entries[0]);
     }
 
     /** Returns all entries, in no particular order. A timer may appear several times. */
-    Stream<Event> all() {
-        return Arrays.stream(events, 0, size).map(Objects::requireNonNull);
+    Stream<QueueEntry> all() {
+        return Arrays.stream(entries, 0, size).map(Objects::requireNonNull);
     }
 
-    void add(Event event) {
-        if (size == events.length) {
-            events = Arrays.copyOf(events, size * 2);
+    void add(QueueEntry entry) {
+        if (size == entries.length) {
+            entries = Arrays.copyOf(entries, size * 2);
             keys = Arrays.copyOf(keys, size * 4);
         }
-        long time = event.time;
-        long order = event.order;
+        long time = entry.time;
+        long order = entry.order;
         int hole = size++;
         while (hole > 0) {
             int parent = (hole - 1) >> 2;
-            if (!Event.before(time, order, keys[2 * parent], keys[2 * parent + 1])) {
+            if (!QueueEntry.before(time, order, keys[2 * parent], keys[2 * parent + 1])) {
                 break;
             }
             move(parent, hole);
             hole = parent;
         }
-        put(hole, time, order, event);
+        put(hole, time, order, entry);
     }
 
     void removeTop() {
         int last = --size;
         long time = keys[2 * last];
         long order = keys[2 * last + 1];
-        Event event = events[last];
-        events[last] = null;
+        QueueEntry entry = entries[last];
+        entries[last] = null;
         if (last == 0) {
             keys[0] = Time.NEVER;
             return;
@@ -73,19 +73,19 @@ final class EventHeap {
         int hole = 0;
         for (int first = 1; first < last; first = 4 * hole + 1) {
             int least = leastOf(first, Math.min(first + 4, last));
-            if (!Event.before(keys[2 * least], keys[2 * least + 1], time, order)) {
+            if (!QueueEntry.before(keys[2 * least], keys[2 * least + 1], time, order)) {
                 break;
             }
             move(least, hole);
             hole = least;
         }
-        put(hole, time, order, event);
+        put(hole, time, order, entry);
     }
 
     private int leastOf(int from, int to) {
         int least = from;
         for (int i = from + 1; i < to; i++) {
-            if (Event.before(keys[2 * i], keys[2 * i + 1], keys[2 * least], keys[2 * least + 1])) {
+            if (QueueEntry.before(keys[2 * i], keys[2 * i + 1], keys[2 * least], keys[2 * least + 1])) {
                 least = i;
             }
         }
@@ -93,13 +93,13 @@ final class EventHeap {
     }
 
     private void move(int from, int to) {
-        put(to, keys[2 * from], keys[2 * from + 1], events[from]);
+        put(to, keys[2 * from], keys[2 * from + 1], entries[from]);
     }
 
-    private void put(int at, long time, long order, @Nullable Event event) {
+    private void put(int at, long time, long order, @Nullable QueueEntry entry) {
         keys[2 * at] = time;
         keys[2 * at + 1] = order;
-        events[at] = event;
+        entries[at] = entry;
     }
 
     /** See {@link Entity#prefetch}. */
@@ -107,7 +107,7 @@ final class EventHeap {
         int sum = 0;
         for (int i = 0; i < size; i++) {
             sum += (int) keys[2 * i];
-            if (events[i] instanceof Message message) {
+            if (entries[i] instanceof Message message) {
                 sum += message.prefetch() + (message.follower == null ? 0 : message.follower.prefetch());
             }
         }

@@ -1,7 +1,7 @@
 package io.rdmasim.sim.engine;
 
-/** Something due at a point in simulated time. */
-abstract class Event {
+/** An entry in the queue of an entity: a message, a timer or a step of the scenario, due at a simulated time. */
+abstract class QueueEntry {
     /** The number of low bits of an order key that hold the source's counter. The high bits hold the source. */
     private static final int COUNTER_BITS = 40;
 
@@ -11,7 +11,7 @@ abstract class Event {
     abstract void fire(Entity owner);
 
     /**
-     * Returns the key that orders simultaneous events. Keys below those of entity 0 are reserved for scenario steps.
+     * Returns the key that orders simultaneous entries. Keys below those of entity 0 are reserved for scenario steps.
      */
     static long orderKey(int source, long sequence) {
         return ((source + 1L) << COUNTER_BITS) | sequence;
