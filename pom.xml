@@ -24,7 +24,7 @@
     <module>core/formats</module>
     <module>core/runtime</module>
     <module>core/local</module>
-    <module>cluster/bus</module>
+    <module>cluster/kafka</module>
     <module>cluster/broker</module>
     <module>cluster/http</module>
     <module>cluster/service-common</module>

@@ -32,7 +32,7 @@
     </dependency>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-bus</artifactId>
+      <artifactId>rdmasim-kafka</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

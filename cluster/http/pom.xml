@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-bus</artifactId>
+      <artifactId>rdmasim-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,8 +1,8 @@
 package io.rdmasim.bench;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.RunTopics;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.RunTopics;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.rdmasim.system;
 import static io.rdmasim.system.Product.rdmasim;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.BusSettings;
 import io.rdmasim.formats.Json;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.BusSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.rdmasim.system;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.Role;
-import io.rdmasim.bus.WorkBoard;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.Role;
+import io.rdmasim.kafka.WorkBoard;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

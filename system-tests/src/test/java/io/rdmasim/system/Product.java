@@ -3,8 +3,8 @@ package io.rdmasim.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmasim.bus.Deadline;
 import io.rdmasim.formats.Json;
+import io.rdmasim.kafka.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

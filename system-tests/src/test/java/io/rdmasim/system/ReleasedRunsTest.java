@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rdmasim.bus.ExportFile;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.StoredRun;
+import io.rdmasim.kafka.ExportFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,11 +4,11 @@ import static io.rdmasim.system.Product.rdmasim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.Role;
-import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.Json;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.Role;
+import io.rdmasim.kafka.WorkBoard;
 import io.rdmasim.proto.Assignment;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.rdmasim.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.Role;
-import io.rdmasim.bus.WorkBoard;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.Role;
+import io.rdmasim.kafka.WorkBoard;
 import io.rdmasim.proto.Assignment;
 import java.nio.file.Files;
 import java.nio.file.Path;

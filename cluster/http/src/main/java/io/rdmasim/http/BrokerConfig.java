@@ -1,9 +1,9 @@
 package io.rdmasim.http;
 
 import io.quarkus.runtime.Startup;
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.BusSettings;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.BusSettings;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import org.eclipse.microprofile.config.inject.ConfigProperty;

@@ -1,9 +1,9 @@
 package io.rdmasim.http;
 
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.NoSuchRunException;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.kafka.NoSuchRunException;
 import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.runtime.InfrastructureException;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;

@@ -2,9 +2,9 @@ package io.rdmasim.service;
 
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
-import io.rdmasim.bus.Role;
-import io.rdmasim.bus.ShardKeeper;
 import io.rdmasim.http.BrokerConfig;
+import io.rdmasim.kafka.Role;
+import io.rdmasim.kafka.ShardKeeper;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
 import jakarta.enterprise.event.Observes;

@@ -1,6 +1,6 @@
 package io.rdmasim.service;
 
-import io.rdmasim.bus.ShardKeeper;
+import io.rdmasim.kafka.ShardKeeper;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import java.util.List;

@@ -1,2 +1,2 @@
-/** What the three services share. Each adds only its {@link io.rdmasim.bus.Role}. Internal. */
+/** What the three services share. Each adds only its {@link io.rdmasim.kafka.Role}. Internal. */
 package io.rdmasim.service;

@@ -1,10 +1,10 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.LiveRun;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.LiveRun;
+import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.Pacer;
 import java.io.IOException;
 import java.nio.file.Path;

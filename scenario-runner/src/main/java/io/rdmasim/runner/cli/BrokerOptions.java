@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.BusSettings;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.BusSettings;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

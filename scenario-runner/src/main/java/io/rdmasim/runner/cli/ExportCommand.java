@@ -1,12 +1,12 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.ExportFile;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.Transcript;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.kafka.ExportFile;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.Transcript;
 import io.rdmasim.local.replay.Replay;
 import io.rdmasim.runtime.Pacer;
 import io.rdmasim.sim.observe.Detail;

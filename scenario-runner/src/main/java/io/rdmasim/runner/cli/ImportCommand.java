@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.ExportFile;
-import io.rdmasim.bus.RecordedRun;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.ExportFile;
+import io.rdmasim.kafka.RecordedRun;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,9 +1,9 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.BusSettings;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.kafka.BusSettings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystemException;

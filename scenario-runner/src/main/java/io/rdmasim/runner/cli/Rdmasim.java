@@ -1,9 +1,9 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Printable;
 import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,13 +1,13 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.ExportFile;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.ExportFile;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.runtime.InfrastructureException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,18 +1,18 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.RunDefinition;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.KafkaRun;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.RunDefinition;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.LocalCluster;
+import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.time.Duration;

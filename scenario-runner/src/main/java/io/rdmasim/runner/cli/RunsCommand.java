@@ -1,14 +1,14 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.SummaryFile;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.RunTopics;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

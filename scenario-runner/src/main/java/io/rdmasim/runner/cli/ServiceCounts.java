@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.bus.Role;
-import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.kafka.Role;
+import io.rdmasim.kafka.WorkBoard;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;

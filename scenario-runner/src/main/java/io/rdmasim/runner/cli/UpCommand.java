@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmasim.bus.Deadline;
 import io.rdmasim.formats.Json;
+import io.rdmasim.kafka.Deadline;
 import io.rdmasim.runner.cluster.ClusterFolder;
 import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.Installation;

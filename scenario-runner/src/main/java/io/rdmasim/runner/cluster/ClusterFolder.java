@@ -2,8 +2,8 @@ package io.rdmasim.runner.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmasim.bus.InfrastructureException;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -1,6 +1,6 @@
 package io.rdmasim.runner.cluster;
 
-import io.rdmasim.bus.Role;
+import io.rdmasim.kafka.Role;
 import java.util.Map;
 
 /** What a local cluster consists of. {@code withRunner} adds scenario-runner's REST API. */

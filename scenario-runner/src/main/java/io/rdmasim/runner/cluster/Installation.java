@@ -1,6 +1,6 @@
 package io.rdmasim.runner.cluster;
 
-import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.runtime.InfrastructureException;
 import java.nio.file.Path;
 
 /** The unpacked archive that this process was started from. */

@@ -1,12 +1,12 @@
 package io.rdmasim.runner.cluster;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.Deadline;
-import io.rdmasim.bus.InfrastructureException;
-import io.rdmasim.bus.WorkBoard;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.Deadline;
+import io.rdmasim.kafka.WorkBoard;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;

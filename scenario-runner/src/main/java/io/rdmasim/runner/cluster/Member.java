@@ -2,8 +2,8 @@ package io.rdmasim.runner.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.bus.BusSettings;
-import io.rdmasim.bus.Deadline;
+import io.rdmasim.kafka.BusSettings;
+import io.rdmasim.kafka.Deadline;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

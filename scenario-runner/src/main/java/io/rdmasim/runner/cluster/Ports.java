@@ -1,6 +1,6 @@
 package io.rdmasim.runner.cluster;
 
-import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,6 +1,6 @@
 package io.rdmasim.runner.cluster;
 
-import io.rdmasim.bus.Deadline;
+import io.rdmasim.kafka.Deadline;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package io.rdmasim.runner.ibsim;
 
-import io.rdmasim.bus.InfrastructureException;
+import io.rdmasim.runtime.InfrastructureException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;

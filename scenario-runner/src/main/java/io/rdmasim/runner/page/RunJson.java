@@ -2,9 +2,9 @@ package io.rdmasim.runner.page;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.RecordedRun;
-import io.rdmasim.bus.RunStatus;
 import io.rdmasim.formats.run.FindingJson;
+import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.RunStatus;
 import io.rdmasim.sim.scenario.Scenario;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.rdmasim.runner.rest;
 
-import io.rdmasim.bus.Bus;
+import io.rdmasim.kafka.Bus;
 import jakarta.inject.Singleton;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.eclipse.microprofile.health.HealthCheck;

@@ -1,7 +1,7 @@
 package io.rdmasim.runner.rest;
 
-import io.rdmasim.bus.Bus;
 import io.rdmasim.http.BrokerConfig;
+import io.rdmasim.kafka.Bus;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;

@@ -2,14 +2,14 @@ package io.rdmasim.runner.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.Deadline;
-import io.rdmasim.bus.LiveRun;
-import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.Deadline;
+import io.rdmasim.kafka.LiveRun;
+import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.sim.event.Event;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;

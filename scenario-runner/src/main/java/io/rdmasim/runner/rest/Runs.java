@@ -1,9 +1,9 @@
 package io.rdmasim.runner.rest;
 
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.NoSuchRunException;
-import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.NoSuchRunException;
+import io.rdmasim.kafka.RecordedRun;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;

@@ -3,13 +3,13 @@ package io.rdmasim.runner.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.Bus;
-import io.rdmasim.bus.CommandSender;
-import io.rdmasim.bus.KafkaRun;
-import io.rdmasim.bus.RunTopics;
 import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.CommandSender;
+import io.rdmasim.kafka.KafkaRun;
+import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.runner.page.RunJson;
 import io.rdmasim.sim.observe.Detail;
 import jakarta.ws.rs.ClientErrorException;

@@ -2,10 +2,10 @@ package io.rdmasim.runner.rest;
 
 import io.rdmasim.analysis.RunOverview;
 import io.rdmasim.api.Time;
-import io.rdmasim.bus.Deadline;
-import io.rdmasim.bus.LiveRun;
-import io.rdmasim.bus.RecordedRun;
 import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.kafka.Deadline;
+import io.rdmasim.kafka.LiveRun;
+import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.runner.page.Report;
 import io.rdmasim.runner.page.RunJson;
 import io.rdmasim.sim.event.Event;

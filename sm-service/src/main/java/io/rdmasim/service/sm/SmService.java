@@ -1,6 +1,6 @@
 package io.rdmasim.service.sm;
 
-import io.rdmasim.bus.Role;
+import io.rdmasim.kafka.Role;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 

@@ -1,0 +1,32 @@
+package io.rdmasim.kafka;
+
+import io.rdmasim.formats.Units;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.proto.Amendment;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** The changes that live commands have made to a run's scenario. Applying them makes the run reproducible. */
+final class Amendments {
+
+    private final Map<String, Amendment> byCommand = new LinkedHashMap<>();
+
+    void add(Amendment amendment) {
+        byCommand.put(amendment.getCommandId(), amendment);
+    }
+
+    ScenarioFile applyTo(ScenarioFile file) {
+        List<String> faults = byCommand.values().stream()
+                .filter(Amendment::hasFault)
+                .map(Amendment::getFault)
+                .toList();
+        ScenarioFile withFaults = faults.isEmpty() ? file : file.withFaults(faults);
+        OptionalLong end = byCommand.values().stream()
+                .filter(Amendment::hasEnd)
+                .mapToLong(Amendment::getEnd)
+                .min();
+        return end.isEmpty() ? withFaults : withFaults.with(List.of("duration=" + Units.formatTime(end.getAsLong())));
+    }
+}

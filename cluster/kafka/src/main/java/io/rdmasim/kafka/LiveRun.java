@@ -1,0 +1,175 @@
+package io.rdmasim.kafka;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.run.Execution;
+import io.rdmasim.formats.run.Outcome;
+import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.proto.Load;
+import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.sim.event.Observation;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+
+/** Follows a run on the broker from its start. The run does not depend on its followers, so any number may attach. */
+public final class LiveRun implements AutoCloseable {
+    /** How long to wait for a missing service or broker. It exceeds a session timeout plus a restart. */
+    private static final Duration MISSING = Duration.ofSeconds(30);
+
+    private static final int STEP = 20_000;
+
+    /** This follower's progress. It keeps changing as long as any shard has a holder. */
+    private record Position(long rounds, long notes, long time) {}
+
+    private final Bus bus;
+    private final RecordedRun start;
+    private final MergedTimeline timeline;
+    private final PartitionReader notes;
+    private final RunStatus status = new RunStatus();
+    private final List<Role> roles;
+    private boolean ended;
+
+    public LiveRun(Bus bus, String runId) {
+        this.bus = bus;
+        start = RecordedRun.open(bus, runId);
+        timeline = start.timeline();
+        notes = new PartitionReader(bus, start.topics().status());
+        roles = ClusterLayout.rolesOf(start.file().scenario(), start.map());
+    }
+
+    /** Returns the run as it was recorded when this follower attached. */
+    public RecordedRun atStart() {
+        return start;
+    }
+
+    /** Returns the run as it is recorded now. */
+    public RecordedRun record() {
+        return RecordedRun.on(bus, start.topics());
+    }
+
+    public RunStatus status() {
+        return status;
+    }
+
+    /**
+     * Passes new observations to the listener, waiting briefly if there are none. Returns false once the run has
+     * finished or failed and everything has been passed on.
+     */
+    public boolean step(RunListener listener) {
+        if (ended) {
+            return false;
+        }
+        status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
+        boolean failed = status.failure() != null;
+        if (failed
+                && (RunTopics.DELETED.equals(status.failure())
+                        || Stalls.leaderless(bus, start.topics()).isPresent())) {
+            // Waiting for events that cannot be read would hide the run's failure behind a timeout.
+            ended = true;
+            return false;
+        }
+        // The record of a finished run may lack its last, empty batch.
+        boolean stored = failed || start.isFinished();
+        int count = 0;
+        Deadline enough = new Deadline(PartitionReader.POLL);
+        for (Observation next;
+                (failed || (count++ < STEP && !enough.hasPassed()))
+                        && (next = stored ? timeline.nextStored() : timeline.poll(PartitionReader.POLL)) != null; ) {
+            listener.observed(next);
+        }
+        listener.reached(Math.min(timeline.reached(), status.simulated()));
+        ended = failed
+                || (timeline.reached() == Time.NEVER
+                        && (start.isFinished() || status.done().size() == roles.size()));
+        return !ended;
+    }
+
+    /**
+     * Fills in the bytes that each node has sent, and the simulated time of that count, from its shard's last report.
+     */
+    public void loads(long[] bytes, long[] times) {
+        for (Load load : status.loads()) {
+            Iterator<Long> sent = load.getSentBytesList().iterator();
+            for (int node = 0; node < bytes.length; node++) {
+                if (start.map().shardOf(node) == load.getShard()) {
+                    bytes[node] = sent.next();
+                    times[node] = load.getSimulated();
+                }
+            }
+        }
+    }
+
+    /**
+     * Follows the run to its end. Throws if the run fails or is deleted, or if the broker, all services of a role or
+     * all holders stay unavailable.
+     */
+    public Outcome await(RunListener listener) {
+        Deadline nextLook = new Deadline(Stalls.HEARTBEAT);
+        Position before = position();
+        int silentLooks = 0;
+        while (step(listener)) {
+            if (nextLook.hasPassed()) {
+                Position now = position();
+                silentLooks = now.equals(before) ? silentLooks + 1 : 0;
+                if (now.rounds == before.rounds) {
+                    checkCanGoOn(silentLooks);
+                }
+                before = now;
+                nextLook = new Deadline(Stalls.HEARTBEAT);
+            }
+        }
+        String failure = status.failure();
+        if (failure != null) {
+            throw status.isAppFailure() ? new AppFailedException(failure) : new InfrastructureException(failure);
+        }
+        status.catchUp(notes);
+        List<Execution.ShardRun> shards = status.done().stream()
+                .map(done -> new Execution.ShardRun(
+                        done.getShard(), roles.get(done.getShard()).toString(), done.getService(), done.getRecords()))
+                .toList();
+        return new Outcome(finishedRecord().total(), new Execution("kafka", status.rounds(), shards));
+    }
+
+    @Override
+    public void close() {
+        timeline.close();
+        notes.close();
+    }
+
+    private Position position() {
+        return new Position(status.rounds(), status.noteCount(), timeline.reached());
+    }
+
+    /** Throws if the broker, a role's services or the run is gone. A long round or a pause is not an error. */
+    private void checkCanGoOn(int silentLooks) {
+        Deadline deadline = new Deadline(MISSING);
+        roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
+        try {
+            if (silentLooks > 0 && start.topics().isDeleted(bus)) {
+                throw new InfrastructureException(RunTopics.DELETED);
+            }
+            if (silentLooks >= Stalls.MOST_MISSED) {
+                throw new InfrastructureException(Stalls.silence(bus, start.topics()));
+            }
+        } catch (InfrastructureException e) {
+            if (!BrokerFailures.isTransient(e)) {
+                throw e;
+            }
+        }
+    }
+
+    /**
+     * Reads the finished run, with retries. Every shard has reported its result as stored, but a broker that is losing
+     * a partition's leadership can return a stale end offset.
+     */
+    private RecordedRun finishedRecord() {
+        Deadline deadline = new Deadline(Bus.PATIENCE);
+        RecordedRun record = record();
+        while (!record.isFinished() && !deadline.hasPassed()) {
+            Deadline.pause();
+            record = record();
+        }
+        return record;
+    }
+}

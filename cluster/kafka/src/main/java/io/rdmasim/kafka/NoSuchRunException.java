@@ -1,0 +1,13 @@
+package io.rdmasim.kafka;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Spelling;
+
+/** The broker holds no run of the id that the user gave. */
+public final class NoSuchRunException extends BadInputException {
+    private static final long serialVersionUID = 1;
+
+    public NoSuchRunException(Bus bus, String runId) {
+        super(bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, RunTopics.runIds(bus)));
+    }
+}

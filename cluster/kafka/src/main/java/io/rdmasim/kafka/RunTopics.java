@@ -1,0 +1,173 @@
+package io.rdmasim.kafka;
+
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.kafka.TopicCatalog.Presence;
+import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.rounds.Parties;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** The three topics of a run. They keep everything until they are deleted. */
+public record RunTopics(String prefix, String runId) {
+    static final String DELETED = "the run was deleted";
+
+    private static final String RUN = ".run.";
+    private static final String CONTROL = ".control";
+    private static final int CONTROL_PARTITIONS = 2;
+    private static final Duration TO_LET_GO = Duration.ofSeconds(8);
+
+    public RunTopics(String runId) {
+        this(BusSettings.DEFAULT.prefix(), runId);
+    }
+
+    /** The runs that the broker holds, by id. One that another process has just started may be missing. */
+    public static List<String> runIds(Bus bus) {
+        String start = bus.prefix() + RUN;
+        List<NewTopic> candidates = bus.catalog().candidates().stream()
+                .filter(topic -> topic.startsWith(start)
+                        && topic.substring(start.length()).endsWith(CONTROL))
+                .map(topic -> topic(bus, topic, CONTROL_PARTITIONS))
+                .toList();
+        return bus.catalog().askController(candidates).entrySet().stream()
+                .filter(answer -> answer.getValue() != Presence.ABSENT)
+                .map(Map.Entry::getKey)
+                .map(topic -> topic.substring(start.length(), topic.length() - CONTROL.length()))
+                .sorted()
+                .toList();
+    }
+
+    /** Returns the topics of a run. Throws if the broker has no run with this id. */
+    public static RunTopics existing(Bus bus, String runId) {
+        RunTopics topics = bus.topicsOf(runId);
+        Presence presence = bus.catalog().askController(topics.controlTopic(bus));
+        if (presence == Presence.ABSENT
+                || (presence == Presence.UNKNOWN && !runIds(bus).contains(runId))) {
+            throw new NoSuchRunException(bus, runId);
+        }
+        return topics;
+    }
+
+    /**
+     * Returns true only if the run is certainly deleted. It asks the controller only when a broker does not know the
+     * run, so it is cheap to call often. A control topic with too few partitions counts as deleted, because a broker
+     * that creates topics on demand can recreate it that way.
+     */
+    public boolean isDeleted(Bus bus) {
+        return bus.catalog()
+                .describe(control().topic())
+                .map(topic -> topic.partitions().size() < CONTROL_PARTITIONS)
+                .orElseGet(() -> bus.catalog().askController(controlTopic(bus)) == Presence.ABSENT);
+    }
+
+    /**
+     * Tells whether the run is in progress. One that is damaged or was never started is not. Throws if the broker
+     * cannot tell at the moment.
+     */
+    public boolean isRunning(Bus bus) {
+        try {
+            return !isDeleted(bus) && RecordedRun.on(bus, this).state().equals("running");
+        } catch (InfrastructureException | BadInputException e) {
+            if (BrokerFailures.isTransient(e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** Returns the partition that carries a shard's incoming packets and round messages. */
+    public TopicPartition inbox(int shard) {
+        return new TopicPartition(prefix + RUN + runId + ".packets", shard);
+    }
+
+    /** What a shard observed. */
+    TopicPartition events(int shard) {
+        return new TopicPartition(prefix + RUN + runId + ".events", shard);
+    }
+
+    /** The run's specification, then its amendments and each shard's result. */
+    TopicPartition control() {
+        return new TopicPartition(prefix + RUN + runId + CONTROL, 0);
+    }
+
+    TopicPartition status() {
+        return new TopicPartition(prefix + RUN + runId + CONTROL, 1);
+    }
+
+    /**
+     * Lists all partitions, with the control partition last, because readers assume that a run exists once its
+     * specification does.
+     */
+    List<TopicPartition> partitions(int shards) {
+        return Stream.concat(
+                        IntStream.range(0, shards).boxed().flatMap(shard -> Stream.of(inbox(shard), events(shard))),
+                        Stream.of(status(), control()))
+                .toList();
+    }
+
+    /** Lists the topics. The control topic is last, so that a run whose deletion was interrupted is still listed. */
+    List<String> names() {
+        return List.of(inbox(0).topic(), events(0).topic(), control().topic());
+    }
+
+    /** Deletes the run's topics, whatever state the run is in. */
+    public void delete(Bus bus) {
+        Background.attempt("dismiss-" + runId, TO_LET_GO, () -> dismissHolders(bus));
+        names().forEach(topic -> bus.catalog().delete(List.of(topic)));
+    }
+
+    public void create(Bus bus, int shards) {
+        bus.catalog()
+                .create(
+                        List.of(
+                                topic(bus, inbox(0).topic(), shards),
+                                topic(bus, events(0).topic(), shards),
+                                controlTopic(bus)),
+                        "create the run's topics");
+    }
+
+    /** Marks the run as failed. The services then release their shards, and the topics keep what was recorded. */
+    void fail(Bus bus, String cause) {
+        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+            publisher.fail(this, cause);
+            publisher.flush();
+        }
+    }
+
+    /**
+     * Makes the holders release their shards. Further writes would recreate the topics on a broker that creates them on
+     * demand.
+     */
+    private void dismissHolders(Bus bus) {
+        Deadline deadline = new Deadline(TO_LET_GO);
+        try (PartitionReader notes = new PartitionReader(bus, status())) {
+            RunStatus status = new RunStatus().catchUp(notes);
+            if (status.isHeld() && status.failure() == null && !deadline.hasPassed()) {
+                fail(bus, DELETED);
+            }
+            while (status.isHeld() && !deadline.hasPassed()) {
+                status.follow(notes, PartitionReader.POLL);
+            }
+        }
+    }
+
+    private NewTopic controlTopic(Bus bus) {
+        return topic(bus, control().topic(), CONTROL_PARTITIONS);
+    }
+
+    private static NewTopic topic(Bus bus, String name, int partitions) {
+        return bus.newTopic(name, partitions)
+                .configs(Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        "-1",
+                        TopicConfig.RETENTION_BYTES_CONFIG,
+                        "-1",
+                        TopicConfig.CLEANUP_POLICY_CONFIG,
+                        TopicConfig.CLEANUP_POLICY_DELETE));
+    }
+}

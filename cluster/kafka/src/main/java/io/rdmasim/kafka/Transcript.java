@@ -1,0 +1,140 @@
+package io.rdmasim.kafka;
+
+import com.google.protobuf.MessageLite;
+import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.proto.Grant;
+import io.rdmasim.proto.LinkTraffic;
+import io.rdmasim.proto.PacketList;
+import io.rdmasim.proto.Progress;
+import io.rdmasim.proto.Report;
+import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.Splitter;
+import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.wire.Frame;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Writes an export of a run that did not use Kafka, from the packets of a repeated execution. The switches form one
+ * shard, and the hosts another.
+ */
+public final class Transcript implements Closeable {
+    private static final int HOSTS = 1;
+    private static final int BATCH = 8192;
+
+    private final ScenarioFile file;
+    private final RunTopics topics;
+    private final ShardMap map;
+    private final ExportWriter out;
+    private final List<Splitter<TopicPartition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
+
+    /** The packets not yet written, by source and destination node. */
+    private final Map<List<Integer>, PacketList.Builder> links = new LinkedHashMap<>();
+
+    private int pending;
+    private long round;
+
+    public Transcript(Path export, String runId, ScenarioFile file) throws IOException {
+        ClusterLayout.requireSwitched(file.scenario().topology());
+        this.file = file;
+        topics = new RunTopics(runId);
+        map = new ShardMap(file.scenario().topology().nodes().stream()
+                .mapToInt(node -> node.isSwitch() ? Parties.HUB : HOSTS)
+                .toArray());
+        out = new ExportWriter(export, runId, Scenario.MODEL_VERSION, shards.size());
+        put(
+                new Splitter<>(Parties.RUNNER),
+                topics.control(),
+                Parties.RUNNER,
+                new RunDefinition(file, map, Detail.notableOnly(), 0).toSpec());
+    }
+
+    public void sent(Frame frame) {
+        if (map.shardOf(frame.source()) != map.shardOf(frame.destination())) {
+            links.computeIfAbsent(List.of(frame.source(), frame.destination()), unused -> PacketList.newBuilder())
+                    .addPackets(PacketCodec.encode(frame));
+            if (++pending == BATCH) {
+                flush(0);
+            }
+        }
+    }
+
+    public void finish(Timeline events, Tally total) throws IOException {
+        long end = file.scenario().duration();
+        flush(end);
+        List<Observation> batch = new ArrayList<>();
+        events.forEach(event -> {
+            batch.add(event);
+            if (batch.size() == BATCH) {
+                put(
+                        shards.get(Parties.HUB),
+                        topics.events(Parties.HUB),
+                        Parties.RUNNER,
+                        ObservationCodec.encode(batch, false));
+                batch.clear();
+            }
+        });
+        put(shards.get(Parties.HUB), topics.events(Parties.HUB), Parties.RUNNER, ObservationCodec.encode(batch, true));
+        put(shards.get(Parties.HUB), topics.control(), Parties.RUNNER, TallyCodec.encode(total));
+        put(shards.get(HOSTS), topics.control(), Parties.RUNNER, TallyCodec.encode(new Tally()));
+        out.add(
+                topics.status(),
+                null,
+                StatusNote.newBuilder()
+                        .setProgress(Progress.newBuilder().setSimulated(end))
+                        .build()
+                        .toByteArray());
+        out.finish();
+    }
+
+    @Override
+    public void close() throws IOException {
+        out.close();
+    }
+
+    private void flush(long reached) {
+        List<RoundMessage.Builder> toShard = List.of(
+                RoundMessage.newBuilder().setReport(Report.newBuilder().setRanUntil(reached)),
+                RoundMessage.newBuilder()
+                        .setGrant(Grant.newBuilder().setHorizon(reached).setLast(reached > 0)));
+        links.forEach((ends, packets) -> toShard.get(map.shardOf(ends.get(1)))
+                .addTraffic(LinkTraffic.newBuilder()
+                        .setSourceNode(ends.get(0))
+                        .setDestinationNode(ends.get(1))
+                        .setPackets(packets.build().toByteString())));
+        put(
+                shards.get(HOSTS),
+                topics.inbox(Parties.HUB),
+                Parties.HUB,
+                toShard.get(Parties.HUB).build());
+        put(
+                shards.get(Parties.HUB),
+                topics.inbox(HOSTS),
+                HOSTS,
+                toShard.get(HOSTS).build());
+        links.clear();
+        pending = 0;
+        round++;
+    }
+
+    private void put(Splitter<TopicPartition> source, TopicPartition partition, int destination, MessageLite message) {
+        source.split(
+                partition, destination, round, message, (key, value) -> out.add(partition, key.toByteArray(), value));
+    }
+}
