@@ -31,7 +31,10 @@
     <module>node-service</module>
     <module>switch-service</module>
     <module>sm-service</module>
-    <module>scenario-runner</module>
+    <module>scenario-runner/ibsim</module>
+    <module>scenario-runner/page</module>
+    <module>scenario-runner/cli</module>
+    <module>scenario-runner/server</module>
     <module>dist</module>
     <module>examples/custom-app</module>
     <module>system-tests</module>
@@ -42,6 +45,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
+    <!-- Only in this packaging can several applications share one folder of libraries. -->
+    <quarkus.package.jar.type>legacy-jar</quarkus.package.jar.type>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <quick>false</quick>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.args>
@@ -259,6 +264,9 @@
             <archive>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                <!-- A program's jar names its libraries as Quarkus does, so that all programs can share one folder. -->
+                <classpathLayoutType>custom</classpathLayoutType>
+                <customClasspathLayout>$${artifact.groupId}.$${artifact.artifactId}-$${artifact.version}.jar</customClasspathLayout>
               </manifest>
             </archive>
           </configuration>

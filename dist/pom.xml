@@ -14,18 +14,20 @@
   <description>The archive that the launcher, up and the images all run.</description>
 
   <dependencies>
+    <!-- The assembly copies these two with their libraries. They are optional so that the system tests do not inherit them. -->
+    <dependency>
+      <groupId>io.rdmasim</groupId>
+      <artifactId>rdmasim-cli</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.rdmasim</groupId>
       <artifactId>rdmasim-broker</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <optional>true</optional>
     </dependency>
+    <!-- These only have to be built first. Quarkus gathers their libraries. -->
     <dependency>
       <groupId>io.rdmasim</groupId>
       <artifactId>rdmasim-node-service</artifactId>
@@ -64,7 +66,7 @@
     </dependency>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-scenario-runner</artifactId>
+      <artifactId>rdmasim-server</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
       <exclusions>

@@ -30,42 +30,64 @@
       <directoryMode>0755</directoryMode>
       <lineEnding>unix</lineEnding>
     </fileSet>
+    <!-- A Quarkus application looks for its libraries in the folder lib beside its jar. Files of one name are stored once. -->
     <fileSet>
-      <directory>../cluster/broker/target/lib</directory>
-      <outputDirectory>lib/broker</outputDirectory>
+      <directory>../node-service/target/lib</directory>
+      <outputDirectory>lib/lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>../node-service/target/quarkus-app</directory>
-      <outputDirectory>lib/node-service</outputDirectory>
+      <directory>../switch-service/target/lib</directory>
+      <outputDirectory>lib/lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>../switch-service/target/quarkus-app</directory>
-      <outputDirectory>lib/switch-service</outputDirectory>
+      <directory>../sm-service/target/lib</directory>
+      <outputDirectory>lib/lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>../sm-service/target/quarkus-app</directory>
-      <outputDirectory>lib/sm-service</outputDirectory>
-      <fileMode>0644</fileMode>
-      <directoryMode>0755</directoryMode>
-    </fileSet>
-    <fileSet>
-      <directory>../scenario-runner/target/quarkus-app</directory>
-      <outputDirectory>lib/scenario-runner</outputDirectory>
+      <directory>../scenario-runner/server/target/lib</directory>
+      <outputDirectory>lib/lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <useProjectArtifact>false</useProjectArtifact>
+      <outputDirectory>lib/lib</outputDirectory>
+      <outputFileNameMapping>${artifact.groupId}.${artifact.artifactId}-${artifact.version}.jar</outputFileNameMapping>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+  </dependencySets>
   <files>
     <file>
-      <source>../cluster/broker/target/rdmasim-broker-${project.version}.jar</source>
-      <outputDirectory>lib/broker</outputDirectory>
-      <destName>rdmasim-broker.jar</destName>
+      <source>../node-service/target/rdmasim-node-service-${project.version}-runner.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>node-service.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../switch-service/target/rdmasim-switch-service-${project.version}-runner.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>switch-service.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../sm-service/target/rdmasim-sm-service-${project.version}-runner.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>sm-service.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../scenario-runner/server/target/rdmasim-server-${project.version}-runner.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>server.jar</destName>
       <fileMode>0644</fileMode>
     </file>
     <file>

@@ -2,6 +2,8 @@
 # Shared by the scripts beside it, which set $home first.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+# shellcheck disable=SC2034,SC2154
+read -r version <"$home/VERSION"
 
 # In the plain C locale Java could not read a file name or an argument that is not ASCII.
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in

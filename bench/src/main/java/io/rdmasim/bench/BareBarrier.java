@@ -30,7 +30,7 @@ public final class BareBarrier {
         ProcessBuilder party = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
-                "-Djava.util.logging.config.file=/dev/null",
+                "-Dslf4j.internal.verbosity=ERROR",
                 "-cp",
                 System.getProperty("java.class.path"),
                 BareBarrier.class.getName(),

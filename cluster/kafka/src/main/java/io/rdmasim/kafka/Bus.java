@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
-import net.jpountz.util.Native;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -23,7 +22,6 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.slf4j.LoggerFactory;
 
 /** Access to a Kafka cluster. It creates clients that are tuned for the low latency that rounds need. */
 public final class Bus implements AutoCloseable {
@@ -40,16 +38,6 @@ public final class Bus implements AutoCloseable {
             ProducerConfig.ACKS_CONFIG, "all",
             ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true",
             ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
-
-    static {
-        // lz4-java looks for its native code only under the system class loader, and Quarkus has one of its own.
-        try {
-            Native.load();
-        } catch (UnsupportedOperationException | LinkageError e) {
-            LoggerFactory.getLogger(Bus.class)
-                    .debug("no native LZ4 here; records are compressed in Java, more slowly", e);
-        }
-    }
 
     private final BusSettings chosen;
     private final String address;

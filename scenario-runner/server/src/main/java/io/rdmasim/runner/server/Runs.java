@@ -1,0 +1,54 @@
+package io.rdmasim.runner.server;
+
+import io.rdmasim.formats.scenario.AppClasses;
+import io.rdmasim.kafka.Bus;
+import io.rdmasim.kafka.NoSuchRunException;
+import io.rdmasim.kafka.RecordedRun;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+
+/** Opens the broker's runs for requests. */
+@Singleton
+public class Runs {
+    static final String TEXT = "text/plain; charset=utf-8";
+
+    /** Each of these can take a whole fabric's memory. */
+    private final Semaphore heavyWork = new Semaphore(2, true);
+
+    private final Bus bus;
+    private final String classpath;
+
+    Runs(Bus bus, @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath) {
+        this.bus = bus;
+        this.classpath = classpath.orElse("");
+    }
+
+    /** Returns the id. This check is light enough for a page that polls. */
+    String existing(String id) {
+        if (bus.topicsOf(id).isDeleted(bus)) {
+            throw new NoSuchRunException(bus, id);
+        }
+        return id;
+    }
+
+    RecordedRun open(String id) {
+        return RecordedRun.open(bus, id);
+    }
+
+    /** Only what the server was started with. */
+    AppClasses classes() {
+        return AppClasses.of(classpath, AppClasses.VARIABLE);
+    }
+
+    <T> T inTurn(String id, Function<RecordedRun, T> work) {
+        heavyWork.acquireUninterruptibly();
+        try {
+            return work.apply(open(id));
+        } finally {
+            heavyWork.release();
+        }
+    }
+}

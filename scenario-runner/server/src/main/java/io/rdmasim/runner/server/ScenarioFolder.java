@@ -1,0 +1,60 @@
+package io.rdmasim.runner.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.formats.TextFiles;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.NotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.jspecify.annotations.Nullable;
+
+/** The only files that a request can read. */
+@Singleton
+public class ScenarioFolder {
+    private static final int DEEPEST = 4;
+
+    private final java.nio.file.Path folder;
+
+    ScenarioFolder(@ConfigProperty(name = "rdmasim.scenarios") String folder) {
+        this.folder = java.nio.file.Path.of(folder);
+    }
+
+    List<String> names() throws IOException {
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
+        try (Stream<java.nio.file.Path> files = Files.walk(folder, DEEPEST)) {
+            return files.map(file -> folder.relativize(file).toString())
+                    .filter(name -> name.matches(".*\\.ya?ml"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    String text(String name) {
+        return Optional.of(name)
+                .filter(yaml -> yaml.matches(".*\\.ya?ml"))
+                .flatMap(yaml -> TextFiles.readUnder(folder, folder, yaml))
+                .orElseThrow(() -> new NotFoundException("the scenario folder has no '" + name + "'"));
+    }
+
+    /** Without text, the scenario of this name. With both, the text stands in its place, and finds files from there. */
+    ScenarioFile read(String yaml, @Nullable String name, List<String> overrides) {
+        if (name == null) {
+            return ScenarioFile.confined(yaml, "scenario", overrides, folder, folder);
+        }
+        String shipped = text(name);
+        return ScenarioFile.confined(
+                yaml.isBlank() ? shipped : yaml,
+                name,
+                overrides,
+                folder,
+                requireNonNull(folder.resolve(name).getParent()));
+    }
+}

@@ -1,2 +1,0 @@
-/** The entry point of the {@code rdmasim} command and of the server. */
-package io.rdmasim.runner;

@@ -1,2 +1,0 @@
-/** The REST routes that start, watch, steer and read runs. */
-package io.rdmasim.runner.rest;
