@@ -27,6 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of an app, from its start to its exit. Upper-layer protocols use the methods beyond {@code AppContext}. */
 public final class AppProcess implements AppContext {
+    /** What an app runs beside its callbacks, such as real processes. It shares the app's fate. */
+    public interface Dependent {
+        void setPaused(boolean paused);
+
+        /** The app has been killed. Nothing may be released or sent unless the kernel survives. */
+        void kill(boolean kernelSurvives);
+    }
+
     private final Hca hca;
     private final Kernel kernel;
 
@@ -41,6 +49,7 @@ public final class AppProcess implements AppContext {
     private final Map<Sockets.Protocol, Sockets> sockets = new EnumMap<>(Sockets.Protocol.class);
     private final List<Driver> drivers = new ArrayList<>(0);
     private final List<Runnable> exitHooks = new ArrayList<>(0);
+    private final List<Dependent> dependents = new ArrayList<>(0);
 
     /** The process's verbs context for each adapter that it has opened. */
     private final Map<Adapter, VerbsContext> contexts = new LinkedHashMap<>(2);
@@ -67,10 +76,12 @@ public final class AppProcess implements AppContext {
 
     void setPaused(boolean paused) {
         thread.setPaused(paused);
+        dependents.forEach(dependent -> dependent.setPaused(paused));
     }
 
     void kill(boolean kernelSurvives) {
         clock.stop();
+        List.copyOf(dependents).forEach(dependent -> dependent.kill(kernelSurvives));
         if (kernelSurvives) {
             exitHooks.forEach(Runnable::run);
             releaseNext();
@@ -97,6 +108,19 @@ public final class AppProcess implements AppContext {
     /** Returns the kernel's state for the process's default adapter. */
     public IbDevice ibDevice() {
         return home;
+    }
+
+    /** Returns the kernel's state for all the machine's adapters, in order. */
+    public List<IbDevice> ibDevices() {
+        return kernel.devices();
+    }
+
+    public void attach(Dependent dependent) {
+        dependents.add(dependent);
+    }
+
+    public void detach(Dependent dependent) {
+        dependents.remove(dependent);
     }
 
     public AppThread thread() {

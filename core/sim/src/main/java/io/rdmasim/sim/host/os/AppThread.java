@@ -9,8 +9,8 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.AppWatch;
 import java.util.ArrayDeque;
 
-/** The one thread of a process. It runs callbacks in turn and is busy for as long as their calls cost. */
-public final class AppThread {
+/** The one thread of a Java app or a driver. It runs callbacks in turn and is busy for as long as their calls cost. */
+public final class AppThread implements Caller {
     /** More empty polls or callbacks than this at one simulated instant are taken for an endless loop. */
     private static final int MAX_SPINS = 1_000_000;
 
@@ -39,12 +39,13 @@ public final class AppThread {
         resume = clock.timer(this::runOne);
     }
 
+    @Override
     public void post(Runnable callback) {
         ready.add(callback);
         wake();
     }
 
-    /** Queues a callback without the wake-up cost, for an event that the thread is busy-polling for. */
+    @Override
     public void postAwake(Runnable callback) {
         ready.add(callback);
         if (!running && !paused) {
@@ -61,14 +62,17 @@ public final class AppThread {
         }
     }
 
+    @Override
     public long timeFor(Cost cost) {
         return cpu.time(cost);
     }
 
+    @Override
     public boolean isPaused() {
         return paused;
     }
 
+    @Override
     public void charge(Cost cost) {
         occupy(cpu.time(cost));
     }
@@ -87,9 +91,7 @@ public final class AppThread {
         return new ThreadTimer(onExpiry);
     }
 
-    /**
-     * Counts an action that takes no simulated time, and throws if so many happen at once that the app must be looping.
-     */
+    @Override
     public void spin(String what) {
         spins = spinningAt == clock.now() ? spins + 1 : 1;
         spinningAt = clock.now();

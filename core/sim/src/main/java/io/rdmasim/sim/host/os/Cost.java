@@ -10,6 +10,9 @@ public enum Cost {
     WAKE_UP,
     @Key(fallback = "1us", unit = Unit.TIME, doc = "What a process pays for each callback.")
     CALLBACK,
+
+    @Key(fallback = "100ns", unit = Unit.TIME, doc = "What a real program pays for each system call that is simulated.")
+    SYSTEM_CALL,
     @Key(fallback = "100us", unit = Unit.TIME, doc = "What a process pays to create a QP.")
     CREATE_QP,
     @Key(fallback = "30us", unit = Unit.TIME, doc = "What a process pays to modify a QP.")

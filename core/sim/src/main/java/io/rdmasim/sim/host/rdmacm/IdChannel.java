@@ -5,7 +5,7 @@ import io.rdmasim.api.CmId;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.EventChannel;
 import io.rdmasim.api.PortSpace;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.verbs.Adapter;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
@@ -18,7 +18,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     private record Unread(RdmaId id, Runnable read) {}
 
     final RdmaCm rdmaCm;
-    final AppThread thread;
+    final Caller thread;
 
     /** The adapter that the owner uses by default. */
     final CmaDevice home;
@@ -32,7 +32,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     private Runnable onReadable = () -> {};
     private boolean polled;
 
-    IdChannel(RdmaCm rdmaCm, AppThread thread, CmaDevice home, Function<Adapter, Device> contexts) {
+    IdChannel(RdmaCm rdmaCm, Caller thread, CmaDevice home, Function<Adapter, Device> contexts) {
         this.home = home;
         this.contexts = contexts;
         this.rdmaCm = rdmaCm;

@@ -5,7 +5,7 @@ import io.rdmasim.api.CmId;
 import io.rdmasim.api.Device;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.wire.IpCmHeader;
@@ -27,7 +27,7 @@ public final class KernelIds extends IdChannel {
     /** For each locked id that a caller waits to destroy, the timer that wakes that caller. */
     private final Map<CmId, Timer> sleepers = new LinkedHashMap<>();
 
-    KernelIds(RdmaCm rdmaCm, AppThread thread, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
+    KernelIds(RdmaCm rdmaCm, Caller thread, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
         super(rdmaCm, thread, device, adapter -> context.get());
         this.clock = clock;
         this.cpu = cpu;

@@ -8,7 +8,7 @@ import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.host.verbs.Adapter;
@@ -43,7 +43,7 @@ public final class RdmaCm {
      * Opens a process's event channel. {@code home} is its default adapter, and {@code contexts} gives its verbs
      * context for any adapter.
      */
-    public IdChannel openChannel(AppThread thread, CmaDevice home, Function<Adapter, Device> contexts) {
+    public IdChannel openChannel(Caller thread, CmaDevice home, Function<Adapter, Device> contexts) {
         IdChannel channel = new IdChannel(this, thread, home, contexts);
         channels.add(channel);
         return channel;
@@ -51,7 +51,7 @@ public final class RdmaCm {
 
     /** Opens the channel of a kernel driver, whose ids all use one adapter. */
     public KernelIds openKernelChannel(
-            AppThread worker, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
+            Caller worker, CmaDevice device, Supplier<Device> context, Clock clock, Cpu cpu) {
         KernelIds channel = new KernelIds(this, worker, device, context, clock, cpu);
         channels.add(channel);
         return channel;

@@ -14,7 +14,7 @@ import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
@@ -150,7 +150,7 @@ public final class Adapter {
         return (ticks + 1) * TICK - (clock.now() + tickPhase) % TICK;
     }
 
-    public VerbsContext open(AppThread thread) {
+    public VerbsContext open(Caller thread) {
         if (removed) {
             throw new RdmaException(Errno.ENODEV, "the adapter has been removed");
         }

@@ -2,13 +2,13 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
 import org.agrona.collections.LongArrayQueue;
 
 /** Models a process that busy-polls one CQ. It sees the completions in order, each shortly after it is written. */
 final class BusyPoller {
-    private final AppThread thread;
+    private final Caller thread;
     private final Clock clock;
     private final Runnable drain;
     private final Timer nextSeen;

@@ -15,7 +15,7 @@ import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.event.VerbsEvent;
-import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.observe.Recorder;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class VerbsContext implements Device {
     private static final long LOWEST_ADDRESS = 0x7e00_0000_0000L;
 
     final Adapter adapter;
-    final AppThread thread;
+    final Caller thread;
 
     private final int[] held = new int[Resource.values().length];
     private final List<Runnable> unread = new ArrayList<>(0);
@@ -39,7 +39,7 @@ public final class VerbsContext implements Device {
     private boolean closed;
 
     /** Creates a context. Its memory starts at a random address, so that a local address used as a remote one fails. */
-    VerbsContext(Adapter adapter, AppThread thread, RandomGenerator random) {
+    VerbsContext(Adapter adapter, Caller thread, RandomGenerator random) {
         nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PAGE;
         this.adapter = adapter;
         this.thread = thread;
