@@ -17,7 +17,18 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final String MODEL = "io.rdmasim.sim..";
     private static final List<String> LAYERS = List.of(
-            "keys", "engine", "wire", "event", "observe", "fabric", "host", "subnet", "ulp", "apps", "scenario");
+            "keys",
+            "engine",
+            "wire",
+            "event",
+            "observe",
+            "fabric",
+            "host",
+            "linux",
+            "subnet",
+            "ulp",
+            "apps",
+            "scenario");
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.rdmasim");

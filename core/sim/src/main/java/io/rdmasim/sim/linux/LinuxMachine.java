@@ -1,0 +1,125 @@
+package io.rdmasim.sim.linux;
+
+import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.host.IbDevice;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** What the real programs of one machine share, from a boot to the next crash: its system calls, files and wait list. */
+public final class LinuxMachine {
+    /** How many processors a program sees. Its threads run side by side in simulated time, however many there are. */
+    public static final int CPUS = 4;
+
+    /** A sleeping thread. */
+    public interface Waiter {
+        /** Tells the thread that something may have changed. It returns true if it has stopped waiting. */
+        boolean wakeIfReady();
+    }
+
+    private final String name;
+    private final List<IbDevice> devices;
+    private final Clock clock;
+    private final RandomGenerator random;
+    private final Map<SystemCall, ToLongFunction<Call>> handlers = new EnumMap<>(SystemCall.class);
+    private final NavigableMap<String, VirtualFile> mounts = new TreeMap<>();
+    private final Set<Waiter> sleepers = new LinkedHashSet<>();
+    private final Set<Waiter> pollers = new LinkedHashSet<>();
+    private long changes;
+
+    public LinuxMachine(String name, List<IbDevice> devices) {
+        this.name = name;
+        this.devices = devices;
+        IbDevice first = devices.get(0);
+        clock = new Clock(first.node(), "kernel");
+        random = first.random("getrandom");
+        first.onPowerLoss(clock::stop);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** All the machine's adapters in order, including those that are removed at present. */
+    public List<IbDevice> devices() {
+        return devices;
+    }
+
+    /** The kernel's clock, which stops at a crash. */
+    public Clock clock() {
+        return clock;
+    }
+
+    public long now() {
+        return clock.now();
+    }
+
+    /** Returns bytes from the machine's entropy pool, which the run's seed decides. */
+    public byte[] randomBytes(int count) {
+        byte[] bytes = new byte[count];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+
+    public void on(SystemCall number, ToLongFunction<Call> handler) {
+        if (handlers.put(number, handler) != null) {
+            throw new IllegalStateException(number + " has two handlers");
+        }
+    }
+
+    public @Nullable ToLongFunction<Call> handler(SystemCall number) {
+        return handlers.get(number);
+    }
+
+    /**
+     * Puts a generated file or directory at an absolute path, where it hides the real one. Nothing of the real /sys shows, and
+     * the directories between it and a mount are made as needed. One mount cannot lie inside another.
+     */
+    public void mount(String path, VirtualFile file) {
+        mounts.put(path, file);
+    }
+
+    public NavigableMap<String, VirtualFile> mounts() {
+        return Collections.unmodifiableNavigableMap(mounts);
+    }
+
+    /** Wakes, in the order in which they fell asleep, the threads whose condition now holds, and all that are polling. */
+    public void changed() {
+        sleepers.removeIf(Waiter::wakeIfReady);
+        memoryChanged();
+    }
+
+    /** Wakes the threads that are polling, since memory that they may be watching has been written. */
+    public void memoryChanged() {
+        changes++;
+        if (!pollers.isEmpty()) {
+            pollers.removeIf(Waiter::wakeIfReady);
+        }
+    }
+
+    /** Counts the changes so far, of files and of memory. */
+    public long changes() {
+        return changes;
+    }
+
+    public void addSleeper(Waiter thread) {
+        sleepers.add(thread);
+    }
+
+    public void addPoller(Waiter thread) {
+        pollers.add(thread);
+    }
+
+    public void remove(Waiter thread) {
+        sleepers.remove(thread);
+        pollers.remove(thread);
+    }
+}

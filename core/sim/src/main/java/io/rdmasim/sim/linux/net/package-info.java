@@ -1,0 +1,2 @@
+/** Gives real programs sockets and network interfaces. It uses {@code linux} and {@code host}. */
+package io.rdmasim.sim.linux.net;
