@@ -58,7 +58,7 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
             roles.addAll(Collections.nCopies(shards, role));
         }
         ShardMap map = ShardMap.keepingMachinesWhole(topology, shardOf);
-        long lookahead = map.horizons(fabric).lookahead();
+        long lookahead = map.horizons(scenario).lookahead();
         if (lookahead < SHORT_LINK) {
             warnings.add(String.format(
                     Locale.ROOT,

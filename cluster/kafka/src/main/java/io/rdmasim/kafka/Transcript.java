@@ -66,7 +66,7 @@ public final class Transcript implements Closeable {
     }
 
     public void sent(Frame frame) {
-        if (map.shardOf(frame.source()) != map.shardOf(frame.destination())) {
+        if (map.isRecorded(frame)) {
             links.computeIfAbsent(List.of(frame.source(), frame.destination()), unused -> PacketList.newBuilder())
                     .addPackets(PacketCodec.encode(frame));
             if (++pending == BATCH) {
@@ -113,11 +113,17 @@ public final class Transcript implements Closeable {
                 RoundMessage.newBuilder().setReport(Report.newBuilder().setRanUntil(reached)),
                 RoundMessage.newBuilder()
                         .setGrant(Grant.newBuilder().setHorizon(reached).setLast(reached > 0)));
-        links.forEach((ends, packets) -> toShard.get(map.shardOf(ends.get(1)))
+        RoundMessage.Builder amongHosts = RoundMessage.newBuilder();
+        links.forEach((ends, packets) -> (map.shardOf(ends.get(0)) == map.shardOf(ends.get(1))
+                        ? amongHosts
+                        : toShard.get(map.shardOf(ends.get(1))))
                 .addTraffic(LinkTraffic.newBuilder()
                         .setSourceNode(ends.get(0))
                         .setDestinationNode(ends.get(1))
                         .setPackets(packets.build().toByteString())));
+        if (amongHosts.getTrafficCount() > 0) {
+            put(shards.get(HOSTS), topics.inbox(HOSTS), HOSTS, amongHosts.build());
+        }
         put(
                 shards.get(HOSTS),
                 topics.inbox(Parties.HUB),

@@ -48,7 +48,7 @@ public final class LocalRun {
                 .mapToObj(index -> new LocalShard(index, map, builder, watchdog))
                 .toList();
         runners = shards.stream().map(LocalShard::runner).toList();
-        lookahead = map.horizons(scenario.fabric()).lookahead();
+        lookahead = map.horizons(scenario).lookahead();
     }
 
     /** Throws {@link AppFailedException} if an app throws or never returns. The listener has then had what came before. */

@@ -16,6 +16,7 @@ import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.LinkSignal;
+import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
@@ -92,6 +93,8 @@ public final class PacketCodec {
                     .setLane(signal.lane)
                     .setCredits(signal.credits)
                     .setFault(signal.fault));
+        } else if (frame instanceof ManagementSegment segment) {
+            addPayload(record.setSegment(SegmentCodec.encode(segment)), segment.payload);
         }
         return record.build();
     }
@@ -152,9 +155,11 @@ public final class PacketCodec {
             SignalRecord signal = record.getSignal();
             Frame frame = record.hasSignal()
                     ? new LinkSignal(signal.getLane(), signal.getCredits(), signal.getFault())
-                    : record.getEtherType() == 0
-                            ? packet(record)
-                            : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
+                    : record.hasSegment()
+                            ? SegmentCodec.decode(record.getSegment(), payload(record))
+                            : record.getEtherType() == 0
+                                    ? packet(record)
+                                    : new EthernetFrame(0, 0, record.getEtherType(), payload(record));
             frame.sourceMac = record.getSourceMac();
             frame.destinationMac = record.getDestinationMac();
             frame.hops = record.getHops();

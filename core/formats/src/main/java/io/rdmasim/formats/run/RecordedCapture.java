@@ -2,8 +2,9 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
-import io.rdmasim.sim.wire.LinkSignal;
+import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -24,8 +25,9 @@ public final class RecordedCapture {
                 for (LinkTraffic link = inbox.next(); link != null; link = inbox.next()) {
                     if (hosts.get(link.getSourceNode())) {
                         inbox.decode(link).stream()
-                                .filter(frame ->
-                                        !(frame instanceof LinkSignal) && frame.sentAt >= from && frame.sentAt <= until)
+                                .filter(frame -> (frame instanceof Packet || frame instanceof EthernetFrame)
+                                        && frame.sentAt >= from
+                                        && frame.sentAt <= until)
                                 .forEach(sent::add);
                     }
                 }

@@ -4,6 +4,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;
@@ -72,7 +73,11 @@ final class AppsResolver {
         if (spec.start() >= scenario.duration()) {
             entry.warn("start", "the run ends before this app starts");
         }
-        return new Deployment(entry.name, spec.start(), spec.kind().programs(entry));
+        return new Deployment(
+                entry.name,
+                spec.start(),
+                spec.kind().programs(entry),
+                spec.kind().usesManagementNetwork());
     }
 
     private String uniqueName(AppSpec spec) {

@@ -35,7 +35,7 @@ final class Outline {
         List<Deployment> apps = root.get("apps").items().stream()
                 .map(app -> UserAppSpec.shortName(
                         app.get(app.has("name") ? "name" : "app").text()))
-                .map(name -> new Deployment(name, 0, new TreeMap<>()))
+                .map(name -> new Deployment(name, 0, new TreeMap<>(), false))
                 .toList();
         return new Scenario(
                 frame.seed(),

@@ -103,6 +103,11 @@ final class ScenarioResolver {
                 .flatMap(bound -> own.problems()
                         .attempt(() -> faultResolver(scenario, own).resolve(bound, now)));
         own.finish();
+        // The shards' horizons are fixed when a run starts.
+        if (!scenario.usesManagementNetwork()
+                && scenario.with(List.of(fault.orElseThrow())).usesManagementNetwork()) {
+            throw written.get("set").error("a run that began without the management network cannot start to use it");
+        }
         return fault.orElseThrow();
     }
 

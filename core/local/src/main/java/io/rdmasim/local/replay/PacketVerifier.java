@@ -8,9 +8,11 @@ import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkSignal;
+import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.ArrayDeque;
@@ -32,6 +34,7 @@ final class PacketVerifier implements Verifier {
     private final RecordedTraffic traffic;
     private final Topology topology;
     private final BitSet senders;
+    private final Set<Integer> sources;
     private final boolean finished;
 
     /** By shard. */
@@ -41,26 +44,27 @@ final class PacketVerifier implements Verifier {
     private @Nullable Divergence divergence;
     private long compared;
 
-    PacketVerifier(RecordedTraffic traffic, Topology topology, BitSet senders, boolean finished) {
+    PacketVerifier(RecordedTraffic traffic, Scenario scenario, BitSet senders, boolean finished) {
         this.traffic = traffic;
-        this.topology = topology;
+        topology = scenario.topology();
         this.senders = senders;
         this.finished = finished;
         ShardMap map = traffic.map();
-        Set<Integer> sources = senders.stream().mapToObj(map::shardOf).collect(Collectors.toSet());
+        sources = senders.stream().mapToObj(map::shardOf).collect(Collectors.toSet());
         senders.stream()
                 .forEach(node -> topology.cabledPorts(node).stream()
                         .map(port -> map.shardOf(topology.peerOf(port).node()))
                         .filter(shard -> shard != map.shardOf(node))
-                        .forEach(shard ->
-                                inboxes.computeIfAbsent(shard, unused -> traffic.inbox(shard, sources::contains))));
+                        .forEach(this::open));
+        if (scenario.usesManagementNetwork()) {
+            topology.hosts().forEach(host -> open(map.shardOf(host.id())));
+        }
     }
 
     @Override
     public void sent(Frame frame) {
         int shard = traffic.map().shardOf(frame.destination());
-        if (shard == traffic.map().shardOf(frame.source())
-                || (divergence != null && divergence.time() <= frame.sentAt)) {
+        if (!traffic.map().isRecorded(frame) || (divergence != null && divergence.time() <= frame.sentAt)) {
             return;
         }
         Link link = link(frame.source(), frame.destination());
@@ -115,6 +119,10 @@ final class PacketVerifier implements Verifier {
         return next != null;
     }
 
+    private void open(int shard) {
+        inboxes.computeIfAbsent(shard, unused -> traffic.inbox(shard, sources::contains));
+    }
+
     private Link link(int source, int destination) {
         return links.computeIfAbsent((long) source << 32 | destination, unused -> new Link());
     }
@@ -138,6 +146,9 @@ final class PacketVerifier implements Verifier {
     private static String describe(@Nullable Frame frame) {
         if (frame == null) {
             return "none";
+        }
+        if (frame instanceof ManagementSegment) {
+            return "%s at %s, fingerprint %016x".formatted(frame, Units.formatTime(frame.sentAt), frame.fingerprint());
         }
         String to = !(frame instanceof Packet packet)
                 ? "%012x".formatted(frame.destinationMac)

@@ -92,8 +92,8 @@ public final class Replay implements AutoCloseable {
         if (!isWhole()) {
             shards.forEach(shard -> feeds.add(new Feed(traffic.orElseThrow(), shard, part)));
         }
-        verifier = traffic.<Verifier>map(log -> new PacketVerifier(
-                        log, scenario.topology(), part, run.ending().isPresent()))
+        verifier = traffic.<Verifier>map(log ->
+                        new PacketVerifier(log, scenario, part, run.ending().isPresent()))
                 .orElseGet(() -> new EventVerifier(run));
         runner.simulation().shard().tap(message -> {
             wiretap.accept((Frame) message);

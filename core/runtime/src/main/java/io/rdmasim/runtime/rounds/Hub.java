@@ -57,7 +57,7 @@ final class Hub {
     Hub(ShardSession session, double pace) {
         this.session = session;
         steering = new Steering(session, pace);
-        horizons = session.map.horizons(session.scenario.fabric());
+        horizons = session.map.horizons(session.scenario);
         end = session.scenario.duration();
         // Until a shard has reported, it may have something due at time 0.
         reported = new long[session.map.count()];

@@ -18,10 +18,12 @@ import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
+import io.rdmasim.sim.engine.Message;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.ManagementSegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -79,6 +81,9 @@ public final class ShardSession {
                 Stream.<List<Frame>>generate(ArrayList::new).limit(map.count()).toList();
         earliestOutgoing = new long[map.count()];
         Arrays.fill(earliestOutgoing, Time.NEVER);
+        if (index != Parties.HUB && scenario.usesManagementNetwork()) {
+            runner.simulation().shard().tap(this::copyIfInternal);
+        }
     }
 
     /** Takes the shard from its first round to its last. {@code pace} is in simulated seconds per second; 0 sets no limit. */
@@ -207,6 +212,14 @@ public final class ShardSession {
             }
         }
         return null;
+    }
+
+    /** Replay needs the segments between two machines of this shard too. They go to the shard's own inbox. */
+    private void copyIfInternal(Message message) {
+        if (message instanceof ManagementSegment segment && map.shardOf(segment.destination()) == index) {
+            outgoing.get(index).add(segment);
+            earliestOutgoing[index] = Math.min(earliestOutgoing[index], segment.arrival());
+        }
     }
 
     private void changing(Runnable step) {

@@ -43,7 +43,10 @@ final class Spoke {
     private ShardSession.Received nextFrom(int source) {
         while (arrived.get(source).isEmpty()) {
             ShardSession.Received received = session.parse(session.await());
-            arrived.get(received.key().getSource()).add(received);
+            // What the shard has written to itself is only there for replay.
+            if (received.key().getSource() != session.index) {
+                arrived.get(received.key().getSource()).add(received);
+            }
         }
         return arrived.get(source).remove();
     }
@@ -52,8 +55,10 @@ final class Spoke {
         Report.Builder report = Report.newBuilder().setRanUntil(horizon).setNextTime(session.nextTime());
         for (int other = 1; other < session.map.count(); other++) {
             if (session.earliestFor(other) != Time.NEVER) {
-                report.addSent(
-                        Announcement.newBuilder().setShard(other).setEarliestArrival(session.earliestFor(other)));
+                if (other != session.index) {
+                    report.addSent(
+                            Announcement.newBuilder().setShard(other).setEarliestArrival(session.earliestFor(other)));
+                }
                 session.send(other, round, RoundMessage.newBuilder());
             }
         }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A topology and the properties of its links. */
 public record Fabric(Topology topology, FabricSettings settings) {
     public static final LinkRate USUAL_RATE = LinkRate.of(4, LaneSpeed.EDR);
+    private static final long USUAL_MANAGEMENT_LATENCY = 25 * Time.MICROSECOND;
 
     public long hostLatency() {
         return settings.latencies().ofHosts();
@@ -18,6 +19,11 @@ public record Fabric(Topology topology, FabricSettings settings) {
 
     public long switchLatency() {
         return settings.latencies().ofSwitches();
+    }
+
+    /** Returns the latency of the management network. By default it is never the shortest link, which sets a run's speed. */
+    public long managementLatency() {
+        return settings.managementLatency().orElse(Math.max(USUAL_MANAGEMENT_LATENCY, hostLatency()));
     }
 
     public int mtu() {
@@ -48,11 +54,12 @@ public record Fabric(Topology topology, FabricSettings settings) {
         return topology.joinsSwitches(cable) ? switchLatency() : hostLatency();
     }
 
-    /**
-     * Returns the least latency among the links of a switch, or of all adapters of an adapter's machine. Returns {@link
-     * Time#NEVER} if there are no links.
-     */
-    public long shortestLinkOf(int node) {
+    /** Returns the least latency of any message to a switch, or to an adapter's machine. */
+    public long lookaheadOf(int node) {
+        return Math.min(shortestLinkOf(node), topology.node(node).isSwitch() ? Time.NEVER : managementLatency());
+    }
+
+    private long shortestLinkOf(int node) {
         return topology.siblings(node).stream()
                 .flatMap(sibling -> topology.cabledPorts(sibling.id()).stream())
                 .mapToLong(port -> latencyOf(requireNonNull(topology.cableAt(port))))

@@ -8,6 +8,7 @@ import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.keys.WordOr;
 import io.rdmasim.sim.wire.LinkRate;
+import java.util.OptionalLong;
 
 /** The keys of {@code fabric} that describe its links. */
 public record FabricSettings(
@@ -18,6 +19,15 @@ public record FabricSettings(
 
         @Key(fallback = "wire", doc = "The latencies of the links; see [timing](#timing).")
         WordOr<Timing, Latencies> timing,
+
+        @Key(
+                unit = Unit.TIME,
+                min = 1,
+                max = 100 * MILLISECOND,
+                absent = "25us, or a host's link if that is longer",
+                doc =
+                        "The time from one machine to another on [the management network](model.md#the-management-network).")
+        OptionalLong managementLatency,
 
         @Key(fallback = "4xEDR", doc = "The rate of the links whose topology gives none. The default carries 100 Gb/s.")
         LinkRate rate,

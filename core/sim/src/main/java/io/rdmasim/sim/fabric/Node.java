@@ -10,6 +10,7 @@ import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkSignal;
+import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
@@ -37,7 +38,7 @@ public abstract class Node extends Entity {
      * Creates a node. {@code leader} is the first adapter of its machine, or null for that adapter and for a switch.
      */
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
-        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.shortestLinkOf(id), leader);
+        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.lookaheadOf(id), leader);
         topology = fabric.topology();
         spec = topology.node(id);
         recorder = new Recorder(this, observer);
@@ -47,6 +48,9 @@ public abstract class Node extends Entity {
 
     /** Takes a frame that one of the ports accepted. */
     protected abstract void received(Frame frame, Port port);
+
+    /** Takes a segment from the management network, which only machines are on. */
+    protected void received(ManagementSegment segment) {}
 
     /** Called when a port's state or LIDs have changed. */
     protected abstract void portChanged(Port port);
@@ -139,6 +143,11 @@ public abstract class Node extends Entity {
 
     @Override
     protected final void receive(Message message) {
+        if (message instanceof ManagementSegment segment) {
+            recorder.witness(segment.routingFingerprint());
+            received(segment);
+            return;
+        }
         Frame frame = (Frame) message;
         Port port = ports[message.port()];
         recorder.witness(frame.routingFingerprint() + port.number());

@@ -16,6 +16,7 @@ import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Mad;
+import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayList;
@@ -185,6 +186,11 @@ public final class Hca extends ManagedNode {
             release((Packet) frame);
             super.received(frame, port);
         }
+    }
+
+    @Override
+    protected void received(ManagementSegment segment) {
+        host.received(segment);
     }
 
     @Override

@@ -5,8 +5,10 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.host.inet.TcpStack;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +26,11 @@ public final class Host {
     private final List<Hca> adapters = new ArrayList<>(1);
     private final List<InstalledApp> apps = new ArrayList<>();
     private @Nullable Kernel kernel;
+    /** Made when it is first used after a boot, since most machines never use it. */
+    private @Nullable TcpStack tcp;
+    /** What the peers of the connections that a crash destroyed get after the next boot. */
+    private List<ManagementSegment> owedResets = List.of();
+
     private int boots;
 
     /** How many faults are stopping the apps. Faults may overlap, so a stop or a pause ends with the last one. */
@@ -69,6 +76,14 @@ public final class Host {
                 (int) apps.stream().filter(other -> other.name().equals(name)).count();
         apps.add(new InstalledApp(adapter, name, namesakes, index, start, program));
         adapter.hardwareClock().after(start - adapter.now(), this::startApps);
+    }
+
+    /** Returns the machine's end of the management network. It lasts until a crash, and the machine must have power. */
+    public TcpStack tcp() {
+        if (tcp == null) {
+            tcp = new TcpStack(adapters.get(0), fabric.managementLatency(), boots - 1);
+        }
+        return tcp;
     }
 
     /** The processes exit, and the kernel cleans up after them. */
@@ -119,6 +134,12 @@ public final class Host {
                 .orElse(null);
     }
 
+    void received(ManagementSegment segment) {
+        if (kernel != null) {
+            tcp().receive(segment);
+        }
+    }
+
     SocketLayer sockets() {
         return sockets;
     }
@@ -132,13 +153,19 @@ public final class Host {
             kernel.powerLost();
             kernel = null;
             adapters.forEach(Hca::detach);
+            if (tcp != null) {
+                owedResets = tcp.powerLost();
+            }
             apps.forEach(app -> app.stop(false));
+            tcp = null;
         }
     }
 
     void adapterGotPower() {
         if (adapters.stream().allMatch(Hca::hasPower)) {
             boot();
+            owedResets.forEach(reset -> tcp().send(reset));
+            owedResets = List.of();
             startApps();
         }
     }

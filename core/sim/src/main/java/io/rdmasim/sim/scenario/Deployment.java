@@ -6,4 +6,8 @@ import java.util.NavigableMap;
 import java.util.function.Function;
 
 /** An app of the scenario: from when it runs, and its program on each machine, by the adapter that it uses there. */
-public record Deployment(String name, long start, NavigableMap<Integer, Function<AppContext, App>> programs) {}
+public record Deployment(
+        String name,
+        long start,
+        NavigableMap<Integer, Function<AppContext, App>> programs,
+        boolean usesManagementNetwork) {}

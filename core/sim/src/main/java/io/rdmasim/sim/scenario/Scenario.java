@@ -6,6 +6,7 @@ import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.subnet.SmSettings;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * Everything that decides a run's result.
@@ -41,6 +42,12 @@ public record Scenario(
 
     public boolean runsManager(int node) {
         return managers.stream().anyMatch(manager -> manager.node() == node);
+    }
+
+    /** Whether an app may use the management network, at the start or after a restart has changed it. */
+    public boolean usesManagementNetwork() {
+        return Stream.concat(apps.stream(), faults.stream().flatMap(fault -> fault.changes().apps().values().stream()))
+                .anyMatch(Deployment::usesManagementNetwork);
     }
 
     public boolean hasExternalManager() {

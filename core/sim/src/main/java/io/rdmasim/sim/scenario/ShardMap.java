@@ -4,6 +4,8 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Horizons;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.wire.Frame;
+import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -50,7 +52,16 @@ public final class ShardMap {
         return shardOf[node];
     }
 
-    public Horizons horizons(Fabric fabric) {
+    /**
+     * Tells whether a run's topics hold the frame. They hold what crosses between shards, and all of the management
+     * network, so that one machine can be replayed without the others of its shard.
+     */
+    public boolean isRecorded(Frame frame) {
+        return shardOf[frame.source()] != shardOf[frame.destination()] || frame instanceof ManagementSegment;
+    }
+
+    public Horizons horizons(Scenario scenario) {
+        Fabric fabric = scenario.fabric();
         long[][] latency = new long[count][count];
         Arrays.stream(latency).forEach(row -> Arrays.fill(row, Time.NEVER));
         for (Topology.Cable cable : fabric.topology().cables()) {
@@ -59,6 +70,18 @@ public final class ShardMap {
             if (a != b) {
                 latency[a][b] = Math.min(latency[a][b], fabric.latencyOf(cable));
                 latency[b][a] = latency[a][b];
+            }
+        }
+        if (scenario.usesManagementNetwork()) {
+            // Any machine can be dialled, and answers if only with a reset.
+            int[] withMachines = fabric.topology().hosts().stream()
+                    .mapToInt(host -> shardOf[host.id()])
+                    .distinct()
+                    .toArray();
+            for (int a : withMachines) {
+                for (int b : withMachines) {
+                    latency[a][b] = a == b ? Time.NEVER : Math.min(latency[a][b], fabric.managementLatency());
+                }
             }
         }
         return new Horizons(latency);

@@ -30,6 +30,11 @@ public sealed interface AppKind extends FamilyMember
     /** Checks the keys against the rest of the scenario, and gives the program for each host by the host's number. */
     NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app);
 
+    /** Whether the app may send on the management network. Only then do the shards' horizons allow for its latency. */
+    default boolean usesManagementNetwork() {
+        return false;
+    }
+
     /**
      * Gives a running instance the timers of {@code changed}, which is made but never started. Returns false if this
      * kind of app takes new settings only when it is restarted.
