@@ -63,13 +63,18 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
 
     /** The code of the fastest path rate that this link reaches. */
     public int pathRateCode() {
+        return pathRateCodeOf(nominalGbps());
+    }
+
+    /** The code of the fastest path rate that is at most this many nominal Gb/s, or 0 if that is 0. */
+    public static int pathRateCodeOf(double gbps) {
         int best = 0;
         for (int i = 1; i < PATH_RATES.length; i++) {
-            if (PATH_RATES[i] <= nominalGbps() && PATH_RATES[i] > PATH_RATES[best]) {
+            if (PATH_RATES[i] <= gbps && PATH_RATES[i] > PATH_RATES[best]) {
                 best = i;
             }
         }
-        return best + 2;
+        return gbps == 0 ? 0 : best + 2;
     }
 
     /** The nominal Gb/s that a path record's rate code stands for; 0 for a code that names none. */
@@ -85,7 +90,7 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
         return slower ? (long) (timeFor(bytes) * nominalGbps() / staticRateGbps) : 0;
     }
 
-    int widthCode() {
+    public int widthCode() {
         return 1 << WIDTHS.indexOf(lanes);
     }
 

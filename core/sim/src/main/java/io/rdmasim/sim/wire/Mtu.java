@@ -10,11 +10,11 @@ public final class Mtu {
         return bytes >= 256 && bytes <= 4096 && Long.bitCount(bytes) == 1;
     }
 
-    static int code(int bytes) {
+    public static int code(int bytes) {
         return bytes == 0 ? 0 : Integer.numberOfTrailingZeros(bytes) - 7;
     }
 
-    static int bytes(int code) {
+    public static int bytes(int code) {
         return code == 0 ? 0 : 128 << code;
     }
 }
