@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,7 +110,7 @@ public record Shape(Class<?> type, List<Member> members) {
     private static Family familyOf(Property tag, Class<?> sealed) {
         Map<String, Class<?>> byName = new LinkedHashMap<>();
         Class<?> ofClass = null;
-        for (Class<?> member : sealed.getPermittedSubclasses()) {
+        for (Class<?> member : recordsOf(sealed).toList()) {
             if (FamilyMember.OfClass.class.isAssignableFrom(member)) {
                 ofClass = member;
             } else {
@@ -117,6 +118,13 @@ public record Shape(Class<?> type, List<Member> members) {
             }
         }
         return new Family(tag, byName, Optional.ofNullable(ofClass));
+    }
+
+    /** Returns the records of a sealed family, including those of the sealed interfaces within it. */
+    private static Stream<Class<?>> recordsOf(Class<?> type) {
+        return type.isRecord()
+                ? Stream.of(type)
+                : Stream.of(type.getPermittedSubclasses()).flatMap(Shape::recordsOf);
     }
 
     private static KeysOfEnum keysOfEnum(ParameterizedType map) {

@@ -9,7 +9,7 @@ import java.util.OptionalLong;
 
 /**
  * One kind of fault: a record of its keys, with what it does to a node and the words that describe it. The kinds are
- * listed here and nowhere else.
+ * listed here, or in a sealed interface that is listed here, and nowhere else.
  */
 public sealed interface FaultKind extends FamilyMember
         permits PortDownFault,
@@ -17,11 +17,8 @@ public sealed interface FaultKind extends FamilyMember
                 RestartFault,
                 CrashFault,
                 LatencyFault,
-                LossFault,
+                RandomPacketFault,
                 DropFault,
-                CorruptFault,
-                DuplicateFault,
-                ReorderFault,
                 DeviceRemoveFault,
                 AddrChangeFault,
                 PauseFault,
