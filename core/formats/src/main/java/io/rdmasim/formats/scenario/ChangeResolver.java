@@ -70,7 +70,9 @@ final class ChangeResolver {
         Setting changed = root;
         for (Map.Entry<String, Setting> change : set.entries().entrySet()) {
             String path = change.getKey();
-            refuseIf(path.matches("(apps\\.[^.]+\\.)?(app|name|hosts|start)|apps(\\.[^.]+)?"), change.getValue());
+            refuseIf(
+                    path.matches("apps(\\..*)?") ? !FixedKeys.isAppSetting(path) : FixedKeys.isFixedInApp(path),
+                    change.getValue());
             for (String full : path.startsWith("apps.")
                     ? List.of(path)
                     : onTargets.stream()
@@ -119,7 +121,7 @@ final class ChangeResolver {
             Setting changed = entry;
             for (Map.Entry<String, Setting> change : set.entries().entrySet()) {
                 String path = change.getKey().replaceFirst("^sm\\.", "");
-                refuseIf(path.matches("hosts|switches|tables"), change.getValue());
+                refuseIf(FixedKeys.isFixedInManager(path), change.getValue());
                 changed = Overrides.put(changed, path, change.getValue());
             }
             entries.add(managers.bind(changed));

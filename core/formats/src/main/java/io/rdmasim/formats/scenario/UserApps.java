@@ -9,7 +9,6 @@ import io.rdmasim.formats.binding.ValueType;
 import io.rdmasim.formats.binding.ValueTypes;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.keys.Key.Unit;
-import io.rdmasim.sim.scenario.app.AppSpec;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
@@ -44,13 +43,10 @@ final class UserApps {
             warnOfSharedState(type, className);
             boolean hasSettings = constructor.getParameterCount() == 2;
             Shape shape = shapeOf(hasSettings ? constructor.getParameterTypes()[1] : NoSettings.class, className);
-            // A user's app sees all adapters, so a key of that name is the app's own.
-            List<String> common = Shape.of(AppSpec.class).keys().stream()
-                    .filter(key -> !key.equals("adapter"))
-                    .toList();
+
             return resolution
                     .binder()
-                    .bind(shape, entry, common)
+                    .bind(shape, entry, FixedKeys.OF_APP)
                     .<Function<AppContext, App>>map(settings -> process ->
                             hasSettings ? construct(constructor, process, settings) : construct(constructor, process))
                     .orElse(UserApps::notLoaded);

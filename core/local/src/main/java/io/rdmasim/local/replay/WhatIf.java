@@ -6,6 +6,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
+import io.rdmasim.formats.scenario.FixedKeys;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Hca;
@@ -16,13 +17,9 @@ import io.rdmasim.sim.scenario.app.AppSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /** A scenario whose settings change at a chosen time. Up to then it has to be the recorded run. */
 public final class WhatIf {
-    /** Where and when an app runs is laid down before the run. */
-    private static final Pattern RETUNABLE =
-            Pattern.compile("(?s)\\s*apps\\.[^.=]+\\.(?!(app|name|hosts|start)\\s*=).*");
 
     private final long from;
     private final ScenarioFile before;
@@ -35,7 +32,7 @@ public final class WhatIf {
         before = from == 0
                 ? after
                 : recorded.with(changes.stream()
-                        .filter(RETUNABLE.asMatchPredicate().negate())
+                        .filter(change -> !FixedKeys.isAppSetting(change.split("=", 2)[0].strip()))
                         .toList());
         if (!after.scenario()
                 .topology()
