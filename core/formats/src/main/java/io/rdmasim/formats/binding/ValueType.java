@@ -136,6 +136,7 @@ public sealed interface ValueType {
     record HostNames(Function<Setting, List<String>> select) implements ValueType {
         @Override
         public Object read(Setting value, Binder binder) {
+            binder.selector(value, Unit.HOSTS);
             return select.apply(value);
         }
     }

@@ -136,6 +136,11 @@ public final class ScenarioFile {
         return resolver.spec();
     }
 
+    /** Returns the binder, which knows where each of the records is written. */
+    Binder binder() {
+        return resolver.binder();
+    }
+
     public Scenario scenario() {
         return scenario;
     }

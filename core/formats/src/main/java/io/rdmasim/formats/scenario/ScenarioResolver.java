@@ -115,6 +115,10 @@ final class ScenarioResolver {
         return spec;
     }
 
+    Binder binder() {
+        return resolution.binder();
+    }
+
     Selectors selectors() {
         return resolution.selectors();
     }

@@ -50,9 +50,11 @@ public final class Shrinker {
     /** What makes each later run cheaper comes first. */
     private void pass() {
         attempt(cuts().withOneConnectionEach());
-        reduce(cuts().faults(), cuts()::withFaults);
+        Cuts ofFaults = cuts();
+        reduce(ofFaults.faults(), ofFaults::withFaults);
         shorten();
-        reduce(cuts().hosts(), cuts()::withHosts);
+        Cuts ofHosts = cuts();
+        reduce(ofHosts.hosts(), ofHosts::withHosts);
         attempt(cuts().withoutGroups());
         attempt(cuts().onStar());
         long idle = best.scenario().faults().stream().mapToLong(Fault::at).min().orElse(0);
