@@ -230,10 +230,10 @@ final class ShardWorker implements Runnable {
         guard.expect(ClusterLayout.rolesOf(run.file().scenario(), run.map()));
         KafkaShardLog.Holder holder =
                 new KafkaShardLog.Holder(shard, guard.isTakenOver(), checkWanted, service.counters);
-        try (KafkaShardLog log = new KafkaShardLog(bus, topics, publisher, holder)) {
-            Scenario scenario = run.file().scenario();
-            ShardRunner runner =
-                    new ShardRunner(scenario, run.detail(), node -> run.map().shardOf(node) == shard);
+        Scenario scenario = run.file().scenario();
+        try (KafkaShardLog log = new KafkaShardLog(bus, topics, publisher, holder);
+                ShardRunner runner = new ShardRunner(
+                        scenario, run.detail(), node -> run.map().shardOf(node) == shard)) {
             ShardGauge gauge = new ShardGauge(shard, runner.simulation(), service.counters);
             ShardSession session = new ShardSession(
                     run.file(),

@@ -17,7 +17,8 @@ public record Finding(Kind kind, int count, String message, List<Evidence> evide
         RING_LAYOUT_MISMATCH,
         STALE_CONNECTION,
         SRQ_STARVED,
-        SDP_WRITER_STALLED;
+        SDP_WRITER_STALLED,
+        NOT_SIMULATED;
 
         public String metric() {
             return "findings." + this;

@@ -35,6 +35,9 @@ public final class Findings {
     /** What SDP needs to send data. */
     private static final int DATA_CREDITS = 3;
 
+    /** How many features that are not simulated a finding names. */
+    private static final int MOST_NAMED = 10;
+
     /** One time that a pattern showed. */
     private record Instance(String message, List<? extends EvidenceEvent> events) {}
 
@@ -77,6 +80,7 @@ public final class Findings {
             case STALE_CONNECTION -> staleConnections();
             case SRQ_STARVED -> starvedQueues();
             case SDP_WRITER_STALLED -> stalledWriters();
+            case NOT_SIMULATED -> missingFeatures();
         };
     }
 
@@ -205,6 +209,23 @@ public final class Findings {
                         List.of(writer)));
     }
 
+    /** The first instance is all that a summary shows, so it names the other features too. */
+    private Stream<Instance> missingFeatures() {
+        List<String> all = all(EvidenceEvent.NotSimulated.class)
+                .map(EvidenceEvent.NotSimulated::text)
+                .distinct()
+                .toList();
+        String others = all.size() < 2
+                ? ""
+                : " Nor is " + String.join("; nor ", all.subList(1, Math.min(all.size(), MOST_NAMED))) + ".";
+        return all(EvidenceEvent.NotSimulated.class)
+                .map(use -> new Instance(
+                        text(
+                                "The program '%s' on %s used %s, which is not simulated, so it may not have done what it would on Linux.%s",
+                                use.name(), name(use), use.text(), others),
+                        List.of(use)));
+    }
+
     private <T extends EvidenceEvent> Stream<T> all(Class<T> kind) {
         return events.stream().filter(kind::isInstance).map(kind::cast);
     }
@@ -212,7 +233,9 @@ public final class Findings {
     /** A summary names an event without the prefix that all evidence has. */
     private Finding.Evidence evidence(EvidenceEvent event) {
         Map<String, Long> values = new LinkedHashMap<>();
-        event.type().fields().forEach(field -> values.put(field.name(), field.number(event)));
+        event.type().fields().stream()
+                .filter(field -> !field.isString())
+                .forEach(field -> values.put(field.name(), field.number(event)));
         String type = event.type().name();
         return new Finding.Evidence(event.time(), name(event), type.substring(type.indexOf('.') + 1), values);
     }

@@ -12,6 +12,7 @@ import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.observe.ProgramCounter;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
@@ -41,6 +42,10 @@ public final class Metrics {
             Scenario scenario, Tally tally, List<Finding> findings, List<Invariant.Check> invariants) {
         Metrics metrics = new Metrics();
         USUAL_REJECTS.forEach(reason -> metrics.count("cm.rej." + reason, 0));
+        scenario.apps().stream()
+                .filter(Deployment::real)
+                .forEach(app -> Stream.of(ProgramCounter.values())
+                        .forEach(counter -> metrics.count(counter.metric(app.name()), 0)));
         tally.sums().forEach(metrics::count);
         metrics.count("fabric.switches", scenario.topology().switches().size());
         metrics.count("fabric.hosts", scenario.topology().hosts().size());

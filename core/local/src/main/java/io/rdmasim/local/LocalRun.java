@@ -59,6 +59,8 @@ public final class LocalRun {
             Tally total = new Tally();
             run.runners.forEach(runner -> total.merge(runner.tally(scenario.duration())));
             return new Outcome(total, new Execution("threads", rounds, List.of()));
+        } finally {
+            run.runners.forEach(ShardRunner::close);
         }
     }
 

@@ -30,7 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A scenario on one shard, run a stretch at a time, with everything on record. Between stretches anything may be touched. */
-public final class SteppedRun {
+public final class SteppedRun implements AutoCloseable {
     /** How far a run goes before it looks for a failed app. */
     private static final long STRETCH = MILLISECOND;
 
@@ -140,6 +140,12 @@ public final class SteppedRun {
 
     public RunResult result() {
         return RunResult.of(file.scenario(), file.expectations(), runner.tally(now()));
+    }
+
+    /** Kills the real programs that are left. A run without any need not be closed. */
+    @Override
+    public void close() {
+        runner.close();
     }
 
     private boolean run(long limit, long stretch, BooleanSupplier done) {

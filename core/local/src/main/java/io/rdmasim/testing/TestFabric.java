@@ -46,6 +46,10 @@ public final class TestFabric {
     private final SteppedRun run;
 
     private TestFabric(ScenarioFile file) {
+        if (file.hasPrograms()) {
+            throw new IllegalArgumentException(
+                    "a TestFabric runs only Java apps; run real programs with 'rdmasim run --allow-programs'");
+        }
         run = new SteppedRun(file);
     }
 

@@ -22,7 +22,11 @@ public final class AppFailedException extends RuntimeException {
     }
 
     public AppFailedException(AppWatch.Failure failure) {
-        super(describe(failure.call(), failure.cause()), failure.cause());
+        super(
+                failure.cause() instanceof AppWatch.Refusal
+                        ? describe(failure.call(), failure.summary(), new StackTraceElement[0])
+                        : describe(failure.call(), failure.cause()),
+                failure.cause());
     }
 
     /** Throws for the earliest failure, if there is one. */

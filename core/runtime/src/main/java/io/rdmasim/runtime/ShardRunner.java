@@ -20,7 +20,7 @@ import java.util.function.IntPredicate;
  * never returns. Threaded runs, replay, tests, the ibsim bridge and the services all use it, and differ only in how far
  * they let it run and where its output goes.
  */
-public final class ShardRunner {
+public final class ShardRunner implements AutoCloseable {
     private final Simulation simulation;
     private final Shard shard;
     private final Watchdog watchdog;
@@ -124,5 +124,11 @@ public final class ShardRunner {
     /** The totals so far. Every event before {@code time} must have run. */
     public Tally tally(long time) {
         return simulation.tally(time);
+    }
+
+    /** Kills the shard's real programs. Any thread may call it, however the run has ended. */
+    @Override
+    public void close() {
+        simulation.programs().close();
     }
 }

@@ -24,6 +24,7 @@ import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.event.PacketEvent.Impaired;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.event.RcEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.SideEvent;
@@ -63,12 +64,16 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     /** -ETIMEDOUT, as the status of an rdma_cm event. */
     private static final int TIMED_OUT = -110;
 
+    /** How far from a program's exit the release of its connections may lie. */
+    private static final long RELEASE = 10 * Time.MILLISECOND;
+
     private final History history;
     private final NodeFaults faults;
     private final Outages outages;
     private final PacketCauses packets;
     private final ReceiverCauses receivers;
     private final ListenerCauses listeners;
+    private final AppCauses apps;
     private final EventDescriptions descriptions;
     private final Map<FailureEvent, Cause> answered = new HashMap<>();
 
@@ -81,7 +86,8 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         outages = new Outages(history, topology);
         packets = new PacketCauses(history, topology, faults, outages);
         receivers = new ReceiverCauses(history, faults);
-        listeners = new ListenerCauses(history, faults);
+        apps = new AppCauses(history, topology, faults);
+        listeners = new ListenerCauses(history, faults, this::ofFailedProgram);
         descriptions = new EventDescriptions(history);
     }
 
@@ -183,6 +189,32 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return link(event, () -> descriptions.of(event), end -> receivers.ofRing(end.node(), event.time()));
     }
 
+    @Override
+    public Cause visit(AppEvent.Failed event) {
+        return ofAppFailure(event, event.name(), 0).led(event.type().name(), () -> descriptions.of(event));
+    }
+
+    @Override
+    public Cause visit(ProgramEvent.Exited event) {
+        return ofAppFailure(event, event.name(), event.since()).led(event.type().name(), () -> descriptions.of(event));
+    }
+
+    private Cause ofAppFailure(Event failure, String app, long since) {
+        return apps.seenBefore(failure, since)
+                .filter(seen -> !open.contains(seen))
+                .findFirst()
+                .map(this::follow)
+                .or(() -> apps.ofFault(failure))
+                .orElseGet(() -> AppCauses.ofItsOwn(app));
+    }
+
+    /** Empty unless a program on the node's machine failed between the two times, which released all that it held. */
+    private Optional<Cause> ofFailedProgram(int node, long from, long until) {
+        return apps.failedProgram(node, from, until)
+                .filter(exit -> !open.contains(exit))
+                .map(this::follow);
+    }
+
     /**
      * Makes an event the first link of the chain that {@code rule} finds for its side. A peer's address that no host has is
      * cause enough, except for a completion, whose chain goes through the transport's event first.
@@ -203,6 +235,14 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private Optional<Cause> ofConnection(ConnectionEvent.Ended event, End end, long silentSince) {
         long time = event.time();
         Ending why = event.why();
+        if (why == Ending.PROCESS_EXIT
+                && faults.during(end.node(), time, time, PROCESS_EXIT, HOST_POWER_LOSS)
+                        .isEmpty()) {
+            Optional<Cause> program = ofFailedProgram(end.node(), time - RELEASE, time + RELEASE);
+            if (program.isPresent()) {
+                return program;
+            }
+        }
         Optional<FaultEvent.Begin> fault = switch (why) {
             case PROCESS_EXIT -> faults.last(end.node(), time, PROCESS_EXIT, HOST_POWER_LOSS);
             case DEVICE_REMOVAL -> faults.last(end.node(), time, DEVICE_REMOVAL);
@@ -341,6 +381,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private Optional<Cause> ofClose(IbCmEvent.Close close, End end) {
         long time = close.time();
         return ending(end, time, CauseTracer::isNoClose)
+                .or(() -> ofFailedProgram(end.node(), Math.max(end.since(), time - RELEASE), time + RELEASE))
                 .or(() -> history.own(ConnectionEvent.Ended.class, end, Time.NEVER)
                         .filter(event -> !open.contains(event))
                         .findFirst()

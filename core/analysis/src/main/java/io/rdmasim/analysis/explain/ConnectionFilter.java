@@ -1,11 +1,13 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -93,6 +95,8 @@ public final class ConnectionFilter implements Predicate<Event> {
     private static boolean isContext(Event event) {
         return event instanceof FaultEvent.Begin
                 || event instanceof FaultEvent.End
+                || event instanceof AppEvent.Failed
+                || event instanceof ProgramEvent.Exited
                 || event instanceof FabricEvent.PortStateChanged;
     }
 

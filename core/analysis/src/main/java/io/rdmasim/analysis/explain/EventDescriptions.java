@@ -5,9 +5,11 @@ import io.rdmasim.sim.event.CmState;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.event.RcEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.linux.ExitStatus;
 import io.rdmasim.sim.wire.CmRej;
 
 /** Says what an event was, as a link of a chain of causes. */
@@ -86,6 +88,21 @@ final class EventDescriptions {
 
     String of(AppEvent.Corrupt corrupt) {
         return "an app on %s received %s wrong bytes at %s".formatted(host(corrupt), corrupt.bytes(), at(corrupt));
+    }
+
+    String of(AppEvent.Failed failed) {
+        return "the app '%s' on %s failed at %s: %s"
+                .formatted(failed.name(), host(failed), at(failed), Quantities.quoted(failed.text()));
+    }
+
+    String of(ProgramEvent.Exited exit) {
+        return "the program '%s' on %s %s at %s%s"
+                .formatted(
+                        exit.name(),
+                        host(exit),
+                        new ExitStatus(exit.status(), exit.signal()),
+                        at(exit),
+                        exit.text().isEmpty() ? "" : ", after printing " + Quantities.quoted(exit.text()));
     }
 
     private String host(Event event) {

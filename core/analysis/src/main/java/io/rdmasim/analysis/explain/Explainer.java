@@ -6,6 +6,7 @@ import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.event.RcEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.TextEvent;
@@ -123,6 +124,12 @@ public final class Explainer implements Consumer<Event> {
 
     /** Empty for an event that only leads to a failure, and is not counted as one. */
     private static Optional<Classification> classify(FailureEvent event) {
+        if (event instanceof AppEvent.Failed failed) {
+            return counted(Symptom.APP_FAILURE, failed.name());
+        }
+        if (event instanceof ProgramEvent.Exited exit && !exit.isSuccess()) {
+            return counted(Symptom.APP_FAILURE, exit.name());
+        }
         if (event instanceof AppEvent.Corrupt) {
             return counted(Symptom.CORRUPTION, "");
         }

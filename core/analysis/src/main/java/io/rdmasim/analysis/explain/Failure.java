@@ -10,6 +10,7 @@ import java.util.Locale;
 public record Failure(Symptom symptom, String detail, long time, String node, Cause cause) {
     /** The worst first. */
     public enum Symptom {
+        APP_FAILURE("apps that failed"),
         UNRECOVERED("connections still down"),
         CORRUPTION("corrupt messages"),
         LOST("connections lost"),

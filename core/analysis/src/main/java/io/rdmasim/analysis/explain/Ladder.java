@@ -1,13 +1,16 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.linux.ExitStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -137,6 +140,12 @@ public final class Ladder implements Consumer<Event> {
         }
         if (event instanceof IbCmEvent.Refused refused) {
             return refused.why().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+        if (event instanceof AppEvent.Failed failed) {
+            return failed.name() + " fails";
+        }
+        if (event instanceof ProgramEvent.Exited exit) {
+            return exit.name() + " " + new ExitStatus(exit.status(), exit.signal());
         }
         if (event instanceof FaultEvent.Begin begin) {
             return "fault %s: %s".formatted(begin.fault(), begin.action());

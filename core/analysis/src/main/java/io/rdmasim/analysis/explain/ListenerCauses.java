@@ -12,10 +12,17 @@ import java.util.function.Predicate;
 
 /** Why the listening side refused a request or dropped a connection. */
 final class ListenerCauses {
+    /** Explains the failure of a program on a node between two times, if there was one. */
+    interface FailedPrograms {
+        Optional<Cause> between(int node, long from, long until);
+    }
+
+    private final FailedPrograms programs;
     private final History history;
     private final NodeFaults faults;
 
-    ListenerCauses(History history, NodeFaults faults) {
+    ListenerCauses(History history, NodeFaults faults, FailedPrograms programs) {
+        this.programs = programs;
         this.history = history;
         this.faults = faults;
     }
@@ -69,6 +76,7 @@ final class ListenerCauses {
         Cause cause = faults.during(host, time, time, PROCESS_EXIT, HOST_POWER_LOSS, PROCESS_PAUSE)
                 .or(() -> last.flatMap(unused -> faults.first(host, upSince, time, PROCESS_EXIT, HOST_POWER_LOSS)))
                 .map(faults::causeOf)
+                .or(() -> programs.between(host, upSince, time))
                 .orElseGet(() -> last.isPresent()
                         ? ReceiverCauses.stated("listener-closed", "a server had stopped listening")
                         : next.isPresent()

@@ -38,4 +38,9 @@ final class Quantities {
     static String hex(long number) {
         return "0x" + Long.toHexString(number);
     }
+
+    /** An app's own text, on one line and without the characters that would steer a terminal. */
+    static String quoted(String text) {
+        return '"' + text.replaceAll("\\p{Cc}+", " ") + '"';
+    }
 }

@@ -7,6 +7,7 @@ import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.BadSetting;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.keys.Key.Unit;
+import io.rdmasim.sim.keys.ShellWords;
 import io.rdmasim.sim.keys.WordOr;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -77,6 +78,8 @@ public sealed interface ValueType {
         FLAG,
         TEXT,
         LABEL,
+        VERBATIM,
+        WORDS,
         RATE;
 
         @Override
@@ -85,6 +88,13 @@ public sealed interface ValueType {
                 case FLAG -> value.flag();
                 case TEXT -> value.text();
                 case LABEL -> value.content() instanceof Setting.Text scalar ? scalar.text() : "";
+                case VERBATIM -> value.verbatim();
+                case WORDS ->
+                    value.isText()
+                            ? value.parse(ShellWords::split)
+                            : new ShellWords(value.items().stream()
+                                    .map(Setting::verbatim)
+                                    .toList());
                 case RATE -> value.parse(Units::rate);
             };
         }

@@ -3,6 +3,7 @@ package io.rdmasim.formats.binding;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.keys.Selector;
+import io.rdmasim.sim.keys.ShellWords;
 import io.rdmasim.sim.keys.Values;
 import io.rdmasim.sim.keys.WordOr;
 import io.rdmasim.sim.wire.LinkRate;
@@ -36,6 +37,9 @@ public final class ValueTypes {
         }
         if (plain == Selector.class) {
             return new ValueType.Selection(key.unit());
+        }
+        if (plain == ShellWords.class) {
+            return ValueType.Plain.WORDS;
         }
         if (plain == Values.class) {
             return new ValueType.Deferred();
@@ -82,7 +86,12 @@ public final class ValueTypes {
             return Optional.of(ValueType.Plain.FLAG);
         }
         if (type == String.class) {
-            return Optional.of(unit == Unit.LABEL ? ValueType.Plain.LABEL : ValueType.Plain.TEXT);
+            return Optional.of(
+                    switch (unit) {
+                        case LABEL -> ValueType.Plain.LABEL;
+                        case VERBATIM -> ValueType.Plain.VERBATIM;
+                        default -> ValueType.Plain.TEXT;
+                    });
         }
         return type.isEnum() ? Optional.of(choice(type)) : Optional.empty();
     }

@@ -6,10 +6,8 @@ import io.rdmasim.formats.Printable;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.event.Event;
-import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.Field;
 import io.rdmasim.sim.event.SideEvent;
-import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.fabric.Topology;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -80,7 +78,7 @@ public final class EventText {
     private String line(String start, Event event) {
         StringJoiner line = new StringJoiner(" ").add(start);
         fields(event).forEach((name, value) -> line.add(name + "=" + value));
-        return event instanceof TextEvent || event instanceof FaultEvent
+        return event.type().fields().stream().anyMatch(Field::isString)
                 ? Printable.of(line.toString())
                 : line.toString();
     }

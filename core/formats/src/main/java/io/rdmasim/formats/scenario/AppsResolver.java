@@ -14,11 +14,14 @@ import io.rdmasim.sim.scenario.ScenarioSpec;
 import io.rdmasim.sim.scenario.app.AppKind;
 import io.rdmasim.sim.scenario.app.AppResolver;
 import io.rdmasim.sim.scenario.app.AppSpec;
+import io.rdmasim.sim.scenario.app.ProgramSpec;
 import io.rdmasim.sim.scenario.app.UserAppSpec;
+import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +31,7 @@ final class AppsResolver {
     /**
      * Whom an app's hosts talk to.
      *
-     * @param connections null for a user's app, which alone knows its peers
+     * @param connections null for a user's app or program, which alone knows its peers
      */
     record Traffic(Source source, List<NodeSpec> hosts, AppResolver.@Nullable Connections connections) {}
 
@@ -39,17 +42,21 @@ final class AppsResolver {
     private final Resolution resolution;
     private final Footprint footprint;
     private final UserApps userApps;
+    private final ProgramPaths paths;
     private final AppAdapters adapters;
     private final Map<String, Setting> names = new HashMap<>();
     private final Map<Listener, String> listeners = new HashMap<>();
     private final List<Traffic> traffic = new ArrayList<>();
+    private int realPrograms;
 
     AppsResolver(
             List<AppSpec> entries,
             ScenarioSpec scenario,
             Resolution resolution,
             Footprint footprint,
-            UserApps userApps) {
+            UserApps userApps,
+            ProgramPaths paths) {
+        this.paths = paths;
         this.entries = entries;
         this.scenario = scenario;
         this.resolution = resolution;
@@ -77,7 +84,8 @@ final class AppsResolver {
                 entry.name,
                 spec.start(),
                 spec.kind().programs(entry),
-                spec.kind().usesManagementNetwork());
+                spec.kind().usesManagementNetwork(),
+                spec.kind() instanceof ProgramSpec);
     }
 
     private String uniqueName(AppSpec spec) {
@@ -95,11 +103,13 @@ final class AppsResolver {
     }
 
     private final class Entry extends WrittenAt implements AppResolver {
+        private final AppSpec spec;
         private final String name;
         private final List<NodeSpec> hosts;
 
         Entry(AppSpec spec, String name, List<NodeSpec> hosts) {
             super(resolution.origin(spec), resolution.advice());
+            this.spec = spec;
             this.name = name;
             this.hosts = hosts;
         }
@@ -107,6 +117,11 @@ final class AppsResolver {
         @Override
         public String name() {
             return name;
+        }
+
+        @Override
+        public int index() {
+            return entries.indexOf(spec);
         }
 
         @Override
@@ -155,6 +170,27 @@ final class AppsResolver {
         @Override
         public void reserve(long connectionsPerHost) {
             footprint.add(setting(""), hosts.size(), connectionsPerHost);
+        }
+
+        @Override
+        public void reservePrograms() {
+            traffic.add(new Traffic(this, hosts, null));
+            realPrograms += hosts.size();
+            if (realPrograms > ProgramSpec.MAX_PROGRAMS) {
+                throw error(
+                        "hosts",
+                        "makes %s real programs in all, and the limit is %s"
+                                .formatted(realPrograms, ProgramSpec.MAX_PROGRAMS));
+            }
+        }
+
+        @Override
+        public String locate(String key, Optional<String> folder, String path) {
+            try {
+                return paths.locate(index(), folder, path);
+            } catch (InvalidPathException e) {
+                throw error(key, "is not a path: " + e.getReason());
+            }
         }
 
         @Override

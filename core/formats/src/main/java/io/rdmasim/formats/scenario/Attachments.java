@@ -25,17 +25,30 @@ interface Attachments {
     /** {@code keptAs} is the name that the file has in a run's folder. */
     File find(Setting reference, String keptAs);
 
+    /** The folder from which real programs and their files are found. They are not kept with a run. */
+    default Path folder() {
+        return Path.of("");
+    }
+
     /** Paths are relative to the scenario's file. */
     static Attachments beside(Path scenario) {
-        return (reference, keptAs) -> {
-            try {
-                Path other = scenario.resolveSibling(reference.text());
-                return new File(other.toString(), TextFiles.read(other));
-            } catch (BadInputException | InvalidPathException e) {
-                throw reference.error(e.getMessage()
-                        + (keptAs.equals(ScenarioText.TOPOLOGY_FILE)
-                                ? " (give a file, or a formula such as fat-tree:8)"
-                                : ""));
+        return new Attachments() {
+            @Override
+            public Path folder() {
+                return scenario.resolveSibling("");
+            }
+
+            @Override
+            public File find(Setting reference, String keptAs) {
+                try {
+                    Path other = scenario.resolveSibling(reference.text());
+                    return new File(other.toString(), TextFiles.read(other));
+                } catch (BadInputException | InvalidPathException e) {
+                    throw reference.error(e.getMessage()
+                            + (keptAs.equals(ScenarioText.TOPOLOGY_FILE)
+                                    ? " (give a file, or a formula such as fat-tree:8)"
+                                    : ""));
+                }
             }
         };
     }

@@ -1,8 +1,10 @@
 package io.rdmasim.formats.scenario;
 
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.keys.FamilyMember;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.app.ProgramSpec;
 import io.rdmasim.sim.scenario.app.UserAppSpec;
 import java.util.List;
 import java.util.TreeMap;
@@ -32,20 +34,15 @@ final class Outline {
 
     /** Adds the apps to the scenario of a {@link #frame}. They have their names, and no programs. */
     static Scenario withApps(Scenario frame, Setting root) {
-        List<Deployment> apps = root.get("apps").items().stream()
-                .map(app -> UserAppSpec.shortName(
-                        app.get(app.has("name") ? "name" : "app").text()))
-                .map(name -> new Deployment(name, 0, new TreeMap<>(), false))
-                .toList();
-        return new Scenario(
-                frame.seed(),
-                frame.duration(),
-                frame.fabric(),
-                frame.cold(),
-                frame.managers(),
-                frame.machines(),
-                apps,
-                frame.faults());
+        return frame.withApps(
+                root.get("apps").items().stream().map(Outline::named).toList());
+    }
+
+    private static Deployment named(Setting app) {
+        String name =
+                UserAppSpec.shortName(app.get(app.has("name") ? "name" : "app").text());
+        boolean real = app.get("app").text().equalsIgnoreCase(FamilyMember.nameOf(ProgramSpec.class));
+        return new Deployment(name, 0, new TreeMap<>(), /* usesManagementNetwork= */ false, real);
     }
 
     private static Setting only(Setting mapping, List<String> keys) {

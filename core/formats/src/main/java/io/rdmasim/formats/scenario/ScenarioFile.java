@@ -8,6 +8,8 @@ import io.rdmasim.formats.binding.Problems;
 import io.rdmasim.formats.yaml.Overrides;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
+import io.rdmasim.sim.linux.Launcher;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ScenarioSpec;
@@ -68,6 +70,11 @@ public final class ScenarioFile {
             throw Yaml.parse(yaml, name)
                     .get("apps")
                     .error("only built-in apps can be started over HTTP; use 'rdmasim run --kafka' for your own");
+        }
+        if (file.hasPrograms()) {
+            throw Yaml.parse(yaml, name)
+                    .get("apps")
+                    .error("real programs cannot be started over HTTP; use 'rdmasim run --kafka --allow-programs'");
         }
         return file;
     }
@@ -180,11 +187,27 @@ public final class ScenarioFile {
         return Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE);
     }
 
-    /** Another scenario, with the files and the classes of this one. */
+    /** Another scenario, with the files, the classes and the launcher of this one. */
     public ScenarioFile rewritten(Setting root) {
         return isOutline
                 ? outline(new ScenarioText(Yaml.write(root), text.topology(), text.tables()))
-                : read(root, new Problems(), Attachments.keptIn(text), available);
+                : read(root, new Problems(), Attachments.keptIn(text), available)
+                        .allowing(scenario.launcher());
+    }
+
+    /** Whether any app runs a real program. */
+    public boolean hasPrograms() {
+        return scenario.apps().stream().anyMatch(Deployment::real);
+    }
+
+    /** The same scenario, whose real programs this launcher starts. Those that are made from it inherit that. */
+    public ScenarioFile allowing(Launcher launcher) {
+        return new ScenarioFile(
+                resolver,
+                new ScenarioResolver.Resolved(scenario.with(launcher), expectations),
+                text,
+                available,
+                isOutline);
     }
 
     /** {@code overrides} are PATH=VALUE. */

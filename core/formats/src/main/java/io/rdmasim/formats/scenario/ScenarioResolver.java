@@ -9,6 +9,7 @@ import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.FaultScript;
 import io.rdmasim.sim.scenario.ManagerSpec;
@@ -17,6 +18,7 @@ import io.rdmasim.sim.scenario.ScenarioSpec;
 import io.rdmasim.sim.scenario.app.AppSpec;
 import io.rdmasim.sim.scenario.fault.FaultSpec;
 import io.rdmasim.sim.scenario.fault.Targets;
+import io.rdmasim.sim.scenario.program.NoLauncher;
 import io.rdmasim.sim.subnet.SmSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +36,7 @@ final class ScenarioResolver {
     private final FabricResolver fabric;
     private final Resolution resolution;
     private final Footprint footprint;
+    private final ProgramPaths programPaths;
 
     /** The file of forwarding tables, by the path of each setting that names it. */
     private final Map<String, Attachments.File> tables = new HashMap<>();
@@ -43,6 +46,7 @@ final class ScenarioResolver {
         this.spec = spec;
         this.files = files;
         this.classes = classes;
+        programPaths = new ProgramPaths(files.folder());
         root = binder.origin(spec);
         Setting written = binder.origin(spec.fabric());
         fabric = new FabricResolver(spec.fabric(), written, files);
@@ -86,7 +90,8 @@ final class ScenarioResolver {
                 managers,
                 machines,
                 apps.resolve(),
-                List.of());
+                List.of(),
+                NoLauncher.INSTANCE);
         Scenario scenario = faultless.with(faults(faultless));
         List<Expectation> expectations =
                 ExpectationReader.read(root.get("expect"), scenario, problems, !problems.concern(root.get("apps")));
@@ -103,6 +108,10 @@ final class ScenarioResolver {
                 .flatMap(bound -> own.problems()
                         .attempt(() -> faultResolver(scenario, own).resolve(bound, now)));
         own.finish();
+        // Whoever allowed the scenario's commands has not seen this one, and its environment could load any code.
+        if (fault.orElseThrow().changes().apps().values().stream().anyMatch(Deployment::real)) {
+            throw written.get("set").error("a fault that is added to a running scenario cannot change a real program");
+        }
         // The shards' horizons are fixed when a run starts.
         if (!scenario.usesManagementNetwork()
                 && scenario.with(List.of(fault.orElseThrow())).usesManagementNetwork()) {
@@ -140,8 +149,9 @@ final class ScenarioResolver {
 
     /** The scenario's text, changed so that it stands by itself. */
     ScenarioText text(Scenario scenario) {
-        Setting text =
-                Overrides.apply(Overrides.apply(root, "version=" + ScenarioSpec.VERSION), "seed=" + scenario.seed());
+        Setting text = Overrides.apply(
+                Overrides.apply(programPaths.anchor(root), "version=" + ScenarioSpec.VERSION),
+                "seed=" + scenario.seed());
         for (int index = 0; index < scenario.faults().size(); index++) {
             if (scenario.faults().get(index).times() == 0) {
                 text = Overrides.apply(text, "faults." + index + ".times=0");
@@ -207,7 +217,7 @@ final class ScenarioResolver {
     }
 
     private AppsResolver apps(List<AppSpec> entries, Resolution with) {
-        return new AppsResolver(entries, spec, with, footprint, new UserApps(classes, with));
+        return new AppsResolver(entries, spec, with, footprint, new UserApps(classes, with), programPaths);
     }
 
     private ManagerResolver managerResolver(Resolution with) {

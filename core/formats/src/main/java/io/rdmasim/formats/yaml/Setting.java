@@ -63,6 +63,11 @@ public record Setting(String place, String path, Content content) {
         return scalar.text.strip();
     }
 
+    /** The text with its blanks, which may be empty. */
+    public String verbatim() {
+        return content instanceof Text scalar ? scalar.text : text();
+    }
+
     /** A single value counts as a list of one, and nothing as an empty list. */
     public List<Setting> items() {
         return content instanceof Items list ? list.items : isEmpty() ? List.of() : List.of(this);

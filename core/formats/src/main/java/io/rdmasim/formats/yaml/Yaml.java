@@ -22,6 +22,8 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.resolver.ScalarResolver;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
 /** Reads YAML into settings, with aliases and merge keys expanded, and writes it back. */
@@ -33,6 +35,17 @@ public final class Yaml {
 
     private static final int MAX_VALUES = 1_000_000;
     private static final Pattern BARE_RANGE = Pattern.compile("(?<=[\\s{\\[,])[\\w.-]+\\[\\d[\\d,-]*]");
+
+    private static final List<String> NULLS = List.of("null", "~");
+
+    /** Has every value written without quotes, except a text that would then be read back as null. */
+    private static final class TextSchema extends FailsafeSchema {
+        @Override
+        public ScalarResolver getScalarResolver() {
+            ScalarResolver usual = super.getScalarResolver();
+            return (value, implicit) -> implicit && NULLS.contains(value) ? Tag.NULL : usual.resolve(value, implicit);
+        }
+    }
 
     private final IntFunction<String> placeOfLine;
     private final Consumer<BadInputException> repeatedKeys;
@@ -64,7 +77,7 @@ public final class Yaml {
 
     public static String write(Setting root) {
         DumpSettings settings = DumpSettings.builder()
-                .setSchema(new FailsafeSchema())
+                .setSchema(new TextSchema())
                 .setDefaultFlowStyle(FlowStyle.BLOCK)
                 .build();
         return new Dump(settings).dumpToString(plain(root));
@@ -130,8 +143,7 @@ public final class Yaml {
             return new Setting(blank.place(), path, new Setting.Entries(entries(mapping, blank, depth)));
         }
         ScalarNode scalar = (ScalarNode) node;
-        boolean isNull = scalar.isPlain()
-                && (scalar.getValue().equals("null") || scalar.getValue().equals("~"));
+        boolean isNull = scalar.isPlain() && NULLS.contains(scalar.getValue());
         return isNull ? blank : Setting.of(blank.place(), path, scalar.getValue());
     }
 

@@ -129,6 +129,8 @@ final class JsonSchema {
             return switch (plain) {
                 case FLAG -> object("type", "boolean");
                 case TEXT, LABEL -> object("type", List.of("string", "number"));
+                case VERBATIM -> object("type", List.of("string", "number", "boolean"));
+                case WORDS -> object("type", List.of("string", "array", "boolean"));
                 case RATE -> object("type", "string", "examples", List.of("100Gbps", "4xHDR"));
             };
         } else if (type instanceof ValueType.Choice choice) {

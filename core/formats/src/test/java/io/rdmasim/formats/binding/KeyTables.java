@@ -192,7 +192,8 @@ final class KeyTables {
         } else if (type instanceof ValueType.Plain plain) {
             return switch (plain) {
                 case FLAG -> "`true` or `false`";
-                case TEXT, LABEL -> "text";
+                case TEXT, LABEL, VERBATIM -> "text";
+                case WORDS -> "text or list";
                 case RATE -> "rate";
             };
         } else if (type instanceof ValueType.Choice choice) {

@@ -175,6 +175,7 @@ public final class Replay implements AutoCloseable {
 
     @Override
     public void close() {
+        runner.close();
         feeds.forEach(Feed::close);
         verifier.close();
     }

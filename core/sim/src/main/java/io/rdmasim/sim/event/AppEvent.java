@@ -20,6 +20,15 @@ public sealed interface AppEvent extends Event {
         }
     }
 
+    @Kind(name = "app.fail", meaning = "An app throws an exception or cannot go on, which ends the run.")
+    record Failed(
+            long time, int node, String name, @As(Unit.TEXT) String text) implements AppEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
     @Kind(name = "app.print", meaning = "An app prints a line.")
     record Print(
             long time, int node, int app, @As(Unit.TEXT) String text) implements AppEvent, TextEvent {}

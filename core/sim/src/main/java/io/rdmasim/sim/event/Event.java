@@ -18,6 +18,7 @@ public sealed interface Event extends Observation
                 RcEvent,
                 VerbsEvent,
                 AppEvent,
+                ProgramEvent,
                 DriverEvent,
                 EvidenceEvent,
                 IcmTracepoint,

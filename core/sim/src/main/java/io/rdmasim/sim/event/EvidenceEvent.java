@@ -84,6 +84,16 @@ public sealed interface EvidenceEvent extends Event {
     record DataCorrupt(long time, int node, int app, long bytes) implements EvidenceEvent {}
 
     @Kind(
+            name = "clue.not_simulated",
+            meaning = "A real program uses a system call or another feature that is not simulated.")
+    record NotSimulated(
+            long time,
+            int node,
+            int app,
+            String name,
+            @As(Unit.TEXT) String text) implements EvidenceEvent {}
+
+    @Kind(
             name = "clue.writer_asleep",
             recorded = Recorded.IN_TOTALS,
             meaning = "An SDP writer is waiting for room when its socket is closed or the run ends.")

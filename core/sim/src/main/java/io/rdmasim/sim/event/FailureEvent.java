@@ -14,7 +14,9 @@ public sealed interface FailureEvent extends Event
                 RcEvent.RequestRefused,
                 VerbsEvent.CompletionError,
                 VerbsEvent.CqOverrun,
-                AppEvent.Corrupt {
+                AppEvent.Corrupt,
+                AppEvent.Failed,
+                ProgramEvent.Exited {
     <R> R accept(Visitor<R> visitor);
 
     /** Has a method for each kind, so that a new kind does not compile until it can be explained. */
@@ -48,5 +50,9 @@ public sealed interface FailureEvent extends Event
         R visit(ConnectionEvent.Failed event);
 
         R visit(AppEvent.Corrupt event);
+
+        R visit(AppEvent.Failed event);
+
+        R visit(ProgramEvent.Exited event);
     }
 }

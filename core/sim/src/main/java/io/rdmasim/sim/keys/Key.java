@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
  * this annotation and the component's type.
  *
  * <p>A component may be an {@code int}, {@code long}, {@code double}, {@code boolean}, {@code String}, enum, link rate,
- * {@link Selector}, {@link Values}, {@link WordOr} or record, or an optional, list, set or map of these. A key is
+ * {@link Selector}, {@link ShellWords}, {@link Values}, {@link WordOr} or record, or an optional, list, set or map of these. A key is
  * required unless it has a {@link #fallback} or says what its {@link #absent absence} means; an absent record, list or
  * map is read as an empty one.
  *
@@ -62,6 +62,8 @@ public @interface Key {
         /** A selector of cables. */
         LINKS,
         /** Text that only people and {@code --set} read, so any value will do. */
-        LABEL
+        LABEL,
+        /** Text that is passed on as it is written, and may be empty. */
+        VERBATIM
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.LongStream;
 public final class Observer {
     private final Detail detail;
     private final Tally tally = new Tally();
-    private final AppWatch apps = new AppWatch();
+    private final AppWatch apps = new AppWatch(this::record);
     private final long[] counters = new long[Counter.values().length];
     private final long[] drops = new long[DropReason.values().length];
     private final long[] completions = new long[WcStatus.values().length];

@@ -3,6 +3,8 @@ package io.rdmasim.sim.scenario;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.linux.Launcher;
+import io.rdmasim.sim.scenario.program.Program;
 import io.rdmasim.sim.subnet.SmSettings;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
  * @param cold whether the subnet manager has to bring the fabric up, or finds it configured
  * @param managers none on RoCE, or if the manager is another program
  * @param machines by node
+ * @param launcher starts its real programs; one that has been read from a file refuses to
  */
 public record Scenario(
         long seed,
@@ -23,7 +26,8 @@ public record Scenario(
         List<SmSettings> managers,
         IntFunction<Machine> machines,
         List<Deployment> apps,
-        List<Fault> faults) {
+        List<Fault> faults,
+        Launcher launcher) {
     /** Goes up with any change that can alter a digest. Processes and records of another version cannot be mixed. */
     public static final int MODEL_VERSION = 6;
 
@@ -32,7 +36,22 @@ public record Scenario(
     }
 
     public Scenario with(List<Fault> otherFaults) {
-        return new Scenario(seed, duration, fabric, cold, managers, machines, apps, otherFaults);
+        return new Scenario(seed, duration, fabric, cold, managers, machines, apps, otherFaults, launcher);
+    }
+
+    public Scenario with(Launcher granted) {
+        return new Scenario(seed, duration, fabric, cold, managers, machines, apps, faults, granted);
+    }
+
+    public Scenario withApps(List<Deployment> otherApps) {
+        return new Scenario(seed, duration, fabric, cold, managers, machines, otherApps, faults, launcher);
+    }
+
+    /** Every real program that a run could start, including those that a fault's {@code set} brings in. */
+    public List<Program> realPrograms() {
+        return Stream.concat(apps.stream(), faults.stream().flatMap(fault -> fault.changes().apps().values().stream()))
+                .flatMap(Deployment::realPrograms)
+                .toList();
     }
 
     /** Whether a subnet manager runs on any adapter of the node's machine. */

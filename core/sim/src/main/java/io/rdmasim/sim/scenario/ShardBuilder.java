@@ -13,8 +13,10 @@ import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.linux.Launcher;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
+import io.rdmasim.sim.scenario.program.Program;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.subnet.SubnetPlan;
 import io.rdmasim.sim.subnet.SubnetService;
@@ -50,12 +52,13 @@ public final class ShardBuilder {
         Shard shard = new Shard(nodeCount);
         Observer observer = new Observer(detail);
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
+        Launcher.Session programs = scenario.launcher().open();
         IntStream.range(0, nodeCount)
                 .filter(id -> holds.test(id) && scenario.topology().leaderOf(id) == id)
-                .forEach(id -> build(id, shard, observer).forEach(node -> nodes.put(node.id(), node)));
+                .forEach(id -> build(id, shard, observer, programs).forEach(node -> nodes.put(node.id(), node)));
         Map<Integer, SubnetService> managers = new TreeMap<>();
         Simulation simulation =
-                new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers);
+                new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers, programs);
         for (SmSettings settings : scenario.managers()) {
             if (holds.test(settings.node())) {
                 SubnetService service = new SubnetService(
@@ -87,12 +90,12 @@ public final class ShardBuilder {
     }
 
     /** A switch, or all adapters of the machine that this one leads. */
-    private List<? extends Node> build(int id, Shard shard, Observer observer) {
+    private List<? extends Node> build(int id, Shard shard, Observer observer, Launcher.Session programs) {
         Fabric fabric = scenario.fabric();
         if (!scenario.topology().node(id).isSwitch()) {
             Host host = new Host(id, fabric, this::machine, ShardBuilder::sockets, shard, observer, scenario.seed());
             host.adapters().forEach(this::configure);
-            installApps(host);
+            installApps(host, programs);
             return host.adapters();
         }
         if (fabric.roce() != null) {
@@ -118,7 +121,7 @@ public final class ShardBuilder {
         return protocol == Sockets.Protocol.SDP ? SdpSocket.open(process) : Rsocket.open(process);
     }
 
-    private void installApps(Host host) {
+    private void installApps(Host host, Launcher.Session programs) {
         for (Hca adapter : host.adapters()) {
             if (scenario.machines().apply(adapter.id()).ipoib() != null) {
                 adapter.install(device -> device.resolveAddressesBy(IpStack.of(device)));
@@ -128,6 +131,9 @@ public final class ShardBuilder {
             Deployment app = scenario.apps().get(index);
             for (Hca adapter : host.adapters()) {
                 Function<AppContext, App> program = app.programs().get(adapter.id());
+                if (program instanceof Program) {
+                    Program.connect(adapter, programs);
+                }
                 if (program != null) {
                     host.install(adapter, app.name(), index, app.start(), program);
                 }

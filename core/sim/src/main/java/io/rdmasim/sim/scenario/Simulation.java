@@ -8,6 +8,7 @@ import io.rdmasim.sim.fabric.Switch;
 import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.SwitchProcessor;
+import io.rdmasim.sim.linux.Launcher;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.subnet.SubnetService;
@@ -15,13 +16,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
 
-/** One shard's part of a run: its nodes, their events and what they report. */
+/** One shard's part of a run: its nodes, their events and what they report. Whoever runs it closes {@code programs}. */
 public record Simulation(
         Shard shard,
         Observer observer,
         NavigableMap<Integer, Node> nodes,
         FaultScript faults,
-        Map<Integer, SubnetService> managers) {
+        Map<Integer, SubnetService> managers,
+        Launcher.Session programs) {
     /** Starts management software on a host or an InfiniBand switch, now and after each boot. */
     public void install(int node, Consumer<MadHost> service) {
         if (nodes.get(node) instanceof Switch managed) {

@@ -10,6 +10,8 @@ import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.host.verbs.WorkQueues;
+import io.rdmasim.sim.observe.ProgramCounter;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -68,6 +70,7 @@ final class RunSummary {
         summary.connections();
         summary.traffic();
         scenario.apps().forEach(app -> summary.app(app.name()));
+        scenario.apps().stream().filter(Deployment::real).forEach(app -> summary.programs(app.name()));
         summary.storage();
         summary.longLinks(scenario);
         result.findings()
@@ -198,6 +201,16 @@ final class RunSummary {
             parts.add(String.format(Locale.ROOT, "longest wait %.3f s", longest));
         }
         row(name, "%s", parts);
+    }
+
+    private void programs(String app) {
+        row(
+                app,
+                "%s started: %,d succeeded, %,d failed, %,d still running",
+                counted(result.count(ProgramCounter.STARTED.metric(app)), "program"),
+                result.count(ProgramCounter.SUCCEEDED.metric(app)),
+                result.count(ProgramCounter.FAILED.metric(app)),
+                result.count(ProgramCounter.RUNNING.metric(app)));
     }
 
     /** Long host links are there for running over Kafka, and are easily taken for a slow fabric. */

@@ -81,15 +81,17 @@ public final class ServedRun {
 
     /** To the scenario's end, or until it is stopped. */
     public Tally run(RunListener listener) {
-        return runner.supervise(() -> {
-            startedAt = System.nanoTime();
-            while (!stopped && runner.now() < file.scenario().duration()) {
-                awaitWork();
-                advance(listener);
-                takeInput();
-            }
-            return runner.tally(runner.now());
-        });
+        try (runner) {
+            return runner.supervise(() -> {
+                startedAt = System.nanoTime();
+                while (!stopped && runner.now() < file.scenario().duration()) {
+                    awaitWork();
+                    advance(listener);
+                    takeInput();
+                }
+                return runner.tally(runner.now());
+            });
+        }
     }
 
     private long wallTime() {

@@ -25,6 +25,7 @@ public sealed interface AppKind extends FamilyMember
                 NetperfSpec,
                 NvmeofHostSpec,
                 NvmeofTargetSpec,
+                ProgramSpec,
                 UserAppSpec {
 
     /** Checks the keys against the rest of the scenario, and gives the program for each host by the host's number. */

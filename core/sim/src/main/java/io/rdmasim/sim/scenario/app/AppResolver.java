@@ -8,6 +8,7 @@ import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;
 import io.rdmasim.sim.keys.Source;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -41,6 +42,9 @@ public interface AppResolver extends Source {
     /** The app's name in the scenario. */
     String name();
 
+    /** The app's place in the scenario's list. */
+    int index();
+
     /** For each machine that the entry names, the adapter that the app uses there. */
     List<NodeSpec> hosts();
 
@@ -65,6 +69,12 @@ public interface AppResolver extends Source {
 
     /** Counts this many connections from each host towards the scenario's limits and its memory. */
     void reserve(long connectionsPerHost);
+
+    /** Counts a real program on each host towards the scenario's limit. */
+    void reservePrograms();
+
+    /** Makes the path that a key gives absolute, starting from {@code folder} or else from the scenario's. It reads no file. */
+    String locate(String key, Optional<String> folder, String path);
 
     /** Loads a user's class, and binds its settings. */
     Function<AppContext, App> load(UserAppSpec app);
