@@ -12,6 +12,7 @@ public final class ConnParam {
     private int rnrRetryCount = 7;
     private int qpNumber;
     private boolean flowControl;
+    private boolean srq;
 
     /** Sets bytes for the peer: at most 56 when connecting and 196 when accepting a connection. */
     public ConnParam privateData(byte[] bytes) {
@@ -91,5 +92,16 @@ public final class ConnParam {
     /** Whether the flag for end-to-end flow control is set. */
     public boolean flowControl() {
         return flowControl;
+    }
+
+    /** Says whether the queue pair that {@link #qpNumber(int)} names has a shared receive queue. It only informs the peer. */
+    public ConnParam srq(boolean shared) {
+        srq = shared;
+        return this;
+    }
+
+    /** Whether the queue pair has a shared receive queue. In an event it is the peer's. */
+    public boolean srq() {
+        return srq;
     }
 }

@@ -58,6 +58,23 @@ public record CmReq(
         });
     }
 
+    /** Returns the path as the receiver of the REQ sees it, like cm_format_paths_from_req. */
+    public PathRecord pathOfReceiver() {
+        return new PathRecord(
+                serviceId,
+                /* dgid= */ path.localGid,
+                /* sgid= */ path.remoteGid,
+                /* dlid= */ path.localLid,
+                /* slid= */ path.remoteLid,
+                path.flowLabel,
+                path.hopLimit,
+                path.pkey,
+                path.serviceLevel,
+                mtu,
+                path.rate,
+                Math.max(0, path.ackTimeout - 1));
+    }
+
     static CmReq decode(BitReader in) {
         int senderId = in.get(32);
         long serviceId = in.skip(32).getLong();

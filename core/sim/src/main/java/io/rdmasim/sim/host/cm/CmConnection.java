@@ -166,10 +166,10 @@ public final class CmConnection {
         send(new CmRtu(localId, remoteId));
     }
 
-    /** Sends a REJ with reason 28, consumer-defined. */
-    public void reject(Payload privateData) {
+    /** Sends a REJ on the consumer's behalf. */
+    public void reject(int reason, Payload privateData) {
         trace(IcmTrace.SEND_REJ_CONSUMER);
-        sendRej(CmRej.CONSUMER_DEFINED, privateData);
+        sendRej(reason, privateData);
     }
 
     /** Sends a REJ if the state allows one, and otherwise only fires tracepoints. */
@@ -219,7 +219,7 @@ public final class CmConnection {
         } else if (state == CmState.ESTABLISHED) {
             trySendDreq();
         } else if (state.knowsPeer()) {
-            reject(Payload.EMPTY);
+            reject(CmRej.CONSUMER_DEFINED, Payload.EMPTY);
         } else if (state == CmState.DREQ_RCVD) {
             sendDrep();
         }

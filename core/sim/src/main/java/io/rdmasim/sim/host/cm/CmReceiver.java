@@ -64,7 +64,12 @@ final class CmReceiver {
         connection.learn(request);
         connection.consumer = listener.requested(connection, request);
         if (connection.consumer == null) {
-            cm.events.refused(IbCmEvent.Refusal.BACKLOG_FULL, request.serviceId(), from, request.senderId());
+            boolean rejected = connection.state() == CmState.IDLE;
+            cm.events.refused(
+                    rejected ? IbCmEvent.Refusal.NO_LISTENER : IbCmEvent.Refusal.BACKLOG_FULL,
+                    request.serviceId(),
+                    from,
+                    request.senderId());
             connection.discard();
         }
     }

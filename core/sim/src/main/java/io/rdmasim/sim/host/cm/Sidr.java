@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Sidr {
     /** Receives the SIDR requests for one service. */
     public interface Listener {
-        /** Handles a request. Returns false if the backlog is full, and the request is then rejected. */
+        /**
+         * Handles a request. Returns false after rejecting one for an address that nobody listens on, or if the backlog is full,
+         * and the request is then rejected.
+         */
         boolean asked(Question question, SidrReq request);
     }
 
@@ -124,9 +127,11 @@ public final class Sidr {
             cm.events.refused(IbCmEvent.Refusal.NO_LISTENER, request.serviceId(), from, request.requestId());
             question.answer(SidrRep.UNSUPPORTED, 0, 0, Payload.EMPTY);
         } else if (!listener.asked(question, request)) {
-            cm.events.refused(IbCmEvent.Refusal.BACKLOG_FULL, request.serviceId(), from, request.requestId());
-
-            question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
+            IbCmEvent.Refusal why = question.isOpen() ? IbCmEvent.Refusal.BACKLOG_FULL : IbCmEvent.Refusal.NO_LISTENER;
+            cm.events.refused(why, request.serviceId(), from, request.requestId());
+            if (question.isOpen()) {
+                question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package io.rdmasim.sim.host.rdmacm;
 
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -21,6 +22,10 @@ final class Backlog {
 
     int unread() {
         return unread.size();
+    }
+
+    List<RdmaId> requests() {
+        return List.copyOf(unread);
     }
 
     void add(RdmaId request) {

@@ -1,28 +1,31 @@
 package io.rdmasim.sim.host.rdmacm;
 
-import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.cm.IbCm;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.wire.IpCmHeader;
+import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
-import java.util.BitSet;
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What rdma_cm holds for one adapter: the layers below, the adapter's address, and the ports in use at that address. */
 public final class CmaDevice {
-    private static final int FIRST_EPHEMERAL_PORT = 32768;
-    private static final int LAST_EPHEMERAL_PORT = 60999;
 
     final Adapter adapter;
     final IbCm cm;
     final Network network;
-    private final RandomGenerator random;
-    private final Map<ServiceSpace, BitSet> ports = new EnumMap<>(ServiceSpace.class);
+    final RandomGenerator random;
+
+    /** The holders of each port that is in use, by service id. */
+    private final Long2ObjectHashMap<List<Binding>> ports = new Long2ObjectHashMap<>();
 
     public CmaDevice(Adapter adapter, IbCm cm, Network network, RandomGenerator random) {
         this.adapter = adapter;
@@ -37,44 +40,53 @@ public final class CmaDevice {
         return owner != null && owner.node() == adapter.nodeId();
     }
 
+    /** Returns the source GID that goes with a local IP address. The wildcard and loopback stand for the IPv4 address. */
+    Gid gidOf(Gid address) {
+        Port port = adapter.defaultPort().port();
+        if (!port.isEthernet()) {
+            return Gid.of(port.guid());
+        }
+        return AnyAddress.is(address) ? Addresses.ipv4(adapter.nodeId()) : address;
+    }
+
     int portsInUse() {
-        return ports.values().stream().mapToInt(BitSet::cardinality).sum();
+        return ports.size();
     }
 
-    void checkFree(ServiceSpace space, int port) {
-        if (port < 1 || port > 0xffff) {
-            throw new RdmaException(Errno.EINVAL, "there is no port " + port);
-        }
-        if (ports(space).get(port)) {
-            throw new RdmaException(Errno.EADDRINUSE, "port " + port + " is in use");
-        }
+    List<Binding> bindings(long serviceId) {
+        List<Binding> holders = ports.get(serviceId);
+        return holders == null ? List.of() : holders;
     }
 
-    void bind(ServiceSpace space, int port) {
-        ports(space).set(port);
+    <T extends RdmaId> Stream<T> listeners(long serviceId, Class<T> kind) {
+        return bindings(serviceId).stream()
+                .filter(binding -> binding.listening && kind.isInstance(binding.id))
+                .map(binding -> kind.cast(binding.id));
     }
 
-    int bindAny(ServiceSpace space) {
-        int port = ports(space).nextClearBit(random.nextInt(FIRST_EPHEMERAL_PORT, LAST_EPHEMERAL_PORT + 1));
-        if (port > LAST_EPHEMERAL_PORT) {
-            port = ports(space).nextClearBit(FIRST_EPHEMERAL_PORT);
-        }
-        if (port > LAST_EPHEMERAL_PORT) {
-            throw new RdmaException(Errno.EADDRNOTAVAIL, "every ephemeral port is in use");
-        }
-        ports(space).set(port);
-        return port;
+    /** Returns the listener that a request with this private data is meant for, or null if none has its address. */
+    <T extends RdmaId> @Nullable T listenerFor(long serviceId, Class<T> kind, Payload privateData) {
+        return listeners(serviceId, kind)
+                .filter(id -> id.space == ServiceSpace.SDP
+                        || id.binding.admits(IpCmHeader.decode(privateData).destination()))
+                .findFirst()
+                .orElse(null);
     }
 
-    void unbind(ServiceSpace space, int port) {
-        ports(space).clear(port);
+    void bind(Binding binding) {
+        ports.computeIfAbsent(binding.serviceId(), (long unused) -> new ArrayList<>(1))
+                .add(binding);
+    }
+
+    void unbind(Binding binding) {
+        List<Binding> holders = bindings(binding.serviceId());
+        holders.remove(binding);
+        if (holders.isEmpty()) {
+            ports.remove(binding.serviceId());
+        }
     }
 
     int newPsn() {
         return random.nextInt() & Psn.MASK;
-    }
-
-    private BitSet ports(ServiceSpace space) {
-        return ports.computeIfAbsent(space, unused -> new BitSet());
     }
 }

@@ -29,7 +29,7 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Qpn;
 import org.jspecify.annotations.Nullable;
 
-/** An id in the TCP or the SDP port space: one RC connection, from either side. */
+/** An id for one RC connection, from either side. */
 final class ConnectedId extends RdmaId {
     private static final int UNSET = -1;
     private static final int MOST_RETRIES = 7;
@@ -68,11 +68,7 @@ final class ConnectedId extends RdmaId {
     public QpAttributes attributesFor(QpState next) {
         require(isBound() && (connection != null || next == QpState.INIT), "give these attributes");
         if (connection == null) {
-            int port = device.adapter.defaultPort().port().number();
-            return QpAttributes.to(next)
-                    .set(QpAttr.PORT, port)
-                    .set(QpAttr.PKEY_INDEX, 0)
-                    .set(QpAttr.ACCESS_FLAGS, 0);
+            return initialAttributes(next);
         }
         QpAttributes attributes = connection.attributesFor(next);
         if (next == QpState.RTR) {
@@ -86,7 +82,10 @@ final class ConnectedId extends RdmaId {
     @Override
     public void connect(ConnParam param) {
         require(state == State.ROUTE_RESOLVED, "connect");
-        CmTerms terms = terms(param, ConnParam.MOST, ConnParam.MOST);
+        sendReq(terms(param, ConnParam.MOST, ConnParam.MOST), param);
+    }
+
+    void sendReq(CmTerms terms, ConnParam param) {
         connection = device.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
         state = State.CONNECT;
     }
@@ -105,17 +104,25 @@ final class ConnectedId extends RdmaId {
         Payload data = privateData(param.privateData(), CmRep.PRIVATE_DATA_BYTES);
         readyQp(terms.responderResources(), terms.initiatorDepth());
         try {
-            requested.sendRep(terms, data);
+            sendRep(terms, data);
         } catch (RdmaException refused) {
-            requested.tryToReject();
+            tryToReject();
             throw refused;
         }
+    }
+
+    void sendRep(CmTerms terms, Payload privateData) {
+        connection("accept").sendRep(terms, privateData);
         state = State.CONNECT;
     }
 
     @Override
     public void reject(byte[] privateData) {
-        connection("reject").reject(privateData(privateData, CmRej.PRIVATE_DATA_BYTES));
+        reject(CmRej.CONSUMER_DEFINED, privateData);
+    }
+
+    void reject(int reason, byte[] privateData) {
+        connection("reject").reject(reason, privateData(privateData, CmRej.PRIVATE_DATA_BYTES));
     }
 
     @Override
@@ -148,9 +155,10 @@ final class ConnectedId extends RdmaId {
 
     @Override
     public @Nullable ConnectionEnd liveEnd(long time, boolean wanted, boolean neverLost) {
+        Qp used = usedQp();
         if (connection == null
                 || connection.state() != CmState.ESTABLISHED
-                || (qp != null && qp.state() != QpState.RTS)) {
+                || (used != null && used.state() != QpState.RTS)) {
             return null;
         }
         return new ConnectionEnd(
@@ -160,15 +168,41 @@ final class ConnectedId extends RdmaId {
                 connection.remoteId(),
                 wanted,
                 neverLost,
-                qp == null ? 0 : qp.number(),
-                qp == null ? 0 : qp.get(QpAttr.DEST_QPN),
+                used == null ? 0 : used.number(),
+                used == null ? 0 : used.get(QpAttr.DEST_QPN),
                 time - side().heard(),
-                qp == null ? 0 : qp.queues().stalledFor(time));
+                used == null ? 0 : used.queues().stalledFor(time));
+    }
+
+    boolean hasConnection() {
+        return connection != null;
+    }
+
+    @Override
+    QpAttributes initialAttributes(QpState next) {
+        return QpAttributes.to(next)
+                .set(QpAttr.PORT, device.adapter.defaultPort().port().number())
+                .set(QpAttr.PKEY_INDEX, 0)
+                .set(QpAttr.ACCESS_FLAGS, 0);
+    }
+
+    @Override
+    void tryToReject() {
+        if (connection != null) {
+            connection.tryToReject();
+        }
     }
 
     @Override
     void startListening(CmaDevice on, long serviceId) {
-        on.cm.listen(serviceId, (requested, request) -> requested(on, requested, request));
+        on.cm.listen(serviceId, (requested, request) -> {
+            ConnectedId listener = on.listenerFor(serviceId, ConnectedId.class, request.privateData());
+            if (listener == null) {
+                requested.tryToReject();
+                return null;
+            }
+            return listener.requested(on, requested, request);
+        });
     }
 
     @Override
@@ -208,6 +242,10 @@ final class ConnectedId extends RdmaId {
         ConnectedId id = new ConnectedId(channel, on, space, handler());
         id.connection = requested;
         Payload data = request.privateData();
+        id.path = request.pathOfReceiver();
+        if (space != ServiceSpace.SDP) {
+            id.addressFrom(this, IpCmHeader.decode(data), request.path().localGid());
+        }
         announce(id, asSeenHere(request.terms(), space == ServiceSpace.SDP ? data : IpCmHeader.consumerData(data)));
         requested.promiseMra();
         return id.new KernelEvents();
@@ -260,15 +298,25 @@ final class ConnectedId extends RdmaId {
                 own != null || (param.qpNumber() > Qpn.GSI && param.qpNumber() <= Qpn.MAX),
                 "connect without a queue pair or the number of one");
         require(param.retryCount() >= 0 && param.rnrRetryCount() >= 0, "take a negative retry count");
-        return new CmTerms(
+        return terms(
+                param,
                 own == null ? param.qpNumber() : own.number(),
                 startingPsn,
                 depth(param.responderResources(), responderResources),
                 depth(param.initiatorDepth(), initiatorDepth),
+                own == null ? param.srq() : own.queues().usesSrq());
+    }
+
+    static CmTerms terms(ConnParam param, int qpn, int psn, int responderResources, int initiatorDepth, boolean srq) {
+        return new CmTerms(
+                qpn,
+                psn,
+                responderResources,
+                initiatorDepth,
                 Math.min(MOST_RETRIES, param.retryCount()),
                 Math.min(MOST_RETRIES, param.rnrRetryCount()),
                 param.flowControl(),
-                own != null && own.queues().usesSrq());
+                srq);
     }
 
     private int depth(int wanted, int most) {
@@ -291,6 +339,7 @@ final class ConnectedId extends RdmaId {
                 .retryCount(terms.retryCount())
                 .rnrRetryCount(terms.rnrRetryCount())
                 .flowControl(terms.flowControl())
+                .srq(terms.srq())
                 .qpNumber(terms.qpn());
     }
 

@@ -27,19 +27,20 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Qpn;
 import io.rdmasim.sim.wire.SidrRep;
 import io.rdmasim.sim.wire.SidrReq;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An id in the UDP port space: it finds a peer's UD queue pair, answers such a search, or joins multicast groups. */
+/** An id for datagrams: it finds a peer's UD queue pair, answers such a search, or joins multicast groups. */
 final class DatagramId extends RdmaId {
-    private final Map<Gid, Membership> memberships = new LinkedHashMap<>();
+    private final Set<Membership> memberships = new LinkedHashSet<>();
     private Sidr.@Nullable Question question;
     private int lookup;
 
-    DatagramId(IdChannel channel, CmaDevice device, CmEventHandler handler) {
-        super(channel, device, ServiceSpace.UDP, handler);
+    DatagramId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
+        super(channel, device, space, handler);
     }
 
     @Override
@@ -56,11 +57,7 @@ final class DatagramId extends RdmaId {
         require(isBound(), "give attributes");
         QpAttributes attributes = QpAttributes.to(next);
         return switch (next) {
-            case INIT ->
-                attributes
-                        .set(QpAttr.PORT, device.adapter.defaultPort().port().number())
-                        .set(QpAttr.PKEY_INDEX, 0)
-                        .set(QpAttr.QKEY, Network.QKEY);
+            case INIT -> initialAttributes(next);
             case RTS -> attributes.set(QpAttr.SQ_PSN, 0);
             default -> attributes;
         };
@@ -83,7 +80,7 @@ final class DatagramId extends RdmaId {
     @Override
     public void accept(ConnParam param) {
         int qpn = hasQp() ? requireNonNull(qp).number() : param.qpNumber();
-        answer(SidrRep.SUCCESS, qpn, Network.QKEY, param.privateData());
+        answer(SidrRep.SUCCESS, qpn, space.qkey(), param.privateData());
         state = State.CONNECT;
     }
 
@@ -96,15 +93,15 @@ final class DatagramId extends RdmaId {
     public void joinMulticast(String group) {
         Gid address = groupOf(group);
         require(state == State.ADDR_RESOLVED, "join a group");
-        if (memberships.containsKey(address)) {
+        if (membershipOf(address) != null) {
             throw new RdmaException(Errno.EADDRINUSE, "the id has joined " + group + " already");
         }
-        memberships.put(address, new Membership(address));
+        memberships.add(new Membership(address, event -> handler().onEvent(event)));
     }
 
     @Override
     public void leaveMulticast(String group) {
-        Membership membership = memberships.remove(groupOf(group));
+        Membership membership = membershipOf(groupOf(group));
         if (membership == null) {
             throw new RdmaException(Errno.EADDRNOTAVAIL, "the id has not joined " + group);
         }
@@ -141,9 +138,37 @@ final class DatagramId extends RdmaId {
         return null;
     }
 
+    /** Joins a group, whose events go to a handler of their own. Returns an action that leaves it. */
+    Runnable join(Gid group, CmEventHandler handler) {
+        Membership membership = new Membership(group, handler);
+        memberships.add(membership);
+        return membership::end;
+    }
+
+    @Override
+    QpAttributes initialAttributes(QpState next) {
+        return QpAttributes.to(next)
+                .set(QpAttr.PORT, device.adapter.defaultPort().port().number())
+                .set(QpAttr.PKEY_INDEX, 0)
+                .set(QpAttr.QKEY, space.qkey());
+    }
+
+    @Override
+    void tryToReject() {
+        if (question != null && question.isOpen()) {
+            question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
+        }
+    }
+
     @Override
     void startListening(CmaDevice on, long serviceId) {
-        on.cm.sidr().listen(serviceId, (asked, request) -> asked(on, asked, request));
+        on.cm.sidr().listen(serviceId, (asked, request) -> {
+            DatagramId listener = on.listenerFor(serviceId, DatagramId.class, request.privateData());
+            if (listener == null) {
+                asked.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
+            }
+            return listener != null && listener.asked(on, asked, request);
+        });
     }
 
     @Override
@@ -154,11 +179,8 @@ final class DatagramId extends RdmaId {
     @Override
     void letGo() {
         device.cm.sidr().cancel(lookup);
-        if (question != null && question.isOpen()) {
-            question.answer(SidrRep.REJECT, 0, 0, Payload.EMPTY);
-        }
-        memberships.values().forEach(Membership::end);
-        memberships.clear();
+        tryToReject();
+        List.copyOf(memberships).forEach(Membership::end);
     }
 
     @Override
@@ -180,8 +202,9 @@ final class DatagramId extends RdmaId {
         if (!hasRoom()) {
             return false;
         }
-        DatagramId id = new DatagramId(channel, on, handler());
+        DatagramId id = new DatagramId(channel, on, space, handler());
         id.question = asked;
+        id.addressFrom(this, IpCmHeader.decode(request.privateData()), Gid.ZERO);
         announce(
                 id,
                 emptyParam()
@@ -213,6 +236,13 @@ final class DatagramId extends RdmaId {
         raise(type, reply.status(), () -> deliver(type, reply.status(), param, destination));
     }
 
+    private @Nullable Membership membershipOf(Gid group) {
+        return memberships.stream()
+                .filter(each -> each.address.equals(group))
+                .findFirst()
+                .orElse(null);
+    }
+
     private Gid groupOf(String group) {
         Gid address = Addresses.parse(group);
         require(
@@ -226,16 +256,23 @@ final class DatagramId extends RdmaId {
      * are still unread then are discarded.
      */
     private final class Membership {
+        private final Gid address;
+        private final CmEventHandler handler;
         private final Runnable leave;
+        private final List<Runnable> raised = new ArrayList<>(1);
         private @Nullable Runnable detach;
         private boolean ended;
 
-        Membership(Gid address) {
-            leave = device.network.join(address, this::joined, this::failed);
+        Membership(Gid address, CmEventHandler handler) {
+            this.address = address;
+            this.handler = handler;
+            leave = device.network.join(address, space, this::joined, this::failed);
         }
 
         void end() {
             ended = true;
+            memberships.remove(this);
+            channel.withdraw(raised);
             if (detach != null) {
                 detach.run();
             }
@@ -243,20 +280,26 @@ final class DatagramId extends RdmaId {
         }
 
         private void joined(AhAttributes group) {
-            if (!ended) {
-                raise(CmEvent.Type.MULTICAST_JOIN, 0, () -> attach(group));
-            }
+            queue(CmEvent.Type.MULTICAST_JOIN, 0, () -> attach(group));
         }
 
         private void failed(Errno error) {
+            queue(CmEvent.Type.MULTICAST_ERROR, -error.number(), () -> report(error));
+        }
+
+        private void queue(CmEvent.Type type, int status, Runnable read) {
             if (!ended) {
-                raise(CmEvent.Type.MULTICAST_ERROR, -error.number(), () -> report(error));
+                raised.add(read);
+                raise(type, status, read);
             }
         }
 
         private void report(Errno error) {
             if (!ended) {
-                deliver(CmEvent.Type.MULTICAST_ERROR, -error.number(), emptyParam(), null);
+                deliver(
+                        handler,
+                        new CmEvent(
+                                CmEvent.Type.MULTICAST_ERROR, DatagramId.this, -error.number(), emptyParam(), null));
             }
         }
 
@@ -276,10 +319,13 @@ final class DatagramId extends RdmaId {
                 detach = () -> own.detachIfAttached(gid);
             }
             deliver(
-                    CmEvent.Type.MULTICAST_JOIN,
-                    0,
-                    emptyParam(),
-                    new CmEvent.Destination(group, Qpn.MULTICAST, Network.QKEY));
+                    handler,
+                    new CmEvent(
+                            CmEvent.Type.MULTICAST_JOIN,
+                            DatagramId.this,
+                            0,
+                            emptyParam(),
+                            new CmEvent.Destination(group, Qpn.MULTICAST, space.qkey())));
         }
     }
 }

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** One process's ids, and the queue by which their events reach it. */
-public sealed class IdChannel implements EventChannel permits KernelIds {
+public sealed class IdChannel implements EventChannel permits KernelIds, UserChannel {
     private record Unread(RdmaId id, Runnable read) {}
 
     final RdmaCm rdmaCm;
@@ -44,7 +44,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
         return add(
                 space == PortSpace.TCP
                         ? new ConnectedId(this, home, ServiceSpace.TCP, handler)
-                        : new DatagramId(this, home, handler));
+                        : new DatagramId(this, home, ServiceSpace.UDP, handler));
     }
 
     @Override
@@ -93,6 +93,19 @@ public sealed class IdChannel implements EventChannel permits KernelIds {
     boolean spansAdapters() {
         return true;
     }
+
+    /** Whether listeners, and other ids that are only bound to an adapter, are lost when that adapter is removed. */
+    boolean losesIdleIds() {
+        return false;
+    }
+
+    /** Whether the channel holds so many ids or unread events that it must take no more. */
+    boolean isFull() {
+        return false;
+    }
+
+    /** Takes back queued events. Other channels leave them in place, and they deliver nothing when they are read. */
+    void withdraw(List<Runnable> reads) {}
 
     /** Runs {@code announce}, which reports that an id's address has been resolved, perhaps after a wait for ARP. */
     void addressFound(Runnable announce) {

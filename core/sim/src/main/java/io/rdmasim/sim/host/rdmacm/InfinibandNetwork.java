@@ -56,7 +56,7 @@ public final class InfinibandNetwork implements Network {
     public void resolveAddress(Gid address, long timeout, Consumer<Gid> found, Consumer<Errno> failed) {
         PortRef owner = Addresses.ownerOf(address, topology);
         if (address.isMulticast()) {
-            found.accept(groupOf(address));
+            found.accept(groupOf(address, GROUP_PREFIX));
         } else if (arp != null && !address.equals(Addresses.ipv4(self))) {
             arp.resolve(address, timeout, found, failed);
         } else if (owner == null) {
@@ -72,7 +72,7 @@ public final class InfinibandNetwork implements Network {
     }
 
     @Override
-    public Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
+    public Runnable join(Gid group, ServiceSpace space, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
         MulticastClient.Member member = new MulticastClient.Member() {
             @Override
             public void joined(MemberRecord record) {
@@ -85,7 +85,10 @@ public final class InfinibandNetwork implements Network {
                 failed.accept(error);
             }
         };
-        groups.join(groupOf(group), QKEY, member);
+        groups.join(
+                groupOf(group, space == ServiceSpace.UDP ? GROUP_PREFIX : MulticastClient.BROADCAST.prefix()),
+                space.qkey(),
+                member);
         return () -> groups.leave(member);
     }
 
@@ -95,7 +98,7 @@ public final class InfinibandNetwork implements Network {
         groups.portLost();
     }
 
-    private static Gid groupOf(Gid address) {
-        return new Gid(GROUP_PREFIX, address.guid() & 0x0fff_ffff);
+    private static Gid groupOf(Gid address, long prefix) {
+        return new Gid(prefix, address.guid() & 0x0fff_ffff);
     }
 }

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What rdma_cm does differently on each link layer. Addresses are IP addresses, held as GIDs. */
 public interface Network {
-    /** The Q_Key of every id in the UDP port space. */
-    int QKEY = 0x0123_4567;
 
     /**
      * The path that an id wants.
@@ -33,7 +31,7 @@ public interface Network {
      * Joins an IPv4 group and answers later. {@code failed} may follow {@code joined}. Returns an action that leaves
      * the group.
      */
-    Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed);
+    Runnable join(Gid group, ServiceSpace space, Consumer<AhAttributes> joined, Consumer<Errno> failed);
 
     /** The port has gone down or changed its LID, or a new manager has asked it to register again. */
     void registrationsLost();

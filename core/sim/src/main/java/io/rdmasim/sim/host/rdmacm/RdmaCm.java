@@ -29,6 +29,10 @@ public final class RdmaCm {
 
     final List<CmaDevice> devices;
     final WorkQueue addressQueue;
+
+    /** How many ids and unread events the machine's real programs hold. */
+    int heldForPrograms;
+
     private final Function<String, @Nullable Gid> names;
     private final List<IdChannel> channels = new ArrayList<>();
 
@@ -45,6 +49,13 @@ public final class RdmaCm {
      */
     public IdChannel openChannel(Caller thread, CmaDevice home, Function<Adapter, Device> contexts) {
         IdChannel channel = new IdChannel(this, thread, home, contexts);
+        channels.add(channel);
+        return channel;
+    }
+
+    /** Opens a real program's channel. {@code onEvent} runs whenever an event has been queued. */
+    public UserChannel openUserChannel(Caller caller, CmaDevice home, Runnable onEvent) {
+        UserChannel channel = new UserChannel(this, caller, home, onEvent);
         channels.add(channel);
         return channel;
     }

@@ -10,7 +10,9 @@ import io.rdmasim.api.Device;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.ProtectionDomain;
+import io.rdmasim.api.QpAttributes;
 import io.rdmasim.api.QpInit;
+import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
@@ -62,10 +64,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         DESTROYED
     }
 
-    /** The addresses of an active id: its source address, its destination address and the destination's GID. */
-    private record Target(Gid source, Gid address, Gid gid) {}
+    /** The addresses of an id that has a peer: its source address, its destination address and the destination's GID. */
+    record Target(Gid source, Gid address, Gid gid) {}
 
-    final IdChannel channel;
+    IdChannel channel;
     final RdmaCm rdmaCm;
     final int startingPsn;
 
@@ -77,7 +79,12 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Nullable
     Qp qp;
 
+    /** The QP that a real program has named in its REQ or REP. It stays the program's, and the id only watches it. */
+    @Nullable
+    Qp namedQp;
+
     final ServiceSpace space;
+    final Binding binding = new Binding(this);
 
     private final long madeAt;
     private CmEventHandler handler;
@@ -85,16 +92,21 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     private long deadSince = Time.NEVER;
 
     /** Whether the id is tied to {@link #device}, so that neither routing nor a wildcard listen uses another. */
-    private boolean hasSource;
+    boolean hasSource;
 
-    private int localPort;
-    private int remotePort;
+    int remotePort;
+
+    @Nullable
+    Target target;
+
+    @Nullable
+    PathRecord path;
+
     private long addressAskedAt;
     private long addressWait;
     private @Nullable Backlog backlog;
-    private @Nullable Target target;
+
     private @Nullable Runnable cancelQuery;
-    private @Nullable PathRecord path;
 
     RdmaId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
         this.device = device;
@@ -113,6 +125,12 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** Releases all that the id holds in the layers below, and notifies the peer. */
     abstract void letGo();
+
+    /** Returns the attributes that the id has without a peer, as cma_ib_init_qp_attr does. */
+    abstract QpAttributes initialAttributes(QpState next);
+
+    /** Refuses the peer's request or reply, if the state allows that. */
+    abstract void tryToReject();
 
     /** Returns the ACK timeout that the process has set, or 0 if it has set none. */
     abstract int ackTimeout();
@@ -134,7 +152,8 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** Describes this end of the connection for events. This works even after the id has been destroyed. */
     public final Side side() {
         Side cm = below();
-        Side own = qp == null ? cm : qp.side();
+        Qp used = usedQp();
+        Side own = used == null ? cm : used.side();
         return new Side(
                 peer == Address.NONE ? cm.peer() : peer,
                 localId(),
@@ -142,7 +161,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 own.qpn(),
                 cm.peerQpn(),
                 madeAt,
-                Math.max(madeAt, qp == null ? 0 : own.heard()));
+                Math.max(madeAt, used == null ? 0 : own.heard()));
     }
 
     @Override
@@ -152,7 +171,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     @Override
     public final void bindAddr(String address) {
-        require(state == State.IDLE && localPort == 0, "be bound");
+        require(state == State.IDLE && binding.port == 0, "be bound");
         CmaDevice found = rdmaCm.deviceWith(address);
         if (found == null) {
             throw new RdmaException(Errno.EADDRNOTAVAIL, "no adapter of this machine has the address " + address);
@@ -174,22 +193,36 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     @Override
     public final void listen(int port, int wantedBacklog) {
-        require(state == State.IDLE && localPort == 0, "listen");
-        listeningOn().forEach(each -> each.checkFree(space, port));
-        listeningOn().forEach(each -> each.bind(space, port));
-        localPort = port;
+        require(state == State.IDLE && binding.port == 0, "listen");
+        if (port < 1 || port > 0xffff) {
+            throw new RdmaException(Errno.EINVAL, "there is no port " + port);
+        }
+        if (!binding.isUnused(candidates(), port)) {
+            throw new RdmaException(Errno.EADDRINUSE, "port " + port + " is in use");
+        }
+        binding.take(candidates(), port);
+        listenOnBoundPort(wantedBacklog);
+    }
+
+    final void listenOnBoundPort(int wantedBacklog) {
         backlog = new Backlog(wantedBacklog);
         state = State.LISTEN;
-        listeningOn().forEach(each -> startListening(each, space.serviceId(port)));
+        binding.listen();
     }
 
     @Override
     public final void resolveAddr(String host, int port, long timeout) {
         require(state == State.IDLE && port >= 0 && port <= 0xffff && timeout >= 0, "resolve this address");
-        Gid address = rdmaCm.addressOf(host);
-        if (localPort == 0) {
-            device = hasSource || address == null ? device : rdmaCm.routeTo(address, device);
-            localPort = device.bindAny(space);
+        resolve(rdmaCm.addressOf(host), port, timeout);
+    }
+
+    /** Resolves an IP address, which is null for a name that is unknown. */
+    final void resolve(@Nullable Gid address, int port, long timeout) {
+        if (!hasSource && address != null && binding.devices().size() != 1) {
+            device = rdmaCm.routeTo(address, device);
+        }
+        if (binding.port == 0) {
+            binding.takeAny(List.of(device));
         }
         remotePort = port;
         state = State.ADDR_QUERY;
@@ -209,14 +242,22 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         });
     }
 
+    /** Resolves the wildcard or a loopback address to the id's own port, as cma_resolve_loopback does. */
+    final void resolveLoopback(Gid address, int port) {
+        Gid source = hasSource ? binding.address : AnyAddress.loopbackLike(address);
+        remotePort = port;
+        state = State.ADDR_QUERY;
+        rdmaCm.addressQueue.add(() -> addressFound(new Target(source, address, device.gidOf(source))));
+    }
+
     @Override
     public final void resolveRoute(long timeout) {
         require(state == State.ADDR_RESOLVED, "resolve a route");
         Target to = requireNonNull(target);
-        int flowLabel = (localPort * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
+        int flowLabel = (binding.port * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
         cancelQuery = device.network.resolveRoute(
                 new Network.RouteQuery(
-                        to.source, to.gid, space.serviceId(remotePort), flowLabel, ackTimeout(), timeout),
+                        device.gidOf(to.source), to.gid, space.serviceId(remotePort), flowLabel, ackTimeout(), timeout),
                 found -> routeEnded(found, 0),
                 error -> routeEnded(null, -error.number()));
         state = State.ROUTE_QUERY;
@@ -247,6 +288,16 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 && !isDestroyed();
     }
 
+    /** Whether it has a device, as an id that is bound to an address has before it resolves anything. */
+    final boolean hasDevice() {
+        return isBound() || (hasSource && state != State.DEVICE_REMOVED && !isDestroyed());
+    }
+
+    /** Returns the QP that carries the id's connection, whoever moves it through its states. */
+    final @Nullable Qp usedQp() {
+        return qp == null ? namedQp : qp;
+    }
+
     /** Whether the id has a live QP. Destroying the QP itself stands for rdma_destroy_qp. */
     final boolean hasQp() {
         return qp != null && !qp.isDestroyed();
@@ -265,7 +316,8 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     final void deviceRemoved(CmaDevice removed) {
         if (backlog != null) {
             backlog.refuse(request -> request.device == removed);
-        } else if (isBound() && device == removed) {
+        }
+        if (device == removed && (channel.losesIdleIds() ? hasDevice() : isBound())) {
             raise(CmEvent.Type.DEVICE_REMOVAL, 0);
             release();
             state = State.DEVICE_REMOVED;
@@ -285,7 +337,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     final IpCmHeader header() {
         Target to = requireNonNull(target);
-        return new IpCmHeader(localPort, to.source, to.address);
+        return new IpCmHeader(binding.port, to.source, to.address);
     }
 
     final Payload withHeader(ConnParam param, int messageBytes) {
@@ -308,12 +360,24 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** Whether this listener's backlog has room for another request. If not, the request is counted as dropped. */
     final boolean hasRoom() {
-        boolean full = requireNonNull(backlog).isFull();
+        boolean full = requireNonNull(backlog).isFull() || channel.isFull();
         if (full) {
             traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
             device.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
         }
         return !full;
+    }
+
+    /** Gives a passive id the addresses of the request that {@code listener} has received from {@code peerGid}. */
+    final void addressFrom(RdmaId listener, IpCmHeader header, Gid peerGid) {
+        binding.port = listener.binding.port;
+        remotePort = header.sourcePort();
+        target = new Target(header.destination(), header.source(), peerGid);
+    }
+
+    /** Returns the listener's unread requests, oldest first. Any other id has none. */
+    final List<RdmaId> unreadRequests() {
+        return backlog == null ? List.of() : backlog.requests();
     }
 
     /** Queues this listener's CONNECT_REQUEST event for the new id {@code request}. */
@@ -339,7 +403,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return Table.row(
                 space.toString(),
                 state.name(),
-                localPort,
+                binding.port,
                 remotePort,
                 Integer.toUnsignedLong(side.localId()),
                 Table.hex(side.qpn()),
@@ -371,11 +435,15 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     final void deliver(CmEvent.Type type, int status, ConnParam param, CmEvent.@Nullable Destination datagrams) {
-        traceRead(type, status);
-        if (LAST_EVENTS.contains(type)) {
+        deliver(handler, new CmEvent(type, this, status, param, datagrams));
+    }
+
+    final void deliver(CmEventHandler to, CmEvent event) {
+        traceRead(event.type(), event.status());
+        if (LAST_EVENTS.contains(event.type())) {
             deadSince = Math.min(deadSince, device.adapter.clock().now());
         }
-        handler.onEvent(new CmEvent(type, this, status, param, datagrams));
+        to.onEvent(event);
     }
 
     final void require(boolean allowed, String action) {
@@ -404,20 +472,18 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private void release() {
         if (backlog != null) {
-            for (CmaDevice each : listeningOn()) {
-                stopListening(each, space.serviceId(localPort));
-                each.unbind(space, localPort);
-            }
+            binding.stopListening();
             backlog.refuse(request -> true);
         }
         if (cancelQuery != null) {
             cancelQuery.run();
         }
         letGo();
-        device.unbind(space, localPort);
+        binding.release();
     }
 
-    private List<CmaDevice> listeningOn() {
+    /** Returns the adapters that the id may use: the one that it is tied to, or else all. */
+    final List<CmaDevice> candidates() {
         return hasSource ? List.of(device) : rdmaCm.devices;
     }
 
@@ -440,7 +506,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         }
     }
 
-    private void routeEnded(@Nullable PathRecord found, int status) {
+    final void routeEnded(@Nullable PathRecord found, int status) {
         if (state == State.ROUTE_QUERY) {
             path = found;
             cancelQuery = null;

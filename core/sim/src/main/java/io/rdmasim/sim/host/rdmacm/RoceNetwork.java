@@ -72,7 +72,7 @@ public final class RoceNetwork implements Network {
     }
 
     @Override
-    public Runnable join(Gid group, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
+    public Runnable join(Gid group, ServiceSpace space, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
         netdev.join(group);
         int source = port.gidIndexOf(requireNonNull(netdev.sourceFor(group)));
         work.add(() -> joined.accept(AhAttributes.global(port.port().number(), Lid.NONE, group, source)));

@@ -135,6 +135,10 @@ public final class Adapter {
                         .orElse(defaultPort());
     }
 
+    public @Nullable Qp qp(int number) {
+        return qps.get(number);
+    }
+
     public boolean isRemoved() {
         return removed;
     }
