@@ -226,7 +226,8 @@ final class History {
         } else if (event instanceof RdmaCmEvent.IdError error) {
             byCreation.put(error.node(), error.side().since() + 1, error);
         }
-        if (event instanceof SideEvent own && !(own instanceof ConnectionEvent.Established)) {
+        if (event instanceof SideEvent own
+                && !(own instanceof ConnectionEvent.Established || own instanceof ConnectionEvent.Closed)) {
             byId.put(own.node(), own.localId(), own);
             byQp.put(own.node(), own.qpn(), own);
         }

@@ -123,6 +123,9 @@ public final class Ladder implements Consumer<Event> {
         if (event instanceof ConnectionEvent.Established) {
             return "established";
         }
+        if (event instanceof ConnectionEvent.Closed) {
+            return "closed";
+        }
         if (event instanceof ConnectionEvent.Lost lost) {
             return "lost: " + lost.why();
         }

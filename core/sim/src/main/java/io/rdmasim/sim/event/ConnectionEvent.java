@@ -18,6 +18,11 @@ public sealed interface ConnectionEvent extends SideEvent {
     @Kind(name = "connection.established", meaning = "An app's connection comes up.")
     record Established(long time, int node, int app, int connection, Side side) implements ConnectionEvent {}
 
+    @Kind(
+            name = "connection.closed",
+            meaning = "A real program closes a connection, or ends well without one that was down.")
+    record Closed(long time, int node, int app, int connection, Side side) implements ConnectionEvent {}
+
     @Kind(name = "connection.lost", meaning = "An app loses a connection that was up.")
     record Lost(long time, int node, int app, int connection, WantedConnection.Ending why, Side side) implements Ended {
         @Override

@@ -35,6 +35,7 @@ final class AppLedger implements AppReport {
     private final AppTally tally;
     private final List<Slot> slots = new ArrayList<>();
     private final Activities activities = new Activities();
+    private final ProgramConnections programConnections = new ProgramConnections(this);
     private final String name;
     private boolean corrupt;
 
@@ -47,7 +48,7 @@ final class AppLedger implements AppReport {
     }
 
     @Override
-    public WantedConnection wantConnection(int index) {
+    public Slot wantConnection(int index) {
         while (slots.size() <= index) {
             slots.add(new Slot(slots.size()));
             recorder.count(Counter.CONNECTIONS_WANTED);
@@ -94,12 +95,17 @@ final class AppLedger implements AppReport {
         recorder.emit(new AppEvent.Print(recorder.now(), recorder.node(), appIndex, line));
     }
 
+    ProgramConnections programConnections() {
+        return programConnections;
+    }
+
     void processStarted() {
         activities.processStarted();
     }
 
     void processExited() {
         activities.processExited();
+        programConnections.programEnded(false);
         slots.stream().filter(slot -> slot.id != null).forEach(slot -> slot.ended(Ending.PROCESS_EXIT));
     }
 
@@ -111,10 +117,10 @@ final class AppLedger implements AppReport {
     void report(long end, Tally totals, @Nullable AppProcess process) {
         Map<CmId, Slot> claimed = new LinkedHashMap<>();
         for (Slot slot : slots) {
-            if (slot.id == null) {
-                countUnrecovered(totals, end - slot.downSince);
-            } else {
+            if (slot.id != null) {
                 claimed.put(slot.id, slot);
+            } else if (slot.wanted) {
+                countUnrecovered(totals, end - slot.downSince);
             }
         }
         for (RdmaId id : process == null ? List.<RdmaId>of() : process.ids()) {
@@ -149,10 +155,14 @@ final class AppLedger implements AppReport {
         return id instanceof RdmaId known ? known.side() : Side.UNKNOWN;
     }
 
-    private final class Slot implements WantedConnection {
+    final class Slot implements WantedConnection {
         private final int index;
         private @Nullable CmId id;
         private boolean everLost;
+        private boolean recovering;
+
+        /** False from when a real program has closed the connection until it makes it again. */
+        private boolean wanted = true;
 
         /** When the connection was last lost or, if it never was, when the app first wanted it. */
         private long downSince = adapter.now();
@@ -172,7 +182,7 @@ final class AppLedger implements AppReport {
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
             Recorder at = recorderOf(connected);
             at.emit(new ConnectionEvent.Established(at.now(), at.node(), appIndex, index, sideOf(connected)));
-            if (everLost) {
+            if (recovering) {
                 recorder.observer().tally().recoveries().addLong(adapter.now() - downSince);
             }
         }
@@ -192,6 +202,24 @@ final class AppLedger implements AppReport {
             ended(why, ((SocketLayer.Connection) socket).id());
         }
 
+        /** Notes that the connection is not wanted any more. {@code last} is the id of its latest attempt. */
+        void close(RdmaId last) {
+            if (wanted) {
+                id = null;
+                wanted = false;
+                recovering = false;
+                Recorder at = last.recorder();
+                at.emit(new ConnectionEvent.Closed(at.now(), at.node(), appIndex, index, last.side()));
+            }
+        }
+
+        void reopen() {
+            if (!wanted) {
+                wanted = true;
+                downSince = adapter.now();
+            }
+        }
+
         private void end(Ending why, @Nullable CmId struck) {
             recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
             Recorder at = recorderOf(struck);
@@ -202,6 +230,7 @@ final class AppLedger implements AppReport {
             if (id != null) {
                 id = null;
                 everLost = true;
+                recovering = true;
                 downSince = adapter.now();
             }
         }

@@ -9,16 +9,20 @@ import io.rdmasim.api.EventChannel;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.os.AppThread;
+import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
+import io.rdmasim.sim.host.rdmacm.UserChannel;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
@@ -48,6 +52,7 @@ public final class AppProcess implements AppContext {
     private final IdChannel channel;
     private final Map<Sockets.Protocol, Sockets> sockets = new EnumMap<>(Sockets.Protocol.class);
     private final List<Driver> drivers = new ArrayList<>(0);
+    private final Set<UserChannel> userChannels = new LinkedHashSet<>();
     private final List<Runnable> exitHooks = new ArrayList<>(0);
     private final List<Dependent> dependents = new ArrayList<>(0);
 
@@ -90,7 +95,9 @@ public final class AppProcess implements AppContext {
 
     /** Returns the process's rdma_cm ids, including those that drivers hold for it. */
     List<RdmaId> ids() {
-        return Stream.concat(Stream.of(channel), drivers.stream().map(Driver::ids))
+        return Stream.concat(
+                        Stream.concat(Stream.of(channel), userChannels.stream()),
+                        drivers.stream().map(Driver::ids))
                 .flatMap(each -> each.ids().stream())
                 .toList();
     }
@@ -125,6 +132,21 @@ public final class AppProcess implements AppContext {
 
     public AppThread thread() {
         return thread;
+    }
+
+    /** Opens an rdma_cm channel for a real program of this app. Its ids count as the app's until it is forgotten. */
+    public UserChannel openChannel(Caller caller, Runnable onEvent) {
+        UserChannel opened = kernel.rdmaCm().openUserChannel(caller, home.cma(), onEvent);
+        userChannels.add(opened);
+        return opened;
+    }
+
+    public void forget(UserChannel closed) {
+        userChannels.remove(closed);
+    }
+
+    public ProgramConnections programConnections() {
+        return ledger.programConnections();
     }
 
     /** Loads a driver that works for this process. The driver stays loaded when the process exits. */

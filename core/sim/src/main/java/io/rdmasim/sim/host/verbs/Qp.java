@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -50,6 +51,7 @@ public final class Qp extends Handle implements QueuePair {
     private @Nullable Transport transport;
     private boolean heardFromPeer;
     private boolean draining;
+    private Runnable onFailure = () -> {};
 
     Qp(Pd pd, QpType type, QpCapacity capacity, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
         super(
@@ -232,7 +234,13 @@ public final class Qp extends Handle implements QueuePair {
                 raiseUnlessMute(event);
             }
             enter(QpState.ERR);
+            onFailure.run();
         }
+    }
+
+    /** Sets what runs after a fatal error has moved the QP to ERR. It does not run when the owner moves it there. */
+    public void onFailure(Runnable listener) {
+        onFailure = listener;
     }
 
     /** Enters SQE after a failed UC or UD send, so that receiving goes on. A device without SQE enters ERR. */
