@@ -15,6 +15,8 @@ public final class ManagementSegment extends Frame {
         SYN,
         SYN_ACK,
         DATA,
+        /** One byte that is sent out of band. */
+        URGENT,
         ACK,
         /** A keep-alive probe, which asks for an ACK. */
         PROBE,

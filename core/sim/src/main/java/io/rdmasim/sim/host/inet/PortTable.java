@@ -13,10 +13,12 @@ import java.util.stream.Stream;
 
 /** The ports of one protocol that a machine's sockets hold, with the rules of Linux's inet_csk_bind_conflict. */
 public final class PortTable {
-    /** The default of ip_local_port_range. */
-    private static final int FIRST_EPHEMERAL = 32768;
+    /** The defaults of ip_local_port_range. */
+    public static final int FIRST_EPHEMERAL = 32768;
 
-    private static final int EPHEMERAL_PORTS = 60999 - FIRST_EPHEMERAL + 1;
+    public static final int LAST_EPHEMERAL = 60999;
+
+    private static final int EPHEMERAL_PORTS = LAST_EPHEMERAL - FIRST_EPHEMERAL + 1;
 
     private final Routes routes;
     private final Map<Integer, Set<Binding>> byPort = new TreeMap<>();

@@ -4,6 +4,9 @@ package io.rdmasim.sim.host.inet;
 public final class SocketMemory {
     public static final int LIMIT = 64 << 20;
 
+    /** What a datagram costs beside its bytes, and what a connection costs until it is accepted. */
+    public static final int OVERHEAD = 768;
+
     private int used;
 
     /** Takes this many bytes if they are left, and returns whether they were. */

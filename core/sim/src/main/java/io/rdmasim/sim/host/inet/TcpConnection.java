@@ -32,6 +32,7 @@ public final class TcpConnection {
     private final TcpOptions options;
     private final ByteQueue unread;
     private final TcpTimeouts timeouts;
+    private final UrgentData urgent = new UrgentData();
     private Runnable watcher = () -> {};
     private State state = State.CONNECTING;
     private @Nullable Errno error;
@@ -101,11 +102,20 @@ public final class TcpConnection {
     }
 
     public byte[] peek(int limit) {
-        return unread.peek(limit);
+        return unread.peek(urgent.limit(consumed(), limit));
+    }
+
+    public UrgentData urgent() {
+        return urgent;
+    }
+
+    public boolean isAtUrgentMark() {
+        return urgent.isAt(consumed());
     }
 
     public void consume(int count) {
         unread.skip(count);
+        urgent.readUpTo(consumed());
         if (state == State.ESTABLISHED
                 && !finReceived
                 && windowEnd() - advertisedWindowEnd >= options.receiveBuffer / 2) {
@@ -132,16 +142,20 @@ public final class TcpConnection {
         return state == State.CLOSED ? 0 : (int) (sent - Math.min(acknowledged, peerWindowEnd));
     }
 
-    /** Sends the bytes, for which there must be {@link #room}. It takes the array over. */
-    public void write(byte[] bytes) {
+    /** Sends the bytes, for which there must be {@link #room}, and takes the array over. The last one may be urgent. */
+    public void write(byte[] bytes, boolean endsUrgent) {
         Objects.checkFromIndexSize(0, bytes.length, room());
-        if (acknowledged == sent && bytes.length > 0) {
+        int ordinary = bytes.length - (endsUrgent ? 1 : 0);
+        if (acknowledged == sent && ordinary > 0) {
             timeouts.awaitAcknowledgement();
         }
-        sent += bytes.length;
+        sent += ordinary;
         Payload all = Payload.wrap(bytes);
-        for (int from = 0; from < bytes.length; from += ManagementSegment.MAX_PAYLOAD) {
-            send(Type.DATA, all.slice(from, Math.min(ManagementSegment.MAX_PAYLOAD, bytes.length - from)));
+        for (int from = 0; from < ordinary; from += ManagementSegment.MAX_PAYLOAD) {
+            send(Type.DATA, all.slice(from, Math.min(ManagementSegment.MAX_PAYLOAD, ordinary - from)));
+        }
+        if (endsUrgent) {
+            send(Type.URGENT, all.slice(ordinary, 1));
         }
     }
 
@@ -163,6 +177,7 @@ public final class TcpConnection {
         }
         orphan = true;
         watcher = () -> {};
+        urgent.watch(watcher);
         shutdownOutput();
         if (state != State.CLOSED) {
             stack.clock().after(TIME_WAIT, () -> end(0));
@@ -206,6 +221,7 @@ public final class TcpConnection {
                 heard(segment);
                 take(segment.payload);
             }
+            case URGENT -> urgent.arrived(segment.payload.toArray()[0], received);
             case ACK -> heard(segment);
             case PROBE -> send(Type.ACK);
             case FIN -> {
@@ -273,8 +289,12 @@ public final class TcpConnection {
         }
     }
 
+    private long consumed() {
+        return received - unread.size();
+    }
+
     private long windowEnd() {
-        return received - unread.size() + options.receiveBuffer;
+        return consumed() + options.receiveBuffer;
     }
 
     private void send(Type type) {

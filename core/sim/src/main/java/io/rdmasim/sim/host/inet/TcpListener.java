@@ -2,7 +2,6 @@ package io.rdmasim.sim.host.inet;
 
 import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 
 /** A listening TCP socket, with the connections that wait to be accepted. */
 public final class TcpListener {
@@ -23,26 +22,32 @@ public final class TcpListener {
         this.onConnection = onConnection;
     }
 
-    /** Sets the backlog. As in Linux, a negative one means the largest. */
+    /** Returns the backlog that a socket gets when it asks for one. As in Linux, a negative one means the largest. */
+    public static int backlogFor(int wanted) {
+        return wanted < 0 ? MAX_BACKLOG : Math.min(wanted, MAX_BACKLOG);
+    }
+
     public void setBacklog(int wanted) {
-        backlog = wanted < 0 ? MAX_BACKLOG : Math.min(wanted, MAX_BACKLOG);
+        backlog = backlogFor(wanted);
     }
 
     public boolean hasConnection() {
         return !waiting.isEmpty();
     }
 
-    /** Returns the oldest waiting connection, or null. */
-    public @Nullable TcpConnection accept() {
-        return waiting.poll();
+    /** Returns the oldest waiting connection. There must be one. */
+    public TcpConnection accept() {
+        stack.memory().release(SocketMemory.OVERHEAD);
+        return waiting.remove();
     }
 
     /** Stops listening, and resets the connections that nobody has accepted. The caller keeps its binding. */
     public void close() {
         stack.remove(this);
         binding.stopListening();
-        waiting.forEach(TcpConnection::abort);
-        waiting.clear();
+        while (hasConnection()) {
+            accept().abort();
+        }
     }
 
     PortTable.Binding binding() {
@@ -51,7 +56,7 @@ public final class TcpListener {
 
     /** A full queue ignores the SYN, and the client sends it again. It holds one more than the backlog (sk_acceptq_is_full). */
     void requested(ManagementSegment syn) {
-        if (waiting.size() <= backlog) {
+        if (waiting.size() <= backlog && stack.memory().reserve(SocketMemory.OVERHEAD)) {
             TcpConnection connection = stack.open(syn.flow.reversed(), binding, options.copy());
             connection.answer(syn);
             waiting.add(connection);

@@ -6,5 +6,11 @@ import io.rdmasim.sim.linux.Subsystem;
 /** Adds sockets and network interfaces to a machine. */
 public final class NetSubsystem implements Subsystem {
     @Override
-    public void install(LinuxMachine machine) {}
+    public void install(LinuxMachine machine) {
+        NetNamespace net = new NetNamespace(machine);
+        SocketCalls.install(net);
+        TransferCalls.install(machine);
+        InterfaceFiles.install(net);
+        NameServiceFiles.install(machine);
+    }
 }
