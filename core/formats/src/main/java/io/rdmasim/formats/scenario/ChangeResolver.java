@@ -108,6 +108,11 @@ final class ChangeResolver {
                                         .get("adapter")
                                         .equals(before.get(index).get("adapter")),
                         after.get(index).get("adapter"));
+                Setting folder = after.get(index).get(ProgramPaths.KEY);
+                refuseIf(
+                        resolved.get(index).real()
+                                && !folder.equals(before.get(index).get(ProgramPaths.KEY)),
+                        folder);
                 differing.put(index, resolved.get(index));
             }
         }

@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 
 /** Makes the paths of real programs and their files absolute, and lets a copy of the scenario find them from anywhere. */
 final class ProgramPaths {
-    private static final String KEY = "relative_to";
+    static final String KEY = "relative_to";
 
     private final Path base;
 

@@ -92,6 +92,14 @@ class ProgramScenarioTest {
     }
 
     @Test
+    void aRestartCannotMoveAProgramsFolder() {
+        assertThatThrownBy(() -> load("""
+            apps: [{app: program, hosts: h1, command: ./a}]
+            faults: [{do: restart, hosts: h1, for: 1ms, set: {relative_to: other}}]
+            """)).hasMessageContaining("a restart cannot change this");
+    }
+
+    @Test
     void onlyAProgramHasTheMetricsOfPrograms() throws IOException {
         String apps = "apps: [{app: program, hosts: h1, command: a}, {app: server, hosts: h2}]\n";
         ScenarioFile file = load(apps + "expect: {apps.program.failed: 0}");
