@@ -1,6 +1,7 @@
 package io.rdmasim.local.search;
 
 import io.rdmasim.analysis.Expectation;
+import io.rdmasim.analysis.Finding;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
@@ -16,17 +17,19 @@ import java.util.stream.Stream;
  * as it would miss a count that is expected.
  *
  * @param appFailure whether it is an app that fails, in which case there are no limits
+ * @param programFailures how programs have to fail, where a limit counts their failures
  */
-public record Goal(List<Expectation> limits, boolean appFailure) {
+public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFailure> programFailures) {
     private static final String UNRECOVERED = "connections.unrecovered";
 
-    /** Its first finding and the first limit that it breaks; or else, if it falls short of a count, the worst that befell its connections. */
+    /** Its first finding and the first limit that it breaks; or else, if it falls short of a count, a program that failed or the worst that befell its connections. */
     public static Optional<Goal> of(ScenarioFile file, Trial trial) {
         RunResult result = trial.result();
         if (result == null) {
-            return Optional.of(new Goal(List.of(), true));
+            return Optional.of(new Goal(List.of(), true, List.of()));
         }
         Stream<Expectation> finding = result.findings().stream()
+                .filter(found -> found.kind() != Finding.Kind.NOT_SIMULATED)
                 .limit(1)
                 .map(found -> none(found.kind().metric()));
         Stream<Expectation> invariants =
@@ -36,13 +39,27 @@ public record Goal(List<Expectation> limits, boolean appFailure) {
                 .limit(1);
         List<Expectation> limits = Stream.concat(finding, broken).distinct().toList();
         if (limits.isEmpty() && !result.passed()) {
-            limits = Stream.of(UNRECOVERED, "connections.half_open", "connections.lost", "connections.failed")
+            limits = Stream.concat(
+                            trial.programFailures().stream().map(ProgramFailure::metric),
+                            Stream.of(UNRECOVERED, "connections.half_open", "connections.lost", "connections.failed"))
                     .map(Goal::none)
                     .filter(limit -> isExceeded(limit, result.metrics()))
                     .limit(1)
                     .toList();
         }
-        return Optional.of(new Goal(limits, false)).filter(goal -> !goal.limits.isEmpty());
+        return Optional.of(exceeding(limits, trial)).filter(goal -> !goal.limits.isEmpty());
+    }
+
+    /** These limits. One on the failures of a program stands for the first such failure that the trial had. */
+    public static Goal exceeding(List<Expectation> limits, Trial trial) {
+        return new Goal(
+                limits,
+                false,
+                limits.stream()
+                        .flatMap(limit -> trial.programFailures().stream()
+                                .filter(failure -> Expectation.names(limit.metric(), failure.metric()))
+                                .limit(1))
+                        .toList());
     }
 
     public static Expectation none(String metric) {
@@ -52,7 +69,8 @@ public record Goal(List<Expectation> limits, boolean appFailure) {
     public boolean isMetBy(Trial trial) {
         return appFailure
                 ? trial.result() == null
-                : limits.stream().allMatch(limit -> isExceeded(limit, trial.metrics()));
+                : limits.stream().allMatch(limit -> isExceeded(limit, trial.metrics()))
+                        && trial.programFailures().containsAll(programFailures);
     }
 
     /** Such a failure would also come of ending the run before there was time to recover. */
@@ -77,9 +95,11 @@ public record Goal(List<Expectation> limits, boolean appFailure) {
     public String toString() {
         return appFailure
                 ? "an app fails"
-                : limits.stream()
-                        .map(limit ->
-                                limit.metric() + " is above " + limit.bound().toPlainString())
+                : Stream.concat(
+                                limits.stream()
+                                        .map(limit -> limit.metric() + " is above "
+                                                + limit.bound().toPlainString()),
+                                programFailures.stream().map(ProgramFailure::toString))
                         .collect(Collectors.joining(" and "));
     }
 

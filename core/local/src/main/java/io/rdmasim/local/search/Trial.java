@@ -7,9 +7,12 @@ import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.observe.Detail;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +21,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param result null if an app failed
  * @param appFailure empty if none did
+ * @param programFailures the different ways in which real programs failed, the earliest first
  */
-public record Trial(@Nullable RunResult result, String appFailure) {
+public record Trial(@Nullable RunResult result, String appFailure, List<ProgramFailure> programFailures) {
+    public Trial(@Nullable RunResult result, String appFailure) {
+        this(result, appFailure, List.of());
+    }
+
     public static Trial of(ScenarioFile file) {
+        Set<ProgramFailure> failures = new LinkedHashSet<>();
+        RunListener listener = RunListener.of(event -> {
+            if (event instanceof ProgramEvent.Exited exit && !exit.isSuccess()) {
+                failures.add(ProgramFailure.of(exit));
+            }
+        });
         try {
-            Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, RunListener.of(event -> {}));
-            return new Trial(RunResult.of(file.scenario(), file.expectations(), outcome.tally()), "");
+            Outcome outcome = LocalRun.run(file.scenario(), Detail.notableOnly(), 1, listener);
+            return new Trial(
+                    RunResult.of(file.scenario(), file.expectations(), outcome.tally()), "", List.copyOf(failures));
         } catch (AppFailedException e) {
             return new Trial(
                     null, String.valueOf(e.getMessage()).lines().findFirst().orElse(""));

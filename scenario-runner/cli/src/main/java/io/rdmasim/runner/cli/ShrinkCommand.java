@@ -88,9 +88,10 @@ final class ShrinkCommand implements Callable<Integer> {
                 !known.contains(metric),
                 "--metric",
                 "there is no metric '" + metric + "'" + Spelling.hint(metric, known));
-        Goal goal = new Goal(List.of(Goal.none(metric)), false);
+        Trial trial = Trial.of(file);
+        Goal goal = Goal.exceeding(List.of(Goal.none(metric)), trial);
         Arguments.refuseIf(
-                !goal.isMetBy(Trial.of(file)),
+                !goal.isMetBy(trial),
                 place,
                 "with seed %s %s is 0".formatted(file.scenario().seed(), metric));
         return goal;
