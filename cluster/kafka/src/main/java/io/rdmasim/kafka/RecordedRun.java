@@ -12,6 +12,7 @@ import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.Map;
@@ -129,6 +130,11 @@ public final class RecordedRun implements StoredRun {
                 result.digest(),
                 result.metrics(),
                 result.findings().stream().map(FindingJson::of).map(Json::tree).toList()));
+    }
+
+    @Override
+    public Optional<AppEvent.Failed> appFailure() {
+        return status().isAppFailure() ? StoredRun.super.appFailure() : Optional.empty();
     }
 
     public RunStatus status() {

@@ -13,8 +13,10 @@ import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.Splitter;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
@@ -77,6 +79,27 @@ public final class Transcript implements Closeable {
 
     public void finish(Timeline events, Tally total) throws IOException {
         long end = file.scenario().duration();
+        endAt(end, events);
+        put(shards.get(Parties.HUB), topics.control(), Parties.RUNNER, TallyCodec.encode(total));
+        put(shards.get(HOSTS), topics.control(), Parties.RUNNER, TallyCodec.encode(new Tally()));
+        out.finish();
+    }
+
+    /** Ends the export of a run that an app's failure cut short. The packets must be those from before that instant. */
+    public void fail(Timeline events, AppEvent.Failed failure) throws IOException {
+        endAt(failure.time() + 1, events);
+        note(StatusNote.newBuilder()
+                .setAppFailed(true)
+                .setFailure(AppFailedException.describe(failure, file.scenario().topology())));
+        out.finish();
+    }
+
+    @Override
+    public void close() throws IOException {
+        out.close();
+    }
+
+    private void endAt(long end, Timeline events) {
         flush(end);
         List<Observation> batch = new ArrayList<>();
         events.forEach(event -> {
@@ -91,21 +114,11 @@ public final class Transcript implements Closeable {
             }
         });
         put(shards.get(Parties.HUB), topics.events(Parties.HUB), Parties.RUNNER, ObservationCodec.encode(batch, true));
-        put(shards.get(Parties.HUB), topics.control(), Parties.RUNNER, TallyCodec.encode(total));
-        put(shards.get(HOSTS), topics.control(), Parties.RUNNER, TallyCodec.encode(new Tally()));
-        out.add(
-                topics.status(),
-                null,
-                StatusNote.newBuilder()
-                        .setProgress(Progress.newBuilder().setSimulated(end))
-                        .build()
-                        .toByteArray());
-        out.finish();
+        note(StatusNote.newBuilder().setProgress(Progress.newBuilder().setSimulated(end)));
     }
 
-    @Override
-    public void close() throws IOException {
-        out.close();
+    private void note(StatusNote.Builder note) {
+        out.add(topics.status(), null, note.build().toByteArray());
     }
 
     private void flush(long reached) {

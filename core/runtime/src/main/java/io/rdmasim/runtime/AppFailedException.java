@@ -2,6 +2,8 @@ package io.rdmasim.runtime;
 
 import static io.rdmasim.api.Time.NANOSECOND;
 
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.observe.AppWatch;
 import java.math.BigDecimal;
@@ -41,6 +43,13 @@ public final class AppFailedException extends RuntimeException {
         if (first != null) {
             throw new AppFailedException(first);
         }
+    }
+
+    /** The message for a failure that is known only from a run's events, which hold no stack trace. */
+    public static String describe(AppEvent.Failed failure, Topology topology) {
+        AppWatch.Call call =
+                new AppWatch.Call(failure.node(), topology.machineName(failure.node()), failure.name(), failure.time());
+        return describe(call, failure.text(), new StackTraceElement[0]);
     }
 
     static String describe(AppWatch.Call call, String cause, StackTraceElement[] stack) {

@@ -5,11 +5,14 @@ import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.event.AppEvent;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A run as a folder, a broker's topics or an exported file holds it. */
 public interface StoredRun extends AutoCloseable {
@@ -51,6 +54,20 @@ public interface StoredRun extends AutoCloseable {
 
     /** Empty if it did not finish. */
     Optional<Ending> ending();
+
+    /** The failure of an app that ended the run, if one did. It may take reading all the events. */
+    default Optional<AppEvent.Failed> appFailure() {
+        if (ending().isPresent()) {
+            return Optional.empty();
+        }
+        try (Timeline events = events()) {
+            return Stream.generate(events::next)
+                    .takeWhile(Objects::nonNull)
+                    .filter(AppEvent.Failed.class::isInstance)
+                    .map(AppEvent.Failed.class::cast)
+                    .findFirst();
+        }
+    }
 
     /** A folder has none. */
     Optional<RecordedTraffic> traffic();

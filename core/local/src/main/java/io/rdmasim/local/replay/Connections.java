@@ -1,6 +1,7 @@
 package io.rdmasim.local.replay;
 
 import io.rdmasim.analysis.explain.ConnectionFilter;
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
@@ -53,20 +54,28 @@ public final class Connections {
                                 .formatted(parts.group(1))));
     }
 
-    /** Its events with its two hosts traced, which takes executing those again. Drops on the way come from the record. */
+    /**
+     * Its events with its two hosts traced, which takes executing those again. Drops on the way come from the record. So does
+     * the instant at which an app failed, since executing that would fail again.
+     */
     public static List<Event> traced(StoredRun run, ScenarioFile executable, ConnectionFilter filter, long until) {
         BitSet hosts = filter.hosts();
+        long failedAt = run.appFailure().map(Event::time).orElse(Time.NEVER);
         List<Event> found = new ArrayList<>();
         try (Timeline events = run.events()) {
             events.forEach(event -> {
-                if (!hosts.get(event.node()) && event.time() < until && filter.test(event)) {
+                boolean executed = hosts.get(event.node()) && event.time() < failedAt;
+                if (!executed && event.time() < until && event.time() <= failedAt && filter.test(event)) {
                     found.add(event);
                 }
             });
         }
+        // The recorded packets of a failed run end before its last round, which only the whole fabric can do without.
+        BitSet executed =
+                failedAt == Time.NEVER ? hosts : run.file().selectors().chosen(null);
         try (Replay replay =
-                new Replay(run, executable, new Replay.Plan(hosts, new Detail(hosts, new BitSet()), null))) {
-            String divergence = replay.runUntil(until, RunListener.of(event -> {
+                new Replay(run, executable, new Replay.Plan(executed, new Detail(hosts, new BitSet()), null))) {
+            String divergence = replay.runUntil(Math.min(until, failedAt), RunListener.of(event -> {
                         if (hosts.get(event.node()) && filter.test(event)) {
                             found.add(event);
                         }

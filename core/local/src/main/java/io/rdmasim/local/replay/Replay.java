@@ -85,10 +85,14 @@ public final class Replay implements AutoCloseable {
         List<Integer> shards = traffic.map(log ->
                         part.stream().map(log.map()::shardOf).distinct().boxed().toList())
                 .orElse(List.of());
-        extent = shards.stream()
+        long recorded = shards.stream()
                 .mapToLong(shard -> traffic.orElseThrow().extent(shard))
                 .min()
                 .orElse(file.scenario().duration());
+        // The round in which an app failed was never reported, but the whole fabric needs no packets from the record.
+        extent = isWhole() && traffic.isPresent()
+                ? run.appFailure().map(failure -> failure.time() + 1).orElse(recorded)
+                : recorded;
         if (!isWhole()) {
             shards.forEach(shard -> feeds.add(new Feed(traffic.orElseThrow(), shard, part)));
         }

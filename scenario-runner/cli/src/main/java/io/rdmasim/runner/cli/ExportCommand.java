@@ -9,12 +9,14 @@ import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.kafka.Transcript;
 import io.rdmasim.local.replay.Replay;
 import io.rdmasim.runtime.Pacer;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,7 +70,11 @@ final class ExportCommand implements Callable<Integer> {
                     file,
                     run.id(),
                     Files.size(checked),
-                    run.ending().isPresent() ? "" : "; the run is not finished");
+                    run.ending().isPresent()
+                            ? ""
+                            : run.appFailure().isPresent()
+                                    ? "; it ends where an app failed"
+                                    : "; the run is not finished");
             return ExitStatus.OK;
         }
     }
@@ -76,8 +82,9 @@ final class ExportCommand implements Callable<Integer> {
     /** A folder has no packets, so the run is executed again for them. Returns whether it came out the same. */
     private boolean transcribe(StoredRun run, Path file) throws IOException {
         ScenarioFile scenario = RunArgument.executable(run, classpath);
+        Optional<AppEvent.Failed> failure = run.appFailure();
         Arguments.refuseIf(
-                run.ending().isEmpty(),
+                run.ending().isEmpty() && failure.isEmpty(),
                 run.id(),
                 "the run did not finish or has lost its summary, so its folder cannot be exported; it can be passed on as it is");
         try (Transcript transcript = new Transcript(file, run.id(), scenario);
@@ -85,12 +92,18 @@ final class ExportCommand implements Callable<Integer> {
                 RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
                 Timeline events = run.events()) {
             replay.tap(transcript::sent);
-            String divergence = replay.runUntil(Time.NEVER, progress).divergence();
+            String divergence = replay.runUntil(
+                            failure.map(AppEvent.Failed::time).orElse(Time.NEVER), progress)
+                    .divergence();
             if (divergence != null) {
                 System.out.println("DIVERGED: " + divergence);
                 return false;
             }
-            transcript.finish(events, replay.tally());
+            if (failure.isPresent()) {
+                transcript.fail(events, failure.get());
+            } else {
+                transcript.finish(events, replay.tally());
+            }
             return true;
         }
     }

@@ -12,6 +12,7 @@ import io.rdmasim.kafka.RunDefinition;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.LocalCluster;
+import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
@@ -74,6 +75,9 @@ final class RunCommand implements Callable<Integer> {
         try (Interruption interruption = new Interruption(folder)) {
             Job job = new Job(runId, file, output.detail(file), folder, interruption, startedAt);
             return cluster ? onOwnCluster(job) : broker.isGiven() ? onServices(broker.connect(), job) : here(job);
+        } catch (AppFailedException e) {
+            System.err.println("the events up to the failure are in " + folder.path() + ", for 'explain' and 'events'");
+            throw e;
         }
     }
 

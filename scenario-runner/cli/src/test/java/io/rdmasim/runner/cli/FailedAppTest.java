@@ -1,15 +1,17 @@
 package io.rdmasim.runner.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.rdmasim.api.Time;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The tools work on a run that an app's exception has ended. */
 public class FailedAppTest {
@@ -18,11 +20,13 @@ public class FailedAppTest {
         @Override
         public void start() {
             process.newTimer(() -> {
-                throw new IllegalStateException("no credits\nleft in " + new Object());
-            }).arm(3500 * Time.MILLISECOND);
+                        throw new IllegalStateException("no credits\nleft in " + new Object());
+                    })
+                    .arm(3500 * Time.MILLISECOND);
         }
     }
 
+    /** It holds no class, but serves as the classpath that an export of a run with its own apps must record. */
     @TempDir
     static Path dir;
 
@@ -34,9 +38,14 @@ public class FailedAppTest {
         String yaml = Cli.PAIR.replace("faults:", "  - {app: " + Thrower.class.getName() + ", hosts: h2}\nfaults:");
         run = dir.resolve("run");
         export = dir.resolve("run.rdmasim");
-        assertThat(Cli.rdmasim("run", Files.writeString(dir.resolve("s.yaml"), yaml), "--out", run).expect(1).err())
+        assertThat(Cli.rdmasim("run", Files.writeString(dir.resolve("s.yaml"), yaml), "--out", run)
+                        .expect(1)
+                        .err())
                 .contains("the events up to the failure are in " + run);
-        assertThat(Cli.rdmasim("export", run, export).expect(0).out()).contains("it ends where an app failed");
+        assertThat(Cli.rdmasim("export", run, export, "--classpath", dir)
+                        .expect(0)
+                        .out())
+                .contains("it ends where an app failed");
     }
 
     @Test
@@ -44,22 +53,34 @@ public class FailedAppTest {
         for (Path record : List.of(run, export)) {
             assertThat(Cli.rdmasim("explain", record).expect(0).out())
                     .contains("1. the app 'Thrower' failed by itself", "2. fault 0 (restart)")
-                    .contains("the app 'Thrower' on h2 failed at 3.500 s: \"java.lang.IllegalStateException: no credits left in");
+                    .contains(
+                            "the app 'Thrower' on h2 failed at 3.500 s: \"java.lang.IllegalStateException: no credits left in");
         }
     }
 
     @Test
     void theLadderHasThePacketsUpToTheFailure() {
-        String ladder = Cli.rdmasim("events", run, "--connection", "h2", "--ladder").expect(0).out();
+        String ladder = Cli.rdmasim("events", run, "--connection", "h2", "--ladder", "--classpath", dir)
+                .expect(0)
+                .out();
         assertThat(ladder).containsSubsequence("REQ", "RTU", "DREQ", "REJ", "RTU", "SEND", "Thrower fails");
-        assertThat(Cli.rdmasim("events", export, "--connection", "h2", "--ladder").expect(0).out()).isEqualTo(ladder);
+        assertThat(Cli.rdmasim("events", export, "--connection", "h2", "--ladder", "--classpath", dir)
+                        .expect(0)
+                        .out())
+                .isEqualTo(ladder);
     }
 
     @Test
     void aReplayFailsInTheSameWay() {
         for (Path record : List.of(run, export)) {
-            assertThat(Cli.rdmasim("replay", record).expect(1).err()).contains("the app 'Thrower' failed on h2 at 3.5");
-            assertThat(Cli.rdmasim("replay", record, "--node", "h1", "--until", "3s").expect(0).out()).contains("verified");
+            assertThat(Cli.rdmasim("replay", record, "--classpath", dir)
+                            .expect(1)
+                            .err())
+                    .contains("the app 'Thrower' failed on h2 at 3.5");
+            assertThat(Cli.rdmasim("replay", record, "--node", "h1", "--until", "3s", "--classpath", dir)
+                            .expect(0)
+                            .out())
+                    .contains("verified");
         }
     }
 }
