@@ -74,7 +74,8 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
                 status.signal(),
                 startedAt,
                 output.takeLastError()));
-        tell(onlooker -> onlooker.ended(status));
+        process.programConnections().programEnded(status.isSuccess());
+tell(onlooker -> onlooker.ended(status));
         if (!status.isSuccess() && program.respawn() != Time.NEVER) {
             process.newTimer(this::launch).arm(program.respawn());
         }
