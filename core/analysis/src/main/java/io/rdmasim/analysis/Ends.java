@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the other end of a connection: its mirror image on the far host. */
+/** Finds the peer of a connection's end: the end on the other host that has the same GUIDs and ids, swapped. */
 final class Ends {
     private record Key(long guid, int id, long remoteGuid, int remoteId) {}
 

@@ -37,22 +37,27 @@ public record Expectation(String metric, Comparison comparison, BigDecimal bound
         }
     }
 
-    /** How an expectation came out. */
+    /** The result of checking an expectation against a run's metrics. */
     public record Verdict(String metric, String expected, Number actual, boolean passed) {}
 
-    /** As {@code app: Server} is the app {@code server}, so {@code apps.Server.ops} is {@code apps.server.ops}. */
+    /**
+     * Tells whether a name that a user wrote means this metric. App names ignore case, so {@code apps.Server.ops} means
+     * {@code apps.server.ops}.
+     */
     public static boolean names(String written, String metric) {
         return written.equals(metric) || (written.startsWith("apps.") && written.equalsIgnoreCase(metric));
     }
 
-    /** A counter that never moved may be absent, and is then 0. */
+    /**
+     * Checks the expectation. A metric that is absent counts as 0, because a counter that never moved may be left out.
+     */
     public Verdict check(Map<String, Number> metrics) {
         Number actual = metrics.getOrDefault(nameIn(metrics.keySet()), 0L);
         boolean passed = comparison.accepts(new BigDecimal(actual.toString()).compareTo(bound));
         return new Verdict(metric, comparison.symbol + " " + bound, actual, passed);
     }
 
-    /** Which of a run's metrics it is about. An exact match comes first. */
+    /** Returns the run's own name for the expected metric, preferring an exact match. */
     String nameIn(Set<String> metrics) {
         return metrics.contains(metric)
                 ? metric

@@ -30,6 +30,6 @@ public record Finding(Kind kind, int count, String message, List<Evidence> evide
         }
     }
 
-    /** One thing that a node saw. */
+    /** One observation by a node that supports the finding. */
     public record Evidence(long time, String node, String observed, Map<String, Long> values) {}
 }

@@ -27,21 +27,21 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Works findings out from the evidence of all nodes. Of the scenario it knows only the nodes' names. */
+/** Derives findings from the evidence events of all nodes. It reads nothing from the scenario but the nodes' names. */
 public final class Findings {
-    /** Far above any round trip on an idle link. */
+    /** A wait this long counts as a stall. It is far above any round trip on an idle link. */
     private static final long STALL = 100 * MILLISECOND;
 
-    /** What SDP needs to send data. */
+    /** The number of credits that an SDP socket needs before it may send data. */
     private static final int DATA_CREDITS = 3;
 
     /** How many features that are not simulated a finding names. */
     private static final int MOST_NAMED = 10;
 
-    /** One time that a pattern showed. */
+    /** One occurrence of a pattern. */
     private record Instance(String message, List<? extends EvidenceEvent> events) {}
 
-    /** Something that one node or adapter has numbered. */
+    /** Identifies an object, such as an SRQ, by its node or adapter and its number there. */
     private record Key(long owner, long number) {}
 
     private final List<EvidenceEvent> events;
@@ -102,7 +102,10 @@ public final class Findings {
                                 List.of(withdrawal, refusal))));
     }
 
-    /** There is an instance for each host that has seen a mismatch. The two directions show on different hosts. */
+    /**
+     * Returns one instance for each host that has seen a ring entry altered. Altered requests and altered completions
+     * show on different hosts.
+     */
     private Stream<Instance> ringMismatches() {
         List<RingAltered> shown = Stream.<RingAltered>concat(
                         all(RequestAltered.class).limit(1),
@@ -160,7 +163,10 @@ public final class Findings {
         });
     }
 
-    /** A queue that runs dry with most of its buffers still about is merely too small. */
+    /**
+     * Finds SRQs that ran empty after losing at least half of their buffers. One that runs empty without such a loss is
+     * only too small.
+     */
     private Stream<Instance> starvedQueues() {
         Map<Key, List<ReceivesLost>> losses = new HashMap<>();
         Map<Key, Instance> starved = new LinkedHashMap<>();
@@ -230,7 +236,7 @@ public final class Findings {
         return events.stream().filter(kind::isInstance).map(kind::cast);
     }
 
-    /** A summary names an event without the prefix that all evidence has. */
+    /** Converts an event for the run's summary, which names it without the prefix that all evidence events share. */
     private Finding.Evidence evidence(EvidenceEvent event) {
         Map<String, Long> values = new LinkedHashMap<>();
         event.type().fields().stream()

@@ -23,7 +23,10 @@ public enum Invariant {
     IDS_LEAKED,
     QPS_MISMATCHED;
 
-    /** {@code message} tells of the first violation, and is empty if there is none. */
+    /**
+     * The result of checking one invariant. {@code message} describes the first violation, and is empty if there is
+     * none.
+     */
     public record Check(Invariant invariant, long violations, String message) {}
 
     public static List<Check> checkAll(Tally tally, Topology topology) {
@@ -36,7 +39,10 @@ public enum Invariant {
         return "invariants." + name().toLowerCase(Locale.ROOT);
     }
 
-    /** A scenario that says what it expects of this is taken at its word, but only for the apps that it speaks of. */
+    /**
+     * Tells whether the scenario has its own expectation for this invariant, which then replaces the default of 0.
+     * Corrupt data is also covered if every app that received some has an expectation for its own count.
+     */
     boolean isCoveredBy(List<Expectation> expectations, Map<String, Number> metrics) {
         Set<String> expected = expectations.stream()
                 .map(expectation -> expectation.nameIn(metrics.keySet()))

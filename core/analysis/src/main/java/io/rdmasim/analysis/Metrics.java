@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** A run's flat table of results. Counts are longs and the rest doubles; all come from integers, by the same steps. */
+/**
+ * The metrics of a run, by name. Counts are longs and all others are doubles. Each is computed from integers in a fixed
+ * order, so it is the same however the run was executed.
+ */
 public final class Metrics {
     private static final List<Integer> USUAL_REJECTS =
             List.of(CmRej.TIMEOUT, CmRej.INVALID_SERVICE_ID, CmRej.STALE_CONNECTION, CmRej.CONSUMER_DEFINED);
@@ -76,7 +79,7 @@ public final class Metrics {
         return metrics.values;
     }
 
-    /** Every name that an expectation may use in this scenario. */
+    /** Returns every name that an expectation may use in this scenario. */
     public static Set<String> names(Scenario scenario) {
         Set<String> names = new TreeSet<>(of(
                         scenario,
@@ -89,8 +92,9 @@ public final class Metrics {
     }
 
     /**
-     * A connection is up when the far host holds the mirror image of an end, and neither side has stalled. One that its app
-     * takes for up and that is not counts as unrecovered, from when it last worked.
+     * Computes the connection metrics. A connection is up if the other host holds the matching end and neither side has
+     * stalled. A connection that is not up, although its app believes so, counts as unrecovered from when it last
+     * worked.
      */
     private void connections(Tally tally) {
         Ends pairs = new Ends(tally.ends());
@@ -145,10 +149,13 @@ public final class Metrics {
                         tally.evidence(EvidenceEvent.LinkLost.class), tally.evidence(EvidenceEvent.Routed.class), end));
     }
 
-    /** The longest time from a loss until a sweep that began no earlier came to its step, or else until the end of the run. */
+    /**
+     * Returns the longest time from a loss to its repair. The repair is the first of {@code sweeps} whose sweep began
+     * no earlier than the loss. A loss that is never repaired counts until {@code end}.
+     */
     private static long longestWait(
             Stream<? extends Event> losses, Stream<? extends EvidenceEvent.SweepStep> sweeps, long end) {
-        // For each start of a sweep, the earliest step of that sweep or of any later one.
+        // This maps the start of each sweep to the earliest step of that sweep or of any later one.
         NavigableMap<Long, Long> repairedAt = new TreeMap<>(Map.of(Time.NEVER, end));
         sweeps.forEach(sweep -> repairedAt.merge(sweep.since(), sweep.time(), Math::min));
         long earliest = end;
@@ -184,7 +191,7 @@ public final class Metrics {
         seconds(prefix + "latency.max_s", Math.max(app.latency.getMaxValue() * NANOSECOND, app.longestStall));
     }
 
-    /** By nearest rank. */
+    /** Returns a percentile by the nearest-rank method. */
     private static long percentile(long[] sorted, int percent) {
         return sorted.length == 0 ? 0 : sorted[(int) (((long) sorted.length * percent + 99) / 100 - 1)];
     }

@@ -18,13 +18,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a routing between every two hosts' ports. With an LMC it follows their first LIDs. */
+/**
+ * Checks a routing by following the route between every two host ports. With an LMC it follows only their first LIDs.
+ */
 public final class RouteCheck {
     public static final int UNREACHABLE = -1;
 
     private static final int UNKNOWN = -2;
 
-    /** Two ports that cannot talk in this direction. */
+    /** Two ports of which the first cannot reach the second. */
     public record Pair(PortRef from, PortRef to) {}
 
     private final Topology topology;
@@ -32,13 +34,13 @@ public final class RouteCheck {
     private final int[] switches;
     private final List<PortRef> hostPorts;
 
-    // By node, and then by port; only switches have entries.
+    // These arrays are indexed by node and then by port. Only switches have entries.
     private final ForwardingTable[] tables;
     private final @Nullable PortRef[][] peers;
     private final int[] hostsAt;
     private final long[][] load;
 
-    /** The ports by which the packets that come in by each port leave. */
+    /** For each input port of a switch, the output ports towards other switches that its packets take. */
     private final BitSet[][] onward;
 
     private final NavigableMap<Integer, Long> pairsByHops = new TreeMap<>();
@@ -71,7 +73,10 @@ public final class RouteCheck {
         hostPorts.forEach(this::follow);
     }
 
-    /** By node: how many cables a packet crosses from each switch to a host's port or to another switch's port 0. */
+    /**
+     * Returns, indexed by node, how many cables a packet crosses from each switch to the destination. The destination
+     * is a host's port or a switch's port 0.
+     */
     public int[] hopsTo(PortRef destination) {
         int[] hops = new int[tables.length];
         Arrays.fill(hops, UNKNOWN);
@@ -80,7 +85,9 @@ public final class RouteCheck {
         return hops;
     }
 
-    /** How many ordered pairs are so many cables apart, or {@link #UNREACHABLE}. */
+    /**
+     * Returns how many ordered pairs of host ports there are at each distance in cables, and at {@link #UNREACHABLE}.
+     */
     public NavigableMap<Integer, Long> pairsByHops() {
         return pairsByHops;
     }
@@ -89,7 +96,7 @@ public final class RouteCheck {
         return example;
     }
 
-    /** The port between switches that the most pairs' paths leave by, or null if none does. */
+    /** Returns the port between two switches that carries the most paths, or null if no path crosses such a link. */
     public @Nullable PortRef busiestLink() {
         return exits().filter(port -> pathsBy(port) > 0)
                 .reduce((one, other) -> pathsBy(other) > pathsBy(one) ? other : one)
@@ -100,11 +107,14 @@ public final class RouteCheck {
         return exit == null ? 0 : load[exit.node()][exit.port()];
     }
 
-    /** Ports that can each wait for the next one's credit, the last for the first; empty if there is no such loop. */
+    /**
+     * Returns a cycle of ports in which each can wait for the next one's credit. The list is empty if there is no
+     * cycle.
+     */
     public List<PortRef> creditLoop() {
         Set<PortRef> cleared = new HashSet<>();
         for (PortRef start : exits().toList()) {
-            // Depth first, with a stack of its own: a chain may be as long as the fabric is large.
+            // The depth-first search keeps its own stack, because a chain can be too long for recursion.
             List<PortRef> chain = new ArrayList<>(List.of(start));
             Set<PortRef> onChain = new HashSet<>(chain);
             while (!chain.isEmpty()) {
@@ -138,7 +148,10 @@ public final class RouteCheck {
         return onward[in.node()][in.port()].stream().mapToObj(port -> new PortRef(in.node(), port));
     }
 
-    /** A switch that is on the way to itself stays unreachable. */
+    /**
+     * Computes a switch's distance to the destination. The switch is marked unreachable first, so a forwarding loop
+     * ends the recursion.
+     */
     private int resolve(int node, PortRef destination, int lid, int[] hops) {
         if (hops[node] == UNKNOWN) {
             hops[node] = UNREACHABLE;
@@ -155,7 +168,10 @@ public final class RouteCheck {
         return hops[node];
     }
 
-    /** Farthest switch first, so that each knows how many paths come through it. */
+    /**
+     * Adds all paths to one destination to the loads. It takes the farthest switches first, so that each switch knows
+     * how many paths come through it.
+     */
     private void follow(PortRef destination) {
         int[] hops = hopsTo(destination);
         int lid = plan.lidOf(destination);

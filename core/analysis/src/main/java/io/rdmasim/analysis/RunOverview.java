@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A run at a glance, gathered from its events as they come: what the page and the report draw. */
+/** The overview of a run that the page and the report draw. It is gathered from the run's events as they come. */
 public final class RunOverview implements Consumer<Event> {
     private static final int BINS = 200;
 
@@ -35,7 +35,9 @@ public final class RunOverview implements Consumer<Event> {
 
     private static final int MOST_MARKS = 500;
 
-    /** A stretch in which a port was not active, or a fault held a node. {@code port} is 0 for the latter. */
+    /**
+     * An interval in which a port was not active, or in which a fault acted on a node. {@code port} is 0 for a fault.
+     */
     private static final class Span {
         final int node;
         final long port;
@@ -79,7 +81,7 @@ public final class RunOverview implements Consumer<Event> {
         troubles = new long[topology.nodes().size()];
     }
 
-    /** The nodes and cables, as columns. A cable is four numbers: a node and a port for each end. */
+    /** Returns the nodes and cables as columns of JSON. A cable is four numbers: a node and a port for each end. */
     public static Map<String, Object> fabric(Topology topology) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("names", topology.nodes().stream().map(NodeSpec::name).toList());
@@ -126,7 +128,10 @@ public final class RunOverview implements Consumer<Event> {
         }
     }
 
-    /** Every event before {@code reached} must have been shown. Times are in seconds, and counts are per second. */
+    /**
+     * Returns the overview as JSON, with times in seconds and counts per second. Every event before {@code reached}
+     * must have been passed to {@link #accept}.
+     */
     public Map<String, Object> json(long reached) {
         int bins = (int) Math.min(BINS, (reached + bin - 1) / bin);
         long[] up = IntStream.range(0, bins)
@@ -191,7 +196,7 @@ public final class RunOverview implements Consumer<Event> {
         if (begins && (marks.size() < MOST_MARKS || marks.containsKey(mark))) {
             marks.merge(mark, 1, Integer::sum);
         }
-        // Pulled cables show in the spans of their ports.
+        // A fault that pulls cables needs no span, because its ports have their own.
         if (!event.effect().isInstantaneous() && event.effect() != FaultEffect.CABLE_PULL) {
             span(new SpanKey(event.node(), 0, mark.fault), event, begins, mark.action);
         }
@@ -219,7 +224,7 @@ public final class RunOverview implements Consumer<Event> {
         return rates;
     }
 
-    /** Null where nothing recovered. */
+    /** Returns a value for each time bin, or null for a bin in which no connection recovered. */
     private List<@Nullable Double> recoveries(int bins, IntToDoubleFunction value) {
         List<@Nullable Double> values = new ArrayList<>();
         for (int at = 0; at < bins; at++) {

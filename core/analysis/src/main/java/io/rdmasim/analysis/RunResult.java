@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.stream.Stream;
 
-/** What a run came to. It is the same however the run was executed. A broken invariant counts as a failed expectation. */
+/**
+ * The result of a run, which is the same however the run was executed. A broken invariant counts as a failed
+ * expectation.
+ */
 public record RunResult(
         String digest,
         NavigableMap<String, Number> metrics,

@@ -23,7 +23,7 @@ public class BadInputException extends RuntimeException {
         this.problem = problem;
     }
 
-    /** One message with a line for each, in the order of the file's lines. */
+    /** Joins errors into one, whose message has a line for each, in the order of the file's lines. */
     public static BadInputException all(List<BadInputException> errors) {
         List<BadInputException> sorted = errors.stream()
                 .sorted(Comparator.comparingInt(BadInputException::line))
@@ -52,7 +52,7 @@ public class BadInputException extends RuntimeException {
         return new BadInputException(file.toString(), describe(cause));
     }
 
-    /** The JDK's messages for these only repeat the file's name. */
+    /** Describes an I/O error. For the common ones, the JDK's own message only repeats the file's name. */
     public static String describe(IOException cause) {
         if (cause instanceof NoSuchFileException) {
             return "no such file or folder";

@@ -32,7 +32,7 @@ public final class Json {
         }
     }
 
-    /** Streams it as the content of an HTML script element, which no text in it can then end. */
+    /** Writes a value as the content of an HTML script element, escaped so that no text in it can end that element. */
     public static void embed(Writer out, Object value) throws IOException {
         MAPPER.writer()
                 .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)

@@ -13,7 +13,7 @@ public final class KernelTrace {
     private static final Pattern LINE =
             Pattern.compile("(?:^|\\s)(\\d{1,6})\\.(\\d{1,9}):\\s+(?:\\w+:)?(i?cm_\\w+):\\s*(.*)");
 
-    /** Begins another kernel's part of the file. */
+    /** A heading that begins another kernel's part of the file. */
     private static final Pattern HEADING = Pattern.compile("## (\\S+):.*");
 
     private static final Pattern ANY_UPTIME = Pattern.compile("(?<=^|\\s)\\d*(\\d{6}\\.\\d{1,9}:)");
@@ -35,7 +35,7 @@ public final class KernelTrace {
         String source = name;
         for (String written : text.lines().toList()) {
             Matcher heading = HEADING.matcher(written);
-            // Picoseconds end at 106 days, so a longer uptime keeps its last six digits.
+            // A long holds only 106 days in picoseconds, so only the last six digits of the uptime's seconds are kept.
             Matcher line = LINE.matcher(ANY_UPTIME.matcher(written).replaceFirst("$1"));
             if (heading.matches()) {
                 source = heading.group(1);

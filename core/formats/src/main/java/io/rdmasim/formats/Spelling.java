@@ -16,7 +16,10 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** The end of an error message: the nearest of {@code known}, else all of them if they are few, else nothing. */
+    /**
+     * Returns the end of an error message. It suggests the nearest of {@code known}, or lists them all if they are few,
+     * or is empty.
+     */
     public static String hint(String given, Collection<String> known) {
         return nearest(given, known)
                 .map(nearest -> "; did you mean '" + nearest + "'?")
@@ -26,7 +29,7 @@ public final class Spelling {
                                 : "; expected one of: " + String.join(", ", known));
     }
 
-    /** As in "1, 2 or 4". */
+    /** Lists choices as in "1, 2 or 4". */
     public static String alternatives(List<?> choices) {
         return choices.stream()
                 .map(Object::toString)
@@ -34,10 +37,10 @@ public final class Spelling {
                 .replaceFirst(", (?=[^,]*$)", " or ");
     }
 
-    /** Empty unless one is near enough to have been meant. */
+    /** Returns the known name that is nearest to the given one, if it is near enough to have been meant. */
     public static Optional<String> nearest(String given, Collection<String> known) {
         String typed = given.toLowerCase(Locale.ROOT);
-        // Without a threshold, a very long name would take a very long time.
+        // The threshold bounds the time that a very long name takes.
         LevenshteinDistance near = new LevenshteinDistance(Math.min(MOST_EDITS, Math.max(1, (given.length() + 1) / 3)));
         ToIntFunction<String> distance = name -> near.apply(typed, name.toLowerCase(Locale.ROOT));
         return known.stream().filter(name -> distance.applyAsInt(name) >= 0).min(Comparator.comparingInt(distance));

@@ -21,8 +21,8 @@ public final class TextFiles {
     private TextFiles() {}
 
     /**
-     * In the encoding that its byte-order mark names, and without one in UTF-8. Line ends become LF, and no-break spaces
-     * plain ones.
+     * Reads a file in the encoding that its byte-order mark names, or else in UTF-8. Line ends become LF, and no-break
+     * spaces become plain ones.
      */
     public static String read(Path file) {
         byte[] bytes;
@@ -50,7 +50,10 @@ public final class TextFiles {
         }
     }
 
-    /** A reader does not tell where it failed, but a decoder stops there. */
+    /**
+     * Makes the error for a byte that cannot be decoded. It decodes the file again, because a Reader does not tell
+     * where it failed.
+     */
     private static BadInputException badByte(byte[] bytes, Charset encoding, Path file) {
         ByteBuffer rest = ByteBuffer.wrap(bytes);
         CharBuffer before = CharBuffer.allocate(bytes.length);
@@ -69,7 +72,10 @@ public final class TextFiles {
         return text.replace("\r\n", "\n").replace('\r', '\n');
     }
 
-    /** Empty unless {@code name}, from {@code base} and with its links followed, is a plain file under {@code folder}. */
+    /**
+     * Reads the file {@code name}, relative to {@code base}. The result is empty unless that is a plain file under
+     * {@code folder} once links are followed.
+     */
     public static Optional<String> readUnder(Path folder, Path base, String name) {
         try {
             Path file = base.resolve(name).toRealPath();

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Times, sizes and rates as people write them. Each parser throws IllegalArgumentException with the cause. */
 public final class Units {
-    /** Far enough below the range of simulated time that sums of a few times cannot overflow. */
+    /**
+     * The longest time that can be written. It is far enough below the range of simulated time that sums of a few times
+     * cannot overflow.
+     */
     private static final long MAX_TIME = 20 * 86_400 * SECOND;
 
     private static final Pattern QUANTITY =
@@ -53,7 +56,7 @@ public final class Units {
         return scaled(text, number, unit, MAX_TIME, "20 days");
     }
 
-    /** KB, MB, ... count in thousands; KiB, MiB, ... in 1,024s. */
+    /** Parses a size. KB, MB and so on are powers of 1,000, and KiB, MiB and so on are powers of 1,024. */
     public static long bytes(String text) {
         Matcher quantity = quantity(text, "a size, such as 64KiB");
         Matcher unit = Pattern.compile("(?:([kmgt])(i?))?b?").matcher(unit(quantity));
@@ -68,7 +71,7 @@ public final class Units {
         return scaled(text, number(quantity), factor, 1L << 44, "16 TiB");
     }
 
-    /** A data rate such as 100Gbps, or a width and speed such as 4xEDR. */
+    /** Parses a data rate such as 100Gbps, or a width and speed such as 4xEDR. */
     public static LinkRate rate(String text) {
         LinkRate named = widthAndSpeed(text);
         if (named != null) {
@@ -88,7 +91,7 @@ public final class Units {
         return LinkRate.ofBitsPerSecond(bitsPerSecond);
     }
 
-    /** Null unless the text is a known width and speed. */
+    /** Parses a width and speed such as 4xEDR, or returns null if the text is none. */
     public static @Nullable LinkRate widthAndSpeed(String text) {
         Matcher match = WIDTH_AND_SPEED.matcher(text.strip());
         if (!match.matches() || !LinkRate.isWidth(Integer.parseInt(match.group(1)))) {
@@ -101,7 +104,7 @@ public final class Units {
                 .orElse(null);
     }
 
-    /** A plain number, a hexadecimal one, or a percentage. */
+    /** Parses a plain number, a hexadecimal one, or a percentage. */
     public static BigDecimal number(String text) {
         if (text.matches("0[xX]\\p{XDigit}{1,16}")) {
             return new BigDecimal(new BigInteger(text.substring(2), 16));
@@ -114,7 +117,7 @@ public final class Units {
         };
     }
 
-    /** Exactly, in the largest unit that keeps it at 1 or above. */
+    /** Formats a time exactly, in the largest unit that keeps the number at 1 or above. */
     public static String formatTime(long time) {
         List<String> units = List.of("ps", "ns", "us", "ms", "s");
         int step = time == 0

@@ -20,15 +20,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Runs all shards together, round by round, each round to the least next time plus the least latency between shards. */
+/**
+ * Runs all shards on threads, in rounds. Each round runs to the earliest pending event plus the least latency between
+ * shards.
+ */
 public final class LocalRun {
-    /** Below this many events, a round is over before other threads would have woken. */
+    /** A round with fewer events runs on one thread, because it would be over before other threads had woken. */
     private static final long WORTH_SHARING = 400;
     /** Rounds are kept to about this many events, so that observations stream out and progress shows. */
     private static final long ROUND_EVENTS = 200_000;
 
     private static final int OBSERVATION_BATCH = 4096;
-    /** A smaller batch is handed on after this long, so that a quiet run which is killed has still left its events. */
+    /**
+     * A batch of observations is passed on after this long even if it is small, so that a quiet run which is killed has
+     * still written its events.
+     */
     private static final long OBSERVATION_DELAY = 10 * MILLISECOND;
 
     private final Scenario scenario;
@@ -51,7 +57,10 @@ public final class LocalRun {
         lookahead = map.horizons(scenario).lookahead();
     }
 
-    /** Throws {@link AppFailedException} if an app throws or never returns. The listener has then had what came before. */
+    /**
+     * Runs a scenario. It throws {@link AppFailedException} if an app throws or never returns. The listener has by then
+     * received all earlier observations.
+     */
     public static Outcome run(Scenario scenario, Detail detail, int threads, RunListener listener) {
         LocalRun run = new LocalRun(scenario, detail, threads, listener);
         try (WorkerPool workers = new WorkerPool(Math.min(threads, run.shards.size()))) {
@@ -116,7 +125,10 @@ public final class LocalRun {
         return events;
     }
 
-    /** All shards stand at the same time here, so their observations merge into one timeline. */
+    /**
+     * Passes the observations to the listener. All shards are at the same time here, so their observations merge into
+     * one timeline.
+     */
     private void report(long time, int batch) {
         int pending = 0;
         for (ShardRunner runner : runners) {

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A shard and its mail. Mail is kept by the parity of its round, so one round's is read while the next one's is written. */
+/**
+ * A shard and its outgoing messages. Even and odd rounds have separate mailboxes, so other shards read one round's
+ * messages while this shard writes the next round's.
+ */
 final class LocalShard {
     private final int index;
     private final ShardMap map;
@@ -32,7 +35,9 @@ final class LocalShard {
         return runner;
     }
 
-    /** The earliest of its own next event and of the mail that it has just sent. */
+    /**
+     * Returns the time of the shard's next event, or the arrival of a message that it has just sent if that is earlier.
+     */
     long nextTime() {
         return nextTime;
     }

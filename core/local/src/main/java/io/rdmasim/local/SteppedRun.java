@@ -29,9 +29,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A scenario on one shard, run a stretch at a time, with everything on record. Between stretches anything may be touched. */
+/**
+ * Runs a scenario on one shard, a step at a time, and keeps every event. Between steps the caller may read or change
+ * anything.
+ */
 public final class SteppedRun implements AutoCloseable {
-    /** How far a run goes before it looks for a failed app. */
+    /** How much time runs between two checks for a failed app. */
     private static final long STRETCH = MILLISECOND;
 
     private final ScenarioFile file;
@@ -56,7 +59,7 @@ public final class SteppedRun implements AutoCloseable {
         return runner.now();
     }
 
-    /** When anything is next due, or {@link Time#NEVER}. */
+    /** Returns the time of the next event, or {@link Time#NEVER}. */
     public long nextTime() {
         return runner.nextTime();
     }
@@ -76,7 +79,7 @@ public final class SteppedRun implements AutoCloseable {
         return adapter(name).host();
     }
 
-    /** For the name of a machine, its first adapter. */
+    /** Returns an adapter by its name. The name of a machine gives its first adapter. */
     public Hca adapter(String name) {
         if (!(node(name) instanceof Hca adapter)) {
             throw new IllegalArgumentException(name + " is not a host");
@@ -84,7 +87,10 @@ public final class SteppedRun implements AutoCloseable {
         return adapter;
     }
 
-    /** Runs an app, under the name "test", now and after each restart or crash. Returns what gives its latest instance. */
+    /**
+     * Runs an app, under the name "test", now and after each restart or crash. The result supplies the app's latest
+     * instance.
+     */
     public <T extends App> Supplier<T> start(String host, Function<AppContext, T> program) {
         List<T> latest = new ArrayList<>();
         host(host).install(adapter(host), "test", apps++, now(), process -> {
@@ -100,7 +106,7 @@ public final class SteppedRun implements AutoCloseable {
         return () -> latest.get(0);
     }
 
-    /** A new process that does nothing by itself. */
+    /** Starts a new process that does nothing by itself. */
     public AppContext process(String host) {
         record Idle(AppContext process) implements App {
             @Override
@@ -118,7 +124,10 @@ public final class SteppedRun implements AutoCloseable {
         boolean unused = run(limit, STRETCH, () -> false);
     }
 
-    /** Stops early after the first instant at which {@code done} holds, and returns whether it did. */
+    /**
+     * Runs like {@link #runUntil(long)}, but stops after the first instant at which {@code done} holds. Returns whether
+     * it held.
+     */
     public boolean runUntil(long limit, BooleanSupplier done) {
         return run(limit, 1, done);
     }
@@ -127,7 +136,7 @@ public final class SteppedRun implements AutoCloseable {
         return Collections.unmodifiableList(observations);
     }
 
-    /** For the name of a machine, those of all its adapters. */
+    /** Returns a node's events. The name of a machine gives the events of all its adapters. */
     public Stream<Event> events(String node) {
         Topology topology = node(node).topology();
         List<NodeSpec> named = topology.nodesNamed(node);

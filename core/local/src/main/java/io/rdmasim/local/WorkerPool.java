@@ -11,7 +11,7 @@ final class WorkerPool implements AutoCloseable {
     private final Phaser gate;
     private final AtomicInteger nextTask = new AtomicInteger();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    // The gate orders every access to these.
+    // These fields need no lock, because the gate orders every access to them.
     private IntConsumer task = unused -> {};
     private int tasks;
 
@@ -24,7 +24,10 @@ final class WorkerPool implements AutoCloseable {
         }
     }
 
-    /** Runs tasks 0 to {@code count} - 1 and waits for them; on the caller's thread alone unless {@code shared}. */
+    /**
+     * Runs tasks 0 to {@code count} - 1 and waits for them. Without {@code shared}, they all run on the caller's
+     * thread.
+     */
     void run(int count, boolean shared, IntConsumer each) {
         if (!shared || gate.getRegisteredParties() == 1) {
             for (int i = 0; i < count; i++) {

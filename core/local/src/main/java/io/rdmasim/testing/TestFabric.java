@@ -53,35 +53,38 @@ public final class TestFabric {
         run = new SteppedRun(file);
     }
 
-    /** A scenario as in a file, but {@code duration} may be left out. Its apps may name any class that the test sees. */
+    /**
+     * Builds a fabric from a scenario's text, in which {@code duration} may be left out. Its apps may name any class
+     * that the test sees.
+     */
     public static TestFabric of(String scenario) {
         return new TestFabric(checked(() -> ScenarioFile.parse(scenario, OPEN_ENDED, AppClasses.ofCaller())));
     }
 
-    /** {@code overrides} are as for {@code --set}, such as {@code seed=7}. */
+    /** Builds a fabric from a scenario file. {@code overrides} are as for {@code --set}, such as {@code seed=7}. */
     public static TestFabric load(Path scenario, String... overrides) {
         return new TestFabric(checked(() -> ScenarioFile.load(scenario, List.of(overrides), AppClasses.ofCaller())));
     }
 
-    /** In picoseconds. */
+    /** Returns the simulated time in picoseconds. */
     public long now() {
         return run.now();
     }
 
     /**
-     * Runs an app on a host from now on, and again after each restart or crash. Returns once it has started, with what
-     * gives its latest instance. Its metrics are those of the app {@code test}.
+     * Runs an app on a host from now on, and again after each restart or crash. It returns once the app has started,
+     * and the result supplies the app's latest instance. The app's metrics are under the name {@code test}.
      */
     public <T extends App> Supplier<T> start(String host, Function<AppContext, T> program) {
         return asserting(() -> run.start(host, program));
     }
 
-    /** A new process on a host, for the test to make calls in. It dies with a restart or a crash. */
+    /** Starts a process on a host, in which the test can make calls. The process dies with a restart or a crash. */
     public AppContext process(String host) {
         return asserting(() -> run.process(host));
     }
 
-    /** One fault, written as in a scenario. Its {@code at} counts from now. */
+    /** Adds one fault, written as in a scenario. Its {@code at} counts from now. */
     public void inject(String fault) {
         run.inject(checked(() -> run.file().fault(fault, now())));
     }
@@ -99,7 +102,7 @@ public final class TestFabric {
         return asserting(() -> run.runUntil(Time.plus(now(), limit), condition));
     }
 
-    /** Any metric that {@code expect} takes, as it stands now. */
+    /** Returns the present value of any metric that {@code expect} takes. */
     public double metric(String name) {
         Map<String, Number> metrics = run.result().metrics();
         if (!metrics.containsKey(name) && !Metrics.names(run.file().scenario()).contains(name)) {
@@ -108,12 +111,12 @@ public final class TestFabric {
         return metrics.getOrDefault(name, 0).doubleValue();
     }
 
-    /** Equal for two runs only if all their events and packets are. */
+    /** Returns the run's digest, which is equal for two runs only if all their events and packets are. */
     public String digest() {
         return run.result().digest();
     }
 
-    /** The lines that a host's apps have printed. */
+    /** Returns the lines that a host's apps have printed. */
     public List<String> output(String host) {
         return run.events(host)
                 .filter(AppEvent.Print.class::isInstance)
@@ -121,7 +124,9 @@ public final class TestFabric {
                 .toList();
     }
 
-    /** A node's events whose types match a glob such as {@code icm_*}, each as the kernel prints a tracepoint. */
+    /**
+     * Returns a node's events whose types match a glob such as {@code icm_*}, each as the kernel prints a tracepoint.
+     */
     public List<String> trace(String node, String types) {
         Predicate<String> wanted = Glob.matcher(types);
         EventText text = new EventText(run.file().scenario().topology());
@@ -132,7 +137,10 @@ public final class TestFabric {
                 .toList();
     }
 
-    /** How many queue pairs ({@code qp}), ids ({@code cm_id}) and so on a host holds. Empty if nothing has leaked. */
+    /**
+     * Returns how many queue pairs ({@code qp}), ids ({@code cm_id}) and so on a host holds. The map is empty if
+     * nothing has leaked.
+     */
     public Map<String, Integer> resources(String host) {
         return run.host(host).resources();
     }

@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One link of a chain of causes. Few chains are ever shown, so the words are made only then.
+ * One link of a chain of causes. Its description is built on demand, because few chains are ever shown.
  *
  * @param mechanism a short, stable name for what happened
  * @param remedy empty if this link suggests none
@@ -24,7 +24,7 @@ public record Cause(
         return new Cause(Root.of(kind, summary), kind, words, "", null);
     }
 
-    /** A link whose reason is this one. */
+    /** Returns a new first link, which has this link as its cause. */
     Cause led(String to, Supplier<String> said) {
         return new Cause(root, to, said, "", this);
     }
@@ -33,7 +33,7 @@ public record Cause(
         return new Cause(root, mechanism, words, advice, next);
     }
 
-    /** From this link to the root. */
+    /** Returns the links from this one to the root. */
     public Stream<Cause> chain() {
         return Stream.iterate(this, Objects::nonNull, Cause::next);
     }

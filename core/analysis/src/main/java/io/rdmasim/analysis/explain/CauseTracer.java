@@ -44,9 +44,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a failure back from side to side, to the first thing that went wrong. */
+/** Traces a failure back, across both sides of its connection, to the first thing that went wrong. */
 final class CauseTracer implements FailureEvent.Visitor<Cause> {
-    /** The events with which the end of a side can begin. Of those in one instant, the first here led to the others. */
+    /**
+     * The events that can end one side of a connection. Among events at the same instant, one that stands earlier in
+     * this list caused the others.
+     */
     private static final List<Class<? extends FailureEvent>> TERMINAL_EVENTS = List.of(
             VerbsEvent.CompletionError.class,
             RcEvent.RequestRefused.class,
@@ -77,7 +80,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private final EventDescriptions descriptions;
     private final Map<FailureEvent, Cause> answered = new HashMap<>();
 
-    /** The events whose causes are being looked for, none of which can be its own. */
+    /**
+     * The events that are being traced at the moment. They are skipped as causes, so that no event becomes its own
+     * cause.
+     */
     private final Set<FailureEvent> open = new HashSet<>();
 
     CauseTracer(History history, Topology topology) {
@@ -91,7 +97,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         descriptions = new EventDescriptions(history);
     }
 
-    /** A chain whose first link is the event. */
+    /** Returns the chain of causes whose first link is the event. */
     Cause follow(FailureEvent event) {
         Cause cause = answered.get(event);
         if (cause == null) {
@@ -216,8 +222,9 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     /**
-     * Makes an event the first link of the chain that {@code rule} finds for its side. A peer's address that no host has is
-     * cause enough, except for a completion, whose chain goes through the transport's event first.
+     * Puts an event in front of the chain that {@code rule} finds for its side. If no host has the peer's address, that
+     * is the cause and the rule is not used. A completion error always uses the rule, so that its chain includes the
+     * transport's event.
      */
     private Cause link(FailureEvent event, Supplier<String> words, Function<End, Optional<Cause>> rule) {
         Cause reason = Address.isUnowned(event.peer()) && !(event instanceof VerbsEvent.CompletionError)
@@ -263,7 +270,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> ofSilence(end, silentSince, time));
     }
 
-    /** The event of rdma_cm that an app reports by an ending, if there is one. */
+    /** Returns the rdma_cm event that an app reports with this ending, or null if there is none. */
     private static CmEvent.@Nullable Type cmEventOf(Ending why) {
         return switch (why) {
             case ADDR_ERROR -> CmEvent.Type.ADDR_ERROR;
@@ -278,7 +285,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         };
     }
 
-    /** A port without a subnet manager takes no path query. */
+    /** Explains why an rdma_cm call failed. A port that is down, or has no LID yet, refuses path queries. */
     private Optional<Cause> ofRefusedCall(End end, long time) {
         boolean awaitsLid =
                 history.of(FabricEvent.LidAssigned.class, end.node(), 0, time).isEmpty()
@@ -309,7 +316,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         };
     }
 
-    /** A request that looks wrong may only have been misread from its ring. */
+    /** Explains a local completion error. The request may have been correct, and misread from its ring. */
     private Optional<Cause> ofLocalError(VerbsEvent.CompletionError error, String kind, String summary) {
         return receivers.ofRing(error.node(), error.time()).or(() -> Optional.of(ReceiverCauses.stated(kind, summary)));
     }
@@ -321,7 +328,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         }
         long from = time - stuck.waited();
         List<Impaired> hit = history.qpPackets(end, from, time);
-        // A NAK can end the wait at once, for a packet that was hit before the last acknowledgement came.
+        // The packet may have been hit before the wait began, because a NAK for it can end the wait at once.
         Supplier<List<Impaired>> samePsn = () -> history.qpPackets(end, end.since(), time).stream()
                 .filter(packet -> packet.headers().psn() == stuck.psn())
                 .toList();
@@ -366,7 +373,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .led("no-path", () -> "the subnet administrator knew no path to " + history.name(end.peer()));
     }
 
-    /** The step that decided on a REJ was recorded at the same instant. */
+    /** Explains a REJ by the event that decided on it, which the same node recorded at the same instant. */
     private Optional<Cause> ofReject(End end, long time) {
         return (end.remoteId() == 0
                         ? history.own(FailureEvent.class, end, time)
@@ -377,7 +384,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .map(this::follow);
     }
 
-    /** An app may close several connections because one of them has failed. */
+    /**
+     * Explains why a side closed its connection. The cause may lie in another connection, because an app may close
+     * several when one fails.
+     */
     private Optional<Cause> ofClose(IbCmEvent.Close close, End end) {
         long time = close.time();
         return ending(end, time, CauseTracer::isNoClose)
@@ -412,13 +422,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         ReceiverCauses.stated("closed-by-app", "an app chose to close or refuse the connection")));
     }
 
-    /** What happened to a host's connections to the same peer, in the millisecond up to a time. */
+    /** Returns the host's events of one kind that concern the same peer, in the millisecond before {@code time}. */
     private <T extends Record & FailureEvent> Stream<T> siblings(Class<T> kind, End end, long time) {
         return history.of(kind, end.node(), time - Time.MILLISECOND, time).stream()
                 .filter(event -> history.peerOf(event) == end.peer() && !open.contains(event));
     }
 
-    /** Why a side got no answer between two times. */
+    /** Explains why a side got no answer between two times. */
     private Optional<Cause> ofSilence(End end, long from, long until) {
         List<Impaired> hit = Stream.of(history.cmPackets(end, from, until), history.qpPackets(end, from, until))
                 .flatMap(List::stream)
@@ -447,7 +457,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> dropped);
     }
 
-    /** Why an id could not resolve its address or its route. Over IPoIB, resolving an address takes a path query too. */
+    /**
+     * Explains why an id could not resolve its address or its route. Over IPoIB, resolving an address also needs a path
+     * query.
+     */
     private Optional<Cause> ofUnresolved(End end, long from, long until) {
         return PacketCauses.known(packets.ofQueries(end.node(), from, until))
                 .or(() -> packets.ofAddress(end.node(), end.peer(), from, until));
@@ -468,7 +481,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .remedy("give connects more time, or stagger them"));
     }
 
-    /** Why a side's packets were dropped. Only a queue pair that is connected by hand can be advised to change its P_Key index. */
+    /**
+     * Explains why a side's packets were dropped. The advice to change the P_Key index is given only for a queue pair
+     * that is connected by hand, since rdma_cm chooses the index itself.
+     */
     private Optional<Cause> ofDrops(End end, List<Impaired> hit) {
         return packets.ofDrops(
                         hit,
@@ -491,7 +507,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return end.peer() < 0 ? Optional.empty() : ending(end.mirrored(), until);
     }
 
-    /** Why the peer refused or closed this id. A full backlog only drops a request, which is then sent again, so it comes last. */
+    /**
+     * Explains why the peer refused or closed this id. A full backlog is the last choice, because it only drops a
+     * request, which is then sent again.
+     */
     private Optional<Cause> ofPeersRefusal(End end, long until) {
         return history.peersView(end, until).stream()
                 .filter(event -> !(event instanceof IbCmEvent.Rejected) && !open.contains(event))
@@ -504,7 +523,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return ending(end, until, any -> true);
     }
 
-    /** The first thing that went wrong with a side, or with its whole host. */
+    /** Explains the first failure of a side, or a fault that ended its process, host or adapter before that. */
     private Optional<Cause> ending(End end, long until, Predicate<FailureEvent> counts) {
         Optional<FailureEvent> failure = firstFailure(end, until, counts);
         long since = failure.map(history::endOf).orElse(end).since();

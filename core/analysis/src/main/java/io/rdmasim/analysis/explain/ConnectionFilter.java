@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** One wanted connection through all its attempts: which events, on either host or between them, are about it. */
+/**
+ * Selects the events of one of an app's connections, through all its attempts, on both hosts and on the path between
+ * them.
+ */
 public final class ConnectionFilter implements Predicate<Event> {
 
     private final LidOwners lids = new LidOwners();
@@ -31,7 +34,7 @@ public final class ConnectionFilter implements Predicate<Event> {
     private final Set<Integer> ids = new HashSet<>();
     private final BitSet hosts = new BitSet();
 
-    /** {@code app} is a place in the scenario. */
+    /** Creates a filter. {@code app} is the app's index in the scenario. */
     public ConnectionFilter(int host, int app, int connection) {
         this.host = host;
         this.app = app;
@@ -39,7 +42,7 @@ public final class ConnectionFilter implements Predicate<Event> {
         hosts.set(host);
     }
 
-    /** It must be shown all notable events before it is asked about any. */
+    /** Learns the connection's ids and queue pairs. Pass all notable events here before calling {@link #test}. */
     public void learn(Event event) {
         lids.add(event);
         if (event instanceof ConnectionEvent own && isOwn(own)) {
@@ -61,7 +64,7 @@ public final class ConnectionFilter implements Predicate<Event> {
         return host;
     }
 
-    /** The active side and its peers. */
+    /** Returns the active side's host and its peers. */
     public BitSet hosts() {
         return (BitSet) hosts.clone();
     }
@@ -91,7 +94,7 @@ public final class ConnectionFilter implements Predicate<Event> {
                 || (event.localId() == 0 && usesQp(event.node(), event.qpn(), event.time()));
     }
 
-    /** These concern every connection of their node. */
+    /** Tells whether an event concerns every connection of its node, as a fault or a change of a port's state does. */
     private static boolean isContext(Event event) {
         return event instanceof FaultEvent.Begin
                 || event instanceof FaultEvent.End
@@ -117,7 +120,7 @@ public final class ConnectionFilter implements Predicate<Event> {
                 : headers.isRc() && usesQp(to, headers.toId(), packet.time());
     }
 
-    /** A number may go to another connection later, so only the attempt of that time counts. */
+    /** Tells whether the connection had this QPN at this time. A QPN may later be reused by another connection. */
     private boolean usesQp(int node, long qpn, long time) {
         Map.Entry<Long, End> attempt = attempts.floorEntry(time);
         return qpn != 0

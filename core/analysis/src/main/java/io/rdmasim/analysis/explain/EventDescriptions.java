@@ -12,7 +12,7 @@ import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.linux.ExitStatus;
 import io.rdmasim.sim.wire.CmRej;
 
-/** Says what an event was, as a link of a chain of causes. */
+/** Describes an event in words, for a link of a chain of causes. */
 final class EventDescriptions {
     private final History history;
 

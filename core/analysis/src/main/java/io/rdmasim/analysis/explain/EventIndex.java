@@ -24,12 +24,12 @@ final class EventIndex<T extends Event> {
         }
     }
 
-    /** What was filed under a node alone. Both bounds count. */
+    /** Returns the events that were filed under a node alone. Both bounds are inclusive. */
     List<T> find(int node, long from, long until) {
         return find(node, 0, from, until);
     }
 
-    /** What was filed under an id. Both bounds count. */
+    /** Returns the events that were filed under an id. Both bounds are inclusive. */
     List<T> find(int node, long id, long from, long until) {
         List<T> events = byKey.getOrDefault(new Key(node, id), List.of());
         int first = countUpTo(events, from - 1);

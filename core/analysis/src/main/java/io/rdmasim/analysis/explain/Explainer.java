@@ -25,10 +25,13 @@ import java.util.stream.Collectors;
 
 /** Takes a run's events, and finds its failures and their causes. */
 public final class Explainer implements Consumer<Event> {
-    /** One wanted connection of one app. It may come back on another adapter of its machine. */
+    /**
+     * Identifies one of an app's connections. It names the machine, because the connection may come back on another
+     * adapter.
+     */
     private record Slot(int machine, long app, long connection) {}
 
-    /** One stretch in which a queue pair was stuck. */
+    /** Identifies one interval in which a queue pair was stuck. */
     private record StuckInterval(int node, int qpn, long from) {
         static StuckInterval of(RcEvent.Stuck stuck) {
             return new StuckInterval(stuck.node(), stuck.qpn(), stuck.time() - stuck.waited());
@@ -45,7 +48,7 @@ public final class Explainer implements Consumer<Event> {
         this.topology = topology;
     }
 
-    /** Whether an explanation keeps this event. It has no use for traced events or for lines of text. */
+    /** Tells whether an explanation needs this event. It needs neither traced events nor lines of text. */
     public static boolean keeps(Event event) {
         return event.type().isNotable() && !(event instanceof TextEvent);
     }
@@ -57,7 +60,7 @@ public final class Explainer implements Consumer<Event> {
         }
     }
 
-    /** {@code nodes} chooses whose failures are wanted; causes are followed wherever they lead. */
+    /** Explains the failures that {@code nodes} saw. Their causes may lie on any node. */
     public Explanation explain(IntPredicate nodes) {
         History history = new History(topology, events);
         CauseTracer tracer = new CauseTracer(history, topology);
@@ -93,7 +96,10 @@ public final class Explainer implements Consumer<Event> {
         return new Explanation(failures);
     }
 
-    /** A connection that stayed down has the cause of its last attempt. That of the loss may be another, and is then named too. */
+    /**
+     * Explains a connection that stayed down by the cause of its last attempt. If the original loss had another cause,
+     * that is named too.
+     */
     private Failure unrecovered(History history, CauseTracer tracer, List<ConnectionEvent.Ended> endings) {
         ConnectionEvent.Ended first = endings.get(0);
         ConnectionEvent.Ended last = endings.get(endings.size() - 1);
@@ -122,7 +128,9 @@ public final class Explainer implements Consumer<Event> {
                 cause.led("unrecovered", words));
     }
 
-    /** Empty for an event that only leads to a failure, and is not counted as one. */
+    /**
+     * Classifies a failure. The result is empty for an event that only leads to a failure, and is not counted as one.
+     */
     private static Optional<Classification> classify(FailureEvent event) {
         if (event instanceof AppEvent.Failed failed) {
             return counted(Symptom.APP_FAILURE, failed.name());

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Failures, grouped by their root causes. */
 public final class Explanation {
-    /** Attempts this close together are in step. */
+    /** Attempts that fail within this time of each other belong to one burst. */
     private static final long BURST = 20 * Time.MILLISECOND;
 
     /** The failures that have one root, the worst symptom first and then by time. */
@@ -28,7 +28,10 @@ public final class Explanation {
                     .count();
         }
 
-        /** The first failure of each way in which the root came to do harm. One that another's chain passes through is left out. */
+        /**
+         * Returns the first failure for each distinct set of mechanisms. A failure is left out if an earlier example's
+         * chain has all its mechanisms.
+         */
         public List<Failure> examples() {
             Map<Set<String>, Failure> ways = new LinkedHashMap<>();
             for (Failure failure : failures) {
@@ -45,7 +48,7 @@ public final class Explanation {
             return List.copyOf(ways.values());
         }
 
-        /** What its chains pass through. */
+        /** Returns the mechanisms that occur in the chains of this group's failures. */
         public SortedSet<String> mechanisms() {
             return failures.stream()
                     .flatMap(failure -> failure.cause().chain())
@@ -64,7 +67,10 @@ public final class Explanation {
                     .toList();
         }
 
-        /** Many attempts that fail in a few short bursts, with long silences between them. */
+        /**
+         * Returns the advice to add jitter if many attempts failed in a few short bursts that lie far apart. Otherwise
+         * it returns an empty string.
+         */
         private String lockstep() {
             long[] times = failures.stream()
                     .filter(failure -> failure.symptom() == Symptom.FAILED_ATTEMPT)
@@ -105,7 +111,7 @@ public final class Explanation {
                 .toList();
     }
 
-    /** The worst first. */
+    /** Returns the groups, the worst first. */
     public List<Group> groups() {
         return groups;
     }

@@ -17,7 +17,10 @@ public final class ExplanationReport {
 
     private ExplanationReport() {}
 
-    /** Unless {@code all} is wanted, it keeps to a screen: the worst groups first, then more examples while there is room. */
+    /**
+     * Returns the explanation as lines of text. Unless {@code all} is set, they fit one screen: the worst groups come
+     * first, and then more examples while there is room.
+     */
     public static List<String> lines(Explanation explanation, boolean all) {
         List<Group> groups = explanation.groups();
         if (groups.isEmpty()) {

@@ -8,7 +8,7 @@ import java.util.Locale;
  * @param detail a status, a reason or the like; may be empty
  */
 public record Failure(Symptom symptom, String detail, long time, String node, Cause cause) {
-    /** The worst first. */
+    /** The kinds of failure, the worst first. */
     public enum Symptom {
         APP_FAILURE("apps that failed"),
         UNRECOVERED("connections still down"),

@@ -36,7 +36,10 @@ final class History {
     private final EventIndex<SideEvent> byId = new EventIndex<>();
     private final EventIndex<SideEvent> byQp = new EventIndex<>();
 
-    /** An id that has sent nothing is known only by when it was made. That may be at 0, so 1 is added. */
+    /**
+     * Errors by the time at which their id was created, which is all that identifies an id that has sent nothing. The
+     * key is that time plus 1, because the index ignores the key 0.
+     */
     private final EventIndex<RdmaCmEvent.IdError> byCreation = new EventIndex<>();
 
     private final EventIndex<FailureEvent> peersView = new EventIndex<>();
@@ -64,7 +67,7 @@ final class History {
         }
     }
 
-    /** Those of a stream's events that are of one kind. */
+    /** Returns the events of a stream that are of one kind. */
     static <T extends Event> Stream<T> only(Class<T> kind, Stream<? extends Event> events) {
         return events.filter(kind::isInstance).map(kind::cast);
     }
@@ -91,13 +94,13 @@ final class History {
         return End.of(event, peerOf(event));
     }
 
-    /** The events of one kind on all nodes. It goes through the whole run. */
+    /** Returns the events of one kind on all nodes. This scans the whole run. */
     <T extends Event> Stream<T> all(Class<T> kind) {
         return only(kind, events.stream());
     }
 
-    /** The events of one record class, other than a packet's, on one node. Both bounds count. */
-    @SuppressWarnings("unchecked") // They are filed by their class.
+    /** Returns one node's events of one record class, which must not be a packet event. Both bounds are inclusive. */
+    @SuppressWarnings("unchecked") // The index files each event under its own class.
     <T extends Record & Event> List<T> of(Class<T> kind, int node, long from, long until) {
         EventIndex<Event> index = byKind.get(kind);
         return index == null ? List.of() : (List<T>) (List<?>) index.find(node, from, until);
@@ -115,7 +118,10 @@ final class History {
         return of(kind, node, from, Time.NEVER).stream().filter(suits).findFirst();
     }
 
-    /** What a side recorded of itself, the lower layers first within an instant. A QP's number may have been used before. */
+    /**
+     * Returns the events that a side recorded about itself. Within one instant, those of its queue pair come first.
+     * Events of an earlier queue pair with the same number are left out.
+     */
     <T extends Event> Stream<T> own(Class<T> kind, End end, long until) {
         return only(
                         kind,
@@ -126,13 +132,19 @@ final class History {
                 .sorted(Comparator.comparingLong(Event::time));
     }
 
-    /** The errors of ids that have sent nothing. Those that were made together, for one peer, are not told apart. */
+    /**
+     * Returns the errors of an id that has sent nothing. Ids that were created at the same instant for the same peer
+     * cannot be told apart.
+     */
     Stream<RdmaCmEvent.IdError> early(End end, long until) {
         return byCreation.find(end.node(), end.since() + 1, 0, until).stream()
                 .filter(event -> peerOf(event) == end.peer());
     }
 
-    /** What its peer, or a stale connection, did to an id. */
+    /**
+     * Returns the events in which the peer refused, closed or rejected an id, or in which the id met a stale
+     * connection.
+     */
     List<FailureEvent> peersView(End end, long until) {
         return peersView.find(end.node(), end.localId(), 0, until);
     }
@@ -146,7 +158,7 @@ final class History {
                 .toList();
     }
 
-    /** A queue pair's packets in both directions. One whose address is no node's is known by its number alone. */
+    /** Returns a queue pair's dropped and delayed packets, in both directions. */
     List<Impaired> qpPackets(End end, long from, long until) {
         return Stream.concat(
                         packets(qpPackets, end.peer(), end.peerQpn(), from, until)
@@ -157,22 +169,27 @@ final class History {
                 .toList();
     }
 
-    /** A host's queries to the subnet administrator, and the answers. */
+    /**
+     * Returns the dropped and delayed packets among a host's queries to the subnet administrator, and their answers.
+     */
     List<Impaired> saPackets(int host, long from, long until) {
         return packets(saPackets, host, from, until).toList();
     }
 
-    /** The subnet managers' packets that a fault has hit. */
+    /** Returns the subnet managers' packets that a fault has hit. */
     List<Impaired> smpPackets(long from, long until) {
         return packets(smpPackets, ANY_MANAGER, from, until).toList();
     }
 
-    /** What the subnet administrator recorded about a host's queries. */
+    /** Returns what the subnet administrator recorded about a host's queries. */
     List<SubnetEvent.SaBehind> saView(int host, long from, long until) {
         return saView.find(host, from, until);
     }
 
-    /** ARP between two hosts. Over IPoIB that is any datagram which either lost on its own link, or sent to the other. */
+    /**
+     * Returns the dropped and delayed ARP packets between two hosts. Over IPoIB that includes any datagram which either
+     * host lost on its own link, or sent to the other.
+     */
     List<Impaired> addressPackets(int asker, int owner, long from, long until) {
         return Stream.of(asker, owner)
                 .flatMap(sender -> packets(addressPackets, sender, from, until))
@@ -241,7 +258,7 @@ final class History {
         return lastingUntil(from, index.find(node, from - longestDelay, until));
     }
 
-    /** A delay counts for as long as it lasts. */
+    /** Keeps the packets that were dropped at or after {@code time}, or whose delay lasted until then. */
     private static Stream<Impaired> lastingUntil(long time, List<Impaired> packets) {
         return packets.stream().filter(packet -> packet.time() + packet.added() >= time);
     }

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
-/** One connection's messages between its two hosts, and what each side made of them. */
+/** A ladder diagram of one connection: the messages between its two hosts, and the events on each side. */
 public final class Ladder implements Consumer<Event> {
     private static final int SIDE = 30;
     private static final int GAP = 40;
@@ -31,7 +31,7 @@ public final class Ladder implements Consumer<Event> {
         PASSIVE
     }
 
-    /** {@code lost} tells where a message was dropped, and is empty if it was not. */
+    /** One line of the diagram. {@code lost} says where a message was dropped, and is empty if it was not. */
     public record Rung(long time, Place place, String text, String lost) {}
 
     private final ConnectionFilter filter;
@@ -94,7 +94,7 @@ public final class Ladder implements Consumer<Event> {
         return lines;
     }
 
-    /** A packet that its own port discards was never sent, and has no rung yet. */
+    /** Marks a message as lost. A packet that its own port discards was never sent, so it gets a new rung. */
     private void dropped(PacketEvent.Dropped drop) {
         Rung lost = message(drop, "(%s at %s:%s)".formatted(drop.reason(), names.apply(drop.node()), drop.port()));
         for (int index = rungs.size() - 1; index >= 0 && drop.node() != filter.senderOf(drop); index--) {

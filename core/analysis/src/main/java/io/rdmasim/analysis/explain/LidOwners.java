@@ -11,7 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Who had each LID, and when. */
+/** Records which node had each LID at each time. */
 public final class LidOwners {
     private static final int LMC_BITS = 0b111;
 
@@ -27,29 +27,29 @@ public final class LidOwners {
         }
     }
 
-    /** The last node that was given this LID up to a time, or -1. */
+    /** Returns the node that was last given this LID up to a time, or -1. */
     public int ownerAt(long lid, long time) {
         Map.Entry<Long, Integer> owner =
                 owners.getOrDefault(lid, Collections.emptyNavigableMap()).floorEntry(time);
         return owner == null ? -1 : owner.getValue();
     }
 
-    /** The node that an event names as its peer, or -1. */
+    /** Returns the node that an event names as its peer, or -1. */
     public int peerOf(Event event) {
         return nodeAt(event.peer(), event.time());
     }
 
-    /** The node that sent a packet, or -1. */
+    /** Returns the node that sent a packet, or -1. */
     int senderOf(PacketEvent packet) {
         return nodeAt(packet.headers().from(), packet.time());
     }
 
-    /** The node that a packet is for, or -1. */
+    /** Returns the node that a packet is for, or -1. */
     int receiverOf(PacketEvent packet) {
         return nodeAt(packet.headers().to(), packet.time());
     }
 
-    /** A LID that had not been given out yet stands for its first owner. */
+    /** Returns the node that an address means at a time. A LID that has not been assigned yet means its first owner. */
     private int nodeAt(long address, long time) {
         if (Address.isNode(address)) {
             return Address.node(address);

@@ -10,7 +10,7 @@ import io.rdmasim.sim.event.IbCmEvent;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Why the listening side refused a request or dropped a connection. */
+/** Explains why the listening side refused a request or dropped a connection. */
 final class ListenerCauses {
     /** Explains the failure of a program on a node between two times, if there was one. */
     interface FailedPrograms {
@@ -34,7 +34,7 @@ final class ListenerCauses {
         };
     }
 
-    /** Why a request met a stale connection, which is the event's side. */
+    /** Explains why a request met a stale connection. The event's side is the stale connection. */
     Cause ofStale(IbCmEvent.Stale stale) {
         End old = history.endOf(stale);
         String peer = history.name(old.peer());
@@ -52,7 +52,10 @@ final class ListenerCauses {
                 .remedy("retry after the reject, which takes the old connection down");
     }
 
-    /** Empty unless the close was an NVMe-oF target dropping a controller for want of keep-alives. */
+    /**
+     * Explains a close by which an NVMe-oF target dropped a controller whose keep-alives had stopped. The result is
+     * empty for any other close.
+     */
     Optional<Cause> ofKeepAliveExpiry(IbCmEvent.Close close) {
         return history.of(DriverEvent.KeepAliveExpired.class, close.node(), close.time(), close.time()).stream()
                 .findFirst()

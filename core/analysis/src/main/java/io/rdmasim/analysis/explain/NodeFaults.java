@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** What faults did to the nodes themselves, as the nodes recorded it. */
+/** Looks up the faults that acted on a node, in the events that the node recorded. */
 final class NodeFaults {
     private final History history;
     private final Map<Integer, Root> roots = new HashMap<>();
@@ -33,7 +33,7 @@ final class NodeFaults {
         history.all(Begin.class).forEach(begin -> roots.putIfAbsent(begin.fault(), Root.ofFault(begin)));
     }
 
-    /** The fault that a dropped or delayed packet names as its cause. */
+    /** Returns the fault that a dropped or delayed packet names as its cause. */
     Cause named(PacketEvent.Impaired packet) {
         Root root = roots.get(packet.fault());
         return root == null
@@ -41,24 +41,24 @@ final class NodeFaults {
                 : new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null);
     }
 
-    /** The first fault with one of these effects to begin on a node between two times. */
+    /** Returns the first fault with one of these effects to begin on a node between two times. */
     Optional<Begin> first(int node, long from, long until, FaultEffect... effects) {
         return history.of(Begin.class, node, from, until).stream()
                 .filter(hasAny(effects))
                 .findFirst();
     }
 
-    /** The last fault with one of these effects to begin on a node up to a time. */
+    /** Returns the last fault with one of these effects to begin on a node up to a time. */
     Optional<Begin> last(int node, long until, FaultEffect... effects) {
         return history.last(Begin.class, node, until, hasAny(effects));
     }
 
-    /** The last fault with one of these effects that was in force on a node at some time between two. */
+    /** Returns the last fault with one of these effects that was in force on a node at any time in the interval. */
     Optional<Begin> during(int node, long from, long until, FaultEffect... effects) {
         return history.last(Begin.class, node, until, hasAny(effects).and(begin -> endOf(begin) >= from));
     }
 
-    /** The last fault up to a time that stopped a subnet manager on this node, if it had one. */
+    /** Returns the last fault up to a time that stopped a subnet manager on this node. */
     Optional<Cause> ofManagerStop(int node, long until) {
         return last(node, until, MANAGER_EXIT, HOST_POWER_LOSS, SWITCH_POWER_LOSS)
                 .map(this::causeOf);

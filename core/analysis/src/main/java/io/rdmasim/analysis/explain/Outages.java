@@ -26,18 +26,21 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** When each link was out of use, and which of those outages kept two nodes apart. */
+/** Records when each link was down, and finds the outage that kept two nodes apart. */
 final class Outages {
-    /** The mechanism of a cause that is an outage. */
+    /** The name of the mechanism for a cause that is an outage. */
     static final String LINK_DOWN = "link-down";
 
-    /** Tables and paths can lag behind a link's return by a sweep's interval. */
+    /** How long tables and paths can stay stale after a link has returned: about one sweep interval. */
     static final long STALE_ROUTES = 15 * Time.SECOND;
 
-    /** Switches that route by themselves disagree for far less than this. */
+    /** An upper bound on the time for which switches that route by themselves disagree after a change. */
     private static final long SETTLING = Time.SECOND;
 
-    /** From a fault's cutting a link, through its letting go, to the port's being active again. */
+    /**
+     * One outage of a port. A fault cuts the link, the fault ends at {@code released}, and the port is active again at
+     * {@code over}.
+     */
     private record Outage(FaultEvent.LinkCut cut, PortRef port, long released, long over) {
         boolean covers(long time) {
             return cut.time() <= time && time < over;
@@ -63,12 +66,13 @@ final class Outages {
         history.all(FaultEvent.LinkCut.class).filter(this::isCabled).forEach(this::add);
     }
 
-    /** Why a port could not take or send a packet. */
+    /** Explains why a port could not receive or send a packet. */
     Optional<Cause> ofPort(int node, int port, long time) {
         List<Outage> earlier = byPort.getOrDefault(new PortRef(node, port), List.of()).stream()
                 .filter(outage -> outage.cut.time() <= time)
                 .toList();
-        // Of several, one that still holds the link comes first. A packet that was on the cable may outlast them all.
+        // An outage whose fault is still in force comes first. Otherwise the latest one counts, because a packet that
+        // was on the cable can be dropped after the outage has ended.
         return earlier.stream()
                 .filter(outage -> time < outage.released)
                 .findFirst()
@@ -76,7 +80,7 @@ final class Outages {
                 .map(this::causeOf);
     }
 
-    /** An outage of the port that has the host's address, in force at some time between the two. */
+    /** Returns an outage of the port that has the host's address, in force at any time in the interval. */
     Optional<Cause> ofHost(int host, long from, long until) {
         return byPort.getOrDefault(topology.defaultPort(host), List.of()).stream()
                 .filter(outage -> outage.cut.time() <= until && from <= outage.over)
@@ -84,7 +88,10 @@ final class Outages {
                 .map(this::causeOf);
     }
 
-    /** What left no way between two nodes, at this time or so shortly before that routes may not have caught up. */
+    /**
+     * Returns the outage that left no path between two nodes, at this time or so shortly before that the routes may
+     * still be stale.
+     */
     Optional<Cause> between(int node, int other, long time) {
         if (node < 0 || other < 0) {
             return Optional.empty();
@@ -103,7 +110,10 @@ final class Outages {
         return Optional.empty();
     }
 
-    /** The last link between switches to go or to return, if that was just now. */
+    /**
+     * Returns the outage of the link between switches that last went down or came back, if that was within
+     * {@link #SETTLING}.
+     */
     Optional<Cause> settling(long time) {
         ToLongFunction<Outage> lastChange = outage -> outage.over <= time ? outage.over : outage.cut.time();
         return all.stream()
@@ -113,7 +123,7 @@ final class Outages {
                 .map(this::causeOf);
     }
 
-    /** A record that has been given another topology may cut a port that has no cable. */
+    /** Tells whether the cut port has a cable. It may have none if the run's topology file has been replaced. */
     private boolean isCabled(FaultEvent.LinkCut event) {
         return topology.cabledPorts(event.node()).stream().anyMatch(end -> end.port() == event.port());
     }
@@ -149,7 +159,7 @@ final class Outages {
         return new Cause(root, LINK_DOWN, words, "", null);
     }
 
-    /** For each node, the lowest-numbered one that it can reach. */
+    /** Returns each node's connected component, named by the component's lowest node number. */
     private int[] islandsAt(long time) {
         Set<PortRef> broken = all.stream()
                 .filter(outage -> outage.covers(time))
@@ -171,7 +181,10 @@ final class Outages {
         return island;
     }
 
-    /** The first broken link on the shortest way from the other island. Of parallel ones, the last to go made the break. */
+    /**
+     * Returns the outage that separates two components: the last broken link on the shortest path from the first to the
+     * other. Of parallel links, the one that was cut last counts.
+     */
     private Optional<Outage> bridge(Question question, int[] island) {
         List<Outage> broken = all.stream()
                 .filter(outage -> outage.covers(question.epoch) && carriesRoutes(outage.port))
@@ -195,7 +208,10 @@ final class Outages {
         return Optional.empty();
     }
 
-    /** A host passes nothing on, so only its first port joins it to the rest. */
+    /**
+     * Tells whether a cable can be part of a route. A host does not forward, so only its default port connects it to
+     * the fabric.
+     */
     private boolean carriesRoutes(PortRef port) {
         return Stream.of(port, topology.peerOf(port))
                 .allMatch(end -> topology.node(end.node()).isSwitch() || end.equals(topology.defaultPort(end.node())));

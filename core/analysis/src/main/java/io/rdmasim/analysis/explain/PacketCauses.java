@@ -28,15 +28,15 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Why packets did not arrive, or came late. */
+/** Explains why packets did not arrive, or came late. */
 final class PacketCauses {
-    /** The mechanism of a cause that is a late packet. */
+    /** The name of the mechanism for a cause that is a late packet. */
     static final String DELAYED = "delayed";
 
-    /** The most drops of one wait that are looked into. */
+    /** The most drops that are examined for one wait. */
     private static final int SAMPLE = 16;
 
-    /** As long as a host goes on asking for a neighbour. */
+    /** How long a host keeps asking for a neighbour's address. */
     private static final long ARP_PATIENCE = 4 * Time.SECOND;
 
     private final History history;
@@ -59,8 +59,8 @@ final class PacketCauses {
     }
 
     /**
-     * The root that most of the drops have, or of those the latest. {@code receiver} tells why a queue pair was not there
-     * to take a packet.
+     * Explains drops by the root cause that most of them have; in a tie, the later one wins. {@code receiver} explains
+     * why a queue pair was not there to take a packet.
      */
     Optional<Cause> ofDrops(List<Impaired> packets, Function<Dropped, Optional<Cause>> receiver) {
         List<Dropped> drops = History.only(Dropped.class, packets.stream()).toList();
@@ -80,7 +80,7 @@ final class PacketCauses {
         return Optional.ofNullable(firsts.get(leader));
     }
 
-    /** The longest delay of these packets, if their delays make up half of the wait or more. */
+    /** Explains a wait by the longest delay of these packets, if their delays make up at least half of it. */
     Optional<Cause> ofDelays(List<Impaired> packets, long waited) {
         List<Delayed> delays = History.only(Delayed.class, packets.stream()).toList();
         long added = delays.stream().mapToLong(delay -> delay.added()).sum();
@@ -98,7 +98,7 @@ final class PacketCauses {
                                 .formatted(delay.headers().kind(), Quantities.span(delay.added()), place(delay)));
     }
 
-    /** Why a host's questions for another's address were not answered. */
+    /** Explains why a host's ARP requests for another host were not answered. */
     Optional<Cause> ofAddress(int asker, int owner, long from, long until) {
         List<Impaired> packets = history.addressPackets(asker, owner, from, until).stream()
                 .filter(packet -> !(packet instanceof Dropped drop && drop.reason() == DropReason.NO_NEIGHBOUR))
@@ -112,7 +112,7 @@ final class PacketCauses {
                 .or(() -> ofDelays(packets, until - from));
     }
 
-    /** Why a host's path queries were not answered in time. */
+    /** Explains why a host's path queries were not answered in time. */
     Optional<Cause> ofQueries(int host, long from, long until) {
         List<Impaired> packets = history.saPackets(host, from, until);
         List<SubnetEvent.SaBehind> behind = history.saView(host, from, until);
@@ -124,7 +124,7 @@ final class PacketCauses {
                 .or(() -> ofDelays(packets, until - from));
     }
 
-    /** Why the subnet manager does not know a node. */
+    /** Explains why the subnet manager does not know a node. */
     Optional<Cause> ofAbsence(int node, int seenFrom, long time) {
         return Stream.concat(Stream.of(seenFrom), managers.stream())
                 .flatMap(from -> outages.between(from, node, time).stream())
@@ -157,7 +157,7 @@ final class PacketCauses {
                 .remedy("add {pkey: 0x7fff, full: all} to sm.partitions");
     }
 
-    /** What stopped or cut off the master that was elected last, or else one before it. */
+    /** Returns the fault that stopped or cut off the master that was elected last, or else an earlier master. */
     private Optional<Cause> ofLostMaster(long time) {
         return elections.stream()
                 .filter(election -> election.time() <= time)
@@ -175,10 +175,13 @@ final class PacketCauses {
         return cause.filter(found -> !found.root().equals(Root.UNKNOWN));
     }
 
-    /** A sweep that gets no answer drops what lies beyond. Of the SMPs that it lost, those nearest to the node tell why. */
+    /**
+     * Explains a node that a sweep missed. A sweep leaves out whatever lies beyond an unanswered SMP, so the lost SMP
+     * nearest to the node gives the cause.
+     */
     private Optional<Cause> ofBlindSweep(int node, long time) {
         long from = time - Outages.STALE_ROUTES;
-        // A sweep's tables are in force before it is over and on record.
+        // Later sweeps count too, because a sweep's tables take effect before the sweep ends and is recorded.
         boolean failed = managers.stream()
                 .flatMap(manager ->
                         history.of(SubnetEvent.Sweep.class, manager, from, time + Outages.STALE_ROUTES).stream())
@@ -306,7 +309,7 @@ final class PacketCauses {
         };
     }
 
-    /** A connection's packet for a LID that no port had at any time in the run. */
+    /** Explains the drop of an RC packet whose destination LID no port had at any time in the run. */
     private Optional<Cause> ofUnassignedLid(Dropped drop) {
         long lid = drop.headers().to();
         return drop.headers().isRc() && history.receiverOf(drop) < 0 && !Address.isUnowned(lid)

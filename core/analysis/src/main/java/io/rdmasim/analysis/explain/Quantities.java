@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
 
-/** Numbers as an explanation gives them. */
+/** Formats numbers and times for explanations. */
 final class Quantities {
     private Quantities() {}
 
@@ -13,7 +13,7 @@ final class Quantities {
         return String.format(Locale.ROOT, time < Time.SECOND ? "%.6f s" : "%.3f s", Time.toSeconds(time));
     }
 
-    /** To three digits. */
+    /** Formats a length of time to three significant digits. */
     static String span(long length) {
         int scale = length >= Time.SECOND ? 12 : length >= Time.MILLISECOND ? 9 : 6;
         return BigDecimal.valueOf(length, scale)

@@ -9,7 +9,7 @@ import io.rdmasim.sim.event.RcEvent;
 import java.util.List;
 import java.util.Optional;
 
-/** Why a responder would not take a request. */
+/** Explains why a responder would not take a request. */
 final class ReceiverCauses {
     private final History history;
     private final NodeFaults faults;
@@ -98,7 +98,10 @@ final class ReceiverCauses {
                                 Quantities.span(nak.rnrWait())));
     }
 
-    /** Empty unless the host's driver has read something else from a ring than was written to it. */
+    /**
+     * Explains a failure by a ring entry that was read differently from how it was written. The result is empty if the
+     * host has seen none.
+     */
     Optional<Cause> ofRing(int host, long until) {
         return history.last(EvidenceEvent.RequestAltered.class, host, until, any -> true)
                 .map(altered -> Cause.root(

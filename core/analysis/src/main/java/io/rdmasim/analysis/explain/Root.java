@@ -5,9 +5,9 @@ import io.rdmasim.sim.event.FaultEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a chain of causes ends. Failures with equal roots form a group.
+ * The root cause at which a chain ends. Failures with equal roots form a group.
  *
- * @param fault its place in the scenario, or -1 if the root is no fault
+ * @param fault the fault's index in the scenario, or -1 if the root is no fault
  * @param summary for a fault, what the scenario calls it
  * @param effect null if the root is no fault
  */

@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What one side's {@code icm_*} and {@code cm_*} tracepoints can show. Where the cause lies with the peer, it says so. */
+/**
+ * Explains failures from one side's {@code icm_*} and {@code cm_*} tracepoints. Where the cause lies with the peer, it
+ * says so.
+ */
 public final class TraceExplainer {
     private static final Pattern CM_EVENT = Pattern.compile("([A-Z_]+) \\(\\d+/(-?\\d+)\\)");
 
@@ -120,7 +123,10 @@ public final class TraceExplainer {
                         "give the active side more time; the peer will see EINVAL on the id, and should take it as a cancelled connect");
     }
 
-    /** Both refusals leave the same two lines. Only a stale one takes an old connection down between them. */
+    /**
+     * Explains a REJ for a request. A missing listener and a stale connection leave the same two lines, but a stale
+     * connection is also taken down between them.
+     */
     private void issuedReject(TraceLine line, int index) {
         Optional<TraceLine> next = lines.stream()
                 .skip(index + 1L)
@@ -143,7 +149,7 @@ public final class TraceExplainer {
                 .remedy("retry after the reject");
     }
 
-    /** The tracepoint shows the id that the REP was for. */
+    /** Explains a REP for an id that no longer exists. The tracepoint shows that id as {@code remote_id}. */
     private void strayReply(TraceLine line) {
         String id = line.field("remote_id");
         TraceLine request = requests.get(id);

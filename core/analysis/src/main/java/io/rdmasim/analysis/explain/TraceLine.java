@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * @param rest what follows its name
  */
 public record TraceLine(String source, long time, String name, String rest) {
-    /** Empty if it has no such field. */
+    /** Returns the value of a field, or an empty string if the line has no such field. */
     String field(String key) {
         Matcher match =
                 Pattern.compile("(?:^|\\s)" + Pattern.quote(key) + "=(\\S+)").matcher(rest);

@@ -35,30 +35,34 @@ public final class Binder {
         return problems;
     }
 
-    /** Empty if a required value is missing or wrong. All errors go to {@link #problems}. */
+    /**
+     * Binds a mapping to a record. The result is empty if a required value is missing or wrong. All errors go to
+     * {@link #problems}.
+     */
     public <T> Optional<T> bind(Class<T> record, Setting mapping) {
         return bind(Shape.of(record), mapping, List.of()).map(record::cast);
     }
 
-    /** The mapping may also hold {@code otherKeys}, which belong to another record. */
+    /** Binds a mapping that may also hold {@code otherKeys}, which belong to another record. */
     public Optional<Object> bind(Shape shape, Setting mapping, List<String> otherKeys) {
         return problems.attempt(() -> {
             int before = problems.failures();
             Object record = new MappingBinder(this, shape, mapping, otherKeys).bind();
             if (problems.failures() > before) {
-                // A check of the whole record would see defaults in the place of the wrong values.
+                // Later errors about the whole record are suppressed, since they could come from the defaults that
+                // replaced the wrong values.
                 problems.excuse(mapping.path());
             }
             return record;
         });
     }
 
-    /** The setting from which this binder made a record, a selector or {@link Values}. */
+    /** Returns the setting from which this binder made a record, a selector or {@link Values}. */
     public Setting origin(Object bound) {
         return requireNonNull(origins.get(bound));
     }
 
-    /** Every selector that has been read, even in a record that was left out. */
+    /** Returns every selector that has been read, even in a record that was left out. */
     public List<WrittenSelector> selectors() {
         return List.copyOf(selectors);
     }

@@ -47,7 +47,7 @@ final class MappingBinder {
                 problems);
     }
 
-    /** Null if a required value is missing or wrong. */
+    /** Returns the record, or null if a required value is missing or wrong. */
     @Nullable
     Object bind() {
         return record(shape);
@@ -66,7 +66,10 @@ final class MappingBinder {
                 .orElseGet(() -> requireNonNull(family.byName().get(tag.choice(names))));
     }
 
-    /** A class's keys are known only when it is loaded. Until then any key may be its own, unless it looks like a required key that is missing. */
+    /**
+     * Returns the written keys that may belong to a user's class. Its keys are not known until it is loaded, so every
+     * key counts, except one that looks like a misspelling of a missing required key.
+     */
     private static List<String> keysOfClass(Shape shape, Setting written) {
         List<String> missing = shape.properties().stream()
                 .filter(Property::isRequired)
@@ -78,7 +81,7 @@ final class MappingBinder {
                 .toList();
     }
 
-    /** Reports each unknown key. Nothing that a user wrote is silently ignored. */
+    /** Reports each unknown key, and returns the mapping with the key corrected or removed. */
     private static Setting respelt(Setting written, List<String> known, Problems problems) {
         Setting corrected = written;
         for (Map.Entry<String, Setting> entry : written.entries().entrySet()) {
@@ -169,7 +172,7 @@ final class MappingBinder {
         return problems.attempt(() -> property.type().read(value, binder));
     }
 
-    /** A constructor that refuses its values makes an error of the scenario. */
+    /** Creates the record. If its constructor refuses the values, that is reported as an error in the scenario. */
     private @Nullable Object create(Shape record, @Nullable Object[] values) {
         try {
             return binder.from(mapping, record.create(values));

@@ -24,7 +24,7 @@ public final class Problems {
 
     private int failures;
 
-    /** Throws all the errors once there are too many to go on. */
+    /** Adds an error. Once there are too many to go on, it throws them all. */
     public void add(BadInputException error) {
         failures++;
         if (errors.size() < MOST_ERRORS && (!(error instanceof BadSetting bad) || suspect.add(bad.path()))) {
@@ -54,7 +54,7 @@ public final class Problems {
         }
     }
 
-    /** Reports no error of this path, because it might only follow from one that is reported. */
+    /** Suppresses any later error at this path, because it might only follow from one that is already reported. */
     public void excuse(String path) {
         suspect.add(path);
     }
@@ -64,7 +64,7 @@ public final class Problems {
         errors.removeIf(error -> error instanceof BadSetting bad && isWithin(bad.path(), unused.path()));
     }
 
-    /** Whether a setting, or anything that it holds, has an error. */
+    /** Tells whether a setting, or anything that it holds, has an error. */
     public boolean concern(Setting setting) {
         return suspect.stream().anyMatch(path -> isWithin(path, setting.path()));
     }
@@ -73,7 +73,7 @@ public final class Problems {
         return errors.isEmpty();
     }
 
-    /** One exception with a line for each error. There must be one. */
+    /** Returns one exception with a line for each error. There must be at least one error. */
     public BadInputException all() {
         return BadInputException.all(errors);
     }
@@ -84,7 +84,7 @@ public final class Problems {
         }
     }
 
-    /** How many steps have failed, whether or not their errors are reported. */
+    /** Returns how many steps have failed, whether or not their errors are reported. */
     int failures() {
         return failures;
     }

@@ -25,7 +25,7 @@ public record Property(String key, ValueType type, String fallback, String absen
                 key.doc());
     }
 
-    /** {@code maxDelay} and {@code MAX_DELAY} are both the key {@code max_delay}. */
+    /** Converts a Java name to a key: {@code maxDelay} and {@code MAX_DELAY} both give {@code max_delay}. */
     public static String keyOf(String javaName) {
         return Shape.WORD_BREAK.matcher(javaName).replaceAll("_").toLowerCase(Locale.ROOT);
     }

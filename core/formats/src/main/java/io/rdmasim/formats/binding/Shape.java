@@ -68,7 +68,7 @@ public record Shape(Class<?> type, List<Member> members) {
         return SHAPES.get(record);
     }
 
-    /** Without the keys that depend on the choice of a family's member. */
+    /** Returns the record's keys, without those that depend on which member of a family is chosen. */
     List<Property> properties() {
         return members.stream().flatMap(member -> member.properties().stream()).toList();
     }
@@ -84,7 +84,7 @@ public record Shape(Class<?> type, List<Member> members) {
                 .findFirst();
     }
 
-    /** Calls the canonical constructor. What that throws is wrapped in the exception. */
+    /** Calls the canonical constructor. An exception from the constructor is wrapped in the reflective one. */
     Object create(@Nullable Object[] values) throws ReflectiveOperationException {
         Class<?>[] types = Arrays.stream(type.getRecordComponents())
                 .map(RecordComponent::getType)

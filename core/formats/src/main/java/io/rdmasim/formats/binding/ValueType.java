@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** How the value of a key is written and checked. */
 public sealed interface ValueType {
-    /** Throws if the value is wrong, or returns null if the binder has already been told what is wrong inside it. */
+    /**
+     * Reads a value. It throws if the value is wrong, and returns null if an error inside it has already been reported
+     * to the binder.
+     */
     @Nullable
     Object read(Setting value, Binder binder);
 
@@ -151,7 +154,7 @@ public sealed interface ValueType {
         }
     }
 
-    /** {@link Values}. */
+    /** A mapping that is kept as {@link Values}, to be bound later. */
     record Deferred() implements ValueType {
         @Override
         public Object read(Setting value, Binder binder) {

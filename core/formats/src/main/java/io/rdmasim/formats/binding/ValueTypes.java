@@ -58,7 +58,10 @@ public final class ValueTypes {
         return scalar(unboxed, key.unit(), key.min(), key.max(), oneOf).orElseThrow(() -> unsupported(type));
     }
 
-    /** For a number, a flag, a text or an enum that has no range. Empty for any other type. */
+    /**
+     * Returns the type for a number, a flag, a text or an enum without a range. The result is empty for any other Java
+     * type.
+     */
     public static Optional<ValueType> scalar(Class<?> type, Unit unit) {
         return scalar(type, unit, Long.MIN_VALUE, Long.MAX_VALUE, List.of());
     }
@@ -104,7 +107,7 @@ public final class ValueTypes {
             return new ValueType.Maybe(last, Optional.empty());
         }
         if (raw == List.class) {
-            // A lone mapping in the place of a list is a forgotten dash.
+            // A single mapping is refused in the place of a list, because it probably lacks its dash.
             return new ValueType.ListOf(last, /* orSingle= */ !(last instanceof ValueType.Mapping));
         }
         if (raw == Set.class) {
@@ -114,7 +117,7 @@ public final class ValueTypes {
             return new ValueType.MapOf(last);
         }
         if (raw == WordOr.class) {
-            // A key that takes a single word takes a single item too.
+            // Where one word may stand for the whole list, so may one item.
             return new ValueType.WordOrOther(
                     choice(arguments[0]),
                     last instanceof ValueType.ListOf list

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * enum may change. A kind whose fields are not those of its record is refused, so that nothing is lost or made up.
  */
 final class KindReader {
-    /** Where a batch has a field among an event's values, and what those values stand for if they are labels. */
+    /** The position of a field among an event's stored values, and the labels that those values stand for, if any. */
     record Column(int index, List<String> labels) {}
 
     private final EventType type;
     private final int nodes;
     private final int width;
 
-    // By field: its column's index, and the component's value for each of the column's labels.
+    // These are indexed by field: the index of its column, and the component's value for each of the column's labels.
     private final int[] indexes;
     private final @Nullable Object[][] labelled;
 
@@ -75,7 +75,7 @@ final class KindReader {
         return type.create(time, record.getNode(), values);
     }
 
-    /** Null if the field cannot have the stored value. */
+    /** Returns the value of a field, or null if the stored value is not one that the field can have. */
     private @Nullable Object valueOf(int index, ObservationRecord record) throws InvalidProtocolBufferException {
         Field field = type.fields().get(index);
         if (field.unit() == Unit.TEXT) {

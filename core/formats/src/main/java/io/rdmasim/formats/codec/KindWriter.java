@@ -21,7 +21,7 @@ final class KindWriter {
     /** The strings that each field has had in this batch. They are its labels. */
     private final Map<Field, List<String>> strings = new HashMap<>();
 
-    /** {@code index} is the kind's place in the batch. */
+    /** Creates a writer. {@code index} is the kind's position in the batch. */
     KindWriter(EventType type, int index) {
         this.type = type;
         this.index = index;

@@ -25,7 +25,7 @@ final class Model5Records {
     /** Changes the stored fields of a kind of event into those of its record. It leaves a later model's as they are. */
     static void convert(EventType type, Map<String, KindReader.Column> columns) {
         if (type == EventType.of(IbCmEvent.RejSent.class)) {
-            // It repeats the LID in 'peer', and is 0 on Ethernet.
+            // This field repeats the LID in 'peer', and is 0 on Ethernet.
             columns.remove("to_lid");
         }
         KindReader.Column action = columns.get("do");
@@ -49,7 +49,10 @@ final class Model5Records {
         return Address.ofUnowned(Addresses.ipv4(Address.node(stored)));
     }
 
-    /** The evidence that a shard's totals hold as clues and spells. */
+    /**
+     * Converts the clues and spells of a shard's totals to evidence events. Those are the names that model 5 stored
+     * evidence and intervals under.
+     */
     static List<EvidenceEvent> evidence(TallyRecord tally, int nodes) throws InvalidProtocolBufferException {
         List<EvidenceEvent> evidence = new ArrayList<>();
         for (ClueRecord clue : tally.getCluesList()) {
@@ -66,7 +69,9 @@ final class Model5Records {
         return evidence;
     }
 
-    @SuppressWarnings("EnumOrdinal") // Model 5 stored the state of an id by its place in the enum.
+    @SuppressWarnings(
+            "EnumOrdinal") // Converts a piece of evidence. Model 5 stored the state of an id as its position in the
+                           // enum.
     private static EvidenceEvent convert(ClueRecord clue) throws InvalidProtocolBufferException {
         long time = clue.getTime();
         int node = clue.getNode();
@@ -93,7 +98,7 @@ final class Model5Records {
         };
     }
 
-    /** A spell names no node, and the metrics that are made from it need none. */
+    /** Converts an interval. It names no node, and the metrics that are made from it need none. */
     private static EvidenceEvent convert(SpellRecord spell) throws InvalidProtocolBufferException {
         return switch (spell.getKind()) {
             case "LINK_LOST" -> new EvidenceEvent.LinkLost(spell.getFrom(), 0);
@@ -104,7 +109,7 @@ final class Model5Records {
         };
     }
 
-    /** Null for a name that model 5 did not have. */
+    /** Returns the effect of a fault by its name, or null for a name that model 5 did not have. */
     private static @Nullable FaultEffect effectOf(String action) {
         return switch (action) {
             case "restart" -> FaultEffect.PROCESS_EXIT;

@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Events and captured packets to and from their batches. A batch describes each kind of event that it holds. */
+/** Encodes and decodes batches of events and captured packets. A batch describes each kind of event that it holds. */
 public final class ObservationCodec {
     private ObservationCodec() {}
 
@@ -39,7 +39,7 @@ public final class ObservationCodec {
         return batch.build();
     }
 
-    /** {@code nodes} is how many the fabric has. */
+    /** Decodes a batch. {@code nodes} is the number of nodes in the fabric. */
     public static List<Observation> decode(ObservationBatch batch, int nodes) throws InvalidProtocolBufferException {
         List<KindReader> kinds = new ArrayList<>();
         for (EventKind kind : batch.getKindsList()) {

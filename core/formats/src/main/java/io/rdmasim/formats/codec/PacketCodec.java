@@ -26,15 +26,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 
-/** Frames to and from the records in which they cross processes. */
+/** Encodes and decodes the records in which frames cross between processes. */
 public final class PacketCodec {
     private static final Comparator<Frame> BY_LINK =
             Comparator.comparingInt(Frame::source).thenComparingInt(Frame::destination);
 
-    /** More than any MTU. */
+    /** The limit on a stored payload's length. It is above any MTU. */
     private static final int MOST_PAYLOAD = 1 << 16;
 
-    /** By the version of RoCE. */
+    /** The GID types, indexed by the version of RoCE, with 0 for InfiniBand. */
     private static final List<GidEntry.Type> ROUTE_TYPES =
             List.of(GidEntry.Type.IB, GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
 

@@ -12,7 +12,7 @@ import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Tally;
 
-/** A shard's totals to and from their record. */
+/** Encodes and decodes the record of a shard's totals. */
 public final class TallyCodec {
     private TallyCodec() {}
 
@@ -41,7 +41,7 @@ public final class TallyCodec {
         return record.build();
     }
 
-    /** {@code nodes} is how many the fabric has. */
+    /** Decodes a shard's totals. {@code nodes} is the number of nodes in the fabric. */
     public static Tally decode(TallyRecord record, int nodes) throws InvalidProtocolBufferException {
         Tally tally = new Tally();
         record.getSumsList().forEach(sum -> tally.add(sum.getName(), sum.getValue()));

@@ -14,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** The forms in which an event is printed. To name the owner of a LID it must have been told of the events before. */
+/** Prints events. To name the node that has a LID, it must have been given all earlier events by {@link #learn}. */
 public final class EventText {
     private final Topology topology;
     private final LidOwners lids = new LidOwners();
@@ -36,7 +36,10 @@ public final class EventText {
         return node < topology.nodes().size() ? topology.node(node).name() : "nobody";
     }
 
-    /** A field that stands for a node gives its name. If the record has a LID there, that follows as {@code NAME_lid}. */
+    /**
+     * Returns an event's fields. A field that stands for a node holds the node's name. If the event recorded a LID
+     * there, the LID follows as {@code NAME_lid}.
+     */
     public Map<String, Object> fields(Event event) {
         Map<String, Object> shown = new LinkedHashMap<>();
         for (Field field : event.type().fields()) {
@@ -68,7 +71,7 @@ public final class EventText {
                 + BigDecimal.valueOf(event.time() / Time.MICROSECOND, 6).toPlainString() + ": " + traceLine(event);
     }
 
-    /** As the kernel prints a tracepoint or a line of its log, after its time. */
+    /** Formats an event as the kernel prints a tracepoint or a line of its log, with the time in front. */
     public String traceLine(Event event) {
         return event instanceof DriverEvent.LogLine line
                 ? Printable.of(line.text())
@@ -83,7 +86,10 @@ public final class EventText {
                 : line.toString();
     }
 
-    /** No node's name has a colon, so the stand-in for an unassigned LID cannot be mistaken for one. */
+    /**
+     * Returns the name of the node that has a LID. The stand-in for an unassigned LID has a colon, which no node's name
+     * has.
+     */
     private String nameAt(long lid, Event event) {
         if (lid == Address.NONE) {
             return "unknown";

@@ -19,7 +19,7 @@ import java.util.zip.ZipException;
  * @param whole whether the last of those is the one that a run writes when it ends
  */
 record EventsFile(Path path, TimelineHeader header, long batches, boolean whole) {
-    /** Refuses a damaged file. One that only breaks off is taken up to the break. */
+    /** Checks a file, and refuses it if it is damaged. A file that only breaks off is accepted up to the break. */
     static EventsFile check(Path path) {
         try (InputStream file = Files.newInputStream(path);
                 GzipMembers in = new GzipMembers(file)) {
@@ -64,7 +64,8 @@ record EventsFile(Path path, TimelineHeader header, long batches, boolean whole)
                 throw e;
             }
         }
-        // Release 0.1.0 wrote a single member, so what its killed runs left has no checksum at all.
+        // Release 0.1.0 wrote a single gzip member, so the file of a killed run has no checksum and is trusted as far
+        // as it goes.
         long trusted = in.confirmed() == 0 ? in.position() : in.confirmed();
         return new EventsFile(
                 path, header, ends.build().filter(end -> end <= trusted).count(), last && !in.isBroken());

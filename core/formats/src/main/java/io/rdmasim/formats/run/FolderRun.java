@@ -27,7 +27,7 @@ public final class FolderRun implements StoredRun {
     /** Refuses a folder whose events are damaged. */
     public FolderRun(Path folder) {
         this.folder = folder;
-        // Asked first, because a run that is still going may end while its events are checked.
+        // This is checked before the events, because a run that is still going may end while they are read.
         boolean finished = Files.exists(folder.resolve(RunFolder.SUMMARY_FILE));
         boolean closed = finished || Files.exists(folder.resolve(RunFolder.INTERRUPTED_FILE));
         events = EventsFile.check(folder.resolve(RunFolder.EVENTS_FILE));
@@ -109,7 +109,7 @@ public final class FolderRun implements StoredRun {
     @Override
     public void close() {}
 
-    /** The events do not need the summary, so they stay readable when it is damaged. */
+    /** Returns the summary, unless it is missing or damaged. The events can be read without it. */
     private Optional<SummaryFile> soundSummary() {
         try {
             return SummaryFile.in(folder);

@@ -14,7 +14,7 @@ final class GzipMembers extends GZIPInputStream {
         super(file, 1 << 16);
     }
 
-    /** A break reads as the end. */
+    /** Reads inflated bytes. If the file breaks off, that reads as the end of the stream. */
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
         try {
@@ -29,17 +29,17 @@ final class GzipMembers extends GZIPInputStream {
         }
     }
 
-    /** How many inflated bytes have been read. */
+    /** Returns how many inflated bytes have been read. */
     long position() {
         return position;
     }
 
-    /** Whether the file has ended inside a member. */
+    /** Tells whether the file has ended inside a member. */
     boolean isBroken() {
         return broken;
     }
 
-    /** After the end has been read, how many inflated bytes came from members whose checksums matched. */
+    /** Returns how many inflated bytes came from members whose checksums matched. Call it after reading to the end. */
     long confirmed() {
         // The inflater counts from 0 in each member.
         return broken ? position - inf.getBytesWritten() : position;

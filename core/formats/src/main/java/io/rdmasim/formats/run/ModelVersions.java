@@ -11,7 +11,7 @@ public final class ModelVersions {
 
     private ModelVersions() {}
 
-    /** Empty if this release has that model. */
+    /** Describes why this release cannot execute a run of that model version. The result is empty if it can. */
     public static Optional<String> mismatch(int version) {
         if (version == Scenario.MODEL_VERSION) {
             return Optional.empty();

@@ -2,5 +2,5 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.sim.observe.Tally;
 
-/** What executing a scenario gives. */
+/** The totals that executing a scenario gives, and how it was executed. */
 public record Outcome(Tally tally, Execution execution) {}

@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * Writes events in the Trace Event format, which ui.perfetto.dev opens. A node is a process and a layer a thread. Faults
- * and connections are spans, and all else instants.
+ * Writes events in the Trace Event format, which ui.perfetto.dev opens. A node is shown as a process and a layer as a
+ * thread. Faults and connections are spans, and all other events are instants.
  */
 public final class PerfettoWriter {
     private final Writer out;
@@ -30,7 +30,7 @@ public final class PerfettoWriter {
     private boolean first = true;
     private long last;
 
-    /** It draws the {@code wanted} events, and the spans that those begin. */
+    /** Creates a writer that draws the {@code wanted} events, and the spans that begin with them. */
     public PerfettoWriter(Writer out, Fabric fabric, Predicate<Event> wanted) {
         this.out = out;
         this.wanted = wanted;
@@ -53,7 +53,7 @@ public final class PerfettoWriter {
         spans.learn(event);
     }
 
-    /** Spans that are still open end at {@code end}, or at the last event if that is later. */
+    /** Ends the trace. Spans that are still open end at {@code end}, or at the last event if that is later. */
     public void finish(long end) {
         spans.finish(Math.max(last, end));
         append("\n]}\n");
@@ -62,7 +62,7 @@ public final class PerfettoWriter {
     private void draw(Spans.Span span) {
         if (wanted.test(span.begin())) {
             Map<String, Object> edge = onTrack(span.begin(), "spans", "b", span.name());
-            // The time keeps overlapping repetitions of a fault apart.
+            // The id includes the time, so that overlapping repetitions of a fault stay separate spans.
             edge.put("id2", Map.of("local", span.name() + " at " + span.begin().time()));
             put(edge);
             edge.put("ph", "e");

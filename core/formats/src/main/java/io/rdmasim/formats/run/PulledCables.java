@@ -22,7 +22,7 @@ final class PulledCables {
     /** One batch of one repetition of a fault. */
     private record Turn(long fault, long time) {}
 
-    /** What one turn did at one node, or with {@link #ANY_NODE} at all of them. */
+    /** One turn of a fault at one node, or at all its nodes if {@code node} is {@link #ANY_NODE}. */
     private record Reach(Turn turn, int node) {}
 
     private static final int ANY_NODE = -1;
@@ -66,8 +66,9 @@ final class PulledCables {
     }
 
     /**
-     * When the last cable that a {@code fault.begin} pulled was put back, or {@link Time#NEVER}. A node inside a split has
-     * lost no cable of its own, and waits for all of them. The events up to {@code known} must have been learnt.
+     * Returns when the last cable that a {@code fault.begin} pulled was put back, or {@link Time#NEVER}. A node inside
+     * a split has lost no cable of its own, so all the split's cables count for it. The events up to {@code known} must
+     * have been passed to {@link #learn}.
      */
     long putBack(FaultEvent.Begin begin, long known) {
         Reach own = reachOf(begin, begin.node());
@@ -90,8 +91,8 @@ final class PulledCables {
     }
 
     /**
-     * The record of a {@code port-up} names a node and not a port. It was meant for this port if the link then trained, or
-     * had no time to.
+     * Tells whether a {@code port-up} may have been meant for this port, since its event names only the node. It was if
+     * the link then trained, and it may have been if the link was cut again or the record ends before it could train.
      */
     private boolean mayHaveTrained(PortRef port, long from, long known) {
         long trained = from + training;

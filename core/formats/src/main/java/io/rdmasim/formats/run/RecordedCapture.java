@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public final class RecordedCapture {
     private RecordedCapture() {}
 
-    /** What these hosts sent between two times, in the order of time. */
+    /** Returns the packets that these hosts sent between two times, in the order of time. */
     public static List<Observation.Capture> of(RecordedTraffic traffic, BitSet hosts, long from, long until) {
         Set<Integer> shards = hosts.stream().mapToObj(traffic.map()::shardOf).collect(Collectors.toSet());
         List<Frame> sent = new ArrayList<>();
@@ -46,7 +46,10 @@ public final class RecordedCapture {
         return captures;
     }
 
-    /** A {@code duplicate} fault makes its copy on the cable, after the port. */
+    /**
+     * Tells whether a frame is the copy that a {@code duplicate} fault made. The copy arises on the cable, so a capture
+     * at the port does not have it.
+     */
     private static boolean isCopy(Frame earlier, Frame frame) {
         return earlier.source() == frame.source()
                 && earlier.sentAt == frame.sentAt

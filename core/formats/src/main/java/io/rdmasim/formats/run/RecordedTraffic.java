@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 public interface RecordedTraffic {
     /** What was sent to one shard. Each link's packets come in the order of their sending. */
     interface Inbox extends AutoCloseable {
-        /** Null after the last. */
+        /** Returns the next link's packets, or null at the end. */
         @Nullable
         LinkTraffic next();
 
-        /** Of the traffic that {@link #next} gave. */
+        /** Decodes the packets that {@link #next} returned. */
         List<Frame> decode(LinkTraffic traffic);
 
         @Override
@@ -25,12 +25,12 @@ public interface RecordedTraffic {
 
     ShardMap map();
 
-    /** Only from the shards that {@code sources} accepts. */
+    /** Opens a shard's inbox, with only the packets from the shards that {@code sources} accepts. */
     Inbox inbox(int shard, IntPredicate sources);
 
-    /** The time up to which a shard's input and output are on record. */
+    /** Returns the time up to which a shard's input and output are on record. */
     long extent(int shard);
 
-    /** By node; only of the shards that have finished. */
+    /** Returns the digests by node, for the shards that have finished. */
     Map<Integer, Long> digests();
 }

@@ -79,7 +79,9 @@ public final class RunFolder {
         claimed = true;
     }
 
-    /** Takes back the claim of a run that did not begin. A folder in which something else has appeared stays. */
+    /**
+     * Removes what {@link #claim} made, if the run did not begin. A folder in which something else has appeared stays.
+     */
     public void releaseUnlessBegun() {
         if (!claimed || begun) {
             return;
@@ -91,13 +93,16 @@ public final class RunFolder {
                 Files.deleteIfExists(empty);
             }
         } catch (DirectoryNotEmptyException inUse) {
-            // It holds the logs of a cluster that did not start, or another run.
+            // The folder holds the logs of a cluster that did not start, or another run, so it stays.
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** Claims the folder, writes the scenario, and opens the events file. That of a {@code replay} says so. */
+    /**
+     * Claims the folder, writes the scenario, and opens the events file. The file's header records whether the run is a
+     * {@code replay}.
+     */
     public TimelineWriter begin(ScenarioFile file, boolean replay) {
         claim();
         begun = true;
@@ -117,13 +122,13 @@ public final class RunFolder {
         }
     }
 
-    /** Live commands have changed it since the run began. */
+    /** Writes the scenario again, after live commands have changed it. */
     public void replaceScenario(ScenarioFile file) throws IOException {
         Files.writeString(
                 folder.resolve(ScenarioText.SCENARIO_FILE), file.text().yaml());
     }
 
-    /** Does nothing, and returns false, if the run had not begun or had ended. */
+    /** Marks the run as interrupted. If the run has not begun or has ended, it does nothing and returns false. */
     public boolean markInterrupted() throws IOException {
         boolean underWay = begun && !Files.exists(folder.resolve(SUMMARY_FILE));
         if (underWay) {
@@ -138,7 +143,7 @@ public final class RunFolder {
         return folder;
     }
 
-    /** Where a cluster that was started for this run keeps its topics and logs. */
+    /** Returns the folder in which a cluster that was started for this run keeps its topics and logs. */
     public Path clusterFolder() {
         return folder.resolve(CLUSTER_FOLDER);
     }

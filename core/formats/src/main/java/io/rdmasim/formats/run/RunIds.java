@@ -11,7 +11,9 @@ import java.util.SplittableRandom;
 public final class RunIds {
     private RunIds() {}
 
-    /** From a scenario's file name. It is fit for a topic's name and a folder's, and sorts by time. */
+    /**
+     * Makes an id from a scenario's file name. The id is valid as the name of a topic or a folder, and sorts by time.
+     */
     public static String next(String scenario) {
         String name = scenario.replaceFirst(".*/", "")
                 .replaceFirst("\\.[^.]*$", "")

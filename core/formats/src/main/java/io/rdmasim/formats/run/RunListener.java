@@ -6,13 +6,13 @@ import java.util.function.Consumer;
 
 /** Follows a run from outside, however it is executed. */
 public interface RunListener {
-    /** Called in timeline order. */
+    /** Receives each observation, in timeline order. */
     void observed(Observation observation);
 
-    /** Every event before this time has run. */
+    /** Reports that every event before this time has run. */
     void reached(long time);
 
-    /** One that wants only the events. */
+    /** Returns a listener that takes only the events. */
     static RunListener of(Consumer<Event> taker) {
         return new RunListener() {
             @Override
@@ -27,7 +27,7 @@ public interface RunListener {
         };
     }
 
-    /** This one, and another that wants only the events. */
+    /** Returns a listener that also passes the events to another consumer. */
     default RunListener and(Consumer<Event> taker) {
         RunListener first = this;
         RunListener second = of(taker);

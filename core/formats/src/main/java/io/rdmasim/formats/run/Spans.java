@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Pairs the event that begins a fault or a connection with whatever ends it. */
 final class Spans {
-    /** From the event {@code begin} to a time. */
+    /** An interval from the event {@code begin} to the time {@code end}. */
     record Span(String name, Event begin, long end) {}
 
     private record FaultInterval(FaultEvent.Begin begin, long end) {}
@@ -30,7 +30,10 @@ final class Spans {
     /** The repetitions of a fault may overlap. They are equally long, so they end in the order in which they began. */
     private final Map<Owner, Deque<FaultEvent.Begin>> faults = new LinkedHashMap<>();
 
-    /** Whether a {@code port-up} ended one of these sooner shows only later. */
+    /**
+     * The faults that have ended. They are held back, because only later events show whether a {@code port-up} ended
+     * one sooner.
+     */
     private final List<FaultInterval> endedFaults = new ArrayList<>();
 
     private final Map<Owner, Map<Integer, ConnectionEvent>> connections = new LinkedHashMap<>();
@@ -58,7 +61,7 @@ final class Spans {
         }
     }
 
-    /** Ends what still goes on. */
+    /** Ends the spans that are still open. */
     void finish(long end) {
         connections.values().forEach(open -> endAll(open, end));
         faults.values().forEach(open -> open.forEach(begin -> endedFaults.add(new FaultInterval(begin, Time.NEVER))));

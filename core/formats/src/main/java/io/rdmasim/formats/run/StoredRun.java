@@ -16,34 +16,37 @@ import java.util.stream.Stream;
 
 /** A run as a folder, a broker's topics or an exported file holds it. */
 public interface StoredRun extends AutoCloseable {
-    /** What a finished run came to. Each finding is as {@code summary.json} has it. */
+    /** The result of a finished run. Each finding has the form that {@code summary.json} gives it. */
     record Ending(String digest, Map<String, Number> metrics, List<JsonNode> findings) {}
 
     String id();
 
-    /** For reading only: its own apps are not loaded, and of another model's run it holds no programs or faults. */
+    /**
+     * Returns the scenario, for reading only. The user's apps are not loaded, and for a run of another model version it
+     * has no programs or faults.
+     */
     ScenarioFile file();
 
     int modelVersion();
 
-    /** What a reader should know is missing from the record. */
+    /** Returns warnings about what is missing from the record. */
     default List<String> warnings() {
         return List.of();
     }
 
-    /** Why this release cannot execute it again, if it cannot. */
+    /** Returns why this release cannot execute the run again. The result is empty if it can. */
     default Optional<String> obstacle() {
         return ModelVersions.mismatch(modelVersion())
                 .or(() -> Optional.of("the run followed an outside subnet manager, so it cannot be executed again")
                         .filter(unused -> file().scenario().hasExternalManager()));
     }
 
-    /** With its own apps. {@code classes} need not be asked if it has none. */
+    /** Returns the scenario with the user's apps loaded. {@code classes} may be left uncalled if it has none. */
     ScenarioFile executable(Supplier<AppClasses> classes);
 
     Timeline events();
 
-    /** The failures that these nodes saw. */
+    /** Explains the failures that these nodes saw. */
     default Explanation explain(IntPredicate nodes) {
         Explainer explainer = new Explainer(file().scenario().topology());
         try (Timeline events = events()) {
@@ -52,7 +55,7 @@ public interface StoredRun extends AutoCloseable {
         return explainer.explain(nodes);
     }
 
-    /** Empty if it did not finish. */
+    /** Returns the run's result, which is empty if the run did not finish. */
     Optional<Ending> ending();
 
     /** The failure of an app that ended the run, if one did. It may take reading all the events. */
@@ -69,7 +72,7 @@ public interface StoredRun extends AutoCloseable {
         }
     }
 
-    /** A folder has none. */
+    /** Returns the recorded packets. A run's folder has none. */
     Optional<RecordedTraffic> traffic();
 
     @Override

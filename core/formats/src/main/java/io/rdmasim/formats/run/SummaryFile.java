@@ -34,7 +34,10 @@ public final class SummaryFile {
         this.json = json;
     }
 
-    /** Empty if the run did not finish. Throws {@link BadInputException} if the file is there but cannot be trusted. */
+    /**
+     * Reads a folder's summary. The result is empty if the run did not finish. It throws {@link BadInputException} if
+     * the file is damaged.
+     */
     public static Optional<SummaryFile> in(Path folder) {
         Path file = folder.resolve(RunFolder.SUMMARY_FILE);
         if (!Files.exists(file)) {
@@ -123,7 +126,10 @@ public final class SummaryFile {
         return HexFormat.of().toHexDigits((int) crc.getValue());
     }
 
-    /** The values alone, so that another layout, order of keys or spelling of a number is no damage. */
+    /**
+     * Returns a canonical text for the checksum, so that another layout, order of keys or spelling of a number does not
+     * count as damage.
+     */
     private static String canonical(JsonNode value) {
         if (value.isObject()) {
             return value.propertyStream()

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's events, read one at a time in the order of time. */
 public interface Timeline extends AutoCloseable {
-    /** Null after the last. */
+    /** Returns the next event, or null at the end. */
     @Nullable
     Event next();
 

@@ -57,7 +57,7 @@ public final class TimelineWriter implements Closeable {
         characters += event instanceof TextEvent line ? line.text().length() : 0;
     }
 
-    /** Reads back what it wrote, once it is closed. */
+    /** Reads back the events that were written. The writer must have been closed. */
     public Timeline written() {
         return new TimelineReader(file, batches);
     }

@@ -9,9 +9,9 @@ import java.util.Set;
 
 /** Collects warnings about settings that are valid but will hardly do what was meant. */
 final class Advice {
-    /** A setting may be read more than once. */
+    /** This is a set because a setting may be read, and warned of, more than once. */
     private final Set<String> warnings = new LinkedHashSet<>();
-    /** The least that one can be: out of one host, into another, and back. */
+    /** The shortest possible round trip between two hosts. */
     private final long roundTrip;
 
     Advice(Fabric fabric) {

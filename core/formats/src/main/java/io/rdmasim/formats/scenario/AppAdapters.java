@@ -27,7 +27,10 @@ final class AppAdapters {
         topology = resolution.topology();
     }
 
-    /** One for each machine of the app's {@code hosts}: the one that {@code adapter} names, or else the first that is selected. */
+    /**
+     * Returns one adapter for each machine of the app's {@code hosts}: the one that {@code adapter} names, or else the
+     * first that is selected.
+     */
     List<NodeSpec> of(AppSpec app) {
         boolean named = app.adapter().isPresent() && !(app.kind() instanceof UserAppSpec);
         return machines(app.hosts()).stream()
@@ -35,7 +38,7 @@ final class AppAdapters {
                 .toList();
     }
 
-    /** As {@link AppResolver#servers} describes. {@code own} is one of the client's adapters. */
+    /** Implements {@link AppResolver#servers}. {@code own} is one of the client's adapters. */
     List<NodeSpec> servers(Selector to, NodeSpec own, Predicate<AppKind> serves) {
         List<List<NodeSpec>> machines = machines(to);
         if (machines.stream().allMatch(adapters -> adapters.size() == 1)) {

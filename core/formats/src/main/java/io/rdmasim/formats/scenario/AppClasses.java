@@ -47,12 +47,15 @@ public final class AppClasses {
         this.loader = loader;
     }
 
-    /** Those that the caller can see, as a test's are. */
+    /** Returns the classes that the calling thread can see, such as those of a test. */
     public static AppClasses ofCaller() {
         return new AppClasses(List.of(), "", Thread.currentThread().getContextClassLoader());
     }
 
-    /** As Java's own: folders, jars, and {@code folder/*} for all its jars. {@code place} says where it was given. */
+    /**
+     * Parses a classpath as Java does: folders, jars, and {@code folder/*} for all the jars in a folder. {@code place}
+     * says where it was given.
+     */
     public static AppClasses of(String classpath, String place) {
         List<Path> entries = new ArrayList<>();
 
@@ -74,19 +77,25 @@ public final class AppClasses {
         return loading(entries, place);
     }
 
-    /** With absolute paths, for another process. */
+    /** Returns the classpath with absolute paths, for another process. */
     public String classpath() {
         return entries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     }
 
-    /** The name of each entry by its fingerprint, in order. A folder and the jar made of it have the same. */
+    /**
+     * Returns the name of each entry by its fingerprint, in order. A folder and the jar that is made of it have the
+     * same fingerprint.
+     */
     public Map<String, String> fingerprints() {
         Map<String, String> names = new LinkedHashMap<>();
         entries.forEach(entry -> names.putIfAbsent(fingerprint(entry), String.valueOf(entry.getFileName())));
         return names;
     }
 
-    /** Only the entries that another process had, in its order. So a service may hold several builds side by side. */
+    /**
+     * Returns only the entries that another process had, in that process's order. This lets a service hold several
+     * builds side by side.
+     */
     public AppClasses matching(Map<String, String> wanted) {
         Map<String, Path> here = new HashMap<>();
         entries.forEach(entry -> here.put(fingerprint(entry), entry));
@@ -112,13 +121,13 @@ public final class AppClasses {
         return loader != null;
     }
 
-    /** Does not initialize it. {@code a.B.C} finds a nested class too. */
+    /** Loads a class without initializing it. The name {@code a.B.C} also finds the nested class {@code a.B$C}. */
     Class<?> load(Setting name) {
         for (String binary = name.text(); binary.contains("."); binary = binary.replaceFirst("\\.([^.]*)$", "\\$$1")) {
             try {
                 return Class.forName(binary, false, loader);
             } catch (ClassNotFoundException e) {
-                // The last dot may stand for a $.
+                // The next turn tries the name as that of a nested class.
             }
         }
         throw name.error("there is no class " + name.text()

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Resolves the entries of {@code apps}, and keeps two of them from taking one name or one port. */
 final class AppsResolver {
     /**
-     * Whom an app's hosts talk to.
+     * The peers to which an app's hosts connect.
      *
      * @param connections null for a user's app or program, which alone knows its peers
      */
@@ -65,12 +65,12 @@ final class AppsResolver {
         adapters = new AppAdapters(resolution, entries);
     }
 
-    /** Leaves out the apps that have errors. */
+    /** Resolves the apps, leaving out those that have errors. */
     List<Deployment> resolve() {
         return resolution.each(entries, this::deploy);
     }
 
-    /** Complete once the apps are resolved. */
+    /** Returns the peers of each app. The list is complete only after {@link #resolve}. */
     List<Traffic> traffic() {
         return traffic;
     }

@@ -12,7 +12,10 @@ import java.util.function.BiFunction;
 interface Attachments {
     /** A file's name and its content. */
     record File(String name, String text) {
-        /** {@code reader} takes the content and the name. Its errors count as those of the setting that names the file. */
+        /**
+         * Parses the file with {@code reader}, which takes the content and the name. Its errors count as errors of the
+         * setting that names the file.
+         */
         <T> T read(Setting reference, BiFunction<String, String, T> reader) {
             try {
                 return reader.apply(text, name);
@@ -22,7 +25,7 @@ interface Attachments {
         }
     }
 
-    /** {@code keptAs} is the name that the file has in a run's folder. */
+    /** Finds the file that a setting names. {@code keptAs} is the name that the file has in a run's folder. */
     File find(Setting reference, String keptAs);
 
     /** The folder from which real programs and their files are found. They are not kept with a run. */
@@ -30,7 +33,7 @@ interface Attachments {
         return Path.of("");
     }
 
-    /** Paths are relative to the scenario's file. */
+    /** Finds files relative to the scenario's own file. */
     static Attachments beside(Path scenario) {
         return new Attachments() {
             @Override
@@ -53,7 +56,7 @@ interface Attachments {
         };
     }
 
-    /** Only the files that were stored with the scenario. */
+    /** Finds only the files that were stored with the scenario. */
     static Attachments keptIn(ScenarioText text) {
         return (reference, keptAs) -> {
             String kept = keptAs.equals(ScenarioText.TOPOLOGY_FILE) ? text.topology() : text.tables();
@@ -64,7 +67,7 @@ interface Attachments {
         };
     }
 
-    /** Only files under {@code folder}. Paths are relative to {@code base}. */
+    /** Finds only files under {@code folder}, by paths relative to {@code base}. */
     static Attachments under(Path folder, Path base) {
         return (reference, keptAs) -> new File(
                 reference.text(),

@@ -42,7 +42,7 @@ final class ChangeResolver {
         this.managers = managers;
     }
 
-    /** Changes to a part of the scenario that has errors itself are not looked at. */
+    /** Resolves a fault's changes. They are skipped if the apps or managers that they change have errors themselves. */
     Fault.Changes resolve(FaultKind kind, List<Fault.Target> targets) {
         return new Fault.Changes(
                 kind.appChanges()
@@ -59,7 +59,10 @@ final class ChangeResolver {
         return !resolution.problems().concern(root.get(key));
     }
 
-    /** A path that does not begin with {@code apps.} is for every app on the targets. */
+    /**
+     * Returns the changed apps by their index. A path that does not begin with {@code apps.} applies to every app on
+     * the targets.
+     */
     private NavigableMap<Integer, Deployment> changedApps(Setting set, List<Fault.Target> targets) {
         List<Integer> onTargets = IntStream.range(0, scenario.apps().size())
                 .filter(index -> targets.stream()

@@ -16,7 +16,10 @@ import java.util.Set;
 final class ExpectationReader {
     private ExpectationReader() {}
 
-    /** Unless {@code appsKnown}, the scenario may lack apps, so the names of their metrics are not checked. */
+    /**
+     * Reads the expectations. Without {@code appsKnown} some apps may be missing from the scenario, so the names of
+     * apps' metrics are not checked.
+     */
     static List<Expectation> read(Setting expect, Scenario scenario, Problems problems, boolean appsKnown) {
         List<Expectation> expectations = new ArrayList<>();
         Set<String> known = Metrics.names(scenario);

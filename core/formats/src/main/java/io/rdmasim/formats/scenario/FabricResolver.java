@@ -31,12 +31,12 @@ final class FabricResolver {
                 : files.find(written.get("topology"), ScenarioText.TOPOLOGY_FILE);
     }
 
-    /** Null if the topology is a formula. */
+    /** Returns the topology file, or null if the topology is a formula. */
     Attachments.@Nullable File dump() {
         return dump;
     }
 
-    /** What was odd in the dump. */
+    /** Returns the warnings about the topology file. */
     List<String> warnings() {
         return warnings;
     }
@@ -50,7 +50,10 @@ final class FabricResolver {
                 spec.adapters().map(adapters -> arranged(topology, adapters)).orElse(topology), spec.links());
     }
 
-    /** Keys of the other link layer are only warned of, so that {@code --set} can move a scenario from one to the other. */
+    /**
+     * Warns of keys that belong to the other link layer. They are no error, so that {@code --set} can move a scenario
+     * from one link layer to the other.
+     */
     void warnOfUnusedKeys(Setting sm, Resolution resolution) {
         Advice advice = resolution.advice();
         if (resolution.fabric().roce() == null) {

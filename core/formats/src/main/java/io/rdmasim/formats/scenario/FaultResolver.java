@@ -13,13 +13,13 @@ import java.util.List;
 
 /** Gives a fault its targets and its repetitions. */
 final class FaultResolver {
-    /** How far the end of the run can be trusted. */
+    /** Where the scenario's duration comes from, which decides how a fault after the end is treated. */
     enum Duration {
-        /** It stands in the file, so a fault after it is a mistake. */
+        /** The duration stands in the file, so a fault after it is an error. */
         WRITTEN,
-        /** It comes from {@code --set}, which may cut any scenario short. */
+        /** The duration comes from {@code --set}, which may cut any scenario short. */
         OVERRIDDEN,
-        /** It is missing or wrong. */
+        /** The duration is missing or wrong. */
         UNKNOWN
     }
 
@@ -37,7 +37,7 @@ final class FaultResolver {
         end = scenario.duration();
     }
 
-    /** The fault's {@code at} counts from {@code origin}. */
+    /** Resolves a fault whose {@code at} counts from {@code origin}. */
     Fault resolve(FaultSpec spec, long origin) {
         WrittenAt source = resolution.source(spec);
         FaultKind kind = spec.kind();
@@ -65,7 +65,9 @@ final class FaultResolver {
                 changes.resolve(kind, hit));
     }
 
-    /** With {@code every} and no {@code times}, a fault repeats to the end. */
+    /**
+     * Returns how often the fault happens. With {@code every} and no {@code times}, it repeats to the end of the run.
+     */
     private int times(FaultSpec spec, long at, Source source) {
         if (at >= end && spec.times().orElse(1) > 0) {
             String cause = "the run ends at " + Units.formatTime(end) + ", before this fault";

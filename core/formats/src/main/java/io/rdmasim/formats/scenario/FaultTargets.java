@@ -75,7 +75,10 @@ final class FaultTargets {
         return targets;
     }
 
-    /** With one manager there is no doubt who is meant, even while it is down. */
+    /**
+     * Returns the targets for {@code master-sm}. With several managers, each is a target only while it is master. A
+     * single manager is always the target, even while it is down.
+     */
     private List<Fault.Target> master(Targets keys, Setting place, Predicate<NodeSpec> suits) {
         List<Fault.Target> candidates = managers.stream()
                 .filter(suits)
@@ -105,7 +108,7 @@ final class FaultTargets {
         return narrowed;
     }
 
-    /** {@code named} is a switch, or adapters of one machine. */
+    /** Makes one target of {@code named}, which is a switch or some adapters of one machine. */
     private Fault.Target target(Targets keys, List<NodeSpec> named, boolean ifMaster) {
         List<Integer> nodes = Stream.concat(
                         named.stream(),
@@ -123,7 +126,10 @@ final class FaultTargets {
                 ifMaster);
     }
 
-    /** The cables between one side and the rest. Switches take their hosts along; hosts alone take the switches nearest to them. */
+    /**
+     * Returns the cables between one side of a split and the rest. A named switch brings its hosts to the side. If only
+     * hosts are named, they bring the switches nearest to them.
+     */
     private List<Fault.Target> border(List<Fault.Target> named, Setting fault) {
         BitSet side = new BitSet();
         named.forEach(target -> target.nodes().forEach(side::set));
@@ -151,8 +157,9 @@ final class FaultTargets {
     }
 
     /**
-     * Level by level from the hosts. A switch whose lower neighbours are all on the side joins it. Of those that both sides
-     * share, a leaf stays with the rest and the others are dealt out in turn, so that each side holds together.
+     * Adds switches to a side, level by level from the hosts. A switch joins if all its lower neighbours are on the
+     * side. A leaf that both sides share stays with the rest, and other shared switches go to the two sides in turn, so
+     * that each side stays connected.
      */
     private void addNearestSwitches(BitSet side) {
         BitSet settled = new BitSet();

@@ -10,21 +10,22 @@ import java.util.Map;
 public final class Footprint {
     static final long MAX_CONNECTIONS = 50_000_000;
 
-    // A little below what was measured, so that no scenario is refused that could run.
+    // The heap that one connection needs. It is a little below the measured size, so that no scenario is refused that
+    // could run.
     private static final long CONNECTION_BYTES = 3000;
     private static final long HOST_BYTES = 4000;
     private static final long PORT_BYTES = 700;
 
     private final Topology topology;
 
-    /** By the app's path, as an app may be read more than once. */
+    /** The connections by the app's path, so that an app which is read twice counts once. */
     private final Map<String, Long> connections = new HashMap<>();
 
     Footprint(Topology topology) {
         this.topology = topology;
     }
 
-    /** The heap that a run in one process needs at the least. */
+    /** Returns the least heap that a run in one process needs. */
     public long leastBytes() {
         long tables = (long) topology.switches().size() * topology.lidsNeeded();
         return CONNECTION_BYTES * connections()
@@ -33,12 +34,12 @@ public final class Footprint {
                 + tables;
     }
 
-    /** Those of the built-in clients and NVMe-oF hosts. */
+    /** Returns the number of connections that the built-in clients and NVMe-oF hosts make. */
     public long connections() {
         return connections.values().stream().mapToLong(count -> count).sum();
     }
 
-    /** Refuses more than the limits. */
+    /** Adds an app's connections, and refuses the app if that exceeds a limit. */
     void add(Setting app, int hosts, long connectionsEach) {
         if (connectionsEach > ClientSpec.MAX_CONNECTIONS_PER_HOST) {
             throw app.error("%s connections from each host are more than the limit of %s, which its ephemeral ports set"

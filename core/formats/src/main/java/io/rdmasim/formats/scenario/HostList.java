@@ -36,7 +36,7 @@ final class HostList {
         return names;
     }
 
-    /** A number, a range, or a list of them in brackets. */
+    /** Expands a number, a range, or a list of them in brackets. */
     static List<String> allNumbers(String text) {
         List<String> numbers = new ArrayList<>();
         for (String range : expand(text)) {
@@ -46,7 +46,7 @@ final class HostList {
         return numbers;
     }
 
-    /** Leading zeros give the width. */
+    /** Expands a range. Leading zeros set the width of each number. */
     private static List<String> numbers(String range) {
         Matcher match = RANGE.matcher(range);
         if (!match.matches()) {

@@ -34,7 +34,7 @@ final class MachineResolver {
             throw resolution.source(entry).error("ipoib", IpoibSettings.NEEDS_INFINIBAND);
         }
         Setting added = resolution.origin(entry).without("hosts");
-        // Hosts that were alike stay one object.
+        // Hosts with equal settings share one object.
         Map<Machine, Machine> changed = new HashMap<>();
         for (NodeSpec host : entry.hosts().map(resolution::hosts).orElseGet(resolution.selectors()::ordinaryHosts)) {
             byNode[host.id()] = changed.computeIfAbsent(

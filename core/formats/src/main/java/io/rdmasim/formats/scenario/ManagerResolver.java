@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Places the subnet managers. A later entry of {@code sm} has the first one's keys, unless it gives its own. */
 final class ManagerResolver {
-    /** Links this long would starve a manager that has OpenSM's small window. */
+    /** On links with this latency or more, OpenSM's small default window of SMPs would make a sweep very slow. */
     private static final long LONG_LINK = 100 * MICROSECOND;
 
     private static final int SMPS_IN_FLIGHT_ON_LONG_LINKS = 1024;
@@ -42,7 +42,7 @@ final class ManagerResolver {
         this.tables = tables;
     }
 
-    /** Without priorities, earlier managers rank higher. */
+    /** Resolves the entries of {@code sm}. Without priorities, earlier managers rank higher. */
     List<SmSettings> resolve(List<ManagerSpec> entries) {
         Map<NodeSpec, ManagerSpec> byNode = new LinkedHashMap<>();
         for (int index = 0; index < entries.size(); index++) {
@@ -74,7 +74,7 @@ final class ManagerResolver {
         return managers;
     }
 
-    /** The one entry of a scenario whose {@code sm} is empty, with every key at its default. */
+    /** Returns the one entry of a scenario whose {@code sm} is empty, with every key at its default. */
     List<ManagerSpec> defaults(Setting sm) {
         return List.of(bind(Setting.of(sm.place(), sm.path(), "")));
     }
@@ -101,7 +101,9 @@ final class ManagerResolver {
                 : whole.with("smps_in_flight", String.valueOf(SMPS_IN_FLIGHT_ON_LONG_LINKS));
     }
 
-    /** In the order in which the two keys are written. */
+    /**
+     * Returns the entry's nodes, with {@code hosts} and {@code switches} in the order in which those keys are written.
+     */
     private List<NodeSpec> sites(ManagerSpec entry) {
         List<String> keys = List.copyOf(resolution.origin(entry).entries().keySet());
         List<NodeSpec> nodes = new ArrayList<>(entry.hosts().stream()
@@ -127,7 +129,10 @@ final class ManagerResolver {
         return nodes;
     }
 
-    /** A machine whose adapters are on rails that do not meet runs a manager for each, as one opensm serves one port. */
+    /**
+     * Returns the adapters of one machine that get a manager: one in each subnet that the machine is in, because one
+     * opensm serves one port.
+     */
     private List<NodeSpec> oneInEachSubnet(List<NodeSpec> adapters) {
         List<NodeSpec> cabled = adapters.stream()
                 .filter(adapter ->
@@ -161,7 +166,7 @@ final class ManagerResolver {
         return new Routing(engine, roots, engine == Routing.Engine.FILE ? loaded : null);
     }
 
-    /** The default partition comes first, whether or not it is listed. */
+    /** Returns the partitions. The default partition comes first, whether or not it is listed. */
     private List<PortPolicy.Partition> partitions(ManagerSpec entry, Source source) {
         Map<Integer, PortPolicy.Partition> partitions = new LinkedHashMap<>();
         Set<Integer> given = new HashSet<>();

@@ -19,7 +19,7 @@ final class Outline {
 
     private Outline() {}
 
-    /** The scenario without apps, faults, expectations and the settings of machines and managers. */
+    /** Returns the scenario without apps, faults, expectations and the settings of machines and managers. */
     static Setting frame(Setting root) {
         Setting frame = only(root, List.of("version", "seed", "duration", "fabric", "groups", "sm"));
         Setting sm = root.get("sm");
@@ -32,7 +32,7 @@ final class Outline {
                                 .toList());
     }
 
-    /** Adds the apps to the scenario of a {@link #frame}. They have their names, and no programs. */
+    /** Adds the apps to the scenario of a {@link #frame}. The apps have names, but no programs. */
     static Scenario withApps(Scenario frame, Setting root) {
         return frame.withApps(
                 root.get("apps").items().stream().map(Outline::named).toList());

@@ -37,7 +37,7 @@ final class PartitionAdvice {
 
     private final Scenario scenario;
 
-    /** The first master's, and then those that a restart brings. */
+    /** The first master's tables, followed by those that each restart of a manager brings. */
     private final List<Tables> tables;
 
     private PartitionAdvice(Scenario scenario) {
@@ -50,7 +50,7 @@ final class PartitionAdvice {
                 .toList();
     }
 
-    /** A scenario that expects P_Key drops means to have them. */
+    /** Warns of unreachable peers, unless the scenario expects P_Key drops and so has them on purpose. */
     static void check(Scenario scenario, List<AppsResolver.Traffic> apps, List<Expectation> expectations) {
         boolean intended = expectations.stream()
                 .map(expectation -> expectation.check(Map.of(PKEY_DROPS, 0L)))
@@ -87,7 +87,10 @@ final class PartitionAdvice {
         }
     }
 
-    /** Only the app knows its peers, so a warning is due only for a host that can reach no other that runs an app. */
+    /**
+     * Checks a user's app. Its peers are unknown, so a host gets a warning only if it can reach no other host that runs
+     * an app.
+     */
     private void checkOwnApp(AppsResolver.Traffic app) {
         List<NodeSpec> all = scenario.apps().stream()
                 .flatMap(each -> each.programs().keySet().stream())
@@ -133,7 +136,10 @@ final class PartitionAdvice {
         return byHand ? wrongIndex(app.pkeyIndex().getAsInt(), pkeys, from, to) : Optional.empty();
     }
 
-    /** Both ends of a queue pair that is connected by hand use the same index. */
+    /**
+     * Describes what is wrong with a P_Key index, if anything. Both ends of a queue pair that is connected by hand use
+     * the same index.
+     */
     private static Optional<String> wrongIndex(int index, Tables pkeys, NodeSpec from, NodeSpec to) {
 
         if (pkeys.matchAt(index, from, to)) {

@@ -18,7 +18,10 @@ public final class RandomFaults {
 
     private RandomFaults() {}
 
-    /** Each begins in the first half of the run and lasts up to a tenth of it, which leaves time to recover. */
+    /**
+     * Adds {@code count} faults. Each begins in the first half of the run and lasts up to a tenth of it, which leaves
+     * time to recover.
+     */
     public static ScenarioFile add(ScenarioFile file, int count) {
         if (count == 0) {
             return file;
@@ -58,7 +61,7 @@ public final class RandomFaults {
         return file.rewritten(root.with("faults", faults));
     }
 
-    /** To about four digits. */
+    /** Draws a time below {@code most}, with about four significant digits. */
     private static String time(long most, RandomGenerator random) {
         long step = BigDecimal.ONE
                 .scaleByPowerOfTen(Math.max(0, String.valueOf(most).length() - 4))

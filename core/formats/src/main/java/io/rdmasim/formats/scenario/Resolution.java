@@ -10,9 +10,9 @@ import io.rdmasim.sim.keys.Selector;
 import java.util.List;
 import java.util.function.Function;
 
-/** What every part of the second pass works with. */
+/** The context that all parts of the second pass share. */
 record Resolution(Binder binder, Fabric fabric, Selectors selectors, Advice advice) {
-    /** For records that are bound after the scenario has been read. */
+    /** Returns this context with another binder, for records that are bound after the scenario has been read. */
     Resolution with(Binder other) {
         return new Resolution(other, fabric, selectors, advice);
     }

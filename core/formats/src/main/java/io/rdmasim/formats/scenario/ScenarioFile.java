@@ -42,17 +42,20 @@ public final class ScenarioFile {
         expectations = resolved.expectations();
     }
 
-    /** {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the scenario. */
+    /**
+     * Reads a scenario file. {@code overrides} are PATH=VALUE, applied in order. Other files are found relative to the
+     * scenario.
+     */
     public static ScenarioFile load(Path file, List<String> overrides, AppClasses classes) {
         return read(TextFiles.read(file), file.toString(), overrides, Attachments.beside(file), classes);
     }
 
-    /** Knows only the built-in apps. */
+    /** Reads a scenario file without loading the classes of users' apps. */
     public static ScenarioFile load(Path file, List<String> overrides) {
         return load(file, overrides, AppClasses.NOT_NEEDED);
     }
 
-    /** Text from a program. Files are found from the working directory. */
+    /** Reads a scenario that a program gives as text. Files are found from the working directory. */
     public static ScenarioFile parse(String yaml, String defaultDuration, AppClasses classes) {
         boolean timed = Yaml.parse(yaml, "scenario").has("duration");
         return read(
@@ -63,7 +66,10 @@ public final class ScenarioFile {
                 classes);
     }
 
-    /** Text from a stranger. It finds files only under {@code folder}, starting from {@code base}, and has only the built-in apps. */
+    /**
+     * Reads a scenario from an untrusted client. It may name only files under {@code folder}, by paths relative to
+     * {@code base}, and only built-in apps.
+     */
     public static ScenarioFile confined(String yaml, String name, List<String> overrides, Path folder, Path base) {
         ScenarioFile file = read(yaml, name, overrides, Attachments.under(folder, base), AppClasses.NOT_NEEDED);
         if (file.classes() != null) {
@@ -79,18 +85,21 @@ public final class ScenarioFile {
         return file;
     }
 
-    /** Reads no file, and knows only the built-in apps. */
+    /** Reads a stored scenario, without opening any file or loading the classes of users' apps. */
     public static ScenarioFile of(ScenarioText text) {
         return of(text, AppClasses.NOT_NEEDED);
     }
 
-    /** Reads no file. */
+    /** Reads a stored scenario, without opening any file. */
     public static ScenarioFile of(ScenarioText text, AppClasses classes) {
         return read(
                 Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE), new Problems(), Attachments.keptIn(text), classes);
     }
 
-    /** The scenario of a stored run, for reading the record. That of another model is only an {@link Outline}. */
+    /**
+     * Reads the scenario of a stored run, in order to read its record. For a run of another model version, only the
+     * {@link Outline} is read.
+     */
     public static ScenarioFile recorded(ScenarioText text, int modelVersion) {
         return modelVersion == Scenario.MODEL_VERSION ? of(text) : outline(text);
     }
@@ -107,7 +116,7 @@ public final class ScenarioFile {
     }
 
     private static ScenarioFile read(Setting root, Problems problems, Attachments files, AppClasses classes) {
-        // The keys of another version would only give errors that mislead.
+        // The version is checked first, because the keys of another version would give misleading errors.
         if (root.has("version") && root.get("version").integer(0, Integer.MAX_VALUE) != ScenarioSpec.VERSION) {
             throw root.get("version").error("this release reads scenarios of version " + ScenarioSpec.VERSION);
         }
@@ -138,7 +147,7 @@ public final class ScenarioFile {
                 /* isOutline= */ true);
     }
 
-    /** The scenario as it is written. */
+    /** Returns the scenario as it is written. */
     public ScenarioSpec spec() {
         return resolver.spec();
     }
@@ -168,7 +177,7 @@ public final class ScenarioFile {
         return resolver.warnings();
     }
 
-    /** The topology and tables files that it names, by the paths under which they were found. */
+    /** Returns the paths of the topology and tables files that the scenario names. */
     public List<String> attachments() {
         return resolver.attachments();
     }
@@ -177,17 +186,17 @@ public final class ScenarioFile {
         return text;
     }
 
-    /** Where its own apps came from; null if it has only built-in ones. */
+    /** Returns where the user's apps came from, or null if the scenario has only built-in apps. */
     public @Nullable AppClasses classes() {
         return spec().apps().stream().anyMatch(app -> app.kind() instanceof UserAppSpec) ? available : null;
     }
 
-    /** Its text, as settings. */
+    /** Parses the scenario's text into settings. */
     public Setting root() {
         return Yaml.parse(text.yaml(), ScenarioText.SCENARIO_FILE);
     }
 
-    /** Another scenario, with the files, the classes and the launcher of this one. */
+    /** Reads another scenario, which uses the files, the classes and the launcher of this one. */
     public ScenarioFile rewritten(Setting root) {
         return isOutline
                 ? outline(new ScenarioText(Yaml.write(root), text.topology(), text.tables()))
@@ -210,7 +219,7 @@ public final class ScenarioFile {
                 isOutline);
     }
 
-    /** {@code overrides} are PATH=VALUE. */
+    /** Returns this scenario with overrides, each of the form PATH=VALUE. */
     public ScenarioFile with(List<String> overrides) {
         Setting root = root();
         for (String override : overrides) {
@@ -219,7 +228,7 @@ public final class ScenarioFile {
         return rewritten(root);
     }
 
-    /** With these faults after its own. Each is YAML. */
+    /** Returns this scenario with more faults after its own. Each fault is given as YAML. */
     public ScenarioFile withFaults(List<String> added) {
         Setting root = root();
         return rewritten(root.with(
@@ -230,7 +239,7 @@ public final class ScenarioFile {
                         .toList()));
     }
 
-    /** One more fault, whose {@code at} counts from {@code now}. */
+    /** Resolves one more fault, whose {@code at} counts from {@code now}. */
     public Fault fault(String yaml, long now) {
         return resolver.fault(Yaml.parse(yaml, "fault"), scenario, now);
     }

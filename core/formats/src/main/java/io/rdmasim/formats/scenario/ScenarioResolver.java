@@ -65,7 +65,7 @@ final class ScenarioResolver {
     /** A scenario, and what is expected of it. */
     record Resolved(Scenario scenario, List<Expectation> expectations) {}
 
-    /** Throws all the errors of both passes. */
+    /** Resolves the scenario, or throws all the errors of both passes. */
     Resolved resolve() {
         Problems problems = resolution.problems();
         resolution.selectors().checkGroups(problems);
@@ -100,7 +100,9 @@ final class ScenarioResolver {
         return new Resolved(scenario, expectations);
     }
 
-    /** One more fault for a scenario that has been resolved. Its {@code at} counts from {@code now}. */
+    /**
+     * Resolves one more fault for a scenario that has been resolved. The fault's {@code at} counts from {@code now}.
+     */
     Fault fault(Setting written, Scenario scenario, long now) {
         Resolution own = resolution.with(new Binder(new Problems()));
         Optional<Fault> fault = own.binder()
@@ -147,7 +149,10 @@ final class ScenarioResolver {
                 .toList();
     }
 
-    /** The scenario's text, changed so that it stands by itself. */
+    /**
+     * Returns the scenario's text with its seed and overrides written in, and with the names that its files have in a
+     * run's folder.
+     */
     ScenarioText text(Scenario scenario) {
         Setting text = Overrides.apply(
                 Overrides.apply(programPaths.anchor(root), "version=" + ScenarioSpec.VERSION),
@@ -170,7 +175,10 @@ final class ScenarioResolver {
                 tables.values().stream().map(Attachments.File::text).findAny().orElse(null));
     }
 
-    /** None on RoCE or for {@code external}. If {@code sm} is wrong, the default manager stands in for it. */
+    /**
+     * Returns the subnet managers. There are none on RoCE or for {@code external}. If {@code sm} is wrong, the default
+     * manager stands in for it.
+     */
     private List<SmSettings> managers() {
         if (resolution.fabric().roce() != null || spec.sm().is(ScenarioSpec.External.EXTERNAL)) {
             return List.of();

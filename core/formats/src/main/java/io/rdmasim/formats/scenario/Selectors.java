@@ -21,7 +21,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns selectors into nodes, in the order written and without repeats. One that matches nothing is an error. */
+/**
+ * Turns selectors into nodes, in the order written and without repeats. A selector that matches nothing is an error.
+ */
 public final class Selectors {
     private static final String MASTER = "master-sm";
 
@@ -31,10 +33,13 @@ public final class Selectors {
 
     private @Nullable NodeSpec firstMaster;
 
-    /** A selector in two parts: whether it has {@code master-sm}, and whatever else it has. */
+    /**
+     * A selector, split into whether it has {@code master-sm} and its other terms. {@code rest} is null if there are
+     * none.
+     */
     record Parted(boolean hasMaster, @Nullable Setting rest) {}
 
-    /** Which nodes a selector is after. */
+    /** The kind of node that a selector must select. */
     private enum Wanted {
         HOST,
         SWITCH,
@@ -65,12 +70,12 @@ public final class Selectors {
         }));
     }
 
-    /** Adapters. The name of a machine selects all that it has. */
+    /** Returns the selected adapters. The name of a machine selects all its adapters. */
     public List<NodeSpec> hosts(Setting selector) {
         return select(selector, Wanted.HOST);
     }
 
-    /** The selected adapters of each machine, in the machine's own order. */
+    /** Returns the selected adapters of each machine, in the machine's own order. */
     List<List<NodeSpec>> byMachine(Setting selector) {
         List<NodeSpec> selected = hosts(selector);
         Set<NodeSpec> members = new HashSet<>(selected);
@@ -83,7 +88,7 @@ public final class Selectors {
                 .toList();
     }
 
-    /** The names of the selected machines, or of single adapters where a machine is not selected whole. */
+    /** Returns the names of the selected machines, or of single adapters where a machine is not selected whole. */
     List<String> names(Setting selector) {
         return byMachine(selector).stream()
                 .flatMap(adapters -> {
@@ -95,7 +100,7 @@ public final class Selectors {
                 .toList();
     }
 
-    /** Hosts and switches, by number. Every node if there is no selector. */
+    /** Returns the numbers of the selected hosts and switches, or of all nodes if the selector is null. */
     public BitSet chosen(@Nullable Setting selector) {
         BitSet chosen = new BitSet();
         (selector == null ? topology.nodes() : select(selector, Wanted.NODE)).forEach(node -> chosen.set(node.id()));
@@ -127,12 +132,12 @@ public final class Selectors {
         return select(selector, Wanted.SWITCH);
     }
 
-    /** The hosts that {@code all} means. */
+    /** Returns the hosts that {@code all} means. */
     List<NodeSpec> ordinaryHosts() {
         return ordinary(Wanted.HOST).toList();
     }
 
-    /** Cables, each named by one end: {@code leaf3:7}, or {@code leaf[0-3]:[5-8]}. */
+    /** Returns the selected cables, each by one end, as in {@code leaf3:7} or {@code leaf[0-3]:[5-8]}. */
     List<PortRef> links(Setting selector) {
         Set<PortRef> ends = new LinkedHashSet<>();
         for (Setting item : selector.items()) {
@@ -252,7 +257,7 @@ public final class Selectors {
                 .toList();
     }
 
-    /** An adapter's description begins with the name of its machine. */
+    /** Returns the adapters of the named machines. An adapter's description begins with the name of its machine. */
     private List<NodeSpec> ofMachines(String names) {
         return HostList.expand(names).stream()
                 .map(Glob::matcher)

@@ -31,7 +31,7 @@ final class UserApps {
         this.resolution = resolution;
     }
 
-    /** One settings record serves all hosts. {@code entry} is the whole entry of {@code apps}. */
+    /** Loads the app of an entry of {@code apps}. All its hosts share one settings record. */
     Function<AppContext, App> load(Setting entry) {
         Setting className = entry.get("app");
         if (!classes.isNeeded()) {
@@ -134,7 +134,7 @@ final class UserApps {
                 /* doc= */ "");
     }
 
-    /** Gives an unchecked exception of the constructor back as it is. */
+    /** Calls the app's constructor. An unchecked exception from it is thrown on unwrapped. */
     private static App construct(Constructor<?> constructor, Object... arguments) {
         try {
             return (App) constructor.newInstance(arguments);

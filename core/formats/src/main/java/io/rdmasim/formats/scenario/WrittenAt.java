@@ -37,7 +37,10 @@ class WrittenAt implements Source {
         advice.checkTimeout(setting(key), timeout);
     }
 
-    /** A key that is not written has the line of its mapping. A single value stands for whatever is asked of it. */
+    /**
+     * Returns the setting at a dotted key. A key that is not written gets the line of its mapping, and a key within a
+     * single value gives that value.
+     */
     Setting setting(String key) {
         Setting found = mapping;
         for (String step : key.isEmpty() ? List.<String>of() : List.of(key.split("\\.", -1))) {

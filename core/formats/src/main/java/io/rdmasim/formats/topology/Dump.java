@@ -22,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The nodes and cables that a file lists, in any of its forms. Building the topology checks that they agree. */
 final class Dump {
-    /** {@code id} is what other lines call it. */
+    /** A line that declares a node. {@code id} is the name by which other lines refer to the node. */
     record NodeLine(int line, String id, boolean isSwitch, int ports, String description, long guid) {}
 
-    /** One end's view of a cable. A {@code guid} or {@code lid} of 0 is not given. */
+    /**
+     * A line that describes a cable from one end. A {@code guid} or {@code lid} of 0 means that the line gives none.
+     */
     record CableLine(
             int line,
             String id,
@@ -35,7 +37,7 @@ final class Dump {
             String peerId,
             int peerPort,
             @Nullable LinkRate rate) {
-        /** The same for the lines of both ends. */
+        /** Returns a key for the cable, which is the same for the lines of both its ends. */
         List<String> cable() {
             return Stream.of(id + ":" + port, peerId + ":" + peerPort).sorted().toList();
         }
@@ -60,7 +62,7 @@ final class Dump {
         return nodes.size();
     }
 
-    /** A capture may hold a node twice. */
+    /** Adds a node. A terminal capture may list the same node twice. */
     void add(NodeLine node) {
         if (node.ports < 1 || node.ports > Topology.MAX_PORTS) {
             throw error(node.line, "a node has 1 to %s ports, not %s".formatted(Topology.MAX_PORTS, node.ports));
@@ -116,7 +118,10 @@ final class Dump {
         return new BadInputException(fileName + ":" + line, cause);
     }
 
-    /** For each cable, the line that gives it the lowest rate. Two ends differ if the link retrained during the scan. */
+    /**
+     * Returns, for each cable, the line that gives it the lowest rate. The two ends differ if the link retrained during
+     * the scan.
+     */
     private Map<List<String>, CableLine> slowestLines() {
         BinaryOperator<CableLine> slower = BinaryOperator.minBy(
                 Comparator.comparingLong(line -> requireNonNull(line.rate).bitsPerSecond()));
@@ -125,7 +130,7 @@ final class Dump {
                 .collect(Collectors.toMap(CableLine::cable, line -> line, slower));
     }
 
-    /** Each cable is usually listed from both ends; one is enough. */
+    /** Connects a cable. It is usually listed from both ends, but one is enough. */
     private void connect(CableLine line, CableLine slowest) {
         PortRef here = portOf(line.id, line.port, line);
         PortRef there = portOf(line.peerId, line.peerPort, line);
@@ -158,7 +163,7 @@ final class Dump {
         }
     }
 
-    /** A port that no manager has reached shows 0 or 65535. */
+    /** Keeps a port's LID, unless it is 0 or 65535, which a port shows if no manager has reached it. */
     private void keepLid(PortRef port, int lid) {
         if (lid > Lid.NONE && lid <= Lid.MAX_UNICAST) {
             topology.setLid(port, lid);
@@ -189,7 +194,7 @@ final class Dump {
         }
     }
 
-    /** Two ports with one GUID would share a LID. */
+    /** Refuses two ports with one GUID, because they would share a LID. */
     private void requireDistinctPortGuids() {
         Map<Long, PortRef> owners = new HashMap<>();
         topology.switches().forEach(node -> owners.put(node.guid(), new PortRef(node.id(), 0)));

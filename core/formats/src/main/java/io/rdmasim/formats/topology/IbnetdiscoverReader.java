@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * are neither a node nor a port, such as a terminal's, are passed over.
  */
 public final class IbnetdiscoverReader {
-    /** Not anchored: in a terminal capture a prompt may stand before it. */
+    /** A node's line. The pattern is not anchored, because a prompt may stand before it in a terminal capture. */
     private static final Pattern NODE =
             Pattern.compile("(?:^|\\s)(Switch|Ca|Hca|Rt)\\s*(\\d{1,9})\\s*\"([^\"]+)\"(?:\\s*#\\s*\"(.*)\")?(.*)");
 
@@ -41,7 +41,7 @@ public final class IbnetdiscoverReader {
         dump = new Dump(fileName, warnings);
     }
 
-    /** For a caller that has nobody to warn. */
+    /** Reads a dump, and discards the warnings. */
     public static Topology read(String text, String fileName) {
         return read(text, fileName, warning -> {});
     }
@@ -85,7 +85,7 @@ public final class IbnetdiscoverReader {
     private void scanNode(int number, Matcher match) {
         String id = match.group(3);
         Matcher inId = GUID_IN_ID.matcher(id);
-        // A hand-written file may have no GUIDs; these leave room for those of the ports.
+        // A hand-written file may have no GUIDs. The generated ones leave gaps for the GUIDs of the ports.
         long guid = inId.matches()
                 ? Long.parseUnsignedLong(inId.group(1), 16)
                 : announcedGuid != 0 ? announcedGuid : 0x0200_0000_0000_0000L + 256L * dump.size();

@@ -10,18 +10,26 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Makes machines of a file's adapters. rdma-ndd describes an adapter as its host's name followed by its device's name. */
+/**
+ * Groups the adapters of a topology file into machines. rdma-ndd sets an adapter's description to its host's name
+ * followed by its device's name.
+ */
 public final class JoinedAdapters {
-    /** More than this share a first word only if that is a vendor's name, which an adapter has until its host renames it. */
+    /**
+     * The most adapters of one machine. If more share their first word, it is a vendor's name, which an adapter has
+     * until its host renames it.
+     */
     static final int MAX_PER_MACHINE = 32;
 
-    /** mlx5_2 comes before mlx5_10. */
+    /** Orders adapters by device name, with mlx5_2 before mlx5_10. */
     private static final Comparator<NodeSpec> BY_DEVICE =
             Comparator.comparingInt((NodeSpec node) -> node.name().length()).thenComparing(NodeSpec::name);
 
     private JoinedAdapters() {}
 
-    /** The same nodes and cables. Throws IllegalArgumentException with the cause. */
+    /**
+     * Returns the same nodes and cables, with the adapters joined. It throws IllegalArgumentException with the cause.
+     */
     public static Topology of(Topology separate) {
         if (separate.hasJoinedAdapters()) {
             return separate;
@@ -58,7 +66,10 @@ public final class JoinedAdapters {
         return joined;
     }
 
-    /** Where the descriptions do not tell a machine's adapters apart, they are numbered in the order of their GUIDs. */
+    /**
+     * Names a machine's adapters. If their descriptions do not tell them apart, they are numbered in the order of their
+     * GUIDs.
+     */
     private static void name(String machine, List<NodeSpec> adapters, Map<Integer, String> names) {
         if (adapters.size() > MAX_PER_MACHINE) {
             throw new IllegalArgumentException(

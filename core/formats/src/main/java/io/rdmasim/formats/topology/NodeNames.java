@@ -16,7 +16,10 @@ final class NodeNames {
 
     private NodeNames() {}
 
-    /** The description's first word; where that is shared, all of it; where that is too, with the GUID. */
+    /**
+     * Names each node by the first word of its description. If another node shares that word, the whole description is
+     * used, and if that is shared too, the GUID is added.
+     */
     static List<String> of(List<String> descriptions, List<Long> guids) {
         List<String> whole = descriptions.stream().map(NodeNames::words).toList();
         List<String> names =

@@ -30,7 +30,10 @@ final class PortListReader {
                     description);
         }
 
-        /** The ports of one adapter have one description, and GUIDs that count up from its own. */
+        /**
+         * Derives the node's GUID. The ports of one adapter share a description, and their GUIDs count up from the
+         * adapter's.
+         */
         long nodeGuid() {
             return isSwitch ? guid : guid - port;
         }

@@ -33,7 +33,10 @@ public final class TablesReader {
         switches = topology.switches().stream().collect(Collectors.toMap(NodeSpec::guid, node -> node));
     }
 
-    /** Where the lines name no ports, as with {@code -n}, the LIDs are those of the topology's file. */
+    /**
+     * Reads the tables. If the lines name no ports, as with {@code -n}, the LIDs are taken to be those of the topology
+     * file.
+     */
     public static Routing.LoadedTables read(String text, String fileName, Topology topology) {
         TablesReader reader = new TablesReader(fileName, topology);
         int number = 0;

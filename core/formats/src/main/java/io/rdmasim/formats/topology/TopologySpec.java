@@ -16,7 +16,7 @@ public final class TopologySpec {
     private static final List<String> GENERATORS =
             List.of("star", "fat-tree", "leaf-spine", "ring", "torus", "dragonfly", "rails");
 
-    /** The next size up needs more LIDs than a subnet has. */
+    /** The largest radix of a fat tree. The next size needs more LIDs than a subnet has. */
     private static final int MAX_RADIX = 56;
 
     private static final int MAX_HOST_PORTS = 8;
@@ -24,12 +24,15 @@ public final class TopologySpec {
 
     private TopologySpec() {}
 
-    /** Anything else is a file's name. A drive letter is too short to be taken for a generator. */
+    /**
+     * Tells whether the text is a formula and not a file's name. A drive letter is too short to be taken for a
+     * formula's name.
+     */
     public static boolean isFormula(String text) {
         return text.matches("[A-Za-z_-]{2,}:[^/\\\\]*") || GENERATORS.contains(text);
     }
 
-    /** Throws IllegalArgumentException with the cause. */
+    /** Builds the topology of a formula, or throws IllegalArgumentException with the cause. */
     public static Topology generate(String formula) {
         int colon = formula.indexOf(':');
         String name = (colon < 0 ? formula : formula.substring(0, colon))
@@ -58,7 +61,7 @@ public final class TopologySpec {
         return topology;
     }
 
-    /** Its hosts, and optionally {@code ports=P} for each. */
+    /** Builds a star. The arguments are the number of hosts, and optionally {@code ports=P} for each host. */
     private static Topology star(String arguments) {
         String[] parts = arguments.split(",", 2);
         int hosts = count("star:N", parts[0].strip(), Topology.MAX_PORTS);
@@ -83,7 +86,10 @@ public final class TopologySpec {
         return Generators.leafSpine(given[0], given[1], given[2]);
     }
 
-    /** Its sizes, as in {@code 4x4x4}, and optionally {@code hosts=H} for each switch. */
+    /**
+     * The arguments are the size of each dimension, as in {@code 4x4x4}, and optionally {@code hosts=H} for each
+     * switch.
+     */
     private static Topology torus(String name, String arguments) {
         String[] parts = arguments.split(",", 2);
         List<Integer> sizes = Stream.of(parts[0].split("[xX×]", name.equals("ring") ? 1 : -1))
@@ -118,7 +124,7 @@ public final class TopologySpec {
         return Generators.rails(machines, rails, spines, groups);
     }
 
-    /** Before anything is built. */
+    /** Refuses a topology that is too large, before anything is built. */
     private static void requireFits(double switchesWithHosts, int hostsEach, int ports) {
         if (switchesWithHosts * (hostsEach + 1) > Lid.MAX_UNICAST) {
             throw new IllegalArgumentException("the fabric needs too many LIDs: a subnet has " + Lid.MAX_UNICAST);
@@ -129,7 +135,7 @@ public final class TopologySpec {
         }
     }
 
-    /** The values of {@code form}'s keys, in its order. */
+    /** Returns the values of {@code form}'s keys, in its order. */
     private static int[] counts(String name, String form, String arguments) {
         Map<String, String> given = arguments(name, form, arguments);
         return keysOf(form).stream()

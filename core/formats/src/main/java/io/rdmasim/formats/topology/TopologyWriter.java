@@ -14,7 +14,10 @@ import java.util.Objects;
 public final class TopologyWriter {
     private TopologyWriter() {}
 
-    /** As {@code ibnetdiscover} prints it, and ibsim and this program read it. A cable without a rate gets {@code defaultRate}. */
+    /**
+     * Writes a topology as {@code ibnetdiscover} prints it, which ibsim and rdmasim can read. A cable without a rate
+     * gets {@code defaultRate}.
+     */
     public static String ibnetdiscover(Topology topology, LinkRate defaultRate) {
         StringBuilder text = new StringBuilder();
         for (NodeSpec node : topology.nodes()) {
@@ -47,7 +50,7 @@ public final class TopologyWriter {
         return text.toString();
     }
 
-    /** For Graphviz. Names need no escaping, as they hold only letters, digits and {@code _.-/}. */
+    /** Writes a topology for Graphviz. Names need no escaping, as they hold only letters, digits and {@code _.-/}. */
     public static String dot(Topology topology) {
         StringBuilder text = new StringBuilder("graph fabric {\n  edge [fontsize=8];\n");
         topology.nodes()

@@ -13,17 +13,17 @@ public final class BadSetting extends BadInputException {
         this.path = path;
     }
 
-    /** For an error in a file that this setting names. */
+    /** Makes an error in a file count as an error of the setting that names the file. */
     public static BadSetting behind(Setting reference, BadInputException error) {
         return new BadSetting(error.place(), error.problem(), reference.path());
     }
 
-    /** For a missing key, this is the path that the key would have. */
+    /** Returns the setting's path. For a missing key, it is the path that the key would have. */
     public String path() {
         return path;
     }
 
-    /** The same error, with more words at the end of its message. */
+    /** Returns the same error with more words at the end of its message. */
     public BadSetting adding(String words) {
         return new BadSetting(place(), problem() + words, path);
     }

@@ -24,7 +24,7 @@ public final class Overrides {
         this.value = value;
     }
 
-    /** Whether the setting comes from the command line and not from the file. */
+    /** Tells whether the setting comes from the command line and not from the file. */
     public static boolean made(Setting setting) {
         return setting.place().startsWith(OPTION);
     }
@@ -40,7 +40,7 @@ public final class Overrides {
                 .replace(root, assignment.substring(0, equals).strip());
     }
 
-    /** The value keeps its own place, which is where an error in it will point. */
+    /** Puts a value at a path. The value keeps its own place, so an error in it points there. */
     public static Setting put(Setting root, String path, Setting value) {
         return new Overrides(value.place(), unused -> value).replace(root, path);
     }
@@ -66,7 +66,10 @@ public final class Overrides {
         return new Setting(parent.place(), parent.path(), new Setting.Entries(entries));
     }
 
-    /** Only a list, a mapping or a quoted text is read as YAML, so that a shell user need not quote twice. */
+    /**
+     * Parses a value. Only a list, a mapping or a quoted text is read as YAML, so that a shell user need not quote
+     * twice.
+     */
     private static Setting parse(String value, String place, String path) {
         boolean structured = !value.isEmpty() && "[{\"'".indexOf(value.charAt(0)) >= 0;
         return structured ? Yaml.parseValue(value, place, path) : Setting.of(place, path, value);

@@ -36,7 +36,7 @@ public record Setting(String place, String path, Content content) {
         return errorAbout(path, cause);
     }
 
-    /** The error for a required key that this mapping lacks. */
+    /** Returns the error for a required key that this mapping lacks. */
     public BadInputException missing(String key) {
         return errorAbout(pathTo(key), "'" + key + "' is missing");
     }
@@ -68,12 +68,14 @@ public record Setting(String place, String path, Content content) {
         return content instanceof Text scalar ? scalar.text : text();
     }
 
-    /** A single value counts as a list of one, and nothing as an empty list. */
+    /** Returns the items of a list. A single value counts as a list of one, and no value as an empty list. */
     public List<Setting> items() {
         return content instanceof Items list ? list.items : isEmpty() ? List.of() : List.of(this);
     }
 
-    /** For a list whose items are mappings, where a lone mapping is a forgotten dash. */
+    /**
+     * Returns the items of a list of mappings. A single mapping is an error here, because it probably lacks its dash.
+     */
     public List<Setting> list() {
         if (!(content instanceof Items) && !isEmpty()) {
             throw error("expected a list, with a - before each item");
@@ -117,7 +119,8 @@ public record Setting(String place, String path, Content content) {
         if (number.stripTrailingZeros().scale() > 0
                 || number.compareTo(BigDecimal.valueOf(min)) < 0
                 || number.compareTo(BigDecimal.valueOf(max)) > 0) {
-            // A maximum that only the Java type sets is of no interest to someone who wrote too little.
+            // If the value is too small and the maximum is only that of the Java type, the message leaves the maximum
+            // out.
             boolean open = max >= Integer.MAX_VALUE
                     && min > Integer.MIN_VALUE
                     && number.compareTo(BigDecimal.valueOf(min)) < 0;
@@ -139,7 +142,7 @@ public record Setting(String place, String path, Content content) {
         return List.of("true", "yes", "on").contains(choice(List.of("true", "false", "yes", "no", "on", "off")));
     }
 
-    /** One of {@code choices} by its toString, in any letter case and with - or _. */
+    /** Returns the choice whose toString matches the text, ignoring letter case and treating - and _ alike. */
     public <T> T choice(List<T> choices) {
         String typed = text().replace('_', '-');
         return choices.stream()
@@ -150,7 +153,7 @@ public record Setting(String place, String path, Content content) {
                                 text(), choices.stream().map(Object::toString).toList())));
     }
 
-    /** A copy of this mapping in which a key has this text. */
+    /** Returns a copy of this mapping in which a key has this text. */
     public Setting with(String key, String text) {
         return with(key, new Setting(place, pathTo(key), new Text(text)));
     }
@@ -171,7 +174,7 @@ public record Setting(String place, String path, Content content) {
         return new Setting(place, path, new Entries(changed));
     }
 
-    /** An absent key reads as an empty list or mapping. */
+    /** Returns the value of a key. An absent key reads as an empty list or mapping. */
     public Setting get(String key) {
         return entries().getOrDefault(key, new Setting(place, pathTo(key), new Text("")));
     }
@@ -180,7 +183,10 @@ public record Setting(String place, String path, Content content) {
         return entries().containsKey(key);
     }
 
-    /** The other setting, except that mappings are merged, at every depth. */
+    /**
+     * Returns this setting with {@code other} laid over it. Mappings are merged at every depth, and any other value is
+     * replaced.
+     */
     public Setting overlaidWith(Setting other) {
         if (!(content instanceof Entries) || !(other.content instanceof Entries || other.isEmpty())) {
             return other;

@@ -60,7 +60,7 @@ public final class Yaml {
         return parse(text, fileName, Yaml::refuse);
     }
 
-    /** Of a key that is given twice the first counts, and {@code repeatedKeys} is told. */
+    /** Parses a file. If a key is given twice, the first value counts and {@code repeatedKeys} gets an error. */
     public static Setting parse(String text, String fileName, Consumer<BadInputException> repeatedKeys) {
         if (text.length() > MAX_CHARACTERS) {
             throw new BadInputException(
@@ -70,7 +70,7 @@ public final class Yaml {
         return new Yaml(line -> fileName + ":" + line, repeatedKeys).read(text, "");
     }
 
-    /** A value from the command line, to stand at {@code path}. */
+    /** Parses a value from the command line, which is to stand at {@code path}. */
     public static Setting parseValue(String text, String place, String path) {
         return new Yaml(line -> place, Yaml::refuse).read(text, path);
     }

@@ -19,13 +19,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds a connection in a stored run, and all that there is to know of it. */
+/** Finds a connection in a stored run, and collects its events. */
 public final class Connections {
     private static final Pattern NAME = Pattern.compile("([^/]+)(?:/([^/]*[^/\\d][^/]*))?(?:/(\\d{1,9}))?");
 
     private Connections() {}
 
-    /** {@code name} is HOST[/APP][/N]. Without an app it is the first one there that has such a connection. */
+    /**
+     * Finds a connection by a name of the form HOST[/APP][/N]. Without APP, the first app on the host that has such a
+     * connection is meant.
+     */
     public static ConnectionFilter find(StoredRun run, Setting name) {
         Matcher parts = NAME.matcher(name.text());
         if (!parts.matches()) {
@@ -55,8 +58,8 @@ public final class Connections {
     }
 
     /**
-     * Its events with its two hosts traced, which takes executing those again. Drops on the way come from the record. So does
-     * the instant at which an app failed, since executing that would fail again.
+     * Returns the connection's events with tracing on, by executing its two hosts again. Drops between the hosts come
+     * from the record. So does the instant at which an app failed, because executing it would fail again.
      */
     public static List<Event> traced(StoredRun run, ScenarioFile executable, ConnectionFilter filter, long until) {
         BitSet hosts = filter.hosts();

@@ -21,9 +21,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of a run's events are wanted, as a person wrote it. Null leaves a thing open.
+ * A query for a run's events, as the user wrote it. A null component does not restrict the events.
  *
- * @param prefix goes before a name in an error, as {@code --} does for an option
+ * @param prefix what an error puts before a component's name, such as {@code --} for an option
  */
 public record EventQuery(
         String prefix,
@@ -49,7 +49,7 @@ public record EventQuery(
         return Optional.ofNullable(connection).map(name -> Connections.find(run, setting("connection", name)));
     }
 
-    /** All but the connection. */
+    /** Returns a filter for all conditions of the query except {@code connection}. */
     public Predicate<Event> over(StoredRun run) {
         long first = first();
         long last = last();
@@ -67,12 +67,12 @@ public record EventQuery(
                                 && packet.headers().toId() == qpn));
     }
 
-    /** Checks the query, and tells which events it wants. */
+    /** Checks the query, and returns a filter for all its conditions. */
     public Predicate<Event> wanted(StoredRun run) {
         return filter(run).map(filter -> over(run).and(filter)).orElseGet(() -> over(run));
     }
 
-    /** Hands over every event up to {@code until}, whether it is wanted or not. */
+    /** Passes on every event up to {@code until}, whether or not the query selects it. */
     public void scan(StoredRun run, Consumer<Event> taker) {
         long last = last();
         try (Timeline events = run.events()) {
@@ -82,7 +82,10 @@ public record EventQuery(
         }
     }
 
-    /** Checks the query, and gives what then hands the wanted events to a taker. {@code text} learns of all events. */
+    /**
+     * Checks the query, and returns an action that passes the selected events to a consumer. {@code text} is given all
+     * events, so that it can name nodes.
+     */
     public Consumer<Consumer<Event>> select(StoredRun run, EventText text) {
         Predicate<Event> wanted = wanted(run);
         return taker -> scan(run, event -> {
@@ -93,7 +96,10 @@ public record EventQuery(
         });
     }
 
-    /** With its packets if the run can be executed again, and otherwise from its recorded events. */
+    /**
+     * Returns the connection's ladder diagram. It shows packets if the run can be executed again, and otherwise only
+     * recorded events.
+     */
     public Ladder ladder(StoredRun run, Supplier<AppClasses> classes) {
         ConnectionFilter filter = filter(run)
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));

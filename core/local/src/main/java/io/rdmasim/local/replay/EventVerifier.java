@@ -8,7 +8,10 @@ import io.rdmasim.sim.event.Event;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** For a folder, which has events and no packets. Those that only tracing adds are left out on both sides. */
+/**
+ * Compares a replay's events with those of a run's folder, which has no packets. Events that only tracing adds are left
+ * out on both sides.
+ */
 final class EventVerifier implements Verifier {
     private final Timeline recorded;
     private final EventText text;

@@ -14,11 +14,11 @@ import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a part of the fabric the packets that one inbox recorded for it, no sooner than it needs them. The record is not
- * in the order of arrival, so a first pass finds how early anything after each place in it arrives.
+ * Feeds the replayed nodes the packets that one inbox recorded for them, no sooner than they are needed. The record is
+ * not in the order of arrival, so a first pass finds, for each position, the earliest arrival from there on.
  */
 final class Feed implements AutoCloseable {
-    /** Up to so many packets are kept from the first pass, which then is the only one. */
+    /** If the inbox has at most this many packets, the first pass keeps them and no second pass is needed. */
     private static final int KEPT = 1 << 20;
 
     private final BitSet nodes;
@@ -49,7 +49,7 @@ final class Feed implements AutoCloseable {
         again = packets <= KEPT ? null : traffic.inbox(shard, source -> true);
     }
 
-    /** The first arrival among what has not been given yet. */
+    /** Returns the earliest arrival among the packets that have not been fed yet. */
     long nextTime() {
         return earliest.getLong(position);
     }

@@ -37,7 +37,7 @@ final class PacketVerifier implements Verifier {
     private final Set<Integer> sources;
     private final boolean finished;
 
-    /** By shard. */
+    /** The open inboxes, by shard. */
     private final Map<Integer, RecordedTraffic.Inbox> inboxes = new TreeMap<>();
 
     private final Map<Long, Link> links = new TreeMap<>();
@@ -107,7 +107,10 @@ final class PacketVerifier implements Verifier {
         inboxes.values().forEach(RecordedTraffic.Inbox::close);
     }
 
-    /** Keeps what was sent before {@code until}. False at the end of the record. */
+    /**
+     * Reads more of a shard's inbox, and keeps the packets that were sent before {@code until}. Returns false at the
+     * end of the record.
+     */
     private boolean readMore(int shard, long until) {
         RecordedTraffic.Inbox inbox = requireNonNull(inboxes.get(shard));
         LinkTraffic next = inbox.next();

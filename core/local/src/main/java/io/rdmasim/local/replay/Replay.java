@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One execution of a stored run. From recorded packets it runs only the nodes that are asked about. */
+/** One execution of a stored run. If the run has recorded packets, only the nodes of interest are executed. */
 public final class Replay implements AutoCloseable {
     /** Steps are kept to about this many events, so that observations stream out. */
     private static final long STEP_EVENTS = 20_000;
@@ -39,8 +39,8 @@ public final class Replay implements AutoCloseable {
     /**
      * What to replay.
      *
-     * @param nodes those that are asked about
-     * @param detail what to keep of them
+     * @param nodes the nodes of interest
+     * @param detail which of their observations to keep
      * @param whatIf null to repeat the run as it was
      */
     public record Plan(
@@ -74,7 +74,7 @@ public final class Replay implements AutoCloseable {
     private long window = Time.MICROSECOND;
     private int untuned;
 
-    /** {@code file} is the run's own, with its apps loaded. */
+    /** Prepares a replay. {@code file} is the run's scenario, with its apps loaded. */
     public Replay(StoredRun run, ScenarioFile file, Plan plan) {
         this.run = run;
         this.plan = plan;
@@ -107,12 +107,12 @@ public final class Replay implements AutoCloseable {
         });
     }
 
-    /** Shows every packet as it is sent. */
+    /** Passes every packet to {@code watcher} as it is sent. */
     public void tap(Consumer<Frame> watcher) {
         wiretap = watcher;
     }
 
-    /** How many nodes it runs. */
+    /** Returns how many nodes the replay executes. */
     public int size() {
         return part.cardinality();
     }
@@ -121,22 +121,25 @@ public final class Replay implements AutoCloseable {
         return size() == scenario.topology().nodes().size();
     }
 
-    /** The listener, which then also hears which LIDs the nodes that are not executed had before {@code until}. */
+    /** Wraps a listener, so that it also learns which LIDs the nodes that are not executed had before {@code until}. */
     public RunListener withAllLids(RunListener listener, long until) {
         return isWhole() ? listener : new RecordedLids(run, part::get, until, listener);
     }
 
-    /** How many running processes could not take a what-if's settings. */
+    /** Returns how many running processes could not take a what-if's settings. */
     public int untuned() {
         return untuned;
     }
 
-    /** Runs every event before {@code limit}, or up to the end of the record or the first difference. Only once. */
+    /**
+     * Runs every event before {@code limit}, but stops at the end of the record or at the first difference. Call it
+     * only once.
+     */
     public Verdict runUntil(long limit, RunListener listener) {
         return runUntil(limit, listener, () -> false);
     }
 
-    /** Also stops soon after {@code enough} holds. */
+    /** Runs like the other form, and also stops soon after {@code enough} holds. */
     public Verdict runUntil(long limit, RunListener listener, BooleanSupplier enough) {
         WhatIf whatIf = plan.whatIf;
         advance(
@@ -184,7 +187,11 @@ public final class Replay implements AutoCloseable {
         verifier.close();
     }
 
-    /** An adapter comes with its machine. A switch comes with its shard, as the packets between those were not recorded. After a change anything may differ. */
+    /**
+     * Returns the nodes to execute. An adapter needs its whole machine. A switch needs the other switches of its shard,
+     * because the packets between them were not recorded. A what-if needs all nodes, because anything may differ after
+     * the change.
+     */
     private static BitSet partFor(Plan plan, Optional<RecordedTraffic> traffic, Topology topology) {
         BitSet part = (BitSet) plan.nodes.clone();
         if (traffic.isEmpty() || plan.whatIf != null) {

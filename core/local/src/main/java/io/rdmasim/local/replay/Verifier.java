@@ -11,15 +11,18 @@ interface Verifier extends AutoCloseable {
 
     default void sent(Frame frame) {}
 
-    /** In the order of time. */
+    /** Receives the replay's events, in the order of time. */
     default void observed(Event event) {}
 
     boolean hasDiverged();
 
-    /** Every event before this time has run. Looks for what the record has and the replay lacks. */
+    /**
+     * Looks for anything that the record has and the replay lacks, and returns the first difference. Every event before
+     * {@code until} must have run.
+     */
     Optional<Divergence> conclude(long until);
 
-    /** How many packets or events agreed. */
+    /** Returns how many packets or events agreed. */
     long compared();
 
     @Override

@@ -18,14 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** A scenario whose settings change at a chosen time. Up to then it has to be the recorded run. */
+/** A scenario whose settings change at a chosen time. Before that time it must behave as the recorded run did. */
 public final class WhatIf {
 
     private final long from;
     private final ScenarioFile before;
     private final ScenarioFile after;
 
-    /** {@code changes} are PATH=VALUE. */
+    /** Creates a what-if. Each of {@code changes} has the form PATH=VALUE. */
     public WhatIf(ScenarioFile recorded, List<String> changes, long from) {
         this.from = from;
         after = recorded.with(changes);
@@ -51,17 +51,23 @@ public final class WhatIf {
         return from;
     }
 
-    /** With every change. */
+    /** Returns the scenario with all changes. */
     public ScenarioFile after() {
         return after;
     }
 
-    /** With the changes that are built in from the start, and must not matter before their time. */
+    /**
+     * Returns the scenario with only the changes that cannot be applied during a run. They hold from time 0, and must
+     * have no effect before {@link #from}.
+     */
     ScenarioFile before() {
         return before;
     }
 
-    /** Returns how many running processes keep their settings until they are restarted. */
+    /**
+     * Gives the changed apps their new settings. Returns how many running processes keep their old ones until they are
+     * restarted.
+     */
     int apply(Simulation simulation) {
         List<AppSpec> old = before.spec().apps();
         List<AppSpec> changed = after.spec().apps();
@@ -78,7 +84,10 @@ public final class WhatIf {
         return unchanged;
     }
 
-    /** Each later start uses the new program. Returns false if a running process keeps its old settings until then. */
+    /**
+     * Replaces an app's program for its later starts. Returns false if a running process keeps its old settings until
+     * then.
+     */
     private static boolean replace(Host host, int index, AppKind kind, Function<AppContext, App> program) {
         host.replaceApp(index, program);
         AppProcess process = host.process(index);

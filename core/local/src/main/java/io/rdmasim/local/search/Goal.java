@@ -13,16 +13,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The way in which a run fails, as limits that it exceeds. A smaller scenario cannot exceed one by merely being smaller,
- * as it would miss a count that is expected.
+ * The failure that shrinking must preserve, as upper limits that the run exceeds. Lower limits are not used, because a
+ * smaller scenario could miss an expected count only by being smaller.
  *
- * @param appFailure whether it is an app that fails, in which case there are no limits
+ * @param appFailure whether the failure is that of an app, in which case there are no limits
  * @param programFailures how programs have to fail, where a limit counts their failures
  */
 public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFailure> programFailures) {
     private static final String UNRECOVERED = "connections.unrecovered";
 
-    /** Its first finding and the first limit that it breaks; or else, if it falls short of a count, a program that failed or the worst that befell its connections. */
+    /**
+     * Derives the goal from a run: its first finding and the first upper limit that it breaks. If the run fails only by
+     * a count that is too low, the goal is a program that failed, or the worst that happened to its connections.
+     */
     public static Optional<Goal> of(ScenarioFile file, Trial trial) {
         RunResult result = trial.result();
         if (result == null) {
@@ -73,14 +76,17 @@ public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFai
                         && trial.programFailures().containsAll(programFailures);
     }
 
-    /** Such a failure would also come of ending the run before there was time to recover. */
+    /**
+     * Tells whether the goal is about the state at the end of the run. Ending the run too early to recover would also
+     * meet such a goal.
+     */
     boolean isAboutTheEnd() {
         return limits.stream()
                 .anyMatch(limit ->
                         limit.metric().equals(UNRECOVERED) || limit.metric().equals("connections.half_open"));
     }
 
-    /** The scenario, expecting only what it is known to break. */
+    /** Returns the scenario with the goal's limits as its only expectations. */
     Setting writeInto(Setting root) {
         Setting expect = root.without("expect").get("expect");
         for (Expectation limit : limits) {

@@ -24,7 +24,7 @@ public final class Shrinker {
     private final Consumer<ScenarioFile> onProgress;
     private final Set<String> tried = new HashSet<>();
 
-    /** From the end of the last fault to the end of the original run. */
+    /** The time from the end of the last fault to the end of the original run. */
     private final long tail;
 
     private ScenarioFile best;
@@ -36,7 +36,10 @@ public final class Shrinker {
         tail = file.scenario().duration() - lastChange(file.scenario());
     }
 
-    /** No single fault or host can be taken from the result. {@code onProgress} is shown each smaller scenario. */
+    /**
+     * Returns a scenario that meets the goal, and would not without any one of its faults or hosts. {@code onProgress}
+     * receives each smaller scenario.
+     */
     public static ScenarioFile shrink(ScenarioFile file, Goal goal, Consumer<ScenarioFile> onProgress) {
         Shrinker shrinker = new Shrinker(file, goal, onProgress);
         shrinker.attempt(shrinker.cuts().withFaultsSpeltOut());
@@ -47,7 +50,7 @@ public final class Shrinker {
         return shrinker.best;
     }
 
-    /** What makes each later run cheaper comes first. */
+    /** Tries every kind of cut once. The cuts that make later trials cheaper come first. */
     private void pass() {
         attempt(cuts().withOneConnectionEach());
         Cuts ofFaults = cuts();
@@ -64,7 +67,7 @@ public final class Shrinker {
         }
     }
 
-    /** Takes away ever smaller runs of items. */
+    /** Tries to remove slices of the items, halving the slice's size down to 1, as delta debugging does. */
     private <T> void reduce(List<T> all, Function<List<T>, Setting> keeping) {
         List<T> items = all;
         for (int size = items.size(); size > 0; size = size == 1 ? 0 : (Math.min(size, items.size() + 1) + 1) / 2) {
@@ -118,7 +121,7 @@ public final class Shrinker {
         return new Cuts(best);
     }
 
-    /** When the last fault ends, or begins if it outlasts the run. */
+    /** Returns the time at which the last fault ends. A fault that outlasts the run counts by its beginning. */
     private static long lastChange(Scenario scenario) {
         return IntStream.range(0, scenario.faults().size())
                 .mapToLong(index -> {
@@ -133,7 +136,7 @@ public final class Shrinker {
                 .orElse(0);
     }
 
-    /** Down, to two digits. */
+    /** Rounds a time down to two significant digits. */
     private static long rounded(long time) {
         return BigDecimal.valueOf(time)
                 .round(new MathContext(2, RoundingMode.DOWN))

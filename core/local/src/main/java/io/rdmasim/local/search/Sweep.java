@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Every seed of every variant of a scenario. */
+/** The runs of every variant of a scenario with every seed. */
 public record Sweep(List<Variant> variants) {
     /** One run. */
     public record Run(long seed, Trial trial) {}
@@ -28,7 +28,7 @@ public record Sweep(List<Variant> variants) {
             return runs.stream().filter(run -> run.trial.passed()).count();
         }
 
-        /** Over the runs that have a result. A counter that never moved is 0. */
+        /** Summarizes a metric over the runs that have a result. A counter that never moved counts as 0. */
         public DoubleSummaryStatistics of(String metric) {
             return runs.stream()
                     .filter(run -> run.trial.result() != null)
@@ -38,7 +38,7 @@ public record Sweep(List<Variant> variants) {
         }
     }
 
-    /** Every combination of the values that each path is to take, the last path changing fastest. */
+    /** Returns every combination of the paths' values, with the last path changing fastest. */
     public static List<Map<String, String>> grid(Map<String, List<String>> axes) {
         List<Map<String, String>> points = List.of(Map.of());
         for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
@@ -59,7 +59,10 @@ public record Sweep(List<Variant> variants) {
                 .toList();
     }
 
-    /** {@code load} applies overrides. {@code onRun} is called from any thread as each run ends. */
+    /**
+     * Runs a sweep. {@code load} reads the scenario with the given overrides. {@code onRun} is called from any thread
+     * as each run ends.
+     */
     public static Sweep run(
             List<Map<String, String>> grid,
             List<Long> seeds,

@@ -57,7 +57,7 @@ public record Trial(@Nullable RunResult result, String appFailure, List<ProgramF
         return result == null ? List.of() : result.findings();
     }
 
-    /** Empty if it passed. */
+    /** Describes why the run failed, or returns an empty string if it passed. */
     public String failure() {
         return result == null
                 ? appFailure

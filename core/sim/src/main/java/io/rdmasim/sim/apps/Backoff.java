@@ -14,13 +14,13 @@ public record Backoff(long delay, double factor, long maxDelay, Jitter jitter, d
     /** How waits are spread out. */
     public enum Jitter {
         PROPORTIONAL,
-        /** Anywhere from nothing to the whole wait. */
+        /** The wait is anywhere from 0 to its full length. */
         FULL,
-        /** Anywhere from the first delay to three times the last wait. */
+        /** The wait is anywhere from the first delay to three times the last wait. */
         DECORRELATED
     }
 
-    /** The wait before retry number {@code retry}, counted from 0. */
+    /** Returns the wait before retry number {@code retry}, counted from 0. */
     public long waitBefore(long retry, long lastWait, RandomGenerator random) {
         double plain = delay == 0 ? 0 : Math.min((double) maxDelay, delay * StrictMath.pow(factor, (double) retry));
         double draw = random.nextDouble();

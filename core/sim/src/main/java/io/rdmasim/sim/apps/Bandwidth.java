@@ -19,11 +19,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams WRITEs, SENDs or READs, as perftest's ib_write_bw and its siblings do. Whoever ends up with the data checks
- * every byte. A client waits for its server to listen, but a broken transfer is not taken up again.
+ * Streams WRITEs, SENDs or READs, as perftest's ib_write_bw and its siblings do. The side that receives the data checks
+ * every byte. A client waits for its server to listen, but does not resume a broken transfer.
  */
 public final class Bandwidth implements App {
-    /** {@code bytes} in all, in messages of {@code size}. */
+    /** The test's settings. It transfers {@code bytes} in all, in messages of {@code size}. */
     public record Settings(
             Operation operation,
             int port,
@@ -133,7 +133,10 @@ public final class Bandwidth implements App {
             return report == null;
         }
 
-        /** A request's id is the time of its posting, which gives its latency. The last WRITE tells the server that it is. */
+        /**
+         * Posts the next request. Its wr_id is the time of posting, which gives its latency. The last WRITE tells the
+         * server that the transfer is over.
+         */
         private void postNext() {
             int length = settings.lengthAt(posted);
             if (length == 0) {

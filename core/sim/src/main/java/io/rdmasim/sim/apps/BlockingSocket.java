@@ -15,7 +15,10 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A socket for an app that is written as a series of blocking steps. Each step runs once the one before is paid for. */
+/**
+ * A socket for an app that is written as a series of blocking steps. Each step runs once the CPU time of the step
+ * before has passed.
+ */
 final class BlockingSocket implements SocketHandler {
     private final AppContext process;
     private final boolean async;
@@ -28,7 +31,10 @@ final class BlockingSocket implements SocketHandler {
     private boolean blockedWriting;
     private boolean over;
 
-    /** {@code broken} takes the error, or null if the stream ended in the middle of a read. The socket is closed by then. */
+    /**
+     * Creates a socket. {@code broken} receives the error, or null if the stream ended in the middle of a read. The
+     * socket is closed by then.
+     */
     BlockingSocket(AppContext process, boolean async, Consumer<@Nullable Errno> broken) {
         this.process = process;
         this.async = async;
@@ -40,7 +46,7 @@ final class BlockingSocket implements SocketHandler {
         orBreak(() -> socket = sockets.connect(host, port, options, this));
     }
 
-    /** Returns whether a connection was waiting. */
+    /** Accepts a connection, and returns whether one was waiting. */
     boolean accept(SocketListener listener) {
         socket = listener.accept(this);
         return socket != null;

@@ -17,11 +17,14 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
-/** Keeps connections up to its servers. Each proves itself with an echo, and then sends one for every heartbeat. */
+/**
+ * Keeps connections to its servers up. A new connection is confirmed by one echo, and then sends a message for every
+ * heartbeat.
+ */
 public final class Client implements App {
     static final int MESSAGE_BYTES = 64;
     private static final int SEND_DEPTH = 16;
-    /** Keeps Wireshark from taking the message for another protocol's header. */
+    /** The start of each message. It keeps Wireshark from taking the message for another protocol's header. */
     private static final byte[] GREETING = "rdmasim heartbeat ......".getBytes(UTF_8);
 
     /**
@@ -61,7 +64,7 @@ public final class Client implements App {
         }
     }
 
-    /** Takes the other's settings for what it does from now on. */
+    /** Uses the settings of {@code other} from now on. */
     public void retune(Client other) {
         settings = other.settings;
         endpoints.options = settings.qp;
@@ -127,7 +130,8 @@ public final class Client implements App {
             if (completion.opcode() == WorkCompletion.Opcode.RECV) {
                 echoed(completion.byteLength());
             } else if (awaitingEcho && completion.wrId() == sequence) {
-                // The transport has nothing left to time, so a server that dies now would go unnoticed.
+                // The send is acknowledged, so no transport timer runs. Without this timer, a server that dies now
+                // would go unnoticed.
                 timer.arm(settings.echoTimeout);
             }
         }

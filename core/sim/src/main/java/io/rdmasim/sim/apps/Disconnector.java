@@ -7,7 +7,10 @@ import io.rdmasim.api.RdmaException;
 final class Disconnector {
     private Disconnector() {}
 
-    /** Destroying the id at once would send a single DREQ. Kept until its last event, it resends through an outage. */
+    /**
+     * Disconnects, and destroys the id at its next event. Until then the DREQ is sent again through an outage, whereas
+     * destroying the id at once would send it only once.
+     */
     static void gracefully(CmId id, Runnable then) {
         id.setHandler(event -> {
             id.destroy();

@@ -8,7 +8,9 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** NetPIPE: messages of growing sizes go to and fro, and the client prints what each size achieves. */
+/**
+ * NetPIPE: messages of growing sizes go back and forth, and the client prints the bandwidth and latency of each size.
+ */
 public final class NetPipe extends SocketTool {
     private static final int SYNC_BYTES = 6;
     private static final int PERTURBATION = 3;
@@ -25,7 +27,10 @@ public final class NetPipe extends SocketTool {
         sizes = sizes(settings.minSize, settings.maxSize);
     }
 
-    /** The powers of two and the sizes halfway between, each also three bytes shorter and longer. */
+    /**
+     * Returns the message sizes: the powers of two and the sizes halfway between, each also three bytes shorter and
+     * longer.
+     */
     private static List<Integer> sizes(int least, int most) {
         List<Integer> bases = IntStream.range(0, 30)
                 .flatMap(power -> IntStream.of(1 << power, 3 << power >> 1))
@@ -77,7 +82,7 @@ public final class NetPipe extends SocketTool {
                 () -> {
                     if (isClient) {
                         double micros = (process.now() - began) / (2.0 * repeats * MICROSECOND);
-                        // Its megabits are 2^20 bits.
+                        // NetPIPE counts a megabit as 2^20 bits.
                         process.print(String.format(
                                 Locale.ROOT,
                                 "%3d: %7d bytes %6d times --> %8.2f Mbps in %10.2f usec",

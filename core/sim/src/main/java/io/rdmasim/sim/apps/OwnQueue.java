@@ -6,7 +6,10 @@ import io.rdmasim.api.WorkCompletion;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The completion queue of one queue pair. It is polled two entries at a time, and its owner gets whatever they say. */
+/**
+ * The completion queue of one queue pair. It is polled two entries at a time, and its owner gets every completion,
+ * including errors.
+ */
 final class OwnQueue {
     final CompletionQueue cq;
 
@@ -19,7 +22,7 @@ final class OwnQueue {
         cq = device.createPolledCq(Math.min(depth, device.attributes().maxCqe()), this::drain);
     }
 
-    /** How many the last poll gave. */
+    /** Returns how many completions the last poll gave. */
     int lastPolled() {
         return lastPolled;
     }

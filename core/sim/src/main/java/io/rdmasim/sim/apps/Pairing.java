@@ -3,7 +3,7 @@ package io.rdmasim.sim.apps;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host's part in an app of clients and servers. It may be both.
+ * A host's role in an app of clients and servers. A host may be both.
  *
  * @param server the host that it connects to, or null
  */

@@ -11,7 +11,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.api.WorkCompletion;
 import java.util.Locale;
 
-/** Prints a bandwidth test as perftest's client does. Its MB is 2^20 bytes. */
+/** Prints a bandwidth test as perftest's client does. As in perftest, a MB is 2^20 bytes. */
 final class PerftestReport {
     private static final String RULE = "-".repeat(87);
     private static final double MB = 1 << 20;
@@ -52,7 +52,7 @@ final class PerftestReport {
         process.print(" #bytes     #iterations    BW peak[MB/sec]    BW average[MB/sec]   MsgRate[Mpps]");
     }
 
-    /** The peak is the best average from the start to any completion. */
+    /** Notes a completion. The peak bandwidth is the best average from the start to any completion. */
     void completed(long bytesSoFar) {
         double seconds = Time.toSeconds(process.now() - startedAt);
         double average = bytesSoFar / MB / seconds;

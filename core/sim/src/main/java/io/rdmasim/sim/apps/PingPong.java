@@ -22,7 +22,10 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** ibv_rc_pingpong and ibv_ud_pingpong: each side sends when it has received. Like them, UD waits for ever after a loss. */
+/**
+ * ibv_rc_pingpong and ibv_ud_pingpong: each side sends when it has received. As in the real program, a UD exchange
+ * waits for ever after a loss.
+ */
 public final class PingPong implements App {
     private static final int RECEIVE_ID = 1;
     private static final int SEND_ID = 2;
@@ -88,7 +91,7 @@ public final class PingPong implements App {
 
         @Override
         void failed(RdmaException refusal) {
-            // Only a subnet that is not up yet is worth waiting for.
+            // EAGAIN means that the subnet is not up yet, so it is retried. Any other error ends the app.
             if (!over && refusal.errno() != Errno.EAGAIN) {
                 over = true;
                 process.print(String.valueOf(refusal.getMessage()));
@@ -138,7 +141,7 @@ public final class PingPong implements App {
     private final class Rally {
         private final Endpoint endpoint;
 
-        /** Null on the side that answers. */
+        /** The client's activity, or null on the server. */
         private final @Nullable Activity job;
 
         private final int offset = settings.type == QpType.UD ? GRH_BYTES : 0;

@@ -3,13 +3,13 @@ package io.rdmasim.sim.apps;
 import io.rdmasim.api.AppTimer;
 import java.util.random.RandomGenerator;
 
-/** One connection's place in its back-off. */
+/** The state of one connection's back-off. */
 final class Retries {
 
     private long made;
     private long lastWait;
 
-    /** Arms the timer for the next attempt. False if none is allowed. */
+    /** Arms the timer for the next attempt. Returns false if no attempt is left. */
     boolean schedule(AppTimer timer, Backoff backoff, RandomGenerator random) {
         if (made >= backoff.attempts()) {
             return false;

@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Each offer is a SEND of the buffer's address, key and size, and each step of the server ends with a SEND back.
  */
 public final class Rping implements App {
-    /** Room for the text's prefix with any number. */
+    /** The smallest buffer, which has room for the text's prefix with any ping number. */
     public static final int LEAST_SIZE = 26;
 
     private static final int OFFER_BYTES = 16;
     private static final int SEND_DEPTH = 16;
     private static final int ALL_ACCESS = Access.LOCAL_WRITE | Access.REMOTE_READ | Access.REMOTE_WRITE;
 
-    /** A {@code count} of 0 goes on to the end. */
+    /** The app's settings. With a {@code count} of 0 it pings until the run ends. */
     public record Settings(int port, int size, int count, boolean verbose, QpOptions qp, Backoff backoff) {}
 
     private final AppContext process;
@@ -170,7 +170,10 @@ public final class Rping implements App {
             sendMessage(endpoint());
         }
 
-        /** The characters from A to z, round and round, starting one further on in each ping. It ends with a zero. */
+        /**
+         * Returns a ping's text: the characters from A to z in a cycle, starting one further on in each ping. It ends
+         * with a zero byte.
+         */
         private byte[] text() {
             ByteBuffer text = ByteBuffer.allocate(settings.size).put(("rdma-ping-" + ping + ": ").getBytes(UTF_8));
             for (long next = ping; text.remaining() > 1; next++) {

@@ -12,7 +12,7 @@ public final class Rstream extends SocketTool {
     /** The sizes of a run without -S. */
     public static final List<Integer> USUAL_SIZES = List.of(1 << 6, 1 << 12, 1 << 16, 1 << 20);
 
-    /** Those of -S all. */
+    /** The sizes of a run with -S all. */
     public static final List<Integer> ALL_SIZES = IntStream.concat(
                     IntStream.of(1 << 6),
                     IntStream.rangeClosed(7, 22).flatMap(power -> IntStream.of(1 << power, 3 << (power - 1))))
@@ -34,7 +34,7 @@ public final class Rstream extends SocketTool {
         runs = settings.runs;
     }
 
-    /** No test has more than {@code most} messages each way. */
+    /** Returns the latency tests and then the bandwidth tests. No test has more than {@code most} messages each way. */
     public static List<List<Test>> latencyThenBandwidth(List<Integer> sizes, int most) {
         return List.of(
                 sizes.stream()
@@ -108,7 +108,7 @@ public final class Rstream extends SocketTool {
         return size(bytes) + suffix;
     }
 
-    /** In powers of 1,024, with a tenth below 10. */
+    /** Formats a size in powers of 1,024, with one decimal if the number is below 10. */
     private static String size(long bytes) {
         int power = Math.min(3, (63 - Long.numberOfLeadingZeros(bytes)) / 10);
         long whole = bytes >> (10 * power);

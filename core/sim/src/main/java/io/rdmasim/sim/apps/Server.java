@@ -11,7 +11,7 @@ import io.rdmasim.api.WorkCompletion;
 
 /** Accepts every connection and echoes what it receives. */
 public final class Server implements App {
-    /** Room for echoes whose acknowledgements are late. */
+    /** The depth of the send queue, which leaves room for echoes whose acknowledgements are late. */
     private static final int SEND_DEPTH = 16;
 
     /** {@code acceptTime} is the work between making a connection's queue pair and accepting it. */
@@ -32,7 +32,7 @@ public final class Server implements App {
         endpoints.listen(settings.port, settings.backlog, Echoer::new);
     }
 
-    /** Takes the other's settings for the requests to come. The port and the backlog stay. */
+    /** Uses the settings of {@code other} for later requests. The port and the backlog do not change. */
     public void retune(Server other) {
         settings = other.settings;
         endpoints.options = settings.qp;

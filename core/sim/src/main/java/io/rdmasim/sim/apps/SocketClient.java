@@ -37,7 +37,7 @@ public final class SocketClient implements App {
         }
     }
 
-    /** Takes the other's settings for what it does from now on. */
+    /** Uses the settings of {@code other} from now on. */
     public void retune(SocketClient other) {
         settings = other.settings;
     }
@@ -85,7 +85,7 @@ public final class SocketClient implements App {
             conversation().write(Client.message(++sequence, sentAt), () -> {});
         }
 
-        /** Between heartbeats too, so that the end of the stream is seen at once. */
+        /** Reads the echo. A read is pending between heartbeats too, so that the end of the stream is seen at once. */
         private void awaitEcho() {
             conversation().read(Client.MESSAGE_BYTES, echo -> {
                 echoTimeout.cancel();

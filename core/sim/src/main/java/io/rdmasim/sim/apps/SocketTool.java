@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A benchmark of one client and one server, which go through the same steps over one connection after another. */
 public abstract class SocketTool implements App {
-    /** {@code backoff} is for a connect that fails. */
+    /** How the two sides connect. {@code backoff} applies when a connect fails. */
     public record Link(Sockets.Protocol protocol, int port, SocketOptions options, boolean async, Backoff backoff) {}
 
     final AppContext process;
@@ -26,7 +26,7 @@ public abstract class SocketTool implements App {
     private @Nullable SocketListener listener;
     private int accepted;
 
-    /** The client's run; null on a host that only serves. */
+    /** The client's activity, or null on a host that only serves. */
     private @Nullable Activity job;
 
     SocketTool(AppContext process, Link link, Pairing pairing) {
@@ -35,7 +35,7 @@ public abstract class SocketTool implements App {
         this.pairing = pairing;
     }
 
-    /** How many connections a run takes. */
+    /** Returns how many connections a run uses. */
     abstract int connections();
 
     /** Runs one side's part on connection number {@code index}. */
@@ -58,7 +58,7 @@ public abstract class SocketTool implements App {
         }
     }
 
-    /** Bytes that show where in the stream they belong. */
+    /** Returns a message whose bytes show where in the stream they belong. */
     static byte[] message(int length, int serial) {
         byte[] bytes = new byte[length];
         for (int i = 0; i < length; i++) {

@@ -28,11 +28,11 @@ public sealed interface FaultKind extends FamilyMember
 
     /** How far a fault reaches beyond the nodes that it names. */
     enum Reach {
-        /** It acts on its targets alone. */
+        /** The fault acts only on its targets. */
         NODE,
-        /** It also acts at the ends of their cables. */
+        /** The fault also acts at both ends of the targets' cables. */
         CABLES,
-        /** It also takes their cables down, which each end records. */
+        /** The fault also takes the targets' cables down, which each end records. */
         CUTS_CABLES
     }
 
@@ -52,7 +52,8 @@ public sealed interface FaultKind extends FamilyMember
     /** Checks what the ranges of single keys cannot express. */
     default void check(Source source) {}
 
-    // A record that has a component of one of the following names overrides the method, and so gains the key.
+    // The following methods are defaults for optional keys. A record that has a component of the same name overrides
+    // the default with its accessor.
 
     default Lasting lasting() {
         return new Lasting(OptionalLong.empty());

@@ -9,39 +9,45 @@ import java.util.Collection;
 
 /** One node, as a fault sees it during one batch of one repetition. */
 public interface FaultSite {
-    /** Tells this batch from every other of the run, so that what it does can be lifted by itself. */
+    /**
+     * Returns an id that is unique to this batch in the run, so that its effect can be undone without touching
+     * another's.
+     */
     int id();
 
-    /** The fault's place in the scenario. */
+    /** Returns the fault's index in the scenario. */
     int index();
 
-    /** False if the node is only at the far end of a target's cable. */
+    /** Tells whether the node is a target. It is not if it is only at the far end of a target's cable. */
     boolean isTarget();
 
     Node node();
 
-    /** The node, for a fault whose targets are hosts. */
+    /** Returns the node as an adapter. Call it only for a fault whose targets are hosts. */
     default Hca adapter() {
         return (Hca) node();
     }
 
-    /** The machine that holds the {@link #adapter}. */
+    /** Returns the machine that holds the {@link #adapter}. */
     default Host host() {
         return adapter().host();
     }
 
-    /** The node's subnet manager, for a fault whose targets are managers. */
+    /** Returns the node's subnet manager. Call it only for a fault whose targets are managers. */
     SubnetService manager();
 
-    /** This node's ends of the cables that the fault acts on. */
+    /** Returns this node's ends of the cables that the fault acts on. */
     Collection<LinkEnd> cables();
 
-    /** Has each packet that the node sends on those cables meet {@code packetFault} with probability {@code rate}. */
+    /**
+     * Impairs the packets that the node sends on the {@link #cables}. Each suffers {@code packetFault} with probability
+     * {@code rate}.
+     */
     default void impair(LinkEnd.PacketFault packetFault, double rate, long delay, long jitter) {
         cables().forEach(end -> end.impair(new LinkEnd.Impairment(id(), index(), delay, jitter, packetFault, rate)));
     }
 
-    /** Takes a target's power away, and so darkens both ends of its cables. */
+    /** Powers a target off, and takes down the node's ends of the {@link #cables}. */
     default void powerOff() {
         if (isTarget()) {
             node().powerOff();

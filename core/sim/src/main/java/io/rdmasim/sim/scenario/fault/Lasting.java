@@ -5,7 +5,7 @@ import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.keys.Source;
 import java.util.OptionalLong;
 
-/** The key of a fault that can end. */
+/** The key {@code for}, which a fault has if it can end. */
 public record Lasting(
         @Key(
                 name = "for",

@@ -4,7 +4,7 @@ import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.wire.LinkRate;
 
-/** What a link comes back with. */
+/** The settings with which a link comes back up. */
 public record LinkChange(
         @Key(doc = "The rate that the link trains to from then on.")
         LinkRate rate) {

@@ -23,7 +23,7 @@ public sealed interface Targets {
             @Key(absent = "all at once", doc = "Takes the targets in turn, as in `{batch: 1, gap: 30s}`.")
             Optional<Rolling> rolling) {}
 
-    /** Cables: all those of some nodes, or single ones. */
+    /** Targets that are cables: all the cables of some nodes, or single ones. */
     record Cables(
             @Key(unit = Unit.HOSTS, absent = "none", doc = HOSTS)
             Optional<Selector> hosts,
@@ -40,21 +40,21 @@ public sealed interface Targets {
             @Inline Order order)
             implements Targets {}
 
-    /** The adapters of hosts, each by itself. */
+    /** Targets that are adapters. The other adapters of their machines are not affected. */
     record Adapters(
             @Key(unit = Unit.HOSTS, absent = "none", doc = HOSTS)
             Optional<Selector> hosts,
 
             @Inline Order order) implements Targets {}
 
-    /** Whole machines, whichever of their adapters is named. */
+    /** Targets that are whole machines, whichever of their adapters is named. */
     record Machines(
             @Key(unit = Unit.HOSTS, absent = "none", doc = HOSTS)
             Optional<Selector> hosts,
 
             @Inline Order order) implements Targets {}
 
-    /** Switches alone. */
+    /** Targets that are switches. */
     record Switches(
             @Key(unit = Unit.SWITCHES, absent = "none", doc = SWITCHES)
             Optional<Selector> switches,
@@ -62,7 +62,7 @@ public sealed interface Targets {
             @Inline Order order)
             implements Targets {}
 
-    /** Nodes that run a subnet manager; by default the master's. */
+    /** Targets that are nodes with a subnet manager. The default is the master's node. */
     record Managers(
             @Key(unit = Unit.HOSTS, absent = "none", doc = HOSTS)
             Optional<Selector> hosts,
