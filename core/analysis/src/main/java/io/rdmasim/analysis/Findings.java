@@ -36,7 +36,7 @@ public final class Findings {
     private static final int DATA_CREDITS = 3;
 
     /** How many features that are not simulated a finding names. */
-    private static final int MOST_NAMED = 10;
+    private static final int MAX_NAMED = 10;
 
     /** One occurrence of a pattern. */
     private record Instance(String message, List<? extends EvidenceEvent> events) {}
@@ -223,7 +223,7 @@ public final class Findings {
                 .toList();
         String others = all.size() < 2
                 ? ""
-                : " Nor is " + String.join("; nor ", all.subList(1, Math.min(all.size(), MOST_NAMED))) + ".";
+                : " Nor is " + String.join("; nor ", all.subList(1, Math.min(all.size(), MAX_NAMED))) + ".";
         return all(EvidenceEvent.NotSimulated.class)
                 .map(use -> new Instance(
                         text(

@@ -31,9 +31,9 @@ public final class RunOverview implements Consumer<Event> {
     private static final int BINS = 200;
 
     /** Spans beyond this many are left out, and the overview says so. */
-    private static final int MOST_SPANS = 200_000;
+    private static final int MAX_SPANS = 200_000;
 
-    private static final int MOST_MARKS = 500;
+    private static final int MAX_MARKS = 500;
 
     /**
      * An interval in which a port was not active, or in which a fault acted on a node. {@code port} is 0 for a fault.
@@ -175,7 +175,7 @@ public final class RunOverview implements Consumer<Event> {
                                 Time.toSeconds(span.from),
                                 span.until == Time.NEVER ? -1 : Time.toSeconds(span.until)))
                         .toList());
-        json.put("abridged", spans.size() == MOST_SPANS || marks.size() == MOST_MARKS);
+        json.put("abridged", spans.size() == MAX_SPANS || marks.size() == MAX_MARKS);
         json.put("troubles", troubles.clone());
         return json;
     }
@@ -193,7 +193,7 @@ public final class RunOverview implements Consumer<Event> {
 
     private void fault(FaultEvent event, boolean begins) {
         FaultMark mark = new FaultMark(event.fault(), event.time(), event.action());
-        if (begins && (marks.size() < MOST_MARKS || marks.containsKey(mark))) {
+        if (begins && (marks.size() < MAX_MARKS || marks.containsKey(mark))) {
             marks.merge(mark, 1, Integer::sum);
         }
         // A fault that pulls cables needs no span, because its ports have their own.
@@ -207,7 +207,7 @@ public final class RunOverview implements Consumer<Event> {
         if (ended != null) {
             ended.until = event.time();
         }
-        if (begins && spans.size() < MOST_SPANS) {
+        if (begins && spans.size() < MAX_SPANS) {
             Span span = new Span(key.node, key.port, event.time(), what);
             spans.add(span);
             open.put(key, span);

@@ -11,8 +11,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Suggests what a misspelt name was meant to be. */
 public final class Spelling {
-    private static final int MOST_TO_LIST = 16;
-    private static final int MOST_EDITS = 16;
+    private static final int MAX_LISTED = 16;
+    private static final int MAX_EDITS = 16;
 
     private Spelling() {}
 
@@ -24,7 +24,7 @@ public final class Spelling {
         return nearest(given, known)
                 .map(nearest -> "; did you mean '" + nearest + "'?")
                 .orElse(
-                        known.isEmpty() || known.size() > MOST_TO_LIST
+                        known.isEmpty() || known.size() > MAX_LISTED
                                 ? ""
                                 : "; expected one of: " + String.join(", ", known));
     }
@@ -41,7 +41,7 @@ public final class Spelling {
     public static Optional<String> nearest(String given, Collection<String> known) {
         String typed = given.toLowerCase(Locale.ROOT);
         // The threshold bounds the time that a very long name takes.
-        LevenshteinDistance near = new LevenshteinDistance(Math.min(MOST_EDITS, Math.max(1, (given.length() + 1) / 3)));
+        LevenshteinDistance near = new LevenshteinDistance(Math.min(MAX_EDITS, Math.max(1, (given.length() + 1) / 3)));
         ToIntFunction<String> distance = name -> near.apply(typed, name.toLowerCase(Locale.ROOT));
         return known.stream().filter(name -> distance.applyAsInt(name) >= 0).min(Comparator.comparingInt(distance));
     }

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  */
 public final class LocalRun {
     /** A round with fewer events runs on one thread, because it would be over before other threads had woken. */
-    private static final long WORTH_SHARING = 400;
+    private static final long MIN_EVENTS_FOR_THREADS = 400;
     /** Rounds are kept to about this many events, so that observations stream out and progress shows. */
     private static final long ROUND_EVENTS = 200_000;
 
@@ -83,7 +83,7 @@ public final class LocalRun {
             long before = executed();
             workers.run(
                     shards.size(),
-                    lastEvents >= WORTH_SHARING,
+                    lastEvents >= MIN_EVENTS_FOR_THREADS,
                     index -> shards.get(index).run(round, horizon, shards));
 
             if (hasFailedApp()) {

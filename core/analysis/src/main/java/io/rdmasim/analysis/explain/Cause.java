@@ -24,9 +24,14 @@ public record Cause(
         return new Cause(Root.of(kind, summary), kind, words, "", null);
     }
 
+    /** Returns a root cause whose description is its summary. */
+    static Cause root(String kind, String summary) {
+        return root(kind, summary, () -> summary);
+    }
+
     /** Returns a new first link, which has this link as its cause. */
-    Cause led(String to, Supplier<String> said) {
-        return new Cause(root, to, said, "", this);
+    Cause ledTo(String effect, Supplier<String> description) {
+        return new Cause(root, effect, description, "", this);
     }
 
     Cause remedy(String advice) {

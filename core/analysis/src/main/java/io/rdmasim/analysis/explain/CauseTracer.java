@@ -78,13 +78,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private final ListenerCauses listeners;
     private final AppCauses apps;
     private final EventDescriptions descriptions;
-    private final Map<FailureEvent, Cause> answered = new HashMap<>();
+    private final Map<FailureEvent, Cause> traced = new HashMap<>();
 
     /**
      * The events that are being traced at the moment. They are skipped as causes, so that no event becomes its own
      * cause.
      */
-    private final Set<FailureEvent> open = new HashSet<>();
+    private final Set<FailureEvent> inProgress = new HashSet<>();
 
     CauseTracer(History history, Topology topology) {
         this.history = history;
@@ -99,12 +99,12 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     /** Returns the chain of causes whose first link is the event. */
     Cause follow(FailureEvent event) {
-        Cause cause = answered.get(event);
+        Cause cause = traced.get(event);
         if (cause == null) {
-            open.add(event);
+            inProgress.add(event);
             cause = event.accept(this);
-            open.remove(event);
-            answered.put(event, cause);
+            inProgress.remove(event);
+            traced.put(event, cause);
         }
         return cause;
     }
@@ -134,7 +134,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return link(
                 event,
                 () -> descriptions.of(event),
-                end -> ofPeersRefusal(end, event.time()).or(() -> ending(end.mirrored(), event.time())));
+                end -> ofPeersRefusal(end, event.time()).or(() -> ofFirstFailure(end.mirrored(), event.time())));
     }
 
     @Override
@@ -160,12 +160,12 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     @Override
     public Cause visit(RcEvent.RetriesSpent event) {
         Cause cause = link(event, () -> descriptions.of(event), end -> ofStuckQp(event, end));
-        boolean outlasted = OUTAGES.contains(cause.root().effect())
+        boolean retriesTooShort = OUTAGES.contains(cause.root().effect())
                 && cause.chain()
                         .map(Cause::mechanism)
                         .anyMatch(mechanism ->
                                 mechanism.equals(Outages.LINK_DOWN) || mechanism.equals(PacketCauses.DELAYED));
-        return outlasted
+        return retriesTooShort
                 ? cause.remedy("raise qp.timeout or qp.retry_cnt, so that the retries outlast the outage")
                 : cause;
     }
@@ -197,17 +197,18 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     @Override
     public Cause visit(AppEvent.Failed event) {
-        return ofAppFailure(event, event.name(), 0).led(event.type().name(), () -> descriptions.of(event));
+        return ofAppFailure(event, event.name(), 0).ledTo(event.type().name(), () -> descriptions.of(event));
     }
 
     @Override
     public Cause visit(ProgramEvent.Exited event) {
-        return ofAppFailure(event, event.name(), event.since()).led(event.type().name(), () -> descriptions.of(event));
+        return ofAppFailure(event, event.name(), event.since())
+                .ledTo(event.type().name(), () -> descriptions.of(event));
     }
 
     private Cause ofAppFailure(Event failure, String app, long since) {
         return apps.seenBefore(failure, since)
-                .filter(seen -> !open.contains(seen))
+                .filter(seen -> !inProgress.contains(seen))
                 .findFirst()
                 .map(this::follow)
                 .or(() -> apps.ofFault(failure))
@@ -217,7 +218,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     /** Empty unless a program on the node's machine failed between the two times, which released all that it held. */
     private Optional<Cause> ofFailedProgram(int node, long from, long until) {
         return apps.failedProgram(node, from, until)
-                .filter(exit -> !open.contains(exit))
+                .filter(exit -> !inProgress.contains(exit))
                 .map(this::follow);
     }
 
@@ -230,13 +231,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         Cause reason = Address.isUnowned(event.peer()) && !(event instanceof VerbsEvent.CompletionError)
                 ? PacketCauses.noSuchAddress("no host has " + Address.text(event.peer()))
                 : rule.apply(history.endOf(event)).orElse(Cause.UNKNOWN);
-        return reason.led(event.type().name(), words);
+        return reason.ledTo(event.type().name(), words);
     }
 
     private Optional<Cause> ofOverrun(int host, long time) {
         return faults.during(host, time, time, PROCESS_PAUSE)
                 .map(faults::causeOf)
-                .or(() -> Optional.of(ReceiverCauses.stated("cq-overrun", "a completion queue overran")));
+                .or(() -> Optional.of(Cause.root("cq-overrun", "a completion queue overran")));
     }
 
     private Optional<Cause> ofConnection(ConnectionEvent.Ended event, End end, long silentSince) {
@@ -257,14 +258,14 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
             case CALL_FAILED -> faults.during(end.node(), end.since(), time, DEVICE_REMOVAL);
             default -> Optional.empty();
         };
-        boolean told = why == Ending.REJECTED || why == Ending.DISCONNECTED;
+        boolean endedByPeer = why == Ending.REJECTED || why == Ending.DISCONNECTED;
         return fault.map(faults::causeOf)
-                .or(() -> told ? ofPeersRefusal(end, time) : Optional.empty())
-                .or(() -> history.early(end, time)
+                .or(() -> endedByPeer ? ofPeersRefusal(end, time) : Optional.empty())
+                .or(() -> history.errorsBeforeSending(end, time)
                         .filter(error -> error.event() == cmEventOf(why))
                         .findFirst()
                         .map(this::follow))
-                .or(() -> ofOwnFailure(end, time, CauseTracer::isNoClose))
+                .or(() -> ofOwnFailure(end, time, CauseTracer::isNotClose))
                 .or(() -> ofPeersRefusal(end, time))
                 .or(() -> why == Ending.CALL_FAILED ? ofRefusedCall(end, time) : Optional.empty())
                 .or(() -> ofSilence(end, silentSince, time));
@@ -318,7 +319,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     /** Explains a local completion error. The request may have been correct, and misread from its ring. */
     private Optional<Cause> ofLocalError(VerbsEvent.CompletionError error, String kind, String summary) {
-        return receivers.ofRing(error.node(), error.time()).or(() -> Optional.of(ReceiverCauses.stated(kind, summary)));
+        return receivers.ofRing(error.node(), error.time()).or(() -> Optional.of(Cause.root(kind, summary)));
     }
 
     private Optional<Cause> ofStuckQp(RcEvent.Stuck stuck, End end) {
@@ -370,7 +371,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return packets.ofAbsence(end.peer(), end.node(), time)
                 .or(() -> packets.ofAbsence(end.node(), end.node(), time))
                 .orElse(Cause.UNKNOWN)
-                .led("no-path", () -> "the subnet administrator knew no path to " + history.name(end.peer()));
+                .ledTo("no-path", () -> "the subnet administrator knew no path to " + history.name(end.peer()));
     }
 
     /** Explains a REJ by the event that decided on it, which the same node recorded at the same instant. */
@@ -390,10 +391,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      */
     private Optional<Cause> ofClose(IbCmEvent.Close close, End end) {
         long time = close.time();
-        return ending(end, time, CauseTracer::isNoClose)
+        return ofFirstFailure(end, time, CauseTracer::isNotClose)
                 .or(() -> ofFailedProgram(end.node(), Math.max(end.since(), time - RELEASE), time + RELEASE))
                 .or(() -> history.own(ConnectionEvent.Ended.class, end, Time.NEVER)
-                        .filter(event -> !open.contains(event))
+                        .filter(event -> !inProgress.contains(event))
                         .findFirst()
                         .filter(event -> event.time() - time < Time.SECOND && event.why() == Ending.TIMEOUT)
                         .map(this::follow))
@@ -418,14 +419,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                                         .stream())
                         .findFirst())
                 .or(() -> listeners.ofKeepAliveExpiry(close))
-                .or(() -> Optional.of(
-                        ReceiverCauses.stated("closed-by-app", "an app chose to close or refuse the connection")));
+                .or(() -> Optional.of(Cause.root("closed-by-app", "an app chose to close or refuse the connection")));
     }
 
     /** Returns the host's events of one kind that concern the same peer, in the millisecond before {@code time}. */
     private <T extends Record & FailureEvent> Stream<T> siblings(Class<T> kind, End end, long time) {
         return history.of(kind, end.node(), time - Time.MILLISECOND, time).stream()
-                .filter(event -> history.peerOf(event) == end.peer() && !open.contains(event));
+                .filter(event -> history.peerOf(event) == end.peer() && !inProgress.contains(event));
     }
 
     /** Explains why a side got no answer between two times. */
@@ -434,13 +434,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .flatMap(List::stream)
                 .sorted(Observation.TIMELINE)
                 .toList();
-        Optional<FailureEvent> unheard = history.peersView(end, until).stream()
+        Optional<FailureEvent> refusal = history.peersView(end, until).stream()
                 .filter(event -> (event instanceof IbCmEvent.Refused || event instanceof IbCmEvent.Stale)
                         && event.time() >= from)
                 .findFirst();
         Optional<Cause> dropped = ofDrops(end, hit);
         return PacketCauses.known(dropped)
-                .or(() -> unheard.map(this::follow))
+                .or(() -> refusal.map(this::follow))
                 .or(() -> ofPeersEnd(end, until))
                 .or(() -> faults.during(end.peer(), from, until, PROCESS_PAUSE)
                         .or(() -> faults.during(end.node(), from, until, PROCESS_PAUSE))
@@ -504,7 +504,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     private Optional<Cause> ofPeersEnd(End end, long until) {
-        return end.peer() < 0 ? Optional.empty() : ending(end.mirrored(), until);
+        return end.peer() < 0 ? Optional.empty() : ofFirstFailure(end.mirrored(), until);
     }
 
     /**
@@ -513,18 +513,18 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      */
     private Optional<Cause> ofPeersRefusal(End end, long until) {
         return history.peersView(end, until).stream()
-                .filter(event -> !(event instanceof IbCmEvent.Rejected) && !open.contains(event))
+                .filter(event -> !(event instanceof IbCmEvent.Rejected) && !inProgress.contains(event))
                 .min(Comparator.comparing(event ->
                         event instanceof IbCmEvent.Refused refused && refused.why() == IbCmEvent.Refusal.BACKLOG_FULL))
                 .map(this::follow);
     }
 
-    private Optional<Cause> ending(End end, long until) {
-        return ending(end, until, any -> true);
+    private Optional<Cause> ofFirstFailure(End end, long until) {
+        return ofFirstFailure(end, until, any -> true);
     }
 
     /** Explains the first failure of a side, or a fault that ended its process, host or adapter before that. */
-    private Optional<Cause> ending(End end, long until, Predicate<FailureEvent> counts) {
+    private Optional<Cause> ofFirstFailure(End end, long until, Predicate<FailureEvent> counts) {
         Optional<FailureEvent> failure = firstFailure(end, until, counts);
         long since = failure.map(history::endOf).orElse(end).since();
         return faults.first(
@@ -545,12 +545,12 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private Optional<FailureEvent> firstFailure(End end, long until, Predicate<FailureEvent> counts) {
         return history.own(FailureEvent.class, end, until)
                 .filter(event ->
-                        TERMINAL_EVENTS.contains(event.getClass()) && !open.contains(event) && counts.test(event))
+                        TERMINAL_EVENTS.contains(event.getClass()) && !inProgress.contains(event) && counts.test(event))
                 .min(Comparator.comparingLong(FailureEvent::time)
                         .thenComparingInt(event -> TERMINAL_EVENTS.indexOf(event.getClass())));
     }
 
-    private static boolean isNoClose(FailureEvent event) {
+    private static boolean isNotClose(FailureEvent event) {
         return !(event instanceof IbCmEvent.Close);
     }
 }

@@ -125,7 +125,7 @@ public final class Explainer implements Consumer<Event> {
                 gaveUp ? "given up" : "",
                 last.time(),
                 history.name(last),
-                cause.led("unrecovered", words));
+                cause.ledTo("unrecovered", words));
     }
 
     /**

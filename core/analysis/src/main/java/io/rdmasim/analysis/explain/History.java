@@ -136,7 +136,7 @@ final class History {
      * Returns the errors of an id that has sent nothing. Ids that were created at the same instant for the same peer
      * cannot be told apart.
      */
-    Stream<RdmaCmEvent.IdError> early(End end, long until) {
+    Stream<RdmaCmEvent.IdError> errorsBeforeSending(End end, long until) {
         return byCreation.find(end.node(), end.since() + 1, 0, until).stream()
                 .filter(event -> peerOf(event) == end.peer());
     }

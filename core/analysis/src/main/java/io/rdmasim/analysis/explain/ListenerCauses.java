@@ -40,12 +40,12 @@ final class ListenerCauses {
         String peer = history.name(old.peer());
         return faults.first(old.peer(), old.since(), stale.time(), HOST_POWER_LOSS)
                 .map(crash -> faults.causeOf(crash)
-                        .led("qpn-reused", () -> peer + " had started its QP numbers over, and had told nobody"))
+                        .ledTo("qpn-reused", () -> peer + " had started its QP numbers over, and had told nobody"))
                 .orElseGet(() -> Cause.root(
                         "qpn-reused",
                         "a QP number was used again before the peer had let go of it",
                         () -> peer + " had used the number again before that connection was taken down"))
-                .led(
+                .ledTo(
                         "stale-connection",
                         () -> "%s still held a connection to QP %s of %s, in %s, and answered REJ 10"
                                 .formatted(history.name(stale), Quantities.hex(old.peerQpn()), peer, stale.state()))
@@ -81,11 +81,11 @@ final class ListenerCauses {
                 .map(faults::causeOf)
                 .or(() -> programs.between(host, upSince, time))
                 .orElseGet(() -> last.isPresent()
-                        ? ReceiverCauses.stated("listener-closed", "a server had stopped listening")
+                        ? Cause.root("listener-closed", "a server had stopped listening")
                         : next.isPresent()
-                                ? ReceiverCauses.stated("listener-late", "a server had not started listening yet")
-                                : ReceiverCauses.stated("no-listener", "nothing ever listened on that port"));
-        return cause.led(
+                                ? Cause.root("listener-late", "a server had not started listening yet")
+                                : Cause.root("no-listener", "nothing ever listened on that port"));
+        return cause.ledTo(
                 "no-listener",
                 () -> "nobody listened on port %s of %s at %s%s"
                         .formatted(
@@ -104,7 +104,7 @@ final class ListenerCauses {
                         "backlog-full",
                         "the listen backlog of " + host + " was full",
                         () -> "requests came faster than its process read them"))
-                .led(
+                .ledTo(
                         "backlog-full",
                         () -> "%s dropped the request at %s, as its backlog was full"
                                 .formatted(host, Quantities.at(refusal.time())))

@@ -47,7 +47,7 @@ final class Outages {
         }
     }
 
-    private record Question(long epoch, int island, int otherIsland) {}
+    private record Separation(long epoch, int component, int otherComponent) {}
 
     private final History history;
     private final Topology topology;
@@ -57,8 +57,8 @@ final class Outages {
     /** The times at which the set of working links changed. */
     private final NavigableSet<Long> epochs = new TreeSet<>();
 
-    private final Map<Long, int[]> islands = new HashMap<>();
-    private final Map<Question, Optional<Outage>> answers = new HashMap<>();
+    private final Map<Long, int[]> components = new HashMap<>();
+    private final Map<Separation, Optional<Outage>> separatingOutages = new HashMap<>();
 
     Outages(History history, Topology topology) {
         this.history = history;
@@ -97,10 +97,12 @@ final class Outages {
             return Optional.empty();
         }
         for (long epoch : epochs.headSet(time, true).descendingSet()) {
-            int[] island = islands.computeIfAbsent(epoch, this::islandsAt);
-            if (island[node] != island[other]) {
-                return answers.computeIfAbsent(
-                                new Question(epoch, island[node], island[other]), question -> bridge(question, island))
+            int[] component = components.computeIfAbsent(epoch, this::componentsAt);
+            if (component[node] != component[other]) {
+                return separatingOutages
+                        .computeIfAbsent(
+                                new Separation(epoch, component[node], component[other]),
+                                separation -> separatingOutage(separation, component))
                         .map(this::causeOf);
             }
             if (epoch < time - STALE_ROUTES) {
@@ -160,46 +162,46 @@ final class Outages {
     }
 
     /** Returns each node's connected component, named by the component's lowest node number. */
-    private int[] islandsAt(long time) {
+    private int[] componentsAt(long time) {
         Set<PortRef> broken = all.stream()
                 .filter(outage -> outage.covers(time))
                 .flatMap(outage -> Stream.of(outage.port, topology.peerOf(outage.port)))
                 .collect(Collectors.toSet());
-        int[] island = new int[topology.nodes().size()];
-        Arrays.fill(island, -1);
-        for (int start = 0; start < island.length; start++) {
+        int[] component = new int[topology.nodes().size()];
+        Arrays.fill(component, -1);
+        for (int start = 0; start < component.length; start++) {
             ArrayDeque<Integer> reached = new ArrayDeque<>(List.of(start));
             for (Integer node = reached.poll(); node != null; node = reached.poll()) {
-                if (island[node] < 0) {
-                    island[node] = start;
+                if (component[node] < 0) {
+                    component[node] = start;
                     topology.cabledPorts(node).stream()
                             .filter(port -> !broken.contains(port) && carriesRoutes(port))
                             .forEach(port -> reached.add(topology.peerOf(port).node()));
                 }
             }
         }
-        return island;
+        return component;
     }
 
     /**
      * Returns the outage that separates two components: the last broken link on the shortest path from the first to the
      * other. Of parallel links, the one that was cut last counts.
      */
-    private Optional<Outage> bridge(Question question, int[] island) {
+    private Optional<Outage> separatingOutage(Separation separation, int[] component) {
         List<Outage> broken = all.stream()
-                .filter(outage -> outage.covers(question.epoch) && carriesRoutes(outage.port))
+                .filter(outage -> outage.covers(separation.epoch) && carriesRoutes(outage.port))
                 .sorted(Comparator.comparingLong((Outage outage) -> outage.cut.time())
                         .reversed())
                 .toList();
-        Set<Integer> reached = new HashSet<>(List.of(question.island));
+        Set<Integer> reached = new HashSet<>(List.of(separation.component));
         for (boolean grew = true; grew; ) {
             List<Outage> border = broken.stream()
-                    .filter(outage -> reached.contains(island[outage.port.node()]))
+                    .filter(outage -> reached.contains(component[outage.port.node()]))
                     .toList();
             grew = false;
             for (Outage outage : border) {
-                int beyond = island[topology.peerOf(outage.port).node()];
-                if (beyond == question.otherIsland) {
+                int beyond = component[topology.peerOf(outage.port).node()];
+                if (beyond == separation.otherComponent) {
                     return Optional.of(outage);
                 }
                 grew |= reached.add(beyond);

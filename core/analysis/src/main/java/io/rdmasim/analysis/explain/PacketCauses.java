@@ -37,7 +37,7 @@ final class PacketCauses {
     private static final int SAMPLE = 16;
 
     /** How long a host keeps asking for a neighbour's address. */
-    private static final long ARP_PATIENCE = 4 * Time.SECOND;
+    private static final long ARP_TIMEOUT = 4 * Time.SECOND;
 
     private final History history;
     private final Topology topology;
@@ -71,7 +71,7 @@ final class PacketCauses {
         for (int index = 0; index < drops.size(); index += stride) {
             Dropped drop = drops.get(index);
             Cause cause = ofDrop(drop, receiver).orElse(Cause.UNKNOWN);
-            firsts.putIfAbsent(cause.root(), cause.led("dropped", () -> describe(drop, drops)));
+            firsts.putIfAbsent(cause.root(), cause.ledTo("dropped", () -> describe(drop, drops)));
             if (!cause.root().equals(Root.UNKNOWN)
                     && votes.merge(cause.root(), 1, Integer::sum) >= votes.getOrDefault(leader, 0)) {
                 leader = cause.root();
@@ -92,7 +92,7 @@ final class PacketCauses {
 
     Cause ofDelay(Delayed delay) {
         return faults.named(delay)
-                .led(
+                .ledTo(
                         DELAYED,
                         () -> "its %s was held up for %s at %s"
                                 .formatted(delay.headers().kind(), Quantities.span(delay.added()), place(delay)));
@@ -129,7 +129,7 @@ final class PacketCauses {
         return Stream.concat(Stream.of(seenFrom), managers.stream())
                 .flatMap(from -> outages.between(from, node, time).stream())
                 .findFirst()
-                .or(() -> ofBlindSweep(node, time));
+                .or(() -> ofIncompleteSweep(node, time));
     }
 
     static Cause subnetNotUp() {
@@ -179,7 +179,7 @@ final class PacketCauses {
      * Explains a node that a sweep missed. A sweep leaves out whatever lies beyond an unanswered SMP, so the lost SMP
      * nearest to the node gives the cause.
      */
-    private Optional<Cause> ofBlindSweep(int node, long time) {
+    private Optional<Cause> ofIncompleteSweep(int node, long time) {
         long from = time - Outages.STALE_ROUTES;
         // Later sweeps count too, because a sweep's tables take effect before the sweep ends and is recorded.
         boolean failed = managers.stream()
@@ -193,7 +193,7 @@ final class PacketCauses {
         return history.smpPackets(from, time).stream()
                 .min(Comparator.<Impaired>comparingInt(smp -> hops[smp.node()]).thenComparingLong(smp -> -smp.time()))
                 .map(smp -> faults.named(smp)
-                        .led(
+                        .ledTo(
                                 "sweep-failed",
                                 () -> "a sweep had missed %s, as its SMPs were %s at %s"
                                         .formatted(
@@ -225,7 +225,7 @@ final class PacketCauses {
             return faults.ofManagerStop(query.node(), query.time())
                     .or(() -> ofLostMaster(query.time()))
                     .orElseGet(PacketCauses::subnetNotUp)
-                    .led(
+                    .ledTo(
                             "sa-not-ready",
                             () -> "the subnet manager on " + manager + " had not finished its first sweep");
         }
@@ -256,7 +256,7 @@ final class PacketCauses {
             case NO_ROUTE, HOP_LIMIT ->
                 ofUnassignedLid(drop).or(() -> ofAbsence(to, node, time)).or(() -> outages.settling(time));
             case NO_QP, QP_STATE -> receiver.apply(drop);
-            case NO_NEIGHBOUR -> ofAddress(node, to, time - ARP_PATIENCE, time);
+            case NO_NEIGHBOUR -> ofAddress(node, to, time - ARP_TIMEOUT, time);
             case NO_DEVICE -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
             case NO_AGENT -> faults.ofManagerStop(node, time).or(() -> ofLostMaster(time));
             case WRONG_LID -> faults.during(node, time, time, HOST_POWER_LOSS).map(faults::causeOf);

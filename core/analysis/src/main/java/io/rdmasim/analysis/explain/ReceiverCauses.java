@@ -34,17 +34,17 @@ final class ReceiverCauses {
                         .remedy("give both sides the same MTU");
             }
             return switch (verdict) {
-                case ACCESS_VIOLATION -> stated("bad-rkey", "a request's key does not allow its access");
+                case ACCESS_VIOLATION -> Cause.root("bad-rkey", "a request's key does not allow its access");
                 case RECEIVE_TOO_SMALL ->
-                    stated("receive-too-small", "a message is longer than the receive that it took");
+                    Cause.root("receive-too-small", "a message is longer than the receive that it took");
                 case RECEIVE_NOT_WRITABLE, RECEIVE_UNUSABLE ->
-                    stated("bad-receive", "a posted receive cannot hold the message");
-                case COMPLETION_LOST -> stated("cq-overrun", "a completion queue overran");
+                    Cause.root("bad-receive", "a posted receive cannot hold the message");
+                case COMPLETION_LOST -> Cause.root("cq-overrun", "a completion queue overran");
                 case INVALID_REQUEST ->
-                    stated("invalid-request", "a request is one that the peer's queue pair does not allow");
+                    Cause.root("invalid-request", "a request is one that the peer's queue pair does not allow");
             };
         });
-        return cause.led(
+        return cause.ledTo(
                 "refused",
                 () -> "%s refused PSN %s at %s: %s"
                         .formatted(host, Quantities.hex(refusal.psn()), Quantities.at(refusal.time()), verdict));
@@ -86,9 +86,9 @@ final class ReceiverCauses {
                                                     "the sender got ahead of the posted receives, and min_rnr_timer %s means %s"
                                                             .formatted(nak.timer(), Quantities.span(nak.rnrWait())))
                                     .remedy("set a short min_rnr_timer, or post as many receives as can be in flight")
-                            : stated("no-receive", "a process posted no receive");
+                            : Cause.root("no-receive", "a process posted no receive");
                 });
-        return cause.led(
+        return cause.ledTo(
                 "rnr",
                 () -> "%s had no receive posted%s at %s, and asked for a wait of %s"
                         .formatted(
@@ -110,9 +110,5 @@ final class ReceiverCauses {
                                 () -> "the driver on %s read the request %s bytes from where the library wrote it"
                                         .formatted(history.name(altered), altered.offset()))
                         .remedy("use a library that matches the kernel"));
-    }
-
-    static Cause stated(String kind, String summary) {
-        return Cause.root(kind, summary, () -> summary);
     }
 }

@@ -65,7 +65,7 @@ public final class TraceExplainer {
                                 Symptom.ODDITY,
                                 line,
                                 "id " + id + " answered a repeated message with an MRA",
-                                ReceiverCauses.stated("slow-accept", "the consumer here was slow to answer"));
+                                Cause.root("slow-accept", "the consumer here was slow to answer"));
                     }
                 }
                 case "cm_event_handler" -> event(line);
@@ -86,15 +86,14 @@ public final class TraceExplainer {
                     Symptom.REJECT,
                     line,
                     said,
-                    ReceiverCauses.stated(
-                            "closed-by-app", "the consumer here rejected a connection, or destroyed its id"));
+                    Cause.root("closed-by-app", "the consumer here rejected a connection, or destroyed its id"));
         } else if (request != null && line.time() - request.time() < AT_ONCE) {
             add(
                     Symptom.REJECT,
                     line,
                     said,
                     abandoned()
-                            .led(
+                            .ledTo(
                                     "withdrawn",
                                     () -> "it was destroyed %s after its REQ, before any answer could come"
                                             .formatted(Quantities.span(line.time() - request.time()))));
@@ -104,7 +103,7 @@ public final class TraceExplainer {
                     line,
                     said,
                     peers("no-answer", "the peer did not answer")
-                            .led(
+                            .ledTo(
                                     "withdrawn",
                                     () -> "it was destroyed while it waited for a REP"
                                             + (request == null
@@ -140,12 +139,12 @@ public final class TraceExplainer {
                 next.isEmpty()
                         ? Cause.UNKNOWN
                         : next.get().name().equals("icm_no_listener_err")
-                                ? ReceiverCauses.stated("no-listener", "nobody listened for the service")
+                                ? Cause.root("no-listener", "nobody listened for the service")
                                 : stale());
     }
 
     private static Cause stale() {
-        return ReceiverCauses.stated("stale-connection", "an older connection still held the same QP number")
+        return Cause.root("stale-connection", "an older connection still held the same QP number")
                 .remedy("retry after the reject");
     }
 
@@ -168,7 +167,7 @@ public final class TraceExplainer {
                             ? Cause.UNKNOWN
                             : reject.get()
                                     .cause()
-                                    .led(
+                                    .ledTo(
                                             "rej-overtaken",
                                             () -> "the peer had accepted the request without acting on the REJ"));
         }
@@ -182,7 +181,7 @@ public final class TraceExplainer {
                     "a call on id " + id + " failed with EINVAL",
                     line.field("state").equals("IDLE")
                             ? peers("peer-withdrew", "the peer withdrew its request")
-                                    .led("rejected", () -> "a REJ had made the id IDLE")
+                                    .ledTo("rejected", () -> "a REJ had made the id IDLE")
                             : Cause.UNKNOWN);
         }
     }
@@ -194,7 +193,7 @@ public final class TraceExplainer {
         }
         int status = Integer.parseInt(event.group(2));
         Cause cause = switch (event.group(1) + " " + status) {
-            case "REJECTED 8" -> ReceiverCauses.stated("no-listener", "nobody listened for the service");
+            case "REJECTED 8" -> Cause.root("no-listener", "nobody listened for the service");
             case "REJECTED 10" -> stale();
             case "REJECTED 4" -> peers("peer-withdrew", "the peer withdrew its request");
             case "REJECTED 28" ->
@@ -222,6 +221,6 @@ public final class TraceExplainer {
                 line.name(),
                 line.time(),
                 line.source(),
-                cause.led(line.name(), () -> said + " at " + Quantities.at(line.time()))));
+                cause.ledTo(line.name(), () -> said + " at " + Quantities.at(line.time()))));
     }
 }

@@ -51,7 +51,7 @@ public final class Binder {
             if (problems.failures() > before) {
                 // Later errors about the whole record are suppressed, since they could come from the defaults that
                 // replaced the wrong values.
-                problems.excuse(mapping.path());
+                problems.suppress(mapping.path());
             }
             return record;
         });

@@ -38,7 +38,7 @@ final class MappingBinder {
                 : FamilyMember.OfClass.class.isAssignableFrom(chosen)
                         ? keysOfClass(shape, written)
                         : Shape.of(chosen).keys();
-        mapping = respelt(
+        mapping = withKeysCorrected(
                 written,
                 Stream.of(otherKeys, shape.keys(), ofMember)
                         .flatMap(List::stream)
@@ -82,7 +82,7 @@ final class MappingBinder {
     }
 
     /** Reports each unknown key, and returns the mapping with the key corrected or removed. */
-    private static Setting respelt(Setting written, List<String> known, Problems problems) {
+    private static Setting withKeysCorrected(Setting written, List<String> known, Problems problems) {
         Setting corrected = written;
         for (Map.Entry<String, Setting> entry : written.entries().entrySet()) {
             String key = entry.getKey();
@@ -94,12 +94,12 @@ final class MappingBinder {
             corrected = corrected.without(key);
             if (meant.isPresent()) {
                 corrected = corrected.with(meant.get(), entry.getValue());
-                problems.excuse(written.pathTo(meant.get()));
+                problems.suppress(written.pathTo(meant.get()));
             } else {
                 // The key may have been meant as any that is now missing.
                 known.stream()
                         .filter(other -> !written.has(other))
-                        .forEach(other -> problems.excuse(written.pathTo(other)));
+                        .forEach(other -> problems.suppress(written.pathTo(other)));
             }
         }
         return corrected;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The errors of one reading. A setting gets one error at most, because a second would only follow from the first.
  */
 public final class Problems {
-    private static final int MOST_ERRORS = 30;
+    private static final int MAX_ERRORS = 30;
 
     private final List<BadInputException> errors = new ArrayList<>();
 
@@ -27,10 +27,10 @@ public final class Problems {
     /** Adds an error. Once there are too many to go on, it throws them all. */
     public void add(BadInputException error) {
         failures++;
-        if (errors.size() < MOST_ERRORS && (!(error instanceof BadSetting bad) || suspect.add(bad.path()))) {
+        if (errors.size() < MAX_ERRORS && (!(error instanceof BadSetting bad) || suspect.add(bad.path()))) {
             errors.add(error);
         }
-        if (errors.size() == MOST_ERRORS) {
+        if (errors.size() == MAX_ERRORS) {
             throwIfAny();
         }
     }
@@ -55,7 +55,7 @@ public final class Problems {
     }
 
     /** Suppresses any later error at this path, because it might only follow from one that is already reported. */
-    public void excuse(String path) {
+    public void suppress(String path) {
         suspect.add(path);
     }
 
@@ -65,7 +65,7 @@ public final class Problems {
     }
 
     /** Tells whether a setting, or anything that it holds, has an error. */
-    public boolean concern(Setting setting) {
+    public boolean anyWithin(Setting setting) {
         return suspect.stream().anyMatch(path -> isWithin(path, setting.path()));
     }
 

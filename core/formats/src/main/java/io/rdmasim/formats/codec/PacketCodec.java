@@ -32,7 +32,7 @@ public final class PacketCodec {
             Comparator.comparingInt(Frame::source).thenComparingInt(Frame::destination);
 
     /** The limit on a stored payload's length. It is above any MTU. */
-    private static final int MOST_PAYLOAD = 1 << 16;
+    private static final int MAX_PAYLOAD = 1 << 16;
 
     /** The GID types, indexed by the version of RoCE, with 0 for InfiniBand. */
     private static final List<GidEntry.Type> ROUTE_TYPES =
@@ -59,7 +59,7 @@ public final class PacketCodec {
         return traffic;
     }
 
-    public static void decode(LinkTraffic traffic, Consumer<Frame> taker) throws InvalidProtocolBufferException {
+    public static void decode(LinkTraffic traffic, Consumer<Frame> consumer) throws InvalidProtocolBufferException {
         for (PacketRecord record : PacketList.parseFrom(traffic.getPackets()).getPacketsList()) {
             Frame frame = decode(record);
             frame.address(
@@ -68,7 +68,7 @@ public final class PacketCodec {
                     traffic.getDestinationNode(),
                     record.getPort(),
                     record.getArrival());
-            taker.accept(frame);
+            consumer.accept(frame);
         }
     }
 
@@ -213,7 +213,7 @@ public final class PacketCodec {
 
     private static Payload payload(PacketRecord record) {
         PatternRecord pattern = record.getPattern();
-        Objects.checkIndex(pattern.getLength(), MOST_PAYLOAD + 1);
+        Objects.checkIndex(pattern.getLength(), MAX_PAYLOAD + 1);
         return record.hasData()
                 ? Payload.wrap(record.getData().toByteArray())
                 : record.hasPattern()

@@ -55,7 +55,7 @@ public final class FolderRun implements StoredRun {
                 .equals(header.getNodesList())) {
             throw new BadInputException(scenario.toString(), "its topology is not the one that the events are of");
         }
-        summary = finished ? soundSummary() : Optional.empty();
+        summary = finished ? undamagedSummary() : Optional.empty();
     }
 
     @Override
@@ -110,7 +110,7 @@ public final class FolderRun implements StoredRun {
     public void close() {}
 
     /** Returns the summary, unless it is missing or damaged. The events can be read without it. */
-    private Optional<SummaryFile> soundSummary() {
+    private Optional<SummaryFile> undamagedSummary() {
         try {
             return SummaryFile.in(folder);
         } catch (BadInputException e) {

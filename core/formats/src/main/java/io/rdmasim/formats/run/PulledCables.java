@@ -23,14 +23,14 @@ final class PulledCables {
     private record Turn(long fault, long time) {}
 
     /** One turn of a fault at one node, or at all its nodes if {@code node} is {@link #ANY_NODE}. */
-    private record Reach(Turn turn, int node) {}
+    private record TurnAtNode(Turn turn, int node) {}
 
     private static final int ANY_NODE = -1;
 
     private final Topology topology;
     private final long training;
-    private final Map<Reach, List<PortRef>> pulled = new HashMap<>();
-    private final Map<Reach, Long> returns = new HashMap<>();
+    private final Map<TurnAtNode, List<PortRef>> pulled = new HashMap<>();
+    private final Map<TurnAtNode, Long> returns = new HashMap<>();
     private final Map<Integer, NavigableSet<Long>> portUps = new HashMap<>();
     private final Map<PortRef, NavigableSet<Long>> cuts = new HashMap<>();
     private final Map<PortRef, NavigableSet<Long>> stateChanges = new HashMap<>();
@@ -60,7 +60,7 @@ final class PulledCables {
         note(cuts, port, cut);
         if (cut.effect() == FaultEffect.CABLE_PULL) {
             Stream.of(cut.node(), ANY_NODE)
-                    .forEach(node -> pulled.computeIfAbsent(reachOf(cut, node), unused -> new ArrayList<>())
+                    .forEach(node -> pulled.computeIfAbsent(turnAt(cut, node), unused -> new ArrayList<>())
                             .add(port));
         }
     }
@@ -71,10 +71,10 @@ final class PulledCables {
      * have been passed to {@link #learn}.
      */
     long putBack(FaultEvent.Begin begin, long known) {
-        Reach own = reachOf(begin, begin.node());
+        TurnAtNode own = turnAt(begin, begin.node());
         return returns.computeIfAbsent(
-                pulled.containsKey(own) ? own : reachOf(begin, ANY_NODE),
-                reach -> pulled.getOrDefault(reach, List.of()).stream()
+                pulled.containsKey(own) ? own : turnAt(begin, ANY_NODE),
+                turn -> pulled.getOrDefault(turn, List.of()).stream()
                         .mapToLong(port -> putBack(port, begin.time(), known))
                         .max()
                         .orElse(Time.NEVER));
@@ -101,8 +101,8 @@ final class PulledCables {
                 || !timesOf(cuts, port).subSet(from, false, trained, true).isEmpty();
     }
 
-    private static Reach reachOf(FaultEvent event, int node) {
-        return new Reach(new Turn(event.fault(), event.time()), node);
+    private static TurnAtNode turnAt(FaultEvent event, int node) {
+        return new TurnAtNode(new Turn(event.fault(), event.time()), node);
     }
 
     private static <K> void note(Map<K, NavigableSet<Long>> times, K key, Event event) {

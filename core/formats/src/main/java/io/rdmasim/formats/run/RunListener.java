@@ -13,12 +13,12 @@ public interface RunListener {
     void reached(long time);
 
     /** Returns a listener that takes only the events. */
-    static RunListener of(Consumer<Event> taker) {
+    static RunListener of(Consumer<Event> consumer) {
         return new RunListener() {
             @Override
             public void observed(Observation observation) {
                 if (observation instanceof Event event) {
-                    taker.accept(event);
+                    consumer.accept(event);
                 }
             }
 
@@ -28,9 +28,9 @@ public interface RunListener {
     }
 
     /** Returns a listener that also passes the events to another consumer. */
-    default RunListener and(Consumer<Event> taker) {
+    default RunListener and(Consumer<Event> consumer) {
         RunListener first = this;
-        RunListener second = of(taker);
+        RunListener second = of(consumer);
         return new RunListener() {
             @Override
             public void observed(Observation observation) {

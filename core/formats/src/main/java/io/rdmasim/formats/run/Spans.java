@@ -24,7 +24,7 @@ final class Spans {
     /** One fault, or one app, on one node. */
     private record Owner(int node, long index) {}
 
-    private final Consumer<Span> taker;
+    private final Consumer<Span> consumer;
     private final PulledCables cables;
 
     /** The repetitions of a fault may overlap. They are equally long, so they end in the order in which they began. */
@@ -38,8 +38,8 @@ final class Spans {
 
     private final Map<Owner, Map<Integer, ConnectionEvent>> connections = new LinkedHashMap<>();
 
-    Spans(Fabric fabric, Consumer<Span> taker) {
-        this.taker = taker;
+    Spans(Fabric fabric, Consumer<Span> consumer) {
+        this.consumer = consumer;
         cables = new PulledCables(fabric);
     }
 
@@ -66,19 +66,19 @@ final class Spans {
         connections.values().forEach(open -> endAll(open, end));
         faults.values().forEach(open -> open.forEach(begin -> endedFaults.add(new FaultInterval(begin, Time.NEVER))));
         for (FaultInterval span : endedFaults) {
-            taker.accept(faultSpan(span.begin, Math.min(Math.min(span.end, end), cables.putBack(span.begin, end))));
+            consumer.accept(faultSpan(span.begin, Math.min(Math.min(span.end, end), cables.putBack(span.begin, end))));
         }
     }
 
     private void endConnection(ConnectionEvent event) {
         ConnectionEvent begin = connectionsOf(event.node(), event.app()).remove(event.connection());
         if (begin != null) {
-            taker.accept(connectionSpan(begin, event.time()));
+            consumer.accept(connectionSpan(begin, event.time()));
         }
     }
 
     private void endAll(Map<Integer, ConnectionEvent> open, long time) {
-        open.values().forEach(begin -> taker.accept(connectionSpan(begin, time)));
+        open.values().forEach(begin -> consumer.accept(connectionSpan(begin, time)));
         open.clear();
     }
 

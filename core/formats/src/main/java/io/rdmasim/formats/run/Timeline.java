@@ -10,9 +10,9 @@ public interface Timeline extends AutoCloseable {
     @Nullable
     Event next();
 
-    default void forEach(Consumer<Event> taker) {
+    default void forEach(Consumer<Event> consumer) {
         for (Event event = next(); event != null; event = next()) {
-            taker.accept(event);
+            consumer.accept(event);
         }
     }
 

@@ -25,8 +25,8 @@ import java.util.zip.GZIPOutputStream;
  */
 public final class TimelineWriter implements Closeable {
     static final int FORMAT = 1;
-    private static final int MOST_EVENTS = 8192;
-    private static final int MOST_CHARACTERS = 1 << 20;
+    private static final int MAX_EVENTS = 8192;
+    private static final int MAX_CHARACTERS = 1 << 20;
 
     /** A batch covers at most this time plus a sixteenth of the time before it, so that a quiet run reaches the disk too. */
     private static final long SPAN = 10 * Time.MILLISECOND;
@@ -71,7 +71,7 @@ public final class TimelineWriter implements Closeable {
 
     private boolean isFullBefore(long time) {
         long start = batch.get(0).time();
-        return batch.size() == MOST_EVENTS || characters > MOST_CHARACTERS || time - start > SPAN + start / 16;
+        return batch.size() == MAX_EVENTS || characters > MAX_CHARACTERS || time - start > SPAN + start / 16;
     }
 
     private void flush(boolean last) throws IOException {

@@ -20,7 +20,7 @@ interface Attachments {
             try {
                 return reader.apply(text, name);
             } catch (BadInputException e) {
-                throw BadSetting.behind(reference, e);
+                throw BadSetting.inFileOf(reference, e);
             }
         }
     }

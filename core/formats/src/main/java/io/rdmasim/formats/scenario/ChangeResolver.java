@@ -46,17 +46,17 @@ final class ChangeResolver {
     Fault.Changes resolve(FaultKind kind, List<Fault.Target> targets) {
         return new Fault.Changes(
                 kind.appChanges()
-                        .filter(unused -> isSound("apps"))
+                        .filter(unused -> hasNoErrors("apps"))
                         .map(set -> changedApps(resolution.origin(set), targets))
                         .orElseGet(TreeMap::new),
                 kind.managerChanges()
-                        .filter(unused -> isSound("sm"))
+                        .filter(unused -> hasNoErrors("sm"))
                         .map(set -> changedManagers(resolution.origin(set)))
                         .orElse(List.of()));
     }
 
-    private boolean isSound(String key) {
-        return !resolution.problems().concern(root.get(key));
+    private boolean hasNoErrors(String key) {
+        return !resolution.problems().anyWithin(root.get(key));
     }
 
     /**

@@ -52,21 +52,21 @@ final class FaultTargets {
     }
 
     private List<Fault.Target> nodes(Targets keys, Setting selector, boolean switches) {
-        Selectors.Parted parted = Selectors.withoutMaster(selector);
+        Selectors.MasterAndRest terms = Selectors.withoutMaster(selector);
         List<Fault.Target> targets = new ArrayList<>();
-        if (parted.rest() != null) {
+        if (terms.rest() != null) {
             (switches
-                            ? selectors.switches(parted.rest()).stream()
+                            ? selectors.switches(terms.rest()).stream()
                                     .map(List::of)
                                     .toList()
-                            : selectors.byMachine(parted.rest()))
+                            : selectors.byMachine(terms.rest()))
                     .forEach(nodes -> targets.add(target(keys, nodes, false)));
         }
-        if (parted.hasMaster() && keys instanceof Targets.Border && managers.size() > 1) {
+        if (terms.hasMaster() && keys instanceof Targets.Border && managers.size() > 1) {
             throw selector.error(
                     "a split is drawn before the run, so with several managers it cannot follow the master; name its node");
         }
-        if (parted.hasMaster()) {
+        if (terms.hasMaster()) {
             master(keys, selector, node -> node.isSwitch() == switches || keys instanceof Targets.Managers).stream()
                     .filter(candidate -> targets.stream().noneMatch(target -> target.node() == candidate.node()))
                     .toList()

@@ -75,7 +75,7 @@ final class PartitionAdvice {
         for (int client = 0; client < app.hosts().size(); client++) {
             NodeSpec from = app.hosts().get(client);
             for (NodeSpec to : choice.serversOf(client)) {
-                Optional<String> cause = lastingObstacle(connections, from, to);
+                Optional<String> cause = mismatchInAllTables(connections, from, to);
                 if (cause.isPresent()) {
                     app.source()
                             .warn(
@@ -111,15 +111,15 @@ final class PartitionAdvice {
                                         + " in which either is a full member; see sm.partitions"));
     }
 
-    private Optional<String> lastingObstacle(AppResolver.Connections app, NodeSpec from, NodeSpec to) {
+    private Optional<String> mismatchInAllTables(AppResolver.Connections app, NodeSpec from, NodeSpec to) {
         return from.id() == to.id()
                         || tables.stream()
-                                .anyMatch(each -> obstacle(app, each, from, to).isEmpty())
+                                .anyMatch(each -> mismatch(app, each, from, to).isEmpty())
                 ? Optional.empty()
-                : obstacle(app, tables.get(0), from, to);
+                : mismatch(app, tables.get(0), from, to);
     }
 
-    private Optional<String> obstacle(AppResolver.Connections app, Tables pkeys, NodeSpec from, NodeSpec to) {
+    private Optional<String> mismatch(AppResolver.Connections app, Tables pkeys, NodeSpec from, NodeSpec to) {
         boolean byHand = app.pkeyIndex().isPresent();
         boolean overIpoib = app.space() == AppResolver.PortSpace.TCP
                 || scenario.machines().apply(from.id()).ipoib() != null;

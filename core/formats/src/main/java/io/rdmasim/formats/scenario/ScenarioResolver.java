@@ -94,7 +94,7 @@ final class ScenarioResolver {
                 NoLauncher.INSTANCE);
         Scenario scenario = faultless.with(faults(faultless));
         List<Expectation> expectations =
-                ExpectationReader.read(root.get("expect"), scenario, problems, !problems.concern(root.get("apps")));
+                ExpectationReader.read(root.get("expect"), scenario, problems, !problems.anyWithin(root.get("apps")));
         resolution.finish();
         PartitionAdvice.check(scenario, apps.traffic(), expectations);
         return new Resolved(scenario, expectations);
@@ -201,7 +201,7 @@ final class ScenarioResolver {
         }
         // Whether a node runs a manager cannot be told while the managers are wrong.
         boolean managersKnown =
-                faultless.managers().isEmpty() || !resolution.problems().concern(root.get("sm"));
+                faultless.managers().isEmpty() || !resolution.problems().anyWithin(root.get("sm"));
         FaultResolver faults = faultResolver(faultless, resolution);
         return resolution.each(
                 spec.faults().stream()
@@ -217,9 +217,9 @@ final class ScenarioResolver {
                 with,
                 new ChangeResolver(
                         root, scenario, with, changed -> apps(changed, with).resolve(), managerResolver(with)),
-                with.problems().concern(duration)
+                with.problems().anyWithin(duration)
                         ? FaultResolver.Duration.UNKNOWN
-                        : Overrides.made(duration)
+                        : Overrides.isOverride(duration)
                                 ? FaultResolver.Duration.OVERRIDDEN
                                 : FaultResolver.Duration.WRITTEN);
     }

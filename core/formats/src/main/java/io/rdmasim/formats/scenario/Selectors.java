@@ -37,7 +37,7 @@ public final class Selectors {
      * A selector, split into whether it has {@code master-sm} and its other terms. {@code rest} is null if there are
      * none.
      */
-    record Parted(boolean hasMaster, @Nullable Setting rest) {}
+    record MasterAndRest(boolean hasMaster, @Nullable Setting rest) {}
 
     /** The kind of node that a selector must select. */
     private enum Wanted {
@@ -112,7 +112,7 @@ public final class Selectors {
         firstMaster = node;
     }
 
-    static Parted withoutMaster(Setting selector) {
+    static MasterAndRest withoutMaster(Setting selector) {
         List<Setting> terms = selector.items().stream()
                 .flatMap(item ->
                         item.parse(HostList::terms).stream().map(term -> Setting.of(item.place(), item.path(), term)))
@@ -120,8 +120,8 @@ public final class Selectors {
         List<Setting> rest =
                 terms.stream().filter(term -> !term.text().equals(MASTER)).toList();
         return rest.size() == terms.size()
-                ? new Parted(false, selector)
-                : new Parted(
+                ? new MasterAndRest(false, selector)
+                : new MasterAndRest(
                         true,
                         rest.isEmpty()
                                 ? null

@@ -14,7 +14,7 @@ public final class BadSetting extends BadInputException {
     }
 
     /** Makes an error in a file count as an error of the setting that names the file. */
-    public static BadSetting behind(Setting reference, BadInputException error) {
+    public static BadSetting inFileOf(Setting reference, BadInputException error) {
         return new BadSetting(error.place(), error.problem(), reference.path());
     }
 

@@ -25,7 +25,7 @@ public final class Overrides {
     }
 
     /** Tells whether the setting comes from the command line and not from the file. */
-    public static boolean made(Setting setting) {
+    public static boolean isOverride(Setting setting) {
         return setting.place().startsWith(OPTION);
     }
 

@@ -73,11 +73,11 @@ public record EventQuery(
     }
 
     /** Passes on every event up to {@code until}, whether or not the query selects it. */
-    public void scan(StoredRun run, Consumer<Event> taker) {
+    public void scan(StoredRun run, Consumer<Event> consumer) {
         long last = last();
         try (Timeline events = run.events()) {
             for (Event event = events.next(); event != null && event.time() <= last; event = events.next()) {
-                taker.accept(event);
+                consumer.accept(event);
             }
         }
     }
@@ -88,10 +88,10 @@ public record EventQuery(
      */
     public Consumer<Consumer<Event>> select(StoredRun run, EventText text) {
         Predicate<Event> wanted = wanted(run);
-        return taker -> scan(run, event -> {
+        return consumer -> scan(run, event -> {
             text.learn(event);
             if (wanted.test(event)) {
-                taker.accept(event);
+                consumer.accept(event);
             }
         });
     }

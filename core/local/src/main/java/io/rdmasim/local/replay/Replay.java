@@ -68,7 +68,7 @@ public final class Replay implements AutoCloseable {
     private final Verifier verifier;
 
     private final long extent;
-    private Consumer<Frame> wiretap = frame -> {};
+    private Consumer<Frame> tap = frame -> {};
     private boolean verifying = true;
     private long now;
     private long window = Time.MICROSECOND;
@@ -100,7 +100,7 @@ public final class Replay implements AutoCloseable {
                         new PacketVerifier(log, scenario, part, run.ending().isPresent()))
                 .orElseGet(() -> new EventVerifier(run));
         runner.simulation().shard().tap(message -> {
-            wiretap.accept((Frame) message);
+            tap.accept((Frame) message);
             if (verifying) {
                 verifier.sent((Frame) message);
             }
@@ -109,7 +109,7 @@ public final class Replay implements AutoCloseable {
 
     /** Passes every packet to {@code watcher} as it is sent. */
     public void tap(Consumer<Frame> watcher) {
-        wiretap = watcher;
+        tap = watcher;
     }
 
     /** Returns how many nodes the replay executes. */

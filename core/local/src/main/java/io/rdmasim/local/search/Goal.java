@@ -80,7 +80,7 @@ public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFai
      * Tells whether the goal is about the state at the end of the run. Ending the run too early to recover would also
      * meet such a goal.
      */
-    boolean isAboutTheEnd() {
+    boolean dependsOnEndOfRun() {
         return limits.stream()
                 .anyMatch(limit ->
                         limit.metric().equals(UNRECOVERED) || limit.metric().equals("connections.half_open"));

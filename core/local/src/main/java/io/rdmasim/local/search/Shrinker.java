@@ -84,7 +84,7 @@ public final class Shrinker {
     }
 
     private void shorten() {
-        if (goal.isAboutTheEnd()) {
+        if (goal.dependsOnEndOfRun()) {
             long end = lastChange(best.scenario()) + tail;
             if (end < best.scenario().duration() && end > 0) {
                 attempt(cuts().endingAt(end));

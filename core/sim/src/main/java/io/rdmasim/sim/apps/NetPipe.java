@@ -51,7 +51,7 @@ public final class NetPipe extends SocketTool {
     }
 
     @Override
-    void converse(BlockingSocket peer, boolean isClient, int index, Runnable then) {
+    void runSide(BlockingSocket peer, boolean isClient, int index, Runnable then) {
         repeat(
                 0,
                 sizes.size(),

@@ -59,7 +59,7 @@ public final class PingPong implements App {
     }
 
     private final class Starter extends ActiveSide {
-        private @Nullable Rally rally;
+        private @Nullable Exchange exchange;
         private boolean over;
         private final Activity job = process.report().beginJob();
 
@@ -69,24 +69,24 @@ public final class PingPong implements App {
 
         @Override
         void prepare() {
-            rally = new Rally(open(1, settings.rxDepth), job);
+            exchange = new Exchange(open(1, settings.rxDepth), job);
         }
 
         @Override
         void connected(ByteBuffer peerData) {
             over = true;
             succeeded();
-            requireNonNull(rally).begin();
+            requireNonNull(exchange).begin();
         }
 
         @Override
         void completed(WorkCompletion completion) {
-            requireNonNull(rally).completed(completion);
+            requireNonNull(exchange).completed(completion);
         }
 
         @Override
         void failed(WorkCompletion completion) {
-            requireNonNull(rally).printFailure(completion);
+            requireNonNull(exchange).printFailure(completion);
         }
 
         @Override
@@ -110,7 +110,7 @@ public final class PingPong implements App {
     }
 
     private final class Receiver extends PassiveSide {
-        private @Nullable Rally rally;
+        private @Nullable Exchange exchange;
 
         Receiver(CmEvent request) {
             super(endpoints, request, 0);
@@ -118,27 +118,27 @@ public final class PingPong implements App {
 
         @Override
         void prepare() {
-            rally = new Rally(open(1, settings.rxDepth), null);
+            exchange = new Exchange(open(1, settings.rxDepth), null);
         }
 
         @Override
         void accepted() {
-            requireNonNull(rally).begin();
+            requireNonNull(exchange).begin();
         }
 
         @Override
         void completed(WorkCompletion completion) {
-            requireNonNull(rally).completed(completion);
+            requireNonNull(exchange).completed(completion);
         }
 
         @Override
         void failed(WorkCompletion completion) {
-            requireNonNull(rally).printFailure(completion);
+            requireNonNull(exchange).printFailure(completion);
         }
     }
 
     /** One side of the exchange. One buffer serves both ways. */
-    private final class Rally {
+    private final class Exchange {
         private final Endpoint endpoint;
 
         /** The client's activity, or null on the server. */
@@ -152,7 +152,7 @@ public final class PingPong implements App {
         private int sent;
         private int received;
 
-        Rally(Endpoint endpoint, @Nullable Activity job) {
+        Exchange(Endpoint endpoint, @Nullable Activity job) {
             this.endpoint = endpoint;
             this.job = job;
             buffer = endpoint.register(offset + (long) settings.size, Access.LOCAL_WRITE);

@@ -51,7 +51,7 @@ public final class Rstream extends SocketTool {
     }
 
     @Override
-    void converse(BlockingSocket peer, boolean isClient, int index, Runnable then) {
+    void runSide(BlockingSocket peer, boolean isClient, int index, Runnable then) {
         if (index == 0) {
             process.print("name      bytes   xfers   iters   total       time     Gb/sec    usec/xfer");
         }

@@ -33,7 +33,7 @@ public final class SocketClient implements App {
     @Override
     public void start() {
         for (int index = 0; index < servers.size() * settings.connections(); index++) {
-            new Heartbeat(servers.get(index % servers.size()), index).dial();
+            new Heartbeat(servers.get(index % servers.size()), index).connect();
         }
     }
 
@@ -46,13 +46,13 @@ public final class SocketClient implements App {
         private final String server;
         private final WantedConnection wanted;
         private final Retries retries = new Retries();
-        private final AppTimer retry = process.newTimer(this::dial);
+        private final AppTimer retry = process.newTimer(this::connect);
         private final AppTimer beat = process.newTimer(this::ping);
         private final AppTimer connectTimeout = process.newTimer(this::timedOut);
         private final AppTimer echoTimeout = process.newTimer(this::timedOut);
 
         private final Activity echoes = process.report().beginLoop();
-        private @Nullable BlockingSocket conversation;
+        private @Nullable BlockingSocket stream;
         private boolean proved;
         private long sentAt;
         private long sequence;
@@ -62,17 +62,17 @@ public final class SocketClient implements App {
             wanted = process.report().wantConnection(index);
         }
 
-        void dial() {
+        void connect() {
             connectTimeout.arm(settings.connectTimeout() > 0 ? settings.connectTimeout() : Time.NEVER);
-            conversation = new BlockingSocket(process, false, error -> ended(endingOf(error)));
-            conversation.connect(
+            stream = new BlockingSocket(process, false, error -> ended(endingOf(error)));
+            stream.connect(
                     process.sockets(protocol),
                     server,
                     settings.port(),
                     settings.qp().forSockets(),
                     () -> {
                         awaitEcho();
-                        if (!conversation().isOver()) {
+                        if (!stream().isOver()) {
                             ping();
                         }
                     });
@@ -82,12 +82,12 @@ public final class SocketClient implements App {
             sentAt = process.now();
             echoes.waitsSince(sentAt);
             echoTimeout.arm(settings.echoTimeout());
-            conversation().write(Client.message(++sequence, sentAt), () -> {});
+            stream().write(Client.message(++sequence, sentAt), () -> {});
         }
 
         /** Reads the echo. A read is pending between heartbeats too, so that the end of the stream is seen at once. */
         private void awaitEcho() {
-            conversation().read(Client.MESSAGE_BYTES, echo -> {
+            stream().read(Client.MESSAGE_BYTES, echo -> {
                 echoTimeout.cancel();
                 echoes.rests();
                 process.report().checked(echo.length, Arrays.equals(echo, Client.message(sequence, sentAt)));
@@ -96,7 +96,7 @@ public final class SocketClient implements App {
                     proved = true;
                     connectTimeout.cancel();
                     retries.reset();
-                    wanted.established(conversation().socket());
+                    wanted.established(stream().socket());
                 }
                 beat.arm(settings.heartbeat() > 0 ? settings.heartbeat() : Time.NEVER);
                 awaitEcho();
@@ -104,7 +104,7 @@ public final class SocketClient implements App {
         }
 
         private void timedOut() {
-            conversation().abort();
+            stream().abort();
             ended(Ending.TIMEOUT);
         }
 
@@ -112,8 +112,8 @@ public final class SocketClient implements App {
             List.of(beat, connectTimeout, echoTimeout).forEach(AppTimer::cancel);
             echoes.rests();
             proved = false;
-            if (conversation().hasSocket()) {
-                wanted.ended(why, conversation().socket());
+            if (stream().hasSocket()) {
+                wanted.ended(why, stream().socket());
             } else {
                 wanted.ended(why);
             }
@@ -135,8 +135,8 @@ public final class SocketClient implements App {
             };
         }
 
-        private BlockingSocket conversation() {
-            return requireNonNull(conversation);
+        private BlockingSocket stream() {
+            return requireNonNull(stream);
         }
     }
 }

@@ -39,7 +39,7 @@ public abstract class SocketTool implements App {
     abstract int connections();
 
     /** Runs one side's part on connection number {@code index}. */
-    abstract void converse(BlockingSocket peer, boolean isClient, int index, Runnable then);
+    abstract void runSide(BlockingSocket peer, boolean isClient, int index, Runnable then);
 
     abstract void printFailure(boolean connecting, String cause);
 
@@ -54,7 +54,7 @@ public abstract class SocketTool implements App {
         }
         if (pairing.server() != null) {
             job = process.report().beginJob();
-            dial(pairing.server(), 0, new Retries());
+            connect(pairing.server(), 0, new Retries());
         }
     }
 
@@ -88,12 +88,12 @@ public abstract class SocketTool implements App {
         }
     }
 
-    private void dial(String server, int index, Retries retries) {
+    private void connect(String server, int index, Retries retries) {
         boolean[] connected = {false};
         BlockingSocket peer = new BlockingSocket(process, link.async, error -> {
             if (connected[0]
                     || !retries.schedule(
-                            process.newTimer(() -> dial(server, index, retries)), link.backoff, process.random())) {
+                            process.newTimer(() -> connect(server, index, retries)), link.backoff, process.random())) {
                 requireNonNull(job).end();
                 giveUp(!connected[0], error);
             }
@@ -102,13 +102,13 @@ public abstract class SocketTool implements App {
             connected[0] = true;
             peer.reportWaitsTo(requireNonNull(job));
             retries.reset();
-            converse(
+            runSide(
                     peer,
                     true,
                     index,
                     () -> peer.close(() -> {
                         if (index + 1 < connections()) {
-                            dial(server, index + 1, retries);
+                            connect(server, index + 1, retries);
                         } else {
                             requireNonNull(job).end();
                         }
@@ -119,7 +119,7 @@ public abstract class SocketTool implements App {
     private void accept() {
         BlockingSocket peer = new BlockingSocket(process, link.async, error -> giveUp(false, error));
         if (peer.accept(requireNonNull(listener))) {
-            converse(peer, false, accepted++ % connections(), () -> peer.close(() -> {}));
+            runSide(peer, false, accepted++ % connections(), () -> peer.close(() -> {}));
         }
     }
 
