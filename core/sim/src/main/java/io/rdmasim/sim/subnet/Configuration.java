@@ -42,7 +42,8 @@ final class Configuration {
     /**
      * Writes the ports' LIDs, P_Key tables and SL-to-VL tables. {@code afresh} rewrites the tables of every port.
      * {@code reregister} marks every adapter that already has a manager for client reregistration. Otherwise only those
-     * are marked that had another manager, or were unreachable while their link stayed up.
+     * are marked that had another manager, or were unreachable while their link stayed up. OpenSM decides this in
+     * lid_mgr_set_physp_pi, which cites section 14.4.11 of the specification 1.2.
      */
     void writeAddresses(Subnet subnet, boolean afresh, boolean reregister, Runnable next) {
         for (SubnetPort port : subnet.endPorts) {
@@ -78,8 +79,8 @@ final class Configuration {
     }
 
     /**
-     * Activates the ports. All are armed before any becomes active, so that no packet reaches a port that cannot accept
-     * it. Client reregistration is requested last, when the SA can be reached.
+     * Activates the ports. As in OpenSM's do_sweep, all are armed before any becomes active, so that no packet reaches
+     * a port that cannot accept it. Client reregistration is requested last, when the SA can be reached.
      */
     void activate(Subnet subnet, Runnable next) {
         step(

@@ -55,7 +55,10 @@ final class LidMap {
         subnet.endPorts.forEach(port -> cache.put(port.guid, port.lid));
     }
 
-    /** Clears the cache, which may become stale while another manager is the master. */
+    /**
+     * Clears the cache, which may become stale while another manager is the master. OpenSM clears it on leaving standby
+     * (lid_mgr_init_sweep).
+     */
     void forget() {
         cache.clear();
     }

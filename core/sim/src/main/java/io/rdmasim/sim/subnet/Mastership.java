@@ -78,7 +78,10 @@ final class Mastership {
         administrator.report(notice);
     }
 
-    /** Polls the switches for changes whose traps were lost, and tells {@code changed} if a heavy sweep is needed. */
+    /**
+     * Polls the switches for changes whose traps were lost, and tells {@code changed} if a heavy sweep is needed
+     * (state_mgr_light_sweep_start in OpenSM).
+     */
     void lightSweep(Consumer<Boolean> changed) {
         List<SubnetNode> flagged = new ArrayList<>();
         for (SubnetNode node : requireNonNull(subnet).switches) {
@@ -102,7 +105,8 @@ final class Mastership {
                 && subnet.endPort(node.guid) != null);
         everClean &= !mistrusted;
         mistrusted = false;
-        // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must.
+        // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must
+        // (ignore_existing_lfts, which pi_rcv_process_switch_ext_port sets).
         boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);
         Runnable activate = () -> {
             recorder.emit(new EvidenceEvent.Routed(recorder.now(), recorder.node(), since));

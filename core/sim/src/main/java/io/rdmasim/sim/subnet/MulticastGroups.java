@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The SA's multicast groups and their spanning trees. A group is created by its first join and deleted when its last
- * member leaves. A join is answered at once, so a member may send before the switches' tables are written.
+ * member leaves. A join is answered at once, so a member may send before the switches' tables are written. OpenSM also
+ * only schedules that work (osm_sm_reroute_mlid).
  */
 final class MulticastGroups {
     private record Group(int lid, int qkey, int mtu, Set<Long> members) {}
@@ -50,7 +51,10 @@ final class MulticastGroups {
         this.broadcastMtu = broadcastMtu;
     }
 
-    /** Adopts a newly swept subnet: removes the ports that are gone from their groups, and rebuilds the trees. */
+    /**
+     * Adopts a newly swept subnet: removes the ports that are gone from their groups, and rebuilds the trees
+     * (drop_mgr_remove_port in OpenSM).
+     */
     void serve(Subnet configured) {
         subnet = configured;
         configured.switches.stream().filter(node -> !node.wasOurs).forEach(node -> programmed.remove(node.guid));

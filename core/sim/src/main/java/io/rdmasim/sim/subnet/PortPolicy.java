@@ -32,7 +32,10 @@ public record PortPolicy(
         int broadcastMtu) {
     public static final PortPolicy OPENSM_DEFAULTS = new PortPolicy(0, List.of(), List.of(), 18, 16, 2048);
 
-    /** OpenSM's default subnet timeout, about a second. Path records report it as their packet lifetime. */
+    /**
+     * OpenSM's default subnet timeout, about a second. Path records report it as their packet lifetime
+     * (pr_rcv_get_path_parms).
+     */
     static final int SUBNET_TIMEOUT = 18;
 
     private static final int STALL_COUNT = 7;
@@ -91,7 +94,7 @@ public record PortPolicy(
 
     /**
      * Returns the P_Key table of an adapter's port. Every port is at least a limited member of the default partition
-     * and the manager is a full member, so every port can reach the manager.
+     * and the manager is a full member, so every port can reach the manager (prtn_make_default in OpenSM).
      */
     public List<Integer> pkeysOf(long nodeGuid, boolean isManager) {
         if (partitions.isEmpty()) {

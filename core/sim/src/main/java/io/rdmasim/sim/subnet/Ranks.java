@@ -54,7 +54,7 @@ final class Ranks {
 
     /**
      * Applies OpenSM's test for a root switch: over 90% of the hosts are at one distance from it, and no other distance
-     * has over 5%.
+     * has over 5% (updn_find_root_nodes_by_min_hop).
      */
     private static boolean looksLikeRoot(SwitchGraph graph, int candidate) {
         int[] distance = graph.distancesFrom(candidate);

@@ -40,9 +40,9 @@ public record Routing(
     public record LoadedTables(NavigableMap<Long, Integer> lids, NavigableMap<Long, ForwardingTable> tables) {}
 
     /**
-     * Computes each switch's table, and returns the engine that was used. As in OpenSM, ftree falls back to min-hop if
-     * the fabric is not a fat tree. An entry of the table that {@code keep} returns is kept if the engine still allows
-     * its port.
+     * Computes each switch's table, and returns the engine that was used. As in OpenSM's osm_ucast_mgr_process, ftree
+     * falls back to min-hop if the fabric is not a fat tree. An entry of the table that {@code keep} returns is kept if
+     * the engine still allows its port (osm_switch_recommend_path).
      */
     Engine route(Subnet subnet, Function<SubnetNode, @Nullable ForwardingTable> keep) {
         if (tables != null) {

@@ -81,8 +81,9 @@ final class SubnetAdministrator {
     }
 
     /**
-     * Queues a request. Requests are dropped until the first sweep has configured the subnet. As in OpenSM, queries are
-     * also dropped silently when the SA is overloaded.
+     * Queues a request. Requests are dropped until the first sweep has configured the subnet (OpenSM's
+     * sa_mad_ctrl_rcv_callback, after C15-0.1.3 in the specification). Queries are also dropped silently when the SA is
+     * overloaded (sa_mad_ctrl_process).
      */
     private void received(Mad request, Path from) {
         recorder.count(Counter.SA_QUERIES);
@@ -159,7 +160,9 @@ final class SubnetAdministrator {
         return select(query, all.filter(record -> kind.matches(components, wanted, record)));
     }
 
-    /** Builds the response from the matching records. A Get fails unless exactly one record matches. */
+    /**
+     * Builds the response from the matching records. A Get fails unless exactly one record matches (osm_sa_respond).
+     */
     private static Mad select(Mad query, Stream<Payload> matching) {
         List<Payload> records = matching.toList();
         return query.method() == Mad.GET_TABLE || records.size() == 1

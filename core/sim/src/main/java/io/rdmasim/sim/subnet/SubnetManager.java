@@ -205,7 +205,8 @@ final class SubnetManager {
 
     /**
      * Decides this manager's role. A manager that is not yet master defers to any master or higher-ranking manager. A
-     * master hands over to a higher-ranking manager, and waits for a lower-ranking master to hand over.
+     * master hands over to a higher-ranking manager, and waits for a lower-ranking master to hand over (do_sweep in
+     * OpenSM).
      */
     private void elect(Subnet found, long since) {
         Optional<SubnetPort> master = found.otherManagers()
@@ -270,7 +271,7 @@ final class SubnetManager {
 
     /**
      * Tells whether this standby should keep deferring to the polled manager. A lower-ranking master qualifies, but is
-     * sent a trap so that it hands over.
+     * sent a trap so that it hands over (smi_rcv_process_get_sm in OpenSM).
      */
     private boolean deservesToLead(SmInfo other) {
         if (other.state() == State.MASTER && info().outranks(other)) {

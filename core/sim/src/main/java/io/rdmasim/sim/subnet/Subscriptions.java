@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The SA's InformInfo subscriptions to traps. A subscription ends when its port leaves the subnet. */
+/**
+ * The SA's InformInfo subscriptions to traps. A subscription ends when its port leaves the subnet. OpenSM ends it only
+ * with the option drop_event_subscriptions (drop_mgr_remove_port).
+ */
 final class Subscriptions {
     private record Subscription(long portGuid, InformInfo wanted) {}
 

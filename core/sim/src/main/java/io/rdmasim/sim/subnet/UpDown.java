@@ -108,7 +108,7 @@ final class UpDown extends NextHops {
 
     /**
      * Tells whether a hop leads down. Within one rank, the switch with the higher GUID counts as lower. As in OpenSM, a
-     * cable between two roots leads down in both directions.
+     * cable between two roots leads down in both directions (updn_get_dir).
      */
     private boolean descends(int from, int to) {
         return rank[from] != rank[to]

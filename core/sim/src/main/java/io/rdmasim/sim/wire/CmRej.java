@@ -4,6 +4,7 @@ package io.rdmasim.sim.wire;
  * ConnectReject.
  *
  * @param senderGuid the sender's CA GUID, carried only with {@link #TIMEOUT}, where the receiver's id may be unknown
+ *     (cm_acquire_rejected_id)
  */
 public record CmRej(int senderId, int receiverId, int answers, int reason, long senderGuid, Payload privateData)
         implements CmMessage {

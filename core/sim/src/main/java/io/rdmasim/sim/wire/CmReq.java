@@ -21,7 +21,10 @@ public record CmReq(
 
     private static final int ALTERNATE_PATH_BITS = 44 * 8;
 
-    /** The primary path, seen from the sender. With a hop limit of 0 or 1 it stays in the subnet, and needs no GRH. */
+    /**
+     * The primary path, seen from the sender. With a hop limit of 0 or 1 it stays in the subnet (cm_format_req), and
+     * needs no GRH.
+     */
     public record Path(
             int localLid,
             int remoteLid,

@@ -23,7 +23,10 @@ final class Crc {
         return over(headers, frame, headers.length, end);
     }
 
-    /** The ICRC of a routed packet. An LRH, present or not, and all that a router may change count as all ones. */
+    /**
+     * The ICRC of a routed packet. An LRH, present or not, and all that a router may change count as all ones
+     * (rxe_icrc_hdr in Linux).
+     */
     static int invariant(byte[] frame, int networkAt, GlobalRoute route, int end) {
         int length = route.headerBytes() + Packet.BTH_BYTES;
         int ip = Packet.LRH_BYTES;

@@ -19,7 +19,10 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
     private static final int FIRST_UDP_PORT = 0xc000;
     private static final int GOLDEN_RATIO = 0x61c8_8647;
 
-    /** Returns this route with a connection's UDP source port, derived from the flow label or else from both QPNs. */
+    /**
+     * Returns this route with a connection's UDP source port, derived from the flow label or else from both QPNs
+     * (rdma_get_udp_sport).
+     */
     public GlobalRoute between(int localQpn, int remoteQpn) {
         long product = (long) localQpn * remoteQpn;
         product ^= product >>> 20;
@@ -27,7 +30,7 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
         return withUdpPort((label & 0x3fff) ^ (label >>> 14));
     }
 
-    /** Returns this route with a datagram's UDP source port, which is a hash of the sender's QPN. */
+    /** Returns this route with a datagram's UDP source port, which is a hash of the sender's QPN (rxe_qp_init_req). */
     public GlobalRoute from(int localQpn) {
         return withUdpPort((localQpn * GOLDEN_RATIO) >>> 18);
     }

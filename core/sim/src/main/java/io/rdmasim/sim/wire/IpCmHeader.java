@@ -29,7 +29,10 @@ public record IpCmHeader(int sourcePort, Gid source, Gid destination) {
         return Payload.wrap(bytes);
     }
 
-    /** Writes an address. An IPv4 address is padded with zeros, and does not get the IPv4-mapped prefix. */
+    /**
+     * Writes an address. An IPv4 address is padded with zeros, and does not get the IPv4-mapped prefix
+     * (cma_format_hdr).
+     */
     private static void writeAddress(BitWriter out, Gid address) {
         out.gid(address.isIpv4() ? new Gid(0, address.guid() & 0xffff_ffffL) : address);
     }

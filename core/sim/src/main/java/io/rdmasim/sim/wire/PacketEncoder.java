@@ -45,7 +45,7 @@ public final class PacketEncoder {
 
     /**
      * Returns the 40 bytes that start a datagram's receive buffer: its GRH or IPv6 header, or 20 zeros and its IPv4
-     * header.
+     * header (as execute in rxe_resp.c writes them).
      */
     public static Payload grh(Packet packet) {
         byte[] bytes = new byte[GlobalRoute.GRH_BYTES];

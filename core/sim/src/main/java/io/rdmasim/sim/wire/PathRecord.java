@@ -32,7 +32,10 @@ public record PathRecord(
     private static final int COUNT_AT = 49;
     private static final int EXACTLY = 2;
 
-    /** Builds rdma_cm's query for one reversible path. If {@code pkey} is 0, the SA chooses the partition. */
+    /**
+     * Builds rdma_cm's query for one reversible path (cma_query_ib_route). If {@code pkey} is 0, the SA chooses the
+     * partition.
+     */
     public static Mad query(long transactionId, long serviceId, Gid sgid, Gid dgid, int pkey) {
         byte[] record = new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, pkey, 0, 0, 0, 0)
                 .encode()

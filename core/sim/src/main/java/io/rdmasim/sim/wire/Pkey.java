@@ -14,7 +14,10 @@ public final class Pkey {
         return pkey & ~FULL_MEMBER;
     }
 
-    /** Tells whether two P_Keys can communicate: they need the same partition, and at least one full member. */
+    /**
+     * Tells whether two P_Keys can communicate: they need the same partition, and at least one full member (pkey_match
+     * in Linux's rxe).
+     */
     public static boolean match(int one, int other) {
         return partitionOf(one) != 0 && partitionOf(one) == partitionOf(other) && ((one | other) & FULL_MEMBER) != 0;
     }

@@ -55,7 +55,7 @@ public record RmppSegment(boolean isAck, boolean isLast, int number, int extent)
         return segment;
     }
 
-    /** Builds an acknowledgement. It has the segment's method with the response bit inverted. */
+    /** Builds an acknowledgement. It has the segment's method with the response bit inverted (format_ack in Linux). */
     public static Mad acknowledge(Mad segment, int number, int windowEnd) {
         Mad ack = withHeader(segment, ACK, 0, number, windowEnd);
         ack.bytes[3] ^= (byte) Mad.RESPONSE;

@@ -15,7 +15,10 @@ public enum SaRecord {
 
     private static final int NODE_INFO_BYTES = 40;
 
-    /** The component of the capability mask. It matches a port that has at least the requested capabilities. */
+    /**
+     * The component of the capability mask. It matches a port that has at least the requested capabilities. OpenSM
+     * matches so only if bit 31 of the attribute modifier is set (sa_pir_check_physp).
+     */
     private static final int CAPABILITIES_COMPONENT = 7;
 
     private final int attribute;

@@ -13,7 +13,9 @@ public record SmInfo(long guid, int activity, int priority, State state) {
     public static final Comparator<SmInfo> RANK =
             Comparator.comparingInt(SmInfo::priority).reversed().thenComparing(SmInfo::guid, Long::compareUnsigned);
 
-    /** OpenSM's default SM_Key. OpenSM ignores a manager whose key differs from its own. */
+    /**
+     * OpenSM's default SM_Key. OpenSM ignores a manager whose key differs from its own (smi_rcv_process_get_response).
+     */
     private static final long USUAL_KEY = 1;
 
     /** A manager's states, in the order of their codes. */

@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * Subnet management packets (SMPs). A directed-route SMP carries its outbound path and records its return path. Its hop
- * pointer counts up on the way out, and down on the way back.
+ * pointer counts up on the way out, and down on the way back (section 14.2.2.2 of the specification, C14-9 and C14-13).
  */
 public final class Smp {
 

@@ -29,7 +29,10 @@ public final class Syndrome {
         return (syndrome & KIND) == RNR;
     }
 
-    /** The wait that an RNR NAK asks for: 10 us, then 20, 30, 40, 60, 80, 120, ... Code 0 is the longest, 655.36 ms. */
+    /**
+     * The wait that an RNR NAK asks for: 10 us, then 20, 30, 40, 60, 80, 120, ... Code 0 is the longest, 655.36 ms
+     * (rnrnak_usec in rxe_comp.c).
+     */
     public static long rnrWait(int syndrome) {
         int code = (syndrome & 0x1f) == 0 ? 32 : syndrome & 0x1f;
         long tensOfMicros = code == 1 ? 1 : (2L + (code & 1)) << (code / 2 - 1);

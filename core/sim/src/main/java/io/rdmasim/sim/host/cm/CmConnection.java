@@ -141,7 +141,10 @@ public final class CmConnection {
         return requireNonNull(remote);
     }
 
-    /** Notes that the consumer may be slow to answer. The MRA is sent only if the peer repeats its REQ or REP. */
+    /**
+     * Notes that the consumer may be slow to answer. The MRA is sent only if the peer repeats its REQ or REP (Linux's
+     * cma_ib_req_handler passes IB_CM_MRA_FLAG_DELAY to ib_send_cm_mra).
+     */
     public void promiseMra() {
         if (state == CmState.REQ_RCVD) {
             enter(CmState.MRA_REQ_SENT);
@@ -211,7 +214,10 @@ public final class CmConnection {
         }
     }
 
-    /** Destroys the id. Its DREQ, DREP or REJ is sent only once, so if that is lost the peer keeps its connection. */
+    /**
+     * Destroys the id. As in cm_destroy_id, its DREQ, DREP or REJ is sent only once, so if that is lost the peer keeps
+     * its connection.
+     */
     public void destroy() {
         if (state.awaitsRep()) {
             trace(IcmTrace.SEND_REJ_TIMEOUT);
@@ -232,7 +238,10 @@ public final class CmConnection {
         cm.remove(this);
     }
 
-    /** Disconnects this stale connection. The peer has reused its QPN for a new one, so it has forgotten this one. */
+    /**
+     * Disconnects this stale connection. The peer has reused its QPN for a new one, so it has forgotten this one
+     * (cm_match_req).
+     */
     void takeDownAsStale(int newRemoteId, int waitingId) {
         cm.events.stale(this, newRemoteId, waitingId);
         collided = true;
@@ -319,7 +328,8 @@ public final class CmConnection {
             timewait.cancel();
             timewait = null;
         }
-        // Linux forgets the peer's id and QPN on entering timewait, so a REQ that reuses either is not stale.
+        // Linux forgets the peer's id and QPN on entering timewait, so a REQ that reuses either is not stale
+        // (cm_enter_timewait).
         if (remote != null && (next == CmState.IDLE || next == CmState.TIMEWAIT)) {
             cm.forgetPeer(this);
             if (collided) {

@@ -51,7 +51,10 @@ final class CmReceiver {
         }
     }
 
-    /** Handles a REQ. The local id is allocated before the checks, so that the tracepoint of a refusal shows one. */
+    /**
+     * Handles a REQ. The local id is allocated before the checks, so that the tracepoint of a refusal shows one
+     * (cm_req_handler).
+     */
     private void onReq(CmReq request, long transactionId, Path from) {
         int localId = cm.newId();
         CmListener listener = match(request, transactionId, from);
@@ -75,8 +78,8 @@ final class CmReceiver {
     }
 
     /**
-     * Returns the listener for a REQ. Returns null, after sending any MRA or REJ that is due, if the REQ is a
-     * duplicate, reveals a stale connection or has no listener.
+     * Returns the listener for a REQ, like cm_match_req. Returns null, after sending any MRA or REJ that is due, if the
+     * REQ is a duplicate, reveals a stale connection or has no listener.
      */
     private @Nullable CmListener match(CmReq request, long transactionId, Path from) {
         CmConnection duplicate = cm.findByRemoteId(request.localGuid(), request.senderId());
@@ -123,7 +126,7 @@ final class CmReceiver {
         }
         CmConnection stale = cm.findByRemoteQp(reply.localGuid(), reply.terms().qpn());
         if (stale != null) {
-            // The new id keeps waiting for a REP, and sends its REQ again when its timer expires.
+            // The new id keeps waiting for a REP, and sends its REQ again when its timer expires (cm_rep_handler).
             issueRej(
                     new CmRej(
                             connection.localId(),
@@ -142,7 +145,10 @@ final class CmReceiver {
         connection.consumer().replied(reply);
     }
 
-    /** Answers a repeated REP with another RTU or an MRA. A REP for an id that no longer exists gets no REJ. */
+    /**
+     * Answers a repeated REP with another RTU or an MRA. A REP for an id that no longer exists gets no REJ
+     * (cm_dup_rep_handler).
+     */
     private void onDuplicateRep(CmRep reply) {
         CmConnection connection = cm.find(reply.receiverId(), reply.senderId());
         if (connection != null && connection.state() == CmState.ESTABLISHED) {
@@ -231,7 +237,10 @@ final class CmReceiver {
         cm.send(reject, transactionId, to);
     }
 
-    /** Fires a tracepoint that shows the ids as the received message has them, so the peer's id appears as local. */
+    /**
+     * Fires a tracepoint that shows the ids as the received message has them, so the peer's id appears as local (as in
+     * cm_issue_rej).
+     */
     private void trace(IcmTrace point, int senderId, int receiverId) {
         point.emit(cm.adapter().recorder(), senderId, receiverId, CmState.IDLE);
     }

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** An adapter's connection manager, ib_cm. It holds the tables of ids and listeners, and sends their messages. */
 public final class IbCm {
 
-    /** The high half of a transaction id tells which of a host's agents sent the MAD. */
+    /** The high half of a transaction id tells which of a host's agents sent the MAD (cm_form_tid). */
     private static final long AGENT = 2;
 
     /** An id or a queue pair of another adapter. */
@@ -144,7 +144,10 @@ public final class IbCm {
         return adapter;
     }
 
-    /** Allocates a local id. Linux leaves the counter in host byte order, so on the wire the top byte changes first. */
+    /**
+     * Allocates a local id. Linux leaves the counter in host byte order, so on the wire the top byte changes first
+     * (cm_alloc_id_priv).
+     */
     int newId() {
         int id;
         do {

@@ -20,8 +20,8 @@ public final class Sidr {
     /** Receives the SIDR requests for one service. */
     public interface Listener {
         /**
-         * Handles a request. Returns false after rejecting one for an address that nobody listens on, or if the backlog is full,
-         * and the request is then rejected.
+         * Handles a request. Returns false after rejecting one for an address that nobody listens on, or if the backlog
+         * is full, and the request is then rejected (as by cm_destroy_id).
          */
         boolean asked(Question question, SidrReq request);
     }
@@ -63,7 +63,10 @@ public final class Sidr {
             return open;
         }
 
-        /** Sends the reply, once. If it is lost, the peer's repeated request is treated as a new one. */
+        /**
+         * Sends the reply, once. If it is lost, the peer's repeated request is treated as a new one
+         * (cm_send_sidr_rep_locked forgets the request).
+         */
         public void answer(int status, int qpn, int qkey, Payload privateData) {
             if (!open) {
                 throw new RdmaException(Errno.EINVAL, "the request has been answered");

@@ -99,7 +99,7 @@ final class FetchResponder extends PacketSource {
         }
         int length = atomic ? SendWqe.ATOMIC_BYTES : request.dmaLength;
         Mr region = qp.remoteRegion(request.rkey, request.remoteAddress, length, access);
-        // A READ of no bytes needs no key.
+        // A READ of no bytes needs no key (check_rkey in rxe_resp.c).
         if (region == null && length > 0) {
             return RequestOutcome.ACCESS_VIOLATION;
         }
@@ -115,7 +115,8 @@ final class FetchResponder extends PacketSource {
 
     /**
      * Answers a duplicate READ or atomic. The peer is resending from that PSN, so the responses queued from there on
-     * are discarded, except NAKs. A duplicate whose responder resource has been reused is dropped.
+     * are discarded, except NAKs. A duplicate whose responder resource has been reused is dropped (duplicate_request in
+     * rxe_resp.c).
      */
     void replay(Packet duplicate, int msn) {
         for (Served served : resources) {
@@ -166,7 +167,7 @@ final class FetchResponder extends PacketSource {
 
     /**
      * Makes a READ's next response. Unless there is a snapshot, memory is read as each packet leaves, so a later WRITE
-     * that is not fenced can show in the data.
+     * that is not fenced can show in the data (read_reply in rxe_resp.c).
      */
     private Packet nextOfRead(Owed reply, Packet read) {
         int mtu = qp.get(QpAttr.PATH_MTU);
@@ -191,7 +192,7 @@ final class FetchResponder extends PacketSource {
         return response;
     }
 
-    /** Reads part of a READ's data. Returns null if the R_Key no longer allows the access. */
+    /** Reads part of a READ's data. Returns null if the R_Key no longer allows the access (rxe_recheck_mr). */
     private @Nullable Payload load(Packet read, int offset, int length) {
         Mr region = qp.remoteRegion(read.rkey, read.remoteAddress + offset, length, Access.REMOTE_READ);
         return length == 0 ? Payload.EMPTY : region == null ? null : region.load(read.remoteAddress + offset, length);

@@ -45,7 +45,10 @@ final class RcCompleter {
     private int resends;
     private boolean stalled;
 
-    /** Whether a resend is under way. Many responses reveal the same gap, and only the first may start a resend. */
+    /**
+     * Whether a resend is under way. Many responses reveal the same gap, and only the first may start a resend
+     * (started_retry in rxe_completer).
+     */
     private boolean resending;
 
     RcCompleter(Qp qp, RcRequester requester) {
@@ -93,7 +96,8 @@ final class RcCompleter {
                     && packet <= requireNonNull(qp.queues().oldestSend()).lastPacket) {
                 return;
             }
-            // An implied NAK: the peer is past a READ or an atomic whose response has not come.
+            // An implied NAK: the peer is past a READ or an atomic whose response has not come (check_psn in
+            // rxe_comp.c).
             qp.adapter().recorder().observer().add(Counter.RC_IMPLIED_NAKS, resending ? 0 : 1);
             gapSeen();
         } else if (!plain) {
@@ -219,7 +223,7 @@ final class RcCompleter {
         requester.acknowledgedUpTo(acknowledged);
     }
 
-    /** Starts the ACK timer, unless the QP's timeout is 0, which means no timeout. */
+    /** Starts the ACK timer, unless the QP's timeout is 0, which means no timeout (rxe_qp_from_attr). */
     private void startAckTimer() {
         int exponent = qp.get(QpAttr.TIMEOUT);
         if (exponent > 0) {

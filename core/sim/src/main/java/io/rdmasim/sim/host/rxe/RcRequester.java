@@ -21,12 +21,15 @@ final class RcRequester extends PacketSource {
     private final RcCompleter completer;
     private final int startingPsn;
 
-    /** A long message asks for an acknowledgement this often, so that a resend need not start over. */
+    /**
+     * A long message asks for an acknowledgement this often, so that a resend need not start over. Soft-RoCE asks in
+     * every 66th packet, because init_req_packet compares its count with RXE_MAX_PKT_PER_ACK, 64, before raising it.
+     */
     private final int ackInterval;
 
     /**
      * The limit on unacknowledged packets. On hardware it is well below half the PSN space, so that old and new PSNs
-     * can be told apart.
+     * can be told apart. Soft-RoCE's limit is RXE_MAX_UNACKED_PSNS, 128.
      */
     private final int window;
 
@@ -125,7 +128,7 @@ final class RcRequester extends PacketSource {
     }
 
     private boolean mayProceed(SendWqe wqe) {
-        // SQD lets requests that have begun finish.
+        // SQD lets requests that have begun finish (req_next_wqe in rxe_req.c).
         if (completer.isWaitingForReceiver()
                 || next - completer.acknowledged() > window
                 || (qp.state() == QpState.SQD && !wqe.started)) {

@@ -23,14 +23,17 @@ final class RcResponder {
     private int expectedPsn;
 
     /**
-     * The PSN of the latest SEND or WRITE packet, used to acknowledge duplicates. An ACK with a later READ's PSN would
-     * tell the peer that the READ's response was lost.
+     * The PSN of the latest SEND or WRITE packet. A duplicate must be acknowledged again (C9-105 in the specification),
+     * and this PSN is used. An ACK with a later READ's PSN would tell the peer that the READ's response was lost.
      */
     private int acknowledgeablePsn;
 
     private int msn;
 
-    /** Whether the current gap has had its one NAK. Further packets beyond the gap are discarded silently. */
+    /**
+     * Whether the current gap has had its one NAK. Further packets beyond the gap are discarded silently (sent_psn_nak
+     * in rxe_resp.c).
+     */
     private boolean nakSent;
 
     private boolean refused;

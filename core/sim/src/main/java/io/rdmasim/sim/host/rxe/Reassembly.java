@@ -84,7 +84,7 @@ final class Reassembly {
         if (packet.opcode.isLast() ? left != 0 : left <= 0) {
             return RequestOutcome.INVALID_REQUEST;
         }
-        // A write of no bytes needs no key.
+        // A write of no bytes needs no key (check_rkey in rxe_resp.c).
         if (header.dmaLength > 0) {
             Mr region = qp.remoteRegion(header.rkey, header.remoteAddress, header.dmaLength, Access.REMOTE_WRITE);
             if (region == null) {

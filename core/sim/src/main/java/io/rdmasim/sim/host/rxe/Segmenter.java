@@ -59,7 +59,7 @@ final class Segmenter {
 
     /**
      * Sets the packet's payload, immediate data and solicited bit. Only a packet that completes a receive can solicit
-     * an event.
+     * an event (init_req_packet in rxe_req.c).
      */
     static Packet fill(Packet packet, SendRequest request, Payload payload) {
         Opcode opcode = packet.opcode;

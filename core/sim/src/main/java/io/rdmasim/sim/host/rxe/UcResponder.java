@@ -20,7 +20,10 @@ final class UcResponder {
         reassembly = new Reassembly(qp);
     }
 
-    /** Handles a packet, and returns why it was dropped, or null. A message's first packet may have any PSN. */
+    /**
+     * Handles a packet, and returns why it was dropped, or null. A message's first packet may have any PSN (check_psn
+     * in rxe_resp.c).
+     */
     @Nullable
     DropReason receive(Packet packet) {
         if (packet.psn != expectedPsn || packet.opcode.isFirst()) {

@@ -100,7 +100,10 @@ final class UnreliableTransport extends PacketSource implements Transport {
         return null;
     }
 
-    /** Returns the request to work on, or null. In SQD, only a request that has already begun may continue. */
+    /**
+     * Returns the request to work on, or null. In SQD, only a request that has already begun may continue (req_next_wqe
+     * in rxe_req.c).
+     */
     private @Nullable SendWqe ready() {
         SendWqe wqe = qp.queues().oldestSend();
         return stopped || wqe == null || (qp.state() != QpState.RTS && !wqe.started) ? null : wqe;

@@ -117,7 +117,10 @@ final class ActiveConnection implements CmConsumer {
         failed(REQ_ERROR);
     }
 
-    /** Answers the peer's DREQ. The connection stays in use until its timewait ends or a send fails. */
+    /**
+     * Answers the peer's DREQ. The connection stays in use until its timewait ends or a send fails
+     * (ipoib_cm_tx_handler).
+     */
     @Override
     public void disconnected(boolean timedOut) {
         owner.log("DREQ received.");
@@ -164,7 +167,10 @@ final class ActiveConnection implements CmConsumer {
         end();
     }
 
-    /** Stops using the connection. A separate task destroys it, after the time that the task takes to wake up. */
+    /**
+     * Stops using the connection. A separate task destroys it, after the time that the task takes to wake up
+     * (ipoib_cm_destroy_tx).
+     */
     private void end() {
         if (!ended) {
             ended = true;

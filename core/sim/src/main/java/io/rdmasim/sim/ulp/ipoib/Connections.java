@@ -15,7 +15,10 @@ final class Connections {
 
     private Connections() {}
 
-    /** Returns the CM parameters. Both retry counts are 0, so one lost packet or one RNR NAK ends the connection. */
+    /**
+     * Returns the CM parameters. Both retry counts are 0 (ipoib_cm_send_req), so one lost packet or one RNR NAK ends
+     * the connection.
+     */
     static CmTerms terms(QueuePair qp, int startingPsn, boolean srq) {
         return new CmTerms(qp.number(), startingPsn, 0, 0, /* retryCount= */ 0, /* rnrRetryCount= */ 0, false, srq);
     }

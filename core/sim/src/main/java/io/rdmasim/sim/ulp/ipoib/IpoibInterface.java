@@ -215,7 +215,10 @@ final class IpoibInterface {
         driver.log("%s: %s", name, String.format(Locale.ROOT, format, values));
     }
 
-    /** Invalidates the paths and the broadcast membership, but keeps the carrier and all connections. */
+    /**
+     * Invalidates the paths and the broadcast membership, but keeps the carrier and all connections (IPOIB_FLUSH_LIGHT
+     * in __ipoib_ib_dev_flush).
+     */
     private void flushLightly() {
         paths.invalidate();
         group.forget();

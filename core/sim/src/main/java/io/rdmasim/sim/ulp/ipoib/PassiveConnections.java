@@ -61,7 +61,7 @@ final class PassiveConnections {
 
     /**
      * Posts a marker send after LAST_WQE_REACHED. The QP completes no more receives, so the marker's completion shows
-     * that it is drained.
+     * that it is drained (ipoib_cm_start_rx_drain).
      */
     void lastReceiveTaken(QueuePair qp) {
         if (byQpn.containsKey(qp.number())) {

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** An interface's cache of paths. Each is queried at its first use, and kept until a flush. */
 final class PathTable {
-    /** How many packets may wait for one unresolved path or one unfinished connection. */
+    /** How many packets may wait for one unresolved path or one unfinished connection (IPOIB_MAX_PATH_REC_QUEUE). */
     static final int MOST_WAITING = 3;
 
     record Route(PathRecord path, AddressHandle handle) {}

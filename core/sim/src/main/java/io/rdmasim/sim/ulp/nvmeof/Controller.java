@@ -168,8 +168,9 @@ final class Controller {
     }
 
     /**
-     * Schedules a reconnect, or removes the controller if its limits are reached. Only the delays count towards the
-     * controller loss timeout, not the time spent in attempts.
+     * Schedules a reconnect, or removes the controller if its limits are reached (nvme_rdma_reconnect_or_remove). Only
+     * the delays count towards the controller loss timeout, not the time spent in attempts, because nvmf_parse_options
+     * turns that timeout into a number of attempts.
      */
     private void reconnectOrRemove() {
         NvmeHost.Timers timers = settings.timers();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A subsystem's multipath block device. I/O stays on one live path and moves to another when that fails. With no live
- * path, it waits as long as any may reconnect.
+ * path, it waits as long as any may reconnect (nvme_available_path).
  */
 final class Namespace {
     private static final long IO_TIMEOUT = 30 * SECOND;

@@ -1,6 +1,9 @@
 package io.rdmasim.sim.ulp.rsocket;
 
-/** Encodes an rsocket message as immediate data: an operation in the top three bits, and a number in the rest. */
+/**
+ * Encodes an rsocket message as immediate data: an operation in the top three bits, and a number in the rest
+ * (rs_msg_set in librdmacm).
+ */
 final class RsMessage {
     static final int DATA = 0;
     static final int CREDITS = 4;

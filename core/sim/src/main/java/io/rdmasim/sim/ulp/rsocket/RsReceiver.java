@@ -73,7 +73,10 @@ final class RsReceiver {
         return freed >= half || consumed - consumedAtUpdate >= entries / 2;
     }
 
-    /** Builds a credit update. If a half of the ring is free, the update also writes it into the peer's target list. */
+    /**
+     * Builds a credit update. If a half of the ring is free, the update also writes it into the peer's target list
+     * (rs_send_credits in librdmacm).
+     */
     SendRequest update() {
         consumedAtUpdate = consumed;
         int message = RsMessage.of(RsMessage.CREDITS, (char) consumed + entries);

@@ -15,7 +15,10 @@ final class RsSender {
 
     private static final int LEAST_ROOM = 2048;
 
-    /** The first write of a send is short, so that the wire is busy while the next is copied. */
+    /**
+     * The first write of a send is short, so that the wire is busy while the next is copied (RS_OLAP_START_SIZE in
+     * rsend).
+     */
     private static final int FIRST_TRANSFER = 2048;
 
     private static final int LONGEST_TRANSFER = 65_536;

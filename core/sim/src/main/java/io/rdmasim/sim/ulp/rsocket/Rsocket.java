@@ -175,7 +175,10 @@ public final class Rsocket extends CmSocket {
         }
     }
 
-    /** The library never answers a DREQ. Its id waits in DREQ_RCVD until the process closes the socket. */
+    /**
+     * Handles the loss of the connection. The library never answers a DREQ, since rsocket.c never calls
+     * rdma_disconnect. Its id waits in DREQ_RCVD until the process closes the socket.
+     */
     @Override
     protected void connectionLost(Errno cause) {
         if (isClosed() || !(peerGone || (peerShutDown && shutDown))) {
