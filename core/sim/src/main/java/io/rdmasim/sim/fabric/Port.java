@@ -190,7 +190,7 @@ public final class Port {
         return ethernet ? PortState.ACTIVE : PortState.INITIALIZE;
     }
 
-    PortInfo info(int askedThrough) {
+    public PortInfo info(int askedThrough) {
         PortInfo info =
                 PortInfo.ofHardware(rate, fabric.mtu(), fabric.dataLanes()).in(state);
         settings.describe(info);

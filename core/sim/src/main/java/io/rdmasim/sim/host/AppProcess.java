@@ -59,6 +59,8 @@ public final class AppProcess implements AppContext {
     /** The process's verbs context for each adapter that it has opened. */
     private final Map<Adapter, VerbsContext> contexts = new LinkedHashMap<>(2);
 
+    private final List<VerbsContext> openedByPrograms = new ArrayList<>(0);
+
     private @Nullable App app;
 
     AppProcess(Hca hca, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
@@ -104,7 +106,14 @@ public final class AppProcess implements AppContext {
 
     /** Returns how long each of the process's own stalled QPs has made no progress. */
     LongStream stalls(long time) {
-        return contexts.values().stream().flatMapToLong(context -> context.stalls(time));
+        return Stream.concat(contexts.values().stream(), openedByPrograms.stream())
+                .flatMapToLong(context -> context.stalls(time));
+    }
+
+    /** Counts the QPs of a context that one of the app's real processes has opened as the app's own. */
+    public void adopt(VerbsContext context) {
+        openedByPrograms.removeIf(VerbsContext::isClosed);
+        openedByPrograms.add(context);
     }
 
     /** Returns the app, or null if it has not started yet. */

@@ -260,7 +260,7 @@ public final class IbDevice implements MadHost {
         return gsiQueues.get(port.number() - 1);
     }
 
-    EthernetInterface netdev(Port port) {
+    public EthernetInterface netdev(Port port) {
         return interfaces.get(port.number() - 1);
     }
 

@@ -242,7 +242,7 @@ public final class Adapter {
                 .filter(stall -> stall > 0);
     }
 
-    DeviceModel model() {
+    public DeviceModel model() {
         return quirks.model();
     }
 

@@ -142,7 +142,7 @@ public final class AdapterPort {
                 .withStaticRate(path.staticRate());
     }
 
-    List<GidEntry> gids() {
+    public List<GidEntry> gids() {
         return gids;
     }
 

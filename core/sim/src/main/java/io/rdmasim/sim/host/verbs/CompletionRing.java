@@ -4,10 +4,12 @@ import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.Packet;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A completion queue as bytes: the driver writes each ib_uverbs_wc, and the library reads it. */
 final class CompletionRing implements Completions {
@@ -38,7 +40,7 @@ final class CompletionRing implements Completions {
     }
 
     @Override
-    public void add(WorkCompletion completion) {
+    public void add(WorkCompletion completion, @Nullable Packet last) {
         int opcode = OPCODES.indexOf(completion.opcode());
         ByteBuffer entry = ring.newEntry()
                 .putLong(completion.wrId())

@@ -1,19 +1,14 @@
 package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Where a completion queue keeps its entries. */
-interface Completions {
-    int size();
-
-    void add(WorkCompletion completion);
-
+/** The entries of a completion queue that is polled through the Java API. */
+interface Completions extends CompletionSink {
     WorkCompletion remove();
-
-    /** Removes and returns the completions of one QP. */
-    List<WorkCompletion> discard(int qpNumber);
 
     /** Stores completions as Java objects, not as bytes. */
     final class Plain implements Completions {
@@ -25,7 +20,7 @@ interface Completions {
         }
 
         @Override
-        public void add(WorkCompletion completion) {
+        public void add(WorkCompletion completion, @Nullable Packet last) {
             entries.add(completion);
         }
 

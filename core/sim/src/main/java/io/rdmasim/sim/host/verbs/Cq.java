@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+import static io.rdmasim.sim.host.verbs.Misuse.require;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -7,12 +8,13 @@ import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.wire.Packet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. */
-final class Cq extends Handle implements CompletionQueue {
+public final class Cq extends Handle implements CompletionQueue {
     /** A completion channel. */
     static final class Channel extends Handle implements CompletionChannel {
         private final Consumer<CompletionQueue> onEvent;
@@ -34,10 +36,10 @@ final class Cq extends Handle implements CompletionQueue {
         ANY
     }
 
-    private final Completions entries;
-    private final int depth;
+    private final CompletionSink entries;
     private final @Nullable Channel channel;
     private final @Nullable BusyPoller poller;
+    private int depth;
     private Armed armed = Armed.NO;
     private boolean broken;
 
@@ -56,6 +58,15 @@ final class Cq extends Handle implements CompletionQueue {
         entries = context.adapter.hasByteRings() ? new CompletionRing(context.adapter, depth) : new Completions.Plain();
     }
 
+    /** Creates a CQ whose owner takes the entries from {@code sink}, and never calls {@link #poll}. */
+    Cq(VerbsContext context, int depth, CompletionSink sink) {
+        super(context, Resource.CQ);
+        this.depth = depth;
+        channel = null;
+        poller = null;
+        entries = sink;
+    }
+
     @Override
     public int depth() {
         return depth;
@@ -70,7 +81,7 @@ final class Cq extends Handle implements CompletionQueue {
             context.thread.spin("an empty completion queue was polled");
             return null;
         }
-        return entries.remove();
+        return ((Completions) entries).remove();
     }
 
     @Override
@@ -88,25 +99,38 @@ final class Cq extends Handle implements CompletionQueue {
         free();
     }
 
-    /** Adds a completion. Returns false if it is lost because the CQ has overrun. */
-    boolean offer(WorkCompletion completion, boolean solicited) {
+    /** ibv_resize_cq, for a CQ whose sink can hold any number of entries. */
+    public void resize(int wanted) {
+        requireAlive();
+        int granted = context.cqSize(wanted);
+        require(granted >= entries.size(), "the completion queue holds more entries than that");
+        depth = granted;
+    }
+
+    /**
+     * Adds a completion. Returns false if it is lost because the CQ has overrun. {@code last} is the packet that ended a
+     * received message, and is otherwise null.
+     */
+    boolean offer(WorkCompletion completion, @Nullable Packet last) {
         if (broken) {
             return false;
         }
-        if (entries.size() == depth) {
+        if (entries.size() >= depth) {
             broken = !context.adapter.has(Quirk.CQ_SURVIVES_OVERRUN);
             context.raise(new AsyncEvent(AsyncEvent.Type.CQ_ERR, null, this, null, 0), this);
             return false;
         }
-        entries.add(completion);
+        entries.add(completion, last);
         if (poller != null) {
             poller.written();
         }
-        if (channel != null
-                && (armed == Armed.ANY
-                        || (armed == Armed.SOLICITED && (solicited || completion.status() != WcStatus.SUCCESS)))) {
+        boolean solicited = (last != null && last.solicited) || completion.status() != WcStatus.SUCCESS;
+        if (armed == Armed.ANY || (armed == Armed.SOLICITED && solicited)) {
             armed = Armed.NO;
-            context.thread.post(this::announce);
+            entries.notifyOwner();
+            if (channel != null) {
+                context.thread.post(this::announce);
+            }
         }
         return true;
     }

@@ -40,7 +40,7 @@ public enum DeviceModel {
                 ACK_DELAY);
     }
 
-    int maxMessageBytes() {
+    public int maxMessageBytes() {
         return this == RXE ? 1 << 23 : 1 << 30;
     }
 

@@ -55,8 +55,13 @@ final class Keys {
     /** Returns the window that is currently bound with this key, or null. */
     @Nullable
     Mw window(int key) {
-        Mw window = windows.get(key & ~TAG_MASK);
+        Mw window = windowAt(key);
         return window != null && window.answersTo(key) ? window : null;
+    }
+
+    @Nullable
+    Mw windowAt(int key) {
+        return windows.get(key & ~TAG_MASK);
     }
 
     /**

@@ -100,6 +100,6 @@ public final class Mr extends Handle implements MemoryRegion {
     }
 
     static boolean contains(long start, long length, long at, long size) {
-        return at >= start && size >= 0 && size <= length && at - start <= length - size;
+        return size >= 0 && size <= length && Long.compareUnsigned(at - start, length - size) <= 0;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.MemoryWindow;
 import io.rdmasim.api.SendRequest;
+import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
 /** A memory window. */
@@ -33,6 +34,11 @@ public final class Mw extends Handle implements MemoryWindow {
         free();
         unbind();
         context.adapter.keys.remove(rkey, this);
+    }
+
+    /** Makes the next bind that is posted use the low 8 bits of {@code key}, which a real program chooses itself. */
+    public void chooseNextKey(int key) {
+        rkey = (rkey & ~Keys.TAG_MASK) | ((key - 1) & Keys.TAG_MASK);
     }
 
     /** Advances the window's R_Key when a bind is posted, like ibv_inc_rkey, and returns it. */

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.verbs;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -15,6 +14,7 @@ import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
+import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Port;
@@ -115,18 +115,23 @@ public final class Qp extends Handle implements QueuePair {
 
     @Override
     public void postSend(SendRequest... requests) {
+        requireSending();
+        for (SendRequest request : requests) {
+            start(queues.addSend(request));
+        }
+    }
+
+    /** Queues a request that the library has let through and the adapter cannot carry out. It fails in its turn. */
+    public void postInvalid(long wrId, WcStatus error) {
+        requireSending();
+        start(queues.addInvalidSend(wrId, error));
+    }
+
+    /** Fails unless the QP is in a state in which sends may be posted. */
+    public void requireSending() {
         requireAlive();
         if (state == QpState.RESET || state == QpState.INIT || state == QpState.RTR) {
             throw new RdmaException(Errno.EINVAL, "cannot send in " + state);
-        }
-        for (SendRequest request : requests) {
-            SendWqe wqe = queues.addSend(request);
-            context.thread.charge(Cost.POST_SEND);
-            if (state == QpState.ERR || state == QpState.SQE) {
-                queues.flushSends();
-            } else {
-                requireNonNull(transport).posted(wqe);
-            }
         }
     }
 
@@ -137,6 +142,11 @@ public final class Qp extends Handle implements QueuePair {
             throw new RdmaException(Errno.EINVAL, "cannot receive in RESET");
         }
         queues.addReceive(wrId, buffers);
+        flushLateReceives();
+    }
+
+    /** Flushes the receives that have been posted in ERR. */
+    public void flushLateReceives() {
         if (state == QpState.ERR && !adapter.has(Quirk.LATE_RECEIVE_FLUSH)) {
             queues.flushReceives();
         }
@@ -248,10 +258,15 @@ public final class Qp extends Handle implements QueuePair {
         enter(adapter.has(Quirk.NO_SQE) ? QpState.ERR : QpState.SQE);
     }
 
+    /** Whether the QP is in SQD and has yet to finish the sends that had begun. */
+    public boolean isDraining() {
+        SendWqe oldest = queues.oldestSend();
+        return state == QpState.SQD && oldest != null && oldest.started;
+    }
+
     /** Raises SQ_DRAINED, if it was asked for, once a QP in SQD has finished the sends that had begun. */
     public void checkDrained() {
-        SendWqe oldest = queues.oldestSend();
-        if (draining && state == QpState.SQD && (oldest == null || !oldest.started)) {
+        if (draining && state == QpState.SQD && !isDraining()) {
             draining = false;
             raise(AsyncEvent.Type.SQ_DRAINED);
         }
@@ -307,6 +322,15 @@ public final class Qp extends Handle implements QueuePair {
         state = QpState.RESET;
         reset();
         adapter.forget(this);
+    }
+
+    private void start(SendWqe wqe) {
+        context.thread.charge(Cost.POST_SEND);
+        if (state == QpState.ERR || state == QpState.SQE) {
+            queues.flushSends();
+        } else {
+            requireNonNull(transport).posted(wqe);
+        }
     }
 
     private void enter(QpState next) {

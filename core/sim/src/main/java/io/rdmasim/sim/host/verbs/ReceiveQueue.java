@@ -13,6 +13,9 @@ final class ReceiveQueue {
     private final int depth;
     private final int maxSge;
 
+    /** Where the requests are instead, if the process posts them without a call. */
+    private @Nullable ReceiveRing ring;
+
     ReceiveQueue(int depth, int maxSge) {
         this.depth = depth;
         this.maxSge = maxSge;
@@ -22,12 +25,21 @@ final class ReceiveQueue {
         return depth;
     }
 
+    int maxSge() {
+        return maxSge;
+    }
+
+    void use(ReceiveRing shared) {
+        ring = shared;
+    }
+
     int size() {
-        return posted.size();
+        return ring == null ? posted.size() : ring.size();
     }
 
     /** Posts a receive. {@code inUse} counts the entries that have been taken but still occupy the queue. */
     void post(long wrId, Sge[] buffers, Pd pd, int inUse) {
+        Misuse.require(ring == null, "receives are posted through the ring");
         List<Sge> list = List.of(buffers);
         long length = SendWqe.lengthOf(list, maxSge);
         if (posted.size() + inUse >= depth) {
@@ -38,10 +50,13 @@ final class ReceiveQueue {
 
     @Nullable
     RecvWqe take() {
-        return posted.poll();
+        return ring == null ? posted.poll() : ring.take();
     }
 
     void clear() {
         posted.clear();
+        if (ring != null) {
+            ring.clear();
+        }
     }
 }

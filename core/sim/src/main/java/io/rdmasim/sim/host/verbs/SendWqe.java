@@ -3,9 +3,7 @@ package io.rdmasim.sim.host.verbs;
 import static io.rdmasim.sim.host.verbs.Misuse.require;
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.api.Errno;
 import io.rdmasim.api.QpType;
-import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.SendRequest.Operation;
@@ -62,7 +60,7 @@ public final class SendWqe {
                     carriesData() && total <= qp.capacity().maxInlineData(),
                     "too long to be inline, or neither a SEND nor a WRITE");
             inline = Payload.concat(
-                    request.buffers().stream().map(buffer -> copy(qp, buffer)).toList());
+                    request.buffers().stream().map(qp.context::readInlineData).toList());
         }
         if (request.target() instanceof SendRequest.Datagram datagram) {
             Ah address = qp.context.own(Ah.class, datagram.address());
@@ -72,6 +70,13 @@ public final class SendWqe {
             Mr unused = qp.context.own(Mr.class, binding.region());
             windowKey = qp.context.own(Mw.class, binding.window()).nextKey();
         }
+    }
+
+    /** Creates an entry that stands for a request which makes no sense to the adapter. */
+    SendWqe(long wrId, WcStatus error) {
+        request = SendRequest.send(wrId);
+        length = 0;
+        localError = error;
     }
 
     public @Nullable SendWqe next() {
@@ -141,16 +146,5 @@ public final class SendWqe {
                 && (!immediate || carriesData())
                 && (!request.has(Flag.WITH_INVALIDATE)
                         || (type == QpType.RC && request.operation() == Operation.SEND && !immediate));
-    }
-
-    private static Payload copy(Qp qp, Sge buffer) {
-        if (buffer.length() == 0) {
-            return Payload.EMPTY;
-        }
-        Mr region = qp.adapter().keys.regionAt(qp.context, buffer);
-        if (region == null) {
-            throw new RdmaException(Errno.EFAULT, "the process has no memory at the address of its inline data");
-        }
-        return region.load(buffer.address(), buffer.length());
     }
 }

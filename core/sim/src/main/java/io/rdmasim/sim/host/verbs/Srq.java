@@ -10,7 +10,7 @@ import io.rdmasim.sim.observe.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /** A shared receive queue. */
-final class Srq extends Handle implements SharedReceiveQueue {
+public final class Srq extends Handle implements SharedReceiveQueue {
     private final Pd pd;
     private final ReceiveQueue queue;
     private final int number;
@@ -29,7 +29,6 @@ final class Srq extends Handle implements SharedReceiveQueue {
     public void postRecv(long wrId, Sge... buffers) {
         requireAlive();
         queue.post(wrId, buffers, pd, 0);
-        mostPosted = Math.max(mostPosted, queue.size());
     }
 
     @Override
@@ -48,7 +47,19 @@ final class Srq extends Handle implements SharedReceiveQueue {
         free();
     }
 
-    int number() {
+    public int depth() {
+        return queue.depth();
+    }
+
+    public int maxSge() {
+        return queue.maxSge();
+    }
+
+    public void receiveFrom(ReceiveRing ring) {
+        queue.use(ring);
+    }
+
+    public int number() {
         return number;
     }
 
@@ -60,6 +71,7 @@ final class Srq extends Handle implements SharedReceiveQueue {
 
     @Nullable
     RecvWqe take() {
+        mostPosted = Math.max(mostPosted, queue.size());
         RecvWqe wqe = queue.take();
         if (wqe == null && lostSinceEmpty) {
             lostSinceEmpty = false;

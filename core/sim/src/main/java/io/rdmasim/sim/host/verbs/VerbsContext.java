@@ -14,12 +14,15 @@ import io.rdmasim.api.PortAttributes;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Sge;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,7 @@ public final class VerbsContext implements Device {
     private final int[] held = new int[Resource.values().length];
     private final List<Runnable> unread = new ArrayList<>(0);
     private @Nullable Consumer<AsyncEvent> asyncHandler;
+    private Function<Sge, Payload> inlineReader = this::readRegistered;
     private long nextAddress;
     private boolean closed;
 
@@ -99,6 +103,28 @@ public final class VerbsContext implements Device {
     @Override
     public CompletionQueue createPolledCq(int depth, Consumer<CompletionQueue> onReady) {
         return new Cq(this, cqSize(depth), null, onReady);
+    }
+
+    /** Creates a CQ that puts its entries into {@code sink}. */
+    public Cq createCq(int depth, CompletionSink sink) {
+        return new Cq(this, cqSize(depth), sink);
+    }
+
+    /** Has inline data read from the process's memory, registered or not. */
+    public void readInlineDataWith(Function<Sge, Payload> reader) {
+        inlineReader = reader;
+    }
+
+    /** Returns this context's region with the key, or null. */
+    public @Nullable Mr region(int lkey) {
+        Mr region = adapter.keys.region(lkey);
+        return region != null && region.context == this ? region : null;
+    }
+
+    /** Returns this context's window with the key's index, whatever the key's low 8 bits are, or null. */
+    public @Nullable Mw window(int rkey) {
+        Mw window = adapter.keys.windowAt(rkey);
+        return window != null && window.context == this ? window : null;
     }
 
     @Override
@@ -182,8 +208,21 @@ public final class VerbsContext implements Device {
         return address;
     }
 
-    private int cqSize(int depth) {
+    Payload readInlineData(Sge buffer) {
+        return buffer.length() == 0 ? Payload.EMPTY : inlineReader.apply(buffer);
+    }
+
+    int cqSize(int depth) {
         return adapter.queueSize(
                 checked("a completion queue's depth", depth, 1, attributes().maxCqe()));
+    }
+
+    /** Reads a Java app's memory, all of which lies in its regions. */
+    private Payload readRegistered(Sge buffer) {
+        Mr region = adapter.keys.regionAt(this, buffer);
+        if (region == null) {
+            throw new RdmaException(Errno.EFAULT, "the process has no memory at the address of its inline data");
+        }
+        return region.load(buffer.address(), buffer.length());
     }
 }

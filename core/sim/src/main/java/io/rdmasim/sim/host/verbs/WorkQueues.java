@@ -38,6 +38,7 @@ public final class WorkQueues {
     private @Nullable SendWqe oldestSend;
     private @Nullable SendWqe newestSend;
     private int sends;
+    private Runnable onSendRoom = () -> {};
     private long lastPostedAt;
     private long progressAt;
 
@@ -67,6 +68,24 @@ public final class WorkQueues {
     /** Returns the number of the QP's SRQ, or 0 if it has none. */
     public int srqNumber() {
         return srq == null ? 0 : srq.number();
+    }
+
+    /** How many more requests the send queue takes. */
+    public int sendRoom() {
+        return sendDepth - sends - unreported;
+    }
+
+    /** Sets what runs when a finished send may have made room. */
+    public void onSendRoom(Runnable listener) {
+        onSendRoom = listener;
+    }
+
+    public int receiveDepth() {
+        return receives.depth();
+    }
+
+    public void receiveFrom(ReceiveRing shared) {
+        receives.use(shared);
     }
 
     /** Notes that the oldest send has made progress, so that it does not count as stalled. */
@@ -114,13 +133,15 @@ public final class WorkQueues {
         SendRequest request = wqe.request;
         if (request.has(SendRequest.Flag.UNSIGNALLED) && status == WcStatus.SUCCESS) {
             unreported += qp.adapter().has(Quirk.SOFTWARE_RINGS) ? 0 : 1;
+            onSendRoom.run();
             return;
         }
         unreported = 0;
+        onSendRoom.run();
         int flags = request.has(SendRequest.Flag.WITH_IMMEDIATE) ? WorkCompletion.WITH_IMMEDIATE : 0;
         WorkCompletion completion = new WorkCompletion(
                 request.wrId(), status, opcodeOf(request), wqe.length(), qp.number(), flags, 0, 0, 0);
-        if (!complete(sendCq, completion, false) && !qp.adapter().has(Quirk.CQ_SURVIVES_OVERRUN)) {
+        if (!complete(sendCq, completion, null) && !qp.adapter().has(Quirk.CQ_SURVIVES_OVERRUN)) {
             // The failure is deferred because the transport is in the middle of a step.
             qp.adapter().clock().after(0, () -> qp.fail(AsyncEvent.Type.QP_FATAL));
         }
@@ -145,21 +166,33 @@ public final class WorkQueues {
                 last.immediate,
                 last.sourceQp,
                 last.slid);
-        return complete(recvCq, completion, last.solicited);
+        return complete(recvCq, completion, last);
     }
 
     public void failReceive(WcStatus status) {
         complete(
                 recvCq,
                 new WorkCompletion(retireClaimed(), status, WorkCompletion.Opcode.RECV, 0, qp.number(), 0, 0, 0, 0),
-                false);
+                null);
     }
 
     SendWqe addSend(SendRequest request) {
-        if (sends + unreported >= sendDepth) {
+        requireSendRoom();
+        return append(ring == null ? new SendWqe(qp, request) : ring.pass(new SendWqe(qp, request)));
+    }
+
+    SendWqe addInvalidSend(long wrId, WcStatus error) {
+        requireSendRoom();
+        return append(new SendWqe(wrId, error));
+    }
+
+    private void requireSendRoom() {
+        if (sendRoom() <= 0) {
             throw new RdmaException(Errno.ENOMEM, "the send queue is full");
         }
-        SendWqe wqe = ring == null ? new SendWqe(qp, request) : ring.pass(new SendWqe(qp, request));
+    }
+
+    private SendWqe append(SendWqe wqe) {
         if (newestSend == null) {
             oldestSend = wqe;
             progressed();
@@ -224,7 +257,7 @@ public final class WorkQueues {
         return wrId;
     }
 
-    private boolean complete(Cq queue, WorkCompletion completion, boolean solicited) {
+    private boolean complete(Cq queue, WorkCompletion completion, @Nullable Packet last) {
         Recorder recorder = qp.adapter().recorder();
         WcStatus status = completion.status();
         boolean routine = status == WcStatus.SUCCESS || status == WcStatus.WR_FLUSH_ERR;
@@ -236,7 +269,7 @@ public final class WorkQueues {
             recorder.emit(
                     new VerbsEvent.Completion(recorder.now(), recorder.node(), qp.number(), status, completion.wrId()));
         }
-        boolean stored = queue.offer(completion, solicited);
+        boolean stored = queue.offer(completion, last);
         if (!stored) {
             recorder.emit(new VerbsEvent.CqOverrun(recorder.now(), recorder.node(), qp.number()));
         }
