@@ -19,6 +19,9 @@ public final class LinuxMachine {
     /** How many processors a program sees. Its threads run side by side in simulated time, however many there are. */
     public static final int CPUS = 4;
 
+    /** How much memory a program is told that the machine has. */
+    public static final long MEMORY_BYTES = 64L << 30;
+
     /** A sleeping thread. */
     public interface Waiter {
         /** Tells the thread that something may have changed. It returns true if it has stopped waiting. */

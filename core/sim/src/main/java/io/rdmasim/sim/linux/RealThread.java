@@ -15,7 +15,7 @@ public interface RealThread {
         YIELD,
         /** It has taken several spin locks in a row, the last at the address in the first argument. */
         POLL,
-        /** It is in a loop that cannot end until memory changes. */
+        /** It is in a loop that cannot end until memory changes. The first argument is 1 if it has not left that loop since it last said so. */
         SPIN,
         /** An instruction has raised the signal in the first argument. */
         FAULT,
