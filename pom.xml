@@ -24,6 +24,7 @@
     <module>core/formats</module>
     <module>core/runtime</module>
     <module>core/local</module>
+    <module>core/programs</module>
     <module>cluster/kafka</module>
     <module>cluster/broker</module>
     <module>cluster/http</module>

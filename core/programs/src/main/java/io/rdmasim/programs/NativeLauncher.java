@@ -1,0 +1,35 @@
+package io.rdmasim.programs;
+
+import io.rdmasim.sim.linux.Launcher;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Starts real programs on this machine. Whoever hands one to a scenario allows it to run any command. */
+public final class NativeLauncher implements Launcher {
+    /** If this system property is true, a program does not start unless it gets an empty network namespace. */
+    public static final String REQUIRE_NAMESPACE_PROPERTY = "rdmasim.require-network-namespace";
+
+    private final @Nullable Path postMortem;
+    private final Consumer<Path> loaded;
+
+    /**
+     * Creates a launcher.
+     *
+     * @param postMortem the folder for the stack trace and the core of a program that dies of a signal, or null for none
+     * @param loaded told of each executable and library that a process maps, before its code runs. It may refuse by throwing.
+     */
+    public NativeLauncher(@Nullable Path postMortem, Consumer<Path> loaded) {
+        this.postMortem = postMortem;
+        this.loaded = loaded;
+    }
+
+    public NativeLauncher() {
+        this(null, file -> {});
+    }
+
+    @Override
+    public Session open() {
+        return new NativeSession(postMortem, loaded);
+    }
+}
