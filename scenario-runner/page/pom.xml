@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-kafka</artifactId>
+      <artifactId>rdmasim-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.StoredRun;
-import io.rdmasim.kafka.ExportFile;
+import io.rdmasim.runtime.recorded.ExportFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.Json;
 import io.rdmasim.kafka.Bus;
-import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.kafka.Role;
 import io.rdmasim.kafka.WorkBoard;
 import io.rdmasim.proto.Assignment;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -201,7 +201,7 @@ class ResilienceTest {
                 .contains("model version 5");
         try (Bus bus = new Bus(kafka);
                 KafkaProducer<byte[], byte[]> producer = bus.producer();
-                RecordedRun imported = RecordedRun.open(bus, "old")) {
+                RecordedRun imported = bus.openRun("old")) {
             producer.send(new ProducerRecord<>(
                             "rdmasim.work.node-service",
                             0,

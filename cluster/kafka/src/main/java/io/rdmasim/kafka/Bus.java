@@ -2,6 +2,7 @@ package io.rdmasim.kafka;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,11 @@ public final class Bus implements AutoCloseable {
 
     public RunTopics topicsOf(String runId) {
         return new RunTopics(chosen.prefix(), runId);
+    }
+
+    /** Reads a run as it is recorded now. Throws if the broker has no run with this id. */
+    public RecordedRun openRun(String runId) {
+        return RunTopics.existing(this, runId).read(this);
     }
 
     /** The name of both a role's work topic and its consumer group. */

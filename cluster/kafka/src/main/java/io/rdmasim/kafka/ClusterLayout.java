@@ -3,7 +3,6 @@ package io.rdmasim.kafka;
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
-import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Units;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
@@ -77,20 +76,6 @@ record ClusterLayout(ShardMap map, List<Role> roles, List<String> warnings) {
                 || scenario.managers().stream()
                         .anyMatch(manager ->
                                 !scenario.topology().node(manager.node()).isSwitch());
-    }
-
-    /**
-     * Refuses a topology without switches or with cables between hosts. A host can be replayed from the topics only if
-     * all its traffic goes through them.
-     */
-    static void requireSwitched(Topology topology) {
-        boolean direct = topology.cables().stream()
-                .anyMatch(cable -> !topology.node(cable.a().node()).isSwitch()
-                        && !topology.node(cable.b().node()).isSwitch());
-        if (direct || topology.switches().isEmpty()) {
-            throw new BadInputException(
-                    "fabric.topology", "over Kafka every host must be cabled to a switch; run this one in one process");
-        }
     }
 
     static Role roleOf(NodeSpec node, Scenario scenario) {

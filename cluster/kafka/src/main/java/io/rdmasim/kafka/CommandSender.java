@@ -4,7 +4,11 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.runtime.recorded.MessageReader;
+import io.rdmasim.runtime.recorded.RecordedRun;
+import io.rdmasim.runtime.recorded.RunStatus;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.scenario.Fault;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -19,12 +23,14 @@ public final class CommandSender {
     private static final Duration TO_STOP = Duration.ofSeconds(20);
 
     private final Bus bus;
+    private final RunTopics topics;
     private final RecordedRun run;
 
     /** Opens a run for commands. Throws if the run has ended. */
     public CommandSender(Bus bus, String runId) {
         this.bus = bus;
-        run = RecordedRun.open(bus, runId);
+        topics = bus.topicsOf(runId);
+        run = bus.openRun(runId);
         if (!run.state().equals("running")) {
             throw new BadInputException(runId, "the run has " + run.state());
         }
@@ -49,7 +55,7 @@ public final class CommandSender {
      */
     public void stop() {
         int shards = run.map().count();
-        try (PartitionReader notes = new PartitionReader(bus, run.topics().status())) {
+        try (PartitionReader notes = new PartitionReader(bus, topics, topics.status())) {
             RunStatus status = new RunStatus().catchUp(notes);
             long before = status.noteCount();
             String unused = send(LiveCommand.newBuilder().setStop(true));
@@ -60,8 +66,7 @@ public final class CommandSender {
                 }
             }
             status.silentAfter(before, shards)
-                    .ifPresent(
-                            shard -> run.topics().fail(bus, "it was stopped while shard " + shard + " had no holder"));
+                    .ifPresent(shard -> topics.fail(bus, "it was stopped while shard " + shard + " had no holder"));
         }
     }
 
@@ -72,7 +77,7 @@ public final class CommandSender {
     public OptionalLong inject(String yaml) {
         Fault unused = run.file().fault(yaml, 0);
         String id = send(LiveCommand.newBuilder().setFault(yaml));
-        try (MessageReader control = new MessageReader(bus, run.topics().control())) {
+        try (MessageReader control = new MessageReader(new KafkaRunLog(bus, topics), Partition.CONTROL)) {
             for (Deadline deadline = new Deadline(run.status().isPaused() ? Duration.ZERO : ANSWER);
                     !deadline.hasPassed(); ) {
                 MessageReader.Envelope next = control.poll(PartitionReader.POLL);
@@ -100,7 +105,7 @@ public final class CommandSender {
         String id = UUID.randomUUID().toString();
         try (Publisher publisher = new Publisher(bus, Parties.REMOTE, () -> {})) {
             publisher.send(
-                    run.topics().inbox(Parties.HUB),
+                    topics.inbox(Parties.HUB),
                     RecordKey.newBuilder().setSource(Parties.REMOTE).build().toByteArray(),
                     command.setId(id).build().toByteArray());
             publisher.flush();

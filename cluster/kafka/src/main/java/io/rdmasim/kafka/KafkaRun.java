@@ -6,6 +6,7 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Assignment;
+import io.rdmasim.runtime.recorded.RunDefinition;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.observe.Detail;
 import java.time.Duration;
@@ -27,7 +28,7 @@ public final class KafkaRun {
 
     /** Finds the services and shares the fabric out among them. Writes nothing yet. */
     public KafkaRun(Bus bus, String runId, ScenarioFile file, Detail detail, double pace) {
-        ClusterLayout.requireSwitched(file.scenario().topology());
+        RunDefinition.requireDivisible(file.scenario().topology());
         this.bus = bus;
         topics = bus.topicsOf(runId);
         Map<Role, List<TopicPartition>> services = new EnumMap<>(Role.class);
@@ -94,7 +95,7 @@ public final class KafkaRun {
 
     private void awaitFirstHolder() {
         Deadline deadline = new Deadline(Stalls.LIMIT);
-        try (PartitionReader notes = new PartitionReader(bus, topics.status())) {
+        try (PartitionReader notes = new PartitionReader(bus, topics, topics.status())) {
             while (notes.poll(PartitionReader.POLL) == null) {
                 if (deadline.hasPassed()) {
                     // The broker may have been unreachable, so confirm that the partition is really empty.

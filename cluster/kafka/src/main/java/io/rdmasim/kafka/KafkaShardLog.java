@@ -1,15 +1,14 @@
 package io.rdmasim.kafka;
 
-import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.runtime.recorded.LogRecord;
+import io.rdmasim.runtime.recorded.RecordSource;
 import io.rdmasim.runtime.rounds.ShardLog;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link ShardLog} of one shard, backed by the run's Kafka topics. */
@@ -33,12 +32,12 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
         checkWanted = holder.checkWanted;
         takenOver = holder.takenOver;
         waitedNanos = holder.counters.adder(ServiceCounters.WAITED_NS);
-        inbox = new PartitionReader(bus, topics.inbox(holder.shard));
+        inbox = new PartitionReader(bus, topics, topics.inbox(holder.shard));
     }
 
     @Override
     public void append(Partition partition, RecordKey key, byte[] value) {
-        publisher.send(onKafka(partition), key.toByteArray(), value);
+        publisher.send(topics.onKafka(partition), key.toByteArray(), value);
     }
 
     @Override
@@ -69,7 +68,7 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
         if (!takenOver) {
             return () -> null;
         }
-        PartitionReader reader = new PartitionReader(bus, onKafka(partition));
+        PartitionReader reader = new PartitionReader(bus, topics, topics.onKafka(partition));
         openCursors.add(reader);
         return () -> {
             checkWanted();
@@ -93,7 +92,7 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
 
     @Override
     public String nameOf(Partition partition) {
-        return onKafka(partition).toString();
+        return topics.onKafka(partition).toString();
     }
 
     @Override
@@ -107,15 +106,7 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
         openCursors.forEach(PartitionReader::close);
     }
 
-    private TopicPartition onKafka(Partition partition) {
-        return switch (partition.topic()) {
-            case PACKETS -> topics.inbox(partition.shard());
-            case EVENTS -> topics.events(partition.shard());
-            case CONTROL -> topics.control();
-        };
-    }
-
-    private static @Nullable Entry entryOf(@Nullable ConsumerRecord<byte[], byte[]> record, RecordSource source) {
-        return record == null ? null : new Entry(source.keyOf(record), UnsafeByteOperations.unsafeWrap(record.value()));
+    private static @Nullable Entry entryOf(@Nullable LogRecord record, RecordSource source) {
+        return record == null ? null : new Entry(source.keyOf(record), record.value());
     }
 }

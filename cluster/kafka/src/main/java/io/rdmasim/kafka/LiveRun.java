@@ -7,6 +7,9 @@ import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.proto.Load;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.MergedTimeline;
+import io.rdmasim.runtime.recorded.RecordedRun;
+import io.rdmasim.runtime.recorded.RunStatus;
 import io.rdmasim.sim.event.Observation;
 import java.time.Duration;
 import java.util.Iterator;
@@ -23,6 +26,7 @@ public final class LiveRun implements AutoCloseable {
     private record Position(long rounds, long notes, long time) {}
 
     private final Bus bus;
+    private final RunTopics topics;
     private final RecordedRun start;
     private final MergedTimeline timeline;
     private final PartitionReader notes;
@@ -32,9 +36,10 @@ public final class LiveRun implements AutoCloseable {
 
     public LiveRun(Bus bus, String runId) {
         this.bus = bus;
-        start = RecordedRun.open(bus, runId);
+        topics = bus.topicsOf(runId);
+        start = bus.openRun(runId);
         timeline = start.timeline();
-        notes = new PartitionReader(bus, start.topics().status());
+        notes = new PartitionReader(bus, topics, topics.status());
         roles = ClusterLayout.rolesOf(start.file().scenario(), start.map());
     }
 
@@ -45,7 +50,7 @@ public final class LiveRun implements AutoCloseable {
 
     /** Returns the run as it is recorded now. */
     public RecordedRun record() {
-        return RecordedRun.on(bus, start.topics());
+        return topics.read(bus);
     }
 
     public RunStatus status() {
@@ -64,7 +69,7 @@ public final class LiveRun implements AutoCloseable {
         boolean failed = status.failure() != null;
         if (failed
                 && (RunTopics.DELETED.equals(status.failure())
-                        || Stalls.leaderless(bus, start.topics()).isPresent())) {
+                        || Stalls.leaderless(bus, topics).isPresent())) {
             // Waiting for events that cannot be read would hide the run's failure behind a timeout.
             ended = true;
             return false;
@@ -146,11 +151,11 @@ public final class LiveRun implements AutoCloseable {
         Deadline deadline = new Deadline(MISSING);
         roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
         try {
-            if (silentLooks > 0 && start.topics().isDeleted(bus)) {
+            if (silentLooks > 0 && topics.isDeleted(bus)) {
                 throw new InfrastructureException(RunTopics.DELETED);
             }
-            if (silentLooks >= Stalls.MOST_MISSED) {
-                throw new InfrastructureException(Stalls.silence(bus, start.topics()));
+            if (silentLooks >= RunStatus.MOST_MISSED) {
+                throw new InfrastructureException(Stalls.silence(bus, topics));
             }
         } catch (InfrastructureException e) {
             if (!BrokerFailures.isTransient(e)) {

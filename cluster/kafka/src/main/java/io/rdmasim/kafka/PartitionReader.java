@@ -2,7 +2,11 @@ package io.rdmasim.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.LogRecord;
+import io.rdmasim.runtime.recorded.RecordSource;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
@@ -23,13 +27,13 @@ final class PartitionReader implements RecordSource {
     private long nextOffset;
     private long endOffset = -1;
 
-    PartitionReader(Bus bus, TopicPartition partition) {
+    PartitionReader(Bus bus, RunTopics topics, TopicPartition partition) {
         this.partition = partition;
         consumer = bus.reader(partition);
     }
 
     @Override
-    public @Nullable ConsumerRecord<byte[], byte[]> poll(Duration wait) {
+    public @Nullable LogRecord poll(Duration wait) {
         try {
             if (!fetched.hasNext()) {
                 fetched = consumer.poll(wait).records(partition).iterator();
@@ -38,21 +42,27 @@ final class PartitionReader implements RecordSource {
             throw new InfrastructureException(
                     partition + " has been truncated: its records from offset " + nextOffset + " are missing");
         }
-        ConsumerRecord<byte[], byte[]> record = fetched.hasNext() ? fetched.next() : null;
-        if (record != null) {
-            nextOffset = record.offset() + 1;
+        if (!fetched.hasNext()) {
+            return null;
         }
-        return record;
+        ConsumerRecord<byte[], byte[]> record = fetched.next();
+        nextOffset = record.offset() + 1;
+        if (record.value() == null) {
+            throw damaged(new InvalidProtocolBufferException("it has no value"));
+        }
+        return new LogRecord(
+                record.key() == null ? null : UnsafeByteOperations.unsafeWrap(record.key()),
+                UnsafeByteOperations.unsafeWrap(record.value()));
     }
 
     @Override
-    public @Nullable ConsumerRecord<byte[], byte[]> nextStored() {
+    public @Nullable LogRecord nextStored() {
         if (endOffset < 0) {
             endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
         }
         Deadline deadline = new Deadline(Bus.FAILOVER);
         while (nextOffset < endOffset) {
-            ConsumerRecord<byte[], byte[]> record = poll(POLL);
+            LogRecord record = poll(POLL);
             if (record != null) {
                 return record;
             }

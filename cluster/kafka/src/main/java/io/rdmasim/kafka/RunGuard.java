@@ -1,6 +1,7 @@
 package io.rdmasim.kafka;
 
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RunStatus;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.KafkaException;
@@ -41,7 +42,7 @@ final class RunGuard implements AutoCloseable {
         if (topics.isDeleted(bus)) {
             throw new RunOver();
         }
-        PartitionReader notes = new PartitionReader(bus, topics.status());
+        PartitionReader notes = new PartitionReader(bus, topics, topics.status());
         try {
             deaths = status.catchUp(notes).deathsHere(shard);
             takenOver = status.wasTaken(shard);
@@ -135,7 +136,7 @@ final class RunGuard implements AutoCloseable {
     private Optional<String> stall() {
         Optional<TopicPartition> leaderless = Stalls.leaderless(bus, topics);
         looksWithoutLeader = leaderless.isPresent() ? looksWithoutLeader + 1 : 0;
-        if (looksWithoutLeader >= Stalls.MOST_MISSED) {
+        if (looksWithoutLeader >= RunStatus.MOST_MISSED) {
             return leaderless.map(Stalls::noLeader);
         }
         List<Role> byShard = roles;

@@ -3,12 +3,13 @@ package io.rdmasim.kafka;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.kafka.TopicCatalog.Presence;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RecordedRun;
+import io.rdmasim.runtime.recorded.RunStatus;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
@@ -71,7 +72,7 @@ public record RunTopics(String prefix, String runId) {
      */
     public boolean isRunning(Bus bus) {
         try {
-            return !isDeleted(bus) && RecordedRun.on(bus, this).state().equals("running");
+            return !isDeleted(bus) && read(bus).state().equals("running");
         } catch (InfrastructureException | BadInputException e) {
             if (BrokerFailures.isTransient(e)) {
                 throw e;
@@ -99,15 +100,17 @@ public record RunTopics(String prefix, String runId) {
         return new TopicPartition(prefix + RUN + runId + CONTROL, 1);
     }
 
-    /**
-     * Lists all partitions, with the control partition last, because readers assume that a run exists once its
-     * specification does.
-     */
-    List<TopicPartition> partitions(int shards) {
-        return Stream.concat(
-                        IntStream.range(0, shards).boxed().flatMap(shard -> Stream.of(inbox(shard), events(shard))),
-                        Stream.of(status(), control()))
-                .toList();
+    public TopicPartition onKafka(Partition partition) {
+        return switch (partition.topic()) {
+            case PACKETS -> inbox(partition.shard());
+            case EVENTS -> events(partition.shard());
+            case CONTROL -> partition.equals(Partition.STATUS) ? status() : control();
+        };
+    }
+
+    /** Reads the run as it is recorded now. */
+    RecordedRun read(Bus bus) {
+        return new RecordedRun(new KafkaRunLog(bus, this));
     }
 
     /** Lists the topics. The control topic is last, so that a run whose deletion was interrupted is still listed. */
@@ -145,7 +148,7 @@ public record RunTopics(String prefix, String runId) {
      */
     private void dismissHolders(Bus bus) {
         Deadline deadline = new Deadline(TO_LET_GO);
-        try (PartitionReader notes = new PartitionReader(bus, status())) {
+        try (PartitionReader notes = new PartitionReader(bus, this, status())) {
             RunStatus status = new RunStatus().catchUp(notes);
             if (status.isHeld() && status.failure() == null && !deadline.hasPassed()) {
                 fail(bus, DELETED);

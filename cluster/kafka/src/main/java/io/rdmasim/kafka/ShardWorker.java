@@ -10,7 +10,10 @@ import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.ShardRunner;
+import io.rdmasim.runtime.recorded.MessageReader;
+import io.rdmasim.runtime.recorded.RunDefinition;
 import io.rdmasim.runtime.rounds.DamagedLogException;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.runtime.rounds.ShardSession;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
@@ -256,8 +259,13 @@ final class ShardWorker implements Runnable {
     }
 
     private RunDefinition definition(Bus bus, Runnable checkWanted) {
-        try (MessageReader control = new MessageReader(bus, topics.control())) {
-            RunSpec spec = control.parse(control.await(checkWanted), RunSpec.parser());
+        try (MessageReader control = new MessageReader(new KafkaRunLog(bus, topics), Partition.CONTROL)) {
+            MessageReader.Envelope first;
+            do {
+                checkWanted.run();
+                first = control.poll(PartitionReader.POLL);
+            } while (first == null);
+            RunSpec spec = control.parse(first, RunSpec.parser());
             // Switches run no apps, so their service needs no classpath.
             return RunDefinition.toExecute(
                     service.role == Role.SWITCH

@@ -1,5 +1,6 @@
 package io.rdmasim.kafka;
 
+import io.rdmasim.runtime.recorded.RunStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,13 +12,7 @@ final class Stalls {
     /** The interval between the heartbeats of a shard's holder. */
     static final Duration HEARTBEAT = Duration.ofSeconds(5);
 
-    /**
-     * How many heartbeats a shard may miss. This allows a broker's session and then a service's to expire. Heartbeats
-     * are counted instead of timed, so a pause of the observer or of the whole broker does not fail a run.
-     */
-    static final int MOST_MISSED = 12;
-
-    static final Duration LIMIT = HEARTBEAT.multipliedBy(MOST_MISSED);
+    static final Duration LIMIT = HEARTBEAT.multipliedBy(RunStatus.MOST_MISSED);
 
     private Stalls() {}
 

@@ -4,6 +4,9 @@ import com.google.protobuf.ByteString;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.StatusNote;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +20,22 @@ public interface ShardLog {
         PACKETS,
         /** What each shard has observed. */
         EVENTS,
-        /** Amendments to the scenario, and each shard's result. */
+        /** The run's definition, its amendments and each shard's result; and, in a second partition, the status notes. */
         CONTROL
     }
 
-    /** One ordered sequence of records. */
+    /** One ordered sequence of records. The control topic has two, and {@code shard} is their number. */
     record Partition(Topic topic, int shard) {
         public static final Partition CONTROL = new Partition(Topic.CONTROL, 0);
+        public static final Partition STATUS = new Partition(Topic.CONTROL, 1);
+
+        /** Lists a run's partitions. {@link #CONTROL} is last, because readers assume that a run exists once its definition does. */
+        public static List<Partition> all(int shards) {
+            return Stream.concat(
+                            IntStream.range(0, shards).boxed().flatMap(shard -> Stream.of(inbox(shard), events(shard))),
+                            Stream.of(STATUS, CONTROL))
+                    .toList();
+        }
 
         public static Partition inbox(int shard) {
             return new Partition(Topic.PACKETS, shard);

@@ -1,8 +1,9 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.kafka.Bus;
-import io.rdmasim.kafka.ExportFile;
-import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.kafka.RunImport;
+import io.rdmasim.runtime.recorded.ExportFile;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,7 +27,7 @@ final class ImportCommand implements Runnable {
         try (RecordedRun run = ExportFile.open(file);
                 Bus bus = broker.connect()) {
             String chosen = id == null ? run.id() : id;
-            ExportFile.load(run, bus, chosen);
+            RunImport.load(run, bus, chosen);
             System.out.println(chosen);
         }
     }

@@ -5,9 +5,8 @@ import io.rdmasim.formats.run.FolderRun;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.kafka.Bus;
-import io.rdmasim.kafka.ExportFile;
-import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.ExportFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +39,7 @@ final class RunArgument implements AutoCloseable {
     StoredRun open() {
         if (broker.isGiven()) {
             bus = broker.connect();
-            opened = RecordedRun.open(bus, run);
+            opened = bus.openRun(run);
         } else if (Files.exists(path())) {
             opened = Files.isDirectory(path()) ? new FolderRun(path()) : ExportFile.open(path());
         } else {

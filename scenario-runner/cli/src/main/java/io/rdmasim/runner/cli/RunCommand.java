@@ -7,13 +7,12 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.KafkaRun;
-import io.rdmasim.kafka.RecordedRun;
-import io.rdmasim.kafka.RunDefinition;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.LocalCluster;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RunDefinition;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.time.Duration;
@@ -123,7 +122,7 @@ final class RunCommand implements Callable<Integer> {
             try (files) {
                 outcome = run.execute(job.interruption.ending(files));
             }
-            return job.conclude(RecordedRun.open(bus, job.runId).file(), outcome, files);
+            return job.conclude(bus.openRun(job.runId).file(), outcome, files);
         }
     }
 

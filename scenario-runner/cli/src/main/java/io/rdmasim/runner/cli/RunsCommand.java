@@ -6,9 +6,9 @@ import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.kafka.Bus;
-import io.rdmasim.kafka.RecordedRun;
 import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class RunsCommand implements Callable<Integer> {
 
     /** One that cannot be read is listed too, so that it can be deleted. */
     private static List<String> onBroker(Bus bus, String id) {
-        try (RecordedRun run = RecordedRun.open(bus, id)) {
+        try (RecordedRun run = bus.openRun(id)) {
             return List.of(
                     id,
                     run.state(),

@@ -9,7 +9,7 @@ import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.Deadline;
 import io.rdmasim.kafka.LiveRun;
-import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.sim.event.Event;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.GET;

@@ -3,7 +3,7 @@ package io.rdmasim.runner.server;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.NoSuchRunException;
-import io.rdmasim.kafka.RecordedRun;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -35,7 +35,7 @@ public class Runs {
     }
 
     RecordedRun open(String id) {
-        return RecordedRun.open(bus, id);
+        return bus.openRun(id);
     }
 
     /** Only what the server was started with. */

@@ -1,6 +1,7 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.codec.TallyCodec;
@@ -15,6 +16,7 @@ import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.runtime.rounds.Splitter;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Observation;
@@ -30,7 +32,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Writes an export of a run that did not use Kafka, from the packets of a repeated execution. The switches form one
@@ -41,10 +42,10 @@ public final class Transcript implements Closeable {
     private static final int BATCH = 8192;
 
     private final ScenarioFile file;
-    private final RunTopics topics;
+
     private final ShardMap map;
     private final ExportWriter out;
-    private final List<Splitter<TopicPartition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
+    private final List<Splitter<Partition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
 
     /** The packets not yet written, by source and destination node. */
     private final Map<List<Integer>, PacketList.Builder> links = new LinkedHashMap<>();
@@ -53,16 +54,16 @@ public final class Transcript implements Closeable {
     private long round;
 
     public Transcript(Path export, String runId, ScenarioFile file) throws IOException {
-        ClusterLayout.requireSwitched(file.scenario().topology());
+        RunDefinition.requireDivisible(file.scenario().topology());
         this.file = file;
-        topics = new RunTopics(runId);
+
         map = new ShardMap(file.scenario().topology().nodes().stream()
                 .mapToInt(node -> node.isSwitch() ? Parties.HUB : HOSTS)
                 .toArray());
         out = new ExportWriter(export, runId, Scenario.MODEL_VERSION, shards.size());
         put(
                 new Splitter<>(Parties.RUNNER),
-                topics.control(),
+                Partition.CONTROL,
                 Parties.RUNNER,
                 new RunDefinition(file, map, Detail.notableOnly(), 0).toSpec());
     }
@@ -80,8 +81,8 @@ public final class Transcript implements Closeable {
     public void finish(Timeline events, Tally total) throws IOException {
         long end = file.scenario().duration();
         endAt(end, events);
-        put(shards.get(Parties.HUB), topics.control(), Parties.RUNNER, TallyCodec.encode(total));
-        put(shards.get(HOSTS), topics.control(), Parties.RUNNER, TallyCodec.encode(new Tally()));
+        put(shards.get(Parties.HUB), Partition.CONTROL, Parties.RUNNER, TallyCodec.encode(total));
+        put(shards.get(HOSTS), Partition.CONTROL, Parties.RUNNER, TallyCodec.encode(new Tally()));
         out.finish();
     }
 
@@ -107,18 +108,22 @@ public final class Transcript implements Closeable {
             if (batch.size() == BATCH) {
                 put(
                         shards.get(Parties.HUB),
-                        topics.events(Parties.HUB),
+                        Partition.events(Parties.HUB),
                         Parties.RUNNER,
                         ObservationCodec.encode(batch, false));
                 batch.clear();
             }
         });
-        put(shards.get(Parties.HUB), topics.events(Parties.HUB), Parties.RUNNER, ObservationCodec.encode(batch, true));
+        put(
+                shards.get(Parties.HUB),
+                Partition.events(Parties.HUB),
+                Parties.RUNNER,
+                ObservationCodec.encode(batch, true));
         note(StatusNote.newBuilder().setProgress(Progress.newBuilder().setSimulated(end)));
     }
 
     private void note(StatusNote.Builder note) {
-        out.add(topics.status(), null, note.build().toByteArray());
+        out.add(Partition.STATUS, new LogRecord(null, note.build().toByteString()));
     }
 
     private void flush(long reached) {
@@ -135,16 +140,16 @@ public final class Transcript implements Closeable {
                         .setDestinationNode(ends.get(1))
                         .setPackets(packets.build().toByteString())));
         if (amongHosts.getTrafficCount() > 0) {
-            put(shards.get(HOSTS), topics.inbox(HOSTS), HOSTS, amongHosts.build());
+            put(shards.get(HOSTS), Partition.inbox(HOSTS), HOSTS, amongHosts.build());
         }
         put(
                 shards.get(HOSTS),
-                topics.inbox(Parties.HUB),
+                Partition.inbox(Parties.HUB),
                 Parties.HUB,
                 toShard.get(Parties.HUB).build());
         put(
                 shards.get(Parties.HUB),
-                topics.inbox(HOSTS),
+                Partition.inbox(HOSTS),
                 HOSTS,
                 toShard.get(HOSTS).build());
         links.clear();
@@ -152,8 +157,13 @@ public final class Transcript implements Closeable {
         round++;
     }
 
-    private void put(Splitter<TopicPartition> source, TopicPartition partition, int destination, MessageLite message) {
+    private void put(Splitter<Partition> source, Partition partition, int destination, MessageLite message) {
         source.split(
-                partition, destination, round, message, (key, value) -> out.add(partition, key.toByteArray(), value));
+                partition,
+                destination,
+                round,
+                message,
+                (key, value) ->
+                        out.add(partition, new LogRecord(key.toByteString(), UnsafeByteOperations.unsafeWrap(value))));
     }
 }

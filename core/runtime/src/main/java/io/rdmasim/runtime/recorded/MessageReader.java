@@ -1,9 +1,8 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
-import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.codec.TallyCodec;
@@ -14,6 +13,7 @@ import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.DamagedLogException;
 import io.rdmasim.runtime.rounds.Reassembler;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.Frame;
@@ -21,41 +21,23 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the messages of one partition, reassembled and without duplicates. */
-final class MessageReader implements AutoCloseable {
+public final class MessageReader implements AutoCloseable {
     /** A message, still encoded, and the key of its last record. */
-    record Envelope(RecordKey key, ByteString body) {}
+    public record Envelope(RecordKey key, ByteString body) {}
 
     private final RecordSource records;
     private final Reassembler reassembler;
 
-    MessageReader(Bus bus, TopicPartition partition) {
-        this(new PartitionReader(bus, partition), partition);
-    }
-
-    MessageReader(RecordSource records, TopicPartition partition) {
-        this.records = records;
-        reassembler = new Reassembler(partition.toString());
-    }
-
-    /** Waits for the next message. {@code whileWaiting} runs several times a second, and may throw to give up. */
-    Envelope await(Runnable whileWaiting) {
-        while (true) {
-            whileWaiting.run();
-            Envelope envelope = poll(PartitionReader.POLL);
-            if (envelope != null) {
-                return envelope;
-            }
-        }
+    public MessageReader(RunLog log, Partition partition) {
+        records = log.read(partition);
+        reassembler = new Reassembler(log.nameOf(partition));
     }
 
     /** Returns the next message, or null if no record arrives within {@code wait}. */
-    @Nullable
-    Envelope poll(Duration wait) {
+    public @Nullable Envelope poll(Duration wait) {
         return assemble(() -> records.poll(wait));
     }
 
@@ -65,7 +47,7 @@ final class MessageReader implements AutoCloseable {
         return assemble(records::nextStored);
     }
 
-    <T> T parse(Envelope envelope, Parser<T> parser) {
+    public <T> T parse(Envelope envelope, Parser<T> parser) {
         try {
             return parser.parseFrom(envelope.body);
         } catch (InvalidProtocolBufferException e) {
@@ -103,11 +85,10 @@ final class MessageReader implements AutoCloseable {
         records.close();
     }
 
-    private @Nullable Envelope assemble(Supplier<@Nullable ConsumerRecord<byte[], byte[]>> source) {
-        for (ConsumerRecord<byte[], byte[]> record = source.get(); record != null; record = source.get()) {
+    private @Nullable Envelope assemble(Supplier<@Nullable LogRecord> source) {
+        for (LogRecord record = source.get(); record != null; record = source.get()) {
             RecordKey key = records.keyOf(record);
-            ByteString value = UnsafeByteOperations.unsafeWrap(record.value());
-            ByteString body = reassemble(key, value);
+            ByteString body = reassemble(key, record.value());
             if (body != null) {
                 return new Envelope(key, body);
             }

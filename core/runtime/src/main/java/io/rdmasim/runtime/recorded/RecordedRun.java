@@ -1,4 +1,4 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.Json;
@@ -12,6 +12,7 @@ import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
@@ -19,16 +20,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 
 /** A snapshot of a run, read from its topics or from an export file. */
 public final class RecordedRun implements StoredRun {
-    private final Function<TopicPartition, RecordSource> log;
-    private final RunTopics topics;
-    private final Runnable release;
+    private final RunLog log;
     private final RunSpec spec;
     private final RunDefinition definition;
     private final Amendments amendments = new Amendments();
@@ -39,15 +37,15 @@ public final class RecordedRun implements StoredRun {
 
     private final NavigableMap<Integer, Tally> tallies = new TreeMap<>();
 
-    RecordedRun(Function<TopicPartition, RecordSource> log, RunTopics topics, Runnable release) {
+    /** Reads what the log holds now. Closing the run closes the log. */
+    public RecordedRun(RunLog log) {
         this.log = log;
-        this.topics = topics;
-        this.release = release;
         known = status().simulated();
-        try (MessageReader control = messages(topics.control())) {
+        try (MessageReader control = messages(Partition.CONTROL)) {
             MessageReader.Envelope first = control.nextStored();
             if (first == null) {
-                throw new InfrastructureException(topics.control() + " is empty: the run was never started");
+                throw new InfrastructureException(
+                        log.nameOf(Partition.CONTROL) + " is empty: the run was never started");
             }
             spec = control.parse(first, RunSpec.parser());
             definition = RunDefinition.toRead(spec);
@@ -71,18 +69,9 @@ public final class RecordedRun implements StoredRun {
         file = amendments.applyTo(definition.file());
     }
 
-    /** Opens a run on the broker. Closing the run leaves the bus open. */
-    public static RecordedRun open(Bus bus, String runId) {
-        return on(bus, RunTopics.existing(bus, runId));
-    }
-
-    static RecordedRun on(Bus bus, RunTopics topics) {
-        return new RecordedRun(partition -> new PartitionReader(bus, partition), topics, () -> {});
-    }
-
     @Override
     public String id() {
-        return topics.runId();
+        return log.runId();
     }
 
     @Override
@@ -113,7 +102,7 @@ public final class RecordedRun implements StoredRun {
     public Tally total() {
         if (!isFinished()) {
             throw new InfrastructureException("%s holds the results of only %s of %s shards"
-                    .formatted(topics.control(), tallies.size(), map().count()));
+                    .formatted(log.nameOf(Partition.CONTROL), tallies.size(), map().count()));
         }
         Tally total = new Tally();
         tallies.values().forEach(total::merge);
@@ -138,7 +127,7 @@ public final class RecordedRun implements StoredRun {
     }
 
     public RunStatus status() {
-        try (RecordSource notes = records(topics.status())) {
+        try (RecordSource notes = log.read(Partition.STATUS)) {
             return new RunStatus().catchUp(notes);
         }
     }
@@ -153,7 +142,7 @@ public final class RecordedRun implements StoredRun {
         Map<Integer, Long> digests = new TreeMap<>();
         tallies.values().forEach(tally -> digests.putAll(tally.digests()));
         return Optional.of(new LoggedTraffic(
-                shard -> messages(topics.inbox(shard)),
+                shard -> messages(Partition.inbox(shard)),
                 map(),
                 isFinished(),
                 isFinished() ? file.scenario().duration() : known,
@@ -162,30 +151,31 @@ public final class RecordedRun implements StoredRun {
 
     @Override
     public void close() {
-        release.run();
+        log.close();
     }
 
-    ShardMap map() {
+    public ShardMap map() {
         return definition.map();
     }
 
-    RunTopics topics() {
-        return topics;
+    /** Passes on the records that a partition holds now, as they are stored. */
+    public void forEachRecord(Partition partition, Consumer<LogRecord> action) {
+        try (RecordSource records = log.read(partition)) {
+            for (LogRecord record = records.nextStored(); record != null; record = records.nextStored()) {
+                action.accept(record);
+            }
+        }
     }
 
-    RecordSource records(TopicPartition partition) {
-        return log.apply(partition);
-    }
-
-    MergedTimeline timeline() {
+    public MergedTimeline timeline() {
         return new MergedTimeline(
                 IntStream.range(0, map().count())
-                        .mapToObj(shard -> messages(topics.events(shard)))
+                        .mapToObj(shard -> messages(Partition.events(shard)))
                         .toList(),
                 file.scenario().topology().nodes().size());
     }
 
-    private MessageReader messages(TopicPartition partition) {
-        return new MessageReader(records(partition), partition);
+    private MessageReader messages(Partition partition) {
+        return new MessageReader(log, partition);
     }
 }

@@ -1,7 +1,8 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.rdmasim.proto.Holding;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.ShardDone;
@@ -9,7 +10,6 @@ import io.rdmasim.proto.StatusNote;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +20,7 @@ class RunStatusTest {
     @Test
     void aShardIsOverdueOnceAnotherHasBeatenOftenEnoughWithoutIt() {
         notes.holding(1, false);
-        notes.heartbeats(0, Stalls.MOST_MISSED - 1);
+        notes.heartbeats(0, RunStatus.MOST_MISSED - 1);
         assertThat(status.catchUp(notes).overdue(0, 2)).isEmpty();
         notes.heartbeats(0, 1);
         assertThat(status.catchUp(notes).overdue(0, 2)).contains(1);
@@ -28,12 +28,12 @@ class RunStatusTest {
 
     @Test
     void aNewHolderOrAHeartbeatStartsTheCountAgainButLeavingDoesNot() {
-        notes.heartbeats(0, Stalls.MOST_MISSED);
+        notes.heartbeats(0, RunStatus.MOST_MISSED);
         notes.holding(1, false);
-        notes.heartbeats(0, Stalls.MOST_MISSED - 1);
+        notes.heartbeats(0, RunStatus.MOST_MISSED - 1);
         assertThat(status.catchUp(notes).overdue(0, 2)).isEmpty();
         notes.heartbeats(1, 1);
-        notes.heartbeats(0, Stalls.MOST_MISSED - 1);
+        notes.heartbeats(0, RunStatus.MOST_MISSED - 1);
         assertThat(status.catchUp(notes).overdue(0, 2)).isEmpty();
         notes.holding(1, true);
         notes.heartbeats(0, 1);
@@ -45,18 +45,18 @@ class RunStatusTest {
         notes.holding(1, false);
         assertThat(status.catchUp(notes).isHeld()).isTrue();
         notes.add(null, StatusNote.newBuilder().setDone(ShardDone.newBuilder().setShard(1)));
-        notes.heartbeats(0, Stalls.MOST_MISSED);
+        notes.heartbeats(0, RunStatus.MOST_MISSED);
         assertThat(status.catchUp(notes).isHeld()).isFalse();
         assertThat(status.overdue(0, 2)).isEmpty();
         assertThat(status.overdue(0, 3)).as("a shard that was never taken").contains(2);
     }
 
     private static final class Notes implements RecordSource {
-        private final Queue<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
+        private final Queue<LogRecord> records = new ArrayDeque<>();
 
         void heartbeats(int shard, int count) {
             for (int beat = 0; beat < count; beat++) {
-                add(RecordKey.newBuilder().setSource(shard).build().toByteArray(), StatusNote.newBuilder());
+                add(RecordKey.newBuilder().setSource(shard).build().toByteString(), StatusNote.newBuilder());
             }
         }
 
@@ -67,17 +67,17 @@ class RunStatusTest {
                             .setHolding(Holding.newBuilder().setShard(shard).setLeft(left)));
         }
 
-        void add(byte @Nullable [] key, StatusNote.Builder note) {
-            records.add(new ConsumerRecord<>("control", 1, 0, key, note.build().toByteArray()));
+        void add(@Nullable ByteString key, StatusNote.Builder note) {
+            records.add(new LogRecord(key, note.build().toByteString()));
         }
 
         @Override
-        public @Nullable ConsumerRecord<byte[], byte[]> poll(Duration wait) {
+        public @Nullable LogRecord poll(Duration wait) {
             return records.poll();
         }
 
         @Override
-        public @Nullable ConsumerRecord<byte[], byte[]> nextStored() {
+        public @Nullable LogRecord nextStored() {
             return records.poll();
         }
 

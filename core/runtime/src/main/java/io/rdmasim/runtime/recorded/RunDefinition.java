@@ -1,5 +1,6 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.ModelVersions;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -22,12 +23,21 @@ import java.util.function.Supplier;
 public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, double pace) {
     private static final int FORMAT = 1;
 
-    /** Refuses a fabric that cannot be divided among services. */
+    /**
+     * Refuses a topology without switches or with cables between hosts. A host can be replayed from the topics only if
+     * all its traffic goes through them.
+     */
     public static void requireDivisible(Topology topology) {
-        ClusterLayout.requireSwitched(topology);
+        boolean direct = topology.cables().stream()
+                .anyMatch(cable -> !topology.node(cable.a().node()).isSwitch()
+                        && !topology.node(cable.b().node()).isSwitch());
+        if (direct || topology.switches().isEmpty()) {
+            throw new BadInputException(
+                    "fabric.topology", "over Kafka every host must be cabled to a switch; run this one in one process");
+        }
     }
 
-    RunSpec toSpec() {
+    public RunSpec toSpec() {
         List<Topology.NodeSpec> nodes = file.scenario().topology().nodes();
         RunSpec.Builder spec = RunSpec.newBuilder()
                 .setFormat(FORMAT)
@@ -61,7 +71,7 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
      * Reads a definition for execution. It refuses a run of another model version or with other app classes, which this
      * process could not reproduce. {@code classes} is called only if the run has its own apps.
      */
-    static RunDefinition toExecute(RunSpec spec, Supplier<AppClasses> classes) {
+    public static RunDefinition toExecute(RunSpec spec, Supplier<AppClasses> classes) {
         ModelVersions.mismatch(spec.getModelVersion()).ifPresent(mismatch -> {
             throw new InfrastructureException(mismatch);
         });

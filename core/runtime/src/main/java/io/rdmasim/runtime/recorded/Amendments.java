@@ -1,4 +1,4 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;

@@ -1,4 +1,4 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.Timeline;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Merges the shards' observations into one timeline. It reads only from the shard that is furthest behind, which keeps
  * memory use low.
  */
-final class MergedTimeline implements Timeline {
+public final class MergedTimeline implements Timeline {
     private static final class Part {
         final MessageReader reader;
         final ArrayDeque<Observation> batch = new ArrayDeque<>();
@@ -53,19 +53,17 @@ final class MergedTimeline implements Timeline {
     /**
      * Returns the next observation, or null if all shards have ended or the slowest sends nothing within {@code wait}.
      */
-    @Nullable
-    Observation poll(Duration wait) {
+    public @Nullable Observation poll(Duration wait) {
         return next(reader -> reader.poll(wait), false);
     }
 
     /** Returns the next stored observation, or null after the last. */
-    @Nullable
-    Observation nextStored() {
+    public @Nullable Observation nextStored() {
         return next(MessageReader::nextStored, true);
     }
 
     /** Returns the time before which all observations have been returned, or {@link Time#NEVER} at the end. */
-    long reached() {
+    public long reached() {
         return Collections.min(parts, EARLIEST).time();
     }
 

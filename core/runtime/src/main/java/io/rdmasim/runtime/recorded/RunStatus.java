@@ -1,9 +1,8 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.proto.Load;
 import io.rdmasim.proto.Progress;
-import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.ShardDone;
 import io.rdmasim.proto.StatusNote;
 import java.time.Duration;
@@ -17,11 +16,16 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A run's status, accumulated from its status notes. */
 public final class RunStatus {
+    /**
+     * How many heartbeats a shard may miss. This allows a broker's session and then a service's to expire. Heartbeats
+     * are counted instead of timed, so a pause of the observer or of the whole broker does not fail a run.
+     */
+    public static final int MOST_MISSED = 12;
+
     private final NavigableMap<Integer, ShardDone> done = new TreeMap<>();
     private final Map<Integer, Load> loads = new TreeMap<>();
     private final Map<Integer, List<Long>> takenAt = new TreeMap<>();
@@ -62,79 +66,77 @@ public final class RunStatus {
     }
 
     /** Returns the latest load report of each shard. */
-    Collection<Load> loads() {
+    public Collection<Load> loads() {
         return loads.values();
     }
 
     /** Returns how many holders of a shard have died since the run last made progress. */
-    long deathsHere(int shard) {
+    public long deathsHere(int shard) {
         return takenAt.getOrDefault(shard, List.of()).stream()
                 .filter(time -> time == simulated)
                 .count();
     }
 
     /** Whether the shard has ever had a holder. */
-    boolean wasTaken(int shard) {
+    public boolean wasTaken(int shard) {
         return takenAt.containsKey(shard);
     }
 
     /** How many notes have been read. */
-    long noteCount() {
+    public long noteCount() {
         return noteCount;
     }
 
     /** Tells whether any shard was taken and has not been finished or released. Its holder may have died since. */
-    boolean isHeld() {
+    public boolean isHeld() {
         return takenAt.entrySet().stream()
                 .anyMatch(taken -> !taken.getValue().isEmpty() && !done.containsKey(taken.getKey()));
     }
 
     /** Finds an unfinished shard that has shown no sign of a holder since note number {@code count}. */
-    Optional<Integer> silentAfter(long count, int shards) {
+    public Optional<Integer> silentAfter(long count, int shards) {
         return IntStream.range(0, shards)
                 .filter(shard -> !done.containsKey(shard) && lastSeen.getOrDefault(shard, 0L) <= count)
                 .boxed()
                 .findFirst();
     }
 
-    /** A shard that has stayed silent while {@code witness} wrote {@link Stalls#MOST_MISSED} heartbeats. */
-    Optional<Integer> overdue(int witness, int shards) {
+    /** A shard that has stayed silent while {@code witness} wrote {@link #MOST_MISSED} heartbeats. */
+    public Optional<Integer> overdue(int witness, int shards) {
         return Optional.ofNullable(heartbeats.get(witness))
-                .filter(latestBeats -> latestBeats.size() == Stalls.MOST_MISSED)
+                .filter(latestBeats -> latestBeats.size() == MOST_MISSED)
                 .flatMap(latestBeats -> silentAfter(latestBeats.getFirst(), shards));
     }
 
     /** Reads the notes that have arrived, waiting up to {@code wait} for the first. */
-    void follow(RecordSource notes, Duration wait) {
-        for (ConsumerRecord<byte[], byte[]> record = notes.poll(wait);
-                record != null;
-                record = notes.poll(Duration.ZERO)) {
+    public void follow(RecordSource notes, Duration wait) {
+        for (LogRecord record = notes.poll(wait); record != null; record = notes.poll(Duration.ZERO)) {
             add(record, notes);
         }
     }
 
     /** Reads all notes that are already stored. */
-    RunStatus catchUp(RecordSource notes) {
-        for (ConsumerRecord<byte[], byte[]> record = notes.nextStored(); record != null; record = notes.nextStored()) {
+    public RunStatus catchUp(RecordSource notes) {
+        for (LogRecord record = notes.nextStored(); record != null; record = notes.nextStored()) {
             add(record, notes);
         }
         return this;
     }
 
-    boolean isAppFailure() {
+    public boolean isAppFailure() {
         return appFailed;
     }
 
-    Collection<ShardDone> done() {
+    public Collection<ShardDone> done() {
         return done.values();
     }
 
-    private void add(ConsumerRecord<byte[], byte[]> record, RecordSource from) {
+    private void add(LogRecord record, RecordSource from) {
         noteCount++;
         StatusNote note;
         try {
             if (record.key() != null) {
-                addHeartbeat(RecordKey.parseFrom(record.key()).getSource());
+                addHeartbeat(from.keyOf(record).getSource());
             }
             note = StatusNote.parseFrom(record.value());
         } catch (InvalidProtocolBufferException e) {
@@ -170,7 +172,7 @@ public final class RunStatus {
         lastSeen.put(shard, noteCount);
         Deque<Long> latestBeats = heartbeats.computeIfAbsent(shard, unused -> new ArrayDeque<>());
         latestBeats.addLast(noteCount);
-        if (latestBeats.size() > Stalls.MOST_MISSED) {
+        if (latestBeats.size() > MOST_MISSED) {
             latestBeats.removeFirst();
         }
     }

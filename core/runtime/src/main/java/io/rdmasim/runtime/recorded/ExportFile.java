@@ -1,4 +1,4 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
 import io.rdmasim.proto.ExportedRecord;
-import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,8 +23,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,54 +71,21 @@ public final class ExportFile {
         try (ExportWriter out =
                 new ExportWriter(file, run.id(), run.modelVersion(), run.map().count())) {
             // The results are read first, so that a run is never finished in the file without all its packets.
-            List<TopicPartition> partitions =
-                    new ArrayList<>(run.topics().partitions(run.map().count()));
+            List<Partition> partitions = new ArrayList<>(Partition.all(run.map().count()));
             Collections.reverse(partitions);
-            for (TopicPartition partition : partitions) {
-                try (RecordSource records = run.records(partition)) {
-                    for (ConsumerRecord<byte[], byte[]> record = records.nextStored();
-                            record != null;
-                            record = records.nextStored()) {
-                        out.add(partition, record.key(), record.value());
-                    }
-                }
-            }
+            partitions.forEach(partition -> run.forEachRecord(partition, record -> out.add(partition, record)));
             out.finish();
         }
     }
 
-    /** Copies a run to a broker, under this id. A failure leaves nothing behind. */
-    public static void load(RecordedRun run, Bus bus, String runId) {
-        if (!runId.matches("[A-Za-z0-9._-]{1,200}")) {
-            throw new BadInputException(runId, "a run's id holds only letters, digits, dots, - and _");
-        }
-        if (RunTopics.runIds(bus).contains(runId)) {
-            throw new BadInputException(
-                    bus.address(), "the broker already holds a run '" + runId + "'; give another with --id");
-        }
-        RunTopics target = bus.topicsOf(runId);
-        List<TopicPartition> from = run.topics().partitions(run.map().count());
-        List<TopicPartition> to = target.partitions(run.map().count());
-        target.create(bus, run.map().count());
-        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
-            for (int index = 0; index < from.size(); index++) {
-                try (RecordSource records = run.records(from.get(index))) {
-                    for (ConsumerRecord<byte[], byte[]> record = records.nextStored();
-                            record != null;
-                            record = records.nextStored()) {
-                        publisher.send(to.get(index), record.key(), record.value());
-                    }
-                }
-                publisher.flush();
-            }
-        } catch (RuntimeException e) {
-            target.delete(bus);
-            throw e;
-        }
-    }
-
-    static String entryOf(TopicPartition partition) {
-        return partition.toString().replaceFirst(".*\\.", "");
+    /** Returns the name of a partition's entry in the archive. These names are part of the format. */
+    static String entryOf(Partition partition) {
+        String topic = switch (partition.topic()) {
+            case PACKETS -> "packets";
+            case EVENTS -> "events";
+            case CONTROL -> "control";
+        };
+        return topic + "-" + partition.shard();
     }
 
     static MessageDigest sha256() {
@@ -151,16 +116,7 @@ public final class ExportFile {
                     "has format %s, from a later release; this one reads up to %s"
                             .formatted(manifest.path("format"), FORMAT));
         }
-        return new RecordedRun(
-                partition -> new Entry(file, zip, entryOf(partition)),
-                new RunTopics(manifest.path("run_id").asText()),
-                () -> {
-                    try {
-                        zip.close();
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                });
+        return new RecordedRun(new Archive(file, zip, manifest.path("run_id").asText()));
     }
 
     private static void verify(Path file) throws IOException {
@@ -204,6 +160,27 @@ public final class ExportFile {
         return new BufferedInputStream(zip.getInputStream(entry), 1 << 16);
     }
 
+    private record Archive(Path file, ZipFile zip, String runId) implements RunLog {
+        @Override
+        public RecordSource read(Partition partition) {
+            return new Entry(file, zip, entryOf(partition));
+        }
+
+        @Override
+        public String nameOf(Partition partition) {
+            return entryOf(partition) + " of " + file;
+        }
+
+        @Override
+        public void close() {
+            try {
+                zip.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
     private static final class Entry implements RecordSource {
         private final Path file;
         private final String name;
@@ -221,23 +198,18 @@ public final class ExportFile {
         }
 
         @Override
-        public @Nullable ConsumerRecord<byte[], byte[]> poll(Duration wait) {
+        public @Nullable LogRecord poll(Duration wait) {
             return nextStored();
         }
 
         @Override
-        public @Nullable ConsumerRecord<byte[], byte[]> nextStored() {
+        public @Nullable LogRecord nextStored() {
             try {
                 offset++;
                 ExportedRecord record = ExportedRecord.parseDelimitedFrom(in);
                 return record == null
                         ? null
-                        : new ConsumerRecord<>(
-                                name,
-                                0,
-                                offset,
-                                record.hasKey() ? record.getKey().toByteArray() : null,
-                                record.getValue().toByteArray());
+                        : new LogRecord(record.hasKey() ? record.getKey() : null, record.getValue());
             } catch (IOException e) {
                 throw damaged(e);
             }

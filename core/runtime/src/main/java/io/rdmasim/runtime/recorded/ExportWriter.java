@@ -1,11 +1,11 @@
-package io.rdmasim.kafka;
+package io.rdmasim.runtime.recorded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.Json;
 import io.rdmasim.proto.ExportedRecord;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,12 +18,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Writes an {@link ExportFile}. Records of different partitions may come in any order. The file appears only once it is whole. */
 final class ExportWriter implements Closeable {
@@ -39,17 +38,15 @@ final class ExportWriter implements Closeable {
         manifest.put("format", ExportFile.FORMAT);
         manifest.put("run_id", runId);
         manifest.put("model_version", modelVersion);
-        for (TopicPartition partition : new RunTopics(runId).partitions(shards)) {
+        for (Partition partition : Partition.all(shards)) {
             String name = ExportFile.entryOf(partition);
             parts.put(name, new BufferedOutputStream(Files.newOutputStream(drafts.resolve(name)), 1 << 16));
         }
     }
 
-    void add(TopicPartition partition, byte @Nullable [] key, byte[] value) {
-        ExportedRecord.Builder record = ExportedRecord.newBuilder().setValue(UnsafeByteOperations.unsafeWrap(value));
-        if (key != null) {
-            record.setKey(UnsafeByteOperations.unsafeWrap(key));
-        }
+    void add(Partition partition, LogRecord stored) {
+        ExportedRecord.Builder record = ExportedRecord.newBuilder().setValue(stored.value());
+        Optional.ofNullable(stored.key()).ifPresent(record::setKey);
         try {
             record.build().writeDelimitedTo(requireNonNull(parts.get(ExportFile.entryOf(partition))));
         } catch (IOException e) {
