@@ -16,6 +16,11 @@ public final class Deadline {
         return System.nanoTime() - nanos >= 0;
     }
 
+    /** Shortens a wait so that it ends at this deadline, at the latest. */
+    Duration cap(Duration wait) {
+        return Duration.ofNanos(Math.max(0, Math.min(wait.toNanos(), nanos - System.nanoTime())));
+    }
+
     /** Sleeps briefly between two polls. */
     public static void pause() {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));

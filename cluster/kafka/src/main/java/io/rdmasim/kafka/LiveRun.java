@@ -32,6 +32,7 @@ public final class LiveRun implements AutoCloseable {
     private final PartitionReader notes;
     private final RunStatus status = new RunStatus();
     private final List<Role> roles;
+    private Deadline quietUntil = new Deadline(Stalls.HEARTBEAT);
     private boolean ended;
 
     public LiveRun(Bus bus, String runId) {
@@ -59,12 +60,13 @@ public final class LiveRun implements AutoCloseable {
 
     /**
      * Passes new observations to the listener, waiting briefly if there are none. Returns false once the run has
-     * finished or failed and everything has been passed on.
+     * finished or failed and everything has been passed on. Throws if its topics are deleted before that.
      */
     public boolean step(RunListener listener) {
         if (ended) {
             return false;
         }
+        Position before = position();
         status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
         boolean failed = status.failure() != null;
         if (failed
@@ -87,6 +89,13 @@ public final class LiveRun implements AutoCloseable {
         ended = failed
                 || (timeline.reached() == Time.NEVER
                         && (start.isFinished() || status.done().size() == roles.size()));
+        if (ended || !position().equals(before)) {
+            quietUntil = new Deadline(Stalls.HEARTBEAT);
+        } else if (quietUntil.hasPassed()) {
+            // Only a run whose shards have holders gets a note that announces its deletion.
+            topics.checkNotDeleted(bus);
+            quietUntil = new Deadline(Stalls.HEARTBEAT);
+        }
         return !ended;
     }
 
@@ -146,14 +155,12 @@ public final class LiveRun implements AutoCloseable {
         return new Position(status.rounds(), status.noteCount(), timeline.reached());
     }
 
-    /** Throws if the broker, a role's services or the run is gone. A long round or a pause is not an error. */
+    /** Throws if the broker, a role's services or all holders are gone. A long round or a pause is not an error. */
     private void checkCanGoOn(int silentLooks) {
         Deadline deadline = new Deadline(MISSING);
         roles.stream().distinct().forEach(role -> WorkBoard.awaitServices(bus, role, deadline));
         try {
-            if (silentLooks > 0 && topics.isDeleted(bus)) {
-                throw new InfrastructureException(RunTopics.DELETED);
-            }
+
             if (silentLooks >= RunStatus.MOST_MISSED) {
                 throw new InfrastructureException(Stalls.silence(bus, topics));
             }

@@ -15,12 +15,18 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one partition, from its start. */
 final class PartitionReader implements RecordSource {
     static final Duration POLL = Duration.ofMillis(200);
 
+    /** How long a read of stored records goes without an answer before it asks whether the run has been deleted. */
+    private static final Duration SILENCE = Duration.ofSeconds(1);
+
+    private final Bus bus;
+    private final RunTopics topics;
     private final TopicPartition partition;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
@@ -28,6 +34,8 @@ final class PartitionReader implements RecordSource {
     private long endOffset = -1;
 
     PartitionReader(Bus bus, RunTopics topics, TopicPartition partition) {
+        this.bus = bus;
+        this.topics = topics;
         this.partition = partition;
         consumer = bus.reader(partition);
     }
@@ -58,18 +66,15 @@ final class PartitionReader implements RecordSource {
     @Override
     public @Nullable LogRecord nextStored() {
         if (endOffset < 0) {
-            endOffset = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+            endOffset = askEndOffset();
         }
         Deadline deadline = new Deadline(Bus.FAILOVER);
         while (nextOffset < endOffset) {
-            LogRecord record = poll(POLL);
+            LogRecord record = poll(SILENCE);
             if (record != null) {
                 return record;
             }
-            if (deadline.hasPassed()) {
-                throw BrokerFailures.transientFailure(
-                        "the broker stopped answering while " + partition + " was being read");
-            }
+            checkWorthWaiting(deadline);
         }
         return null;
     }
@@ -83,5 +88,27 @@ final class PartitionReader implements RecordSource {
     @Override
     public void close() {
         Bus.dismiss(consumer);
+    }
+
+    /** The wait doubles with each attempt, so that a slow broker can still answer one. */
+    private long askEndOffset() {
+        Deadline deadline = new Deadline(Bus.FAILOVER);
+        for (Duration wait = SILENCE; ; wait = deadline.cap(wait.multipliedBy(2))) {
+            try {
+                return requireNonNull(
+                        consumer.endOffsets(List.of(partition), wait).get(partition));
+            } catch (TimeoutException e) {
+                checkWorthWaiting(deadline);
+            }
+        }
+    }
+
+    /** A consumer reports no error for a topic that has been deleted. It waits for the topic, as it does for a lost broker. */
+    private void checkWorthWaiting(Deadline deadline) {
+        topics.checkNotDeleted(bus);
+        if (deadline.hasPassed()) {
+            throw BrokerFailures.transientFailure(
+                    "the broker stopped answering while " + partition + " was being read");
+        }
     }
 }

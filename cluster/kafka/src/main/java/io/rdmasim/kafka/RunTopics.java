@@ -10,9 +10,13 @@ import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 
 /** The three topics of a run. They keep everything until they are deleted. */
 public record RunTopics(String prefix, String runId) {
@@ -22,6 +26,7 @@ public record RunTopics(String prefix, String runId) {
     private static final String CONTROL = ".control";
     private static final int CONTROL_PARTITIONS = 2;
     private static final Duration TO_LET_GO = Duration.ofSeconds(8);
+    private static final Duration TO_ASK = Duration.ofSeconds(3);
 
     public RunTopics(String runId) {
         this(BusSettings.DEFAULT.prefix(), runId);
@@ -64,6 +69,20 @@ public record RunTopics(String prefix, String runId) {
                 .describe(control().topic())
                 .map(topic -> topic.partitions().size() < CONTROL_PARTITIONS)
                 .orElseGet(() -> bus.catalog().askController(controlTopic(bus)) == Presence.ABSENT);
+    }
+
+    /**
+     * Throws if the run has been deleted, wholly or in part. It returns if the broker does not tell within a few
+     * seconds, so that the caller's own limit for a silent broker holds.
+     */
+    void checkNotDeleted(Bus bus) {
+        AtomicReference<@Nullable String> finding = new AtomicReference<>();
+        Background.attempt(
+                "check-" + runId, TO_ASK, () -> finding.set(deletion(bus).orElse(null)));
+        String message = finding.get();
+        if (message != null) {
+            throw new InfrastructureException(message);
+        }
     }
 
     /**
@@ -157,6 +176,15 @@ public record RunTopics(String prefix, String runId) {
                 status.follow(notes, PartitionReader.POLL);
             }
         }
+    }
+
+    /** Describes what has been deleted. The control topic goes last, so an interrupted deletion leaves it alone behind. */
+    private Optional<String> deletion(Bus bus) {
+        Optional<String> missing = Stream.of(inbox(0).topic(), events(0).topic())
+                .filter(name -> bus.catalog().describe(name).isEmpty()
+                        && bus.catalog().askController(topic(bus, name, 1)) == Presence.ABSENT)
+                .findFirst();
+        return isDeleted(bus) ? Optional.of(DELETED) : missing.map(name -> DELETED + ", or at least its topic " + name);
     }
 
     private NewTopic controlTopic(Bus bus) {
