@@ -157,12 +157,20 @@ class ServerTest {
         assertThat(Http.json(cluster.url("sm-service") + route + "/subnet/paths?from=h1&to=h9")
                         .at("/0/rows"))
                 .hasSize(1);
+        for (String role : List.of("node-service", "switch-service")) {
+            assertThat(Http.get(cluster.url(role) + route + "/subnet").body())
+                    .as("the managers of %s", role)
+                    .isEqualTo("[]");
+        }
         assertThat(Http.send("DELETE", server + route, "").statusCode()).isEqualTo(409);
         Http.post(server + route + "/stop", "");
         assertThat(Http.get(cluster.url("node-service") + "/q/metrics").body())
                 .containsPattern("rdmasim_cm_messages_total\\{type=\"req\",?} [1-9]")
                 .containsPattern("rdmasim_rounds_total [1-9]")
-                .doesNotContain(id);
+                .doesNotContain(id, "rdmasim_sa_");
+        assertThat(Http.get(cluster.url("switch-service") + "/q/metrics").body())
+                .contains("rdmasim_sa_queue", "rdmasim_sa_queries_total", "rdmasim_packets_dropped_total")
+                .doesNotContain("rdmasim_cm_messages", "rdmasim_completions", "rdmasim_connections");
         String scraped = Http.get(cluster.url("sm-service") + "/q/metrics").body()
                 + Http.get(server + "/q/metrics").body();
         List<String> queried =

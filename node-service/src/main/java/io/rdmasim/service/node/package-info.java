@@ -1,2 +1,4 @@
-/** The service that runs shards of hosts. */
+/**
+ * The service that runs shards of hosts. It uses {@code service} and {@code kafka}.
+ */
 package io.rdmasim.service.node;

@@ -1,2 +1,4 @@
-/** The service that runs the nodes with subnet managers. */
+/**
+ * The service that runs the hosts with subnet managers. It uses {@code service} and {@code kafka}.
+ */
 package io.rdmasim.service.sm;
