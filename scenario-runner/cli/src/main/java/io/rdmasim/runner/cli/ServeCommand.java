@@ -51,7 +51,8 @@ final class ServeCommand implements Callable<Integer> {
                 .findFirst()
                 .orElseThrow(() -> new InfrastructureException(
                         "cannot find the server: start it as 'bin/rdmasim serve', with the options after that"));
-        return server.serve() ? ExitStatus.OK : ExitStatus.INFRASTRUCTURE;
+        server.serve();
+        return ExitStatus.OK;
     }
 
     private static void export(String property, @Nullable Object value) {

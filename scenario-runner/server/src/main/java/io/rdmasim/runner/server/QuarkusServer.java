@@ -4,7 +4,9 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.rdmasim.runner.cli.Rdmasim;
 import io.rdmasim.runner.cli.WebServer;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.rdmasim.runtime.InfrastructureException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The entry point of {@code rdmasim serve}. The command line reads the options first, and then calls {@link #serve}. */
 @QuarkusMain
@@ -14,9 +16,12 @@ public final class QuarkusServer implements WebServer {
     }
 
     @Override
-    public boolean serve() {
-        AtomicBoolean failed = new AtomicBoolean();
-        Quarkus.run(null, (status, failure) -> failed.set(failure != null));
-        return !failed.get();
+    public void serve() {
+        AtomicReference<@Nullable Throwable> ending = new AtomicReference<>();
+        Quarkus.run(null, (status, cause) -> ending.set(cause));
+        Throwable failure = ending.get();
+        if (failure != null) {
+            throw new InfrastructureException("cannot start the server", failure);
+        }
     }
 }
