@@ -30,7 +30,7 @@ async function ask(path, body) {
 }
 
 /**
- * An action for a click, which shows what goes wrong in it.
+ * Wraps the action of a click, so that the page shows its error.
  * @param {() => Promise<unknown>} action
  */
 function guarded(action) {
@@ -47,7 +47,7 @@ function showProblem(text) {
 }
 
 /**
- * A link would not carry the token.
+ * Makes a link that downloads through a script, because a plain link would not send the token.
  * @param {string} label
  * @param {string} path
  * @param {string} name

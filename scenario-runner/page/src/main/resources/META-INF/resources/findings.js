@@ -1,4 +1,4 @@
-// What a run came to: its expectations, findings, root causes and metrics.
+// A run's outcome: its expectations, findings, root causes and metrics.
 
 /**
  * @param {RunJson} run

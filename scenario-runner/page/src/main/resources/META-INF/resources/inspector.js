@@ -1,7 +1,7 @@
 // What the server can tell of a node and of a connection, by executing their hosts again.
 
 /**
- * A place that is filled when the answer comes.
+ * Makes an element that is filled when the server's answer arrives.
  * @param {() => Promise<Node[]>} content
  */
 function later(content) {

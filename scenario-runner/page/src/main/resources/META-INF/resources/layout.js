@@ -52,7 +52,7 @@ class Layout {
   }
 
   /**
-   * Takes the largest cell with which it is no taller than a screen.
+   * Chooses the largest cell size with which the map is no taller than a screen.
    * @param {number} width
    */
   fit(width) {

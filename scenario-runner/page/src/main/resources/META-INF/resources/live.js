@@ -99,7 +99,7 @@ async function showRun(id) {
         break;
       }
     } catch (failure) {
-      // The server or the broker may be restarting. The run does not mind.
+      // The server or the broker may be restarting. The run goes on meanwhile.
       cutOff = true;
       showProblem(`${/** @type {Error} */ (failure).message}; trying again`);
     }

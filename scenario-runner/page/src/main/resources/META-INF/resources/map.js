@@ -91,7 +91,7 @@ class FabricMap {
   }
 
   /**
-   * Hosts and switches each have their own, as a switch carries many hosts' traffic.
+   * Returns the load that gets the darkest shade. Switches have their own scale, as each carries many hosts' traffic.
    * @param {boolean} switches
    */
   scaleOf(switches) {

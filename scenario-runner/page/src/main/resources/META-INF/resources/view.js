@@ -122,7 +122,7 @@ class RunView {
       state: map.stateOf(map.selected, end.port),
     }));
     const drawn = JSON.stringify([map.selected, ports, map.stateOf(map.selected, 0)]);
-    // Drawing it anew would take a button from under a click.
+    // The table is redrawn only when it changes, or a button could be replaced in the middle of a click.
     if (this.ports.dataset.drawn !== drawn) {
       this.ports.dataset.drawn = drawn;
       const rows = ports.map(({ port, peer, peerPort, state }) => [

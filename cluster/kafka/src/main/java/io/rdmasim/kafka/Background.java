@@ -5,8 +5,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs tasks on new daemon threads. A new thread inherits the class loader that Kafka's clients need under Quarkus,
- * which a pooled thread may lack.
+ * Runs tasks on new daemon threads, so that one that waits for a lost broker delays neither other tasks nor the exit of
+ * the process.
  */
 final class Background {
     private Background() {}

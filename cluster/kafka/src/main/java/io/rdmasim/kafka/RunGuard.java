@@ -31,7 +31,7 @@ final class RunGuard implements AutoCloseable {
     private final boolean takenOver;
     private int looksWithoutLeader;
     private volatile List<Role> roles = List.of();
-    private volatile @Nullable RuntimeException verdict;
+    private volatile @Nullable RuntimeException reasonToGiveUp;
     private volatile boolean closed;
 
     /** Throws {@link RunOver} if the run has failed or been deleted. */
@@ -71,7 +71,7 @@ final class RunGuard implements AutoCloseable {
 
     /** Throws if the shard is to be given up. It never blocks. */
     void check() {
-        RuntimeException reason = verdict;
+        RuntimeException reason = reasonToGiveUp;
         if (reason != null) {
             throw reason;
         }
@@ -88,9 +88,9 @@ final class RunGuard implements AutoCloseable {
                 watchUntilTrouble(notes);
             }
         } catch (RuntimeException e) {
-            verdict = e;
+            reasonToGiveUp = e;
         } catch (Error e) {
-            verdict = new InfrastructureException("cannot watch the run", e);
+            reasonToGiveUp = new InfrastructureException("cannot watch the run", e);
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What the apps print. All of it goes to a file, and the first lines to standard output too. */
+/** Collects what the apps print. It goes to a file, and also to standard output if it is short. */
 final class AppOutput implements Closeable {
     private static final int SHOWN_LINES = 60;
 
@@ -45,7 +45,7 @@ final class AppOutput implements Closeable {
         }
     }
 
-    /** The lines of many hosts come interleaved, so a part of them would say little. */
+    /** Prints all the lines, or only their number. Hosts' lines are interleaved, so the first few would say little. */
     @Override
     public void close() throws IOException {
         if (out == null) {

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Arguments {
     private Arguments() {}
 
-    /** An option's text as a setting, so that it is parsed and faulted like one. */
+    /**
+     * Wraps an option's text as a setting, so that it is parsed, and its errors are worded, like a scenario's values.
+     */
     static Setting setting(String option, String text) {
         return Setting.of(option, "", text);
     }
@@ -30,7 +32,7 @@ final class Arguments {
         return text == null ? fallback : setting(option, text).time();
     }
 
-    /** Refuses at once what would end in a long struggle for memory. */
+    /** Refuses a scenario that cannot fit the heap. Java would collect garbage for a long time before it gave up. */
     static void requireHeapFor(ScenarioFile file, String name) {
         long needed = file.footprint().leastBytes() >> 20;
         long heap = Runtime.getRuntime().maxMemory() >> 20;
@@ -47,14 +49,16 @@ final class Arguments {
                         2 * needed / 1024 + 1));
     }
 
-    /** How many runs of a scenario fit the heap side by side, and at least one. A run's peak is up to twice its least. */
+    /**
+     * Returns how many runs of a scenario fit the heap at once, and at least 1. A run needs up to twice its estimated minimum.
+     */
     static int runsThatFit(ScenarioFile file) {
         long each = 2 * file.footprint().leastBytes();
         return (int)
                 Math.max(1, Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / each));
     }
 
-    /** A formula, or a file's name. */
+    /** Builds the topology that a formula describes, or reads it from the ibnetdiscover file of that name. */
     static Topology topology(String source) {
         return TopologySpec.isFormula(source)
                 ? setting(source, source).parse(TopologySpec::generate)
@@ -67,12 +71,12 @@ final class Arguments {
         }
     }
 
-    /** Every node if there is no selector. */
+    /** Returns the nodes that a selector chooses, or every node if there is no selector. */
     static BitSet nodes(ScenarioFile file, String option, @Nullable String selector) {
         return file.selectors().chosen(selector == null ? null : setting(option, selector));
     }
 
-    /** Buffered, and in UTF-8 whatever the locale. */
+    /** Returns a buffered writer to standard output, which writes UTF-8 in any locale. */
     static PrintWriter standardOutput() {
         return new PrintWriter(new BufferedWriter(new OutputStreamWriter(System.out, UTF_8), 1 << 16));
     }

@@ -33,7 +33,7 @@ final class BrokerOptions {
         return new Bus(kafka, settings);
     }
 
-    /** For a server, which takes its settings from properties. */
+    /** Copies the options into system properties, from which the server reads its settings. */
     void export() {
         Optional.ofNullable(kafka).ifPresent(address -> System.setProperty("rdmasim.kafka", address));
         Optional.ofNullable(config).ifPresent(file -> System.setProperty("rdmasim.kafka-config", file));

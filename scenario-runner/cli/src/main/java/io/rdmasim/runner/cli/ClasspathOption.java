@@ -20,7 +20,10 @@ final class ClasspathOption {
         return AppClasses.of(text(), classpath != null ? OPTION : AppClasses.VARIABLE);
     }
 
-    /** Checked, but with any {@code folder/*} left as it is, so that a jar which is added later is found. */
+    /**
+     * Returns the checked class path for services. {@code folder/*} is not expanded, so that they find jars that are
+     * added later.
+     */
     String forServices() {
         AppClasses unused = open();
         return text();

@@ -52,7 +52,7 @@ final class ExportCommand implements Callable<Integer> {
         Arguments.refuseIf(named != null && out != null, "--out", "the file is named twice");
         try (RunArgument argument = source) {
             StoredRun run = argument.open();
-            // The id comes from the record, and must not choose a folder.
+            // The id is read from the stored run, so it is cleaned of anything that could name another folder.
             Path file = out != null
                     ? out
                     : named != null ? named : Path.of(run.id().replaceAll("[^\\w.-]", "-") + ".rdmasim");

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
 
-/** A metric for a table: whole from 1,000 on, and to four digits below. */
+/** Formats a metric for a table: as a whole number from 1,000 on, and with four significant digits below that. */
 final class Figures {
     private Figures() {}
 

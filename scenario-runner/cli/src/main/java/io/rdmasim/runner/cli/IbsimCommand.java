@@ -59,7 +59,7 @@ final class IbsimCommand implements Callable<Integer> {
         CompletableFuture<Void> finished = new CompletableFuture<>();
         try (Sockets sockets = Sockets.bind(port)) {
             ServedRun run = new ServedRun(file, output.detail(file), sockets, Rdmasim::warn);
-            // Ctrl-C is the usual way to end, so it still leaves the results.
+            // Ctrl-C is the usual way to end this command, so the shutdown waits until the results are written.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 run.stop();
                 finished.completeOnTimeout(null, SECONDS_TO_FINISH, TimeUnit.SECONDS)
@@ -84,7 +84,7 @@ final class IbsimCommand implements Callable<Integer> {
         }
     }
 
-    /** Without input it just runs on. */
+    /** Reads faults and {@code quit} from standard input. The run goes on when that input ends. */
     private static void followConsole(ServedRun run) {
         Thread console = new Thread(
                 () -> {
@@ -97,7 +97,7 @@ final class IbsimCommand implements Callable<Integer> {
                             }
                         }
                     } catch (IOException inBackground) {
-                        // A terminal refuses a background job.
+                        // A background job may not read its terminal. The run then goes on without a console.
                     }
                 },
                 "console");

@@ -113,7 +113,10 @@ final class InitCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
-    /** In a container the path is relative. A scenario that is printed there is taken to go into {@code scenarios}. */
+    /**
+     * Returns the schema's path for the scenario's first line. In a container the path is relative to {@code folder},
+     * or to {@code scenarios} if the scenario is printed.
+     */
     private static String schema(@Nullable Path folder) {
         String mounted = System.getenv().getOrDefault(SCHEMA_VARIABLE, "");
         if (mounted.isBlank()) {
@@ -124,7 +127,10 @@ final class InitCommand implements Callable<Integer> {
                 .toString();
     }
 
-    /** A scenario finds files from its own folder, which is not known for one that is printed. */
+    /**
+     * Returns the topology as the scenario names it. A scenario's paths start at its own folder, which is not known if
+     * the scenario is printed.
+     */
     private String reference(@Nullable Path folder) throws IOException {
         if (TopologySpec.isFormula(source)) {
             return source;

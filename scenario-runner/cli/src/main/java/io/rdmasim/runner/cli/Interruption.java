@@ -9,7 +9,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Makes Ctrl-C end a run between two steps, so that its files are closed before the process goes. */
+/** Makes Ctrl-C end a run between two steps, so that its files are closed before the process exits. */
 final class Interruption implements AutoCloseable {
     private static final int SECONDS_TO_FINISH = 30;
 
@@ -23,7 +23,7 @@ final class Interruption implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** The listener, which throws {@link CancellationException} once the signal has come. */
+    /** Wraps a listener so that it throws {@link CancellationException} once the signal has come. */
     RunListener ending(RunListener listener) {
         return new RunListener() {
             @Override

@@ -22,7 +22,7 @@ import java.nio.file.Path;
 
 /** A file that {@link Outputs} has allowed. Nothing is made or changed until it is opened. */
 record OutputFile(Path path, Mode mode) {
-    /** How it is opened. */
+    /** How the file is opened. */
     enum Mode {
         NEW,
         REPLACE,
@@ -56,12 +56,14 @@ record OutputFile(Path path, Mode mode) {
         }
     }
 
-    /** Takes the lock if it is free, until the channel is closed. */
+    /**
+     * Tells whether another process has locked the file. If not, this one holds the lock until the channel is closed.
+     */
     private static boolean isLockedElsewhere(FileChannel channel) {
         try {
             return channel.tryLock() == null;
         } catch (IOException noLocks) {
-            // Lustre and NFS may be mounted without locks, and must still take a capture.
+            // Lustre and NFS may be mounted without locks. Writing a capture there must still work.
             return false;
         }
     }

@@ -25,10 +25,12 @@ import picocli.CommandLine.Model.OptionSpec;
  * refusal changes nothing.
  */
 final class Outputs {
-    /** Linux gives up after as many (MAXSYMLINKS). */
+    /** The most symbolic links that Linux follows in one path (MAXSYMLINKS). */
     private static final int MOST_LINKS = 40;
 
-    /** The shell has opened these, so whatever is behind them is meant to be written. */
+    /**
+     * Paths of descriptors that the shell has opened. The user means them to be written, whatever file they lead to.
+     */
     private static final String DESCRIPTOR = "/dev/(stdout|stderr|fd/\\d+)";
 
     private final List<Path> inputs;
@@ -46,7 +48,7 @@ final class Outputs {
                 .forEach(name -> this.inputs.add(Path.of(name.strip())));
     }
 
-    /** The folder in which the command will keep a run. Ask for it before the files. */
+    /** Checks the folder in which the command will keep a run. Call this before asking for any file. */
     RunFolder folder(Path folder) {
         try {
             runFolder = real(folder, MOST_LINKS);
@@ -59,13 +61,15 @@ final class Outputs {
         }
     }
 
-    /** A file that may replace an existing one with this extension. Null if the option was not given. */
+    /**
+     * Checks an output that may replace an existing file with this extension. Returns null if the option was not given.
+     */
     @Nullable
     OutputFile replacing(String option, @Nullable Path file, String extension) {
         return file == null ? null : check(option, file, extension);
     }
 
-    /** A file that must not exist yet. */
+    /** Checks an output that must not exist yet. */
     OutputFile fresh(String option, Path file) {
         return check(option, file, null);
     }
@@ -148,7 +152,9 @@ final class Outputs {
         Arguments.refuseIf(!Files.isWritable(existing), option, given + " cannot be written: permission denied");
     }
 
-    /** Where a write to this path would land. Unlike {@link Path#toRealPath} it also takes one that does not exist yet. */
+    /**
+     * Returns the file that a write to this path would reach. Unlike {@link Path#toRealPath}, it accepts a path that does not exist yet.
+     */
     private static Path real(Path path, int linksLeft) throws IOException {
         Path parent = path.toAbsolutePath().getParent();
         if (parent == null || Files.exists(path)) {

@@ -81,7 +81,7 @@ public final class Rdmasim {
                     ExitStatus.BAD_INPUT, String.valueOf(failure.getMessage()).replace("\n", "\nerror: "));
         }
         if (failure instanceof CancellationException) {
-            // The signal decides the status.
+            // A signal ended the run. The JVM is already exiting with that signal's status, so this one is not used.
             return ExitStatus.INFRASTRUCTURE;
         }
         if (failure instanceof AppFailedException) {

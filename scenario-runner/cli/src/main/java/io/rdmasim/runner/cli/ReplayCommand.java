@@ -124,14 +124,20 @@ final class ReplayCommand implements Callable<Integer> {
         }
     }
 
-    /** A change that already matters before its time is refused, and that must happen before any file is written. */
+    /**
+     * Replays a what-if up to its start, without output. A change that has an effect before then is refused, and no
+     * file may be written before that is known.
+     */
     private static void tryOut(StoredRun run, ScenarioFile file, WhatIf whatIf, long stop) {
         try (Replay replay = new Replay(run, file, new Replay.Plan(new BitSet(), Detail.notableOnly(), whatIf))) {
             replay.runUntil(Math.min(stop, whatIf.from()), RunListener.of(event -> {}));
         }
     }
 
-    /** Returns the time just after the event. A replay runs in steps, so it takes another to stop exactly there. */
+    /**
+     * Finds the event of {@code --until-event}, and returns the time just after it. This search runs in steps and
+     * overshoots, so a second replay is needed to stop exactly there.
+     */
     private static long find(
             StoredRun run, ScenarioFile file, Replay.Plan plan, String wanted, long limit, PrintWriter text) {
         String[] parts = wanted.split(":(?=[^:]*$)", -1);

@@ -31,7 +31,7 @@ record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verd
         out.println();
     }
 
-    /** Returns whether all is well. */
+    /** Prints how the replay ended. Returns false if it diverged, or if a what-if failed an expectation. */
     boolean conclude(Replay.Plan plan) {
         String until = Units.formatTime(verdict.until());
         if (replay.isWhole()) {

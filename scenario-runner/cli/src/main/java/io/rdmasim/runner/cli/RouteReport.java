@@ -12,7 +12,7 @@ import java.util.NavigableMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code topo} says of a routing. */
+/** The report that {@code topo} prints about a routing. */
 final class RouteReport {
     private final Topology topology;
     private final Routing.Engine asked;

@@ -29,7 +29,7 @@ final class RunArgument implements AutoCloseable {
     private @Nullable Bus bus;
     private @Nullable StoredRun opened;
 
-    /** A file that is no export. */
+    /** Returns the argument's path if it names a file that is not an export, such as a kernel trace. */
     Optional<Path> otherFile() {
         return broker.isGiven()
                 ? Optional.empty()
@@ -49,7 +49,7 @@ final class RunArgument implements AutoCloseable {
         return opened;
     }
 
-    /** A run on a broker has no file. */
+    /** Returns the file or folder that is read, or nothing for a run on a broker. */
     List<Path> inputs() {
         return broker.isGiven() ? List.of() : List.of(path());
     }

@@ -94,7 +94,7 @@ final class RunCommand implements Callable<Integer> {
     private int onOwnCluster(Job job) throws IOException {
         AppClasses classes = job.file.classes();
         RunDefinition.requireDivisible(job.file.scenario().topology());
-        // The cluster writes into the folder before the run begins.
+        // The folder is claimed this early because the cluster writes into it before the run begins.
         job.folder.claim();
         try (LocalCluster local = new LocalCluster(
                 job.folder.clusterFolder(),

@@ -43,7 +43,7 @@ final class RunOutput implements RunListener, Closeable {
     private final @Nullable Report report;
     private final ProgressLine progress = new ProgressLine();
 
-    /** A {@code replay} need have no folder, and does not repeat what the apps printed. */
+    /** Opens the outputs. For a {@code replay} the folder may be null, and what the apps print is not shown again. */
     RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable OutputFile pcapFile, Pacer pacer, boolean replay)
             throws IOException {
         this.pacer = pacer;
@@ -94,7 +94,10 @@ final class RunOutput implements RunListener, Closeable {
                 100.0 * time / duration));
     }
 
-    /** Writes the rest of a finished run's folder, and returns where that is. {@code file} is the scenario as it was run. */
+    /**
+     * Writes the rest of a finished run's folder, and returns where that is. {@code file} is the scenario as it was
+     * run.
+     */
     Path complete(String runId, ScenarioFile file, RunResult result, Outcome outcome, Duration wall)
             throws IOException {
         RunFolder folder = requireNonNull(kept).folder;
@@ -119,7 +122,7 @@ final class RunOutput implements RunListener, Closeable {
         }
     }
 
-    /** Another process may hold the folder or the capture. Then both are left as they were. */
+    /** Claims the folder and opens the capture. If another process holds either, it throws and changes neither. */
     private static @Nullable PcapWriter claim(@Nullable RunFolder folder, @Nullable OutputFile pcapFile, Fabric fabric)
             throws IOException {
         if (folder != null) {

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 
 /** The few lines that a run prints at its end. Rows with nothing to say are left out. */
 final class RunSummary {
-    /** A real cable of 2 km takes this long. */
+    /** The latency of a real cable of 2 km. */
     private static final long LONG_LINK = 10 * Time.MICROSECOND;
 
     private final StringBuilder text = new StringBuilder();
@@ -169,7 +169,10 @@ final class RunSummary {
         }
     }
 
-    /** An app whose operations take no time, as a server's, has a row only if something went wrong. */
+    /**
+     * Adds an app's row. An app whose operations are not timed, such as a server, gets one only if something went
+     * wrong.
+     */
     private void app(String name) {
         String prefix = "apps." + name + ".";
         long errors = result.count(prefix + "errors");
@@ -187,7 +190,7 @@ final class RunSummary {
             parts.add(
                     String.format(Locale.ROOT, "p99 latency %.3f ms", result.measure(prefix + "latency.p99_s") * 1e3));
         }
-        // The rate of the part that worked would pass for the rate of the whole.
+        // After errors no rate is shown, because that of the successful operations would be read as the whole app's.
         if (timed && gigabits >= 0.1 && errors + unfinished == 0) {
             parts.add(String.format(Locale.ROOT, "%,.1f Gb/s in all", gigabits));
         }
@@ -213,7 +216,10 @@ final class RunSummary {
                 result.count(ProgramCounter.RUNNING.metric(app)));
     }
 
-    /** Long host links are there for running over Kafka, and are easily taken for a slow fabric. */
+    /**
+     * Points out long host links. They are chosen for running over Kafka, and a reader could mistake their latency for
+     * the fabric's.
+     */
     private void longLinks(Scenario scenario) {
         long latency = scenario.fabric().hostLatency();
         if (showsLatency && latency >= LONG_LINK) {

@@ -77,7 +77,10 @@ final class RunsCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
-    /** One that cannot be read is listed too, so that it can be deleted. */
+    /**
+     * Returns the row of a run on the broker. A run that cannot be read gets a row too, so that the user can find and
+     * delete it.
+     */
     private static List<String> onBroker(Bus bus, String id) {
         try (RecordedRun run = bus.openRun(id)) {
             return List.of(

@@ -38,17 +38,17 @@ final class ScenarioOptions {
     @Mixin
     private ClasspathOption classpath;
 
-    /** A sweep loads on several threads. */
+    /** The files that were read. The set is concurrent because a sweep loads its scenarios on several threads. */
     private final Set<Path> inputs = ConcurrentHashMap.newKeySet();
 
-    /** Prints the scenario's warnings. */
+    /** Loads the scenario, and prints its warnings. */
     ScenarioFile load() {
         ScenarioFile loaded = load(List.of());
         loaded.warnings().forEach(Rdmasim::warn);
         return loaded;
     }
 
-    /** With {@code more} overrides after its own. */
+    /** Loads the scenario, with the overrides in {@code more} applied after those of the command line. */
     ScenarioFile load(List<String> more) {
         List<String> all = new ArrayList<>(overrides);
         if (seed != null) {
@@ -74,7 +74,7 @@ final class ScenarioOptions {
         return seed != null;
     }
 
-    /** The shell command that runs it with this seed and these overrides. */
+    /** Returns the shell command that runs the scenario with this seed and these overrides. */
     String runCommand(long chosenSeed, List<String> more) {
         List<String> words =
                 new ArrayList<>(List.of("rdmasim", "run", file.toString(), "--seed", String.valueOf(chosenSeed)));

@@ -29,7 +29,7 @@ final class ScenariosCommand implements Runnable {
                 .forEach(System.out::println);
     }
 
-    /** Of the comment that it begins with. */
+    /** Returns the first sentence of the comment at the top of a scenario. */
     private static String firstSentence(Path file) {
         return TextFiles.read(file)
                 .lines()

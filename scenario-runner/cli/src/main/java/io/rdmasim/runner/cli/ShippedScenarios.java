@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 final class ShippedScenarios implements Iterable<String> {
     private static final String SUFFIX = ".yaml";
 
-    /** A name stands for a shipped scenario, unless a file has it. Its folder may be left out. */
+    /**
+     * Finds the scenario that the user named. An existing file wins over a shipped scenario, whose subfolder may be
+     * left out of the name.
+     */
     static Path find(Path given) {
         String name = given.toString();
         if (Files.exists(given) && !Files.isDirectory(given)) {
@@ -49,7 +52,7 @@ final class ShippedScenarios implements Iterable<String> {
         return Installation.file("scenarios").resolve(name + SUFFIX);
     }
 
-    /** Those in no folder first. */
+    /** Lists the names, with the scenarios in subfolders last. */
     static List<String> names() {
         Path folder = Installation.file("scenarios");
         try (Stream<Path> files = Files.walk(folder)) {
@@ -64,7 +67,7 @@ final class ShippedScenarios implements Iterable<String> {
         }
     }
 
-    /** For the shell's completion. */
+    /** Gives picocli the candidates for the shell's completion. */
     @Override
     public Iterator<String> iterator() {
         return names().iterator();

@@ -97,7 +97,10 @@ final class ShrinkCommand implements Callable<Integer> {
         return goal;
     }
 
-    /** Where a file that the scenario names is to be written. Null if there is none, or the same text is there already. */
+    /**
+     * Checks the output for a file that the scenario refers to. Returns null if there is no such file, or if the same
+     * text is there already.
+     */
     private @Nullable OutputFile companion(Outputs outputs, @Nullable String text, String name) {
         if (text == null || out == null) {
             return null;

@@ -143,7 +143,7 @@ final class SweepCommand implements Callable<Integer> {
         return values;
     }
 
-    /** At the commas that are outside brackets and braces. */
+    /** Splits a list of values at the commas that are outside brackets and braces. */
     private static List<String> split(String list) {
         List<String> values = new ArrayList<>();
         int start = 0;

@@ -34,7 +34,10 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
             List.of("connections.lost", "connections.failed", "recovery.p50_s", "recovery.p99_s", "cm.req.peak_per_s");
     private static final int MOST_COLUMNS = 6;
 
-    /** Without {@code chosen} metrics, it shows those that are expected or usual and are not 0 throughout. */
+    /**
+     * Returns the table. If no metrics are {@code chosen}, it shows the usual ones and those with expectations, unless
+     * they are 0 in every run.
+     */
     List<String> lines(List<String> chosen, List<Expectation> expectations) {
         List<String> metrics = !chosen.isEmpty()
                 ? chosen

@@ -6,7 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 
-/** The local broker's configuration. But for its addresses and its folder, docker-compose.yml gives the same. */
+/**
+ * The local broker's configuration. docker-compose.yml has the same settings, except for the addresses and the folder.
+ */
 final class BrokerSettings {
     private BrokerSettings() {}
 

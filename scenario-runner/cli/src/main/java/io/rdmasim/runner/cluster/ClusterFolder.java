@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where a local cluster keeps its topics, its logs and its description. The process that supervises it holds a lock there. */
+/**
+ * Where a local cluster keeps its topics, its logs and its description. The process that supervises it holds a lock
+ * there.
+ */
 public final class ClusterFolder {
     public static final Path DEFAULT = Path.of(".rdmasim");
 
@@ -33,7 +36,7 @@ public final class ClusterFolder {
         ownership = new Ownership(dir);
     }
 
-    /** There from when the cluster is ready until it stops. */
+    /** Returns the path of cluster.json, which exists from when the cluster is ready until it stops. */
     public Path description() {
         return dir.resolve("cluster.json");
     }
@@ -42,7 +45,10 @@ public final class ClusterFolder {
         return dir.resolve("logs").resolve(name + ".log");
     }
 
-    /** Makes this process the folder's supervisor, until the result is closed. What a killed supervisor left running is stopped. */
+    /**
+     * Makes this process the folder's supervisor, until the result is closed. Processes that a killed supervisor left
+     * behind are stopped.
+     */
     public Closeable claim() throws IOException {
         FileChannel lock;
         try {
@@ -62,18 +68,21 @@ public final class ClusterFolder {
         lock.truncate(0)
                 .write(UTF_8.encode(Long.toString(ProcessHandle.current().pid())));
         stopOrphans();
-        // The record may have come with a copy, and would hide this supervisor from 'down'.
+        // If the folder is a copy, its ownership record is the original's, and 'down' would ignore this supervisor.
         ownership.clear();
         return lock;
     }
 
-    /** Returns whether anything was running. A copy of a cluster's folder has no processes. */
+    /**
+     * Stops the cluster, and returns whether anything was running. In a copy of a cluster's folder it stops nothing.
+     */
     public boolean stopCluster() throws IOException {
         if (!Files.exists(lockFile()) || ownership.isCopy()) {
             return false;
         }
         boolean supervised = false;
-        // A shared lock keeps a new 'up' away meanwhile, and another 'down' does not take it for a supervisor's.
+        // The lock keeps a new 'up' out meanwhile. It is shared, so that another 'down' does not mistake it for a
+        // supervisor's.
         try (FileChannel channel = FileChannel.open(lockFile(), StandardOpenOption.READ)) {
             FileLock lock = channel.tryLock(0, Long.MAX_VALUE, true);
             if (lock == null) {
@@ -85,7 +94,7 @@ public final class ClusterFolder {
         }
     }
 
-    /** Returns the Java option that marks a process as this folder's. Only for the supervisor. */
+    /** Returns the Java option that marks a process as this folder's. Only the supervisor may call this. */
     String newMark() throws IOException {
         return ownership.renew();
     }
@@ -102,7 +111,9 @@ public final class ClusterFolder {
         return dir.resolve("supervisor.pid");
     }
 
-    /** The lock shows that the process which wrote its pid is alive, but the pid may be of another machine or container. */
+    /**
+     * Finds the process that holds the lock. The pid in the lock file may belong to another machine or container, so it is checked.
+     */
     private ProcessHandle supervisor() throws IOException {
         return Optional.of(Files.readString(lockFile()).strip())
                 .filter(pid -> pid.matches("\\d{1,18}"))

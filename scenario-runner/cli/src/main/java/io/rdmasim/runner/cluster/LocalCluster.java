@@ -102,7 +102,7 @@ public final class LocalCluster implements Closeable {
         supervisor.start();
     }
 
-    /** Throws if it ended because a process kept dying. */
+    /** Waits until the cluster has stopped. Throws if it stopped because a process kept dying. */
     public void awaitEnd() {
         ended.join();
         String cause = failure;
@@ -112,7 +112,10 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** A broker stops when it cannot write, and its clients see only that it is gone. A full disk may not even hold its log. */
+    /**
+     * Explains a broker that has stopped because it cannot write; its clients see only that it is gone. Free space is
+     * checked too, because on a full disk the broker cannot log the cause.
+     */
     public Optional<String> brokerTrouble() {
         return broker.storageError()
                 .map(error ->
@@ -191,7 +194,7 @@ public final class LocalCluster implements Closeable {
         }
     }
 
-    /** Returns false once the cluster has been stopped. */
+    /** Starts again each process that has exited. Returns false once the cluster has been stopped. */
     private synchronized boolean restartDead() throws IOException {
         for (Member member : members()) {
             if (!ended.isDone() && !member.process().isAlive()) {
@@ -217,7 +220,7 @@ public final class LocalCluster implements Closeable {
         Json.write(folder.description(), new ClusterFolder.Description(kafka, runnerUrl, processes));
     }
 
-    /** The services go first, so that they can leave their groups. */
+    /** Stops the services before the broker, so that they can leave their consumer groups. */
     private synchronized void stop() {
         Processes.stop(services.stream().flatMap(Member::handle).toList(), Duration.ofSeconds(10));
         Processes.stop(broker.handle().toList(), Duration.ofSeconds(20));

@@ -56,7 +56,10 @@ final class Member {
         return requireNonNull(process);
     }
 
-    /** The log says how, so that the process can be started by hand too. {@code mark} is a Java option. */
+    /**
+     * Starts the process, and logs the command so that a user can repeat it. {@code mark} is the Java option by which
+     * {@link Ownership} recognises the process.
+     */
     void start(String mark) throws IOException {
         String settings =
                 environment.entrySet().stream().map(variable -> variable + " ").collect(Collectors.joining());
@@ -68,10 +71,10 @@ final class Member {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        // The local broker is not the one that such a file is for.
+        // A user's Kafka settings are meant for another cluster, and must not apply to the local broker.
         builder.environment().remove(BusSettings.VARIABLE);
         builder.environment().putAll(environment);
-        // First, because Java sees only the start of another process's command line.
+        // The mark goes first, because Java can read only the start of another process's command line.
         builder.environment().merge("JAVA_OPTS", mark, (given, added) -> added + " " + given);
         starts.add(new Deadline(RECENT));
         process = builder.start();
@@ -82,7 +85,7 @@ final class Member {
         return starts.size() >= MOST_RECENT_STARTS;
     }
 
-    /** The last failure of a file that its log tells of, such as a full disk. */
+    /** Returns the last line of the process's log that reports a storage error, such as a full disk. */
     Optional<String> storageError() {
         try (Stream<String> lines = Files.lines(log, StandardCharsets.ISO_8859_1)) {
             return lines.filter(line -> line.matches(

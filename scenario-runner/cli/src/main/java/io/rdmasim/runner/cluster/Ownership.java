@@ -48,7 +48,7 @@ final class Ownership {
                 .toList();
     }
 
-    /** Whether the process is a JVM with an option that begins so. */
+    /** Whether the process is a JVM with an option that begins with this text. */
     static boolean hasOption(ProcessHandle process, String option) {
         ProcessHandle.Info info = process.info();
         return info.command().orElse("").contains("/bin/java")

@@ -4,7 +4,7 @@ import io.rdmasim.kafka.Deadline;
 import java.time.Duration;
 import java.util.List;
 
-/** Ends processes: politely, and by force if that takes too long. */
+/** Ends processes with SIGTERM, and with SIGKILL if that takes too long. */
 final class Processes {
     private Processes() {}
 
@@ -15,7 +15,7 @@ final class Processes {
         await(processes, Duration.ofSeconds(5));
     }
 
-    /** A process that has exited but was never reaped still counts as alive, though it has no command any more. */
+    /** Waits for processes to exit. Java reports a zombie as alive, so a process without a command counts as exited. */
     private static void await(List<ProcessHandle> processes, Duration limit) {
         Deadline deadline = new Deadline(limit);
         while (processes.stream()

@@ -1,6 +1,6 @@
 package io.rdmasim.runner.cluster;
 
-/** Taking back a shutdown hook, which the JVM refuses once it has begun to run them. */
+/** Removes a shutdown hook, and tolerates the JVM's refusal once the shutdown has begun. */
 public final class ShutdownHooks {
     private ShutdownHooks() {}
 
@@ -8,7 +8,7 @@ public final class ShutdownHooks {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException shuttingDown) {
-            // The hook is doing the work.
+            // The shutdown has begun, so the hook is running and is left to finish.
         }
     }
 }

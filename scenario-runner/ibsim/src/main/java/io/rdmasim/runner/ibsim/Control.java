@@ -20,7 +20,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Answers the 80-byte messages by which a program connects, and learns of its port. They are in the host's byte order. */
+/**
+ * Answers the 80-byte control messages with which a program connects and asks about its port. Their fields are in the
+ * host's byte order.
+ */
 final class Control {
     static final int BYTES = 80;
 
@@ -53,7 +56,7 @@ final class Control {
         this.warn = warn;
     }
 
-    /** Turns the message into its reply. Returns false if it is none of ours, and gets none. */
+    /** Turns the message into its reply. Returns false if it is not a message of this protocol, which gets no reply. */
     boolean answer(ByteBuffer message, InetSocketAddress from) {
         message.order(ByteOrder.nativeOrder());
         if (message.getInt(0) != MAGIC) {
@@ -142,7 +145,7 @@ final class Control {
         return true;
     }
 
-    /** The library sends at most 31 bytes of a name. */
+    /** Tells whether a node has this name. libumad2sim sends at most the first 31 bytes of it. */
     private static boolean isCalled(NodeSpec node, String name) {
         return Stream.of(node.name(), node.description(), TopologyWriter.idOf(node))
                 .anyMatch(known -> name.length() == NAME_BYTES - 1 ? known.startsWith(name) : known.equals(name));

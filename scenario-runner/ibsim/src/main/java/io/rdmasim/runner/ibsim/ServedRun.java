@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
 
 /** Runs a scenario in step with the wall clock, while other programs exchange MADs with its nodes. */
 public final class ServedRun {
-    /** A fabric that is busier than the machine can follow falls behind, but looks at its sockets this often. */
+    /** The most simulated time between two looks at the sockets, for a fabric that is too busy to run in real time. */
     private static final long STRETCH = 100 * MICROSECOND;
 
     private static final long LONGEST_SLEEP = 100 * MILLISECOND;
@@ -62,24 +62,24 @@ public final class ServedRun {
         control = new Control(file.scenario(), runner.simulation(), slots, warn);
     }
 
-    /** From any thread: a fault as a scenario writes it, whose {@code at} counts from now. */
+    /** Injects a fault, written as in a scenario, whose {@code at} counts from now. Any thread may call this. */
     public void inject(String fault) {
         faults.add(fault);
         sockets.selector.wakeup();
     }
 
-    /** From any thread. */
+    /** Ends the run at its present time. Any thread may call this. */
     public void stop() {
         stopped = true;
         sockets.selector.wakeup();
     }
 
-    /** Its scenario with the faults that were injected, and ending where it stands. */
+    /** Returns the scenario as it was run: with the injected faults, and with the time reached as its duration. */
     public ScenarioFile asRun() {
         return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(Math.max(1, runner.now()))));
     }
 
-    /** To the scenario's end, or until it is stopped. */
+    /** Runs to the scenario's end, or until {@link #stop} is called. */
     public Tally run(RunListener listener) {
         try (runner) {
             return runner.supervise(() -> {
@@ -98,7 +98,10 @@ public final class ServedRun {
         return (System.nanoTime() - startedAt) * NANOSECOND;
     }
 
-    /** A selector cannot sleep for less than a millisecond, so nearer events are waited for awake. */
+    /**
+     * Waits for a datagram or the next event. A selector cannot sleep for less than a millisecond, so it polls when an
+     * event is nearer.
+     */
     private void awaitWork() throws IOException {
         long millis = Math.min(LONGEST_SLEEP, runner.nextTime() - wallTime()) / MILLISECOND;
         if (millis > 0) {

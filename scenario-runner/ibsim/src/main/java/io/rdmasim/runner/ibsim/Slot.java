@@ -28,7 +28,7 @@ final class Slot {
     /** libumad2sim keeps no more of a MAD than this, whatever length it is told. */
     private static final int KEPT_BYTES = 224;
 
-    /** One program, from its connect to its disconnect. Answers that come later go nowhere. */
+    /** One program, from its connect to its disconnect. Answers that arrive after the disconnect are dropped. */
     final class Client implements UmadPort.Receiver {
         final UmadPort attachment;
         final InetSocketAddress address;
@@ -39,7 +39,10 @@ final class Slot {
             this.address = address;
         }
 
-        /** A table is cut to the records that the library keeps whole, so that it shows none made of junk. */
+        /**
+         * Sends an answer to the program. A table is cut to the records that libumad2sim keeps whole, or the program
+         * would show garbage for the rest.
+         */
         @Override
         public void received(Mad mad, int fromLid) {
             write(
@@ -99,7 +102,10 @@ final class Slot {
         client = null;
     }
 
-    /** A program that was killed never disconnects, but its UDP port becomes free. */
+    /**
+     * Frees the slot if its program is gone. A killed program never disconnects, so this tests whether its UDP port can
+     * be bound.
+     */
     void closeIfAbandoned() {
         if (client == null) {
             return;
@@ -108,11 +114,13 @@ final class Slot {
             new DatagramSocket(client.address).close();
             close();
         } catch (SocketException stillInUse) {
-            // It is alive.
+            // The port is still bound, so the program is alive.
         }
     }
 
-    /** Passes on all that has come. Anything but a whole datagram from the slot's own program is ignored. */
+    /**
+     * Passes the waiting datagrams to the fabric. Anything but a whole datagram from the slot's own program is ignored.
+     */
     void drain() throws IOException {
         ByteBuffer datagram = ByteBuffer.allocate(DATAGRAM_BYTES);
         for (SocketAddress from = channel.receive(datagram); from != null; from = channel.receive(datagram.clear())) {
@@ -122,7 +130,7 @@ final class Slot {
         }
     }
 
-    /** Passes on the MAD in a datagram, unless that says it is shorter than any. */
+    /** Passes a datagram's MAD to the fabric, unless its stated length is too short for a MAD. */
     void send(ByteBuffer datagram, Client sender) {
         long length = Math.min(Mad.BYTES, datagram.getLong(LENGTH_AT));
         if (length < COMMON_HEADER_BYTES) {
@@ -132,7 +140,8 @@ final class Slot {
         datagram.get(HEADER_BYTES, bytes);
         Mad asWritten = Mad.of(bytes);
         if (!asWritten.isResponse() && asWritten.method() != Mad.TRAP_REPRESS) {
-            // As the kernel does, so that the transaction ids of a node's programs differ from each other and its own.
+            // Like the kernel, put the client's number into the transaction id, so that programs' ids differ from each
+            // other's and the node's.
             ByteBuffer.wrap(bytes).putShort(TRANSACTION_AT, (short) (number + 1));
         }
         sender.attachment.send(Mad.of(bytes), datagram.getChar(0), sender);

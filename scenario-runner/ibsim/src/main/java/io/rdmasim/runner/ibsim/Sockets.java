@@ -23,14 +23,14 @@ public final class Sockets implements Closeable {
 
     final Selector selector = Selector.open();
 
-    /** The control port's, then each slot's. */
+    /** The control port's channel, followed by that of each slot. */
     final List<DatagramChannel> channels = new ArrayList<>();
 
     private int port;
 
     private Sockets() throws IOException {}
 
-    /** With a port of 0 it finds free ones. */
+    /** Binds the control port and those after it. With a port of 0 it finds a free range. */
     public static Sockets bind(int port) throws IOException {
         for (int tries = 1; ; tries++) {
             Sockets sockets = new Sockets();

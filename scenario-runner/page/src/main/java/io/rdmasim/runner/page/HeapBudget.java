@@ -10,17 +10,20 @@ import java.util.function.IntPredicate;
 
 /** How much of a run its views may hold in memory, so that drawing or explaining it never exhausts the heap. */
 public final class HeapBudget {
-    /** With its share of the indexes and the chains of causes, an event of a run full of failures takes under 700. */
+    /**
+     * The heap allowed for each event. In a run full of failures one takes under 700 bytes, with its share of the
+     * indexes and the chains of causes.
+     */
     private static final long BYTES_PER_EXPLAINED_EVENT = 1500;
 
     private HeapBudget() {}
 
-    /** An explanation holds all of a run's events at once. */
+    /** Returns how many events fit the heap. An explanation holds all of a run's events at once. */
     static long explainableEvents() {
         return Runtime.getRuntime().maxMemory() / BYTES_PER_EXPLAINED_EVENT;
     }
 
-    /** Empty if the run has more events than the heap can explain. */
+    /** Explains a run. The result is empty if its events do not fit the heap. */
     public static Optional<Explanation> explain(Timeline events, Topology topology, IntPredicate nodes) {
         Explainer explainer = new Explainer(topology);
         long room = explainableEvents();

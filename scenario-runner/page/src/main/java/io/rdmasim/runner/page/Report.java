@@ -31,7 +31,7 @@ public final class Report implements Consumer<Event> {
     /** Beyond this many events an explanation takes long, and is left to {@code rdmasim explain}. */
     private static final int MOST_EXPLAINED = 2_000_000;
 
-    /** Where the page's text is cut, to take the data. */
+    /** The tag after which the run's data is inserted into the page. */
     private static final String DATA = "<script type=\"application/json\" id=\"data\">";
 
     private static final String WEB = "/META-INF/resources/";
@@ -51,7 +51,9 @@ public final class Report implements Consumer<Event> {
         events += Explainer.keeps(event) ? 1 : 0;
     }
 
-    /** The explanation reads the events again from {@code record}, so that they take no memory while the model needs it. */
+    /**
+     * Writes the report. The explanation reads the events again from {@code record}, because keeping them during the run would take memory from the model.
+     */
     public void write(
             Writer out, String runId, Scenario scenario, RunResult result, Tally tally, Supplier<Timeline> record)
             throws IOException {
@@ -79,7 +81,7 @@ public final class Report implements Consumer<Event> {
         }
     }
 
-    /** With its style and scripts inside it, and an empty element for the data. */
+    /** Returns the page with its styles and scripts inlined, and with an empty element for the data. */
     private static String page() {
         String page = resource("index.html")
                 .replace("live.js", "report.js")
@@ -92,7 +94,7 @@ public final class Report implements Consumer<Event> {
                                         + resource(asset.group(2)) + "</script>"));
     }
 
-    /** The bytes that each node sent in a second, over the whole run. */
+    /** Returns each node's mean sending rate over the whole run, in bytes a second. */
     public static long[] meanLoad(Scenario scenario, Tally tally) {
         return IntStream.range(0, scenario.topology().nodes().size())
                 .mapToLong(node ->

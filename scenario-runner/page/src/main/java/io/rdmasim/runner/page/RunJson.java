@@ -9,7 +9,7 @@ import io.rdmasim.sim.scenario.Scenario;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A run's state and progress, and at its end the summary. */
+/** Builds the JSON of a run's state and progress, with its summary once it has finished. */
 public final class RunJson {
     private RunJson() {}
 

@@ -30,7 +30,7 @@ import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 @Path("/api/runs/{id}/events")
 @Tag(name = "Events")
 public class EventsResource {
-    /** A comment this often shows whether the reader is still there. */
+    /** How often the stream sends a comment line. Only a write reveals that the client has gone. */
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
 
     private final Bus bus;
@@ -51,7 +51,10 @@ public class EventsResource {
         return out -> events.accept(event -> write(out, Json.line(text.json(event)) + "\n"));
     }
 
-    /** Writing blocks while the reader lags, and the broker is read no faster. So the type is not one that the framework buffers. */
+    /**
+     * Streams the events with blocking writes, so that a slow client slows the reading of the broker. The framework's
+     * own types for server-sent events would buffer instead.
+     */
     @GET
     @Path("stream")
     @Operation(

@@ -4,7 +4,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
 
-/** The runner's own metrics, which are there from its start. */
+/** The server's own metrics. They are registered at its start, so that they are scraped before their first use. */
 @Startup
 @Singleton
 public class RunnerMeters {

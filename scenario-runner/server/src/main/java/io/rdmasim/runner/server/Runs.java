@@ -15,7 +15,7 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 public class Runs {
     static final String TEXT = "text/plain; charset=utf-8";
 
-    /** Each of these can take a whole fabric's memory. */
+    /** Limits the requests that {@link #inTurn} runs at once, because each can need the memory of a whole fabric. */
     private final Semaphore heavyWork = new Semaphore(2, true);
 
     private final Bus bus;
@@ -26,7 +26,7 @@ public class Runs {
         this.classpath = classpath.orElse("");
     }
 
-    /** Returns the id. This check is light enough for a page that polls. */
+    /** Returns the id, or throws if the broker has no such run. The check is cheap enough for a page that polls. */
     String existing(String id) {
         if (bus.topicsOf(id).isDeleted(bus)) {
             throw new NoSuchRunException(bus, id);
@@ -38,7 +38,7 @@ public class Runs {
         return bus.openRun(id);
     }
 
-    /** Only what the server was started with. */
+    /** Returns the app classes that the server was started with. A request cannot add any. */
     AppClasses classes() {
         return AppClasses.of(classpath, AppClasses.VARIABLE);
     }

@@ -39,7 +39,10 @@ public class RunsResource {
     /** A run that has been started. */
     public record Started(String runId, List<String> warnings) {}
 
-    /** {@code atS} is null while the fault waits for the run to go on. */
+    /**
+     * An injected fault. {@code atS} is its start in seconds, or null if the run has not taken it yet, as when it is
+     * paused.
+     */
     public record Injected(@Nullable Double atS) {}
 
     private final Bus bus;

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 
-/** The only files that a request can read. */
+/** The folder of scenarios that the server offers. A request can read no file outside it. */
 @Singleton
 public class ScenarioFolder {
     private static final int DEEPEST = 4;
@@ -44,7 +44,10 @@ public class ScenarioFolder {
                 .orElseThrow(() -> new NotFoundException("the scenario folder has no '" + name + "'"));
     }
 
-    /** Without text, the scenario of this name. With both, the text stands in its place, and finds files from there. */
+    /**
+     * Reads the posted text, or the named scenario if the text is blank. If both are given, the text's paths start at
+     * the named scenario's folder.
+     */
     ScenarioFile read(String yaml, @Nullable String name, List<String> overrides) {
         if (name == null) {
             return ScenarioFile.confined(yaml, "scenario", overrides, folder, folder);

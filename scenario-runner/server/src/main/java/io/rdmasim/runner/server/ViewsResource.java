@@ -44,10 +44,10 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/runs/{id}")
 @Tag(name = "Views", description = "Looking at a run, while it goes on or afterwards")
 public class ViewsResource {
-    /** A connection that a host wants, and the last that was heard of it. */
+    /** A connection that a host wants, with its last recorded state. */
     public record Connection(String name, String peer, String state, double sinceS, long losses) {}
 
-    /** {@code state} is that of each node that was asked for. */
+    /** The result of a replay. {@code state} holds the tables of each node that was asked for. */
     public record Replayed(
             double untilS,
             long verified,

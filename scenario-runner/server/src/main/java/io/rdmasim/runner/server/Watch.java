@@ -70,10 +70,10 @@ final class Watch implements RunListener {
         wanted = new Deadline(Duration.ZERO);
     }
 
-    /** The run's state and its overview so far. {@code complete} tells that nothing more will come. */
+    /** Returns the run's state and its overview so far. {@code complete} is true once they will not change again. */
     synchronized Map<String, Object> json() {
         if (failure != null) {
-            // Once told, so that the next request tries afresh.
+            // A failure is reported once. The next request then starts a new watch.
             dismiss();
             throw failure;
         }

@@ -11,13 +11,18 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The runs that pages are looking at. It is made at the start, so that its gauge is always there. */
+/**
+ * The runs that pages are looking at. This bean is created when the server starts, so that its gauge is always there.
+ */
 @Startup
 @Singleton
 public class Watches {
     private static final int MOST = 16;
 
-    /** Asked only when needed, because the server must start even if the broker's name does not resolve yet. */
+    /**
+     * The connection is made on first use, because the server must start even if the broker's name does not resolve
+     * yet.
+     */
     private final Provider<Bus> bus;
 
     private final Map<String, Watch> byRun = new LinkedHashMap<>(MOST, 1, true);
