@@ -47,12 +47,12 @@ public final class Replay implements AutoCloseable {
             BitSet nodes, Detail detail, @Nullable WhatIf whatIf) {}
 
     /**
-     * How it came out.
+     * How the replay compared with the record.
      *
      * @param verified how many packets agreed with the record, or from a folder how many events
      * @param divergence the first difference, or null
      */
-    public record Verdict(
+    public record Verification(
             long until,
             long received,
             long verified,
@@ -135,12 +135,12 @@ public final class Replay implements AutoCloseable {
      * Runs every event before {@code limit}, but stops at the end of the record or at the first difference. Call it
      * only once.
      */
-    public Verdict runUntil(long limit, RunListener listener) {
+    public Verification runUntil(long limit, RunListener listener) {
         return runUntil(limit, listener, () -> false);
     }
 
     /** Runs like the other form, and also stops soon after {@code enough} holds. */
-    public Verdict runUntil(long limit, RunListener listener, BooleanSupplier enough) {
+    public Verification runUntil(long limit, RunListener listener, BooleanSupplier enough) {
         WhatIf whatIf = plan.whatIf;
         advance(
                 Math.min(limit, whatIf == null ? extent : whatIf.from()),
@@ -164,7 +164,7 @@ public final class Replay implements AutoCloseable {
                 && divergence.isEmpty()
                 && now == scenario.duration()
                 && run.ending().isPresent();
-        return new Verdict(
+        return new Verification(
                 now,
                 feeds.stream().mapToLong(Feed::fed).sum(),
                 verifier.compared(),

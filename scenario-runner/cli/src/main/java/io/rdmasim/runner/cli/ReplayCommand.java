@@ -110,13 +110,13 @@ final class ReplayCommand implements Callable<Integer> {
             throws IOException {
         try (Replay replay = new Replay(run, file, plan)) {
             ScenarioFile shown = plan.whatIf() == null ? file : plan.whatIf().after();
-            Replay.Verdict verdict;
+            Replay.Verification verification;
             try (RunOutput files = new RunOutput(shown, kept.folder, kept.capture, new Pacer(0), true)) {
                 RunListener listener = printEvents ? files.and(printer(shown, plan.nodes(), text)) : files;
-                verdict = replay.runUntil(
+                verification = replay.runUntil(
                         stop, printEvents || kept.folder != null ? replay.withAllLids(listener, stop) : listener);
             }
-            ReplayReport report = new ReplayReport(run, shown, replay, verdict, text);
+            ReplayReport report = new ReplayReport(run, shown, replay, verification, text);
             if (node != null && stop != Time.NEVER) {
                 plan.nodes().stream().forEach(report::state);
             }
@@ -155,8 +155,9 @@ final class ReplayCommand implements Callable<Integer> {
             }
         });
         try (Replay replay = new Replay(run, file, plan)) {
-            Replay.Verdict verdict = replay.runUntil(limit, replay.withAllLids(counter, limit), () -> !found.isEmpty());
-            if (found.isEmpty() && verdict.divergence() != null) {
+            Replay.Verification verification =
+                    replay.runUntil(limit, replay.withAllLids(counter, limit), () -> !found.isEmpty());
+            if (found.isEmpty() && verification.divergence() != null) {
                 return limit;
             }
         }

@@ -17,9 +17,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a replay prints. */
-record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verdict verdict, PrintWriter out) {
+record ReplayReport(
+        StoredRun run, ScenarioFile file, Replay replay, Replay.Verification verification, PrintWriter out) {
     void state(int node) {
-        out.printf("%s at %s s%n", name(node), EventText.seconds(verdict.until()));
+        out.printf("%s at %s s%n", name(node), EventText.seconds(verification.until()));
         for (Table table : replay.inspect(node)) {
             out.printf("%n%s: %s%n", table.title(), table.rows().size());
             if (!table.rows().isEmpty()) {
@@ -33,7 +34,7 @@ record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verd
 
     /** Prints how the replay ended. Returns false if it diverged, or if a what-if failed an expectation. */
     boolean conclude(Replay.Plan plan) {
-        String until = Units.formatTime(verdict.until());
+        String until = Units.formatTime(verification.until());
         if (replay.isWhole()) {
             out.println("replayed the whole fabric to " + until);
         } else {
@@ -43,11 +44,11 @@ record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verd
                     "replayed %s to %s: %,d packets in, %,d out%n",
                     replay.size() == 1 ? first + " alone" : first + " with " + (replay.size() - 1) + " other nodes",
                     until,
-                    verdict.received(),
-                    verdict.verified());
+                    verification.received(),
+                    verification.verified());
         }
-        if (verdict.divergence() != null) {
-            out.println("DIVERGED: " + verdict.divergence());
+        if (verification.divergence() != null) {
+            out.println("DIVERGED: " + verification.divergence());
             return false;
         }
         WhatIf whatIf = plan.whatIf();
@@ -55,10 +56,10 @@ record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verd
             out.printf(
                     Locale.ROOT,
                     "verified: all %,d %s%s match the record%s%n",
-                    verdict.verified(),
+                    verification.verified(),
                     run.traffic().isPresent() ? "packets" : "events",
-                    whatIf == null ? "" : " before " + Units.formatTime(Math.min(verdict.until(), whatIf.from())),
-                    verdict.digestChecked() ? ", and so does the digest" : "");
+                    whatIf == null ? "" : " before " + Units.formatTime(Math.min(verification.until(), whatIf.from())),
+                    verification.digestChecked() ? ", and so does the digest" : "");
         }
         return whatIf == null || compare();
     }
@@ -67,7 +68,7 @@ record ReplayReport(StoredRun run, ScenarioFile file, Replay replay, Replay.Verd
         if (replay.untuned() > 0) {
             Rdmasim.warn(replay.untuned() + " running processes keep their settings until they are restarted");
         }
-        if (verdict.until() < file.scenario().duration()) {
+        if (verification.until() < file.scenario().duration()) {
             return true;
         }
         RunResult result = RunResult.of(file.scenario(), file.expectations(), replay.tally());

@@ -173,17 +173,17 @@ public class ViewsResource {
             BitSet nodes = query.nodes(run);
             try (Replay replay = new Replay(
                     run, run.executable(runs::classes), new Replay.Plan(nodes, Detail.notableOnly(), null))) {
-                Replay.Verdict verdict = replay.runUntil(query.last(), RunListener.of(event -> {}));
+                Replay.Verification verification = replay.runUntil(query.last(), RunListener.of(event -> {}));
                 Map<String, List<Table>> state = new LinkedHashMap<>();
                 nodes.stream()
                         .filter(any -> node != null)
                         .forEach(each -> state.put(
                                 run.file().scenario().topology().node(each).name(), replay.inspect(each)));
                 return new Replayed(
-                        Time.toSeconds(verdict.until()),
-                        verdict.verified(),
-                        verdict.digestChecked(),
-                        verdict.divergence(),
+                        Time.toSeconds(verification.until()),
+                        verification.verified(),
+                        verification.digestChecked(),
+                        verification.divergence(),
                         state);
             }
         });
