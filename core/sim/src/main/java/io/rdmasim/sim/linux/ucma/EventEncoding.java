@@ -5,7 +5,6 @@ import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.sim.linux.UserMemory;
 import io.rdmasim.sim.linux.uverbs.AhEncoding;
-import io.rdmasim.sim.wire.Qpn;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +20,7 @@ final class EventEncoding {
 
     static final int PRIVATE_DATA_BYTES = 256;
 
+    private static final int QPN_MASK = 0xff_ffff;
     private static final List<CmEvent.Type> TYPES = List.of(CmEvent.Type.values());
 
     private EventEncoding() {}
@@ -50,7 +50,7 @@ final class EventEncoding {
 
     /** Reads an rdma_ucm_conn_param, and returns null if it is not marked as valid. Its Q_Key is only for AF_IB. */
     static @Nullable ConnParam getConnParam(ByteBuffer in) {
-        ConnParam param = new ConnParam().qpNumber(in.getInt() & Qpn.MAX);
+        ConnParam param = new ConnParam().qpNumber(in.getInt() & QPN_MASK);
         byte[] data = new byte[PRIVATE_DATA_BYTES];
         in.position(in.position() + Integer.BYTES).get(data);
         param.privateData(Arrays.copyOf(data, getByte(in))).srq(in.get() != 0);
