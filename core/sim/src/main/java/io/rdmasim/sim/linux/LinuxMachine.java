@@ -1,5 +1,7 @@
 package io.rdmasim.sim.linux;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.IbDevice;
 import java.util.Collections;
@@ -37,6 +39,7 @@ public final class LinuxMachine {
     private final Set<Waiter> sleepers = new LinkedHashSet<>();
     private final Set<Waiter> pollers = new LinkedHashSet<>();
     private long changes;
+    private @Nullable LinuxProcess current;
 
     public LinuxMachine(String name, List<IbDevice> devices) {
         this.name = name;
@@ -70,6 +73,15 @@ public final class LinuxMachine {
         byte[] bytes = new byte[count];
         random.nextBytes(bytes);
         return bytes;
+    }
+
+    /** The process whose system call is being handled. */
+    public LinuxProcess current() {
+        return requireNonNull(current);
+    }
+
+    public void enter(LinuxProcess caller) {
+        current = caller;
     }
 
     public void on(SystemCall number, ToLongFunction<Call> handler) {

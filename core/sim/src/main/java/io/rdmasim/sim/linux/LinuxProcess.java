@@ -35,11 +35,7 @@ public interface LinuxProcess {
     /** Tells the user, once, of something that the program did and that is not simulated as Linux has it. */
     void unsupported(String what);
 
-    /**
-     * Adds a listener that runs whenever a thread of this process has run, before its next call is handled. It finds there
-     * what the process has written to memory that it shares with an adapter.
-     */
-    void addTurnListener(Runnable listener);
+    void addRings(SharedRings rings);
 
-    void removeTurnListener(Runnable listener);
+    void removeRings(SharedRings rings);
 }

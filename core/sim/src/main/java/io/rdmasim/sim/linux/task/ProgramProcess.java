@@ -9,6 +9,7 @@ import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.LinuxProcess;
 import io.rdmasim.sim.linux.RealProcess;
 import io.rdmasim.sim.linux.RealThread;
+import io.rdmasim.sim.linux.SharedRings;
 import io.rdmasim.sim.linux.Signal;
 import io.rdmasim.sim.linux.UserMemory;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ final class ProgramProcess implements LinuxProcess {
     private final int pid;
     private final RealProcess real;
     private final Descriptors descriptors = new Descriptors();
-    private final List<Runnable> turnListeners = new ArrayList<>(0);
+    private final List<SharedRings> rings = new ArrayList<>(0);
     private UserMemory memory;
     private boolean stopped;
     private long endedCpuTime;
@@ -126,19 +127,21 @@ final class ProgramProcess implements LinuxProcess {
     }
 
     @Override
-    public void addTurnListener(Runnable listener) {
-        turnListeners.add(listener);
+    public void addRings(SharedRings shared) {
+        rings.add(shared);
     }
 
     @Override
-    public void removeTurnListener(Runnable listener) {
-        turnListeners.remove(listener);
+    public void removeRings(SharedRings shared) {
+        rings.remove(shared);
     }
 
     void turnEnded() {
-        if (!turnListeners.isEmpty()) {
-            List.copyOf(turnListeners).forEach(Runnable::run);
-        }
+        rings.forEach(SharedRings::turnEnded);
+    }
+
+    boolean hasUsedRings() {
+        return rings.stream().anyMatch(SharedRings::checkForProgress);
     }
 
     long cpuTime() {
@@ -177,7 +180,7 @@ final class ProgramProcess implements LinuxProcess {
         task.tid = pid;
         job.table.tasks.put(pid, task);
         memory = new UserMemory(real.memory());
-        turnListeners.clear();
+        rings.clear();
         task.adopt(thread);
         signals.resetHandlers();
         timers.deletePosixTimers();

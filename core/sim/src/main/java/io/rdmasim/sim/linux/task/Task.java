@@ -237,6 +237,7 @@ final class Task implements LinuxMachine.Waiter {
             throw current.unsupported(
                     "the system call " + known.map(SystemCall::toString).orElse("number " + number), ENOSYS);
         }
+        machine.enter(process);
         return handler.applyAsLong(current);
     }
 

@@ -147,7 +147,10 @@ final class TaskCall implements Call {
     public void foundNothing(Object subject) {
         polledInVain = true;
         long now = machine().now();
-        if (task.polling.isInVain(subject, machine().changes(), now) && first && !task.signals.isDeliverable()) {
+        if (task.polling.isInVain(subject, machine().changes(), now)
+                && first
+                && !task.signals.isDeliverable()
+                && !task.process.hasUsedRings()) {
             throw new Wait(Wait.Kind.POLLING, () -> true, task.polling.parkUntil(now));
         }
     }

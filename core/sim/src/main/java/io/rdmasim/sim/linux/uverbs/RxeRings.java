@@ -6,9 +6,11 @@ import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.LinuxProcess;
+import io.rdmasim.sim.linux.SharedRings;
 import io.rdmasim.sim.linux.SystemCall;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The rings that one context shares with the rxe provider. */
-final class RxeRings {
+final class RxeRings implements SharedRings {
     private static final int PAGE = 4096;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED_ANONYMOUS_NORESERVE = 0x1 | 0x20 | 0x4000;
@@ -24,12 +26,12 @@ final class RxeRings {
     private final LinuxProcess process;
     private final Map<Long, RxeRing> rings = new LinkedHashMap<>();
     private final List<Qp> qps = new ArrayList<>();
-    private final Runnable onTurn = this::flushLateReceives;
+    private long indexesSeen;
     private long nextOffset = PAGE;
 
     RxeRings(LinuxProcess process) {
         this.process = process;
-        process.addTurnListener(onTurn);
+        process.addRings(this);
     }
 
     RxeRing create(int entries, int entryBytes, Runnable onMapped) {
@@ -72,11 +74,19 @@ final class RxeRings {
 
     void close() {
         rings.values().forEach(RxeRing::unmap);
-        process.removeTurnListener(onTurn);
+        process.removeRings(this);
     }
 
     /** Receives are posted without a call, so those posted in ERR are looked for whenever the process has run. */
-    private void flushLateReceives() {
+    @Override
+    public void turnEnded() {
         qps.forEach(Qp::flushLateReceives);
+    }
+
+    @Override
+    public boolean checkForProgress() {
+        long before = indexesSeen;
+        indexesSeen = rings.values().stream().mapToLong(RxeRing::indexes).reduce(Digest.EMPTY, Digest::fold);
+        return indexesSeen != before;
     }
 }

@@ -50,6 +50,8 @@ public final class UverbsSubsystem implements Subsystem {
 
     /** Returns the running program's provider. libibverbs gives any adapter whose name begins with "rxe" to rxe. */
     private static Provider providerFor(LinuxMachine machine, IbDevice device) {
-        return device.adapter().attributes().name().startsWith("rxe") ? Provider.RXE : Provider.HFI1;
+        return device.adapter().attributes().name().startsWith("rxe")
+                ? Provider.RXE
+                : machine.current().command().provider();
     }
 }

@@ -44,9 +44,9 @@ public record ProgramSpec(
         long respawn,
 
         @Key(
-                fallback = "hfi1",
+                fallback = "rxe",
                 doc =
-                        "The provider of libibverbs that the program loads. `rxe` adds `ibv_wr_*`, extended CQs and memory windows.")
+                        "The provider of libibverbs that the program loads. With `hfi1` every verb is a system call, but there are no `ibv_wr_*`, extended CQs or memory windows.")
         Command.Provider provider,
 
         @Key(
