@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.Errno;
-import io.rdmasim.api.Gid;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpType;
 import io.rdmasim.formats.codec.ObservationCodec;
@@ -64,22 +63,6 @@ class WrongPathTest {
                 .containsExactlyElementsOf(errors);
         assertThat(new EventText(rig.topology()).json(errors.get(0))).containsEntry("peer", address);
         assertRoot(rig, "no host has " + address);
-    }
-
-    @Test
-    void aPathToAGidThatNoHostHasIsExplained() {
-        Rig rig = Rig.on("topology: 'star:4', link_layer: roce", "");
-        Peer a = new Peer(rig, "h1", QpType.RC);
-        Peer b = new Peer(rig, "h2", QpType.RC);
-        a.connect(b, step -> {
-            if (step.mask().contains(QpAttr.AV)) {
-                step.path(AhAttributes.global(1, 0, Gid.ofIpv4(0x0a0000c8), 3));
-            }
-        });
-        a.post(a.write(1, b, 0, 64));
-        rig.run(5 * SECOND);
-
-        assertRoot(rig, "no host has 10.0.0.200");
     }
 
     @Test

@@ -181,6 +181,14 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     @Override
+    public Cause visit(VerbsEvent.NeighbourTimeout event) {
+        return link(
+                event,
+                () -> descriptions.of(event),
+                end -> packets.ofAddress(end.node(), end.peer(), end.since(), event.time()));
+    }
+
+    @Override
     public Cause visit(ConnectionEvent.Lost event) {
         return link(event, () -> descriptions.of(event), end -> ofConnection(event, end, end.heard()));
     }

@@ -39,6 +39,14 @@ final class EventDescriptions {
         return "a completion of QP %s on %s was lost at %s".formatted(qp(overrun), host(overrun), at(overrun));
     }
 
+    String of(VerbsEvent.NeighbourTimeout timeout) {
+        return "a neighbour look-up by %s went unanswered until %s, so %s failed with ETIMEDOUT"
+                .formatted(
+                        host(timeout),
+                        at(timeout),
+                        timeout.qpn() == 0 ? "ibv_create_ah" : "ibv_modify_qp of QP " + qp(timeout));
+    }
+
     String of(RcEvent.RetriesSpent spent) {
         return "PSN %s was sent %s in %s, which spent the retries"
                 .formatted(

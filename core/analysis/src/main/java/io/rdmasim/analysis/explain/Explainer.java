@@ -150,6 +150,9 @@ public final class Explainer implements Consumer<Event> {
         if (event instanceof VerbsEvent.CqOverrun) {
             return counted(Symptom.COMPLETION_ERROR, "");
         }
+        if (event instanceof VerbsEvent.NeighbourTimeout) {
+            return counted(Symptom.FAILED_CALL, "ETIMEDOUT");
+        }
         if (event instanceof RcEvent.Stall) {
             return counted(Symptom.STALL, "");
         }

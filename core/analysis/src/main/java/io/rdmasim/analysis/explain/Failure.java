@@ -17,6 +17,7 @@ public record Failure(Symptom symptom, String detail, long time, String node, Ca
         COMPLETION_ERROR("error completions"),
         STALL("stalls"),
         FAILED_ATTEMPT("failed attempts"),
+        FAILED_CALL("failed verbs calls"),
         CM_ERROR("rdma_cm errors"),
         CM_TIMEOUT("CM timeouts"),
         REJECT("rejects"),

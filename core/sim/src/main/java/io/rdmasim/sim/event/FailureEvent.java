@@ -14,6 +14,7 @@ public sealed interface FailureEvent extends Event
                 RcEvent.RequestRefused,
                 VerbsEvent.CompletionError,
                 VerbsEvent.CqOverrun,
+                VerbsEvent.NeighbourTimeout,
                 AppEvent.Corrupt,
                 AppEvent.Failed,
                 ProgramEvent.Exited {
@@ -44,6 +45,8 @@ public sealed interface FailureEvent extends Event
         R visit(VerbsEvent.CompletionError event);
 
         R visit(VerbsEvent.CqOverrun event);
+
+        R visit(VerbsEvent.NeighbourTimeout event);
 
         R visit(ConnectionEvent.Lost event);
 

@@ -11,7 +11,8 @@ public sealed interface SideEvent extends Event
                 RdmaCmEvent.IdError,
                 RcEvent.NotReady,
                 RcEvent.RequestRefused,
-                VerbsEvent.CompletionError {
+                VerbsEvent.CompletionError,
+                VerbsEvent.NeighbourTimeout {
     Side side();
 
     @Override

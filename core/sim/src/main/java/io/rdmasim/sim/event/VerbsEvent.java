@@ -27,6 +27,18 @@ public sealed interface VerbsEvent extends Event {
         }
     }
 
+    @Kind(
+            name = "neighbour.timeout",
+            first = {"qpn"},
+            meaning =
+                    "Setting a path or making an address handle fails on RoCE, because the peer does not answer the look-up of its MAC.")
+    record NeighbourTimeout(long time, int node, Side side) implements VerbsEvent, SideEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
     @Kind(name = "verbs.async", meaning = "A process gets an asynchronous event.")
     record Async(long time, int node, AsyncEvent.Type event, int qpn, int port) implements VerbsEvent {}
 

@@ -12,6 +12,7 @@ import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.cm.IbCm;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
+import io.rdmasim.sim.host.inet.TcpStack;
 import io.rdmasim.sim.host.mad.GsiReceiveQueue;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
@@ -140,6 +141,11 @@ public final class IbDevice implements MadHost {
         powerListeners.add(listener);
     }
 
+    /** Returns the machine's end of the management network. */
+    public TcpStack tcp() {
+        return hca.host().tcp();
+    }
+
     public IbCm cm() {
         return cm;
     }
@@ -260,7 +266,7 @@ public final class IbDevice implements MadHost {
         return gsiQueues.get(port.number() - 1);
     }
 
-    public EthernetInterface netdev(Port port) {
+    EthernetInterface netdev(Port port) {
         return interfaces.get(port.number() - 1);
     }
 

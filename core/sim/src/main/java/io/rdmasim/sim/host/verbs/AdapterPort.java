@@ -26,6 +26,7 @@ public final class AdapterPort {
     private final Transmitter transmitter;
     private final Port port;
     private final List<GidEntry> gids;
+    private final @Nullable EthernetInterface netdev;
 
     /** Null unless the adapter is on Ethernet and keeps its peers' MACs. */
     private final @Nullable NeighbourCache neighbours;
@@ -43,6 +44,7 @@ public final class AdapterPort {
             Transmitter transmitter, Quirks quirks, List<Gid> addresses, @Nullable EthernetInterface netdev) {
         neighbours = netdev == null || quirks.has(Quirk.RESOLVES_EVERY_PACKET) ? null : netdev.neighbours();
         this.transmitter = transmitter;
+        this.netdev = netdev;
         port = transmitter.port();
         List<GidEntry.Type> types = quirks.has(Quirk.NO_ROCE_V1)
                 ? List.of(GidEntry.Type.ROCE_V2)
@@ -144,6 +146,12 @@ public final class AdapterPort {
 
     public List<GidEntry> gids() {
         return gids;
+    }
+
+    /** Returns null on InfiniBand. */
+    @Nullable
+    EthernetInterface netdev() {
+        return netdev;
     }
 
     int pkey(int index) {

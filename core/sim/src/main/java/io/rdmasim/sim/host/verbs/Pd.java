@@ -71,6 +71,7 @@ public final class Pd extends Handle implements ProtectionDomain {
     @Override
     public AddressHandle createAh(AhAttributes attributes) {
         AdapterPort port = context.adapter.port(attributes.port());
+        NeighbourLookup.failIfHopeless(context, attributes, 0);
         return new Ah(this, port.withPeerMac(port.resolve(attributes)));
     }
 

@@ -111,6 +111,7 @@ public final class QpPaths {
                             : qp.state() == QpState.SQD ? port : qp.get(QpAttr.PORT))) {
                 throw new RdmaException(Errno.EINVAL, "the path starts at another port than the queue pair's");
             }
+            NeighbourLookup.failIfHopeless(qp.context, change.path(), qp.number());
         }
         if (mask.contains(QpAttr.ALT_PATH)) {
             QpAttributes.AlternatePath path = change.alternatePath();

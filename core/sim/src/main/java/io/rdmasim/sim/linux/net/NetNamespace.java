@@ -3,7 +3,6 @@ package io.rdmasim.sim.linux.net;
 import static io.rdmasim.sim.linux.Errnos.ENODEV;
 import static io.rdmasim.sim.linux.Errnos.error;
 
-import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.host.inet.PortTable;
 import io.rdmasim.sim.host.inet.SocketMemory;
@@ -27,7 +26,7 @@ final class NetNamespace {
     NetNamespace(LinuxMachine machine) {
         this.machine = machine;
         IbDevice first = machine.devices().get(0);
-        tcp = ((Hca) first.node()).host().tcp();
+        tcp = first.tcp();
         interfaces = NetInterface.allOf(machine);
         udpPorts = new PortTable(tcp.routes(), first.random("udp-ports"));
     }

@@ -81,7 +81,7 @@ final class DomainCommands {
         Pd pd = context.handles.get(request.in.getInt(), Pd.class);
         AhEncoding.skip(request.in, Integer.BYTES);
         request.requireDriverRoom(context.rings == null ? 0 : Integer.BYTES);
-        AhAttributes address = NeighbourLookup.resolve(context, request.call, AhEncoding.getAhAttr(request.in));
+        AhAttributes address = NeighbourWait.resolve(context, request.call, AhEncoding.getAhAttr(request.in), 0);
         int handle = context.handles.add(() -> pd.createAh(address));
         request.out.putInt(handle);
         if (context.rings != null) {

@@ -79,7 +79,8 @@ final class QpCommands {
         UserQp user = context.handles.get(request.in.getInt(request.in.position() + MODIFY_HANDLE_AT), UserQp.class);
         QpAttributes change = QpEncoding.getModify(request.in);
         if (change.mask().contains(QpAttr.AV)) {
-            change.path(NeighbourLookup.resolve(context, request.call, change.path()));
+            change.path(NeighbourWait.resolve(
+                    context, request.call, change.path(), user.qp().number()));
         }
         user.qp().modify(change);
         RxeSendQueue sends = user.sends();
