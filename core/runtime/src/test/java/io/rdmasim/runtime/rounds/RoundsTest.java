@@ -75,6 +75,30 @@ class RoundsTest {
         assertThat(List.of(kills, duplicates, compared)).allMatch(count -> count > SCHEDULES);
     }
 
+    /** h0 shares its shard with one client and not with the other, and their TCP is faster than any cable. */
+    @Test
+    void theManagementNetworkCrossesBetweenSpokesAndIsRecordedWithinThem() throws IOException {
+        ScenarioFile manual = ScenarioFile.of(new ScenarioText("""
+                duration: 100ms
+                fabric: {topology: 'star:4', link_layer: roce, timing: {host: 4ms}, management_latency: 300us}
+                apps: [{app: rc-pingpong, hosts: 'h[1-3]', to: h0, iters: 2, rx_depth: 2}]
+                faults: [{at: 500us, do: crash, hosts: h2, for: 1ms}]
+                """, null));
+        ShardRunner alone = alone(manual);
+        ShardBuilder shards = new ShardBuilder(manual.scenario(), Detail.notableOnly());
+        for (int seed = 0; seed < 50; seed++) {
+            MemoryCluster cluster =
+                    new MemoryCluster(manual, new ShardMap(new int[] {1, 1, 2, 2, 0}), shards, seed, KILL_RATE);
+            cluster.run(() -> {});
+            assertThat(digestOf(cluster))
+                    .as("seed %d", seed)
+                    .isEqualTo(alone.tally(alone.now()).digest());
+            assertThat(cluster.messages(Partition.inbox(1)).stream()
+                            .map(message -> message.key().getSource()))
+                    .contains(0, 1, 2);
+        }
+    }
+
     @Test
     void aLiveFaultTakesEffectAtOneTimeThroughEveryTakeover() throws IOException {
         for (int seed = 0; seed < 50; seed++) {

@@ -8,6 +8,7 @@ import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
@@ -36,6 +37,9 @@ abstract class ActiveSide {
     private final Retries retries = new Retries();
 
     private @Nullable CmId id;
+    /** Takes the place of the id for a connection by hand. */
+    private OutOfBand.@Nullable Channel channel;
+
     private @Nullable Endpoint endpoint;
     private boolean connected;
 
@@ -80,11 +84,15 @@ abstract class ActiveSide {
     void failed(RdmaException refusal) {}
 
     final void dial() {
-        CmId attempt = process.events().createId(endpoints.options.portSpace(), this::onEvent);
+        Settings now = settings.get();
+        if (endpoints.options.manual() != null) {
+            channel = endpoints.outOfBand().dial(server, now.port, new AddressSwap());
+            return;
+        }
+        CmId attempt = process.events().createId(PortSpace.TCP, this::onEvent);
         id = attempt;
         attempt.bindAddr(process.address());
         endpoints.options.applyTo(attempt);
-        Settings now = settings.get();
         if (now.connectTimeout > 0) {
             timer.arm(now.connectTimeout);
         }
@@ -92,7 +100,7 @@ abstract class ActiveSide {
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
-        endpoint = endpoints.open(requireNonNull(id), sendDepth, receiveDepth, this::onCompletion);
+        endpoint = endpoints.open(id, () -> fail(Ending.DEVICE_REMOVAL), sendDepth, receiveDepth, this::onCompletion);
         return endpoint;
     }
 
@@ -122,17 +130,19 @@ abstract class ActiveSide {
 
     /** Ends the attempt or the connection. If the peer is told, {@code then} runs once it has answered. */
     final void hangUp(boolean tellPeer, Runnable then) {
-        CmId old = requireNonNull(id);
         timer.cancel();
-        if (connected && tellPeer && endpoints.options.manual() == null) {
-            Disconnector.gracefully(old, then);
+        if (id == null) {
+            requireNonNull(channel).close();
+        } else if (connected && tellPeer) {
+            Disconnector.gracefully(id, then);
         } else {
-            old.destroy();
+            id.destroy();
         }
         if (endpoint != null) {
             endpoints.close(endpoint);
         }
         id = null;
+        channel = null;
         endpoint = null;
         connected = false;
     }
@@ -142,9 +152,13 @@ abstract class ActiveSide {
         try {
             calls.run();
         } catch (RdmaException e) {
-            failed(e);
-            fail(Ending.CALL_FAILED);
+            callFailed(e);
         }
+    }
+
+    private void callFailed(RdmaException refusal) {
+        failed(refusal);
+        fail(Ending.CALL_FAILED);
     }
 
     private void timerExpired() {
@@ -170,8 +184,7 @@ abstract class ActiveSide {
             case ROUTE_RESOLVED ->
                 orFail(() -> {
                     prepare();
-                    afterCosts(
-                            () -> event.id().connect(endpoint().introduce(connParam(endpoints.options.connParam()))));
+                    afterCosts(() -> event.id().connect(connParam(endpoints.options.connParam())));
                 });
             case ESTABLISHED -> orFail(() -> established(ByteBuffer.wrap(event.privateData())));
             case ADDR_ERROR -> fail(Ending.ADDR_ERROR);
@@ -188,13 +201,40 @@ abstract class ActiveSide {
 
     private void established(ByteBuffer peerData) {
         connected = true;
-        if (endpoints.options.manual() != null) {
-            endpoint().link().connect(QpAddress.read(peerData), false);
-        }
+
         afterCosts(() -> connected(peerData));
     }
 
     private void afterCosts(Runnable calls) {
         process.busy(0, () -> orFail(calls));
+    }
+
+    /** The steps of a connection by hand. As in the real tools, the client speaks first. */
+    private final class AddressSwap implements OutOfBand.Handler {
+        @Override
+        public void connected() {
+            orFail(() -> {
+                prepare();
+                afterCosts(() -> requireNonNull(channel)
+                        .send(endpoint().introduction(connParam(new ConnParam()).privateData())));
+            });
+        }
+
+        @Override
+        public void answered(byte[] message) {
+            requireNonNull(channel).close();
+            ByteBuffer peerData = ByteBuffer.wrap(message);
+            orFail(() -> endpoints.connectByHand(
+                    endpoint(),
+                    QpAddress.read(peerData),
+                    false,
+                    () -> established(peerData),
+                    ActiveSide.this::callFailed));
+        }
+
+        @Override
+        public void failed() {
+            fail(Ending.REJECTED);
+        }
     }
 }

@@ -6,7 +6,6 @@ import io.rdmasim.api.Access;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
@@ -164,7 +163,7 @@ public final class Bandwidth implements App {
         private long posted;
         private long received;
 
-        Target(CmEvent request) {
+        Target(PassiveSide.Request request) {
             super(endpoints, request, 0);
         }
 

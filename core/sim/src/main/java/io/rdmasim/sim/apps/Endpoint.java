@@ -3,7 +3,6 @@ package io.rdmasim.sim.apps;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AddressHandle;
-import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
@@ -62,9 +61,9 @@ final class Endpoint {
         return peerHandle;
     }
 
-    /** Adds the queue pair's address, if it is brought up by hand, before the app's private data. */
-    ConnParam introduce(ConnParam param) {
-        return link == null ? param : param.privateData(link.own().followedBy(param.privateData()));
+    /** Returns the message for the peer: the queue pair's address, and then the app's own data. */
+    byte[] introduction(byte[] appData) {
+        return link().own().followedBy(appData);
     }
 
     void close() {

@@ -1,17 +1,24 @@
 package io.rdmasim.sim.apps;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.api.Access;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
+import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WorkCompletion;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -35,7 +42,11 @@ final class Endpoints {
     private final QpType type;
     private final Style style;
     private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
+    /** What to do, for each queue pair that is connected by hand, when its device is removed. rdma_cm tells the others. */
+    private final Map<Endpoint, Runnable> onRemoval = new LinkedHashMap<>();
+
     private @Nullable Shared shared;
+    private @Nullable OutOfBand outOfBand;
 
     private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
 
@@ -51,12 +62,24 @@ final class Endpoints {
     }
 
     /** Gives each request to a new {@link PassiveSide}. A port that is taken counts as the app's error. */
-    void listen(int port, int backlog, Function<CmEvent, PassiveSide> answerers) {
+    void listen(int port, int backlog, Function<PassiveSide.Request, PassiveSide> answerers) {
         try {
+            if (options.manual() != null) {
+                outOfBand()
+                        .listen(
+                                port,
+                                (channel, message) -> answerers
+                                        .apply(new PassiveSide.Request(ByteBuffer.wrap(message), null, channel))
+                                        .answer());
+                return;
+            }
             CmId listener = process.events()
                     .createId(
-                            options.portSpace(),
-                            request -> answerers.apply(request).answer());
+                            PortSpace.TCP,
+                            event -> answerers
+                                    .apply(new PassiveSide.Request(
+                                            ByteBuffer.wrap(event.privateData()), event.id(), null))
+                                    .answer());
             listener.bindAddr(process.address());
             listener.listen(port, backlog);
         } catch (RdmaException e) {
@@ -64,15 +87,22 @@ final class Endpoints {
         }
     }
 
-    /** The queue pair is in INIT. */
-    Endpoint open(CmId id, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
+    OutOfBand outOfBand() {
+        if (outOfBand == null) {
+            outOfBand = requireNonNull(options.manual()).outOfBand().apply(process);
+        }
+        return outOfBand;
+    }
+
+    /** Makes a queue pair in INIT. {@code id} is null if it is connected by hand, and only then can {@code removed} run. */
+    Endpoint open(
+            @Nullable CmId id, Runnable removed, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
         Shared on = onPresentDevice();
         boolean plain = style == Style.PINGPONG;
         OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
         QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
-        Endpoint endpoint =
-                new Endpoint(on.pd, options.manual() == null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);
-        if (options.manual() != null) {
+        Endpoint endpoint = new Endpoint(on.pd, id != null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);
+        if (id == null) {
             try {
                 endpoint.bringUpByHand(new ManualLink(
                         process, endpoint.qp(), type, options, plain ? 0 : Access.REMOTE_WRITE | Access.REMOTE_READ));
@@ -80,14 +110,40 @@ final class Endpoints {
                 endpoint.close();
                 throw e;
             }
+            onRemoval.put(endpoint, removed);
         }
         owners.put(endpoint.qp().number(), owner);
         return endpoint;
     }
 
+    /**
+     * Brings a queue pair to RTS by hand, and then runs {@code then}, or else {@code failed}. Neither runs if the endpoint is
+     * closed while the path is looked up.
+     */
+    void connectByHand(
+            Endpoint endpoint, QpAddress peer, boolean asServer, Runnable then, Consumer<RdmaException> failed) {
+        ManualLink link = endpoint.link();
+        link.setPeer(peer);
+        outOfBand().awaitPath(link.path(), endpoint.qp().number(), failure -> {
+            if (!onRemoval.containsKey(endpoint)) {
+                return;
+            }
+            try {
+                if (failure.isPresent()) {
+                    throw failure.get();
+                }
+                link.connect(asServer);
+                then.run();
+            } catch (RdmaException e) {
+                failed.accept(e);
+            }
+        });
+    }
+
     /** Completions that the queue pair left behind are skipped. */
     void close(Endpoint endpoint) {
         owners.remove(endpoint.qp().number());
+        onRemoval.remove(endpoint);
         endpoint.close();
     }
 
@@ -101,6 +157,13 @@ final class Endpoints {
                     : device.createPolledCq(depth, this::drain);
             cq.requestNotify();
             shared = new Shared(device, device.allocPd(), cq);
+            if (options.manual() != null) {
+                device.onAsyncEvent(event -> {
+                    if (event.type() == AsyncEvent.Type.DEVICE_FATAL) {
+                        List.copyOf(onRemoval.values()).forEach(Runnable::run);
+                    }
+                });
+            }
         }
         return shared;
     }

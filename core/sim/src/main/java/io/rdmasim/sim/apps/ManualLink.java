@@ -38,7 +38,7 @@ final class ManualLink {
     private final QpAddress own;
     private @Nullable QpAddress peer;
 
-    /** Moves it to INIT. */
+    /** Moves it to INIT. It fails with EAGAIN while the port is not active, since its LID may still change. */
     ManualLink(AppContext process, QueuePair qp, QpType type, QpOptions options, int access) {
         this.qp = qp;
         this.type = type;
@@ -47,6 +47,9 @@ final class ManualLink {
         manual = requireNonNull(options.manual());
         port = device.defaultPort();
         PortAttributes attributes = device.port(port);
+        if (attributes.state() != PortAttributes.State.ACTIVE) {
+            throw new RdmaException(Errno.EAGAIN, "port " + port + " is " + attributes.state());
+        }
         gidIndex = manual.gidIndex().isEmpty() && attributes.linkLayer() == LinkLayer.ETHERNET
                 ? OptionalInt.of(device.defaultGidIndex())
                 : manual.gidIndex();
@@ -75,9 +78,13 @@ final class ManualLink {
                 : AhAttributes.global(port, peer().lid(), peer().gid(), gidIndex.getAsInt());
     }
 
-    /** Moves it to RTS. */
-    void connect(QpAddress remote, boolean asServer) {
+    void setPeer(QpAddress remote) {
         peer = remote;
+    }
+
+    /** Moves it to RTS. */
+    void connect(boolean asServer) {
+        QpAddress remote = peer();
         QpAttributes receiving = QpAttributes.to(QpState.RTR);
         QpAttributes sending = QpAttributes.to(QpState.RTS).set(QpAttr.SQ_PSN, own.psn());
         if (type == QpType.RC) {

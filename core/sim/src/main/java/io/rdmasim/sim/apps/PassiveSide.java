@@ -12,24 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The passive side of one connection, from its request to its end. */
 abstract class PassiveSide {
-    final CmId id;
+    /** A client's request, which has come either through an id of rdma_cm or on a channel. */
+    record Request(ByteBuffer data, @Nullable CmId id, OutOfBand.@Nullable Channel channel) {}
 
     /** The app's share of the request's private data. */
     final ByteBuffer peerData;
 
     private final Endpoints endpoints;
+    private final Request request;
     private final long acceptTime;
     private final @Nullable QpAddress peer;
     private @Nullable Endpoint endpoint;
     private boolean established;
 
     /** {@code acceptTime} is the work between making the queue pair and accepting. */
-    PassiveSide(Endpoints endpoints, CmEvent request, long acceptTime) {
+    PassiveSide(Endpoints endpoints, Request request, long acceptTime) {
         this.endpoints = endpoints;
         this.acceptTime = acceptTime;
-        id = request.id();
-        peerData = ByteBuffer.wrap(request.privateData());
-        peer = endpoints.options.manual() == null ? null : QpAddress.read(peerData);
+        this.request = request;
+        peerData = request.data;
+        peer = request.channel == null ? null : QpAddress.read(peerData);
     }
 
     /** Calls {@link #open}, and posts the first receives. */
@@ -52,16 +54,18 @@ abstract class PassiveSide {
 
     /** Either step fails with EINVAL if the client has given up meanwhile. */
     final void answer() {
-        id.setHandler(this::onEvent);
         orClose(() -> {
-            endpoints.options.applyTo(id);
+            if (request.id != null) {
+                request.id.setHandler(this::onEvent);
+                endpoints.options.applyTo(request.id);
+            }
             prepare();
             endpoints.process.busy(acceptTime, () -> orClose(this::accept));
         });
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
-        endpoint = endpoints.open(id, sendDepth, receiveDepth, this::onCompletion);
+        endpoint = endpoints.open(request.id, () -> close(false), sendDepth, receiveDepth, this::onCompletion);
         return endpoint;
     }
 
@@ -69,11 +73,24 @@ abstract class PassiveSide {
         return requireNonNull(endpoint);
     }
 
+    /** Only for a connection through rdma_cm. */
+    final CmId id() {
+        return requireNonNull(request.id);
+    }
+
     private void accept() {
-        if (peer != null) {
-            endpoint().link().connect(peer, true);
+        if (peer == null) {
+            id().accept(endpoints.options.connParam().privateData(privateData()));
+            accepted();
+        } else {
+            endpoints.connectByHand(endpoint(), peer, true, this::introduce, refusal -> close(false));
         }
-        id.accept(endpoint().introduce(endpoints.options.connParam().privateData(privateData())));
+    }
+
+    private void introduce() {
+        OutOfBand.Channel channel = requireNonNull(request.channel);
+        channel.send(endpoint().introduction(privateData()));
+        channel.close();
         accepted();
     }
 
@@ -109,10 +126,12 @@ abstract class PassiveSide {
     }
 
     private void close(boolean tellPeer) {
-        if (tellPeer) {
-            Disconnector.gracefully(id, () -> {});
+        if (request.channel != null) {
+            request.channel.close();
+        } else if (tellPeer) {
+            Disconnector.gracefully(id(), () -> {});
         } else {
-            id.destroy();
+            id().destroy();
         }
         if (endpoint != null) {
             endpoints.close(endpoint);

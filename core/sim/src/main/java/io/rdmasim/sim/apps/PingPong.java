@@ -7,7 +7,6 @@ import io.rdmasim.api.Access;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
@@ -91,8 +90,9 @@ public final class PingPong implements App {
 
         @Override
         void failed(RdmaException refusal) {
-            // EAGAIN means that the subnet is not up yet, so it is retried. Any other error ends the app.
-            if (!over && refusal.errno() != Errno.EAGAIN) {
+            // A port that is not up yet (EAGAIN) and an adapter that is away are waited for. Any other error ends the
+            // app.
+            if (!over && refusal.errno() != Errno.EAGAIN && refusal.errno() != Errno.ENODEV) {
                 over = true;
                 process.print(String.valueOf(refusal.getMessage()));
             }
@@ -112,7 +112,7 @@ public final class PingPong implements App {
     private final class Receiver extends PassiveSide {
         private @Nullable Exchange exchange;
 
-        Receiver(CmEvent request) {
+        Receiver(PassiveSide.Request request) {
             super(endpoints, request, 0);
         }
 

@@ -1,10 +1,11 @@
 package io.rdmasim.sim.apps;
 
+import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
-import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.SocketOptions;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,24 +20,23 @@ public record QpOptions(
         OptionalInt minRnrTimer,
         @Nullable Manual manual) {
     /**
-     * What only a queue pair that is brought up by hand can choose. Its peer's address comes in a lookup of rdma_cm's
-     * UDP port space, where real programs use a TCP socket.
+     * What only a queue pair that is brought up by hand can choose.
      *
      * @param mtu empty for the port's
      * @param serverMtu for the passive side
      * @param gidIndex empty for the usual one on RoCE, and for no GRH on InfiniBand
+     * @param outOfBand gives a process the means to swap addresses
      */
-    public record Manual(OptionalInt mtu, OptionalInt serverMtu, int pkeyIndex, OptionalInt gidIndex) {}
-
-    PortSpace portSpace() {
-        return manual == null ? PortSpace.TCP : PortSpace.UDP;
-    }
+    public record Manual(
+            OptionalInt mtu,
+            OptionalInt serverMtu,
+            int pkeyIndex,
+            OptionalInt gidIndex,
+            Function<AppContext, OutOfBand> outOfBand) {}
 
     void applyTo(CmId id) {
-        if (manual == null) {
-            timeout.ifPresent(id::setAckTimeout);
-            minRnrTimer.ifPresent(id::setMinRnrTimer);
-        }
+        timeout.ifPresent(id::setAckTimeout);
+        minRnrTimer.ifPresent(id::setMinRnrTimer);
     }
 
     public SocketOptions forSockets() {

@@ -7,7 +7,6 @@ import io.rdmasim.api.Access;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
@@ -187,7 +186,7 @@ public final class Rping implements App {
         private @Nullable MemoryRegion text;
         private boolean hasText;
 
-        Responder(CmEvent request) {
+        Responder(PassiveSide.Request request) {
             super(endpoints, request, 0);
         }
 
@@ -220,7 +219,7 @@ public final class Rping implements App {
         void disconnected() {
             process.print("server DISCONNECT EVENT...");
             process.print("wait for " + (hasText ? "RDMA_WRITE_ADV" : "RDMA_READ_ADV") + " state 10");
-            id.disconnect();
+            id().disconnect();
         }
 
         private void takeOffer() {

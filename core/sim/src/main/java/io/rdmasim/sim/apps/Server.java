@@ -3,7 +3,6 @@ package io.rdmasim.sim.apps;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
@@ -39,7 +38,7 @@ public final class Server implements App {
     }
 
     private final class Echoer extends PassiveSide {
-        Echoer(CmEvent request) {
+        Echoer(PassiveSide.Request request) {
             super(endpoints, request, settings.acceptTime);
         }
 

@@ -22,8 +22,9 @@ public record Perftest(
 
         @Key(
                 fallback = "cm",
-                doc = "With `cm`, rdma_cm connects the queue pairs. With `manual`, the tool swaps addresses and"
-                        + " moves them to RTS by hand.")
+                doc =
+                        "With `cm`, rdma_cm connects the queue pairs. With `manual`, the tool swaps addresses over TCP and"
+                                + " moves them to RTS by hand.")
         Connect connect,
 
         @Key(fallback = "64KiB", unit = Unit.BYTES, min = 1, max = 1 << 30, doc = "The size of each message.")

@@ -17,7 +17,9 @@ public record PingpongKeys(
         @Key(fallback = "18515", min = 1, max = 0xffff, doc = Pairs.PORT)
         int port,
 
-        @Key(fallback = "manual", doc = "The tool always swaps addresses and moves its queue pairs to RTS by hand.")
+        @Key(
+                fallback = "manual",
+                doc = "The tool always swaps addresses over TCP and moves its queue pairs to RTS by hand.")
         Connect connect,
 
         @Key(fallback = "1000", min = 1, doc = "How many exchanges each client makes.")

@@ -108,7 +108,7 @@ public record QpSpec(
             } else {
                 app.within("qp.gid_index", gidIndex.orElse(0), 0, 0, "as an InfiniBand port has one GID");
             }
-            return new QpOptions.Manual(mtu, serverMtu, pkeyIndex, gidIndex);
+            return new QpOptions.Manual(mtu, serverMtu, pkeyIndex, gidIndex, ManagementChannels::new);
         }
     }
 

@@ -31,4 +31,9 @@ public record RcPingpongSpec(
     public NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app) {
         return exchange.programs(app, QpType.RC, size, qp.manual(app, OptionalInt.of(PingpongKeys.USUAL_MTU)));
     }
+
+    @Override
+    public boolean usesManagementNetwork() {
+        return true;
+    }
 }

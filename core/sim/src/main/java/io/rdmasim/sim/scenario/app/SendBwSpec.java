@@ -24,4 +24,9 @@ public record SendBwSpec(
     public NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app) {
         return test.programs(app, Operation.SEND, rxDepth);
     }
+
+    @Override
+    public boolean usesManagementNetwork() {
+        return test.connect() == Perftest.Connect.MANUAL;
+    }
 }

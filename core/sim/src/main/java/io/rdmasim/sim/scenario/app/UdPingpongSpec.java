@@ -47,4 +47,9 @@ public record UdPingpongSpec(
                 qp.withMtus(mtu, mtu, app));
         return exchange.programs(app, QpType.UD, bytes, options);
     }
+
+    @Override
+    public boolean usesManagementNetwork() {
+        return true;
+    }
 }

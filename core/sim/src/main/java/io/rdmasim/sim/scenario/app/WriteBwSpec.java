@@ -18,4 +18,9 @@ public record WriteBwSpec(@Inline Perftest test) implements AppKind {
     public NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app) {
         return test.programs(app, Operation.WRITE, Perftest.USUAL_RX_DEPTH);
     }
+
+    @Override
+    public boolean usesManagementNetwork() {
+        return test.connect() == Perftest.Connect.MANUAL;
+    }
 }

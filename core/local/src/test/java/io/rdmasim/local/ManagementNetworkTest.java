@@ -1,0 +1,201 @@
+package io.rdmasim.local;
+
+import static io.rdmasim.api.Time.MICROSECOND;
+import static io.rdmasim.api.Time.MILLISECOND;
+import static io.rdmasim.api.Time.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.Gid;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
+import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.scenario.ScenarioText;
+import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.host.inet.PortTable;
+import io.rdmasim.sim.host.inet.Routes;
+import io.rdmasim.sim.host.inet.SocketMemory;
+import io.rdmasim.sim.host.inet.TcpConnection;
+import io.rdmasim.sim.host.inet.TcpConnection.State;
+import io.rdmasim.sim.host.inet.TcpListener;
+import io.rdmasim.sim.host.inet.TcpOptions;
+import io.rdmasim.sim.host.inet.TcpStack;
+import io.rdmasim.sim.wire.TransportAddress;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** TCP between machines, driven at the model's level. */
+class ManagementNetworkTest {
+    private static final PortTable.Sharing EXCLUSIVE = new PortTable.Sharing(false, false, false);
+    private static final PortTable.Sharing REUSING = new PortTable.Sharing(true, false, false);
+    private static final int PORT = 5000;
+
+    private final SteppedRun run = new SteppedRun(ScenarioFile.of(
+            new ScenarioText("duration: 3h\nfabric: {topology: 'rails:machines=2,rails=2', link_layer: roce}", null)));
+    private final PortTable.Binding bound =
+            tcp("h0").ports().bind(new TransportAddress(Routes.ANY_IPV6, PORT), EXCLUSIVE);
+    private final TcpListener listener = tcp("h0").listen(bound, new TcpOptions(), () -> {});
+
+    @Test
+    void everyAdaptersAddressIsReachedInOneLatencyWhileTheFabricIsDown() {
+        inject("{do: port-down, hosts: h0}");
+        inject("{do: device-remove, hosts: h0}");
+        for (Gid address : List.of(
+                addressOf("h0/mlx5_0"),
+                addressOf("h0/mlx5_1"),
+                Addresses.ipv6(run.node("h0/mlx5_1").id()))) {
+            TcpConnection client = dial(address, PORT);
+            assertThat(timeUntil(() -> client.state() == State.ESTABLISHED)).isEqualTo(50 * MICROSECOND);
+            TcpConnection server = listener.accept();
+            assertThat(server.local().ip()).isEqualTo(address);
+            assertThat(server.remote()).isEqualTo(client.local());
+        }
+    }
+
+    @Test
+    void aConnectFailsAsOnLinux() {
+        assertFails(dial(addressOf("h0"), PORT + 1), Errno.ECONNREFUSED, 50 * MICROSECOND);
+        assertFails(dial(Gid.ofIpv4(0x0a00_00c8), PORT), Errno.EHOSTUNREACH, 3 * SECOND);
+        assertErrno(() -> dial(Gid.ofIpv4(0xc000_0201), PORT), Errno.ENETUNREACH);
+        inject("{do: crash, hosts: h0}");
+        assertFails(dial(addressOf("h0"), PORT), Errno.ETIMEDOUT, 127 * SECOND);
+    }
+
+    @Test
+    void aFullBacklogDelaysAClientUntilItsNextSyn() {
+        listener.setBacklog(0);
+        TcpConnection first = dial(addressOf("h0"), PORT);
+        TcpConnection second = dial(addressOf("h0"), PORT);
+        run.runUntil(run.now() + 2 * SECOND);
+        assertThat(List.of(first.state(), second.state())).containsExactly(State.ESTABLISHED, State.CONNECTING);
+        listener.accept();
+        assertThat(timeUntil(() -> second.state() == State.ESTABLISHED)).isEqualTo(SECOND + 50 * MICROSECOND);
+    }
+
+    @Test
+    void aWriterWaitsForItsReaderAndEveryByteArrivesInOrder() {
+        TcpConnection client = connected();
+        TcpConnection server = listener.accept();
+        byte[] data = new byte[5_000_000];
+        SplittableRandom random = new SplittableRandom(1);
+        random.nextBytes(data);
+        ByteBuffer received = ByteBuffer.allocate(data.length);
+        int mostQueued = 0;
+        for (int sent = 0; received.hasRemaining(); run.runUntil(run.now() + 30 * MICROSECOND)) {
+            int count = Math.min(client.room(), data.length - sent);
+            client.write(Arrays.copyOfRange(data, sent, sent + count), false);
+            sent += count;
+            mostQueued = Math.max(mostQueued, server.available());
+            byte[] part = server.peek(random.nextInt(50_000));
+            server.consume(part.length);
+            received.put(part);
+        }
+        assertThat(received.array()).isEqualTo(data);
+        assertThat(mostQueued).isEqualTo((1 << 20) + (128 << 10));
+    }
+
+    @Test
+    void closingWithUnreadBytesResetsThePeer() {
+        TcpConnection client = connected();
+        client.write(new byte[1], false);
+        run.runUntil(run.now() + MILLISECOND);
+        listener.accept().close();
+        assertFails(client, Errno.ECONNRESET, 25 * MICROSECOND);
+    }
+
+    @Test
+    void theSideThatClosesFirstHoldsItsPortForAMinute() {
+        TcpConnection client = connected();
+        listener.accept().close();
+        listener.close();
+        bound.release();
+        assertThat(timeUntil(client::peerFinished)).isEqualTo(25 * MICROSECOND);
+        client.close();
+        run.runUntil(run.now() + 59 * SECOND);
+        assertErrno(() -> tcp("h0").ports().bind(bound.address(), REUSING), Errno.EADDRINUSE);
+        run.runUntil(run.now() + 2 * SECOND);
+        assertThat(tcp("h0").ports().bind(bound.address(), EXCLUSIVE).address().port())
+                .isEqualTo(PORT);
+    }
+
+    @Test
+    void aCrashIsSilentUntilTheReboot() {
+        TcpConnection client = connected();
+        inject("{do: crash, hosts: h0, for: 10s}");
+        assertFails(client, Errno.ECONNRESET, 10 * SECOND + 25 * MICROSECOND - 1);
+    }
+
+    @Test
+    void aPeerThatStaysDownTimesOutOnlyDataAndProbes() {
+        TcpConnection idle = connected();
+        TcpConnection writing = connected();
+        TcpConnection probing = connected();
+        inject("{do: crash, hosts: h0}");
+        writing.write(new byte[1], false);
+        assertFails(writing, Errno.ETIMEDOUT, 924_600 * MILLISECOND);
+        probing.options().keepAlive = true;
+        probing.optionsChanged();
+        assertFails(probing, Errno.ETIMEDOUT, (7200 + 9 * 75) * SECOND);
+        assertThat(idle.state()).isEqualTo(State.ESTABLISHED);
+    }
+
+    @Test
+    void aMachineBuffersNoMoreThanItsLimit() {
+        List<TcpConnection> clients = Stream.generate(this::connected).limit(70).toList();
+        clients.forEach(client -> client.write(new byte[1 << 20], false));
+        run.runUntil(run.now() + MILLISECOND);
+        assertThat(clients.stream().filter(client -> !client.hasError())).hasSize((SocketMemory.LIMIT >> 20) - 1);
+        listener.close();
+        assertThat(tcp("h0").memory().reserve(SocketMemory.LIMIT))
+                .as("all of it is free again")
+                .isTrue();
+    }
+
+    private TcpStack tcp(String host) {
+        return run.host(host).tcp();
+    }
+
+    private Gid addressOf(String adapter) {
+        return Addresses.ipv4(run.node(adapter).id());
+    }
+
+    private TcpConnection dial(Gid address, int port) {
+        PortTable.Binding from = tcp("h1").ports().bind(new TransportAddress(Routes.ANY_IPV6, 0), EXCLUSIVE);
+        return tcp("h1").connect(from, new TransportAddress(address, port), new TcpOptions());
+    }
+
+    private TcpConnection connected() {
+        TcpConnection client = dial(addressOf("h0"), PORT);
+        run.runUntil(run.now() + MILLISECOND);
+        return client;
+    }
+
+    private void inject(String fault) {
+        run.inject(run.file().fault(fault, run.now()));
+        run.runUntil(run.now() + 1);
+    }
+
+    /** The run stops a picosecond after the instant at which the condition came true. */
+    private long timeUntil(BooleanSupplier condition) {
+        long start = run.now();
+        assertThat(run.runUntil(Time.NEVER, condition)).isTrue();
+        return run.now() - 1 - start;
+    }
+
+    private void assertFails(TcpConnection connection, Errno errno, long after) {
+        assertThat(timeUntil(connection::hasError)).isEqualTo(after);
+        assertThat(connection.takeError()).isEqualTo(errno);
+    }
+
+    private static void assertErrno(Runnable call, Errno errno) {
+        assertThatThrownBy(call::run)
+                .isInstanceOfSatisfying(
+                        RdmaException.class, e -> assertThat(e.errno()).isEqualTo(errno));
+    }
+}

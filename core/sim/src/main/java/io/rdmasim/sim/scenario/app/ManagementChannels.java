@@ -1,0 +1,159 @@
+package io.rdmasim.sim.scenario.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.api.AhAttributes;
+import io.rdmasim.api.AppContext;
+import io.rdmasim.api.RdmaException;
+import io.rdmasim.sim.apps.OutOfBand;
+import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.inet.PortTable;
+import io.rdmasim.sim.host.inet.TcpConnection;
+import io.rdmasim.sim.host.inet.TcpListener;
+import io.rdmasim.sim.host.inet.TcpOptions;
+import io.rdmasim.sim.host.inet.TcpStack;
+import io.rdmasim.sim.host.verbs.NeighbourLookup;
+import io.rdmasim.sim.wire.TransportAddress;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** Gives a built-in tool its {@link OutOfBand} channels, as connections of the management network. */
+final class ManagementChannels implements OutOfBand {
+    /** Begins each message, so that a stranger's bytes on the same port are not taken for an address. */
+    private static final byte[] MAGIC = "RDMA".getBytes(UTF_8);
+
+    private static final int FRAME_BYTES = MAGIC.length + MESSAGE_BYTES;
+    /** The real tools set SO_REUSEADDR. */
+    private static final PortTable.Sharing SHARING = new PortTable.Sharing(true, false, false);
+
+    private final AppProcess process;
+    private final TcpStack tcp;
+    private final Set<Connection> open = new LinkedHashSet<>();
+
+    ManagementChannels(AppContext context) {
+        process = (AppProcess) context;
+        tcp = process.ibDevice().tcp();
+        process.onExit(() -> List.copyOf(open).forEach(Connection::close));
+    }
+
+    @Override
+    public void listen(int port, BiConsumer<Channel, byte[]> onMessage) {
+        Acceptor acceptor = new Acceptor(tcp.ports().bind(addressOf(process.address(), port), SHARING), onMessage);
+        process.onExit(acceptor::close);
+    }
+
+    @Override
+    public Channel dial(String host, int port, Handler handler) {
+        PortTable.Binding binding = tcp.ports().bind(addressOf(process.address(), 0), SHARING);
+        try {
+            return new Connection(
+                    tcp.connect(binding, addressOf(host, port), new TcpOptions()),
+                    handler::connected,
+                    (unused, message) -> handler.answered(message),
+                    handler::failed);
+        } finally {
+            binding.release();
+        }
+    }
+
+    @Override
+    public void awaitPath(AhAttributes path, int qpn, Consumer<Optional<RdmaException>> then) {
+        long asked = process.now();
+        NeighbourLookup.await(process.ibDevice().adapter(), path, qpn, answered -> {
+            Runnable next =
+                    () -> then.accept(answered ? Optional.empty() : Optional.of(NeighbourLookup.timedOut(path)));
+            if (process.now() == asked) {
+                next.run();
+            } else {
+                process.thread().post(next);
+            }
+        });
+    }
+
+    private TransportAddress addressOf(String host, int port) {
+        return new TransportAddress(requireNonNull(process.ibDevice().addressOf(host)), port);
+    }
+
+    private final class Acceptor {
+        private final PortTable.Binding binding;
+        private final BiConsumer<Channel, byte[]> onMessage;
+        private final TcpListener listener;
+
+        Acceptor(PortTable.Binding binding, BiConsumer<Channel, byte[]> onMessage) {
+            this.binding = binding;
+            this.onMessage = onMessage;
+            listener =
+                    tcp.listen(binding, new TcpOptions(), () -> process.thread().post(this::accept));
+        }
+
+        private void accept() {
+            new Connection(listener.accept(), () -> {}, onMessage, () -> {}).look();
+        }
+
+        void close() {
+            listener.close();
+            binding.release();
+        }
+    }
+
+    private final class Connection implements Channel {
+        private final TcpConnection stream;
+        private final Runnable onConnected;
+        private final BiConsumer<Channel, byte[]> onMessage;
+        private final Runnable onFailure;
+        private boolean connected;
+        private boolean received;
+
+        Connection(
+                TcpConnection stream, Runnable onConnected, BiConsumer<Channel, byte[]> onMessage, Runnable onFailure) {
+            this.stream = stream;
+            this.onConnected = onConnected;
+            this.onMessage = onMessage;
+            this.onFailure = onFailure;
+            open.add(this);
+            stream.watch(() -> process.thread().post(this::look));
+        }
+
+        /** A channel that has broken takes the message too, as a socket does until it hears of the reset. */
+        @Override
+        public void send(byte[] message) {
+            if (stream.canSend()) {
+                stream.write(
+                        ByteBuffer.allocate(FRAME_BYTES).put(MAGIC).put(message).array(), false);
+            }
+        }
+
+        @Override
+        public void close() {
+            if (open.remove(this)) {
+                stream.close();
+            }
+        }
+
+        void look() {
+            if (received || !open.contains(this) || stream.state() == TcpConnection.State.CONNECTING) {
+                return;
+            }
+            boolean foreign = stream.available() >= MAGIC.length && !Arrays.equals(stream.peek(MAGIC.length), MAGIC);
+            byte[] frame = stream.peek(FRAME_BYTES);
+            if (!foreign && frame.length == FRAME_BYTES) {
+                received = true;
+                stream.consume(FRAME_BYTES);
+                onMessage.accept(this, Arrays.copyOfRange(frame, MAGIC.length, FRAME_BYTES));
+            } else if (foreign || stream.peerFinished() || !stream.canSend()) {
+                close();
+                onFailure.run();
+            } else if (!connected) {
+                connected = true;
+                onConnected.run();
+            }
+        }
+    }
+}
