@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes interfaces, addresses and routes as the bodies of rtnetlink's messages. */
 final class RouteMessages {
-    private static final int RTM_GETLINK = 18;
+    static final int RTM_GETLINK = 18;
     private static final int RTM_GETADDR = 22;
     private static final int RTM_GETROUTE = 26;
 
@@ -35,6 +35,7 @@ final class RouteMessages {
     private static final byte RTPROT_KERNEL = 2;
     private static final byte RTN_UNICAST = 1;
 
+    private static final int IFINFOMSG_BYTES = 16;
     private static final int ATTRIBUTE_HEADER_BYTES = 4;
     private static final int MAX_BODY_BYTES = 256;
 
@@ -49,6 +50,19 @@ final class RouteMessages {
                 forAddresses(interfaces.stream().filter(each -> !each.isLoopback()), family, RouteMessages::route);
             default -> null;
         };
+    }
+
+    /** Answers a request for one interface, which names it by index or by IFLA_IFNAME. Returns null if there is none such. */
+    static byte @Nullable [] oneLink(List<NetInterface> interfaces, ByteBuffer request) {
+        int index = request.limit() < IFINFOMSG_BYTES ? 0 : request.getInt(4);
+        ByteBuffer name = attributeIn(request, IFLA_IFNAME);
+        return interfaces.stream()
+                .filter(link -> index > 0
+                        ? link.index() == index
+                        : ByteBuffer.wrap(nameOf(link)).equals(name))
+                .map(RouteMessages::link)
+                .findFirst()
+                .orElse(null);
     }
 
     static int aligned(int length) {
@@ -123,6 +137,20 @@ final class RouteMessages {
                 .putShort((short) type)
                 .put(value);
         body.position(aligned(body.position()));
+    }
+
+    private static @Nullable ByteBuffer attributeIn(ByteBuffer request, int type) {
+        for (int at = IFINFOMSG_BYTES; at + ATTRIBUTE_HEADER_BYTES <= request.limit(); ) {
+            int length = request.getChar(at);
+            if (length < ATTRIBUTE_HEADER_BYTES || length > request.limit() - at) {
+                break;
+            }
+            if (request.getChar(at + 2) == type) {
+                return request.slice(at + ATTRIBUTE_HEADER_BYTES, length - ATTRIBUTE_HEADER_BYTES);
+            }
+            at += aligned(length);
+        }
+        return null;
     }
 
     private static byte[] nameOf(NetInterface link) {

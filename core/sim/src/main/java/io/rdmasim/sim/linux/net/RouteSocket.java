@@ -3,6 +3,7 @@ package io.rdmasim.sim.linux.net;
 import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.EMSGSIZE;
 import static io.rdmasim.sim.linux.Errnos.ENOBUFS;
+import static io.rdmasim.sim.linux.Errnos.ENODEV;
 import static io.rdmasim.sim.linux.Errnos.EOPNOTSUPP;
 import static io.rdmasim.sim.linux.Errnos.EPERM;
 import static io.rdmasim.sim.linux.Errnos.require;
@@ -92,20 +93,32 @@ final class RouteSocket extends DatagramSocket {
         }
         int wantedFamily = request.limit() > HEADER_BYTES ? request.get(HEADER_BYTES) : Family.AF_UNSPEC;
         List<byte[]> dump = (flags & NLM_F_DUMP) == 0 ? null : RouteMessages.dump(net.interfaces, type, wantedFamily);
-        if (dump == null) {
+        if (dump == null && type == RouteMessages.RTM_GETLINK) {
+            byte[] link = RouteMessages.oneLink(
+                    net.interfaces, request.position(HEADER_BYTES).slice().order(ByteOrder.LITTLE_ENDIAN));
+            if (link == null) {
+                refuse(request, sequence, ENODEV);
+            } else {
+                reply(type + GET_TO_NEW, 0, sequence, link);
+            }
+        } else if (dump == null) {
             call.process().unsupported("the NETLINK_ROUTE request " + type);
-            reply(
-                    NLMSG_ERROR,
-                    0,
-                    sequence,
-                    UserMemory.newStruct(Integer.BYTES + HEADER_BYTES)
-                            .putInt(-EOPNOTSUPP)
-                            .put(request.limit(HEADER_BYTES))
-                            .array());
+            refuse(request, sequence, EOPNOTSUPP);
         } else {
             dump.forEach(body -> reply(type + GET_TO_NEW, NLM_F_MULTI, sequence, body));
             reply(NLMSG_DONE, NLM_F_MULTI, sequence, new byte[Integer.BYTES]);
         }
+    }
+
+    private void refuse(ByteBuffer request, int sequence, int errno) {
+        reply(
+                NLMSG_ERROR,
+                0,
+                sequence,
+                UserMemory.newStruct(Integer.BYTES + HEADER_BYTES)
+                        .putInt(-errno)
+                        .put(request.slice(0, HEADER_BYTES))
+                        .array());
     }
 
     private void reply(int type, int flags, int sequence, byte[] body) {
