@@ -51,8 +51,8 @@ public record NetperfSpec(
             throw app.error("app", IpoibSettings.NEEDS_INFINIBAND);
         }
         Netperf.Settings settings = new Netperf.Settings(port, length, interval, socketSize, size);
-        return Placements.pairs(
-                app.hosts(),
+        return pairs.place(
+                app,
                 pairs.servers(app, port, AppResolver.PortSpace.TCP),
                 (process, pairing) -> new Netperf(process, settings, pairing.server(), pairing.listens()));
     }

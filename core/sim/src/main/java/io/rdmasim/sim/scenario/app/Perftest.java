@@ -73,8 +73,8 @@ public record Perftest(
                 : bytes;
         Bandwidth.Settings settings =
                 new Bandwidth.Settings(operation, port, total, size, txDepth, rxDepth, options, reconnect.forTool());
-        return Placements.pairs(
-                app.hosts(),
+        return pairs.place(
+                app,
                 pairs.servers(app, port, options),
                 (process, pairing) -> new Bandwidth(process, settings, pairing));
     }

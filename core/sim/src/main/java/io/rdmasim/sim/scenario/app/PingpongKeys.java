@@ -39,9 +39,7 @@ public record PingpongKeys(
 
     NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app, QpType type, int size, QpOptions qp) {
         PingPong.Settings settings = new PingPong.Settings(type, port, size, iters, rxDepth, qp, reconnect.forTool());
-        return Placements.pairs(
-                app.hosts(),
-                pairs.servers(app, port, qp),
-                (process, pairing) -> new PingPong(process, settings, pairing));
+        return pairs.place(
+                app, pairs.servers(app, port, qp), (process, pairing) -> new PingPong(process, settings, pairing));
     }
 }

@@ -39,9 +39,12 @@ public final class Placements {
 
     /** Each client connects to the one server that {@link ServerChoice} gives it. */
     public static NavigableMap<Integer, Function<AppContext, App>> pairs(
-            List<NodeSpec> clients, List<NodeSpec> servers, BiFunction<AppContext, Pairing, App> app) {
+            List<NodeSpec> clients,
+            List<NodeSpec> servers,
+            boolean startServers,
+            BiFunction<AppContext, Pairing, App> app) {
         NavigableMap<Integer, Function<AppContext, App>> programs =
-                each(servers, process -> app.apply(process, new Pairing(null, true)));
+                each(startServers ? servers : List.of(), process -> app.apply(process, new Pairing(null, true)));
         ServerChoice choice = new ServerChoice(clients, servers, 1);
         for (int i = 0; i < clients.size(); i++) {
             int client = clients.get(i).id();

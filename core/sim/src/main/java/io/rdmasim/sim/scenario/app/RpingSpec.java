@@ -47,9 +47,7 @@ public record RpingSpec(
 
         QpOptions options = qp.managed(app);
         Rping.Settings settings = new Rping.Settings(port, size, count, verbose, options, reconnect.forTool());
-        return Placements.pairs(
-                app.hosts(),
-                pairs.servers(app, port, options),
-                (process, pairing) -> new Rping(process, settings, pairing));
+        return pairs.place(
+                app, pairs.servers(app, port, options), (process, pairing) -> new Rping(process, settings, pairing));
     }
 }

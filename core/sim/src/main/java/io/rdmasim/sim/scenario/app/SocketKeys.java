@@ -35,6 +35,6 @@ public record SocketKeys(
 
     NavigableMap<Integer, Function<AppContext, App>> programs(
             AppResolver app, Sockets.Protocol protocol, int port, BiFunction<AppContext, Pairing, App> tool) {
-        return Placements.pairs(app.hosts(), pairs.servers(app, port, AppResolver.PortSpace.of(protocol)), tool);
+        return pairs.place(app, pairs.servers(app, port, AppResolver.PortSpace.of(protocol)), tool);
     }
 }
