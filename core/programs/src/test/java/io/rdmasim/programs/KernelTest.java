@@ -133,4 +133,13 @@ class KernelTest {
         assertThat(result.lines()).containsExactly("made 511 threads");
         assertThat(result.notSimulated()).containsExactly("more than 512 threads on a machine");
     }
+
+    @Test
+    void aProcessWaitsInSimulatedTimeForALockOnARealFile() {
+        String script = "flock f sleep 5 & sleep 1; flock f date +%T";
+        assertThat(ProgramRig.run(scenario("[sh, -c, \"" + script + "\"]"))
+                        .succeeded("test")
+                        .lines())
+                .containsExactly("00:00:05");
+    }
 }

@@ -115,7 +115,7 @@ final class DescriptorCalls implements Subsystem {
         OpenFile file = simulated(call, call.intArg(0));
         if (file == null) {
             // A simulated process id must never reach the real kernel.
-            return command == F_SETOWN ? 0 : call.pass();
+            return command == F_SETOWN ? 0 : FileLocks.fcntl(call);
         }
         switch (command) {
             case F_GETFD -> {

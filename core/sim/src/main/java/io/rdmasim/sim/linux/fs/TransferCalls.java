@@ -66,9 +66,10 @@ final class TransferCalls implements Subsystem {
                         call.file(call.intArg(0), OpenDirectory.class, ENOTDIR).list(call));
         Stream.of(PWRITE64, PREADV, PWRITEV, PREADV2, PWRITEV2, FADVISE64, READAHEAD, FALLOCATE, SYNC_FILE_RANGE)
                 .forEach(number -> on(machine, number, (call, file) -> -ESPIPE));
-        Stream.of(FSYNC, FDATASYNC, SYNCFS, FTRUNCATE, FCHMOD, FCHOWN, FCHDIR, FLOCK, FGETXATTR, FSETXATTR, FLISTXATTR)
+        Stream.of(FSYNC, FDATASYNC, SYNCFS, FTRUNCATE, FCHMOD, FCHOWN, FCHDIR, FGETXATTR, FSETXATTR, FLISTXATTR)
                 .forEach(number -> on(machine, number, (call, file) -> -EINVAL));
-        machine.on(FSTATFS, call -> call.pass());
+        machine.on(FSTATFS, Call::pass);
+        machine.on(FLOCK, FileLocks::flock);
         machine.on(MMAP, call -> {
             OpenFile file = DescriptorCalls.simulated(call, call.intArg(4));
             return file == null ? call.pass() : file.mmap(call);
