@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 /* A thread that only reads clocks lets the simulation catch up this often. */
 #define YIELD_NS 50000
@@ -19,9 +18,7 @@
 /* Where the saved floating-point state gives its own size. */
 #define XSAVE_SIZE_OFFSET 468
 
-__attribute__((visibility("hidden"))) long clone_to(long flags,
-                                                    ucontext_t *context,
-                                                    struct thread *thread,
+__attribute__((visibility("hidden"))) long clone_to(long flags, ucontext_t *context, struct thread *thread,
                                                     bool new_process, long tls);
 
 /* A debugger knows a signal frame by these two instructions, and by the name.
@@ -29,11 +26,12 @@ __attribute__((visibility("hidden"))) long clone_to(long flags,
  * then resumes. */
 __asm__(".text\n"
         "  nop\n"
-        ".globl return_from_signal, clone_to\n"
-        ".hidden return_from_signal, clone_to\n"
-        "return_from_signal:\n"
+        ".globl __restore_rt, clone_to\n"
+        ".hidden __restore_rt, clone_to\n"
+        ".type __restore_rt, @function\n"
         "__restore_rt: movq $15, %rax\n"
         "  syscall\n"
+        ".size __restore_rt, . - __restore_rt\n"
         "clone_to: movzbl %cl, %r9d\n"
         "  mov $56, %eax\n"
         "  syscall\n"
@@ -44,45 +42,36 @@ __asm__(".text\n"
         "  mov %r9, %rsi\n"
         "  xor %edx, %edx\n"
         "  call connect_thread\n"
-        "  jmp return_from_signal\n");
+        "  jmp __restore_rt\n");
 
 /* Sends a request and replaces it with the reply. The process ends if the
  * simulator has gone. */
 static void exchange(struct thread *thread, struct message *message) {
   message->time = thread->now;
-  if (RAW(SYS_write, thread->socket, message, sizeof *message) !=
-          sizeof *message ||
-      RAW(SYS_recvfrom, thread->socket, message, sizeof *message,
-          MSG_WAITALL) != sizeof *message)
+  if (RAW(SYS_write, thread->socket, message, sizeof *message) != sizeof *message ||
+      RAW(SYS_recvfrom, thread->socket, message, sizeof *message, MSG_WAITALL) != sizeof *message)
     RAW(SYS_exit_group, 125);
   thread->now = message->time;
   thread->yield_at = thread->now + YIELD_NS;
 }
 
-static void trap_rdtsc(void) {
-  need(RAW(SYS_prctl, PR_SET_TSC, PR_TSC_SIGSEGV),
-       "trapping rdtsc (PR_SET_TSC)");
-}
+static void trap_rdtsc(void) { need(RAW(SYS_prctl, PR_SET_TSC, PR_TSC_SIGSEGV), "trapping rdtsc (PR_SET_TSC)"); }
 
 static long execute(long number, const long *args) {
   /* The trap would outlast exec, and kill the loader before the next shim could
    * handle it. */
   if (number == SYS_execve)
     RAW(SYS_prctl, PR_SET_TSC, PR_TSC_ENABLE);
-  long result =
-      raw_call(number, args[0], args[1], args[2], args[3], args[4], args[5]);
+  long result = raw_call(number, args[0], args[1], args[2], args[3], args[4], args[5]);
   if (number == SYS_execve)
     trap_rdtsc();
   return result;
 }
 
-static stack_t stack_of(struct thread *thread) {
-  return (stack_t){thread->stack, 0, sizeof thread->stack};
-}
+static stack_t stack_of(struct thread *thread) { return (stack_t){thread->stack, 0, sizeof thread->stack}; }
 
 struct thread *new_thread(void) {
-  long area = RAW(SYS_mmap, 0, sizeof(struct thread), PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  long area = RAW(SYS_mmap, 0, sizeof(struct thread), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (area < 0)
     return NULL;
   struct thread *thread = (struct thread *)area;
@@ -92,19 +81,9 @@ struct thread *new_thread(void) {
 }
 
 static void close_inherited_sockets(void) {
-  if (RAW(SYS_close_range, FOLDER_FD + 1, FD_LIMIT, 0) < 0)
-    for (int fd = FOLDER_FD + 1; fd < FD_LIMIT; fd++)
+  if (RAW(SYS_close_range, FIRST_THREAD_FD, FD_LIMIT, 0) < 0)
+    for (int fd = FIRST_THREAD_FD; fd < FD_LIMIT; fd++)
       RAW(SYS_close, fd);
-}
-
-static long open_socket(void) {
-  const char *step = "connecting to the simulator";
-  struct sockaddr_un address = {AF_UNIX, FOLDER "/socket"};
-  long low = need(RAW(SYS_socket, AF_UNIX, SOCK_STREAM, 0), step);
-  long high = need(RAW(SYS_fcntl, low, F_DUPFD_CLOEXEC, FOLDER_FD + 1), step);
-  RAW(SYS_close, low);
-  need(RAW(SYS_connect, high, &address, sizeof address), step);
-  return high;
 }
 
 /* Puts the calling thread under the simulator, and returns at its first turn.
@@ -113,34 +92,30 @@ void connect_thread(struct thread *thread, bool new_process, long tid_address) {
   need(RAW(SYS_arch_prctl, ARCH_SET_GS, thread), "setting the GS register");
   stack_t stack = stack_of(thread);
   need(RAW(SYS_sigaltstack, &stack, 0), "a signal stack");
-  need(RAW(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON,
-           __ehdr_start, etext - __ehdr_start, 0),
+  need(RAW(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, __ehdr_start, etext - __ehdr_start, 0),
        "syscall user dispatch, which needs Linux 5.11");
   trap_rdtsc();
   start_probes(&thread->probe);
   if (new_process)
     close_inherited_sockets();
-  thread->socket = open_socket();
+  thread->socket = connect_to_simulator(F_DUPFD_CLOEXEC, FIRST_THREAD_FD);
   if (new_process) {
     /* Under Yama this lets the simulator, and a debugger that it starts, read
      * the process's memory. */
     struct ucred simulator = {0};
     socklen_t size = sizeof simulator;
-    RAW(SYS_getsockopt, thread->socket, SOL_SOCKET, SO_PEERCRED, &simulator,
-        &size);
+    RAW(SYS_getsockopt, thread->socket, SOL_SOCKET, SO_PEERCRED, &simulator, &size);
     RAW(SYS_prctl, PR_SET_PTRACER, simulator.pid);
   }
   forward((struct message){.kind = HELLO,
                            .value = PROTOCOL_VERSION,
-                           .args = {RAW(SYS_getpid), (long)thread->scratch,
-                                    tid_address}},
+                           .args = {RAW(SYS_getpid), (long)thread->scratch, tid_address}},
           NULL, NULL);
 }
 
 /* The child resumes a copy of the parent's context, as if its own call had
  * returned 0. */
-static long clone_thread(long flags, long stack, long tls,
-                         const ucontext_t *parent) {
+static long clone_thread(long flags, long stack, long tls, const ucontext_t *parent) {
   struct thread *thread = current();
   if (thread->vfork_child)
     RAW(SYS_munmap, thread->vfork_child, sizeof *thread);
@@ -152,8 +127,7 @@ static long clone_thread(long flags, long stack, long tls,
   uint32_t saved_bytes = *(const uint32_t *)(saved + XSAVE_SIZE_OFFSET);
   if (saved_bytes < sizeof *parent->uc_mcontext.fpregs)
     saved_bytes = sizeof *parent->uc_mcontext.fpregs;
-  uintptr_t state =
-      ((uintptr_t)child->stack + sizeof child->stack - saved_bytes) & ~63UL;
+  uintptr_t state = ((uintptr_t)child->stack + sizeof child->stack - saved_bytes) & ~63UL;
   ucontext_t *context = (ucontext_t *)((state - sizeof *context) & ~15UL);
   memcpy(context, parent, CONTEXT_BYTES);
   context->uc_mcontext.fpregs = memcpy((void *)state, saved, saved_bytes);
@@ -177,30 +151,26 @@ static void exit_thread(struct thread *thread) {
   RAW(SYS_rt_sigprocmask, SIG_BLOCK, &all, 0, sizeof all);
   RAW(SYS_timer_delete, thread->probe.cpu_timer);
   RAW(SYS_timer_delete, thread->probe.quick_timer);
-  __asm__ volatile(
-      "syscall\n"
-      "mov %%rdx, %%rdi\n"
-      "mov %[close], %%eax\n"
-      "syscall\n"
-      "xor %%edi, %%edi\n"
-      "mov %[exit], %%eax\n"
-      "syscall"
-      :
-      : "a"(SYS_munmap), "D"(thread), "S"(sizeof *thread),
-        "d"(thread->socket), [close] "i"(SYS_close), [exit] "i"(SYS_exit));
+  __asm__ volatile("syscall\n"
+                   "mov %%rdx, %%rdi\n"
+                   "mov %[close], %%eax\n"
+                   "syscall\n"
+                   "xor %%edi, %%edi\n"
+                   "mov %[exit], %%eax\n"
+                   "syscall"
+                   :
+                   : "a"(SYS_munmap), "D"(thread), "S"(sizeof *thread),
+                     "d"(thread->socket), [close] "i"(SYS_close), [exit] "i"(SYS_exit));
   __builtin_unreachable();
 }
 
 /* Simulated signals are never real ones: the shim calls the program's handler
  * itself. */
-static void run_handler(const struct message *order, ucontext_t *context,
-                        siginfo_t *fault) {
+static void run_handler(const struct message *order, ucontext_t *context, siginfo_t *fault) {
   ucontext_t blank = {0};
   siginfo_t info = order->args[2] ? *(siginfo_t *)order->args[2] : *fault;
-  ((void (*)(int, siginfo_t *, void *))order->args[0])(
-      (int)order->args[1], &info, context ? context : &blank);
-  forward((struct message){.kind = HANDLER_RETURNED, .args = {order->args[3]}},
-          context, NULL);
+  ((void (*)(int, siginfo_t *, void *))order->args[0])((int)order->args[1], &info, context ? context : &blank);
+  forward((struct message){.kind = HANDLER_RETURNED, .args = {order->args[3]}}, context, NULL);
 }
 
 /* Makes a request, follows the simulator's orders until it is answered, and
@@ -220,8 +190,7 @@ long forward(struct message request, ucontext_t *context, siginfo_t *fault) {
       message.kind = RESULT;
       break;
     case CLONE:
-      message.value = clone_thread(message.args[0], message.args[1],
-                                   message.args[2], context);
+      message.value = clone_thread(message.args[0], message.args[1], message.args[2], context);
       message.kind = RESULT;
       break;
     case RUN_HANDLER:

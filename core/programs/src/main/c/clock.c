@@ -21,18 +21,14 @@
 
 uint64_t read_clock(void) {
   struct thread *thread = current();
-  thread->now += thread->clock_reads < CHEAP_READS
-                     ? (thread->clock_reads++, READ_NS)
-                     : LATER_READ_NS;
+  thread->now += thread->clock_reads < CHEAP_READS ? (thread->clock_reads++, READ_NS) : LATER_READ_NS;
   if (thread->now > thread->yield_at)
     forward((struct message){.kind = YIELD}, NULL, NULL);
   return thread->now;
 }
 
 static long forward_call(long number, long a, long b, long c) {
-  return forward(
-      (struct message){.kind = SYSTEM_CALL, .value = number, .args = {a, b, c}},
-      NULL, NULL);
+  return forward((struct message){.kind = SYSTEM_CALL, .value = number, .args = {a, b, c}}, NULL, NULL);
 }
 
 long clock_time(long clock, struct timespec *time) {
@@ -53,8 +49,7 @@ long clock_time(long clock, struct timespec *time) {
     return forward_call(SYS_clock_gettime, clock, (long)time, 0);
   }
   uint64_t now = read_clock();
-  *time = (struct timespec){start + (long)(now / SECOND_NS),
-                            (long)(now % SECOND_NS)};
+  *time = (struct timespec){start + (long)(now / SECOND_NS), (long)(now % SECOND_NS)};
   return 0;
 }
 
@@ -84,9 +79,7 @@ static long first_cpu(unsigned *cpu, unsigned *node) {
   return 0;
 }
 
-static long resolution(long clock, long result) {
-  return forward_call(SYS_clock_getres, clock, result, 0);
-}
+static long resolution(long clock, long result) { return forward_call(SYS_clock_getres, clock, result, 0); }
 
 static long random_bytes(long buffer, long length, long flags) {
   return forward_call(SYS_getrandom, buffer, length, flags);
@@ -131,29 +124,23 @@ void patch_vdso(char *image) {
   long memory = need(RAW(SYS_open, "/proc/self/mem", O_RDWR), step);
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
   const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff);
-  for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum;
-       table++) {
+  for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
     if (table->sh_type != SHT_DYNSYM)
       continue;
     const Elf64_Sym *symbols = (const Elf64_Sym *)(image + table->sh_offset);
-    for (const Elf64_Sym *symbol = symbols;
-         symbol < symbols + table->sh_size / sizeof *symbol; symbol++) {
-      uintptr_t target = replacement_of(
-          image + sections[table->sh_link].sh_offset + symbol->st_name);
+    for (const Elf64_Sym *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbol; symbol++) {
+      uintptr_t target = replacement_of(image + sections[table->sh_link].sh_offset + symbol->st_name);
       if (!target)
         continue;
       struct __attribute__((packed)) {
         uint8_t opcode;
         int32_t distance;
       } jump;
-      long distance =
-          (long)(target - ((uintptr_t)image + symbol->st_value + sizeof jump));
+      long distance = (long)(target - ((uintptr_t)image + symbol->st_value + sizeof jump));
       need(distance == (int32_t)distance ? 0 : -ERANGE, step);
       jump.opcode = 0xe9;
       jump.distance = (int32_t)distance;
-      need(RAW(SYS_pwrite64, memory, &jump, sizeof jump,
-               image + symbol->st_value),
-           step);
+      need(RAW(SYS_pwrite64, memory, &jump, sizeof jump, image + symbol->st_value), step);
     }
   }
   RAW(SYS_close, memory);

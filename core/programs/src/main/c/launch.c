@@ -14,6 +14,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -67,47 +68,50 @@ static void forbid_network_sockets(void) {
       BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_BIT, 5, 0),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_io_uring_setup, 4, 0),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socket, 0, 2),
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
-               offsetof(struct seccomp_data, args[0])),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[0])),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AF_UNIX, 0, 1),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
   };
   struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
   need(RAW(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1), "no_new_privs");
-  need(RAW(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter),
-       "a seccomp filter");
+  need(RAW(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), "a seccomp filter");
 }
 
 /* The stack's limit decides where libraries are mapped, so it is the same
  * everywhere. */
 static void fix_address_space(void) {
   struct rlimit stack = {STACK_BYTES, STACK_BYTES};
-  need(RAW(SYS_setrlimit, RLIMIT_STACK, &stack),
-       "a stack of 8 MiB (ulimit -Hs)");
-  need(RAW(SYS_personality, ADDR_NO_RANDOMIZE),
-       "turning address space randomisation off (personality)");
+  need(RAW(SYS_setrlimit, RLIMIT_STACK, &stack), "a stack of 8 MiB (ulimit -Hs)");
+  need(RAW(SYS_personality, ADDR_NO_RANDOMIZE), "turning address space randomisation off (personality)");
 }
 
 static void open_folder(const char *folder) {
   struct rlimit files = {FD_LIMIT, FD_LIMIT};
-  need(RAW(SYS_setrlimit, RLIMIT_NOFILE, &files),
-       "4096 open files (ulimit -Hn)");
-  long fd = need(RAW(SYS_open, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-                 "opening the program's folder");
+  need(RAW(SYS_setrlimit, RLIMIT_NOFILE, &files), "4096 open files (ulimit -Hn)");
+  long fd = need(RAW(SYS_open, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), "opening the program's folder");
   need(RAW(SYS_dup2, fd, FOLDER_FD), "opening the program's folder");
+}
+
+/* Nothing is ever sent on this socket. When the simulator closes it, or dies,
+ * the kernel kills the whole process group, whatever its threads are doing. The
+ * group is a new one, so a terminal's Ctrl-C goes to the simulator alone. */
+static void hold_lifeline(void) {
+  const char *step = "a signal when the simulator ends (F_SETSIG)";
+  long group = need(RAW(SYS_setsid), "a new session (setsid)");
+  long fd = connect_to_simulator(F_DUPFD, LIFELINE_FD);
+  need(RAW(SYS_fcntl, fd, F_SETOWN, -group), step);
+  need(RAW(SYS_fcntl, fd, F_SETSIG, SIGKILL), step);
+  need(RAW(SYS_fcntl, fd, F_SETFL, O_ASYNC), step);
 }
 
 static void execute(void) {
   const char *step = "reading the command through /proc";
   long fd = need(RAW(SYS_open, FOLDER "/command", O_RDONLY | O_CLOEXEC), step);
   long size = need(RAW(SYS_lseek, fd, 0, SEEK_END), step);
-  char *text =
-      (char *)need(RAW(SYS_mmap, 0, size, PROT_READ, MAP_PRIVATE, fd, 0), step);
-  char **words = (char **)need(RAW(SYS_mmap, 0, (size + 1) * sizeof *words,
-                                   PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-                               step);
+  char *text = (char *)need(RAW(SYS_mmap, 0, size, PROT_READ, MAP_PRIVATE, fd, 0), step);
+  char **words = (char **)need(
+      RAW(SYS_mmap, 0, (size + 1) * sizeof *words, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), step);
   char **arguments = NULL;
   long count = 0;
   for (char *word = text; word < text + size; word += length_of(word) + 1) {
@@ -119,22 +123,18 @@ static void execute(void) {
   }
   /* The loader ignores LD_PRELOAD for a file that has capabilities. */
   if (RAW(SYS_getxattr, words[0], "security.capability", 0, 0) > 0)
-    need(-EPERM,
-         "preloading the shim into a program that has file capabilities");
-  need(RAW(SYS_execve, words[0], arguments, words + 1),
-       "executing the program");
+    need(-EPERM, "preloading the shim into a program that has file capabilities");
+  need(RAW(SYS_execve, words[0], arguments, words + 1), "executing the program");
 }
 
 __attribute__((used)) static void launch(long *stack) {
   char **arguments = (char **)(stack + 1);
   need(stack[0] == 3 ? 0 : -EINVAL, "the launcher's arguments");
-  /* A terminal's Ctrl-C is for the simulator, which then ends the programs
-   * itself. */
-  RAW(SYS_setsid);
   struct rlimit no_core = {0, 0};
   RAW(SYS_setrlimit, RLIMIT_CORE, &no_core);
   RAW(SYS_umask, 022);
   open_folder(arguments[1]);
+  hold_lifeline();
   long isolated = enter_namespaces();
   if (arguments[2][0] == 'r')
     need(isolated, "an empty network namespace (unshare)");

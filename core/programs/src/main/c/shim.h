@@ -15,16 +15,7 @@
  * the start of the run. */
 #define PROTOCOL_VERSION 1
 
-enum request_kind {
-  SYSTEM_CALL,
-  YIELD,
-  POLL,
-  SPIN,
-  FAULT,
-  HANDLER_RETURNED,
-  HELLO,
-  RESULT
-};
+enum request_kind { SYSTEM_CALL, YIELD, POLL, SPIN, FAULT, HANDLER_RETURNED, HELLO, RESULT };
 
 enum reply_kind { RETURN, PASS, EXECUTE, CLONE, RUN_HANDLER, EXIT };
 
@@ -91,9 +82,7 @@ extern const char __ehdr_start[], etext[];
 
 static inline struct thread *current(void) {
   struct thread *thread;
-  __asm__ volatile("mov %%gs:%c1, %0"
-                   : "=r"(thread)
-                   : "i"(offsetof(struct thread, self)));
+  __asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(offsetof(struct thread, self)));
   return thread;
 }
 
@@ -104,7 +93,7 @@ void *memset(void *to, int byte, size_t count);
 struct thread *new_thread(void);
 void connect_thread(struct thread *thread, bool new_process, long tid_address);
 long forward(struct message request, ucontext_t *context, siginfo_t *fault);
-void return_from_signal(void);
+void return_from_signal(void) __asm__("__restore_rt");
 
 /* clock.c */
 uint64_t read_clock(void);

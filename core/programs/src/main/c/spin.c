@@ -7,7 +7,6 @@
  * address, and the simulator parks it. */
 #include "shim.h"
 
-#include <poll.h>
 #include <time.h>
 
 #define TRAP_FLAG 0x100
@@ -23,12 +22,10 @@
 #define VECTOR_WORDS 52
 
 static int new_timer(int clock) {
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                           .sigev_signo = PROBE_SIGNAL};
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = PROBE_SIGNAL};
   event._sigev_un._tid = (int)RAW(SYS_gettid);
   int timer = 0;
-  need(RAW(SYS_timer_create, clock, &event, &timer),
-       "a POSIX timer (ulimit -i)");
+  need(RAW(SYS_timer_create, clock, &event, &timer), "a POSIX timer (ulimit -i)");
   return timer;
 }
 
@@ -54,8 +51,8 @@ static bool in_shim(const greg_t *registers) {
 }
 
 static bool is_prefix(uint8_t byte) {
-  return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 ||
-         (byte & 0xfc) == 0x64 || byte == 0xf0 || (byte & 0xfe) == 0xf2;
+  return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 || byte == 0xf0 ||
+         (byte & 0xfe) == 0xf2;
 }
 
 /* Whether a repetition of the instruction can change memory although the
@@ -66,15 +63,9 @@ static bool accumulates(const uint8_t *code) {
   unsigned operations; /* A bit for each value of the ModRM byte's middle field
                           that accumulates. */
   if (two_bytes)
-    operations = opcode == 0xba ? 0x80
-                 : opcode == 0xbb || (opcode & 0xf6) == 0xa4
-                     ? 0xff
-                     : 0; /* btc, shld, shrd */
+    operations = opcode == 0xba ? 0x80 : opcode == 0xbb || (opcode & 0xf6) == 0xa4 ? 0xff : 0; /* btc, shld, shrd */
   else if (opcode < 0x38)
-    operations =
-        (opcode & 6) == 0 && (opcode & 0xf8) != 0x08 && (opcode & 0xf8) != 0x20
-            ? 0xff
-            : 0; /* not or, and */
+    operations = (opcode & 6) == 0 && (opcode & 0xf8) != 0x08 && (opcode & 0xf8) != 0x20 ? 0xff : 0; /* not or, and */
   else if ((opcode & 0xfc) == 0x80)
     operations = 0x6d; /* add, adc, sbb, sub, xor */
   else if ((opcode & 0xfe) == 0xc0 || (opcode & 0xfc) == 0xd0)
@@ -97,9 +88,7 @@ static bool can_step(const greg_t *registers) {
     code++;
   /* pushf would show the trap flag, and syscall, rdtsc and rdtscp enter the
    * shim. */
-  bool traps = code[0] == 0x9c ||
-               (code[0] == 0x0f &&
-                (code[1] == 0x05 || code[1] == 0x31 || code[1] == 0x01));
+  bool traps = code[0] == 0x9c || (code[0] == 0x0f && (code[1] == 0x05 || code[1] == 0x31 || code[1] == 0x01));
   return !traps && !accumulates(code);
 }
 
@@ -109,9 +98,7 @@ static struct step step_of(const ucontext_t *context) {
   const uint64_t arithmetic_flags = 0x8d5;
   uint64_t hash = (uint64_t)registers[REG_EFL] & arithmetic_flags;
   for (int i = 0; i < REG_RIP + VECTOR_WORDS; i++) {
-    hash =
-        (hash ^ (i < REG_RIP ? (uint64_t)registers[i] : vectors[i - REG_RIP])) *
-        0x9e3779b97f4a7c15UL;
+    hash = (hash ^ (i < REG_RIP ? (uint64_t)registers[i] : vectors[i - REG_RIP])) * 0x9e3779b97f4a7c15UL;
     hash ^= hash >> 32;
   }
   return (struct step){(uint64_t)registers[REG_RIP], hash};
@@ -132,9 +119,7 @@ static void find_loop(struct probe *probe) {
       continue;
     const struct step *lowest = last;
     for (const struct step *step = last - period + 1; step < last; step++)
-      if (step->address < lowest->address ||
-          (step->address == lowest->address &&
-           step->registers < lowest->registers))
+      if (step->address < lowest->address || (step->address == lowest->address && step->registers < lowest->registers))
         lowest = step;
     probe->loop = lowest - period;
     probe->period = period;
@@ -172,22 +157,19 @@ static void step(struct probe *probe, ucontext_t *context) {
   if (!probe->loop) {
     probe->trace[probe->steps++] = now;
     find_loop(probe);
-  } else if (!same_step(probe->loop + ++probe->position % probe->period,
-                        &now)) {
+  } else if (!same_step(probe->loop + ++probe->position % probe->period, &now)) {
     stop_tracing(registers);
     call_returned(probe);
     return;
   }
   if (probe->loop && probe->position % probe->period == 0) {
     park(probe, context);
-  } else if (can_step(registers) &&
-             (probe->loop || probe->steps <= 2 * MAX_LOOP)) {
+  } else if (can_step(registers) && (probe->loop || probe->steps <= 2 * MAX_LOOP)) {
     registers[REG_EFL] |= TRAP_FLAG;
   } else {
     stop_tracing(registers);
     probe->ticks_to_skip = probe->backoff;
-    probe->backoff =
-        probe->backoff < MAX_BACKOFF ? 2 * probe->backoff + 1 : MAX_BACKOFF;
+    probe->backoff = probe->backoff < MAX_BACKOFF ? 2 * probe->backoff + 1 : MAX_BACKOFF;
   }
 }
 
@@ -195,16 +177,9 @@ void on_probe_timer(int signal, siginfo_t *info, ucontext_t *context) {
   (void)signal, (void)info;
   if (in_shim(context->uc_mcontext.gregs))
     return;
-  struct thread *thread = current();
-  /* A thread in an endless loop would never notice otherwise that the simulator
-   * has gone. */
-  struct pollfd socket = {(int)thread->socket, 0, 0};
-  if (RAW(SYS_poll, &socket, 1, 0) > 0)
-    RAW(SYS_exit_group, 125);
-  if (thread->probe.steps)
-    return;
-  if (thread->probe.ticks_to_skip-- <= 0)
-    step(&thread->probe, context);
+  struct probe *probe = &current()->probe;
+  if (!probe->steps && probe->ticks_to_skip-- <= 0)
+    step(probe, context);
 }
 
 /* Handles SIGTRAP. Returns false if the program has raised it itself. */
@@ -221,12 +196,9 @@ bool trace_step(ucontext_t *context) {
  * is free. */
 #define LOCKS_PER_POLL 8
 
-static void polled(volatile int *lock) {
-  forward((struct message){.kind = POLL, .args = {(long)lock}}, NULL, NULL);
-}
+static void polled(volatile int *lock) { forward((struct message){.kind = POLL, .args = {(long)lock}}, NULL, NULL); }
 
-__attribute__((visibility("default"))) int
-pthread_spin_lock(volatile int *lock) {
+__attribute__((visibility("default"))) int pthread_spin_lock(volatile int *lock) {
   read_clock();
   if (++current()->spin_locks % LOCKS_PER_POLL == 0)
     polled(lock);

@@ -35,8 +35,7 @@ static long milliseconds(void) {
 static void clocks(void) {
   unsigned long cycles = __rdtsc();
   sleep(3600);
-  printf("slept %ld ms, %llu Gcycles, until %ld\n", milliseconds(),
-         (__rdtsc() - cycles) / 1000000000, time(NULL));
+  printf("slept %ld ms, %llu Gcycles, until %ld\n", milliseconds(), (__rdtsc() - cycles) / 1000000000, time(NULL));
   while (milliseconds() < 3600002)
     ;
   printf("used %ld ms of CPU\n", (clock() + 500) / 1000);
@@ -46,14 +45,12 @@ static void clocks(void) {
 static void identity(void) {
   unsigned long random, canary;
   char folder[100], host[20];
-  if (getrandom(&random, sizeof random, 0) < 0 ||
-      gethostname(host, sizeof host))
+  if (getrandom(&random, sizeof random, 0) < 0 || gethostname(host, sizeof host))
     abort();
   __asm__("mov %%fs:0x28, %0" : "=r"(canary));
-  printf("%s pid %d in %s cpu %d\n", host, getpid(),
-         getcwd(folder, sizeof folder), sched_getcpu());
-  printf("stack %p heap %p code %p canary %lx random %lx\n", (void *)&random,
-         malloc(1), (void *)printf, canary, random);
+  printf("%s pid %d in %s cpu %d\n", host, getpid(), getcwd(folder, sizeof folder), sched_getcpu());
+  printf("stack %p heap %p code %p canary %lx random %lx\n", (void *)&random, malloc(1), (void *)printf, canary,
+         random);
 }
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -173,8 +170,7 @@ static void signals(void) {
   kill(getpid(), SIGUSR1);
   struct signalfd_siginfo info;
   if (read(signalfd(-1, &set, 0), &info, sizeof info) > 0)
-    printf("signalfd %u from self %d\n", info.ssi_signo,
-           (int)info.ssi_pid == getpid());
+    printf("signalfd %u from self %d\n", info.ssi_signo, (int)info.ssi_pid == getpid());
 
   signal(SIGSEGV, leave);
   for (int i = 0; i < 2; i++)
@@ -188,8 +184,7 @@ static void crash(void) { *(volatile int *)counter = 1; }
 static void processes(void) {
   int ends[2], status;
   char text[20] = "";
-  sem_t *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
-                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  sem_t *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   sem_init(shared, 1, 0);
   signal(SIGCHLD, note);
   if (pipe(ends))
@@ -206,8 +201,7 @@ static void processes(void) {
   long first = read(ends[0], text, sizeof text);
   printf("read %ld %s, then %zd\n", first, text, read(ends[0], text + 10, 1));
   pid_t ended = waitpid(child, &status, 0);
-  printf("child %d exited %d, signal %d\n", ended == child, WEXITSTATUS(status),
-         caught);
+  printf("child %d exited %d, signal %d\n", ended == child, WEXITSTATUS(status), caught);
 
   if (!(child = fork()))
     pause();
@@ -217,25 +211,20 @@ static void processes(void) {
 
   /* Without an environment the child would escape, unless the shim is put back
    * into it. */
-  posix_spawn(&child, "/bin/uname", NULL, NULL, (char *[]){"uname", "-n", NULL},
-              (char *[]){NULL});
+  posix_spawn(&child, "/bin/uname", NULL, NULL, (char *[]){"uname", "-n", NULL}, (char *[]){NULL});
   waitpid(child, &status, 0);
   printf("spawn of a missing file: %s\n",
-         strerror(posix_spawn(&child, "/missing", NULL, NULL,
-                              (char *[]){"x", NULL}, NULL)));
+         strerror(posix_spawn(&child, "/missing", NULL, NULL, (char *[]){"x", NULL}, NULL)));
 }
 
 static void events(void) {
-  int epoll = epoll_create1(0), timer = timerfd_create(CLOCK_MONOTONIC, 0),
-      event = eventfd(0, EFD_NONBLOCK);
+  int epoll = epoll_create1(0), timer = timerfd_create(CLOCK_MONOTONIC, 0), event = eventfd(0, EFD_NONBLOCK);
   struct epoll_event ready = {EPOLLIN, {.fd = 1}};
   epoll_ctl(epoll, EPOLL_CTL_ADD, timer, &ready);
-  epoll_ctl(epoll, EPOLL_CTL_ADD, event,
-            &(struct epoll_event){EPOLLIN | EPOLLET, {.fd = 2}});
+  epoll_ctl(epoll, EPOLL_CTL_ADD, event, &(struct epoll_event){EPOLLIN | EPOLLET, {.fd = 2}});
   eventfd_write(event, 3);
   int edge = epoll_wait(epoll, &ready, 1, 0);
-  printf("edge %d from %d, then %d\n", edge, ready.data.fd,
-         epoll_wait(epoll, &(struct epoll_event){0}, 1, 0));
+  printf("edge %d from %d, then %d\n", edge, ready.data.fd, epoll_wait(epoll, &(struct epoll_event){0}, 1, 0));
   timerfd_settime(timer, 0, &(struct itimerspec){{1, 0}, {2, 0}}, NULL);
   epoll_wait(epoll, &ready, 1, -1);
   printf("timer %d at %ld s\n", ready.data.fd, milliseconds() / 1000);
@@ -251,9 +240,7 @@ static void events(void) {
   printf("polled until %ld s\n", milliseconds() / 1000);
 }
 
-static void lacking(void) {
-  printf("%ld %s\n", syscall(SYS_inotify_init1, 0), "returned");
-}
+static void lacking(void) { printf("%ld %s\n", syscall(SYS_inotify_init1, 0), "returned"); }
 
 static void fork_many(void) {
   pthread_t thread;
@@ -267,12 +254,10 @@ int main(int count_of_words, char **words) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {
-      {"clocks", clocks},       {"identity", identity}, {"threads", threads},
-      {"cancel", cancel},       {"spin", spin},         {"count", count},
-      {"endless", endless},     {"signals", signals},   {"crash", crash},
-      {"processes", processes}, {"events", events},     {"lacking", lacking},
-      {"many", fork_many}};
+  } cases[] = {{"clocks", clocks}, {"identity", identity},   {"threads", threads}, {"cancel", cancel},
+               {"spin", spin},     {"count", count},         {"endless", endless}, {"signals", signals},
+               {"crash", crash},   {"processes", processes}, {"events", events},   {"lacking", lacking},
+               {"many", fork_many}};
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   started = now.tv_sec * 1000000000L + now.tv_nsec;

@@ -15,11 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The private folder of one started program and its children. They hold it open at a fixed descriptor and know its parts by fixed
@@ -59,6 +61,7 @@ final class JobFolder {
     private final Path path;
     private final Path workingFolder;
     private final AtomicInteger processes = new AtomicInteger();
+    private volatile @Nullable ShimConnection lifeline;
 
     JobFolder(Path session, int number, String label, Command command, Path executable) throws IOException {
         this.label = label;
@@ -158,12 +161,18 @@ final class JobFolder {
         return bytes;
     }
 
+    /** Keeps the launcher's socket, whose closing makes the kernel kill all the program's processes. */
+    void hold(@Nullable ShimConnection socket) {
+        lifeline = socket;
+    }
+
     void processStarted() {
         processes.incrementAndGet();
     }
 
     void processEnded() {
         if (processes.decrementAndGet() == 0) {
+            Optional.ofNullable(lifeline).ifPresent(ShimConnection::close);
             FileUtils.deleteQuietly(path.toFile());
         }
     }

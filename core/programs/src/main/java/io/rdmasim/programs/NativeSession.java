@@ -44,6 +44,7 @@ final class NativeSession implements Launcher.Session {
                         .start();
             }
             NativeProcess process = add(new NativeProcess(this, folder, child.pid(), child));
+            folder.hold(shim.accept(child::isAlive));
             loaded.accept(executable);
             return process.awaitProgram();
         } catch (IOException e) {

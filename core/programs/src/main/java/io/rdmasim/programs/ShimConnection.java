@@ -59,7 +59,8 @@ final class ShimConnection implements AutoCloseable {
         try {
             IOUtils.readFully(socket, buffer.clear());
         } catch (ClosedChannelException abandoned) {
-            throw new ProgramException("the run was given up while a program was running", abandoned);
+            // The watchdog interrupts the wait for a program that makes no more calls.
+            throw new ProgramException("the program loops endlessly, or blocks in a call on a real file", abandoned);
         } catch (IOException dead) {
             return null;
         }

@@ -94,11 +94,23 @@ public final class Watchdog {
         post.lastSeen = call;
         Thread thread = post.thread;
         if (call != null && thread != null && patience > 0 && post.looks >= patience * LOOKS_PER_SECOND) {
-            String cause = "a callback has not returned after " + patience
-                    + " s of real time, so it loops endlessly or blocks";
-            AppFailedException failure =
-                    new AppFailedException(AppFailedException.describe(call, cause, thread.getStackTrace()));
-            stop(thread);
+            AppFailedException failure = new AppFailedException(
+                    call.ofRealProgram()
+                            ? AppFailedException.describe(
+                                    call,
+                                    "the program has made no system call for " + patience
+                                            + " s of real time, so it loops endlessly or blocks in a call on a real file",
+                                    new StackTraceElement[0])
+                            : AppFailedException.describe(
+                                    call,
+                                    "a callback has not returned after " + patience
+                                            + " s of real time, so it loops endlessly or blocks",
+                                    thread.getStackTrace()));
+            if (call.ofRealProgram()) {
+                thread.interrupt();
+            } else {
+                stop(thread);
+            }
             awaitEnd(run);
             abandoned = true;
             throw failure;

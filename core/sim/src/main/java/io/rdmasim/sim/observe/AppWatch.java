@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** Tracks which app callback a shard is running, and the earliest one that threw, so that a broken app ends the run. */
 public final class AppWatch {
     /** One callback of an app. Each is a new object, so a watcher can tell whether it has returned. */
-    public record Call(int node, String host, String app, long time) {}
+    public record Call(int node, String host, String app, long time, boolean ofRealProgram) {
+        public Call(int node, String host, String app, long time) {
+            this(node, host, app, time, false);
+        }
+    }
 
     /** Marks an exception by which the simulator refuses to go on with an app. Its stack trace would not help. */
     public interface Refusal {}

@@ -82,7 +82,7 @@ public final class Job {
 
     /** Restarts the watchdog's count, since a real thread has made a call. */
     AppWatch.Call heardFrom() {
-        AppWatch.Call call = new AppWatch.Call(app.ibDevice().node().id(), app.hostName(), appName, clock.now());
+        AppWatch.Call call = new AppWatch.Call(app.ibDevice().node().id(), app.hostName(), appName, clock.now(), true);
         watch.enter(call);
         return call;
     }
