@@ -47,7 +47,7 @@ public final class Mw extends Handle implements MemoryWindow {
         return rkey;
     }
 
-    /** Binds the window, or unbinds it if the length is 0. Returns false if the bind is not allowed. */
+    /** Binds the window, or unbinds it if the length is 0. Returns false if the bind is not allowed. A local access flag grants nothing, but is no error (rxe_check_bind_mw). */
     boolean bind(Qp qp, int key, SendRequest.Binding binding) {
         Mr region = (Mr) binding.region();
         long address = region.address() + binding.offset();
@@ -56,7 +56,7 @@ public final class Mw extends Handle implements MemoryWindow {
         if (isDestroyed()
                 || qp.pd() != pd
                 || (type == Type.TYPE_2 && (bound != null || unbinds))
-                || (binding.access() & ~Pd.REMOTE_ACCESS) != 0
+                || (binding.access() & ~Pd.ANY_ACCESS) != 0
                 || (!unbinds && pd.region(region.lkey(), address, binding.length(), needed) != region)) {
             return false;
         }

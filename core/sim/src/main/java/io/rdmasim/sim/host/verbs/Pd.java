@@ -27,7 +27,7 @@ public final class Pd extends Handle implements ProtectionDomain {
     static final int REMOTE_CHANGE = Access.REMOTE_WRITE | Access.REMOTE_ATOMIC;
     static final int REMOTE_ACCESS = REMOTE_CHANGE | Access.REMOTE_READ;
 
-    private static final int ANY_ACCESS = REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND;
+    static final int ANY_ACCESS = REMOTE_ACCESS | Access.LOCAL_WRITE | Access.MW_BIND;
 
     /** The largest region, which is the size of a process's address space. */
     private static final long MAX_REGION_BYTES = 1L << 47;

@@ -34,6 +34,9 @@ final class Queries {
     private static final int IP_BASED_GIDS = 1 << 26;
     private static final int GRH_REQUIRED = 1;
     private static final int LARGEST_MTU = 4096;
+    private static final int ROCE_GID_TABLE_LENGTH = 16;
+    private static final int EXTENDED_RESPONSE_BYTES = 304;
+    private static final int EXTENDED_FLAGS_AT = 224;
 
     private Queries() {}
 
@@ -46,7 +49,8 @@ final class Queries {
         out.putLong(-1).putLong(PAGE_SIZES); // max_mr_size, page_size_cap
         out.putInt(VENDOR_ID).putInt(0).putInt(0); // vendor_part_id, hw_ver
         out.putInt(limits.maxQp()).putInt(limits.maxQpWr());
-        out.putInt(DEVICE_CAPABILITIES | (port.isEthernet() ? 0 : AUTO_PATH_MIG) | (windows ? WINDOW_CAPABILITIES : 0));
+        int flags = DEVICE_CAPABILITIES | (port.isEthernet() ? 0 : AUTO_PATH_MIG) | (windows ? WINDOW_CAPABILITIES : 0);
+        out.putInt(flags);
         out.putInt(limits.maxSge()).putInt(limits.maxSge());
         out.putInt(limits.maxCq())
                 .putInt(limits.maxCqe())
@@ -63,6 +67,15 @@ final class Queries {
         out.putShort((short) port.pkeyTableLength())
                 .put((byte) limits.ackDelay())
                 .put((byte) limits.portCount());
+        out.putInt(0);
+        if (request.command.isExtended()) {
+            // All the extended capabilities are 0, except for the copy of the flags.
+            int length = Math.min(out.capacity(), EXTENDED_RESPONSE_BYTES);
+            out.putInt(0).putInt(length);
+            if (length > EXTENDED_FLAGS_AT) {
+                out.putLong(EXTENDED_FLAGS_AT, flags);
+            }
+        }
     }
 
     static void port(UserContext context, Request request) {
@@ -72,7 +85,7 @@ final class Queries {
         PortInfo info = port.info(0);
         ByteBuffer out = request.out.putInt(capabilities(port)).putInt(attributes.maxMessageBytes());
         out.putInt(attributes.badPkeyCount()).putInt(attributes.qkeyViolationCount());
-        out.putInt(context.verbs.gids(number).size()).putShort((short) attributes.pkeyTableLength());
+        out.putInt(gidTableLength(port)).putShort((short) attributes.pkeyTableLength());
         out.putShort((short) attributes.lid()).putShort((short) attributes.smLid());
         IntStream.of(
                         info.get(Field.STATE),
@@ -89,6 +102,11 @@ final class Queries {
                         port.isEthernet() ? 2 : 1, // link_layer
                         port.isEthernet() ? GRH_REQUIRED : 0)
                 .forEachOrdered(field -> out.put((byte) field));
+    }
+
+    /** Returns the length of a port's GID table, including the empty entries that follow those in use. */
+    static int gidTableLength(Port port) {
+        return port.isEthernet() ? ROCE_GID_TABLE_LENGTH : port.info(0).get(Field.GUID_CAPACITY);
     }
 
     static int capabilities(Port port) {

@@ -1,7 +1,7 @@
 package io.rdmasim.sim.linux.uverbs;
 
 import static io.rdmasim.sim.linux.Errnos.EINVAL;
-import static io.rdmasim.sim.linux.Errnos.require;
+import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.VirtualFile.directory;
 import static io.rdmasim.sim.linux.VirtualFile.line;
 
@@ -44,6 +44,11 @@ final class Sysfs {
 
     /** The names of a port's states, by their codes in PortInfo. */
     private static final List<String> STATES = List.of("NOP", "DOWN", "INIT", "ARMED", "ACTIVE");
+
+    /** An attribute that a GID entry lacks. Linux lists its file, and fails the read. */
+    private static final VirtualFile UNSET = new VirtualFile.Text(() -> {
+        throw error(EINVAL);
+    });
 
     private final LinuxMachine machine;
     private final IbDevice device;
@@ -120,7 +125,11 @@ final class Sysfs {
             files.put("cap_mask", line("0x" + HexFormat.of().toHexDigits(Queries.capabilities(port))));
             files.put(
                     "gids",
-                    numbered(0, gids.size(), index -> line(gid(gids.get(index).gid()))));
+                    numbered(
+                            0,
+                            Queries.gidTableLength(port),
+                            index -> line(
+                                    gid(index < gids.size() ? gids.get(index).gid() : Gid.ZERO))));
             files.put("gid_attrs", gidAttributes(port, gids));
             files.put(
                     "pkeys",
@@ -138,18 +147,23 @@ final class Sysfs {
     }
 
     private VirtualFile gidAttributes(Port port, List<GidEntry> gids) {
-        VirtualFile netdev = new VirtualFile.Text(() -> {
-            require(port.isEthernet(), EINVAL);
-            return NetInterface.of(machine, device, port.number()).name() + "\n";
-        });
+        int length = Queries.gidTableLength(port);
+        String netdev = NetInterface.of(machine, device, port.number()).name();
         return directory(files -> {
             files.put(
                     "types",
                     numbered(
                             0,
-                            gids.size(),
-                            index -> line(gids.get(index).type() == GidEntry.Type.ROCE_V2 ? "RoCE v2" : "IB/RoCE v1")));
-            files.put("ndevs", numbered(0, gids.size(), index -> netdev));
+                            length,
+                            index -> index >= gids.size()
+                                    ? UNSET
+                                    : line(
+                                            gids.get(index).type() == GidEntry.Type.ROCE_V2
+                                                    ? "RoCE v2"
+                                                    : "IB/RoCE v1")));
+            files.put(
+                    "ndevs",
+                    numbered(0, length, index -> index < gids.size() && port.isEthernet() ? line(netdev) : UNSET));
         });
     }
 

@@ -39,6 +39,7 @@ enum UverbsCommand {
     QUERY_SRQ(34, 16, 16),
     DESTROY_SRQ(35, 16, 4),
     POST_SRQ_RECV(36, 24, 4),
+    EX_QUERY_DEVICE(0x8000_0001, 8, 184),
     EX_CREATE_CQ(0x8000_0012, 32, 16),
     EX_CREATE_QP(0x8000_0018, 56, 40);
 

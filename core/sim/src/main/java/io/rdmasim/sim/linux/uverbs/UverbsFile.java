@@ -80,7 +80,7 @@ final class UverbsFile extends OpenFile {
     private static void execute(UserContext context, Request request) {
         switch (request.command) {
             case GET_CONTEXT -> throw error(EINVAL);
-            case QUERY_DEVICE -> Queries.device(context, request);
+            case QUERY_DEVICE, EX_QUERY_DEVICE -> Queries.device(context, request);
             case QUERY_PORT -> Queries.port(context, request);
             case ALLOC_PD -> DomainCommands.allocPd(context, request);
             case DEALLOC_PD -> context.handles.remove(request.in.getInt(), Pd.class, Pd::deallocate);
