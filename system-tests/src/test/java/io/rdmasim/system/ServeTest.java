@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class ServeTest {
     @Test
     void aPortThatIsTakenIsNamed() throws Exception {
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             // The server does not get as far as its broker, so that address need only be one of this test's.
             int port = taken.getLocalPort();
             assertThat(rdmasim("serve", "--port", port, "--kafka", "127.0.0.1:" + port)
