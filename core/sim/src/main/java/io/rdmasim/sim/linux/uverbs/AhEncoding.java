@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.Gid;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.LinkRate;
 import java.nio.ByteBuffer;
 
@@ -88,7 +89,9 @@ public final class AhEncoding {
         int port = getByte(in);
         AhAttributes address = global
                 ? AhAttributes.global(port, lid, gid, gidIndex)
-                        .withFlowLabel(flowLabel)
+
+                        // Linux does not check the label, and UCX sets bits beyond its 20.
+                        .withFlowLabel(flowLabel & GlobalRoute.MAX_FLOW_LABEL)
                         .withHopLimit(hopLimit)
                 : AhAttributes.local(port, lid);
         return address.withServiceLevel(serviceLevel).withPathBits(pathBits).withStaticRate(rate);

@@ -2,6 +2,7 @@ package io.rdmasim.sim.linux.uverbs;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.GidEntry;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.engine.Timer;
@@ -11,6 +12,7 @@ import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.verbs.CompletionSink;
 import io.rdmasim.sim.host.verbs.Cq;
 import io.rdmasim.sim.linux.UserMemory;
+import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Packet;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -31,6 +33,10 @@ final class UserCq implements CompletionSink {
 
     private static final int SEND_OPCODES = OPCODES.indexOf(WorkCompletion.Opcode.RECV);
     private static final int FIRST_RECEIVE_OPCODE = 128;
+
+    private static final int IPV6_PACKET = 0x1;
+    private static final int IPV4_PACKET = 0x2;
+    private static final int UDP_PACKET = 0x8;
 
     private record Entry(long visibleAt, WorkCompletion completion, ByteBuffer encoded) {}
 
@@ -167,8 +173,17 @@ final class UserCq implements CompletionSink {
             Port port = context.device.port();
             Path reply = Path.replyTo(last, port);
             out.putShort((short) reply.pkeyIndex()).putShort((short) completion.sourceLid());
-            out.put((byte) reply.serviceLevel()).put((byte) reply.pathBits());
+            out.put((byte) (last.isRoce() && last.opcode.hasDeth() ? packetType(last.route()) : reply.serviceLevel()))
+                    .put((byte) reply.pathBits());
         }
         return out;
+    }
+
+    /**
+     * Returns what NVIDIA's adapters report in place of the service level of a datagram on RoCE. UCX finds the destination GID
+     * in the GRH by it, and would drop every IPv4 datagram without it (uct_ud_iface_check_grh).
+     */
+    private static int packetType(GlobalRoute route) {
+        return route.type() != GidEntry.Type.ROCE_V2 ? 0 : UDP_PACKET | (route.isIpv4() ? IPV4_PACKET : IPV6_PACKET);
     }
 }
