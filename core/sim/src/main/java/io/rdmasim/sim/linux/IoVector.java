@@ -44,6 +44,13 @@ public final class IoVector {
         return vector;
     }
 
+    /** Returns the same ranges in another process. */
+    public IoVector in(UserMemory other) {
+        IoVector vector = new IoVector(other);
+        buffers.forEach(buffer -> vector.add(buffer.address, buffer.length));
+        return vector;
+    }
+
     /** The total length. As in Linux it is cut to below 2 GiB, so never allocate this much unchecked. */
     public int length() {
         return length;

@@ -42,6 +42,7 @@ final class TaskTable {
                         new CloneCalls(),
                         new ExecCalls(),
                         new WaitCalls(),
+                        new CrossMemoryCalls(),
                         new SignalCalls(),
                         new TimeCalls(),
                         new TimerCalls(),
