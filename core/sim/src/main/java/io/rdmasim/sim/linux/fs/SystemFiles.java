@@ -55,10 +55,33 @@ final class SystemFiles implements Subsystem {
         machine.mount("/proc/sys/kernel/random/boot_id", VirtualFile.line(uuid(machine)));
         machine.mount("/proc/sys/kernel/random/uuid", new VirtualFile.Text(() -> uuid(machine) + "\n"));
         machine.mount("/etc/localtime", new VirtualFile.Text(() -> ""));
+        machine.mount("/sys/devices/system/node", VirtualFile.directory(entries -> {
+            Stream.of("online", "possible").forEach(name -> entries.put(name, VirtualFile.line(0)));
+            entries.put("node0", numaNode());
+        }));
+        // UCX puts the inode numbers of these into the address that it sends to its peers.
+        machine.mount(
+                "/proc/self/ns",
+                VirtualFile.directory(entries ->
+                        Stream.of("ipc", "net", "pid").forEach(name -> entries.put(name, VirtualFile.line(name)))));
         machine.mount("/sys/devices/system/cpu", VirtualFile.directory(entries -> {
             Stream.of("online", "possible", "present").forEach(name -> entries.put(name, VirtualFile.line(ALL_CPUS)));
             IntStream.range(0, LinuxMachine.CPUS).forEach(cpu -> entries.put("cpu" + cpu, cpu(cpu)));
         }));
+    }
+
+    private static VirtualFile numaNode() {
+        return VirtualFile.directory(entries -> {
+            entries.put("cpulist", VirtualFile.line(ALL_CPUS));
+            entries.put("cpumap", VirtualFile.line(Integer.toHexString((1 << LinuxMachine.CPUS) - 1)));
+            entries.put("distance", VirtualFile.line(10));
+            entries.put(
+                    "meminfo",
+                    VirtualFile.line(String.format(
+                            Locale.ROOT,
+                            "Node 0 MemTotal: %1$d kB\nNode 0 MemFree: %1$d kB",
+                            LinuxMachine.MEMORY_BYTES >> 10)));
+        });
     }
 
     private static VirtualFile cpu(int number) {

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 /** Generates /sys/class/net, /proc/net and /proc/sys/net, so that a program sees nothing of the real machine's network. */
 final class InterfaceFiles {
+    private static final String DEVICES = "/sys/devices/virtual/net";
     private static final long BITS_PER_MEGABIT = 1_000_000;
 
     private InterfaceFiles() {}
@@ -19,9 +20,14 @@ final class InterfaceFiles {
     static void install(NetNamespace net) {
         LinuxMachine machine = net.machine;
         machine.mount(
-                "/sys/class/net",
+                DEVICES,
                 VirtualFile.directory(
                         entries -> net.interfaces.forEach(link -> entries.put(link.name(), attributesOf(link)))));
+        // UCX skips any entry of the class that is not a symbolic link.
+        machine.mount(
+                "/sys/class/net",
+                VirtualFile.directory(entries -> net.interfaces.forEach(
+                        link -> entries.put(link.name(), new VirtualFile.Link(DEVICES + "/" + link.name())))));
         machine.mount("/proc/net", VirtualFile.directory(entries -> {
             entries.put("route", new VirtualFile.Text(() -> routes(net.interfaces)));
             entries.put("if_inet6", new VirtualFile.Text(() -> ipv6Addresses(net.interfaces)));
