@@ -148,13 +148,25 @@ class ManagementNetworkTest {
     @Test
     void aMachineBuffersNoMoreThanItsLimit() {
         List<TcpConnection> clients = Stream.generate(this::connected).limit(70).toList();
-        clients.forEach(client -> client.write(new byte[1 << 20], false));
-        run.runUntil(run.now() + MILLISECOND);
+        for (TcpConnection client : clients) {
+            client.write(new byte[1 << 20], false);
+            run.runUntil(run.now() + MILLISECOND);
+        }
         assertThat(clients.stream().filter(client -> !client.hasError())).hasSize((SocketMemory.LIMIT >> 20) - 1);
         listener.close();
         assertThat(tcp("h0").memory().reserve(SocketMemory.LIMIT))
                 .as("all of it is free again")
                 .isTrue();
+    }
+
+    @Test
+    void aMachineHasLittleOnTheWayAndNoWriterStarves() {
+        List<TcpConnection> clients = Stream.generate(this::connected).limit(17).toList();
+        clients.subList(0, 16).forEach(client -> client.write(new byte[1 << 20], false));
+        TcpConnection last = clients.get(16);
+        assertThat(last.room()).isEqualTo(4096);
+        last.write(new byte[4096], false);
+        assertThat(timeUntil(last::isWritable)).isEqualTo(25 * MICROSECOND);
     }
 
     private TcpStack tcp(String host) {

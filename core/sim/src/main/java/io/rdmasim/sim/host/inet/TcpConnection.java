@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class TcpConnection {
     /** Linux's TCP_TIMEWAIT_LEN, which is also how long a closed socket waits for its peer's FIN. */
     private static final long TIME_WAIT = 60 * SECOND;
+    /** What a connection may send when the machine has its fill on the way, as the least of tcp_wmem. */
+    private static final int LEAST_ROOM = 4096;
 
     /** The stages of a connection. It is {@code CLOSED} once it has failed, or both ends have finished sending. */
     public enum State {
@@ -134,7 +136,12 @@ public final class TcpConnection {
 
     /** How many bytes {@link #write} takes at present. */
     public int room() {
-        return canSend() ? (int) Math.max(0, peerWindowEnd + options.sendBuffer - sent) : 0;
+        return Math.min(windowRoom(), Math.max(stack.flightRoom(), acknowledged == sent ? LEAST_ROOM : 0));
+    }
+
+    /** Tells whether a writer should wake, which takes a third of its buffer (sk_stream_min_wspace). */
+    public boolean isWritable() {
+        return windowRoom() >= options.sendBuffer / 3 && room() > 0;
     }
 
     /** How many bytes would still be in a real socket's send buffer. */
@@ -150,6 +157,7 @@ public final class TcpConnection {
             timeouts.awaitAcknowledgement();
         }
         sent += ordinary;
+        stack.chargeFlight(flow, ordinary);
         Payload all = Payload.wrap(bytes);
         for (int from = 0; from < ordinary; from += ManagementSegment.MAX_PAYLOAD) {
             send(Type.DATA, all.slice(from, Math.min(ManagementSegment.MAX_PAYLOAD, ordinary - from)));
@@ -287,6 +295,10 @@ public final class TcpConnection {
         } else {
             stack.clock().after(holdPortFor, binding::release);
         }
+    }
+
+    private int windowRoom() {
+        return canSend() ? (int) Math.max(0, peerWindowEnd + options.sendBuffer - sent) : 0;
     }
 
     private long consumed() {

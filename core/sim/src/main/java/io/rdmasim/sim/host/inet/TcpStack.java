@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class TcpStack {
     /** What a segment takes through the loopback interface. */
     private static final long LOOPBACK_LATENCY = 5 * MICROSECOND;
+    /** The network has no rate, so only this bounds the memory that a machine's segments take on their way. */
+    private static final int MAX_IN_FLIGHT = 16 << 20;
 
     private final Node node;
     private final long latency;
@@ -34,6 +36,7 @@ public final class TcpStack {
     private final Map<Flow, TcpConnection> connections = new LinkedHashMap<>();
 
     private long nextIncarnation;
+    private int inFlight;
 
     /** {@code node} is the machine's first adapter, and {@code boot} counts the machine's earlier boots. */
     public TcpStack(Node node, long latency, int boot) {
@@ -115,6 +118,16 @@ public final class TcpStack {
             node.recorder().witness(segment.fingerprint());
             node.send(segment, machine, 0, clock.now() + latency);
         }
+    }
+
+    int flightRoom() {
+        return Math.max(0, MAX_IN_FLIGHT - inFlight);
+    }
+
+    /** Counts bytes as being on their way until they have arrived. */
+    void chargeFlight(Flow flow, int bytes) {
+        inFlight += bytes;
+        clock.after(routes.isLocal(flow.to().ip()) ? LOOPBACK_LATENCY : latency, () -> inFlight -= bytes);
     }
 
     Clock clock() {

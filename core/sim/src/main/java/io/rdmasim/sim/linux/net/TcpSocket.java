@@ -160,7 +160,7 @@ final class TcpSocket extends StreamSocket {
             return POLLOUT | POLLHUP;
         }
         return (inputEnded() ? POLLIN | POLLRDHUP : available() > 0 ? POLLIN : 0)
-                | (outputEnded() || room() >= options.sendBuffer / 3 ? POLLOUT : 0)
+                | (outputEnded() || connection.isWritable() ? POLLOUT : 0)
                 | (inputEnded() && outputEnded() ? POLLHUP : 0)
                 | (connection.urgent().isWaiting() ? POLLPRI : 0)
                 | (connection.hasError() ? POLLERR : 0);
