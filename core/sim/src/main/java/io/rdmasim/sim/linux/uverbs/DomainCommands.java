@@ -5,6 +5,7 @@ import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.EOPNOTSUPP;
 import static io.rdmasim.sim.linux.Errnos.require;
 
+import io.rdmasim.api.Access;
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.MemoryWindow;
 import io.rdmasim.sim.host.verbs.Mr;
@@ -12,6 +13,7 @@ import io.rdmasim.sim.host.verbs.Mw;
 import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.host.verbs.ProcessMemory;
 import io.rdmasim.sim.linux.AdapterMemory;
+import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.SystemCall;
 import io.rdmasim.sim.linux.UserMemory;
 import io.rdmasim.sim.wire.Payload;
@@ -20,6 +22,7 @@ import io.rdmasim.sim.wire.Payload;
 final class DomainCommands {
     private static final long PAGE_MASK = 4095;
     private static final int MS_ASYNC = 1;
+    private static final int MADV_POPULATE_WRITE = 23;
 
     /** ZERO_BASED, HUGETLB and the optional flags, such as RELAXED_ORDERING. A driver may ignore them all. */
     private static final int IGNORED_ACCESS = 1 << 5 | 1 << 7 | 0x3ff << 20;
@@ -56,10 +59,7 @@ final class DomainCommands {
         Pd pd = context.handles.get(request.in.getInt(), Pd.class);
         int access = request.in.getInt() & ~IGNORED_ACCESS;
         require(length > 0 && Long.compareUnsigned(start + length, start) > 0, EINVAL);
-        // msync changes nothing, and fails if any page of the range is not mapped.
-        require(
-                request.call.execute(SystemCall.MSYNC, start & ~PAGE_MASK, length + (start & PAGE_MASK), MS_ASYNC) == 0,
-                EFAULT);
+        requirePinnable(request.call, start, length, (access & ~Access.REMOTE_READ) != 0);
         ProcessMemory memory = new Shifted(new AdapterMemory(request.call.process()), start - iova);
         int handle = context.handles.add(() -> pd.register(memory, iova, length, access));
         Mr region = context.handles.get(handle, Mr.class);
@@ -86,6 +86,16 @@ final class DomainCommands {
         request.out.putInt(handle);
         if (context.rings != null) {
             request.append(UserMemory.newStruct(Integer.BYTES).putInt(RxeSendQueue.numberOfAh(handle)));
+        }
+    }
+
+    /** Fails as pinning would: if any page of the range is not mapped, or if its first must be writable and is not. */
+    private static void requirePinnable(Call call, long start, long length, boolean writable) {
+        long page = start & ~PAGE_MASK;
+        require(call.execute(SystemCall.MSYNC, page, start - page + length, MS_ASYNC) == 0, EFAULT);
+        if (writable && call.execute(SystemCall.MADVISE, page, 1, MADV_POPULATE_WRITE) != 0) {
+            // A real kernel before 5.14 refuses this advice even for no bytes, and so cannot tell.
+            require(call.execute(SystemCall.MADVISE, page, 0, MADV_POPULATE_WRITE) != 0, EFAULT);
         }
     }
 }
