@@ -45,6 +45,7 @@ public enum Counter {
     IPOIB_CONNECTIONS("ipoib.connections"),
     IPOIB_FAILOVERS("ipoib.failovers"),
     TCP_RETRANSMITS("tcp.retransmits"),
+    PROGRAM_CALLS("programs.calls"),
     NVME_IO_ERRORS("nvme.io_errors"),
     NVME_CONTROLLERS_REMOVED("nvme.controllers_removed");
 

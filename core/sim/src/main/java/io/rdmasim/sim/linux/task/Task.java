@@ -16,6 +16,7 @@ import io.rdmasim.sim.linux.RealThread;
 import io.rdmasim.sim.linux.Signal;
 import io.rdmasim.sim.linux.SystemCall;
 import io.rdmasim.sim.linux.SystemCallException;
+import io.rdmasim.sim.observe.Counter;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -174,6 +175,9 @@ final class Task implements LinuxMachine.Waiter {
         if (request.kind() != RealThread.Kind.SPIN || request.args()[0] == 0) {
             activityAtResume++;
             job.table.threadRan();
+        }
+        if (request.kind() == RealThread.Kind.SYSTEM_CALL) {
+            job.app.ibDevice().node().recorder().count(Counter.PROGRAM_CALLS);
         }
         call = new TaskCall(this, request);
         return call;
