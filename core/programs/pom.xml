@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
-      <artifactId>rdmasim-sim</artifactId>
+      <artifactId>rdmasim-formats</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

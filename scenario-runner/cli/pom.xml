@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.rdmasim</groupId>
+      <artifactId>rdmasim-programs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.rdmasim</groupId>
       <artifactId>rdmasim-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -239,6 +239,21 @@ class ClusterTest {
     }
 
     @Test
+    void aServiceThatWasGivenNoFoldersStartsNoProgram() throws Exception {
+        Path marker = dir.resolve("has-run");
+        Path scenario = Files.writeString(dir.resolve("program.yaml"), """
+            duration: 1s
+            fabric: {topology: 'star:2', timing: coarse}
+            apps: [{app: program, hosts: h1, command: [touch, '%s']}]
+            """.formatted(marker));
+        assertThat(rdmasim("run", scenario, "--allow-programs", "--kafka", kafka, "--out", dir.resolve("out"))
+                        .expect(3)
+                        .err())
+                .contains("RDMASIM_PROGRAM_DIRS: is not set");
+        assertThat(marker).doesNotExist();
+    }
+
+    @Test
     void wireTimingRunsOverKafkaToo() {
         ScenarioFile file = ScenarioFile.of(new ScenarioText(
                 "duration: 1s\nfabric: {topology: 'fat-tree:4'}\napps: [{app: write-bw, hosts: 'h[3-8]', pattern: permutation, bytes: 20KB}]",

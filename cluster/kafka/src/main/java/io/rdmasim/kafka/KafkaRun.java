@@ -2,6 +2,7 @@ package io.rdmasim.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -45,7 +46,12 @@ public final class KafkaRun {
         for (Map.Entry<Role, List<TopicPartition>> role : services.entrySet()) {
             boards.addAll(role.getValue().subList(0, Collections.frequency(layout.roles(), role.getKey())));
         }
-        run = new RunDefinition(file, layout.map(), detail, pace);
+        run = new RunDefinition(
+                file,
+                layout.map(),
+                detail,
+                pace,
+                FileChecksum.namedBy(file.scenario().realPrograms()));
     }
 
     public List<String> warnings() {

@@ -1,9 +1,11 @@
 package io.rdmasim.kafka;
 
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.RunStatus;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ final class RunGuard implements AutoCloseable {
     private final RunStatus status = new RunStatus();
     private final long deaths;
     private final boolean takenOver;
+    private final Set<FileChecksum> loaded;
     private int looksWithoutLeader;
     private volatile List<Role> roles = List.of();
     private volatile @Nullable RuntimeException reasonToGiveUp;
@@ -46,6 +49,7 @@ final class RunGuard implements AutoCloseable {
         try {
             deaths = status.catchUp(notes).deathsHere(shard);
             takenOver = status.wasTaken(shard);
+            loaded = status.loaded();
             checkNotFailed();
             Background.start("guard-" + shard, () -> watch(notes));
         } catch (RuntimeException | Error e) {
@@ -62,6 +66,11 @@ final class RunGuard implements AutoCloseable {
     /** Whether the shard had a holder before this one, whose records may be in the log. */
     boolean isTakenOver() {
         return takenOver;
+    }
+
+    /** The files that the run's programs had loaded when this holder took the shard. */
+    Set<FileChecksum> loaded() {
+        return loaded;
     }
 
     /** Tells the guard the role of each shard, once the run's specification has been read. */

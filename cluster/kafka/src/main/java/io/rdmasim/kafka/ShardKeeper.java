@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.formats.programs.ProgramDirs;
 import io.rdmasim.proto.Assignment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
@@ -71,9 +72,9 @@ public final class ShardKeeper implements AutoCloseable {
      * Creates a keeper. {@code name} identifies this process in a run's summary. {@code classpath} is read again for
      * each run that needs it.
      */
-    public ShardKeeper(Supplier<Bus> buses, Role role, String name, String classpath) {
+    public ShardKeeper(Supplier<Bus> buses, Role role, String name, String classpath, ProgramDirs programDirs) {
         this.role = role;
-        service = new ShardWorker.Service(buses, role, name, classpath, new ServiceCounters());
+        service = new ShardWorker.Service(buses, role, name, classpath, programDirs, new ServiceCounters());
     }
 
     public void start() {

@@ -1,6 +1,7 @@
 package io.rdmasim.kafka;
 
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.programs.ProgramDirs;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.proto.Assignment;
 import io.rdmasim.proto.Holding;
@@ -44,7 +45,13 @@ final class ShardWorker implements Runnable {
     /**
      * The service that runs the worker. Each attempt connects again, because a full heap can kill a client's thread.
      */
-    record Service(Supplier<Bus> buses, Role role, String name, String classpath, ServiceCounters counters) {}
+    record Service(
+            Supplier<Bus> buses,
+            Role role,
+            String name,
+            String classpath,
+            ProgramDirs programDirs,
+            ServiceCounters counters) {}
 
     /**
      * How a holder leaves its shard.
@@ -233,7 +240,8 @@ final class ShardWorker implements Runnable {
         guard.expect(ClusterLayout.rolesOf(run.file().scenario(), run.map()));
         KafkaShardLog.Holder holder =
                 new KafkaShardLog.Holder(shard, guard.isTakenOver(), checkWanted, service.counters);
-        Scenario scenario = run.file().scenario();
+        Scenario scenario = ShardPrograms.grant(
+                run, shard, service.programDirs, guard.loaded(), note -> publisher.note(topics, note));
         try (KafkaShardLog log = new KafkaShardLog(bus, topics, publisher, holder);
                 ShardRunner runner = new ShardRunner(
                         scenario, run.detail(), node -> run.map().shardOf(node) == shard)) {

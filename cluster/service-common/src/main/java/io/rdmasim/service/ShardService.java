@@ -2,6 +2,7 @@ package io.rdmasim.service;
 
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
+import io.rdmasim.formats.programs.ProgramDirs;
 import io.rdmasim.http.BrokerConfig;
 import io.rdmasim.kafka.Role;
 import io.rdmasim.kafka.ShardKeeper;
@@ -25,12 +26,14 @@ public class ShardService {
             Role role,
             BrokerConfig broker,
             @ConfigProperty(name = "rdmasim.instance") String instance,
-            @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath) {
+            @ConfigProperty(name = "rdmasim.classpath") Optional<String> classpath,
+            @ConfigProperty(name = "rdmasim.program-dirs") Optional<String> programDirs) {
         keeper = new ShardKeeper(
                 broker::connect,
                 role,
                 role + "@" + instance + "/" + ProcessHandle.current().pid(),
-                classpath.orElse(""));
+                classpath.orElse(""),
+                ProgramDirs.parse(programDirs.orElse("")));
     }
 
     /** What {@code look} finds in the shards of a run that are held here, between two rounds. */

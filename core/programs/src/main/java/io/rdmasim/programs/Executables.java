@@ -2,6 +2,7 @@ package io.rdmasim.programs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmasim.formats.programs.ProgramFiles;
 import io.rdmasim.sim.linux.ProgramException;
 import io.rdmasim.sim.linux.UserMemory;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds executables, and tells from their headers whether the shim can be preloaded into them. */
 public final class Executables {
@@ -34,17 +34,11 @@ public final class Executables {
 
     /** Returns the file for an absolute path, or for a name on this process's {@code PATH}. */
     public static Path find(String name) {
-        boolean isPath = name.contains("/");
-        Stream<Path> places = isPath
-                ? Stream.of(Path.of(name))
-                : Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))
-                        .filter(folder -> !folder.isEmpty())
-                        .map(folder -> Path.of(folder, name));
-        return places.filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-                .findFirst()
+        return ProgramFiles.findExecutable(name)
                 .orElseThrow(() -> new ProgramException(
-                        isPath ? name + " is not an executable file" : "there is no program '" + name + "' on PATH"))
-                .toAbsolutePath();
+                        name.contains("/")
+                                ? name + " is not an executable file"
+                                : "there is no program '" + name + "' on PATH"));
     }
 
     /** Returns what keeps a file from running under the shim. If the kernel would refuse the file anyway, it may say nothing. */

@@ -1,7 +1,14 @@
 package io.rdmasim.programs;
 
+import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.programs.ProgramFiles;
 import io.rdmasim.sim.linux.Launcher;
+import io.rdmasim.sim.linux.ProgramException;
+import io.rdmasim.sim.scenario.program.Program;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +33,26 @@ public final class NativeLauncher implements Launcher {
 
     public NativeLauncher() {
         this(null, file -> {});
+    }
+
+    /** Throws {@link BadInputException} for what would keep one of the programs from starting, as far as that can be told before. */
+    public static void check(List<Program> programs) {
+        Set<String> checked = new HashSet<>();
+        for (Program program : programs) {
+            String name = program.command().executable();
+            if (checked.add(name)) {
+                String place = "apps." + program.name() + ".command";
+                try {
+                    ShimListener.requireShim();
+                } catch (ProgramException e) {
+                    throw new BadInputException(place, String.valueOf(e.getMessage()));
+                }
+                ProgramFiles.findExecutable(name).flatMap(Executables::refusal).ifPresent(reason -> {
+                    throw new BadInputException(place, name + " " + reason);
+                });
+            }
+        }
+        ProgramFiles.namedBy(programs);
     }
 
     @Override

@@ -32,7 +32,8 @@ final class ShimListener implements AutoCloseable {
     private final ServerSocketChannel server;
     private final Selector selector;
 
-    ShimListener() throws IOException {
+    /** Throws unless this platform and this build can run real programs. */
+    static void requireShim() {
         String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         if (!platform.equals("Linux on amd64")) {
             throw new ProgramException("real programs need Linux on x86-64, and this is " + platform);
@@ -41,6 +42,10 @@ final class ShimListener implements AutoCloseable {
             throw new ProgramException(
                     "this build of rdmasim cannot run real programs, because there was no C compiler (cc) to build its shim");
         }
+    }
+
+    ShimListener() throws IOException {
+        requireShim();
         folder = Files.createTempDirectory("rdmasim-programs-").toRealPath();
         for (String name : List.of(SHIM, LAUNCHER)) {
             try (InputStream content = requireNonNull(ShimListener.class.getResourceAsStream(name))) {

@@ -2,6 +2,7 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.TextFiles;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
@@ -89,6 +90,12 @@ public final class FolderRun implements StoredRun {
     @Override
     public ScenarioFile executable(Supplier<AppClasses> classes) {
         return ScenarioFile.of(text, classes.get());
+    }
+
+    @Override
+    public List<FileChecksum> checksums() {
+        Path list = folder.resolve(RunFolder.CHECKSUMS_FILE);
+        return Files.exists(list) ? FileChecksum.read(list) : List.of();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.rdmasim.formats.run;
 
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import java.io.IOException;
@@ -10,8 +11,11 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The files that a run leaves. The summary comes last, so a folder without one holds a run that did not finish. */
@@ -21,7 +25,9 @@ public final class RunFolder {
     public static final String OUTPUT_FILE = "output.txt";
     public static final String REPORT_FILE = "report.html";
     public static final String INTERRUPTED_FILE = "interrupted.txt";
+    public static final String CHECKSUMS_FILE = "programs.sha256";
     private static final String CLUSTER_FOLDER = "cluster";
+    private static final String POST_MORTEM_FOLDER = "post-mortem";
 
     /** Every name that a run may write in its folder. */
     public static final List<String> OWN_NAMES = List.of(
@@ -30,12 +36,15 @@ public final class RunFolder {
             OUTPUT_FILE,
             REPORT_FILE,
             INTERRUPTED_FILE,
+            CHECKSUMS_FILE,
             CLUSTER_FOLDER,
+            POST_MORTEM_FOLDER,
             ScenarioText.SCENARIO_FILE,
             ScenarioText.TOPOLOGY_FILE,
             ScenarioText.TABLES_FILE);
 
     private final Path folder;
+    private final Set<FileChecksum> checksums = new HashSet<>();
 
     /** The folders that {@link #claim} had to make, the deepest first. */
     private List<Path> made = List.of();
@@ -128,6 +137,21 @@ public final class RunFolder {
                 folder.resolve(ScenarioText.SCENARIO_FILE), file.text().yaml());
     }
 
+    /** Records a file that the run's programs use. Any thread may call it once the run has begun. */
+    public synchronized void addChecksum(FileChecksum checksum) {
+        try {
+            if (checksums.add(checksum)) {
+                Files.writeString(
+                        folder.resolve(CHECKSUMS_FILE),
+                        checksum.line(),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.APPEND);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Marks the run as interrupted. If the run has not begun or has ended, it does nothing and returns false. */
     public boolean markInterrupted() throws IOException {
         boolean underWay = begun && !Files.exists(folder.resolve(SUMMARY_FILE));
@@ -146,6 +170,11 @@ public final class RunFolder {
     /** Returns the folder in which a cluster that was started for this run keeps its topics and logs. */
     public Path clusterFolder() {
         return folder.resolve(CLUSTER_FOLDER);
+    }
+
+    /** Where the stack traces and the cores of programs that die of a signal go. */
+    public Path postMortemFolder() {
+        return folder.resolve(POST_MORTEM_FOLDER);
     }
 
     private BadInputException taken(String name) {

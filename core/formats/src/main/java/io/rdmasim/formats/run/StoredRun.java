@@ -3,6 +3,7 @@ package io.rdmasim.formats.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.event.AppEvent;
@@ -43,6 +44,9 @@ public interface StoredRun extends AutoCloseable {
 
     /** Returns the scenario with the user's apps loaded. {@code classes} may be left uncalled if it has none. */
     ScenarioFile executable(Supplier<AppClasses> classes);
+
+    /** The executables, libraries and other files that its real programs used. */
+    List<FileChecksum> checksums();
 
     Timeline events();
 

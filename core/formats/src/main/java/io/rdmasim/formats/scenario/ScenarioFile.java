@@ -57,11 +57,19 @@ public final class ScenarioFile {
 
     /** Reads a scenario that a program gives as text. Files are found from the working directory. */
     public static ScenarioFile parse(String yaml, String defaultDuration, AppClasses classes) {
+        return parse(yaml, defaultDuration, List.of(), classes);
+    }
+
+    /** The same, with {@code overrides} applied. */
+    public static ScenarioFile parse(String yaml, String defaultDuration, List<String> overrides, AppClasses classes) {
         boolean timed = Yaml.parse(yaml, "scenario").has("duration");
         return read(
                 yaml,
                 "scenario",
-                timed ? List.of() : List.of("duration=" + defaultDuration),
+                timed
+                        ? overrides
+                        : Stream.concat(Stream.of("duration=" + defaultDuration), overrides.stream())
+                                .toList(),
                 Attachments.beside(Path.of("scenario")),
                 classes);
     }

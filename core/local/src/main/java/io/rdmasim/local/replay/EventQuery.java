@@ -12,6 +12,8 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.linux.Launcher;
+import io.rdmasim.sim.scenario.program.NoLauncher;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.BitSet;
 import java.util.Optional;
@@ -98,17 +100,17 @@ public record EventQuery(
 
     /**
      * Returns the connection's ladder diagram. It shows packets if the run can be executed again, and otherwise only
-     * recorded events.
+     * recorded events. A run with real programs is executed only if {@code launcher} starts them.
      */
-    public Ladder ladder(StoredRun run, Supplier<AppClasses> classes) {
+    public Ladder ladder(StoredRun run, Supplier<AppClasses> classes, Launcher launcher) {
         ConnectionFilter filter = filter(run)
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
         EventText text = new EventText(run.file().scenario().topology());
         Ladder ladder = new Ladder(filter, text::name);
-        if (run.obstacle().isPresent()) {
+        if (run.obstacle().isPresent() || (run.file().hasPrograms() && launcher instanceof NoLauncher)) {
             select(run, text).accept(ladder);
         } else {
-            Connections.traced(run, run.executable(classes), filter, Time.plus(last(), 1)).stream()
+            Connections.traced(run, run.executable(classes).allowing(launcher), filter, Time.plus(last(), 1)).stream()
                     .filter(over(run))
                     .forEach(ladder);
         }

@@ -2,6 +2,7 @@ package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.FindingJson;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.StoredRun;
@@ -16,6 +17,7 @@ import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A snapshot of a run, read from its topics or from an export file. */
 public final class RecordedRun implements StoredRun {
@@ -87,6 +90,15 @@ public final class RecordedRun implements StoredRun {
     @Override
     public ScenarioFile executable(Supplier<AppClasses> classes) {
         return amendments.applyTo(RunDefinition.toExecute(spec, classes).file());
+    }
+
+    @Override
+    public List<FileChecksum> checksums() {
+        return !file.hasPrograms()
+                ? List.of()
+                : Stream.concat(definition.programFiles().stream(), status().loaded().stream())
+                        .distinct()
+                        .toList();
     }
 
     public boolean isFinished() {

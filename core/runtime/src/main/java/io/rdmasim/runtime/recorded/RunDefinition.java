@@ -1,6 +1,7 @@
 package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.ModelVersions;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -20,7 +21,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The definition of a run, as stored in its control topic. */
-public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, double pace) {
+public record RunDefinition(
+        ScenarioFile file, ShardMap map, Detail detail, double pace, List<FileChecksum> programFiles) {
     private static final int FORMAT = 1;
 
     /**
@@ -57,6 +59,7 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
                             ClasspathEntry.newBuilder().setName(name).setFingerprint(fingerprint)));
         }
         nodes.forEach(node -> spec.addNodes(node.name()).addShardOf(map.shardOf(node.id())));
+        programFiles.forEach(named -> spec.addProgramFiles(named.encode()));
         detail.captured().stream().forEach(spec::addCapturedNodes);
         detail.traced().stream().forEach(spec::addTracedNodes);
         return spec.build();
@@ -99,6 +102,7 @@ public record RunDefinition(ScenarioFile file, ShardMap map, Detail detail, doub
                 new ShardMap(
                         spec.getShardOfList().stream().mapToInt(shard -> shard).toArray()),
                 new Detail(traced, captured),
-                spec.getPace());
+                spec.getPace(),
+                spec.getProgramFilesList().stream().map(FileChecksum::decode).toList());
     }
 }

@@ -1,6 +1,7 @@
 package io.rdmasim.runtime.recorded;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.proto.Load;
 import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.ShardDone;
@@ -10,10 +11,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ public final class RunStatus {
     private final Map<Integer, Long> lastSeen = new TreeMap<>();
 
     private final Map<Integer, Deque<Long>> heartbeats = new TreeMap<>();
+    private final Set<FileChecksum> loaded = new LinkedHashSet<>();
     private long noteCount;
     private Progress latest = Progress.getDefaultInstance();
     private long simulated;
@@ -123,6 +127,11 @@ public final class RunStatus {
         return this;
     }
 
+    /** The executables and libraries that the run's programs have loaded. */
+    public Set<FileChecksum> loaded() {
+        return new LinkedHashSet<>(loaded);
+    }
+
     public boolean isAppFailure() {
         return appFailed;
     }
@@ -160,6 +169,8 @@ public final class RunStatus {
                 times.add(simulated);
                 lastSeen.put(note.getHolding().getShard(), noteCount);
             }
+        } else if (note.hasLoaded()) {
+            loaded.add(FileChecksum.decode(note.getLoaded()));
         } else if (note.hasDone()) {
             done.put(note.getDone().getShard(), note.getDone());
         } else if (note.hasFailure() && failure == null) {

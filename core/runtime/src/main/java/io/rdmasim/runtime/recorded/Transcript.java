@@ -5,6 +5,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Grant;
@@ -53,7 +54,8 @@ public final class Transcript implements Closeable {
     private int pending;
     private long round;
 
-    public Transcript(Path export, String runId, ScenarioFile file) throws IOException {
+    public Transcript(Path export, String runId, ScenarioFile file, List<FileChecksum> programFiles)
+            throws IOException {
         RunDefinition.requireDivisible(file.scenario().topology());
         this.file = file;
 
@@ -65,7 +67,7 @@ public final class Transcript implements Closeable {
                 new Splitter<>(Parties.RUNNER),
                 Partition.CONTROL,
                 Parties.RUNNER,
-                new RunDefinition(file, map, Detail.notableOnly(), 0).toSpec());
+                new RunDefinition(file, map, Detail.notableOnly(), 0, programFiles).toSpec());
     }
 
     public void sent(Frame frame) {

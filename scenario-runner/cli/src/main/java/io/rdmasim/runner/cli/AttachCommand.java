@@ -6,6 +6,7 @@ import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.LiveRun;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.Pacer;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,8 +53,10 @@ final class AttachCommand implements Callable<Integer> {
             try (files) {
                 outcome = live.await(interruption.ending(files));
             }
+            RecordedRun record = live.record();
+            record.checksums().forEach(folder::addChecksum);
             return RunSummary.conclude(
-                    runId, live.record().file(), outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
+                    runId, record.file(), outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
         }
     }
 }

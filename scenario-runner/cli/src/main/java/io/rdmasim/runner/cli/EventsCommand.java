@@ -1,7 +1,9 @@
 package io.rdmasim.runner.cli;
 
+import io.rdmasim.analysis.explain.Ladder;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.run.PerfettoWriter;
@@ -57,6 +59,9 @@ final class EventsCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Spec
     private CommandSpec command;
 
@@ -83,8 +88,7 @@ final class EventsCommand implements Callable<Integer> {
                         "goes only with --node, --from and --until");
                 writeCapture(run, query.nodes(run), query.first(), query.last(), capture);
             } else if (ladder) {
-                run.obstacle().ifPresent(obstacle -> Rdmasim.warn(obstacle + "; only its recorded events are drawn"));
-                query.ladder(run, classpath::open).lines().forEach(out::println);
+                draw(run, query).lines().forEach(out::println);
             } else if (trace != null) {
                 writeTrace(run, query, trace);
             } else {
@@ -98,6 +102,18 @@ final class EventsCommand implements Callable<Integer> {
             }
         }
         return ExitStatus.OK;
+    }
+
+    private Ladder draw(StoredRun run, EventQuery query) {
+        if (run.obstacle().isPresent()) {
+            Rdmasim.warn(run.obstacle().get() + "; only its recorded events are drawn");
+        } else if (run.file().hasPrograms() && programs.isGiven()) {
+            FileChecksum.verify(run.checksums(), run.file().scenario().realPrograms());
+        } else if (run.file().hasPrograms()) {
+            Rdmasim.warn("only the recorded events are drawn; with " + ProgramsOption.OPTION
+                    + " the run's programs are started again for its packets");
+        }
+        return query.ladder(run, classpath::open, programs.launcher());
     }
 
     private static void writeCapture(StoredRun run, BitSet nodes, long from, long until, OutputFile file)

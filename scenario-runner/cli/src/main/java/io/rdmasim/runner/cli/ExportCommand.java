@@ -44,6 +44,9 @@ final class ExportCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Spec
     private CommandSpec command;
 
@@ -81,13 +84,13 @@ final class ExportCommand implements Callable<Integer> {
 
     /** A folder has no packets, so the run is executed again for them. Returns whether it came out the same. */
     private boolean transcribe(StoredRun run, Path file) throws IOException {
-        ScenarioFile scenario = RunArgument.executable(run, classpath);
+        ScenarioFile scenario = RunArgument.executable(run, classpath, programs);
         Optional<AppEvent.Failed> failure = run.appFailure();
         Arguments.refuseIf(
                 run.ending().isEmpty() && failure.isEmpty(),
                 run.id(),
                 "the run did not finish or has lost its summary, so its folder cannot be exported; it can be passed on as it is");
-        try (Transcript transcript = new Transcript(file, run.id(), scenario);
+        try (Transcript transcript = new Transcript(file, run.id(), scenario, run.checksums());
                 Replay replay = new Replay(run, scenario, new Replay.Plan(new BitSet(), Detail.notableOnly(), null));
                 RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
                 Timeline events = run.events()) {

@@ -45,6 +45,9 @@ final class IbsimCommand implements Callable<Integer> {
     @Mixin
     private OutputOptions output;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Override
     public Integer call() throws IOException {
         if (port < 0 || port + Sockets.SLOTS > 0xffff) {
@@ -54,11 +57,13 @@ final class IbsimCommand implements Callable<Integer> {
         if (file.scenario().fabric().roce() != null) {
             throw new BadInputException("fabric.link_layer", "ibsim serves InfiniBand only");
         }
+        programs.require(file, scenario.file().toString());
         String runId = RunIds.next(scenario.file().toString());
         RunFolder folder = output.folder(runId, scenario.inputs());
         CompletableFuture<Void> finished = new CompletableFuture<>();
         try (Sockets sockets = Sockets.bind(port)) {
-            ServedRun run = new ServedRun(file, output.detail(file), sockets, Rdmasim::warn);
+            ServedRun run = new ServedRun(
+                    programs.grant(file, folder, /* postMortem= */ false), output.detail(file), sockets, Rdmasim::warn);
             // Ctrl-C is the usual way to end this command, so the shutdown waits until the results are written.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 run.stop();

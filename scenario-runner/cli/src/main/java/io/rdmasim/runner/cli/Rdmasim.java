@@ -1,5 +1,7 @@
 package io.rdmasim.runner.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Printable;
 import io.rdmasim.runtime.AppFailedException;
@@ -24,6 +26,7 @@ import picocli.CommandLine.Command;
         versionProvider = Rdmasim.Version.class,
         subcommands = {
             RunCommand.class,
+            ExecCommand.class,
             ScenariosCommand.class,
             InitCommand.class,
             ValidateCommand.class,
@@ -56,8 +59,10 @@ public final class Rdmasim {
 
     public static int execute(String... args) {
         try {
-            return new CommandLine(new Rdmasim())
-                    .setExpandAtFiles(false)
+            CommandLine line = new CommandLine(new Rdmasim());
+            // What follows a program's name is that program's, even without "--".
+            requireNonNull(line.getSubcommands().get("exec")).setStopAtPositional(true);
+            return line.setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
                     .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
                     .execute(args);

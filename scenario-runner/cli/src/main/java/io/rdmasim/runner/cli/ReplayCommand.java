@@ -76,6 +76,9 @@ final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Spec
     private CommandSpec command;
 
@@ -92,8 +95,11 @@ final class ReplayCommand implements Callable<Integer> {
             StoredRun run = argument.open();
             BitSet nodes = Arguments.nodes(run.file(), "--node", node);
 
-            ScenarioFile file = RunArgument.executable(run, classpath);
+            ScenarioFile file = RunArgument.executable(run, classpath, programs);
             WhatIf whatIf = changes.isEmpty() ? null : new WhatIf(file, changes, Arguments.time("--from", from, 0));
+            if (whatIf != null) {
+                programs.require(whatIf.after(), "--set");
+            }
             BitSet none = new BitSet();
             long stop = untilEvent == null
                     ? limit

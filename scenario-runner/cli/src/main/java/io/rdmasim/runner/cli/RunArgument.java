@@ -55,11 +55,11 @@ final class RunArgument implements AutoCloseable {
     }
 
     /** Refuses a run that this release cannot repeat. */
-    static ScenarioFile executable(StoredRun stored, ClasspathOption classpath) {
+    static ScenarioFile executable(StoredRun stored, ClasspathOption classpath, ProgramsOption programs) {
         stored.obstacle().ifPresent(obstacle -> {
             throw new InfrastructureException(obstacle + "; 'events' and 'explain' still read it");
         });
-        return stored.executable(classpath::open);
+        return programs.grant(stored.executable(classpath::open), stored);
     }
 
     @Override

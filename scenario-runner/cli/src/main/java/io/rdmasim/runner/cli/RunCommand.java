@@ -1,5 +1,6 @@
 package io.rdmasim.runner.cli;
 
+import io.rdmasim.formats.programs.ProgramDirs;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunIds;
@@ -12,6 +13,7 @@ import io.rdmasim.runner.cluster.ClusterPlan;
 import io.rdmasim.runner.cluster.LocalCluster;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.recorded.RunDefinition;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
@@ -43,6 +45,14 @@ final class RunCommand implements Callable<Integer> {
     private @Nullable Double pace;
 
     @Mixin
+    private ProgramsOption programs;
+
+    @Option(
+            names = "--post-mortem",
+            description = "Have gdb write a stack trace and a core of each real program that dies of a signal.")
+    private boolean postMortem;
+
+    @Mixin
     private BrokerOptions broker;
 
     @Option(names = "--cluster", description = "Start a broker and the services, run on them, and stop them.")
@@ -69,6 +79,7 @@ final class RunCommand implements Callable<Integer> {
         checkOptions();
         ScenarioFile file = scenario.load();
         file.requireOwnManager();
+        programs.require(file, scenario.file().toString());
         String runId = RunIds.next(scenario.file().toString());
         RunFolder folder = output.folder(runId, scenario.inputs());
         try (Interruption interruption = new Interruption(folder)) {
@@ -85,8 +96,12 @@ final class RunCommand implements Callable<Integer> {
         Outcome outcome;
         RunOutput files = output.open(job.file, job.folder, pace == null ? 0 : pace);
         try (files) {
+            ProgramsOption.recordNamedFiles(job.file, job.folder);
             outcome = LocalRun.run(
-                    job.file.scenario(), job.detail, threads == null ? 1 : threads, job.interruption.ending(files));
+                    programs.grant(job.file, job.folder, postMortem).scenario(),
+                    job.detail,
+                    threads == null ? 1 : threads,
+                    job.interruption.ending(files));
         }
         return job.conclude(job.file, outcome, files);
     }
@@ -98,7 +113,12 @@ final class RunCommand implements Callable<Integer> {
         job.folder.claim();
         try (LocalCluster local = new LocalCluster(
                 job.folder.clusterFolder(),
-                new ClusterPlan(services.byRole(), true, false, classes == null ? "" : classes.classpath()))) {
+                new ClusterPlan(
+                        services.byRole(),
+                        true,
+                        false,
+                        classes == null ? "" : classes.classpath(),
+                        ProgramDirs.neededBy(job.file.scenario().realPrograms())))) {
             try {
                 local.start();
                 return onServices(new Bus(local.kafka()), job);
@@ -120,9 +140,12 @@ final class RunCommand implements Callable<Integer> {
             Outcome outcome;
             RunOutput files = output.open(job.file, job.folder, 0);
             try (files) {
+                ProgramsOption.recordNamedFiles(job.file, job.folder);
                 outcome = run.execute(job.interruption.ending(files));
             }
-            return job.conclude(bus.openRun(job.runId).file(), outcome, files);
+            RecordedRun record = bus.openRun(job.runId);
+            record.checksums().forEach(job.folder::addChecksum);
+            return job.conclude(record.file(), outcome, files);
         }
     }
 
@@ -137,6 +160,10 @@ final class RunCommand implements Callable<Integer> {
                 threads != null && (threads < 1 || threads > MAX_THREADS),
                 "--threads",
                 "must be from 1 to " + MAX_THREADS);
+        Arguments.refuseIf(
+                postMortem && (cluster || broker.isGiven()),
+                "--post-mortem",
+                "is for a run in this process, which gives the same result");
         Arguments.refuseIf(services.isGiven() && !cluster, "--node-services, --switch-services", "need --cluster");
         Arguments.refuseIf(pace != null && !(pace > 0), "--pace", "must be above 0");
     }

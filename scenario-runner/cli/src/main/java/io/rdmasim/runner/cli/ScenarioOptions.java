@@ -3,12 +3,12 @@ package io.rdmasim.runner.cli;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.scenario.RandomFaults;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.sim.keys.ShellWords;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -75,7 +75,7 @@ final class ScenarioOptions {
     }
 
     /** Returns the shell command that runs the scenario with this seed and these overrides. */
-    String runCommand(long chosenSeed, List<String> more) {
+    String runCommand(long chosenSeed, List<String> more, ProgramsOption programs) {
         List<String> words =
                 new ArrayList<>(List.of("rdmasim", "run", file.toString(), "--seed", String.valueOf(chosenSeed)));
         Stream.concat(overrides.stream(), more.stream()).forEach(override -> words.addAll(List.of("--set", override)));
@@ -83,9 +83,8 @@ final class ScenarioOptions {
             words.addAll(List.of("--random-faults", String.valueOf(randomFaults)));
         }
         words.addAll(classpath.asArguments());
-        return words.stream()
-                .map(word -> word.matches("[\\w./=,:+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-                .collect(Collectors.joining(" "));
+        words.addAll(programs.asArguments());
+        return ShellWords.join(words);
     }
 
     Path file() {

@@ -43,12 +43,15 @@ final class ShrinkCommand implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "FILE", description = "Write it here, and any file that it needs beside it.")
     private @Nullable Path out;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Spec
     private CommandSpec command;
 
     @Override
     public Integer call() throws IOException {
-        ScenarioFile file = scenario.load();
+        ScenarioFile file = programs.grant(scenario.load(), scenario.file().toString());
         file.requireOwnManager();
         Arguments.requireHeapFor(file, scenario.file().toString());
         Outputs outputs = new Outputs(command, scenario.inputs());

@@ -66,6 +66,9 @@ final class SweepCommand implements Callable<Integer> {
     @Option(names = "--junit", paramLabel = "FILE", description = "Write each run as a JUnit test case.")
     private @Nullable Path junit;
 
+    @Mixin
+    private ProgramsOption programs;
+
     @Spec
     private CommandSpec command;
 
@@ -84,6 +87,7 @@ final class SweepCommand implements Callable<Integer> {
                 .map(params -> scenario.load(Sweep.overridesOf(params)))
                 .toList();
         files.forEach(ScenarioFile::requireOwnManager);
+        files.forEach(file -> programs.require(file, scenario.file().toString()));
         files.forEach(file -> Arguments.requireHeapFor(file, scenario.file().toString()));
         files.stream().flatMap(file -> file.warnings().stream()).distinct().forEach(Rdmasim::warn);
         Set<String> known = Metrics.names(files.get(0).scenario());
@@ -98,9 +102,16 @@ final class SweepCommand implements Callable<Integer> {
         OutputFile table = outputs.replacing("--csv", csv, ".csv");
         OutputFile cases = outputs.replacing("--junit", junit, ".xml");
         int atOnce = files.stream().mapToInt(Arguments::runsThatFit).reduce(threads, Math::min);
-        Sweep sweep = Sweep.run(grid, chosen, scenario::load, atOnce, progress(total));
-        SweepReport report =
-                new SweepReport(sweep, String.valueOf(scenario.file().getFileName()), scenario::runCommand);
+        Sweep sweep = Sweep.run(
+                grid,
+                chosen,
+                overrides -> scenario.load(overrides).allowing(programs.launcher()),
+                atOnce,
+                progress(total));
+        SweepReport report = new SweepReport(
+                sweep,
+                String.valueOf(scenario.file().getFileName()),
+                (seed, overrides) -> scenario.runCommand(seed, overrides, programs));
         try (Writer tableOut = table == null ? Writer.nullWriter() : table.text();
                 Writer casesOut = cases == null ? Writer.nullWriter() : cases.text();
                 PrintWriter out = Arguments.standardOutput()) {

@@ -2,6 +2,8 @@ package io.rdmasim.runner.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.programs.ProgramDirs;
+import io.rdmasim.formats.programs.ProgramFiles;
 import io.rdmasim.kafka.Deadline;
 import io.rdmasim.runner.cluster.ClusterFolder;
 import io.rdmasim.runner.cluster.ClusterPlan;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,6 +38,12 @@ final class UpCommand implements Callable<Integer> {
     @Mixin
     private ClasspathOption classpath;
 
+    @Option(
+            names = ProgramsOption.OPTION,
+            description = "Let the services start real programs from PATH and the working folder, unless $"
+                    + ProgramDirs.VARIABLE + " names the folders.")
+    private boolean allowPrograms;
+
     @Option(names = "--free-ports", description = "Take any free ports, in place of 9092 and 8080 upward.")
     private boolean freePorts;
 
@@ -46,8 +55,8 @@ final class UpCommand implements Callable<Integer> {
         if (detach) {
             return startDetached();
         }
-        try (LocalCluster cluster =
-                new LocalCluster(dir, new ClusterPlan(services.byRole(), freePorts, true, classpath.forServices()))) {
+        try (LocalCluster cluster = new LocalCluster(
+                dir, new ClusterPlan(services.byRole(), freePorts, true, classpath.forServices(), programDirs()))) {
             cluster.start();
             describe(new ClusterFolder(dir));
             System.err.println("ready; Ctrl-C stops it");
@@ -64,6 +73,9 @@ final class UpCommand implements Callable<Integer> {
         List<String> command = new ArrayList<>(List.of(Installation.script("rdmasim-detach"), "up", "--dir=" + dir));
         command.addAll(services.asArguments());
         command.add("--classpath=" + classpath.forServices());
+        if (allowPrograms) {
+            command.add(ProgramsOption.OPTION);
+        }
         if (freePorts) {
             command.add("--free-ports");
         }
@@ -86,7 +98,18 @@ final class UpCommand implements Callable<Integer> {
         return ExitStatus.OK;
     }
 
-    private static void describe(ClusterFolder folder) throws IOException {
+    private ProgramDirs programDirs() {
+        ProgramDirs given = ProgramDirs.parse(System.getenv().getOrDefault(ProgramDirs.VARIABLE, ""));
+        return allowPrograms && given.folders().isEmpty()
+                ? new ProgramDirs(Stream.concat(
+                                ProgramFiles.searchPath().stream(),
+                                Stream.of(Path.of("").toAbsolutePath()))
+                        .distinct()
+                        .toList())
+                : given;
+    }
+
+    private void describe(ClusterFolder folder) throws IOException {
         JsonNode cluster = Json.read(folder.description());
         for (JsonNode process : cluster.path("processes")) {
             System.out.printf(
@@ -98,5 +121,10 @@ final class UpCommand implements Callable<Integer> {
         }
         System.out.println("run on it with: rdmasim run SCENARIO --kafka "
                 + cluster.path("kafka").asText());
+        if (!programDirs().folders().isEmpty()) {
+            Rdmasim.warn(
+                    "whoever can reach the broker, as every user of this machine can, may start programs as you from "
+                            + programDirs());
+        }
     }
 }

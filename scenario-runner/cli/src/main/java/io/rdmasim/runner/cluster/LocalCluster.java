@@ -2,6 +2,7 @@ package io.rdmasim.runner.cluster;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.programs.ProgramDirs;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.Deadline;
@@ -138,6 +139,8 @@ public final class LocalCluster implements Closeable {
                 kafka,
                 AppClasses.VARIABLE,
                 plan.classpath(),
+                ProgramDirs.VARIABLE,
+                plan.programDirs().toString(),
                 "QUARKUS_HTTP_HOST",
                 Ports.LOOPBACK,
                 "QUARKUS_HTTP_PORT",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rdmasim.programs.NativeLauncher;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -28,6 +29,7 @@ record Cli(int status, String out, String err) {
 
     static Cli rdmasim(Object... arguments) {
         System.setProperty("rdmasim.home", System.getProperty("rdmasim.checkout"));
+        System.setProperty(NativeLauncher.REQUIRE_NAMESPACE_PROPERTY, "true");
         PrintStream oldOut = System.out;
         PrintStream oldErr = System.err;
         ByteArrayOutputStream out = new ByteArrayOutputStream();

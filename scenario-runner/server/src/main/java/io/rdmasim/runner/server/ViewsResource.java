@@ -6,6 +6,7 @@ import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.analysis.explain.Ladder;
 import io.rdmasim.analysis.explain.LidOwners;
 import io.rdmasim.api.Time;
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
@@ -20,6 +21,7 @@ import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.program.NoLauncher;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.ClientErrorException;
 import jakarta.ws.rs.GET;
@@ -152,7 +154,7 @@ public class ViewsResource {
     @Path("ladder")
     @Operation(summary = "Get one `connection` as a ladder diagram")
     public Drawing ladder(@PathParam("id") String id, @BeanParam EventParameters parameters) {
-        Ladder ladder = runs.inTurn(id, run -> parameters.query().ladder(run, runs::classes));
+        Ladder ladder = runs.inTurn(id, run -> parameters.query().ladder(run, runs::classes, NoLauncher.INSTANCE));
         return new Drawing(
                 ladder.active(),
                 ladder.passive(),
@@ -171,6 +173,10 @@ public class ViewsResource {
         EventQuery query = onlyNode(node, until);
         return runs.inTurn(id, run -> {
             BitSet nodes = query.nodes(run);
+            if (run.file().hasPrograms()) {
+                throw new BadInputException(
+                        id, "real programs cannot be started over HTTP; use 'rdmasim replay --allow-programs'");
+            }
             try (Replay replay = new Replay(
                     run, run.executable(runs::classes), new Replay.Plan(nodes, Detail.notableOnly(), null))) {
                 Replay.Verification verification = replay.runUntil(query.last(), RunListener.of(event -> {}));
