@@ -25,6 +25,7 @@ x-service: &service
     RDMASIM_ALLOWED_HOSTS: ${RDMASIM_ALLOWED_HOSTS:-}
     RDMASIM_TOKEN: ${RDMASIM_TOKEN:-}
     RDMASIM_SCENARIOS: ${RDMASIM_SCENARIOS:-/work/scenarios}
+    RDMASIM_PROGRAM_DIRS: ${RDMASIM_PROGRAM_DIRS:-}
     QUARKUS_HTTP_PORT: "8080"
   # Jars with your own apps, which are read at the start of each run, and the scenarios that the page offers.
   # With SELinux, z lets every container read them.
