@@ -21,8 +21,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PinnedResultsTest {
     private static final Path PINNED = Shipped.FOLDER.resolveSibling("core/local/src/test/resources/pinned");
 
-    /** Too large for every build, or in need of a real subnet manager. */
-    private static final List<String> LEFT_OUT = List.of("million-reconnect", "reconnect-storm", "real-opensm");
+    /** Too large for every build, or in need of a real subnet manager or of real programs. */
+    private static final List<String> LEFT_OUT =
+            List.of("million-reconnect", "reconnect-storm", "real-opensm", "real-rping");
 
     static List<String> scenarios() throws IOException {
         try (Stream<Path> files = Files.walk(Shipped.FOLDER)) {
