@@ -22,6 +22,11 @@ final class ComposeFile {
         return config(checkout, variables, ALL_PROFILES, List.of());
     }
 
+    /** The services when another compose file is added to docker-compose.yml. */
+    static JsonNode servicesWith(String file) throws IOException, InterruptedException {
+        return selected(List.of("--file", Product.CHECKOUT.resolve(file).toString(), "--profile", "cli"), List.of());
+    }
+
     /** The services on which a command acts, given Compose's own options and the services that the command names. */
     static JsonNode selected(List<String> options, List<String> names) throws IOException, InterruptedException {
         return config(Product.CHECKOUT, Map.of(), options, names);

@@ -114,6 +114,25 @@ class ComposeTest {
     }
 
     @Test
+    void onlyTheSecondFileAllowsRealProgramsAndOnlyWhereHostsRun() throws Exception {
+        assertThat(ComposeFile.services().findValuesAsText("RDMASIM_PROGRAM_DIRS"))
+                .containsOnly("");
+        JsonNode services = ComposeFile.servicesWith("docker-compose.programs.yml");
+        assertThat(services.findValues("security_opt")).hasSize(3);
+        for (String name : List.of("cli", "node-service", "sm-service")) {
+            JsonNode service = services.required(name);
+            assertThat(Product.CHECKOUT.resolve(
+                            service.at("/security_opt/0").asText().replace("seccomp=", "")))
+                    .isRegularFile();
+            assertThat(service.at("/build/args/PACKAGES").asText()).contains("rdmacm-utils");
+            assertThat(service.at("/build/dockerfile").asText()).isEqualTo("deploy/Dockerfile");
+        }
+        assertThat(environment(services, "node-service").get("RDMASIM_PROGRAM_DIRS"))
+                .contains("/usr/bin");
+        assertThat(environment(services, "scenario-runner")).containsEntry("RDMASIM_PROGRAM_DIRS", "");
+    }
+
+    @Test
     void nodeServiceCanBeScaled() throws Exception {
         JsonNode service = ComposeFile.services().required("node-service");
         assertThat(service.has("container_name")).isFalse();

@@ -129,6 +129,14 @@ class ImageTest {
     }
 
     @Test
+    void theImageCarriesTheShim() throws Exception {
+        assertThat(project.run("cli", "exec", "--on", "h1", "--", "uname", "-n")
+                        .expect(0)
+                        .out())
+                .isEqualTo("h1\n");
+    }
+
+    @Test
     void initNamesTheSchemaInTheCheckout() throws Exception {
         project.run("cli", "init", "--out", "runs/new.yaml").expect(0);
         Path file = checkout.resolve("runs/new.yaml");
