@@ -31,6 +31,7 @@ public final class Bench {
         works.put("bring-up", this::bringUp);
         works.put("idle", this::idle);
         works.put("rounds", this::rounds);
+        works.put("programs", () -> RealPrograms.measure(product));
         works.put("million", this::million);
         works.put("timing", () -> TimingModels.compare(product));
     }
