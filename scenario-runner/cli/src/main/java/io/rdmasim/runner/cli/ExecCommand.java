@@ -61,8 +61,8 @@ final class ExecCommand implements Callable<Integer> {
     @Option(names = "--env", paramLabel = "NAME=VALUE", description = "Add this to its fixed environment.")
     private Map<String, String> environment = new TreeMap<>();
 
-    @Option(names = "--provider", paramLabel = "P", description = "The provider of libibverbs: hfi1 (default) or rxe.")
-    private String provider = "hfi1";
+    @Option(names = "--provider", paramLabel = "P", description = "The provider of libibverbs: rxe (default) or hfi1.")
+    private String provider = "rxe";
 
     @Mixin
     private ClasspathOption classpath;
