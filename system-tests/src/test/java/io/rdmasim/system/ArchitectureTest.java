@@ -91,6 +91,7 @@ class ArchitectureTest {
                         "java.util",
                         "java.util.function",
                         "java.util.random",
+                        "java.util.regex",
                         "java.util.stream",
                         "java.util.zip",
                         "org.agrona.collections",

@@ -52,7 +52,7 @@ public final class Executables {
         }
         try (FileChannel content = FileChannel.open(file)) {
             ByteBuffer head = read(content, 0, HEAD_BYTES);
-            Matcher script = SCRIPT.matcher(new String(head.array(), UTF_8));
+            Matcher script = SCRIPT.matcher(UTF_8.decode(head.clear()));
             if (script.lookingAt()) {
                 return refusal(Path.of(script.group(1)), depth + 1)
                         .map(reason -> "is a script for " + script.group(1) + ", which " + reason);

@@ -47,12 +47,13 @@ class KernelTest {
     void nothingOfTheRealProcessShows() {
         List<String> lines = printedBy("identity");
         assertThat(lines.get(0)).isEqualTo("h1 pid 1000 in /run/rdmasim cpu 0");
+        String fixed = lines.get(1).replaceFirst(" random .*", "");
         assertThat(ProgramRig.run("seed: 2\n" + scenario(posix + " identity"))
                         .lines()
-                        .get(1)
-                        .split("random"))
-                .startsWith(lines.get(1).split("random")[0])
-                .doesNotContain(lines.get(1).split("random")[1]);
+                        .get(1))
+                .as("only the random bytes follow the seed")
+                .startsWith(fixed)
+                .isNotEqualTo(lines.get(1));
     }
 
     @Test

@@ -75,6 +75,7 @@ public final class UserMemory {
     }
 
     /** Writes a whole struct, whatever its position. */
+    @SuppressWarnings("ByteBufferBackingArray") // A struct is the whole of its array.
     public void write(long address, ByteBuffer struct) {
         write(address, struct.array());
     }

@@ -11,8 +11,8 @@ import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.RealThread;
 import io.rdmasim.sim.linux.Subsystem;
-import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,8 @@ final class ExecCalls implements Subsystem {
             given.put(call.memory().readString(entry, RealThread.SCRATCH_BYTES, E2BIG), entry);
         }
         List<String> entries = call.process().real().withShim(List.copyOf(given.keySet()));
-        ByteBuffer pointers = UserMemory.newStruct((entries.size() + 1) * Long.BYTES);
+        ByteBuffer pointers = ByteBuffer.allocate((entries.size() + 1) * Long.BYTES);
+        pointers.order(ByteOrder.LITTLE_ENDIAN);
         entries.forEach(entry -> pointers.putLong(given.computeIfAbsent(entry, added -> string(call, added))));
         return call.scratch(pointers.array());
     }
