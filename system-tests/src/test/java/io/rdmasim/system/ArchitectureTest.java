@@ -86,6 +86,7 @@ class ArchitectureTest {
                         "java.lang.invoke",
                         "java.lang.reflect",
                         "java.lang.runtime",
+                        "java.math",
                         "java.nio",
                         "java.nio.charset",
                         "java.util",

@@ -3,7 +3,7 @@ package io.rdmasim.kafka;
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
-import io.rdmasim.formats.Units;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;

@@ -5,6 +5,7 @@ import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Ends;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -111,7 +112,7 @@ public enum Invariant {
         List<String> wrong = new ArrayList<>();
         for (ConnectionEnd end : ends) {
             ConnectionEnd peer = pairs.peerOf(end);
-            if (peer != null && end.qpn() != 0 && peer.qpn() != 0 && end.peerQpn() != peer.qpn()) {
+            if (peer != null && pairs.isMismatched(end)) {
                 String host = topology.hosts().stream()
                         .filter(node -> node.guid() == end.localGuid())
                         .findFirst()

@@ -1,8 +1,8 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.scenario.Units;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

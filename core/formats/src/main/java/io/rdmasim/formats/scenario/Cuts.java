@@ -1,11 +1,11 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.FaultScript;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.scenario.app.AppSpec;
 import io.rdmasim.sim.scenario.app.ClientSpec;
 import io.rdmasim.sim.scenario.fault.FaultSpec;

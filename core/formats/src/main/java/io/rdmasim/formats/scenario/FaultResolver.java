@@ -1,10 +1,10 @@
 package io.rdmasim.formats.scenario;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.Units;
 import io.rdmasim.sim.keys.Source;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.scenario.fault.FaultKind;
 import io.rdmasim.sim.scenario.fault.FaultSpec;
 import io.rdmasim.sim.scenario.fault.Rolling;

@@ -1,12 +1,12 @@
 package io.rdmasim.formats.scenario;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.sim.engine.RandomStreams;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Units;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.rdmasim.formats.topology;
 
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Units;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.rdmasim.formats.topology;
 
-import io.rdmasim.formats.Units;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.LinkRate;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

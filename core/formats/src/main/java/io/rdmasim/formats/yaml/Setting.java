@@ -2,7 +2,7 @@ package io.rdmasim.formats.yaml;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Spelling;
-import io.rdmasim.formats.Units;
+import io.rdmasim.sim.scenario.Units;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,13 +3,13 @@ package io.rdmasim.local.replay;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.ManagementSegment;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
@@ -19,6 +18,7 @@ import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Inspection;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.Frame;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,8 +1,8 @@
 package io.rdmasim.runtime.recorded;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
+import io.rdmasim.sim.scenario.Units;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package io.rdmasim.runtime.recorded;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.Frame;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,7 +2,6 @@ package io.rdmasim.runtime.rounds;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.proto.Amendment;
@@ -12,6 +11,7 @@ import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.sim.engine.Horizons;
+import io.rdmasim.sim.scenario.Units;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

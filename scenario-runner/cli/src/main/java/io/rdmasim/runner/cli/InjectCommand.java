@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.CommandSender;
+import io.rdmasim.sim.scenario.Units;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

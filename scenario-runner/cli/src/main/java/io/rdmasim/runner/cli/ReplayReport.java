@@ -1,7 +1,6 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.analysis.RunResult;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -9,6 +8,7 @@ import io.rdmasim.local.replay.Replay;
 import io.rdmasim.local.replay.WhatIf;
 import io.rdmasim.local.search.Trial;
 import io.rdmasim.sim.observe.Table;
+import io.rdmasim.sim.scenario.Units;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

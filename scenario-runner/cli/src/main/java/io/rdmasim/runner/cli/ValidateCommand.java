@@ -1,8 +1,8 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Units;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -6,7 +6,6 @@ import static io.rdmasim.api.Time.NANOSECOND;
 import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Yaml;
@@ -14,6 +13,7 @@ import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Fault;
+import io.rdmasim.sim.scenario.Units;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;

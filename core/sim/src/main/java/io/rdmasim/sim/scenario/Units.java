@@ -1,4 +1,4 @@
-package io.rdmasim.formats;
+package io.rdmasim.sim.scenario;
 
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;

@@ -1,4 +1,4 @@
-package io.rdmasim.formats;
+package io.rdmasim.sim.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

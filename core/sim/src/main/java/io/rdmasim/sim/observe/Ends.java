@@ -1,24 +1,28 @@
-package io.rdmasim.analysis;
+package io.rdmasim.sim.observe;
 
-import io.rdmasim.sim.observe.ConnectionEnd;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the peer of a connection's end: the end on the other host that has the same GUIDs and ids, swapped. */
-final class Ends {
+public final class Ends {
     private record Key(long guid, int id, long remoteGuid, int remoteId) {}
 
     private final Map<Key, ConnectionEnd> byOwner = new HashMap<>();
 
-    Ends(List<ConnectionEnd> ends) {
+    public Ends(List<ConnectionEnd> ends) {
         ends.forEach(
                 end -> byOwner.put(new Key(end.localGuid(), end.localId(), end.remoteGuid(), end.remoteId()), end));
     }
 
-    @Nullable
-    ConnectionEnd peerOf(ConnectionEnd end) {
+    public @Nullable ConnectionEnd peerOf(ConnectionEnd end) {
         return byOwner.get(new Key(end.remoteGuid(), end.remoteId(), end.localGuid(), end.localId()));
+    }
+
+    /** Whether the end's queue pair sends to another than that of its peer. */
+    public boolean isMismatched(ConnectionEnd end) {
+        ConnectionEnd peer = peerOf(end);
+        return peer != null && end.qpn() != 0 && peer.qpn() != 0 && end.peerQpn() != peer.qpn();
     }
 }
