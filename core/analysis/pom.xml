@@ -18,5 +18,12 @@
       <artifactId>rdmasim-sim</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.rdmasim</groupId>
+      <artifactId>rdmasim-sim</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

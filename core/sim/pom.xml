@@ -27,4 +27,27 @@
       <artifactId>HdrHistogram</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The tests of other modules use the rig. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven resolves this jar even when it compiles no tests, so it is made then too. -->
+              <skip>false</skip>
+              <includes>
+                <include>io/rdmasim/sim/rig/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

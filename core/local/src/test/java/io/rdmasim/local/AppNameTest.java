@@ -18,8 +18,8 @@ class AppNameTest {
 
     @Test
     void theLetterCaseOfAnAppsKindChangesNothing() {
-        RunResult lower = Rig.result(ECHOES.formatted("server", "client"));
-        RunResult upper = Rig.result(ECHOES.formatted("Server", "CLIENT"));
+        RunResult lower = FileRig.result(ECHOES.formatted("server", "client"));
+        RunResult upper = FileRig.result(ECHOES.formatted("Server", "CLIENT"));
 
         assertThat(upper.metrics()).isEqualTo(lower.metrics()).containsEntry("apps.server.ops", 1L);
         assertThat(upper.digest()).isEqualTo(lower.digest());

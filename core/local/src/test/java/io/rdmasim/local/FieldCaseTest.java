@@ -35,7 +35,7 @@ class FieldCaseTest {
             assertThat(group.mechanisms()).contains(mechanism);
             assertThat(group.remedies()).isNotEmpty();
         });
-        assertThat(RootCauseTest.report(explanation)).contains(words);
+        assertThat(Shipped.report(explanation)).contains(words);
         assertThat(Shipped.result("field/" + name + "-fixed").verdicts())
                 .isNotEmpty()
                 .allMatch(Expectation.Verdict::passed);
@@ -43,7 +43,7 @@ class FieldCaseTest {
 
     @Test
     void attemptsWithJitterAreNotCalledInStep() {
-        assertThat(RootCauseTest.report(Shipped.explain(Shipped.load("field/listener-late-fixed"))))
+        assertThat(Shipped.report(Shipped.explain(Shipped.load("field/listener-late-fixed"))))
                 .contains("nobody listened")
                 .doesNotContain("in step");
     }
@@ -54,5 +54,11 @@ class FieldCaseTest {
         assertThat(Shipped.explain(Shipped.load("incidents/" + name)).groups())
                 .extracting(group -> group.root().kind())
                 .contains(root);
+    }
+
+    @Test
+    void aQueuePairThatIsConnectedByHandIsAdvisedAnIndex() {
+        assertThat(Shipped.report(Shipped.explain(Shipped.load("field/wrong-pkey"))))
+                .contains("use the index");
     }
 }

@@ -14,6 +14,7 @@ import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.IcmTracepoint;
 import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.rig.Rig;
 import io.rdmasim.sim.wire.Opcode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,8 +38,8 @@ class IncidentTest {
 
     @Test
     void threeTargetsRestartingGiveEinvalAfterRejTimeout() {
-        Rig rig = Shipped.traced(NVME);
-        Finding finding = only(rig.resultSoFar(), Finding.Kind.CONNECT_ABANDONED);
+        FileRig rig = Shipped.traced(NVME);
+        Finding finding = only(rig.analysed(), Finding.Kind.CONNECT_ABANDONED);
         List<String> targets = List.of("h1", "h2", "h3");
         List<IcmTracepoint.QpInitErr> refusals = targets.stream()
                 .flatMap(target -> rig.events(target, IcmTracepoint.QpInitErr.class).stream())
@@ -86,8 +87,8 @@ class IncidentTest {
 
     @Test
     void theServerReadsWrIdZeroAndTheClientRetriesForEver() {
-        Rig rig = Shipped.traced("incidents/rxe-unknown-wr-id");
-        assertThat(only(rig.resultSoFar(), Finding.Kind.RING_LAYOUT_MISMATCH).message())
+        FileRig rig = Shipped.traced("incidents/rxe-unknown-wr-id");
+        assertThat(only(rig.analysed(), Finding.Kind.RING_LAYOUT_MISMATCH).message())
                 .contains("by 124 bytes");
         assertThat(rig.output("h0")).endsWith("Completion for unknown wr_id 0", "parse WC failed 2");
         assertThat(rig.events("h0", VerbsEvent.Completion.class))
@@ -104,16 +105,16 @@ class IncidentTest {
 
     @Test
     void theMissingNakOnlyChangesTheSymptom() {
-        Rig rig = Shipped.traced("incidents/rxe-unknown-wr-id", "machines.0.quirks.silent_invalid_request=false");
+        FileRig rig = Shipped.traced("incidents/rxe-unknown-wr-id", "machines.0.quirks.silent_invalid_request=false");
         assertThat(rig.rcSentBy("h1")).hasSize(1);
         assertThat(rig.count("wc.REM_INV_REQ_ERR")).isEqualTo(1);
-        assertThat(rig.count("findings.ring-layout-mismatch")).isPositive();
+        assertThat(rig.analysed().count("findings.ring-layout-mismatch")).isPositive();
     }
 
     @Test
     void theSecondConnectIsRefusedAsStale() {
-        Rig rig = Shipped.traced("incidents/rstream-stale");
-        assertThat(only(rig.resultSoFar(), Finding.Kind.STALE_CONNECTION).message())
+        FileRig rig = Shipped.traced("incidents/rstream-stale");
+        assertThat(only(rig.analysed(), Finding.Kind.STALE_CONNECTION).message())
                 .containsPattern("in DREQ_RCVD.* released \\d\\.\\d+ ms later");
         assertThat(rig.cmExchange())
                 .containsExactly("h1 REQ", "h0 REP", "h1 RTU", "h1 DREQ", "h1 REQ", "h0 REJ 10", "h0 DREP");
@@ -155,10 +156,9 @@ class IncidentTest {
 
     @Test
     void theWriterSleepsWithCreditsInHand() {
-        Rig rig = Shipped.traced("incidents/sdp-hang");
-        Finding.Evidence writer = only(rig.resultSoFar(), Finding.Kind.SDP_WRITER_STALLED)
-                .evidence()
-                .get(0);
+        FileRig rig = Shipped.traced("incidents/sdp-hang");
+        Finding.Evidence writer =
+                only(rig.analysed(), Finding.Kind.SDP_WRITER_STALLED).evidence().get(0);
         assertThat(writer.values().get("credits")).isGreaterThanOrEqualTo(3);
         assertThat(writer.values().get("unsignalled")).isBetween(11L, 15L);
         assertThat(writer.values().get("free"))

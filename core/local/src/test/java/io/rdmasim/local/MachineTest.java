@@ -2,6 +2,7 @@ package io.rdmasim.local;
 
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
+import static io.rdmasim.sim.rig.Errnos.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -181,8 +182,7 @@ class MachineTest {
 
         assertThat(second.address()).isEqualTo(first.address());
         assertThat(second.read(7, 4)).containsExactly(0, 1, 2, 3);
-        VerbsTest.assertFails(
-                Errno.EFAULT, () -> fabric.process("h1").device().allocPd().regMr(second, 0));
+        assertFails(Errno.EFAULT, () -> fabric.process("h1").device().allocPd().regMr(second, 0));
     }
 
     @Test
@@ -196,24 +196,22 @@ class MachineTest {
 
         assertThat(List.of(process.hostName(), process.address())).containsExactly("h1", "10.0.0.3");
         assertThat(routed.device()).isSameAs(process.devices().get(1));
-        VerbsTest.assertFails(
+        assertFails(
                 Errno.EINVAL,
                 () -> routed.createQp(first.allocPd(), QpInit.of(QpType.RC, first.createCq(1), QpCapacity.of(1, 1))));
-        VerbsTest.assertFails(
-                Errno.EADDRNOTAVAIL, () -> process.createId(event -> {}).bindAddr("h2/mlx5_1"));
+        assertFails(Errno.EADDRNOTAVAIL, () -> process.createId(event -> {}).bindAddr("h2/mlx5_1"));
         for (String address : List.of("10.0.0.3", "h1/mlx5_1")) {
             CmId listener = process.createId(event -> {});
             listener.bindAddr(address);
             listener.listen(7000, 0);
         }
-        VerbsTest.assertFails(
-                Errno.EADDRINUSE, () -> process.createId(event -> {}).listen(7000, 0));
+        assertFails(Errno.EADDRINUSE, () -> process.createId(event -> {}).listen(7000, 0));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"rc", "sdp", "rsocket"})
     void builtInAppsKeepToTheirAdaptersAndExplainNamesTheFault(String transport) {
-        Rig rig = new Rig(RAILS.formatted(",spines=0", "infiniband") + """
+        FileRig rig = new FileRig(RAILS.formatted(",spines=0", "infiniband") + """
                 apps:
                   - {app: client, name: c0, hosts: 'h[2-3]', to: h1, heartbeat: 1s, start: 10ms, transport: %1$s}
                   - {app: client, name: c1, hosts: 'h[2-3]', to: h1, adapter: mlx5_1, heartbeat: 1s, start: 10ms, transport: %1$s}
@@ -235,7 +233,7 @@ class MachineTest {
 
     @Test
     void aConnectionThatComesBackOnAnotherAdapterHasRecovered() {
-        Rig rig = new Rig(RAILS.formatted("", "infiniband"));
+        FileRig rig = new FileRig(RAILS.formatted("", "infiniband"));
         AppContext process = rig.process("h2");
         WantedConnection wanted = process.report().wantConnection(0);
         CmId first = process.createId(event -> {});

@@ -3,6 +3,7 @@ package io.rdmasim.local;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.AppClasses;
@@ -24,8 +25,8 @@ final class Shipped {
     }
 
     /** Run to its end, with everything on record. */
-    static Rig traced(String name, String... overrides) {
-        Rig rig = new Rig(load(name, overrides).text());
+    static FileRig traced(String name, String... overrides) {
+        FileRig rig = new FileRig(load(name, overrides));
         rig.finish();
         return rig;
     }
@@ -43,5 +44,9 @@ final class Shipped {
         Explainer explainer = new Explainer(file.scenario().topology());
         run(file, explainer);
         return explainer.explain(node -> true);
+    }
+
+    static String report(Explanation explanation) {
+        return String.join("\n", ExplanationReport.lines(explanation, true));
     }
 }
