@@ -3,12 +3,12 @@ package io.rdmasim.kafka;
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
-import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Units;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

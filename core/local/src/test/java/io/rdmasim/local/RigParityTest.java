@@ -113,10 +113,10 @@ class RigParityTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource("scenarios")
     void bothGiveTheSameEvents(String yaml, Part parts) {
-        Result fromFile = new FileRig("duration: 10s\n" + yaml).finish();
+        Result fromFile = new FileRig("duration: 25s\n" + yaml).finish();
 
         assertThat(fromFile.count("connections.established")).isPositive();
-        assertThat(Rig.result(fatTree(4), duration(10 * SECOND), parts).tally().digest())
+        assertThat(Rig.result(fatTree(4), duration(25 * SECOND), parts).tally().digest())
                 .isEqualTo(fromFile.tally().digest());
     }
 }
