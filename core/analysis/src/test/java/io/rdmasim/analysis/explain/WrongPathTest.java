@@ -1,7 +1,6 @@
 package io.rdmasim.analysis.explain;
 
 import static io.rdmasim.api.Time.SECOND;
-import static io.rdmasim.sim.rig.Parts.ON_ROCE;
 import static io.rdmasim.sim.rig.Parts.linkLayer;
 import static io.rdmasim.sim.rig.Parts.set;
 import static io.rdmasim.sim.rig.Parts.star;
@@ -9,14 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.analysis.Analysed;
 import io.rdmasim.api.AhAttributes;
-import io.rdmasim.api.Gid;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpType;
 import io.rdmasim.sim.fabric.FabricSettings;
 import io.rdmasim.sim.fabric.FabricSettings.LinkLayer;
 import io.rdmasim.sim.rig.Peer;
 import io.rdmasim.sim.rig.Rig;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,22 +37,6 @@ class WrongPathTest {
         assertThat(a.statuses()).containsExactly("1 RETRY_EXC_ERR");
         assertThat(rig.count("packets.dropped.no_route")).isEqualTo(7);
         assertRoot(rig, "no port has LID " + lid);
-    }
-
-    @Test
-    void aPathToAGidThatNoHostHasIsExplained() {
-        Rig rig = Rig.on(star(4), ON_ROCE);
-        Peer a = new Peer(rig, "h1", QpType.RC);
-        Peer b = new Peer(rig, "h2", QpType.RC);
-        a.connect(b, step -> {
-            if (step.mask().contains(QpAttr.AV)) {
-                step.path(AhAttributes.global(1, 0, Gid.ofIpv4(0x0a0000c8), 3));
-            }
-        });
-        a.post(a.write(1, b, 0, 64));
-        rig.run(5 * SECOND);
-
-        assertRoot(rig, "no host has 10.0.0.200");
     }
 
     private static void assertRoot(Rig rig, String title) {

@@ -104,17 +104,18 @@ public record FaultPart(
     }
 
     private List<Fault.Target> targets(Topology topology, boolean onlyOutwards) {
-        List<Integer> ids = nodes.stream()
-                .map(name -> ScenarioBuilder.node(topology, name).id())
-                .toList();
+        List<List<Integer>> named =
+                nodes.stream().map(name -> idsOf(topology, name)).toList();
+        List<Integer> inside = named.stream().flatMap(List::stream).toList();
         List<Fault.Target> targets = new ArrayList<>();
-        for (int node : ids) {
-            List<PortRef> ports = topology.cabledPorts(node).stream()
-                    .filter(port ->
-                            !onlyOutwards || !ids.contains(topology.peerOf(port).node()))
+        for (List<Integer> ids : named) {
+            List<PortRef> ports = ids.stream()
+                    .flatMap(node -> topology.cabledPorts(node).stream())
+                    .filter(port -> !onlyOutwards
+                            || !inside.contains(topology.peerOf(port).node()))
                     .toList();
             if (!ports.isEmpty()) {
-                targets.add(new Fault.Target(List.of(node), ports, onlyIfMaster));
+                targets.add(new Fault.Target(ids, ports, onlyIfMaster));
             }
         }
         for (End end : cables) {
@@ -122,6 +123,16 @@ public record FaultPart(
             targets.add(new Fault.Target(List.of(node), List.of(new PortRef(node, end.port)), false));
         }
         return targets;
+    }
+
+    /** The name of a machine stands for all its adapters. */
+    private static List<Integer> idsOf(Topology topology, String name) {
+        List<Integer> ids =
+                topology.nodesNamed(name).stream().map(Topology.NodeSpec::id).toList();
+        if (ids.isEmpty()) {
+            throw new IllegalArgumentException("there is no node " + name);
+        }
+        return ids;
     }
 
     @Override

@@ -1,8 +1,13 @@
-package io.rdmasim.local;
+package io.rdmasim.sim.host.inet;
 
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
+import static io.rdmasim.sim.rig.Parts.ON_ROCE;
+import static io.rdmasim.sim.rig.Parts.crash;
+import static io.rdmasim.sim.rig.Parts.duration;
+import static io.rdmasim.sim.rig.Parts.fault;
+import static io.rdmasim.sim.rig.Parts.portDown;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,17 +15,11 @@ import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.sim.fabric.Addresses;
-import io.rdmasim.sim.host.inet.PortTable;
-import io.rdmasim.sim.host.inet.Routes;
-import io.rdmasim.sim.host.inet.SocketMemory;
-import io.rdmasim.sim.host.inet.TcpConnection;
+import io.rdmasim.sim.fabric.Generators;
 import io.rdmasim.sim.host.inet.TcpConnection.State;
-import io.rdmasim.sim.host.inet.TcpListener;
-import io.rdmasim.sim.host.inet.TcpOptions;
-import io.rdmasim.sim.host.inet.TcpStack;
+import io.rdmasim.sim.rig.Rig;
+import io.rdmasim.sim.scenario.fault.DeviceRemoveFault;
 import io.rdmasim.sim.wire.TransportAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -36,20 +35,19 @@ class ManagementNetworkTest {
     private static final PortTable.Sharing REUSING = new PortTable.Sharing(true, false, false);
     private static final int PORT = 5000;
 
-    private final SteppedRun run = new SteppedRun(ScenarioFile.of(
-            new ScenarioText("duration: 3h\nfabric: {topology: 'rails:machines=2,rails=2', link_layer: roce}", null)));
+    private final Rig rig = new Rig(Generators.rails(2, 2, 2, 1), ON_ROCE, duration(3 * 3600 * SECOND));
     private final PortTable.Binding bound =
             tcp("h0").ports().bind(new TransportAddress(Routes.ANY_IPV6, PORT), EXCLUSIVE);
     private final TcpListener listener = tcp("h0").listen(bound, new TcpOptions(), () -> {});
 
     @Test
     void everyAdaptersAddressIsReachedInOneLatencyWhileTheFabricIsDown() {
-        inject("{do: port-down, hosts: h0}");
-        inject("{do: device-remove, hosts: h0}");
+        rig.inject(portDown().on("h0"));
+        rig.inject(fault(DeviceRemoveFault.class).on("h0"));
         for (Gid address : List.of(
                 addressOf("h0/mlx5_0"),
                 addressOf("h0/mlx5_1"),
-                Addresses.ipv6(run.node("h0/mlx5_1").id()))) {
+                Addresses.ipv6(rig.node("h0/mlx5_1").id()))) {
             TcpConnection client = dial(address, PORT);
             assertThat(timeUntil(() -> client.state() == State.ESTABLISHED)).isEqualTo(50 * MICROSECOND);
             TcpConnection server = listener.accept();
@@ -63,7 +61,7 @@ class ManagementNetworkTest {
         assertFails(dial(addressOf("h0"), PORT + 1), Errno.ECONNREFUSED, 50 * MICROSECOND);
         assertFails(dial(Gid.ofIpv4(0x0a00_00c8), PORT), Errno.EHOSTUNREACH, 3 * SECOND);
         assertErrno(() -> dial(Gid.ofIpv4(0xc000_0201), PORT), Errno.ENETUNREACH);
-        inject("{do: crash, hosts: h0}");
+        rig.inject(crash().on("h0"));
         assertFails(dial(addressOf("h0"), PORT), Errno.ETIMEDOUT, 127 * SECOND);
     }
 
@@ -72,7 +70,7 @@ class ManagementNetworkTest {
         listener.setBacklog(0);
         TcpConnection first = dial(addressOf("h0"), PORT);
         TcpConnection second = dial(addressOf("h0"), PORT);
-        run.runUntil(run.now() + 2 * SECOND);
+        rig.run(2 * SECOND);
         assertThat(List.of(first.state(), second.state())).containsExactly(State.ESTABLISHED, State.CONNECTING);
         listener.accept();
         assertThat(timeUntil(() -> second.state() == State.ESTABLISHED)).isEqualTo(SECOND + 50 * MICROSECOND);
@@ -87,7 +85,7 @@ class ManagementNetworkTest {
         random.nextBytes(data);
         ByteBuffer received = ByteBuffer.allocate(data.length);
         int mostQueued = 0;
-        for (int sent = 0; received.hasRemaining(); run.runUntil(run.now() + 30 * MICROSECOND)) {
+        for (int sent = 0; received.hasRemaining(); rig.run(30 * MICROSECOND)) {
             int count = Math.min(client.room(), data.length - sent);
             client.write(Arrays.copyOfRange(data, sent, sent + count), false);
             sent += count;
@@ -104,7 +102,7 @@ class ManagementNetworkTest {
     void closingWithUnreadBytesResetsThePeer() {
         TcpConnection client = connected();
         client.write(new byte[1], false);
-        run.runUntil(run.now() + MILLISECOND);
+        rig.run(MILLISECOND);
         listener.accept().close();
         assertFails(client, Errno.ECONNRESET, 25 * MICROSECOND);
     }
@@ -117,9 +115,9 @@ class ManagementNetworkTest {
         bound.release();
         assertThat(timeUntil(client::peerFinished)).isEqualTo(25 * MICROSECOND);
         client.close();
-        run.runUntil(run.now() + 59 * SECOND);
+        rig.run(59 * SECOND);
         assertErrno(() -> tcp("h0").ports().bind(bound.address(), REUSING), Errno.EADDRINUSE);
-        run.runUntil(run.now() + 2 * SECOND);
+        rig.run(2 * SECOND);
         assertThat(tcp("h0").ports().bind(bound.address(), EXCLUSIVE).address().port())
                 .isEqualTo(PORT);
     }
@@ -127,7 +125,7 @@ class ManagementNetworkTest {
     @Test
     void aCrashIsSilentUntilTheReboot() {
         TcpConnection client = connected();
-        inject("{do: crash, hosts: h0, for: 10s}");
+        rig.inject(crash().on("h0").lasting(10 * SECOND));
         assertFails(client, Errno.ECONNRESET, 10 * SECOND + 25 * MICROSECOND - 1);
     }
 
@@ -136,7 +134,7 @@ class ManagementNetworkTest {
         TcpConnection idle = connected();
         TcpConnection writing = connected();
         TcpConnection probing = connected();
-        inject("{do: crash, hosts: h0}");
+        rig.inject(crash().on("h0"));
         writing.write(new byte[1], false);
         assertFails(writing, Errno.ETIMEDOUT, 924_600 * MILLISECOND);
         probing.options().keepAlive = true;
@@ -150,7 +148,7 @@ class ManagementNetworkTest {
         List<TcpConnection> clients = Stream.generate(this::connected).limit(70).toList();
         for (TcpConnection client : clients) {
             client.write(new byte[1 << 20], false);
-            run.runUntil(run.now() + MILLISECOND);
+            rig.run(MILLISECOND);
         }
         assertThat(clients.stream().filter(client -> !client.hasError())).hasSize((SocketMemory.LIMIT >> 20) - 1);
         listener.close();
@@ -170,11 +168,11 @@ class ManagementNetworkTest {
     }
 
     private TcpStack tcp(String host) {
-        return run.host(host).tcp();
+        return rig.host(host).tcp();
     }
 
     private Gid addressOf(String adapter) {
-        return Addresses.ipv4(run.node(adapter).id());
+        return Addresses.ipv4(rig.node(adapter).id());
     }
 
     private TcpConnection dial(Gid address, int port) {
@@ -184,20 +182,15 @@ class ManagementNetworkTest {
 
     private TcpConnection connected() {
         TcpConnection client = dial(addressOf("h0"), PORT);
-        run.runUntil(run.now() + MILLISECOND);
+        rig.run(MILLISECOND);
         return client;
-    }
-
-    private void inject(String fault) {
-        run.inject(run.file().fault(fault, run.now()));
-        run.runUntil(run.now() + 1);
     }
 
     /** The run stops a picosecond after the instant at which the condition came true. */
     private long timeUntil(BooleanSupplier condition) {
-        long start = run.now();
-        assertThat(run.runUntil(Time.NEVER, condition)).isTrue();
-        return run.now() - 1 - start;
+        long start = rig.now();
+        assertThat(rig.runUntil(Time.NEVER, condition)).isTrue();
+        return rig.now() - 1 - start;
     }
 
     private void assertFails(TcpConnection connection, Errno errno, long after) {
