@@ -1,7 +1,6 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.formats.Units;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.programs.NativeLauncher;
 import io.rdmasim.runtime.AppFailedException;
@@ -14,6 +13,7 @@ import io.rdmasim.sim.linux.Signal;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
+import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.scenario.program.Program;
 import java.io.PrintStream;
 import java.nio.file.Path;
