@@ -34,6 +34,11 @@ public record Cause(
         return new Cause(root, effect, description, "", this);
     }
 
+    /** Marks this link as one that fits the record but that no recorded identity proves. */
+    Cause inferred() {
+        return new Cause(root, mechanism, () -> words.get() + " (inferred)", remedy, next);
+    }
+
     Cause remedy(String advice) {
         return new Cause(root, mechanism, words, advice, next);
     }

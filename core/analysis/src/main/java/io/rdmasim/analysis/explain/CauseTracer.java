@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+
 import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
 import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
 import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
@@ -86,11 +87,11 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      */
     private final Set<FailureEvent> inProgress = new HashSet<>();
 
-    CauseTracer(History history, Topology topology) {
+    CauseTracer(History history, Topology topology, NodeFaults faults, Outages outages, PacketCauses packets) {
         this.history = history;
-        faults = new NodeFaults(history);
-        outages = new Outages(history, topology);
-        packets = new PacketCauses(history, topology, faults, outages);
+        this.faults = faults;
+        this.outages = outages;
+        this.packets = packets;
         receivers = new ReceiverCauses(history, faults);
         apps = new AppCauses(history, topology, faults);
         listeners = new ListenerCauses(history, faults, this::ofFailedProgram);
@@ -352,7 +353,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .map(packets::ofDelay));
     }
 
-    private Optional<Cause> ofRnr(End responder, long from, long until) {
+    Optional<Cause> ofRnr(End responder, long from, long until) {
         return history.own(RcEvent.NotReady.class, responder, until)
                 .filter(nak -> nak.time() >= from)
                 .reduce((earlier, later) -> later)
@@ -437,7 +438,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     /** Explains why a side got no answer between two times. */
-    private Optional<Cause> ofSilence(End end, long from, long until) {
+    Optional<Cause> ofSilence(End end, long from, long until) {
         List<Impaired> hit = Stream.of(history.cmPackets(end, from, until), history.qpPackets(end, from, until))
                 .flatMap(List::stream)
                 .sorted(Observation.TIMELINE)
@@ -493,7 +494,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      * Explains why a side's packets were dropped. The advice to change the P_Key index is given only for a queue pair
      * that is connected by hand, since rdma_cm chooses the index itself.
      */
-    private Optional<Cause> ofDrops(End end, List<Impaired> hit) {
+    Optional<Cause> ofDrops(End end, List<Impaired> hit) {
         return packets.ofDrops(
                         hit,
                         drop -> drop.node() == end.node()
@@ -511,7 +512,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 && history.own(SideEvent.class, end, Time.NEVER).allMatch(event -> event.localId() == 0);
     }
 
-    private Optional<Cause> ofPeersEnd(End end, long until) {
+    Optional<Cause> ofPeersEnd(End end, long until) {
         return end.peer() < 0 ? Optional.empty() : ofFirstFailure(end.mirrored(), until);
     }
 
