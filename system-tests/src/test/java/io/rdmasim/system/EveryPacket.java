@@ -10,6 +10,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.CompletionQueue;
+import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.MemoryWindow;
@@ -37,6 +38,7 @@ final class EveryPacket {
     private static final int MTU = 256;
     private static final int SHORT = 101;
     private static final int LONG = 2 * MTU + SHORT;
+    private static final int SERVICE_PORT = 7471;
     private static final String GROUP = "239.1.2.3";
 
     private final TestFabric fabric;
@@ -56,6 +58,7 @@ final class EveryPacket {
         traffic.connected(QpType.RC);
         traffic.connected(QpType.UC);
         traffic.multicast();
+        traffic.serviceLookup();
         fabric.run(SECOND);
         fabric.writeCapture(file);
     }
@@ -119,6 +122,24 @@ final class EveryPacket {
         id.resolveAddr(GROUP, 0, SECOND);
         fabric.run(SECOND);
         id.leaveMulticast(GROUP);
+    }
+
+    /** Sends a SIDR_REQ and its SIDR_REP. */
+    private void serviceLookup() {
+        AppContext server = fabric.process("h2");
+        QpInit init = QpInit.of(QpType.UD, server.device().createCq(4), QpCapacity.of(2, 2));
+        server.events()
+                .createId(PortSpace.UDP, request -> {
+                    request.id().createQp(server.device().allocPd(), init);
+                    request.id().accept(new ConnParam());
+                })
+                .listen(SERVICE_PORT, 1);
+        CmId client = fabric.process("h1").events().createId(PortSpace.UDP, event -> {});
+        client.resolveAddr("h2", SERVICE_PORT, SECOND);
+        fabric.run(10 * MILLISECOND);
+        client.resolveRoute(SECOND);
+        fabric.run(10 * MILLISECOND);
+        client.connect(new ConnParam());
     }
 
     private End open(String host, QpType type) {

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real tshark reads every kind of packet, in every framing. */
 class EveryPacketCaptureTest {
-    /** The apps add SIDR and the connection managers' messages. */
+    /** The apps add datagrams and the connection managers' messages. */
     private static final String SCENARIO = """
             fabric: {topology: 'star:4', %s}
             machines: [{device: %s}]
