@@ -41,9 +41,13 @@ class ProgramsOnClusterTest {
                   - {app: program, name: bw, hosts: h4, command: ib_write_bw -n 200 -s 4096 h3, start: 50ms}
                 expect: {apps.ping.succeeded: 1, apps.bw.succeeded: 1, apps.bw-server.succeeded: 1}
                 """);
-        run("local").await().expect(0);
+        run(/* dropRoot= */ true, "local").await().expect(0);
+        run(/* dropRoot= */ false, "as-caller").await().expect(0);
+        assertThat(Json.read(dir.resolve("as-caller/summary.json")).required("digest"))
+                .as("the digest does not depend on the user, even if that is root")
+                .isEqualTo(Json.read(dir.resolve("local/summary.json")).required("digest"));
 
-        Product.Running onCluster = run("cluster", "--cluster", "--pace", "0.2");
+        Product.Running onCluster = run(/* dropRoot= */ true, "cluster", "--cluster", "--pace", "0.2");
         try {
             Product.await(
                     "the programs are in the middle of their work",
@@ -84,10 +88,10 @@ class ProgramsOnClusterTest {
         return ProcessHandle.of(service.required("pid").asLong()).orElseThrow();
     }
 
-    private Product.Running run(String out, String... options) throws IOException {
+    private Product.Running run(boolean dropRoot, String out, String... options) throws IOException {
         List<Object> command =
                 new ArrayList<>(List.of("env", "--chdir=" + dir, "JAVA_OPTS=-Drdmasim.require-network-namespace=true"));
-        if (System.getProperty("user.name").equals("root")) {
+        if (dropRoot && System.getProperty("user.name").equals("root")) {
             command.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
         }
         command.addAll(List.of(dir.resolve("home/bin/rdmasim"), "run", "s.yaml", "--allow-programs", "--out", out));
