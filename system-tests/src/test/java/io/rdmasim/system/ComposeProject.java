@@ -115,6 +115,13 @@ final class ComposeProject {
         return start(container, image(service), options(service), command).await();
     }
 
+    /** Runs a command in a new container of a service, under a seccomp profile. Docker allows more open files than buildah. */
+    Product.Result runUnder(Path profile, String service, String... command) throws IOException, InterruptedException {
+        List<String> creation = List.of("--security-opt=seccomp=" + profile, "--ulimit=nofile=4096:4096");
+        return start(service + "-1", image(service), creation, options(service), List.of(command))
+                .await();
+    }
+
     Product.Result checkHealth(String container) throws IOException, InterruptedException {
         List<String> test = words(services.required(containers.get(container)).at("/healthcheck/test"));
         return beside(container, test.subList(1, test.size()));
@@ -162,8 +169,24 @@ final class ComposeProject {
 
     private Product.Running start(String host, String image, List<String> options, List<String> command)
             throws IOException, InterruptedException {
-        String container = sandbox.run(
-                "buildah", "from", "--pull-never", "--dns=" + ContainerNetwork.NAME_SERVER, "--dns-search=.", image);
+        return start(host, image, List.of(), options, command);
+    }
+
+    /** {@code creation} holds the options that buildah takes only when it makes the container. */
+    private Product.Running start(
+            String host, String image, List<String> creation, List<String> options, List<String> command)
+            throws IOException, InterruptedException {
+        String container = sandbox.run(Stream.of(
+                        List.of(
+                                "buildah",
+                                "from",
+                                "--pull-never",
+                                "--dns=" + ContainerNetwork.NAME_SERVER,
+                                "--dns-search=."),
+                        creation,
+                        List.of(image))
+                .flatMap(List::stream)
+                .toArray());
         return network.start(
                 host,
                 Stream.of(List.of("buildah", "run", "--hostname=" + host), options, List.of("--", container), command)

@@ -129,8 +129,9 @@ class ImageTest {
     }
 
     @Test
-    void theImageCarriesTheShim() throws Exception {
-        assertThat(project.run("cli", "exec", "--on", "h1", "--", "uname", "-n")
+    void theImageRunsRealProgramsUnderTheProjectsSeccompProfile() throws Exception {
+        Path profile = checkout.resolve("deploy/programs-seccomp.json");
+        assertThat(project.runUnder(profile, "cli", "rdmasim", "exec", "--on", "h1", "--", "uname", "-n")
                         .expect(0)
                         .out())
                 .isEqualTo("h1\n");
