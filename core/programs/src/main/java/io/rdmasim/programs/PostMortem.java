@@ -12,6 +12,33 @@ import java.util.concurrent.TimeUnit;
 final class PostMortem {
     private static final int MAX_SECONDS = 120;
 
+    /**
+     * Each thread waits in a signal handler of the shim, through which a core cannot be unwound once the shim's file has
+     * gone. This gives the threads the program's own registers, and {@code restore()} takes that back.
+     */
+    private static final String LEAVE_SHIM = """
+        names = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip".split()
+        def read(frame):
+            return {name: int(frame.read_register(name).cast(gdb.lookup_type("long"))) for name in names}
+        def write(thread, registers):
+            thread.switch()
+            for name, value in registers.items():
+                gdb.execute("set $%s = %d" % (name, value))
+        def restore():
+            for thread, registers in in_shim:
+                write(thread, registers)
+        first, in_shim = gdb.selected_thread(), []
+        for thread in gdb.selected_inferior().threads():
+            thread.switch()
+            frame = gdb.newest_frame()
+            while frame and frame.type() != gdb.SIGTRAMP_FRAME:
+                frame = frame.older()
+            if frame:
+                in_shim.append((thread, read(gdb.newest_frame())))
+                write(thread, read(frame.older()))
+        first.switch()
+        """;
+
     private PostMortem() {}
 
     /** Writes LABEL.txt and LABEL.core. A program that is started again and again keeps those of its first death. */
@@ -39,9 +66,13 @@ final class PostMortem {
                             "-p",
                             Long.toString(pid),
                             "-ex",
+                            "python " + LEAVE_SHIM,
+                            "-ex",
                             "thread apply all backtrace",
                             "-ex",
-                            "gcore " + name + ".core")
+                            "gcore " + name + ".core",
+                            "-ex",
+                            "python restore()")
                     .directory(folder.toFile())
                     .redirectInput(new File("/dev/null"))
                     .redirectOutput(ProcessBuilder.Redirect.appendTo(trace.toFile()))
