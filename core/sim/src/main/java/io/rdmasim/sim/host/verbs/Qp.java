@@ -52,6 +52,7 @@ public final class Qp extends Handle implements QueuePair {
     private boolean heardFromPeer;
     private boolean draining;
     private Runnable onFailure = () -> {};
+    private Runnable onGivenUp = () -> {};
 
     Qp(Pd pd, QpType type, QpCapacity capacity, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
         super(
@@ -109,6 +110,9 @@ public final class Qp extends Handle implements QueuePair {
         context.thread.charge(Cost.MODIFY_QP);
         if (next == QpState.SQD && state == QpState.RTS) {
             draining = mask.contains(QpAttr.EN_SQD_ASYNC_NOTIFY) && change.get(QpAttr.EN_SQD_ASYNC_NOTIFY) != 0;
+        }
+        if (next == QpState.ERR || next == QpState.RESET) {
+            noteIfGivenUp();
         }
         enter(next);
     }
@@ -185,6 +189,7 @@ public final class Qp extends Handle implements QueuePair {
     public void destroy() {
         free();
         context.thread.charge(Cost.DESTROY_QP);
+        noteIfGivenUp();
         queues.abandon();
         release();
     }
@@ -251,6 +256,11 @@ public final class Qp extends Handle implements QueuePair {
     /** Sets what runs after a fatal error has moved the QP to ERR. It does not run when the owner moves it there. */
     public void onFailure(Runnable listener) {
         onFailure = listener;
+    }
+
+    /** Sets what runs when the owner stops or destroys the QP while its send queue is stalled. */
+    public void onGivenUp(Runnable listener) {
+        onGivenUp = listener;
     }
 
     /** Enters SQE after a failed UC or UD send, so that receiving goes on. A device without SQE enters ERR. */
@@ -330,6 +340,12 @@ public final class Qp extends Handle implements QueuePair {
             queues.flushSends();
         } else {
             requireNonNull(transport).posted(wqe);
+        }
+    }
+
+    private void noteIfGivenUp() {
+        if (queues.stalledFor(adapter.clock().now()) > 0) {
+            onGivenUp.run();
         }
     }
 

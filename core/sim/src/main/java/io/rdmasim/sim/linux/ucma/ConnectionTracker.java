@@ -40,6 +40,7 @@ final class ConnectionTracker {
             Qp qp = id.qp();
             if (qp != null) {
                 qp.onFailure(() -> end(Ending.COMPLETION_ERROR));
+                qp.onGivenUp(() -> end(Ending.TIMEOUT));
             }
         }
     }
@@ -64,10 +65,13 @@ final class ConnectionTracker {
         }
     }
 
-    /** The program disconnects or destroys the id. */
+    /** The program disconnects or destroys the id. If its sends have stalled, it has given the connection up. */
     void closing() {
+        Qp qp = id.qp();
         if (id.isDeviceRemoved()) {
             end(Ending.DEVICE_REMOVAL);
+        } else if (qp != null && qp.queues().stalledFor(qp.adapter().clock().now()) > 0) {
+            end(Ending.TIMEOUT);
         } else if (attempt != null) {
             attempt.closed();
         }

@@ -9,12 +9,14 @@ import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.ProgramEvent;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** What faults do to the real rping, and how its connection shows in the results. */
-class RpingFaultsTest {
+/** What faults do to rping and other real programs, and how their connections show in the results. */
+class ProgramConnectionsTest {
     @BeforeAll
     static void findProgram() {
         ProgramRig.need("rping");
@@ -84,6 +86,28 @@ class RpingFaultsTest {
         assertThat(endings(result)).containsExactly(Ending.COMPLETION_ERROR);
         assertThat(roots(result)).containsExactly("fault 0 (drop)");
         assertThat(ladder(result)).containsSubsequence("established", "RETRY_EXC_ERR", "lost: COMPLETION_ERROR");
+    }
+
+    /** The example's client waits half a second for an answer, which is far less than its QP would retry. */
+    @Test
+    void aConnectionThatAProgramGivesUpIsLost(@TempDir Path folder) throws Exception {
+        String[] rest = {
+            ProgramRig.CHECKOUT.resolve("examples/c-reconnect/conn.c").toString(), "-lrdmacm", "-libverbs"
+        };
+        ProgramRig.Result result = ProgramRig.run("""
+            duration: 2s
+            fabric: {topology: "star:3"}
+            apps:
+              - {app: program, name: server, hosts: h1, command: %s}
+              - {app: program, name: client, hosts: h2, start: 100ms, command: %s h1}
+            faults:
+              - {at: 500ms, do: drop, hosts: h2, packets: rc.send, count: 1}
+            """.formatted(
+                        ProgramRig.compile("examples/c-reconnect/server.c", folder, rest),
+                        ProgramRig.compile("examples/c-reconnect/client.c", folder, rest)));
+        assertThat(endings(result)).containsExactly(Ending.TIMEOUT);
+        assertThat(roots(result)).containsExactly("fault 0 (drop)");
+        assertThat(result.metric("connections.up")).isEqualTo(1);
     }
 
     /** The fault begins a few pings after the client has connected. */
