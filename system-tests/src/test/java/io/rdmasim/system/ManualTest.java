@@ -149,7 +149,7 @@ class ManualTest {
         }
     }
 
-    private static List<String> blocks(Path page, String language) throws IOException {
+    static List<String> blocks(Path page, String language) throws IOException {
         return Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(page))
                 .results()
