@@ -80,11 +80,6 @@ final class IdCommands {
         request.respond(response, context.eventsReported);
     }
 
-    /** Linux has a number for this command, but has never implemented it. */
-    static void getOption(UcmaFile unusedFile, Request unusedRequest) {
-        throw error(ENOSYS);
-    }
-
     static void setOption(UcmaFile file, Request request) {
         ByteBuffer in = request.struct(24);
         long address = in.getLong();

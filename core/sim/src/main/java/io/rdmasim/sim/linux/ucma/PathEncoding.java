@@ -11,7 +11,6 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /** A path in the two layouts of ib_user_sa.h. */
 final class PathEncoding {
@@ -58,8 +57,9 @@ final class PathEncoding {
         require(paths.capacity() % PATH_DATA_BYTES == 0, EINVAL);
         for (int at = 0; at < paths.capacity(); at += PATH_DATA_BYTES) {
             if (paths.getInt(at) == PRIMARY) {
-                return PathRecord.decode(
-                        Payload.wrap(Arrays.copyOfRange(paths.array(), at + RECORD_AT, at + PATH_DATA_BYTES)));
+                byte[] record = new byte[PATH_DATA_BYTES - RECORD_AT];
+                paths.get(at + RECORD_AT, record);
+                return PathRecord.decode(Payload.wrap(record));
             }
         }
         throw error(EINVAL);

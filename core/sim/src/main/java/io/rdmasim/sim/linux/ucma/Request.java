@@ -6,7 +6,6 @@ import static io.rdmasim.sim.linux.Errnos.require;
 
 import io.rdmasim.sim.linux.Call;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /** One command: the struct after its header, and how much room the program has for the response. */
 record Request(Call call, ByteBuffer body, int declaredLength, int responseRoom) {
@@ -26,6 +25,8 @@ record Request(Call call, ByteBuffer body, int declaredLength, int responseRoom)
 
     /** Writes as much of a response as the program has room for. Older libraries know a shorter struct. */
     void respond(long address, ByteBuffer response) {
-        call.memory().write(address, Arrays.copyOf(response.array(), Math.min(responseRoom, response.capacity())));
+        byte[] bytes = new byte[Math.min(responseRoom, response.capacity())];
+        response.get(0, bytes);
+        call.memory().write(address, bytes);
     }
 }

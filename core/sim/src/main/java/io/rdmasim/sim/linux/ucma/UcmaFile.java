@@ -1,7 +1,9 @@
 package io.rdmasim.sim.linux.ucma;
 
 import static io.rdmasim.sim.linux.Errnos.EINVAL;
+import static io.rdmasim.sim.linux.Errnos.ENOSYS;
 import static io.rdmasim.sim.linux.Errnos.ENXIO;
+import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
 import static java.util.Objects.requireNonNull;
 
@@ -45,7 +47,10 @@ final class UcmaFile extends OpenFile {
             ConnectionCommands::disconnect,
             ConnectionCommands::initQpAttr,
             UcmaFile::getEvent,
-            IdCommands::getOption,
+            // Linux has a number for GET_OPTION, but has never implemented it.
+            (file, request) -> {
+                throw error(ENOSYS);
+            },
             IdCommands::setOption,
             ConnectionCommands::notifyEvent,
             MulticastCommands::joinIp,
