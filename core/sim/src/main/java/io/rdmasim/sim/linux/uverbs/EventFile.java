@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
 /** A completion channel, or a context's file of asynchronous events. Each read takes one event. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class EventFile extends OpenFile {
     enum Kind {
         COMPLETION(8),

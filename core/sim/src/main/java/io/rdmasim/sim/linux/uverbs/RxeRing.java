@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * entries and the other consumes them. The kernel keeps its own index to itself, and never trusts the program's beyond
  * masking it.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class RxeRing {
     /** The size of mminfo, which tells the library what to map. */
     static final int INFO_BYTES = 16;

@@ -11,7 +11,7 @@ import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.host.verbs.AdapterPort;
-import io.rdmasim.sim.linux.Command.Provider;
+import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.VirtualFile;
 import io.rdmasim.sim.linux.net.NetInterface;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 
 /** The directories of sysfs that describe an adapter. They are generated at each use, so they are always current. */
 final class Sysfs {
-    /** The names of the files in {@code counters}. */
+    /** A port counter, and the name of its file. */
     private record CounterFile(String name, PortCounter counter) {}
 
     private static final List<CounterFile> COUNTERS = List.of(
@@ -52,9 +52,9 @@ final class Sysfs {
 
     private final LinuxMachine machine;
     private final IbDevice device;
-    private final Provider provider;
+    private final Command.Provider provider;
 
-    Sysfs(LinuxMachine machine, IbDevice device, Provider provider) {
+    Sysfs(LinuxMachine machine, IbDevice device, Command.Provider provider) {
         this.machine = machine;
         this.device = device;
         this.provider = provider;
@@ -64,7 +64,7 @@ final class Sysfs {
     VirtualFile verbs() {
         return directory(files -> {
             files.put("ibdev", line(device.adapter().attributes().name()));
-            files.put("abi_version", line(provider == Provider.HFI1 ? 1 : 2));
+            files.put("abi_version", line(provider == Command.Provider.HFI1 ? 1 : 2));
             files.put("dev", line("1:3"));
             files.put("device", hardware());
         });
@@ -96,7 +96,9 @@ final class Sysfs {
      */
     private VirtualFile hardware() {
         return directory(files -> {
-            files.put("modalias", line(provider == Provider.HFI1 ? "pci:v00008086d000024F0sv0" : "rdma_device:Nrxe"));
+            files.put(
+                    "modalias",
+                    line(provider == Command.Provider.HFI1 ? "pci:v00008086d000024F0sv0" : "rdma_device:Nrxe"));
             files.put("numa_node", line(0));
             files.put(
                     "net",

@@ -10,7 +10,7 @@ import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.linux.Call;
-import io.rdmasim.sim.linux.Command.Provider;
+import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.LinuxProcess;
 import io.rdmasim.sim.wire.Payload;
@@ -40,13 +40,13 @@ final class UserContext implements Caller {
     /** The process that has made the latest call. It changes only if the file is used on both sides of a fork. */
     private LinuxProcess user;
 
-    UserContext(LinuxProcess opener, IbDevice device, Provider provider) {
+    UserContext(LinuxProcess opener, IbDevice device, Command.Provider provider) {
         this.device = device;
         user = opener;
         machine = opener.machine();
         verbs = device.adapter().open(this);
         asyncEvents = new EventFile(machine, EventFile.Kind.ASYNC);
-        rings = provider == Provider.RXE ? new RxeRings(opener) : null;
+        rings = provider == Command.Provider.RXE ? new RxeRings(opener) : null;
         verbs.onAsyncEvent(this::deliver);
         verbs.readInlineDataWith(buffer -> Payload.wrap(user.memory().read(buffer.address(), buffer.length())));
         opener.app().adopt(verbs);

@@ -11,7 +11,7 @@ import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Mw;
 import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.linux.Call;
-import io.rdmasim.sim.linux.Command.Provider;
+import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.IoVector;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.OpenFile;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** An open /dev/infiniband/uverbsN. It refuses ioctls, so libibverbs sends every command through write(). */
 final class UverbsFile extends OpenFile {
     private final IbDevice device;
-    private final Provider provider;
+    private final Command.Provider provider;
     private @Nullable UserContext context;
 
-    UverbsFile(LinuxMachine machine, IbDevice device, Provider provider) {
+    UverbsFile(LinuxMachine machine, IbDevice device, Command.Provider provider) {
         super(machine);
         this.device = device;
         this.provider = provider;

@@ -4,7 +4,7 @@ import static io.rdmasim.sim.linux.Errnos.ENOENT;
 import static io.rdmasim.sim.linux.Errnos.require;
 
 import io.rdmasim.sim.host.IbDevice;
-import io.rdmasim.sim.linux.Command.Provider;
+import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.Subsystem;
 import io.rdmasim.sim.linux.VirtualFile;
@@ -49,9 +49,9 @@ public final class UverbsSubsystem implements Subsystem {
     }
 
     /** Returns the running program's provider. libibverbs gives any adapter whose name begins with "rxe" to rxe. */
-    private static Provider providerFor(LinuxMachine machine, IbDevice device) {
+    private static Command.Provider providerFor(LinuxMachine machine, IbDevice device) {
         return device.adapter().attributes().name().startsWith("rxe")
-                ? Provider.RXE
+                ? Command.Provider.RXE
                 : machine.current().command().provider();
     }
 }
