@@ -1,5 +1,7 @@
 package io.rdmasim.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +49,7 @@ final class RealPrograms {
         } finally {
             sampler.shutdownNow();
         }
-        Sample sample = fullest.get();
+        Sample sample = requireNonNull(fullest.get());
         double calls = run.metric("programs.calls");
         System.out.printf(
                 Locale.ROOT,
