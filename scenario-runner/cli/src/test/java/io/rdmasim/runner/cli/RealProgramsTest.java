@@ -133,7 +133,25 @@ class RealProgramsTest {
                         "apps that failed: 3",
                         "the program 'tool' on h2 exited with status 3",
                         "after printing \"no luck\"");
-        assertThat(ProcessHandle.current().descendants()).noneMatch(process -> process.info().command().orElse("").endsWith("/sleep"));
+        assertThat(ProcessHandle.current().descendants())
+                .noneMatch(process -> process.info().command().orElse("").endsWith("/sleep"));
+    }
+
+    @Test
+    void aCallThatIsNotSimulatedIsAFinding() throws IOException {
+        writeScript("unshare --ipc true; exit 0");
+        assertThat(rdmasim(
+                                "run",
+                                scenario,
+                                "--out",
+                                run,
+                                "--allow-programs",
+                                "--set",
+                                "expect.findings.not-simulated=2")
+                        .expect(0)
+                        .out())
+                .contains("The program 'tool' on h", "used the system call unshare, which is not simulated");
+        assertThat(rdmasim("explain", run).expect(0).out()).contains("finding not-simulated");
     }
 
     @Test
