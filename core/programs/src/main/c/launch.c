@@ -31,15 +31,16 @@ static void write_file(const char *path, const char *text, size_t length) {
   RAW(SYS_close, fd);
 }
 
-/* Keeps a user or group id unchanged inside a new user namespace. */
+/* Inside a new user namespace, this gives the user's files the id that the simulator reports as the program's. */
 static void map_id(const char *path, long id) {
+  static const char inside[] = "1000 ";
   char line[48];
   char *start = line + sizeof line;
   *--start = '1';
-  for (int i = 0; i < 2; i++) {
-    *--start = ' ';
-    start = decimal(start, (unsigned long)id);
-  }
+  *--start = ' ';
+  start = decimal(start, (unsigned long)id);
+  for (size_t i = sizeof inside - 1; i > 0; i--)
+    *--start = inside[i - 1];
   write_file(path, start, (size_t)(line + sizeof line - start));
 }
 

@@ -143,4 +143,10 @@ class KernelTest {
                         .lines())
                 .containsExactly("00:00:05");
     }
+
+    @Test
+    void everyProgramIsTheSameOrdinaryUser() {
+        assertThat(ProgramRig.run(scenario("id")).succeeded("test").lines())
+                .containsExactly("uid=1000(rdmasim) gid=1000(rdmasim) groups=1000(rdmasim)");
+    }
 }

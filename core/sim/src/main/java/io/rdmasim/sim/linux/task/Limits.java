@@ -5,8 +5,6 @@ import static io.rdmasim.sim.linux.Errnos.EPERM;
 import static io.rdmasim.sim.linux.Errnos.require;
 
 import io.rdmasim.sim.linux.Descriptors;
-import io.rdmasim.sim.linux.RealThread;
-import io.rdmasim.sim.linux.SystemCall;
 import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
 import java.util.NavigableMap;
@@ -18,7 +16,6 @@ final class Limits {
     private static final int RLIMIT_STACK = 3;
     private static final int RLIMIT_CORE = 4;
     private static final int RLIMIT_NOFILE = 7;
-    private static final int RLIMIT_MEMLOCK = 8;
     private static final int RESOURCES = 16;
     private static final long UNLIMITED = -1;
     private static final int BYTES = 16;
@@ -34,14 +31,6 @@ final class Limits {
         if (inherited != null) {
             limits.putAll(inherited.limits);
         }
-    }
-
-    /** Whether a request is a prlimit that only reads how much memory may be locked. */
-    static boolean isMemlockQuery(RealThread.Request request) {
-        return request.kind() == RealThread.Kind.SYSTEM_CALL
-                && request.number() == SystemCall.PRLIMIT64.number()
-                && (int) request.args()[1] == RLIMIT_MEMLOCK
-                && request.args()[2] == 0;
     }
 
     /** Handles prlimit. Either address may be 0. */

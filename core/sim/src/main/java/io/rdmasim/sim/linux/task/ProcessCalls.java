@@ -5,22 +5,14 @@ import static io.rdmasim.sim.linux.Errnos.EPERM;
 import static io.rdmasim.sim.linux.Errnos.ESRCH;
 import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
-import static io.rdmasim.sim.linux.SystemCall.CAPGET;
 import static io.rdmasim.sim.linux.SystemCall.GETCPU;
-import static io.rdmasim.sim.linux.SystemCall.GETEGID;
-import static io.rdmasim.sim.linux.SystemCall.GETEUID;
-import static io.rdmasim.sim.linux.SystemCall.GETGID;
-import static io.rdmasim.sim.linux.SystemCall.GETGROUPS;
 import static io.rdmasim.sim.linux.SystemCall.GETPGID;
 import static io.rdmasim.sim.linux.SystemCall.GETPGRP;
 import static io.rdmasim.sim.linux.SystemCall.GETPID;
 import static io.rdmasim.sim.linux.SystemCall.GETPPID;
 import static io.rdmasim.sim.linux.SystemCall.GETRANDOM;
-import static io.rdmasim.sim.linux.SystemCall.GETRESGID;
-import static io.rdmasim.sim.linux.SystemCall.GETRESUID;
 import static io.rdmasim.sim.linux.SystemCall.GETSID;
 import static io.rdmasim.sim.linux.SystemCall.GETTID;
-import static io.rdmasim.sim.linux.SystemCall.GETUID;
 import static io.rdmasim.sim.linux.SystemCall.SCHED_GETAFFINITY;
 import static io.rdmasim.sim.linux.SystemCall.SCHED_YIELD;
 import static io.rdmasim.sim.linux.SystemCall.SETPGID;
@@ -39,7 +31,6 @@ import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** The calls on a process's ids, and those that ask what machine it runs on. */
 final class ProcessCalls implements Subsystem {
@@ -82,8 +73,6 @@ final class ProcessCalls implements Subsystem {
                     .forEach(address -> call.memory().writeInt(address, 0));
             return 0;
         });
-        Stream.of(GETUID, GETEUID, GETGID, GETEGID, GETRESUID, GETRESGID, GETGROUPS, CAPGET)
-                .forEach(number -> machine.on(number, Call::pass));
     }
 
     private static ProgramProcess named(TaskCall call) {

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.linux.task;
 
-
 import static io.rdmasim.sim.linux.Errnos.EINTR;
 import static io.rdmasim.sim.linux.Errnos.ENOSYS;
 import static io.rdmasim.sim.linux.SystemCall.POLL;
@@ -50,7 +49,6 @@ final class Task implements LinuxMachine.Waiter {
     private @Nullable Wait wait;
     private boolean withheld;
     private boolean gone;
-    private boolean askedForMemlock;
     private long activityAtResume;
     private long realCalls;
     private long asleepSince = Time.NEVER;
@@ -204,12 +202,6 @@ final class Task implements LinuxMachine.Waiter {
         if (current.request.kind() == RealThread.Kind.SYSTEM_CALL && !current.polledInVain) {
             polling.reset();
             machine.memoryChanged();
-        }
-        if (Limits.isMemlockQuery(current.request) && !askedForMemlock && !signals.isDeliverable()) {
-            // libibverbs asks this unless it runs as root. The call takes no time, so that a result is the same for
-            // every user.
-            askedForMemlock = true;
-            return real().resume(resumeTime(), result);
         }
         TaskCall.Passed passed = current.passed;
         if (passed != null && !signals.isDeliverable() && ++realCalls % FREE_REAL_CALLS != 0) {

@@ -39,6 +39,7 @@ final class TaskTable {
         List.of(
                         futexes,
                         new ProcessCalls(),
+                        new UserCalls(),
                         new CloneCalls(),
                         new ExecCalls(),
                         new WaitCalls(),
