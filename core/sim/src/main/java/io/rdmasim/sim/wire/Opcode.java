@@ -164,7 +164,7 @@ public enum Opcode {
     }
 
     /** The length of the headers between the BTH and the payload. */
-    int extensionBytes() {
+    public int extensionBytes() {
         return extensionBytes;
     }
 

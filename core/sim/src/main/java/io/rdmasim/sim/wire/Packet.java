@@ -11,9 +11,9 @@ public final class Packet extends Frame {
     public static final int GSI_QKEY = 0x8001_0000;
     public static final int MANAGEMENT_LANE = 15;
 
-    static final int LRH_BYTES = 8;
-    static final int BTH_BYTES = 12;
-    static final int ICRC_BYTES = 4;
+    public static final int LRH_BYTES = 8;
+    public static final int BTH_BYTES = 12;
+    public static final int ICRC_BYTES = 4;
     static final int VCRC_BYTES = 2;
 
     /** The operands of an atomic. A response carries the old value as {@code data}. */
