@@ -185,6 +185,22 @@
         <version>1.15.0</version>
       </dependency>
       <dependency>
+        <groupId>io.pkts</groupId>
+        <artifactId>pkts-core</artifactId>
+        <version>3.0.18</version>
+        <!-- Only its pcap headers are used, and none of its telephony. -->
+        <exclusions>
+          <exclusion>
+            <groupId>io.pkts</groupId>
+            <artifactId>pkts-sip</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>io.pkts</groupId>
+            <artifactId>pkts-sdp</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-server</artifactId>
         <version>4.1.2</version>

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.analysis.evidence.DiagnosisReport;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.ExplanationReport;
-import io.rdmasim.analysis.explain.TraceExplainer;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.KernelTrace;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.evidence.EvidenceFile;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
@@ -31,6 +31,8 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PacketDecoder;
 import io.rdmasim.sim.wire.PacketKind;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 
@@ -55,12 +57,22 @@ public final class Targets {
                 case "value" -> value(text);
                 case "packet" -> packet(input);
                 case "events" -> events(input);
-                case "trace" -> ExplanationReport.lines(TraceExplainer.explain(KernelTrace.parse(text, "trace")), true);
+                case "trace" -> evidence(input);
                 case "ibsim" -> IbsimTarget.feed(input);
                 default -> throw new IllegalStateException("there is no target " + target);
             }
         } catch (BadInputException | InvalidProtocolBufferException refused) {
             // That is the right answer to most inputs.
+        }
+    }
+
+    /** A kernel's log or trace, or a capture. */
+    private static void evidence(byte[] input) throws IOException {
+        Path file = Files.write(Files.createTempFile("evidence", ""), input);
+        try {
+            DiagnosisReport.lines(EvidenceFile.of(file).diagnose(warning -> {}), true);
+        } finally {
+            Files.delete(file);
         }
     }
 

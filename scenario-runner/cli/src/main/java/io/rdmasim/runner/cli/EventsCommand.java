@@ -20,6 +20,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -30,7 +31,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "events", description = "Print a run's events, or write them for another tool.", sortOptions = false)
+@Command(
+        name = "events",
+        description = "Print the events of a run, a capture or a kernel's log, or write a run's for another tool.",
+        sortOptions = false)
 final class EventsCommand implements Callable<Integer> {
     @Mixin
     private RunArgument source;
@@ -44,7 +48,10 @@ final class EventsCommand implements Callable<Integer> {
     @Option(names = "--kernel", description = "As the kernel prints its tracepoints; with --node, line for line.")
     private boolean kernel;
 
-    @Option(names = "--ladder", description = "Draw the --connection. Its hosts are executed again for their packets.")
+    @Option(
+            names = "--ladder",
+            description =
+                    "Draw a capture, or the --connection of a run, whose hosts are executed again for their packets.")
     private boolean ladder;
 
     @Option(names = "--perfetto", paramLabel = "FILE", description = "Write a trace for ui.perfetto.dev.")
@@ -76,6 +83,11 @@ final class EventsCommand implements Callable<Integer> {
                 "give only one of these");
         try (RunArgument argument = source;
                 PrintWriter out = Arguments.standardOutput()) {
+            Optional<Path> evidence = argument.otherFile();
+            if (evidence.isPresent()) {
+                printEvidence(evidence.get(), out);
+                return ExitStatus.OK;
+            }
             Outputs outputs = new Outputs(command, argument.inputs());
             OutputFile capture = outputs.replacing("--pcap", pcap, ".pcap");
             OutputFile trace = outputs.replacing("--perfetto", perfetto, ".json");
@@ -114,6 +126,19 @@ final class EventsCommand implements Callable<Integer> {
                     + " the run's programs are started again for its packets");
         }
         return query.ladder(run, classpath::open, programs.launcher());
+    }
+
+    private void printEvidence(Path file, PrintWriter out) {
+        Arguments.refuseIf(
+                kernel || perfetto != null || pcap != null,
+                "--kernel, --perfetto, --pcap",
+                "are for a run, and " + file + " is not one");
+        EvidenceOutput output = new EvidenceOutput(file, out);
+        if (ladder) {
+            output.ladder(filter.query());
+        } else {
+            output.events(filter.query(), json);
+        }
     }
 
     private static void writeCapture(StoredRun run, BitSet nodes, long from, long until, OutputFile file)

@@ -3,9 +3,7 @@ package io.rdmasim.runner.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.analysis.explain.ExplanationReport;
-import io.rdmasim.analysis.explain.TraceExplainer;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.KernelTrace;
 import io.rdmasim.formats.run.StoredRun;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,7 +19,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "explain",
-        description = "Say what went wrong in a run, and why. RUN may also be a kernel's icm_* trace.",
+        description = "Say what went wrong in a run, and why. RUN may also be a capture, or a kernel's log or trace.",
         sortOptions = false)
 final class ExplainCommand implements Callable<Integer> {
     @Mixin
@@ -40,10 +38,10 @@ final class ExplainCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (RunArgument argument = source;
                 PrintWriter out = Arguments.standardOutput()) {
-            Optional<Path> trace = argument.otherFile();
-            if (trace.isPresent()) {
-                Arguments.refuseIf(node != null, "--node", "is for a run; a kernel's trace has no nodes");
-                print(TraceExplainer.explain(KernelTrace.read(trace.get())), List.of(), out);
+            Optional<Path> evidence = argument.otherFile();
+            if (evidence.isPresent()) {
+                Arguments.refuseIf(node != null, "--node", "is for a run; 'events --node' narrows a capture or a log");
+                new EvidenceOutput(evidence.get(), out).explain(json, all);
             } else {
                 StoredRun run = argument.open();
                 if (run.ending().isEmpty() && run.warnings().isEmpty()) {
