@@ -8,6 +8,7 @@ import io.rdmasim.analysis.evidence.Diagnosis;
 import io.rdmasim.analysis.kernellog.LogAnalysis;
 import io.rdmasim.analysis.kernellog.LogLine;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.TextFiles;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -29,6 +30,11 @@ public final class EvidenceFile {
 
     /** The kernel's own lines are shorter than this. The rest of a longer one is dropped. */
     private static final int MAX_LINE = 1024;
+
+    /** The largest file of no known kind that is read again, whole, to check its encoding. */
+    private static final int MAX_CHECKED_BYTES = 4 << 20;
+
+    private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
 
     private final Path file;
     private final boolean capture;
@@ -98,11 +104,26 @@ public final class EvidenceFile {
     private Diagnosis read(LogAnalysis analysis, Consumer<String> warnings) {
         boolean whole = consume(in -> readLines(in, analysis), warnings);
         if (analysis.isEmpty()) {
-            throw new BadInputException(
-                    file.toString(),
-                    "is neither an exported run, a pcap or pcapng capture, nor a kernel's log or trace with a line of ib_cm, rdma_cm, rxe, IPoIB, NVMe over fabrics or SDP");
+            throw unknownKind();
         }
         return noted(analysis.finish(), whole);
+    }
+
+    /** Makes the error for a file with no known line. If it is not valid text, that may be why, so the error says so too. */
+    private BadInputException unknownKind() {
+        BadInputException unknown = new BadInputException(
+                file.toString(),
+                "is neither an exported run, a pcap or pcapng capture, nor a kernel's log or trace with a line of ib_cm, rdma_cm, rxe, IPoIB, NVMe over fabrics or SDP");
+        try (InputStream in = Files.newInputStream(file)) {
+            if (Files.size(file) <= MAX_CHECKED_BYTES && !Arrays.equals(in.readNBytes(2), GZIP_MAGIC)) {
+                TextFiles.read(file);
+            }
+            return unknown;
+        } catch (BadInputException notText) {
+            return new BadInputException(unknown.place(), unknown.problem() + "\n" + notText.getMessage());
+        } catch (IOException e) {
+            return BadInputException.of(file, e);
+        }
     }
 
     private static Diagnosis noted(Diagnosis diagnosis, boolean whole) {
@@ -157,7 +178,7 @@ public final class EvidenceFile {
     private static InputStream open(Path file) throws IOException {
         InputStream in = new BufferedInputStream(Files.newInputStream(file), BUFFER_BYTES);
         try {
-            return Arrays.equals(peek(in, 2), new byte[] {0x1f, (byte) 0x8b})
+            return Arrays.equals(peek(in, 2), GZIP_MAGIC)
                     ? new BufferedInputStream(new GZIPInputStream(in, BUFFER_BYTES), BUFFER_BYTES)
                     : in;
         } catch (IOException e) {
