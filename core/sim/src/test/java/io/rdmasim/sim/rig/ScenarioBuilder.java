@@ -20,7 +20,6 @@ import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.wire.Pkey;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +89,7 @@ public final class ScenarioBuilder {
 
     Scenario build() {
         Fabric fabric = new Fabric(topology, RecordFiller.fill(FabricSettings.class, fabricKeys));
-        Map<Keys, Machine> alike = new IdentityHashMap<>();
+        Map<Keys, Machine> alike = new HashMap<>();
         List<Machine> byNode = topology.nodes().stream()
                 .map(node -> alike.computeIfAbsent(
                         machines.getOrDefault(node.name(), Keys.DEFAULTS),
