@@ -46,6 +46,14 @@ final class Shipped {
         return explainer.explain(node -> true);
     }
 
+    static Explanation explain(String yaml, String... overrides) {
+        return explain(parse(yaml, overrides));
+    }
+
+    static ScenarioFile parse(String yaml, String... overrides) {
+        return ScenarioFile.parse(yaml, "1min", List.of(overrides), AppClasses.ofCaller());
+    }
+
     static String report(Explanation explanation) {
         return String.join("\n", ExplanationReport.lines(explanation, true));
     }

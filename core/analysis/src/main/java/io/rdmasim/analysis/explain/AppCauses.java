@@ -2,6 +2,7 @@ package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FailureEvent;
@@ -44,10 +45,26 @@ final class AppCauses {
                         history.of(ConnectionEvent.Lost.class, node, from, end.time()),
                         history.of(ConnectionEvent.Failed.class, node, from, end.time()),
                         history.of(RdmaCmEvent.IdError.class, node, from, end.time()),
+                        history.of(VerbsEvent.NeighbourTimeout.class, node, from, end.time()),
+                        history.of(AppEvent.CallFailed.class, node, from, end.time()),
                         history.of(IbCmEvent.Timeout.class, node, from, end.time())))
                 .<FailureEvent>flatMap(List::stream)
                 .filter(seen -> !(seen instanceof ConnectionEvent.Ended ended) || isSeenBy(ended, end))
                 .sorted(Comparator.comparingLong(FailureEvent::time).reversed());
+    }
+
+    /** Returns the latest end of one of an app's connections, if that was just now or the connection is still down. */
+    Optional<ConnectionEvent.Ended> lastEnding(AppEvent.ErrorCounted error) {
+        long time = error.time();
+        return adapters(error.node())
+                .flatMap(node -> Stream.<Optional<? extends ConnectionEvent.Ended>>of(
+                        history.last(ConnectionEvent.Lost.class, node, time, lost -> lost.app() == error.app()),
+                        history.last(ConnectionEvent.Failed.class, node, time, failed -> failed.app() == error.app())))
+                .<ConnectionEvent.Ended>flatMap(Optional::stream)
+                .filter(ended -> ended.time() >= time - REACTION
+                        || history.of(ConnectionEvent.Established.class, ended.node(), ended.time(), time).stream()
+                                .noneMatch(up -> up.app() == ended.app() && up.connection() == ended.connection()))
+                .max(Comparator.comparingLong(Event::time));
     }
 
     /** A fault that a process notices through failing calls, of which nothing is on record. */
@@ -63,7 +80,7 @@ final class AppCauses {
     static Cause ofItsOwn(String app) {
         return Cause.root(
                 "app-failed",
-                "the app '" + app + "' failed by itself",
+                app + " failed by itself",
                 () -> "of something in the app: the record shows no failure on its host in the second before");
     }
 

@@ -39,8 +39,16 @@ public record Cause(
         return new Cause(root, mechanism, () -> words.get() + " (inferred)", remedy, next);
     }
 
+    Cause remedy(Remedy advice, Object... values) {
+        return remedy(advice.text(values));
+    }
+
     Cause remedy(String advice) {
         return new Cause(root, mechanism, words, advice, next);
+    }
+
+    boolean isKnown() {
+        return !root.equals(Root.UNKNOWN);
     }
 
     /** Returns the links from this one to the root. */

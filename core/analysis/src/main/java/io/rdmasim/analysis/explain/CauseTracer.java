@@ -1,11 +1,9 @@
 package io.rdmasim.analysis.explain;
 
-
 import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
 import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
 import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
 import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
-import static io.rdmasim.sim.event.FaultEffect.LATENCY;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
 import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
@@ -31,6 +29,9 @@ import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.SideEvent;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.wire.DropReason;
+import io.rdmasim.sim.wire.PacketKind;
+import io.rdmasim.sim.wire.Psn;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -42,6 +43,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,16 +56,25 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private static final List<Class<? extends FailureEvent>> TERMINAL_EVENTS = List.of(
             VerbsEvent.CompletionError.class,
             RcEvent.RequestRefused.class,
+            VerbsEvent.NeighbourTimeout.class,
             IbCmEvent.Timeout.class,
             IbCmEvent.Stale.class,
             IbCmEvent.Rejected.class,
             RdmaCmEvent.IdError.class,
             ConnectionEvent.Lost.class,
             ConnectionEvent.Failed.class,
-            IbCmEvent.Close.class);
+            IbCmEvent.Close.class,
+            AppEvent.GaveUp.class,
+            VerbsEvent.QpEnded.class);
 
     /** The effects of faults that a queue pair would survive if it retried for longer. */
-    private static final Set<FaultEffect> OUTAGES = EnumSet.of(CABLE_PULL, SWITCH_POWER_LOSS, LATENCY);
+    private static final Set<FaultEffect> OUTAGES = EnumSet.of(CABLE_PULL, SWITCH_POWER_LOSS);
+
+    /** The ACK timeout is this time, doubled as often as the queue pair's timeout attribute says. */
+    private static final long TIMEOUT_UNIT = 4096 * Time.NANOSECOND;
+
+    /** How far ahead of the PSN at which a requester is stuck a response is still taken to be for that requester. */
+    private static final int RESPONSE_WINDOW = 1024;
 
     /** -ETIMEDOUT, as the status of an rdma_cm event. */
     private static final int TIMED_OUT = -110;
@@ -76,6 +87,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private final Outages outages;
     private final PacketCauses packets;
     private final ReceiverCauses receivers;
+    private final SubnetCauses subnet;
+    private final CheckCauses checks;
+    private final TimeoutCauses timeouts;
+    private final CallCauses calls;
     private final ListenerCauses listeners;
     private final AppCauses apps;
     private final EventDescriptions descriptions;
@@ -87,7 +102,17 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      */
     private final Set<FailureEvent> inProgress = new HashSet<>();
 
-    CauseTracer(History history, Topology topology, NodeFaults faults, Outages outages, PacketCauses packets) {
+    CauseTracer(
+            History history,
+            Topology topology,
+            NodeFaults faults,
+            Outages outages,
+            SubnetCauses subnet,
+            PacketCauses packets) {
+        this.subnet = subnet;
+        checks = new CheckCauses(history);
+        timeouts = new TimeoutCauses(history);
+        calls = new CallCauses(history, faults, subnet, packets, this);
         this.history = history;
         this.faults = faults;
         this.outages = outages;
@@ -161,14 +186,25 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     @Override
     public Cause visit(RcEvent.RetriesSpent event) {
         Cause cause = link(event, () -> descriptions.of(event), end -> ofStuckQp(event, end));
-        boolean retriesTooShort = OUTAGES.contains(cause.root().effect())
-                && cause.chain()
-                        .map(Cause::mechanism)
-                        .anyMatch(mechanism ->
-                                mechanism.equals(Outages.LINK_DOWN) || mechanism.equals(PacketCauses.DELAYED));
-        return retriesTooShort
-                ? cause.remedy("raise qp.timeout or qp.retry_cnt, so that the retries outlast the outage")
+        List<String> reasons = cause.chain().skip(1).map(Cause::mechanism).toList();
+        if (reasons.get(0).equals(PacketCauses.DELAYED)) {
+            return cause.remedy(Remedy.OUTLAST_DELAY);
+        }
+        long over = outages.endOf(cause.root());
+        return OUTAGES.contains(cause.root().effect())
+                        && over != Time.NEVER
+                        && reasons.equals(List.of(PacketCauses.DROPPED, Outages.LINK_DOWN))
+                ? cause.remedy(Remedy.OUTLAST_OUTAGE, timeoutThatOutlasts(over - (event.time() - event.waited())))
                 : cause;
+    }
+
+    /** Returns the least timeout with which the seventh retry comes well after an outage, when the routes are back too. */
+    private static int timeoutThatOutlasts(long outage) {
+        long needed = (outage + outage / 4 + 100 * Time.MILLISECOND) / 7;
+        return IntStream.range(1, 31)
+                .filter(timeout -> TIMEOUT_UNIT << timeout >= needed)
+                .findFirst()
+                .orElse(31);
     }
 
     @Override
@@ -178,7 +214,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     @Override
     public Cause visit(VerbsEvent.CqOverrun event) {
-        return link(event, () -> descriptions.of(event), end -> ofOverrun(end.node(), event.time()));
+        return link(event, () -> descriptions.of(event), end -> Optional.of(receivers.ofOverrun(end, event.time())));
     }
 
     @Override
@@ -191,17 +227,91 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     @Override
     public Cause visit(ConnectionEvent.Lost event) {
-        return link(event, () -> descriptions.of(event), end -> ofConnection(event, end, end.heard()));
+        return link(
+                event, () -> descriptions.of(event), end -> ofConnection(event.why(), end, end.heard(), event.time()));
     }
 
     @Override
     public Cause visit(ConnectionEvent.Failed event) {
-        return link(event, () -> descriptions.of(event), end -> ofConnection(event, end, end.since()));
+        return link(event, () -> descriptions.of(event), end -> ofAttempt(event.why(), end, event.time()));
+    }
+
+    @Override
+    public Cause visit(AppEvent.GaveUp event) {
+        // What a connection waits for may have been lost at any time, but recent losses come first.
+        return link(
+                event,
+                () -> descriptions.of(event),
+                end -> PacketCauses.known(ofConnection(event.why(), end, end.heard(), event.time()))
+                        .or(() -> ofConnection(event.why(), end, end.since(), event.time())));
+    }
+
+    @Override
+    public Cause visit(AppEvent.CallFailed event) {
+        return calls.of(event).ledTo(event.type().name(), () -> descriptions.of(event));
+    }
+
+    @Override
+    public Cause visit(AppEvent.TcpFailed event) {
+        return link(event, () -> descriptions.of(event), end -> calls.of(event, end));
+    }
+
+    @Override
+    public Cause visit(VerbsEvent.QpEnded event) {
+        End end = history.endOf(event);
+        long time = event.time();
+        Supplier<String> words = () -> descriptions.of(event);
+        return ofFirstFailure(end, time)
+                .or(() -> ofFailedProgram(end.node(), Math.max(end.since(), time - RELEASE), time + RELEASE))
+                .or(() -> calls.at(end.node(), time))
+                .or(() -> outages.ofHost(end.node(), time - RELEASE, time).map(Cause::inferred))
+                .map(cause -> cause.ledTo(event.type().name(), words))
+                .orElseGet(() -> Cause.root(
+                        "qp-ended",
+                        "the app on " + history.name(event) + " ended a queue pair that its peer still used",
+                        words));
+    }
+
+    /** Explains an error that an app counted without saying what had failed. */
+    Cause ofError(AppEvent.ErrorCounted error) {
+        int node = error.node();
+        return calls.at(node, error.time())
+                .orElseGet(() -> apps.lastEnding(error)
+                        .map(ended -> follow(ended).inferred())
+                        .or(() -> ofWhatAnAppSaw(error, 0))
+                        .orElseGet(() -> AppCauses.ofItsOwn("an app on " + history.name(error)))
+                        .ledTo(
+                                error.type().name(),
+                                () -> "an app on %s counted an error at %s"
+                                        .formatted(history.name(error), Quantities.at(error.time()))));
+    }
+
+    /** Explains the last failure of any connection between the two hosts of a side, since that side was made. */
+    Optional<Cause> ofLastFailureBetween(End end, long until) {
+        return Stream.of(end, end.mirrored())
+                .flatMap(side -> Stream.<List<? extends FailureEvent>>of(
+                                history.of(RcEvent.Stall.class, side.node(), end.since(), until),
+                                history.of(VerbsEvent.CompletionError.class, side.node(), end.since(), until),
+                                history.of(IbCmEvent.Timeout.class, side.node(), end.since(), until))
+                        .<FailureEvent>flatMap(List::stream)
+                        .filter(event -> history.peerOf(event) == side.peer() && !inProgress.contains(event)))
+                .max(Comparator.comparingLong(FailureEvent::time))
+                .map(this::follow);
     }
 
     @Override
     public Cause visit(AppEvent.Corrupt event) {
-        return link(event, () -> descriptions.of(event), end -> receivers.ofRing(end.node(), event.time()));
+        return link(
+                event,
+                () -> descriptions.of(event),
+                end -> receivers
+                        .ofRings(end.node(), event.time())
+                        .or(() -> Optional.of(Cause.root(
+                                        "wrong-data",
+                                        "an app got other data than it expected",
+                                        () ->
+                                                "of something in the apps: the transport checks every packet, and no ring was misread")
+                                .inferred())));
     }
 
     @Override
@@ -216,12 +326,22 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     private Cause ofAppFailure(Event failure, String app, long since) {
+        return ofWhatAnAppSaw(failure, since).orElseGet(() -> AppCauses.ofItsOwn("the app '" + app + "'"));
+    }
+
+    /** No record links an app's failure to what it saw, so this is inferred from what befell its host just before. */
+    private Optional<Cause> ofWhatAnAppSaw(Event failure, long since) {
         return apps.seenBefore(failure, since)
                 .filter(seen -> !inProgress.contains(seen))
                 .findFirst()
                 .map(this::follow)
                 .or(() -> apps.ofFault(failure))
-                .orElseGet(() -> AppCauses.ofItsOwn(app));
+                .map(Cause::inferred)
+                .or(() -> receivers.ofRings(failure.node(), failure.time()))
+                .or(() -> subnet.isUnconfigured(failure.node(), failure.time())
+                        ? Optional.of(subnet.ofUnconfigured(failure.node(), failure.time())
+                                .inferred())
+                        : Optional.empty());
     }
 
     /** Empty unless a program on the node's machine failed between the two times, which released all that it held. */
@@ -243,15 +363,26 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return reason.ledTo(event.type().name(), words);
     }
 
-    private Optional<Cause> ofOverrun(int host, long time) {
-        return faults.during(host, time, time, PROCESS_PAUSE)
-                .map(faults::causeOf)
-                .or(() -> Optional.of(Cause.root("cq-overrun", "a completion queue overran")));
+    /** Explains a failed attempt. One that ran out of time is explained by what it had waited for longest. */
+    private Optional<Cause> ofAttempt(Ending why, End end, long time) {
+        Optional<RdmaCmEvent.TimedOut> timedOut = why == Ending.TIMEOUT ? timeouts.of(end, time) : Optional.empty();
+        if (timedOut.isEmpty()) {
+            return ofConnection(why, end, end.since(), time);
+        }
+        RdmaCmEvent.TimedOut attempt = timedOut.get();
+        Cause reason = timeouts.ofAddressQueue(attempt)
+                .or(() -> ofConnection(why, end, end.since(), time))
+                .or(() -> TimeoutCauses.mostly(attempt, RdmaCmEvent.Stage.ADDRESS)
+                        ? packets.ofResolution(end.node(), end.peer(), end.since(), time)
+                        : Optional.empty())
+                .or(() -> TimeoutCauses.mostly(attempt, RdmaCmEvent.Stage.ROUTE)
+                        ? packets.ofAwaitedPath(end.node(), end.since(), time)
+                        : Optional.empty())
+                .orElseGet(TimeoutCauses::ofShortLimit);
+        return Optional.of(TimeoutCauses.withStages(attempt, reason));
     }
 
-    private Optional<Cause> ofConnection(ConnectionEvent.Ended event, End end, long silentSince) {
-        long time = event.time();
-        Ending why = event.why();
+    private Optional<Cause> ofConnection(Ending why, End end, long silentSince, long time) {
         if (why == Ending.PROCESS_EXIT
                 && faults.during(end.node(), time, time, PROCESS_EXIT, HOST_POWER_LOSS)
                         .isEmpty()) {
@@ -275,7 +406,12 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .findFirst()
                         .map(this::follow))
                 .or(() -> ofOwnFailure(end, time, CauseTracer::isNotClose))
-                .or(() -> ofPeersRefusal(end, time))
+                .or(() -> why == Ending.TIMEOUT || lostFarewell(end, time).isPresent()
+                        ? Optional.empty()
+                        : ofPeersRefusal(end, time))
+                .or(() -> why == Ending.CALL_FAILED || why == Ending.REJECTED
+                        ? calls.at(end.node(), time)
+                        : Optional.empty())
                 .or(() -> why == Ending.CALL_FAILED ? ofRefusedCall(end, time) : Optional.empty())
                 .or(() -> ofSilence(end, silentSince, time));
     }
@@ -297,12 +433,11 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     /** Explains why an rdma_cm call failed. A port that is down, or has no LID yet, refuses path queries. */
     private Optional<Cause> ofRefusedCall(End end, long time) {
-        boolean awaitsLid =
-                history.of(FabricEvent.LidAssigned.class, end.node(), 0, time).isEmpty()
-                        && !history.of(FabricEvent.LidAssigned.class, end.node(), time, Time.NEVER)
-                                .isEmpty();
         return outages.ofHost(end.node(), time, time)
-                .or(() -> awaitsLid ? Optional.of(PacketCauses.subnetNotUp()) : Optional.empty());
+                .or(() -> subnet.isUnconfigured(end.node(), time)
+                        ? Optional.of(subnet.ofUnconfigured(end.node(), time))
+                        : Optional.empty())
+                .map(Cause::inferred);
     }
 
     private Optional<Cause> ofCompletion(VerbsEvent.CompletionError error, End end) {
@@ -321,14 +456,17 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .map(this::follow);
             case RETRY_EXC_ERR, RNR_RETRY_EXC_ERR -> Optional.empty();
             case BAD_RESP_ERR ->
-                ofLocalError(error, "bad-response", "a response did not fit its request, as when the MTUs differ");
-            default -> ofLocalError(error, "bad-work-request", "a work request has a wrong key, length or address");
+                ofLocalError(end, time, "bad-response", "a response did not fit its request, as when the MTUs differ");
+            default -> ofLocalError(end, time, "bad-work-request", "a work request has a wrong key, length or address");
         };
     }
 
     /** Explains a local completion error. The request may have been correct, and misread from its ring. */
-    private Optional<Cause> ofLocalError(VerbsEvent.CompletionError error, String kind, String summary) {
-        return receivers.ofRing(error.node(), error.time()).or(() -> Optional.of(Cause.root(kind, summary)));
+    private Optional<Cause> ofLocalError(End end, long time, String kind, String summary) {
+        return receivers
+                .ofRing(end, time)
+                .or(() -> checks.failedBy(end, time).map(checks::of))
+                .or(() -> Optional.of(Cause.root(kind, summary)));
     }
 
     private Optional<Cause> ofStuckQp(RcEvent.Stuck stuck, End end) {
@@ -342,7 +480,9 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         Supplier<List<Impaired>> samePsn = () -> history.qpPackets(end, end.since(), time).stream()
                 .filter(packet -> packet.headers().psn() == stuck.psn())
                 .toList();
-        return ofDrops(end, hit)
+        Optional<Cause> dropped = ofDrops(end, hit);
+        return ofWrongPsn(stuck, end)
+                .or(() -> PacketCauses.known(dropped))
                 .or(() -> ofPeersEnd(end, time))
                 .or(() -> packets.ofDelays(hit, time - from))
                 .or(() -> ofDrops(end, samePsn.get()))
@@ -350,7 +490,48 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> History.only(PacketEvent.Delayed.class, samePsn.get().stream())
                         .findFirst()
                         .filter(unused -> stuck instanceof RcEvent.RetriesSpent)
-                        .map(packets::ofDelay));
+                        .map(packets::ofDelay))
+                .or(() -> ofStrayResponses(stuck, end))
+                .or(() -> dropped);
+    }
+
+    /** Explains a requester that is stuck at the very packet which the responder got first, and did not expect. */
+    private Optional<Cause> ofWrongPsn(RcEvent.Stuck stuck, End end) {
+        return checks.failedBy(end.mirrored(), stuck.time())
+                .filter(failed -> failed.check() == VerbsEvent.Check.FIRST_PSN && failed.given() == stuck.psn())
+                .map(checks::of);
+    }
+
+    /** Explains responses that the peer sent to another queue pair or address. Only their PSN ties them to this side. */
+    private Optional<Cause> ofStrayResponses(RcEvent.Stuck stuck, End end) {
+        List<Impaired> stray = history.responsesOf(end.peer(), stuck.time() - stuck.waited(), stuck.time()).stream()
+                .filter(packet -> Math.abs(Psn.distance(packet.headers().psn(), stuck.psn())) < RESPONSE_WINDOW)
+                .toList();
+        return PacketCauses.known(packets.ofDrops(stray, drop -> ofQpState(drop, end.since())))
+                .map(Cause::inferred);
+    }
+
+    /** Explains why a packet's queue pair was not there or did not take it, for a sender that was made at {@code since}. */
+    private Optional<Cause> ofQpState(PacketEvent.Dropped drop, long since) {
+        int qpn = drop.headers().toId();
+        return subnet.ofStaleLid(drop.headers().to(), since, drop.time())
+                .or(() -> history.of(FabricEvent.LidAssigned.class, history.senderOf(drop), 0, since).stream()
+                        .reduce((earlier, later) -> later)
+                        .flatMap(own -> subnet.ofStaleLid(own.lid(), since, drop.time())))
+                .or(() -> history.lastOfQp(VerbsEvent.QpEnded.class, drop.node(), qpn, 0, drop.time())
+                        .filter(ended -> !inProgress.contains(ended))
+                        .map(this::follow))
+                .or(() -> drop.reason() == DropReason.QP_STATE
+                        ? checks.failedBy(
+                                        drop,
+                                        VerbsEvent.Check.NOT_CONNECTED,
+                                        VerbsEvent.Check.TRANSPORT,
+                                        VerbsEvent.Check.PATH)
+                                .map(checks::of)
+                        : Optional.of(Cause.root(
+                                "no-such-qp",
+                                "packets are sent to a QP number that is not in use",
+                                () -> "%s had no QP %s".formatted(history.name(drop), Quantities.hex(qpn)))));
     }
 
     Optional<Cause> ofRnr(End responder, long from, long until) {
@@ -369,18 +550,14 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .map(faults::causeOf)
                         .or(() -> ofUnresolved(end, end.since(), time));
             case ROUTE_ERROR ->
-                timedOut ? packets.ofQueries(end.node(), end.since(), time) : Optional.of(ofMissingPath(end, time));
+                timedOut
+                        ? packets.ofAwaitedPath(end.node(), end.since(), time)
+                        : subnet.ofNoPath(end.node(), end.peer(), 0, time)
+                                .or(() -> Optional.of(subnet.ofUnexplainedNoPath(end.node(), end.peer(), time)));
             default ->
                 (timedOut ? Optional.<Cause>empty() : ofPeersRefusal(end, time))
                         .or(() -> ofSilence(end, end.since(), time));
         };
-    }
-
-    private Cause ofMissingPath(End end, long time) {
-        return packets.ofAbsence(end.peer(), end.node(), time)
-                .or(() -> packets.ofAbsence(end.node(), end.node(), time))
-                .orElse(Cause.UNKNOWN)
-                .ledTo("no-path", () -> "the subnet administrator knew no path to " + history.name(end.peer()));
     }
 
     /** Explains a REJ by the event that decided on it, which the same node recorded at the same instant. */
@@ -407,9 +584,18 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .findFirst()
                         .filter(event -> event.time() - time < Time.SECOND && event.why() == Ending.TIMEOUT)
                         .map(this::follow))
-                .or(() -> siblings(ConnectionEvent.Lost.class, end, time)
-                        .findFirst()
-                        .map(this::follow))
+                .or(() -> calls.at(end.node(), time))
+                .or(() -> ofCircumstances(close, end).map(Cause::inferred))
+                .or(() -> listeners.ofKeepAliveExpiry(close))
+                .or(() -> Optional.of(Cause.root("closed-by-app", "an app chose to close or refuse the connection")));
+    }
+
+    /** Looks for what may have made an app close a connection to which nothing had happened. */
+    private Optional<Cause> ofCircumstances(IbCmEvent.Close close, End end) {
+        long time = close.time();
+        return siblings(ConnectionEvent.Lost.class, end, time)
+                .findFirst()
+                .map(this::follow)
                 .or(() -> siblings(ConnectionEvent.Failed.class, end, time)
                         .findFirst()
                         .map(this::follow))
@@ -426,9 +612,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                                 PacketCauses.known(
                                         ofSilence(each, Math.max(each.heard(), time - 10 * Time.SECOND), time))
                                         .stream())
-                        .findFirst())
-                .or(() -> listeners.ofKeepAliveExpiry(close))
-                .or(() -> Optional.of(Cause.root("closed-by-app", "an app chose to close or refuse the connection")));
+                        .findFirst());
     }
 
     /** Returns the host's events of one kind that concern the same peer, in the millisecond before {@code time}. */
@@ -441,6 +625,8 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     Optional<Cause> ofSilence(End end, long from, long until) {
         List<Impaired> hit = Stream.of(history.cmPackets(end, from, until), history.qpPackets(end, from, until))
                 .flatMap(List::stream)
+                // What a side sends as it gives up cannot be why it gave up.
+                .filter(packet -> packet.time() < until || !isFarewell(packet))
                 .sorted(Observation.TIMELINE)
                 .toList();
         Optional<FailureEvent> refusal = history.peersView(end, until).stream()
@@ -451,18 +637,17 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return PacketCauses.known(dropped)
                 .or(() -> refusal.map(this::follow))
                 .or(() -> ofPeersEnd(end, until))
-                .or(() -> faults.during(end.peer(), from, until, PROCESS_PAUSE)
-                        .or(() -> faults.during(end.node(), from, until, PROCESS_PAUSE))
-                        .map(faults::causeOf))
+                .or(() -> ofPause(end, from, until))
                 .or(() -> ofRnr(end.mirrored(), end.since(), until).or(() -> ofRnr(end, from, until)))
                 .or(() -> from == end.since() ? ofUnresolved(end, from, until) : Optional.empty())
                 .or(() -> packets.ofDelays(
                         Stream.concat(hit.stream(), history.saPackets(end.node(), from, until).stream())
                                 .toList(),
                         until - from))
-                .or(() -> ofSlowAccept(end))
+                .or(() -> timeouts.ofSlowPeer(end, until - from))
                 // What the side waits for may have been lost just before the last packet that it did get.
-                .or(() -> ofDrops(end, history.qpPackets(end, Math.max(end.since(), 2 * from - until), until)))
+                .or(() -> ofDrops(end, history.qpPackets(end, Math.max(end.since(), 2 * from - until), until))
+                        .map(Cause::inferred))
                 .or(() -> dropped);
     }
 
@@ -472,22 +657,28 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
      */
     private Optional<Cause> ofUnresolved(End end, long from, long until) {
         return PacketCauses.known(packets.ofQueries(end.node(), from, until))
-                .or(() -> packets.ofAddress(end.node(), end.peer(), from, until));
+                .or(() -> end.localId() == 0 && end.qpn() == 0
+                        ? packets.ofResolution(end.node(), end.peer(), from, until)
+                        : packets.ofAddress(end.node(), end.peer(), from, until));
     }
 
-    private Optional<Cause> ofSlowAccept(End end) {
-        return History.only(IbCmEvent.Rejected.class, history.peersView(end, Time.NEVER).stream())
-                .filter(rejected -> rejected.state().owesRep())
-                .findFirst()
-                .map(rejected -> Cause.root(
-                                "slow-accept",
-                                "a server was slow to accept",
-                                () -> "%s had held the request for %s without accepting it"
-                                        .formatted(
-                                                history.name(rejected),
-                                                Quantities.span(rejected.time()
-                                                        - rejected.side().since())))
-                        .remedy("give connects more time, or stagger them"));
+    /** Explains a wait by a frozen process. The peer's process has no part in it until this side has sent it something. */
+    private Optional<Cause> ofPause(End end, long from, long until) {
+        return faults.during(end.peer(), from, until, PROCESS_PAUSE)
+                .filter(unused -> end.localId() != 0 || end.qpn() != 0)
+                .or(() -> faults.during(end.node(), from, until, PROCESS_PAUSE))
+                .map(pause -> faults.causeOf(pause).inferred());
+    }
+
+    private static boolean isFarewell(Impaired packet) {
+        return packet.headers().kind() == PacketKind.CM_DREQ || packet.headers().kind() == PacketKind.CM_REJ;
+    }
+
+    /** Returns a DREQ or a REJ by which the peer ended the connection, and that was dropped on its way. */
+    private Optional<PacketEvent.Dropped> lostFarewell(End end, long until) {
+        return History.only(PacketEvent.Dropped.class, history.cmPackets(end, end.since(), until).stream())
+                .filter(drop -> isFarewell(drop) && history.senderOf(drop) == end.peer())
+                .findFirst();
     }
 
     /**
@@ -500,10 +691,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         drop -> drop.node() == end.node()
                                         && history.receiverOf(drop) == end.node()
                                         && drop.headers().toId() == end.qpn()
-                                ? Optional.empty()
-                                : ofPeersEnd(end, drop.time()).or(() -> ofOwnFailure(end, drop.time(), any -> true)))
+                                ? checks.failedBy(drop, VerbsEvent.Check.PATH)
+                                        .flatMap(unused -> ofQpState(drop, end.since()))
+                                : ofPeersEnd(end, drop.time())
+                                        .or(() -> ofOwnFailure(end, drop.time(), any -> true))
+                                        .or(() -> ofQpState(drop, end.since())))
                 .map(cause -> PacketCauses.isWrongPkey(cause) && isConnectedByHand(end)
-                        ? cause.remedy("use the index of a partition of which one side is a full member")
+                        ? cause.remedy(Remedy.PKEY_INDEX)
                         : cause);
     }
 
@@ -528,7 +722,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .map(this::follow);
     }
 
-    private Optional<Cause> ofFirstFailure(End end, long until) {
+    Optional<Cause> ofFirstFailure(End end, long until) {
         return ofFirstFailure(end, until, any -> true);
     }
 
@@ -560,6 +754,6 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     private static boolean isNotClose(FailureEvent event) {
-        return !(event instanceof IbCmEvent.Close);
+        return !(event instanceof IbCmEvent.Close || event instanceof VerbsEvent.QpEnded);
     }
 }

@@ -94,6 +94,41 @@ final class EventDescriptions {
                 .formatted(host(error), error.event(), error.status(), peer(error), at(error));
     }
 
+    String of(VerbsEvent.QpEnded ended) {
+        String format = switch (ended.how()) {
+            case DESTROYED -> "the app on %s had destroyed QP %s at %s";
+            case RESET -> "the app on %s had reset QP %s at %s";
+            case MOVED_TO_ERR -> "the app on %s had moved QP %s to ERR at %s";
+            case CLOSED -> "the app on %s had closed the verbs context of QP %s at %s";
+        };
+        return format.formatted(host(ended), qp(ended), at(ended));
+    }
+
+    String of(AppEvent.GaveUp gaveUp) {
+        return "an app on %s gave up%s at %s: %s"
+                .formatted(
+                        host(gaveUp),
+                        history.peerOf(gaveUp) < 0 ? "" : " on " + peer(gaveUp),
+                        at(gaveUp),
+                        gaveUp.why());
+    }
+
+    String of(AppEvent.CallFailed call) {
+        return "a call of an app on %s failed at %s: %s"
+                .formatted(host(call), at(call), Quantities.quoted(call.text()));
+    }
+
+    String of(AppEvent.TcpFailed failed) {
+        return "%s %s port %s of %s by TCP on %s at %s"
+                .formatted(
+                        host(failed),
+                        failed.connected() ? "lost its connection to" : "could not connect to",
+                        failed.port(),
+                        peer(failed),
+                        failed.ipoib() ? "IPoIB" : "the management network",
+                        at(failed));
+    }
+
     String of(AppEvent.Corrupt corrupt) {
         return "an app on %s received %s wrong bytes at %s".formatted(host(corrupt), corrupt.bytes(), at(corrupt));
     }

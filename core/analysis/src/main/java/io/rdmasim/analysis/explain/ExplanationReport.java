@@ -84,6 +84,9 @@ public final class ExplanationReport {
         if (group.root().fault() >= 0) {
             json.put("fault", group.root().fault());
         }
+        if (!group.root().step().isEmpty()) {
+            json.put("step", group.root().step());
+        }
         json.put("summary", group.root().title());
         json.put("count", group.failures().size());
         json.put(

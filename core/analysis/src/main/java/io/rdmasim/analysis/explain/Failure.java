@@ -14,13 +14,17 @@ public record Failure(Symptom symptom, String detail, long time, String node, Ca
         UNRECOVERED("connections still down"),
         CORRUPTION("corrupt messages"),
         LOST("connections lost"),
+        APP_ERROR("errors that apps counted"),
         COMPLETION_ERROR("error completions"),
         STALL("stalls"),
         FAILED_ATTEMPT("failed attempts"),
         FAILED_CALL("failed verbs calls"),
+        POSTED_IN_ERROR("queue pairs used in ERR"),
+        RIVAL_MASTER("rival masters"),
         CM_ERROR("rdma_cm errors"),
         CM_TIMEOUT("CM timeouts"),
         REJECT("rejects"),
+        FINDING("findings"),
         ODDITY("stray or repeated messages");
 
         private final String plural;

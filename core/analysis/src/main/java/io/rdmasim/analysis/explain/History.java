@@ -15,10 +15,12 @@ import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.wire.PacketKind;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,8 +30,12 @@ final class History {
     /** The node under which the SMPs of all managers are filed. */
     private static final int ANY_MANAGER = 0;
 
+    private static final Set<PacketKind> RESPONSES =
+            EnumSet.of(PacketKind.RC_ACK, PacketKind.RC_NAK, PacketKind.RC_READ_RESPONSE, PacketKind.RC_ATOMIC_ACK);
+
     private final Topology topology;
     private final List<Event> events;
+    private final Distances distances;
     private final LidOwners lids = new LidOwners();
     private final Map<Class<?>, EventIndex<Event>> byKind = new HashMap<>();
 
@@ -47,6 +53,10 @@ final class History {
 
     private final EventIndex<Impaired> cmPackets = new EventIndex<>();
     private final EventIndex<Impaired> qpPackets = new EventIndex<>();
+    private final EventIndex<Impaired> responsePackets = new EventIndex<>();
+    private final EventIndex<Impaired> joinPackets = new EventIndex<>();
+    private final EventIndex<SubnetEvent.NoPath> missingPaths = new EventIndex<>();
+    private final EventIndex<Impaired> ucPackets = new EventIndex<>();
     private final EventIndex<Impaired> saPackets = new EventIndex<>();
     private final EventIndex<Impaired> addressPackets = new EventIndex<>();
     private final EventIndex<Impaired> smpPackets = new EventIndex<>();
@@ -55,6 +65,7 @@ final class History {
     History(Topology topology, List<Event> events) {
         this.topology = topology;
         this.events = events;
+        distances = new Distances(topology);
         events.forEach(lids::add);
         for (Event event : events) {
             if (event instanceof Impaired packet) {
@@ -82,12 +93,31 @@ final class History {
         return name(event.node());
     }
 
+    Distances distances() {
+        return distances;
+    }
+
     int peerOf(Event event) {
         return lids.peerOf(event);
     }
 
     int receiverOf(PacketEvent packet) {
         return lids.receiverOf(packet);
+    }
+
+    int senderOf(PacketEvent packet) {
+        return lids.senderOf(packet);
+    }
+
+    /** Returns the node at the other end of the cable of a packet's port, or -1. */
+    int farEndOf(PacketEvent packet) {
+        PortRef port = new PortRef(packet.node(), packet.port());
+        return topology.cableAt(port) == null ? -1 : topology.peerOf(port).node();
+    }
+
+    /** Returns the time of the run's last event. */
+    long lastTime() {
+        return events.isEmpty() ? 0 : events.get(events.size() - 1).time();
     }
 
     End endOf(Event event) {
@@ -176,6 +206,31 @@ final class History {
         return packets(saPackets, host, from, until).toList();
     }
 
+    /** Returns the dropped and delayed UC packets for a queue pair. */
+    List<Impaired> ucPackets(int node, int qpn, long until) {
+        return packets(ucPackets, node, qpn, 0, until).toList();
+    }
+
+    /** Returns the dropped and delayed packets among a host's multicast joins, and their answers. */
+    List<Impaired> joinPackets(int host, long from, long until) {
+        return packets(joinPackets, host, from, until).toList();
+    }
+
+    /** Returns the dropped and delayed RC responses that a host sent, to whatever destination. */
+    List<Impaired> responsesOf(int host, long from, long until) {
+        return packets(responsePackets, host, from, until).toList();
+    }
+
+    /** Returns the answers in which the subnet administrator had no path for a host. */
+    List<SubnetEvent.NoPath> missingPaths(int host, long from, long until) {
+        return missingPaths.find(host, from, until);
+    }
+
+    /** Returns the last event of one kind that a queue pair recorded between two times. */
+    <T extends Event> Optional<T> lastOfQp(Class<T> kind, int node, int qpn, long from, long until) {
+        return only(kind, byQp.find(node, qpn, from, until).stream()).reduce((earlier, later) -> later);
+    }
+
     /** Returns the subnet managers' packets that a fault has hit. */
     List<Impaired> smpPackets(long from, long until) {
         return packets(smpPackets, ANY_MANAGER, from, until).toList();
@@ -201,10 +256,13 @@ final class History {
                 .toList();
     }
 
+    /** Returns the dropped and delayed datagrams and ARP packets that a host sent. */
+    List<Impaired> datagramsOf(int host, long from, long until) {
+        return packets(addressPackets, host, from, until).toList();
+    }
+
     private boolean isAt(Impaired packet, int host) {
-        PortRef port = new PortRef(packet.node(), packet.port());
-        return packet.node() == host
-                || (topology.cableAt(port) != null && topology.peerOf(port).node() == host);
+        return packet.node() == host || farEndOf(packet) == host;
     }
 
     private void indexPacket(Impaired packet) {
@@ -215,12 +273,18 @@ final class History {
         if (headers.isCm()) {
             cmPackets.put(from, headers.fromId(), packet);
             cmPackets.put(to, headers.toId(), packet);
+        } else if (headers.kind() == PacketKind.UC_SEND || headers.kind() == PacketKind.UC_WRITE) {
+            ucPackets.put(to, headers.toId(), packet);
         } else if (headers.isRc()) {
             qpPackets.put(to, headers.toId(), packet);
-        } else if (headers.kind() == PacketKind.SA_PATH) {
-            saPackets.put(from, packet);
+            if (RESPONSES.contains(headers.kind())) {
+                responsePackets.put(from, packet);
+            }
+        } else if (headers.kind() == PacketKind.SA_PATH || headers.kind() == PacketKind.SA_MULTICAST) {
+            EventIndex<Impaired> index = headers.kind() == PacketKind.SA_PATH ? saPackets : joinPackets;
+            index.put(from, packet);
             if (to != from) {
-                saPackets.put(to, packet);
+                index.put(to, packet);
             }
         } else if (headers.kind() == PacketKind.SMP && packet.fault() >= 0) {
             smpPackets.put(ANY_MANAGER, packet);
@@ -233,6 +297,8 @@ final class History {
         int peer = peerOf(event);
         if (event instanceof SubnetEvent.SaBehind query) {
             saView.put(peer, query);
+        } else if (event instanceof SubnetEvent.NoPath answer) {
+            missingPaths.put(peer, answer);
         } else if (event instanceof IbCmEvent.Refused
                 || event instanceof IbCmEvent.Close
                 || event instanceof IbCmEvent.Rejected) {

@@ -10,19 +10,25 @@ record Inquiry(
         History history,
         NodeFaults faults,
         Outages outages,
+        Managers managers,
+        SubnetCauses subnet,
         PacketCauses packets,
         CauseTracer tracer) {
     static Inquiry of(Topology topology, List<Event> events) {
         History history = new History(topology, events);
         NodeFaults faults = new NodeFaults(history);
-        Outages outages = new Outages(history, topology);
-        PacketCauses packets = new PacketCauses(history, topology, faults, outages);
+        Managers managers = new Managers(history, faults);
+        Outages outages = new Outages(history, topology, faults, managers);
+        SubnetCauses subnet = new SubnetCauses(history, topology, faults, outages, managers);
+        PacketCauses packets = new PacketCauses(history, faults, outages, subnet);
         return new Inquiry(
                 topology,
                 history,
                 faults,
                 outages,
+                managers,
+                subnet,
                 packets,
-                new CauseTracer(history, topology, faults, outages, packets));
+                new CauseTracer(history, topology, faults, outages, subnet, packets));
     }
 }

@@ -49,7 +49,7 @@ final class ListenerCauses {
                         "stale-connection",
                         () -> "%s still held a connection to QP %s of %s, in %s, and answered REJ 10"
                                 .formatted(history.name(stale), Quantities.hex(old.peerQpn()), peer, stale.state()))
-                .remedy("retry after the reject, which takes the old connection down");
+                .remedy(Remedy.RETRY_STALE);
     }
 
     /**
@@ -59,14 +59,12 @@ final class ListenerCauses {
     Optional<Cause> ofKeepAliveExpiry(IbCmEvent.Close close) {
         return history.of(DriverEvent.KeepAliveExpired.class, close.node(), close.time(), close.time()).stream()
                 .findFirst()
-                .map(
-                        expiry -> Cause.root(
-                                        "keep-alive-expired",
-                                        "an NVMe-oF target got no keep-alive in time",
-                                        () -> "%s had had no keep-alive from that controller for %s"
-                                                .formatted(history.name(expiry), Quantities.span(expiry.silent())))
-                                .remedy(
-                                        "raise keep_alive_tmo, or connect fewer queues at once: a host sends no keep-alive until a controller's I/O queues are up"));
+                .map(expiry -> Cause.root(
+                                "keep-alive-expired",
+                                "an NVMe-oF target got no keep-alive in time",
+                                () -> "%s had had no keep-alive from that controller for %s"
+                                        .formatted(history.name(expiry), Quantities.span(expiry.silent())))
+                        .remedy(Remedy.KEEP_ALIVE));
     }
 
     private Cause noListener(IbCmEvent.Refused refusal) {
@@ -101,13 +99,13 @@ final class ListenerCauses {
         return faults.during(refusal.node(), refusal.time(), refusal.time(), PROCESS_PAUSE)
                 .map(faults::causeOf)
                 .orElseGet(() -> Cause.root(
-                        "backlog-full",
-                        "the listen backlog of " + host + " was full",
-                        () -> "requests came faster than its process read them"))
+                                "backlog-full",
+                                "the listen backlog of " + host + " was full",
+                                () -> "requests came faster than its process read them")
+                        .remedy(Remedy.BACKLOG))
                 .ledTo(
                         "backlog-full",
                         () -> "%s dropped the request at %s, as its backlog was full"
-                                .formatted(host, Quantities.at(refusal.time())))
-                .remedy("give the listener a larger backlog, or connect again");
+                                .formatted(host, Quantities.at(refusal.time())));
     }
 }

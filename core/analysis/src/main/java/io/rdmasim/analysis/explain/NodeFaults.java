@@ -26,19 +26,23 @@ import java.util.function.Supplier;
 /** Looks up the faults that acted on a node, in the events that the node recorded. */
 final class NodeFaults {
     private final History history;
-    private final Map<Integer, Root> roots = new HashMap<>();
+    private final Map<Begin, Long> ends = new HashMap<>();
+    private final FaultSteps steps;
 
     NodeFaults(History history) {
         this.history = history;
-        history.all(Begin.class).forEach(begin -> roots.putIfAbsent(begin.fault(), Root.ofFault(begin)));
+        steps = new FaultSteps(history);
+    }
+
+    Root rootOf(FaultEvent event) {
+        return steps.of(event);
     }
 
     /** Returns the fault that a dropped or delayed packet names as its cause. */
     Cause named(PacketEvent.Impaired packet) {
-        Root root = roots.get(packet.fault());
-        return root == null
-                ? Cause.UNKNOWN
-                : new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null);
+        return steps.on(packet.fault(), packet.node(), history.farEndOf(packet), packet.time())
+                .map(root -> new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null))
+                .orElse(Cause.UNKNOWN);
     }
 
     /** Returns the first fault with one of these effects to begin on a node between two times. */
@@ -65,7 +69,7 @@ final class NodeFaults {
     }
 
     Cause causeOf(Begin begin) {
-        Root root = Root.ofFault(begin);
+        Root root = rootOf(begin);
         String what = switch (begin.effect()) {
             case PROCESS_EXIT -> "the process on %s had exited";
             case HOST_POWER_LOSS, SWITCH_POWER_LOSS -> "%s had lost power";
@@ -89,10 +93,20 @@ final class NodeFaults {
         return new Cause(root, root.summary(), words, "", null);
     }
 
-    private long endOf(Begin begin) {
-        return history.first(FaultEvent.End.class, begin.node(), begin.time(), end -> end.fault() == begin.fault())
-                .map(Event::time)
-                .orElse(Time.NEVER);
+    /** Repetitions of a fault may overlap. They all last equally long, so they end in the order in which they began. */
+    long endOf(Begin begin) {
+        return ends.computeIfAbsent(begin, unused -> {
+            long earlier = history.of(Begin.class, begin.node(), 0, begin.time() - 1).stream()
+                    .filter(other -> other.fault() == begin.fault())
+                    .count();
+            return history.of(FaultEvent.End.class, begin.node(), 0, Time.NEVER).stream()
+                    .filter(end -> end.fault() == begin.fault())
+                    .skip(earlier)
+                    .dropWhile(end -> end.time() < begin.time())
+                    .findFirst()
+                    .map(Event::time)
+                    .orElse(Time.NEVER);
+        });
     }
 
     private static Predicate<Begin> hasAny(FaultEffect... effects) {

@@ -37,11 +37,13 @@ final class Outages {
     /** An upper bound on the time for which switches that route by themselves disagree after a change. */
     private static final long SETTLING = Time.SECOND;
 
+    private static final long BEFORE_THE_RUN = -1;
+
     /**
-     * One outage of a port. A fault cuts the link, the fault ends at {@code released}, and the port is active again at
+     * One outage of a port. A fault cuts the link, the fault ends at {@code released}, the link reaches Initialize at {@code trained}, and the port is active again at
      * {@code over}.
      */
-    private record Outage(FaultEvent.LinkCut cut, PortRef port, long released, long over) {
+    private record Outage(FaultEvent.LinkCut cut, PortRef port, long released, long trained, long over) {
         boolean covers(long time) {
             return cut.time() <= time && time < over;
         }
@@ -51,7 +53,10 @@ final class Outages {
 
     private final History history;
     private final Topology topology;
+    private final NodeFaults faults;
+    private final Managers managers;
     private final List<Outage> all = new ArrayList<>();
+    private final Map<Root, Long> ends = new HashMap<>();
     private final Map<PortRef, List<Outage>> byPort = new HashMap<>();
 
     /** The times at which the set of working links changed. */
@@ -60,7 +65,9 @@ final class Outages {
     private final Map<Long, int[]> components = new HashMap<>();
     private final Map<Separation, Optional<Outage>> separatingOutages = new HashMap<>();
 
-    Outages(History history, Topology topology) {
+    Outages(History history, Topology topology, NodeFaults faults, Managers managers) {
+        this.faults = faults;
+        this.managers = managers;
         this.history = history;
         this.topology = topology;
         history.all(FaultEvent.LinkCut.class).filter(this::isCabled).forEach(this::add);
@@ -77,7 +84,7 @@ final class Outages {
                 .filter(outage -> time < outage.released)
                 .findFirst()
                 .or(() -> earlier.stream().max(Comparator.comparingLong(Outage::released)))
-                .map(this::causeOf);
+                .map(outage -> causeAt(outage, time));
     }
 
     /** Returns an outage of the port that has the host's address, in force at any time in the interval. */
@@ -85,7 +92,7 @@ final class Outages {
         return byPort.getOrDefault(topology.defaultPort(host), List.of()).stream()
                 .filter(outage -> outage.cut.time() <= until && from <= outage.over)
                 .findFirst()
-                .map(this::causeOf);
+                .map(outage -> causeAt(outage, Math.min(until, outage.over - 1)));
     }
 
     /**
@@ -93,19 +100,42 @@ final class Outages {
      * still be stale.
      */
     Optional<Cause> between(int node, int other, long time) {
+        return separating(node, other, time, STALE_ROUTES).map(outage -> {
+            Cause cause = causeAt(outage, Math.min(time, outage.over - 1));
+            return outage.covers(time) ? cause : cause.inferred();
+        });
+    }
+
+    /** Explains why two nodes have no path even while all links work. The result is empty if they have one. */
+    Optional<Cause> ofCabling(int node, int other) {
+        int[] component = components.computeIfAbsent(BEFORE_THE_RUN, this::componentsAt);
+        return node < 0 || other < 0 || component[node] == component[other]
+                ? Optional.empty()
+                : Optional.of(Cause.root(
+                        "not-connected",
+                        "the topology has parts that no cable joins",
+                        () -> "no cable joins the part of the fabric that has %s to the part that has %s"
+                                .formatted(history.name(node), history.name(other))));
+    }
+
+    /** Returns when the last link that a root had cut was active again, which may be {@link Time#NEVER}. */
+    long endOf(Root root) {
+        return ends.getOrDefault(root, Time.NEVER);
+    }
+
+    /** Returns the outage that separated two nodes at a time, or at most {@code memory} before it. */
+    private Optional<Outage> separating(int node, int other, long time, long memory) {
         if (node < 0 || other < 0) {
             return Optional.empty();
         }
         for (long epoch : epochs.headSet(time, true).descendingSet()) {
             int[] component = components.computeIfAbsent(epoch, this::componentsAt);
             if (component[node] != component[other]) {
-                return separatingOutages
-                        .computeIfAbsent(
-                                new Separation(epoch, component[node], component[other]),
-                                separation -> separatingOutage(separation, component))
-                        .map(this::causeOf);
+                return separatingOutages.computeIfAbsent(
+                        new Separation(epoch, component[node], component[other]),
+                        separation -> separatingOutage(separation, component));
             }
-            if (epoch < time - STALE_ROUTES) {
+            if (epoch <= time - memory) {
                 break;
             }
         }
@@ -122,7 +152,7 @@ final class Outages {
                 .filter(outage -> topology.joinsSwitches(requireNonNull(topology.cableAt(outage.port))))
                 .filter(outage -> outage.cut.time() <= time && time - lastChange.applyAsLong(outage) <= SETTLING)
                 .max(Comparator.comparingLong(lastChange))
-                .map(this::causeOf);
+                .map(outage -> causeOf(outage).inferred());
     }
 
     /** Tells whether the cut port has a cable. It may have none if the run's topology file has been replaced. */
@@ -141,14 +171,68 @@ final class Outages {
                 cut.node(),
                 cut.time() + 1,
                 event -> event.port() == cut.port() && event.state() == PortState.ACTIVE));
-        Outage outage = new Outage(cut, new PortRef(cut.node(), cut.port()), Math.min(released, over), over);
+        long trained = timeOf(history.first(
+                FabricEvent.PortStateChanged.class,
+                cut.node(),
+                cut.time() + 1,
+                event -> event.port() == cut.port() && event.state() == PortState.INITIALIZE));
+        Outage outage = new Outage(
+                cut, new PortRef(cut.node(), cut.port()), Math.min(released, over), Math.min(trained, over), over);
+        ends.merge(faults.rootOf(cut), over, Math::max);
         all.add(outage);
         byPort.computeIfAbsent(outage.port, unused -> new ArrayList<>()).add(outage);
         epochs.addAll(List.of(cut.time(), over));
     }
 
+    /**
+     * Explains why a link did not work at a time. Once it has trained, only the subnet manager is missing, and if
+     * something else kept the manager away then that is the cause.
+     */
+    private Cause causeAt(Outage outage, long time) {
+        Cause own = causeOf(outage);
+        if (time < outage.trained || time >= outage.over) {
+            return own;
+        }
+        Optional<Outage> recut = byPort.getOrDefault(outage.port, List.of()).stream()
+                .filter(later -> later.cut.time() >= outage.trained && later.cut.time() <= time)
+                .reduce((earlier, later) -> later);
+        if (recut.isPresent()) {
+            return causeAt(recut.get(), time);
+        }
+        return managers.ofNoMaster(time)
+                .or(() -> ofMasterCutOff(outage, time))
+                .or(() -> managers.ofLostSmps(
+                        outage.trained,
+                        time,
+                        outage.port.node(),
+                        topology.peerOf(outage.port).node()))
+                .filter(neglect -> !neglect.root().equals(own.root()))
+                .map(neglect -> neglect.ledTo(
+                        "not-activated",
+                        () -> "the link from %s to %s had been back since %s after %s, but was held in Initialize%s"
+                                .formatted(
+                                        topology.describe(outage.port),
+                                        topology.describe(topology.peerOf(outage.port)),
+                                        Quantities.at(outage.trained),
+                                        own.root().title(),
+                                        managers.rivalry(time))))
+                .orElse(own);
+    }
+
+    /** Returns the cut that keeps the last master from both ends of a link, if there is one. */
+    private Optional<Cause> ofMasterCutOff(Outage outage, long time) {
+        return managers.byLastElection(time).stream()
+                .findFirst()
+                .filter(master -> separating(
+                                master, topology.peerOf(outage.port).node(), time, 0)
+                        .isPresent())
+                .flatMap(master -> separating(master, outage.port.node(), time, 0))
+                .filter(other -> time < other.trained)
+                .map(this::causeOf);
+    }
+
     private Cause causeOf(Outage outage) {
-        Root root = Root.ofFault(outage.cut);
+        Root root = faults.rootOf(outage.cut);
         Supplier<String> words = () -> "the link from %s to %s was down from %s by %s, %s"
                 .formatted(
                         topology.describe(outage.port),

@@ -5,33 +5,30 @@ import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
-import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
+import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.event.PacketEvent.Delayed;
 import io.rdmasim.sim.event.PacketEvent.Dropped;
 import io.rdmasim.sim.event.PacketEvent.Impaired;
 import io.rdmasim.sim.event.SubnetEvent;
-import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.fabric.Topology.PortRef;
+import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.wire.DropReason;
-import io.rdmasim.sim.wire.SmInfo;
-import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Explains why packets did not arrive, or came late. */
 final class PacketCauses {
     /** The name of the mechanism for a cause that is a late packet. */
     static final String DELAYED = "delayed";
+
+    /** The name of the mechanism for a cause that is a dropped packet. */
+    static final String DROPPED = "dropped";
 
     /** The most drops that are examined for one wait. */
     private static final int SAMPLE = 16;
@@ -39,23 +36,24 @@ final class PacketCauses {
     /** How long a host keeps asking for a neighbour's address. */
     private static final long ARP_TIMEOUT = 4 * Time.SECOND;
 
+    /** The longest time between two tries of a path query, which is a tenth of its timeout. */
+    private static final long RESEND_INTERVAL = 500 * Time.MILLISECOND;
+
     private final History history;
-    private final Topology topology;
+
     private final NodeFaults faults;
     private final Outages outages;
-    private final Set<Integer> managers;
-    private final List<SubnetEvent.ManagerStateChanged> elections;
-    private final Map<Integer, int[]> distances = new HashMap<>();
+    private final SubnetCauses subnet;
+    private final CheckCauses checks;
+    private final IpoibCauses ipoib;
 
-    PacketCauses(History history, Topology topology, NodeFaults faults, Outages outages) {
+    PacketCauses(History history, NodeFaults faults, Outages outages, SubnetCauses subnet) {
         this.history = history;
         this.faults = faults;
-        this.topology = topology;
         this.outages = outages;
-        elections = history.all(SubnetEvent.ManagerStateChanged.class)
-                .filter(event -> event.state() == SmInfo.State.MASTER)
-                .toList();
-        managers = history.all(SubnetEvent.Sweep.class).map(Event::node).collect(Collectors.toCollection(TreeSet::new));
+        this.subnet = subnet;
+        checks = new CheckCauses(history);
+        ipoib = new IpoibCauses(history, faults, outages, subnet, this);
     }
 
     /**
@@ -71,9 +69,8 @@ final class PacketCauses {
         for (int index = 0; index < drops.size(); index += stride) {
             Dropped drop = drops.get(index);
             Cause cause = ofDrop(drop, receiver).orElse(Cause.UNKNOWN);
-            firsts.putIfAbsent(cause.root(), cause.ledTo("dropped", () -> describe(drop, drops)));
-            if (!cause.root().equals(Root.UNKNOWN)
-                    && votes.merge(cause.root(), 1, Integer::sum) >= votes.getOrDefault(leader, 0)) {
+            firsts.putIfAbsent(cause.root(), cause.ledTo(DROPPED, () -> describe(drop, drops)));
+            if (cause.isKnown() && votes.merge(cause.root(), 1, Integer::sum) >= votes.getOrDefault(leader, 0)) {
                 leader = cause.root();
             }
         }
@@ -103,7 +100,8 @@ final class PacketCauses {
         List<Impaired> packets = history.addressPackets(asker, owner, from, until).stream()
                 .filter(packet -> !(packet instanceof Dropped drop && drop.reason() == DropReason.NO_NEIGHBOUR))
                 .toList();
-        return known(ofDrops(packets, drop -> Optional.empty()))
+        return outages.ofCabling(asker, owner)
+                .or(() -> known(ofDrops(packets, drop -> Optional.empty())))
                 .map(cause -> isWrongPkey(cause) ? limitedIpoibMembers(asker, owner) : cause)
                 .or(() -> outages.between(asker, owner, until))
                 .or(() -> faults.during(owner, from, until, DEVICE_REMOVAL)
@@ -112,31 +110,31 @@ final class PacketCauses {
                 .or(() -> ofDelays(packets, until - from));
     }
 
+    /** Explains why a host that is known to have waited for an address did not get it. */
+    Optional<Cause> ofResolution(int asker, int owner, long from, long until) {
+        return ofAddress(asker, owner, from, until).or(() -> ipoib.ofSilence(asker, owner, from, until));
+    }
+
     /** Explains why a host's path queries were not answered in time. */
     Optional<Cause> ofQueries(int host, long from, long until) {
-        List<Impaired> packets = history.saPackets(host, from, until);
+        return ofAdministration(host, history.saPackets(host, from, until), from, until);
+    }
+
+    /** The same for an id that is known to have waited for a path. With a cache, it may have shared an earlier query. */
+    Optional<Cause> ofAwaitedPath(int host, long from, long until) {
+        return known(ofQueries(host, from, until))
+                .or(() -> ofQueries(host, from - RESEND_INTERVAL, until).map(Cause::inferred));
+    }
+
+    /** Explains why the administrator did not answer a host in time. {@code packets} are those of the requests in question. */
+    Optional<Cause> ofAdministration(int host, List<Impaired> packets, long from, long until) {
         List<SubnetEvent.SaBehind> behind = history.saView(host, from, until);
         long drops = History.only(Dropped.class, packets.stream()).count();
         return (drops > behind.size() ? ofDrops(packets, drop -> Optional.empty()) : Optional.<Cause>empty())
                 .or(() -> behind.stream()
                         .max(Comparator.comparingLong(query -> query.queue()))
-                        .map(this::ofAdministrator))
+                        .map(subnet::ofAdministrator))
                 .or(() -> ofDelays(packets, until - from));
-    }
-
-    /** Explains why the subnet manager does not know a node. */
-    Optional<Cause> ofAbsence(int node, int seenFrom, long time) {
-        return Stream.concat(Stream.of(seenFrom), managers.stream())
-                .flatMap(from -> outages.between(from, node, time).stream())
-                .findFirst()
-                .or(() -> ofIncompleteSweep(node, time));
-    }
-
-    static Cause subnetNotUp() {
-        return Cause.root(
-                "subnet-not-up",
-                "the subnet was not up yet",
-                () -> "the subnet manager had not configured the fabric yet");
     }
 
     static Cause noSuchAddress(String fact) {
@@ -154,93 +152,11 @@ final class PacketCauses {
                         () ->
                                 "ARP between %s and %s was dropped (bad_pkey): IPoIB runs in the default partition, and neither is a full member of it"
                                         .formatted(history.name(asker), history.name(owner)))
-                .remedy("add {pkey: 0x7fff, full: all} to sm.partitions");
-    }
-
-    /** Returns the fault that stopped or cut off the master that was elected last, or else an earlier master. */
-    private Optional<Cause> ofLostMaster(long time) {
-        return elections.stream()
-                .filter(election -> election.time() <= time)
-                .sorted(Comparator.comparingLong(Event::time).reversed())
-                .map(Event::node)
-                .flatMap(master -> faults
-                        .ofManagerStop(master, time)
-                        .or(() -> outages.ofPort(
-                                master, topology.defaultPort(master).port(), time))
-                        .stream())
-                .findFirst();
+                .remedy(Remedy.FULL_IPOIB);
     }
 
     static Optional<Cause> known(Optional<Cause> cause) {
-        return cause.filter(found -> !found.root().equals(Root.UNKNOWN));
-    }
-
-    /**
-     * Explains a node that a sweep missed. A sweep leaves out whatever lies beyond an unanswered SMP, so the lost SMP
-     * nearest to the node gives the cause.
-     */
-    private Optional<Cause> ofIncompleteSweep(int node, long time) {
-        long from = time - Outages.STALE_ROUTES;
-        // Later sweeps count too, because a sweep's tables take effect before the sweep ends and is recorded.
-        boolean failed = managers.stream()
-                .flatMap(manager ->
-                        history.of(SubnetEvent.Sweep.class, manager, from, time + Outages.STALE_ROUTES).stream())
-                .anyMatch(sweep -> sweep.failedSmps() > 0);
-        if (node < 0 || !failed) {
-            return Optional.empty();
-        }
-        int[] hops = distances.computeIfAbsent(node, this::hopsFrom);
-        return history.smpPackets(from, time).stream()
-                .min(Comparator.<Impaired>comparingInt(smp -> hops[smp.node()]).thenComparingLong(smp -> -smp.time()))
-                .map(smp -> faults.named(smp)
-                        .ledTo(
-                                "sweep-failed",
-                                () -> "a sweep had missed %s, as its SMPs were %s at %s"
-                                        .formatted(
-                                                history.name(node),
-                                                smp instanceof Dropped ? "lost" : "held up",
-                                                place(smp))));
-    }
-
-    private int[] hopsFrom(int start) {
-        int[] hops = new int[topology.nodes().size()];
-        Arrays.fill(hops, Integer.MAX_VALUE);
-        hops[start] = 0;
-        ArrayDeque<Integer> reached = new ArrayDeque<>(List.of(start));
-        for (Integer node = reached.poll(); node != null; node = reached.poll()) {
-            for (PortRef port : topology.cabledPorts(node)) {
-                int next = topology.peerOf(port).node();
-                if (hops[next] == Integer.MAX_VALUE) {
-                    hops[next] = hops[node] + 1;
-                    reached.add(next);
-                }
-            }
-        }
-        return hops;
-    }
-
-    private Cause ofAdministrator(SubnetEvent.SaBehind query) {
-        String manager = history.name(query);
-        if (query.query() == SubnetEvent.QueryOutcome.NOT_READY) {
-            return faults.ofManagerStop(query.node(), query.time())
-                    .or(() -> ofLostMaster(query.time()))
-                    .orElseGet(PacketCauses::subnetNotUp)
-                    .ledTo(
-                            "sa-not-ready",
-                            () -> "the subnet manager on " + manager + " had not finished its first sweep");
-        }
-        return Cause.root(
-                        "sa-overloaded",
-                        "the subnet administrator on " + manager + " was overloaded",
-                        () -> "the subnet administrator on %s had %s queries waiting, %s of work, and %s"
-                                .formatted(
-                                        manager,
-                                        Quantities.number(query.queue()),
-                                        Quantities.span(query.expectedWait()),
-                                        query.query() == SubnetEvent.QueryOutcome.SHED
-                                                ? "dropped new ones"
-                                                : "answered too late"))
-                .remedy("cache paths, or stagger the connects");
+        return cause.filter(Cause::isKnown);
     }
 
     private Optional<Cause> ofDrop(Dropped drop, Function<Dropped, Optional<Cause>> receiver) {
@@ -251,43 +167,56 @@ final class PacketCauses {
             case LOSS, CRC, FILTER -> Optional.of(faults.named(drop));
             case LINK_DOWN, PORT_INACTIVE ->
                 outages.ofPort(node, drop.port(), time)
-                        .or(() ->
-                                Optional.of(subnetNotUp()).filter(unused -> drop.reason() == DropReason.PORT_INACTIVE));
-            case NO_ROUTE, HOP_LIMIT ->
-                ofUnassignedLid(drop).or(() -> ofAbsence(to, node, time)).or(() -> outages.settling(time));
+                        .or(() -> drop.reason() == DropReason.PORT_INACTIVE
+                                ? Optional.of(subnet.ofUnconfigured(node, time))
+                                : Optional.empty());
+            case NO_ROUTE -> ofLostWay(drop);
+            case HOP_LIMIT ->
+                ofHopLimit(drop)
+                        .or(() -> ofLostWay(drop))
+                        .or(() -> Optional.of(Cause.root(
+                                        "routing-loop",
+                                        "the forwarding tables have a loop",
+                                        () -> "the packet had passed more switches than its path has")
+                                .inferred()));
             case NO_QP, QP_STATE -> receiver.apply(drop);
             case NO_NEIGHBOUR -> ofAddress(node, to, time - ARP_TIMEOUT, time);
             case NO_DEVICE -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
-            case NO_AGENT -> faults.ofManagerStop(node, time).or(() -> ofLostMaster(time));
-            case WRONG_LID -> faults.during(node, time, time, HOST_POWER_LOSS).map(faults::causeOf);
+            case NO_AGENT -> faults.ofManagerStop(node, time).or(() -> subnet.ofLostMaster(time));
+            case WRONG_LID ->
+                faults.during(node, time, time, HOST_POWER_LOSS)
+                        .map(faults::causeOf)
+                        .or(() -> ofLostWay(drop));
             case BAD_PKEY ->
                 Optional.of(Cause.root(
                                 "wrong-pkey",
                                 "the P_Keys of the two sides do not match",
-                                () -> "the P_Key at the sender's index is not one that " + history.name(drop)
-                                        + " admits")
-                        .remedy("make one side a full member of the partition that they use"));
+                                () -> checks.failedBy(drop, Check.PKEY)
+                                        .map(checks::words)
+                                        .orElse("the P_Key at the sender's index is not one that " + history.name(drop)
+                                                + " admits"))
+                        .remedy(Remedy.FULL_MEMBER));
             case NOT_ROUTABLE ->
                 Optional.of(Cause.root(
                                 "unroutable-gid",
                                 "a GID that cannot be routed was used across a router",
                                 () -> "a link-local or RoCE v1 address cannot leave its switch")
-                        .remedy("use the GID index of a routable RoCE v2 address"));
+                        .remedy(Remedy.GID_INDEX));
             case TOO_LONG ->
                 Optional.of(Cause.root(
                                 "mtu-above-port",
                                 "a queue pair's path MTU is above the fabric's MTU",
                                 () ->
                                         "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
-                        .remedy("set the path MTU to the port's active MTU, or lower"));
+                        .remedy(Remedy.PORT_MTU));
             case NO_RECEIVE ->
-                Optional.of(Cause.root(
+                drop.headers().isData()
+                        ? ofUnreliableMessage(drop)
+                        : Optional.of(Cause.root(
                                         "qp1-overflow",
                                         "MADs reached " + history.name(drop) + " faster than it could take them",
                                         () -> "all receives of its QP 1 were in use")
-                                .remedy("stagger the connects, or raise mad_recv_queue_size on " + history.name(drop)))
-                        .filter(unused ->
-                                drop.headers().isCm() || drop.headers().isSa());
+                                .remedy(Remedy.MAD_QUEUE, history.name(drop)));
             case NO_LANE ->
                 Optional.of(Cause.root(
                         "no-lane",
@@ -298,15 +227,77 @@ final class PacketCauses {
                                 "congestion",
                                 "a queue of " + history.name(drop) + " overflowed",
                                 () -> "more came for that port than it could send or hold")
-                        .remedy("switch on flow control, or send less at once"));
+                        .remedy(Remedy.FLOW_CONTROL));
             case HEAD_OF_QUEUE ->
                 Optional.of(Cause.root(
                                 "credit-stall",
                                 "packets waited for credit until their lifetime ran out",
                                 () -> "the next port gave no credit for a whole lifetime")
                         .remedy("check the routing for credit loops with 'rdmasim topo'"));
-            case BAD_QKEY, BROKEN_MESSAGE -> Optional.empty();
+            case BAD_QKEY -> checks.failedBy(drop, Check.QKEY).map(checks::of);
+            case BROKEN_MESSAGE -> ofBrokenMessage(drop, receiver);
         };
+    }
+
+    /** Explains a packet that had no route, or came to a port that does not have its address. */
+    private Optional<Cause> ofLostWay(Dropped drop) {
+        int to = history.receiverOf(drop);
+        return ofUnassignedLid(drop)
+                .or(() -> subnet.ofStaleLid(drop.headers().to(), 0, drop.time()))
+                .or(() -> subnet.ofAbsence(to, drop.node(), drop.time()))
+                .or(() -> to < 0 ? Optional.empty() : outages.settling(drop.time()));
+    }
+
+    /** Explains a drop by a hop limit that is too low even for the shortest path. */
+    private Optional<Cause> ofHopLimit(Dropped drop) {
+        int from = history.senderOf(drop);
+        int to = history.receiverOf(drop);
+        if (from < 0 || to < 0) {
+            return Optional.empty();
+        }
+        int switches = history.distances().hops(from, to) - 1;
+        return history.of(FabricEvent.HopLimitReached.class, drop.node(), drop.time(), drop.time()).stream()
+                .findFirst()
+                .filter(reached -> reached.limit() < switches)
+                .map(reached -> Cause.root(
+                                "hop-limit",
+                                "an app chose a hop limit that is too low for a routed path",
+                                () ->
+                                        "the app on %s had given its path a hop limit of %s, and the path to %s is routed through %s switches"
+                                                .formatted(
+                                                        history.name(from),
+                                                        reached.limit(),
+                                                        history.name(to),
+                                                        switches))
+                        .remedy(Remedy.HOP_LIMIT, switches));
+    }
+
+    /** Explains a UD or UC message that found no receive. */
+    private Optional<Cause> ofUnreliableMessage(Dropped drop) {
+        return drop.headers().isRc()
+                ? Optional.empty()
+                : faults.during(drop.node(), drop.time(), drop.time(), FaultEffect.PROCESS_PAUSE)
+                        .map(faults::causeOf)
+                        .or(() -> Optional.of(Cause.root(
+                                "no-receive",
+                                "a process posted no receive",
+                                () -> "QP %s of %s had no receive posted, and this transport does not retry"
+                                        .formatted(Quantities.hex(drop.headers().toId()), history.name(drop)))));
+    }
+
+    /** Explains a UC packet whose message had lost an earlier one, or that the responder may not execute. */
+    private Optional<Cause> ofBrokenMessage(Dropped drop, Function<Dropped, Optional<Cause>> receiver) {
+        return history.lastOfQp(
+                        VerbsEvent.Violation.class, drop.node(), drop.headers().toId(), 0, drop.time())
+                .flatMap(violation -> history
+                        .ucPackets(drop.node(), drop.headers().toId(), drop.time())
+                        .stream()
+                        .filter(earlier ->
+                                earlier instanceof Dropped lost && lost.reason() != DropReason.BROKEN_MESSAGE)
+                        .reduce((earlier, later) -> later)
+                        .filter(unused -> violation.check() == Check.OPCODE_SEQUENCE)
+                        .flatMap(lost -> ofDrops(List.of(lost), receiver))
+                        .or(() -> Optional.of(checks.of(violation))));
     }
 
     /** Explains the drop of an RC packet whose destination LID no port had at any time in the run. */

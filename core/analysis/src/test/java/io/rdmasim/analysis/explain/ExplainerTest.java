@@ -55,7 +55,8 @@ class ExplainerTest {
                 new FaultEvent.LinkCut(SECOND, client, 0, "port-down", FaultEffect.CABLE_PULL, 1),
                 drop(0x22),
                 new RcEvent.RetriesSpent(3 * SECOND, client, 5, 8, 2 * SECOND, false, clientSide),
-                new VerbsEvent.CompletionError(3 * SECOND, client, WcStatus.RETRY_EXC_ERR, 0, clientSide));
+                new VerbsEvent.CompletionError(3 * SECOND, client, WcStatus.RETRY_EXC_ERR, 0, clientSide),
+                new FabricEvent.PortStateChanged(4 * SECOND, client, 1, PortState.ACTIVE));
 
         assertThat(failure.cause().chain().map(Cause::mechanism))
                 .containsExactly("wc.error", "rc.retries_spent", "dropped", "link-down");

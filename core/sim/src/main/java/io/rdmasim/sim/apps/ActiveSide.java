@@ -118,13 +118,23 @@ abstract class ActiveSide {
     }
 
     final void fail(Ending why) {
+        CmId struck = id;
+        Endpoint used = endpoint;
         if (wanted != null) {
-            wanted.ended(why, requireNonNull(id));
+            wanted.ended(why, requireNonNull(struck));
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (!ended() || !retries.schedule(timer, settings.get().backoff, process.random())) {
-            gaveUp();
+        if (ended() && retries.schedule(timer, settings.get().backoff, process.random())) {
+            return;
+        }
+        gaveUp();
+        // A connection that is wanted has told of its end already.
+        if (wanted != null || (struck == null && used == null)) {
             process.report().error();
+        } else if (struck != null) {
+            process.report().error(why, struck);
+        } else {
+            process.report().error(why, requireNonNull(used).qp());
         }
     }
 
@@ -157,6 +167,7 @@ abstract class ActiveSide {
     }
 
     private void callFailed(RdmaException refusal) {
+        process.report().callFailed(refusal);
         failed(refusal);
         fail(Ending.CALL_FAILED);
     }

@@ -11,7 +11,9 @@ import io.rdmasim.api.SocketListener;
 import io.rdmasim.api.SocketOptions;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.api.StreamSocket;
+import io.rdmasim.api.WantedConnection.Ending;
 import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class BlockingSocket implements SocketHandler {
     private final AppContext process;
     private final boolean async;
-    private final Consumer<@Nullable Errno> broken;
+    private final BiConsumer<BlockingSocket, @Nullable Errno> broken;
     private @Nullable StreamSocket socket;
     private @Nullable Runnable blocked;
     private Runnable whenConnected = () -> {};
@@ -32,10 +34,10 @@ final class BlockingSocket implements SocketHandler {
     private boolean over;
 
     /**
-     * Creates a socket. {@code broken} receives the error, or null if the stream ended in the middle of a read. The
+     * Creates a socket. {@code broken} receives this socket with its error, or with null if the stream ended in the middle of a read. The
      * socket is closed by then.
      */
-    BlockingSocket(AppContext process, boolean async, Consumer<@Nullable Errno> broken) {
+    BlockingSocket(AppContext process, boolean async, BiConsumer<BlockingSocket, @Nullable Errno> broken) {
         this.process = process;
         this.async = async;
         this.broken = broken;
@@ -55,6 +57,20 @@ final class BlockingSocket implements SocketHandler {
     /** From now on each read and write counts as an operation that the activity waits for. */
     void reportWaitsTo(Activity waiting) {
         activity = waiting;
+    }
+
+    /** Returns the ending that a socket's error stands for, or the end of its stream if {@code error} is null. */
+    static Ending endingOf(@Nullable Errno error, boolean wasUp) {
+        return switch (error == null ? Errno.EPIPE : error) {
+            case EPIPE, ECONNRESET -> Ending.DISCONNECTED;
+            case ECONNREFUSED -> Ending.REJECTED;
+            case EHOSTUNREACH -> Ending.ADDR_ERROR;
+            case ENETUNREACH -> Ending.ROUTE_ERROR;
+            case ETIMEDOUT -> wasUp ? Ending.COMPLETION_ERROR : Ending.UNREACHABLE;
+            case ENODEV -> Ending.DEVICE_REMOVAL;
+            case ENETRESET -> Ending.ADDR_CHANGE;
+            default -> Ending.CALL_FAILED;
+        };
     }
 
     boolean isOver() {
@@ -94,6 +110,15 @@ final class BlockingSocket implements SocketHandler {
         over = true;
         whenClosed = then;
         socket().close();
+    }
+
+    /** Counts the error that has broken the socket as one of the app's. */
+    void countError(@Nullable Errno error, boolean wasUp) {
+        if (socket == null) {
+            process.report().error();
+        } else {
+            process.report().error(endingOf(error, wasUp), socket);
+        }
     }
 
     void abort() {
@@ -185,6 +210,7 @@ final class BlockingSocket implements SocketHandler {
         try {
             calls.run();
         } catch (RdmaException refused) {
+            process.report().callFailed(refused);
             end(refused.errno());
         }
     }
@@ -195,7 +221,7 @@ final class BlockingSocket implements SocketHandler {
             if (socket != null) {
                 socket.close();
             }
-            broken.accept(error);
+            broken.accept(this, error);
         }
     }
 }

@@ -83,6 +83,7 @@ final class Endpoints {
             listener.bindAddr(process.address());
             listener.listen(port, backlog);
         } catch (RdmaException e) {
+            process.report().callFailed(e);
             process.report().error();
         }
     }

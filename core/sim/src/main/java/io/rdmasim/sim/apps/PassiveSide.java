@@ -83,7 +83,10 @@ abstract class PassiveSide {
             id().accept(endpoints.options.connParam().privateData(privateData()));
             accepted();
         } else {
-            endpoints.connectByHand(endpoint(), peer, true, this::introduce, refusal -> close(false));
+            endpoints.connectByHand(endpoint(), peer, true, this::introduce, refusal -> {
+                endpoints.process.report().callFailed(refusal);
+                close(false);
+            });
         }
     }
 
@@ -121,6 +124,7 @@ abstract class PassiveSide {
         try {
             calls.run();
         } catch (RdmaException e) {
+            endpoints.process.report().callFailed(e);
             close(established);
         }
     }

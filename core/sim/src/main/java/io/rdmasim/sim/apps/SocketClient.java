@@ -6,7 +6,6 @@ import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
-import io.rdmasim.api.Errno;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
@@ -64,7 +63,8 @@ public final class SocketClient implements App {
 
         void connect() {
             connectTimeout.arm(settings.connectTimeout() > 0 ? settings.connectTimeout() : Time.NEVER);
-            stream = new BlockingSocket(process, false, error -> ended(endingOf(error)));
+            stream = new BlockingSocket(
+                    process, false, (unused, error) -> ended(BlockingSocket.endingOf(error, proved)));
             stream.connect(
                     process.sockets(protocol),
                     server,
@@ -120,19 +120,6 @@ public final class SocketClient implements App {
             if (!retries.schedule(retry, settings.backoff(), process.random())) {
                 process.report().error();
             }
-        }
-
-        private Ending endingOf(@Nullable Errno error) {
-            return switch (error == null ? Errno.EPIPE : error) {
-                case EPIPE, ECONNRESET -> Ending.DISCONNECTED;
-                case ECONNREFUSED -> Ending.REJECTED;
-                case EHOSTUNREACH -> Ending.ADDR_ERROR;
-                case ENETUNREACH -> Ending.ROUTE_ERROR;
-                case ETIMEDOUT -> proved ? Ending.COMPLETION_ERROR : Ending.UNREACHABLE;
-                case ENODEV -> Ending.DEVICE_REMOVAL;
-                case ENETRESET -> Ending.ADDR_CHANGE;
-                default -> Ending.CALL_FAILED;
-            };
         }
 
         private BlockingSocket stream() {

@@ -28,12 +28,13 @@ public final class SocketServer implements App {
             listener = process.sockets(protocol)
                     .listen(settings.port(), settings.backlog(), settings.qp().forSockets(), this::accept);
         } catch (RdmaException taken) {
+            process.report().callFailed(taken);
             process.report().error();
         }
     }
 
     private void accept() {
-        BlockingSocket client = new BlockingSocket(process, false, error -> {});
+        BlockingSocket client = new BlockingSocket(process, false, (broken, error) -> {});
         if (client.accept(requireNonNull(listener))) {
             process.busy(settings.acceptTime(), () -> echo(client));
         }

@@ -49,7 +49,9 @@ public abstract class SocketTool implements App {
             try {
                 listener = process.sockets(link.protocol).listen(link.port, 0, link.options, this::accept);
             } catch (RdmaException taken) {
-                giveUp(true, taken.errno());
+                printFailure(true, taken.errno().description());
+                process.report().callFailed(taken);
+                process.report().error();
             }
         }
         if (pairing.server() != null) {
@@ -90,12 +92,12 @@ public abstract class SocketTool implements App {
 
     private void connect(String server, int index, Retries retries) {
         boolean[] connected = {false};
-        BlockingSocket peer = new BlockingSocket(process, link.async, error -> {
+        BlockingSocket peer = new BlockingSocket(process, link.async, (broken, error) -> {
             if (connected[0]
                     || !retries.schedule(
                             process.newTimer(() -> connect(server, index, retries)), link.backoff, process.random())) {
                 requireNonNull(job).end();
-                giveUp(!connected[0], error);
+                giveUp(broken, !connected[0], error);
             }
         });
         peer.connect(process.sockets(link.protocol), server, link.port, link.options, () -> {
@@ -117,14 +119,14 @@ public abstract class SocketTool implements App {
     }
 
     private void accept() {
-        BlockingSocket peer = new BlockingSocket(process, link.async, error -> giveUp(false, error));
+        BlockingSocket peer = new BlockingSocket(process, link.async, (broken, error) -> giveUp(broken, false, error));
         if (peer.accept(requireNonNull(listener))) {
             runSide(peer, false, accepted++ % connections(), () -> peer.close(() -> {}));
         }
     }
 
-    private void giveUp(boolean connecting, @Nullable Errno error) {
+    private void giveUp(BlockingSocket broken, boolean connecting, @Nullable Errno error) {
         printFailure(connecting, (error == null ? Errno.ECONNRESET : error).description());
-        process.report().error();
+        broken.countError(error, !connecting);
     }
 }

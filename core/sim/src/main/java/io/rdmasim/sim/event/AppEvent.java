@@ -1,5 +1,8 @@
 package io.rdmasim.sim.event;
 
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.WantedConnection;
+
 /** What the processes of apps did. {@code app} is a place in the scenario's list. */
 public sealed interface AppEvent extends Event {
 
@@ -11,6 +14,46 @@ public sealed interface AppEvent extends Event {
 
     @Kind(name = "app.error", meaning = "An app counts an error.")
     record ErrorCounted(long time, int node, int app) implements AppEvent {}
+
+    @Kind(
+            name = "app.gave_up",
+            meaning = "The error that an app is about to count is the end of this connection or attempt.")
+    record GaveUp(long time, int node, int app, WantedConnection.Ending why, Side side)
+            implements AppEvent, SideEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(name = "app.call_failed", meaning = "An app reports that one of its calls has failed.")
+    record CallFailed(
+            long time,
+            int node,
+            int app,
+            Errno errno,
+            @As(Unit.TEXT) String text) implements AppEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(name = "app.tcp_listen", meaning = "A tool listens on a TCP port.")
+    record TcpListen(long time, int node, int port) implements AppEvent {}
+
+    @Kind(
+            name = "app.tcp_failed",
+            meaning =
+                    "A tool's TCP connection fails, on IPoIB if `ipoib` is 1 and else on the management network. `connected` is 1"
+                            + " if it had been made.")
+    record TcpFailed(long time, int node, boolean ipoib, int port, boolean connected, Side side)
+            implements AppEvent, SideEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
 
     @Kind(name = "app.corrupt", meaning = "An app receives bytes that are not what was sent.")
     record Corrupt(long time, int node, int app, long bytes) implements AppEvent, FailureEvent {

@@ -16,4 +16,11 @@ public sealed interface DriverEvent extends Event {
             meaning = "An NVMe-oF target drops a controller that has sent no keep-alive.")
     record KeepAliveExpired(
             long time, int node, @As(Unit.TIME) long silent) implements DriverEvent {}
+
+    @Kind(
+            name = "ipoib.group",
+            meaning =
+                    "An IPoIB interface joins its broadcast group, or is outside it: at its start, after a flush, or because a"
+                            + " join has failed with `status`.")
+    record BroadcastMembership(long time, int node, int port, boolean joined, int status) implements DriverEvent {}
 }

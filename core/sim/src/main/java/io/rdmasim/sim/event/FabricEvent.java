@@ -12,6 +12,11 @@ public sealed interface FabricEvent extends Event {
     record LidAssigned(long time, int node, int port, int lid, int lmc) implements FabricEvent {}
 
     @Kind(
+            name = "packet.hop_limit",
+            meaning = "An Ethernet switch is about to drop a packet that was sent with this hop limit.")
+    record HopLimitReached(long time, int node, int limit) implements FabricEvent {}
+
+    @Kind(
             name = "pfc.pause",
             recorded = Recorded.WHEN_TRACED,
             meaning = "An Ethernet switch asks a sender to pause, or with 0 quanta to go on.")

@@ -15,6 +15,10 @@ public sealed interface FailureEvent extends Event
                 VerbsEvent.CompletionError,
                 VerbsEvent.CqOverrun,
                 VerbsEvent.NeighbourTimeout,
+                VerbsEvent.QpEnded,
+                AppEvent.GaveUp,
+                AppEvent.CallFailed,
+                AppEvent.TcpFailed,
                 AppEvent.Corrupt,
                 AppEvent.Failed,
                 ProgramEvent.Exited {
@@ -51,6 +55,14 @@ public sealed interface FailureEvent extends Event
         R visit(ConnectionEvent.Lost event);
 
         R visit(ConnectionEvent.Failed event);
+
+        R visit(VerbsEvent.QpEnded event);
+
+        R visit(AppEvent.GaveUp event);
+
+        R visit(AppEvent.CallFailed event);
+
+        R visit(AppEvent.TcpFailed event);
 
         R visit(AppEvent.Corrupt event);
 

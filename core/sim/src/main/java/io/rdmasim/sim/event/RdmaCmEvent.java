@@ -1,9 +1,47 @@
 package io.rdmasim.sim.event;
 
 import io.rdmasim.api.CmEvent;
+import java.util.stream.Stream;
 
 /** What rdma_cm tells its consumers. */
 public sealed interface RdmaCmEvent extends Event {
+
+    /** What an active id waits for. */
+    enum Stage {
+        /** Its turn on the host's one address queue. */
+        ADDRESS_QUEUE,
+        ADDRESS,
+        /** Its owner, who has an event to read or a call to make. */
+        OWNER,
+        ROUTE,
+        REPLY,
+        /** The peer's first message on the established connection. */
+        DATA
+    }
+
+    /** How long an id has been in each {@link Stage}. */
+    record Spent(
+            @As(Unit.TIME) long inAddressQueue,
+            @As(Unit.TIME) long forAddress,
+            @As(Unit.TIME) long forOwner,
+            @As(Unit.TIME) long forRoute,
+            @As(Unit.TIME) long forReply,
+            @As(Unit.TIME) long forData) {
+        public long in(Stage stage) {
+            return switch (stage) {
+                case ADDRESS_QUEUE -> inAddressQueue;
+                case ADDRESS -> forAddress;
+                case OWNER -> forOwner;
+                case ROUTE -> forRoute;
+                case REPLY -> forReply;
+                case DATA -> forData;
+            };
+        }
+
+        public long total() {
+            return Stream.of(Stage.values()).mapToLong(this::in).sum();
+        }
+    }
 
     @Kind(name = "rdma_cm.error", meaning = "An id fails in a way that no event of ib_cm shows.")
     record IdError(long time, int node, CmEvent.Type event, int status, Side side)
@@ -13,6 +51,23 @@ public sealed interface RdmaCmEvent extends Event {
             return visitor.visit(this);
         }
     }
+
+    @Kind(
+            name = "rdma_cm.timed_out",
+            meaning =
+                    "An app stops waiting for an attempt, which was in `stage` from `stage_since`. The other times are what it"
+                            + " spent in each stage.")
+    record TimedOut(
+            long time, int node, Stage stage, @As(Unit.TIME) long stageSince, Spent spent, Side side)
+            implements RdmaCmEvent, SideEvent {}
+
+    @Kind(
+            name = "rdma_cm.unheeded",
+            meaning =
+                    "The peer disconnects while its last packet still waits for the process, which has been busy from `busy_since`"
+                            + " and has read `requests` connect requests in that time.")
+    record Unheeded(long time, int node, @As(Unit.TIME) long busySince, int requests, Side side)
+            implements RdmaCmEvent, SideEvent {}
 
     @Kind(
             name = "rdma_cm.raised",

@@ -12,6 +12,13 @@ public sealed interface SideEvent extends Event
                 RcEvent.NotReady,
                 RcEvent.RequestRefused,
                 VerbsEvent.CompletionError,
+                VerbsEvent.Violation,
+                VerbsEvent.QpEnded,
+                VerbsEvent.PostedInError,
+                AppEvent.GaveUp,
+                AppEvent.TcpFailed,
+                RdmaCmEvent.TimedOut,
+                RdmaCmEvent.Unheeded,
                 VerbsEvent.NeighbourTimeout {
     Side side();
 

@@ -11,6 +11,27 @@ public sealed interface SubnetEvent extends Event {
         LATE
     }
 
+    /** Why the administrator has no path. */
+    enum PathGap {
+        UNKNOWN_SOURCE,
+        UNKNOWN_DESTINATION,
+        NO_PARTITION,
+        NO_ROUTE
+    }
+
+    @Kind(name = "sm.start", meaning = "A subnet manager's process starts.")
+    record ManagerStarted(long time, int node) implements SubnetEvent {}
+
+    @Kind(
+            name = "sa.no_path",
+            meaning = "The subnet administrator answers that it has no path from `peer` to the port `guid`.")
+    record NoPath(
+            long time,
+            int node,
+            PathGap why,
+            @As(Unit.ADDRESS) long peer,
+            long guid) implements SubnetEvent {}
+
     @Kind(name = "sm.trap", meaning = "A subnet manager receives a trap.")
     record Trap(long time, int node, int fromLid, int trap) implements SubnetEvent {}
 

@@ -7,6 +7,107 @@ import io.rdmasim.api.WcStatus;
 /** What verbs objects report. */
 public sealed interface VerbsEvent extends Event {
 
+    /** A check that a packet or a work request can fail. Each says what the numbers of its {@link Violation} are. */
+    enum Check {
+        /** The queue pair has not reached RTR, or RTS for a response. */
+        NOT_CONNECTED,
+        /** The packet is of another transport than the queue pair. */
+        TRANSPORT,
+        /** The packet did not come by the queue pair's path. */
+        PATH,
+        /** The packet's P_Key, and the one at the queue pair's index. */
+        PKEY,
+        /** The datagram's Q_Key, and the queue pair's. */
+        QKEY,
+        /** The PSN of the first request that arrives, and the one that is expected. */
+        FIRST_PSN,
+        /** The access that a request needs, and the queue pair's access flags. */
+        QP_ACCESS,
+        /** The READs and atomics outstanding with this one, and max_dest_rd_atomic. */
+        RESPONDER_RESOURCES,
+        /** The address of an atomic. */
+        ALIGNMENT,
+        /** The packet does not continue the message in progress. */
+        OPCODE_SEQUENCE,
+        /** The bytes in a packet, and the path MTU. */
+        PACKET_LENGTH,
+        /** The bytes that a WRITE has carried, and those that it announced. */
+        WRITE_LENGTH,
+        /** The bytes in a READ's response, and those that are expected. */
+        RESPONSE_LENGTH,
+        /** The bytes of a message so far, and those of its receive. */
+        RECEIVE_LENGTH,
+        /** The most bytes that a message may have, in {@code allowed}. */
+        MESSAGE_LENGTH,
+        /** The bytes of a datagram, and the port's MTU. */
+        DATAGRAM_LENGTH,
+        /** No region or window has the key. */
+        KEY_UNKNOWN,
+        /** When the key was deregistered, in {@code given}. */
+        KEY_DEREGISTERED,
+        /** The key belongs to another protection domain. */
+        KEY_DOMAIN,
+        /** The access that a request needs, and that of the region. */
+        KEY_ACCESS,
+        /** The offset in the region at which the request ends, or begins if that is negative; and the region's length. */
+        KEY_RANGE,
+        /** The key is a window's, which is not bound so as to allow this. */
+        WINDOW,
+        /** The key cannot be invalidated. */
+        INVALIDATE,
+        /** The window cannot be bound as asked. */
+        BIND,
+        /** The address handle belongs to another protection domain. */
+        ADDRESS_DOMAIN,
+        /** The adapter can make no sense of the work request. */
+        WORK_REQUEST,
+        /** The depth of the completion queue, in {@code allowed}. */
+        CQ_DEPTH
+    }
+
+    /** How an owner ends a queue pair. */
+    enum QpEnding {
+        DESTROYED,
+        RESET,
+        MOVED_TO_ERR,
+        /** Its verbs context is closed, as when the process exits or the adapter is removed. */
+        CLOSED
+    }
+
+    @Kind(
+            name = "qp.violation",
+            first = {"qpn"},
+            meaning =
+                    "A packet or a work request fails a check, where it has `given` and the limit is `allowed`. A queue pair does"
+                            + " not repeat the same check while it works.")
+    record Violation(
+            long time,
+            int node,
+            Check check,
+            @As(Unit.UNSIGNED) int key,
+            long given,
+            long allowed,
+            Side side) implements VerbsEvent, SideEvent {}
+
+    @Kind(
+            name = "qp.ended",
+            first = {"qpn"},
+            meaning = "Its owner ends a working queue pair, and rdma_cm has not ended its connection.")
+    record QpEnded(long time, int node, QpEnding how, Side side) implements VerbsEvent, SideEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(
+            name = "qp.posted_in_error",
+            first = {"qpn"},
+            meaning =
+                    "Sends are still posted to a queue pair in ERR, 100 ms or more after the first that was flushed so. It is"
+                            + " repeated each time that `posts` has doubled.")
+    record PostedInError(long time, int node, long posts, Side side) implements VerbsEvent, SideEvent {}
+
     @Kind(
             name = "wc.error",
             first = {"qpn"},

@@ -3,6 +3,8 @@ package io.rdmasim.sim.host;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppReport;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.StreamSocket;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
@@ -11,6 +13,7 @@ import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
+import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
@@ -91,6 +94,27 @@ final class AppLedger implements AppReport {
         recorder.emit(new AppEvent.ErrorCounted(recorder.now(), recorder.node(), appIndex));
     }
 
+    @Override
+    public void error(Ending why, CmId id) {
+        gaveUp(why, recorderOf(id), sideOf(id));
+    }
+
+    @Override
+    public void error(Ending why, QueuePair qp) {
+        gaveUp(why, ((Qp) qp).adapter().recorder(), ((Qp) qp).side());
+    }
+
+    @Override
+    public void error(Ending why, StreamSocket socket) {
+        error(why, ((SocketLayer.Connection) socket).id());
+    }
+
+    @Override
+    public void callFailed(RdmaException refusal) {
+        recorder.emit(new AppEvent.CallFailed(
+                recorder.now(), recorder.node(), appIndex, refusal.errno(), String.valueOf(refusal.getMessage())));
+    }
+
     void print(String line) {
         recorder.emit(new AppEvent.Print(recorder.now(), recorder.node(), appIndex, line));
     }
@@ -141,6 +165,11 @@ final class AppLedger implements AppReport {
         activities.report(end, process == null ? LongStream.empty() : process.stalls(end), totals.app(name));
     }
 
+    private void gaveUp(Ending why, Recorder at, Side side) {
+        at.emit(new AppEvent.GaveUp(at.now(), at.node(), appIndex, why, side));
+        error();
+    }
+
     private static void countUnrecovered(Tally totals, long downFor) {
         totals.add(Counter.CONNECTIONS_UNRECOVERED.metric(), 1);
         totals.recoveries().addLong(downFor);
@@ -179,6 +208,9 @@ final class AppLedger implements AppReport {
         @Override
         public void established(CmId connected) {
             id = connected;
+            if (connected instanceof RdmaId known) {
+                known.proved();
+            }
             recorder.count(Counter.CONNECTIONS_ESTABLISHED);
             Recorder at = recorderOf(connected);
             at.emit(new ConnectionEvent.Established(at.now(), at.node(), appIndex, index, sideOf(connected)));
@@ -222,6 +254,9 @@ final class AppLedger implements AppReport {
 
         private void end(Ending why, @Nullable CmId struck) {
             recorder.count(id == null ? Counter.CONNECTIONS_FAILED : Counter.CONNECTIONS_LOST);
+            if (id == null && why == Ending.TIMEOUT && struck instanceof RdmaId late) {
+                late.timedOut();
+            }
             Recorder at = recorderOf(struck);
             at.emit(
                     id == null

@@ -6,8 +6,12 @@ import io.rdmasim.api.AppReport;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.Device;
 import io.rdmasim.api.EventChannel;
+import io.rdmasim.api.Gid;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.sim.engine.Clock;
+import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.os.Cost;
@@ -16,6 +20,7 @@ import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.rdmacm.UserChannel;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.VerbsContext;
+import io.rdmasim.sim.observe.Recorder;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -163,6 +168,17 @@ public final class AppProcess implements AppContext {
         Driver driver = home.load(name);
         drivers.add(driver);
         return driver;
+    }
+
+    public void tcpListening(int port) {
+        hca.recorder().emit(new AppEvent.TcpListen(hca.now(), hca.id(), port));
+    }
+
+    /** Records that a tool's TCP connection to an address has failed. The tool began to make it at {@code since}. */
+    public void tcpFailed(boolean ipoib, Gid peer, int port, boolean connected, long since) {
+        Recorder recorder = hca.recorder();
+        Side side = new Side(Addresses.inEvents(peer, hca.topology()), 0, 0, 0, 0, since, since);
+        recorder.emit(new AppEvent.TcpFailed(recorder.now(), recorder.node(), ipoib, port, connected, side));
     }
 
     /** The hook runs when the process exits, but not when its machine crashes. */

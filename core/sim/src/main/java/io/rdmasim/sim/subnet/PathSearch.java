@@ -1,6 +1,7 @@
 package io.rdmasim.sim.subnet;
 
 import io.rdmasim.api.Gid;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.wire.DirectedRoute;
 import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.PathRecord;
@@ -37,6 +38,26 @@ final class PathSearch {
         List<SubnetPort> destinations = ends(PathRecord.BY_DGID, asked.dgid(), PathRecord.BY_DLID, asked.dlid());
         return ends(PathRecord.BY_SGID, asked.sgid(), PathRecord.BY_SLID, asked.slid()).stream()
                 .flatMap(source -> destinations.stream().flatMap(destination -> between(source, destination)));
+    }
+
+    /** Tells why a query for which {@link #paths} is empty has no answer. */
+    SubnetEvent.PathGap gap() {
+        List<SubnetPort> sources = ends(PathRecord.BY_SGID, asked.sgid(), PathRecord.BY_SLID, asked.slid());
+        List<SubnetPort> destinations = ends(PathRecord.BY_DGID, asked.dgid(), PathRecord.BY_DLID, asked.dlid());
+        if (sources.stream().allMatch(port -> port.lidCount == 0)) {
+            return SubnetEvent.PathGap.UNKNOWN_SOURCE;
+        }
+        if (destinations.stream().allMatch(port -> port.lidCount == 0)) {
+            return SubnetEvent.PathGap.UNKNOWN_DESTINATION;
+        }
+        return sharedPkey(sources.get(0), destinations.get(0)) == 0
+                ? SubnetEvent.PathGap.NO_PARTITION
+                : SubnetEvent.PathGap.NO_ROUTE;
+    }
+
+    /** Returns the GUID of the destination, or 0 if the query names it by its LID or not at all. */
+    long destinationGuid() {
+        return gives(PathRecord.BY_DGID) ? asked.dgid().guid() : 0;
     }
 
     private List<SubnetPort> ends(long byGid, Gid gid, long byLid, int lid) {

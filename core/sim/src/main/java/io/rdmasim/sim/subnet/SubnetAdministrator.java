@@ -35,6 +35,7 @@ final class SubnetAdministrator {
     private final MadLayer mads;
     private final SmSettings settings;
     private final Recorder recorder;
+
     private final Clock clock;
     private final WorkQueue queue;
     private final MulticastGroups groups;
@@ -48,6 +49,7 @@ final class SubnetAdministrator {
         this.settings = settings;
         mads = site.mads();
         recorder = site.node().recorder();
+
         clock = new Clock(site.node(), "subnet administrator");
         queue = new WorkQueue(clock, settings.timers()::queryTime);
         groups = new MulticastGroups(
@@ -104,7 +106,7 @@ final class SubnetAdministrator {
         long since = clock.now();
         queue.add(() -> {
             lastWait = clock.now() - settings.timers().queryTime() - since;
-            mads.send(isQuery ? answer(request, requireNonNull(subnet)) : change(request, from), from);
+            mads.send(isQuery ? answer(request, requireNonNull(subnet), from) : change(request, from), from);
         });
         recorder.observer().reached(Peak.SA_QUEUE, queue.length());
     }
@@ -128,18 +130,24 @@ final class SubnetAdministrator {
                 : refuse(request, Mad.STATUS_UNSUPPORTED);
     }
 
-    private Mad answer(Mad query, Subnet current) {
+    private Mad findPaths(Mad query, Subnet current, Path from) {
+        PathSearch search = new PathSearch(current, settings.ports(), query);
+        List<Payload> paths = search.paths().map(PathRecord::encode).toList();
+        if (paths.isEmpty()) {
+            recorder.emit(new SubnetEvent.NoPath(
+                    recorder.now(), recorder.node(), search.gap(), from.lid(), search.destinationGuid()));
+        }
+        return select(query, paths.stream());
+    }
+
+    private Mad answer(Mad query, Subnet current, Path from) {
         long components = SaMad.components(query);
         if (query.attribute() == ClassPortInfo.ATTRIBUTE) {
             return select(query, Stream.of(ClassPortInfo.encode(2, 0)));
         }
         if (query.attribute() == PathRecord.ATTRIBUTE) {
             return PathSearch.namesAnEnd(components)
-                    ? select(
-                            query,
-                            new PathSearch(current, settings.ports(), query)
-                                    .paths()
-                                    .map(PathRecord::encode))
+                    ? findPaths(query, current, from)
                     : refuse(query, SaMad.STATUS_TOO_FEW_COMPONENTS);
         }
         SaRecord kind = SaRecord.of(query.attribute()).orElse(null);

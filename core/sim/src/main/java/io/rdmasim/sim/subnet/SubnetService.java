@@ -1,6 +1,7 @@
 package io.rdmasim.sim.subnet;
 
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.mad.MadHost;
 import java.util.Optional;
@@ -78,6 +79,10 @@ public final class SubnetService implements Consumer<MadHost> {
         if (site == null || stops > 0) {
             return;
         }
+        site.node()
+                .recorder()
+                .emit(new SubnetEvent.ManagerStarted(
+                        site.node().now(), site.node().id()));
         manager = new SubnetManager(site, settings, lids);
         site.node().setHasManager(site.port(), true);
         if (initial != null) {

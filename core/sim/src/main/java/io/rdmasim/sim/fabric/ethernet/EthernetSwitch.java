@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.engine.Shard;
+import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Node;
@@ -142,6 +143,11 @@ public final class EthernetSwitch extends Node {
             drop(frame, in, DropReason.NOT_ROUTABLE);
         } else if (++frame.hops
                 >= (frame instanceof Packet packet ? packet.route().hopLimit() : MAX_HOPS)) {
+            recorder()
+                    .emit(new FabricEvent.HopLimitReached(
+                            now(),
+                            id(),
+                            frame instanceof Packet spent ? spent.route().hopLimit() : MAX_HOPS));
             drop(frame, in, DropReason.HOP_LIMIT);
         } else {
             int out = router.portTowards(last.node(), flow);

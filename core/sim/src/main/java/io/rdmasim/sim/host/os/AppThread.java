@@ -23,6 +23,7 @@ public final class AppThread implements Caller {
     private final Timer resume;
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private long busyUntil = -1;
+    private long busySince;
     private boolean running;
     private boolean paused;
     private long spinningAt = -1;
@@ -70,6 +71,11 @@ public final class AppThread implements Caller {
     @Override
     public boolean isPaused() {
         return paused;
+    }
+
+    @Override
+    public long busySince() {
+        return !paused && busyUntil >= clock.now() ? busySince : Time.NEVER;
     }
 
     @Override
@@ -124,6 +130,7 @@ public final class AppThread implements Caller {
     private void runOne() {
         AppWatch.Call call = new AppWatch.Call(host.id(), hostName, app, clock.now());
         running = true;
+        busySince = busyUntil < clock.now() ? clock.now() : busySince;
         busyUntil = clock.now() + cpu.time(Cost.CALLBACK);
         watch.enter(call);
         try {

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.host.os;
 
+import io.rdmasim.api.Time;
+
 /** The software on whose behalf the kernel works: it pays for its calls, and it is told of events. */
 public interface Caller {
     void charge(Cost cost);
@@ -18,4 +20,9 @@ public interface Caller {
 
     /** Whether a fault has frozen the caller, which then cannot be blamed for making no progress. */
     boolean isPaused();
+
+    /** Returns since when the caller has worked without a break, or {@link Time#NEVER} if it is idle or that is not known. */
+    default long busySince() {
+        return Time.NEVER;
+    }
 }

@@ -14,12 +14,16 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.CmState;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.host.cm.CmConnection;
 import io.rdmasim.sim.host.cm.CmConsumer;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.CmRep;
 import io.rdmasim.sim.wire.CmReq;
@@ -33,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class ConnectedId extends RdmaId {
     private static final int UNSET = -1;
     private static final int MOST_RETRIES = 7;
+
+    /** A process that is busy for this long is doing more than handling one event. */
+    private static final long LONG_BUSY = Time.MILLISECOND;
 
     private @Nullable CmConnection connection;
     private int ackTimeout = UNSET;
@@ -88,6 +95,7 @@ final class ConnectedId extends RdmaId {
     void sendReq(CmTerms terms, ConnParam param) {
         connection = device.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
         state = State.CONNECT;
+        awaits(Stage.REPLY);
     }
 
     /**
@@ -139,6 +147,7 @@ final class ConnectedId extends RdmaId {
     @Override
     public void disconnect() {
         CmConnection existing = connection("disconnect");
+        connectionEnded();
         failQp();
         existing.disconnect();
     }
@@ -212,6 +221,7 @@ final class ConnectedId extends RdmaId {
 
     @Override
     void letGo() {
+        connectionEnded();
         if (connection != null) {
             if (connection.state().awaitsRep()) {
                 noteWithdrawal();
@@ -257,6 +267,7 @@ final class ConnectedId extends RdmaId {
      */
     private void finishConnecting(CmRep reply) {
         ConnParam param = asSeenHere(reply.terms(), reply.privateData());
+        awaits(Stage.DATA);
         if (!hasQp()) {
             deliver(CmEvent.Type.CONNECT_RESPONSE, 0, param, null);
             return;
@@ -279,6 +290,23 @@ final class ConnectedId extends RdmaId {
             own.modify(attributesFor(QpState.INIT));
             own.modify(override(attributesFor(QpState.RTR), QpAttr.MAX_DEST_RD_ATOMIC, responderResources));
             own.modify(override(attributesFor(QpState.RTS), QpAttr.MAX_QP_RD_ATOMIC, initiatorDepth));
+        }
+    }
+
+    private void connectionEnded() {
+        Qp used = usedQp();
+        if (used != null) {
+            used.disconnected();
+        }
+    }
+
+    /** Records that the process has been too busy to see the peer's last packet, if that is so. */
+    private void noteIfUnheeded() {
+        Recorder recorder = recorder();
+        long busySince = channel.thread.busySince();
+        if (busySince <= recorder.now() - LONG_BUSY && side().heard() >= busySince) {
+            recorder.emit(new RdmaCmEvent.Unheeded(
+                    recorder.now(), recorder.node(), busySince, channel.requestsWhileBusy(), side()));
         }
     }
 
@@ -352,6 +380,7 @@ final class ConnectedId extends RdmaId {
         @Override
         public void replied(CmRep reply) {
             requireNonNull(connection).promiseMra();
+            awaits(Stage.OWNER);
             raise(CmEvent.Type.CONNECT_RESPONSE, 0, () -> finishConnecting(reply));
         }
 
@@ -362,6 +391,7 @@ final class ConnectedId extends RdmaId {
 
         @Override
         public void rejected(CmRej reject) {
+            connectionEnded();
             if (state == State.DISCONNECT) {
                 return;
             }
@@ -377,12 +407,15 @@ final class ConnectedId extends RdmaId {
 
         @Override
         public void unreachable() {
+            connectionEnded();
             raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
         }
 
         @Override
         public void disconnected(boolean timedOut) {
+            connectionEnded();
             if (state == State.CONNECT) {
+                noteIfUnheeded();
                 state = State.DISCONNECT;
                 raise(CmEvent.Type.DISCONNECTED, timedOut ? -Errno.ETIMEDOUT.number() : 0);
             }

@@ -32,6 +32,10 @@ public sealed class IdChannel implements EventChannel permits KernelIds, UserCha
     private Runnable onReadable = () -> {};
     private boolean polled;
 
+    // How many connect requests the owner has read in the busy time that began at countedSince.
+    private int requests;
+    private long countedSince;
+
     IdChannel(RdmaCm rdmaCm, Caller thread, CmaDevice home, Function<Adapter, Device> contexts) {
         this.home = home;
         this.contexts = contexts;
@@ -110,6 +114,16 @@ public sealed class IdChannel implements EventChannel permits KernelIds, UserCha
     /** Runs {@code announce}, which reports that an id's address has been resolved, perhaps after a wait for ARP. */
     void addressFound(Runnable announce) {
         announce.run();
+    }
+
+    void requestRead() {
+        requests = requestsWhileBusy() + 1;
+        countedSince = thread.busySince();
+    }
+
+    /** Returns how many connect requests the owner has read since it was last idle. */
+    int requestsWhileBusy() {
+        return countedSince == thread.busySince() ? requests : 0;
     }
 
     <T extends RdmaId> T add(T id) {

@@ -18,6 +18,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.verbs.Adapter;
@@ -104,6 +105,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private long addressAskedAt;
     private long addressWait;
+    private @Nullable SetUpTimes setUp;
     private @Nullable Backlog backlog;
 
     private @Nullable Runnable cancelQuery;
@@ -227,16 +229,21 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         remotePort = port;
         state = State.ADDR_QUERY;
         addressAskedAt = device.adapter.clock().now();
+        setUp = new SetUpTimes(addressAskedAt);
         peer = address == null ? Address.NONE : Addresses.inEvents(address, device.adapter.topology());
         rdmaCm.addressQueue.add(() -> {
             Gid source = address == null ? null : device.network.sourceFor(address);
             if (address == null || source == null) {
                 addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
             } else if (state == State.ADDR_QUERY) {
+                awaits(Stage.ADDRESS);
                 device.network.resolveAddress(
                         address,
                         timeout,
-                        gid -> channel.addressFound(() -> addressFound(new Target(source, address, gid))),
+                        gid -> {
+                            awaits(Stage.ADDRESS_QUEUE);
+                            channel.addressFound(() -> addressFound(new Target(source, address, gid)));
+                        },
                         this::addressFailed);
             }
         });
@@ -261,6 +268,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 found -> routeEnded(found, 0),
                 error -> routeEnded(null, -error.number()));
         state = State.ROUTE_QUERY;
+        awaits(Stage.ROUTE);
     }
 
     @Override
@@ -346,6 +354,24 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 : header().followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
     }
 
+    /** Notes that the owner has a working connection, so that the times of its set-up are of no more use. */
+    public final void proved() {
+        setUp = null;
+    }
+
+    /** Records where the time went, for an attempt that its owner has stopped waiting for. */
+    public final void timedOut() {
+        if (setUp != null) {
+            recorder().emit(setUp.timedOut(recorder(), side()));
+        }
+    }
+
+    final void awaits(Stage next) {
+        if (setUp != null) {
+            setUp.enter(next, device.adapter.clock().now());
+        }
+    }
+
     final void noteWithdrawal() {
         Adapter adapter = device.adapter;
         Recorder recorder = adapter.recorder();
@@ -388,6 +414,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         request.traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
         channel.queue(request, () -> {
             waiting.read(request);
+            channel.requestRead();
             request.handler = handler;
             request.deliver(CmEvent.Type.CONNECT_REQUEST, 0, param, null);
         });
@@ -471,6 +498,9 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     private void release() {
+        if (setUp != null) {
+            setUp.stop(device.adapter.clock().now());
+        }
         if (backlog != null) {
             binding.stopListening();
             backlog.refuse(request -> true);
@@ -494,6 +524,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
             target = found;
             addressWait = device.adapter.clock().now() - addressAskedAt;
             state = State.ADDR_RESOLVED;
+            awaits(Stage.OWNER);
             raise(CmEvent.Type.ADDR_RESOLVED, 0);
         }
     }
@@ -510,6 +541,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         if (state == State.ROUTE_QUERY) {
             path = found;
             cancelQuery = null;
+            awaits(Stage.OWNER);
             state = found == null ? State.ADDR_RESOLVED : State.ROUTE_RESOLVED;
             if (found == null) {
                 recordError(CmEvent.Type.ROUTE_ERROR, status);

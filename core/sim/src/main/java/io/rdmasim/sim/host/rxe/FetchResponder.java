@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.QpAttr;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.nic.PacketSource;
 import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Qp;
@@ -91,16 +92,24 @@ final class FetchResponder extends PacketSource {
         boolean atomic = request.opcode.isAtomic();
         int access = atomic ? Access.REMOTE_ATOMIC : Access.REMOTE_READ;
         int limit = qp.get(QpAttr.MAX_DEST_RD_ATOMIC);
-        if ((qp.get(QpAttr.ACCESS_FLAGS) & access) == 0
-                || inService() >= limit
-                || request.dmaLength < 0
-                || (atomic && request.remoteAddress % SendWqe.ATOMIC_BYTES != 0)) {
-            return RequestOutcome.INVALID_REQUEST;
+        if ((qp.get(QpAttr.ACCESS_FLAGS) & access) == 0) {
+            return RequestOutcome.invalid(qp, Check.QP_ACCESS, access, qp.get(QpAttr.ACCESS_FLAGS));
+        }
+        if (inService() >= limit) {
+            return RequestOutcome.invalid(qp, Check.RESPONDER_RESOURCES, inService() + 1, limit);
+        }
+        if (request.dmaLength < 0) {
+            return RequestOutcome.invalid(
+                    qp, Check.MESSAGE_LENGTH, Integer.toUnsignedLong(request.dmaLength), Integer.MAX_VALUE);
+        }
+        if (atomic && request.remoteAddress % SendWqe.ATOMIC_BYTES != 0) {
+            return RequestOutcome.invalid(qp, Check.ALIGNMENT, request.remoteAddress, 0);
         }
         int length = atomic ? SendWqe.ATOMIC_BYTES : request.dmaLength;
         Mr region = qp.remoteRegion(request.rkey, request.remoteAddress, length, access);
         // A READ of no bytes needs no key (check_rkey in rxe_resp.c).
         if (region == null && length > 0) {
+            qp.events().keyRefused(request.rkey, request.remoteAddress, length, access);
             return RequestOutcome.ACCESS_VIOLATION;
         }
         Served served = new Served(
@@ -176,6 +185,8 @@ final class FetchResponder extends PacketSource {
         int psn = Psn.plus(reply.psn, reply.sent++);
         Payload data = reply.snapshot != null ? reply.snapshot.slice(offset, length) : load(read, offset, length);
         if (data == null) {
+            qp.events().keyRefused(read.rkey, read.remoteAddress + offset, length, Access.REMOTE_READ);
+            RcEvents.refused(qp, read, RequestOutcome.ACCESS_VIOLATION);
             discard();
             qp.fail(AsyncEvent.Type.QP_ACCESS_ERR);
             return response(qp, Opcode.RC_ACKNOWLEDGE, psn, Syndrome.NAK_REMOTE_ACCESS, reply.msn);

@@ -3,12 +3,14 @@ package io.rdmasim.sim.host.rxe;
 import static io.rdmasim.api.Time.NANOSECOND;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Access;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.event.RcEvent;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
@@ -175,8 +177,10 @@ final class RcCompleter {
         if (!wqe.isFetch()
                 || wqe.isAtomic() != response.opcode.hasOldValue()
                 || data.length() != Math.min(mtu, wqe.length() - offset)) {
+            qp.events().failed(Check.RESPONSE_LENGTH, data.length(), Math.min(mtu, wqe.length() - offset));
             fail(WcStatus.BAD_RESP_ERR);
         } else if (!qp.pd().scatter(wqe.request.buffers(), offset, data)) {
+            qp.events().buffersRefused(qp.pd(), wqe.request.buffers(), Access.LOCAL_WRITE);
             fail(WcStatus.LOC_PROT_ERR);
         } else {
             qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, response.payload.length());

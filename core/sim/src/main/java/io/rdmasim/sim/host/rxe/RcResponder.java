@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.rxe;
 
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.WorkQueues;
@@ -38,6 +39,9 @@ final class RcResponder {
 
     private boolean refused;
 
+    /** Whether any request has had the expected PSN. */
+    private boolean inStep;
+
     /** No RNR NAK is recorded before this time. They can come by the thousand, so their events are rate-limited. */
     private long quietUntil;
 
@@ -51,7 +55,11 @@ final class RcResponder {
     void request(Packet packet) {
         int ahead = Psn.distance(packet.psn, expectedPsn);
         boolean carriesData = packet.opcode.isSend() || packet.opcode.isWrite();
+        if (ahead != 0 && !inStep) {
+            qp.events().failed(Check.FIRST_PSN, packet.psn, expectedPsn);
+        }
         if (ahead == 0) {
+            inStep = true;
             nakSent = false;
             conclude(packet, carriesData ? place(packet) : serve(packet));
         } else if (ahead < 0) {
@@ -99,7 +107,7 @@ final class RcResponder {
 
     private RequestOutcome serve(Packet packet) {
         RequestOutcome outcome = reassembly.isInProgress()
-                ? RequestOutcome.INVALID_REQUEST
+                ? RequestOutcome.invalid(qp, Check.OPCODE_SEQUENCE, 0, 0)
                 : fetches().serve(packet, Psn.plus(msn, 1));
         if (outcome == RequestOutcome.ACCEPTED) {
             expectedPsn = Psn.plus(packet.psn, Segmenter.packetsFor(qp, packet.dmaLength));

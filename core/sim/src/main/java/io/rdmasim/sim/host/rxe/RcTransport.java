@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.rxe;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.Transport;
@@ -50,6 +51,7 @@ final class RcTransport implements Transport {
         } else if (requester != null) {
             requester.completer().response(packet);
         } else {
+            qp.events().failed(Check.NOT_CONNECTED);
             return DropReason.QP_STATE;
         }
         return null;

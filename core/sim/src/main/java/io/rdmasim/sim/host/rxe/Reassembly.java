@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
 import io.rdmasim.api.QpAttr;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.RecvWqe;
@@ -38,10 +39,14 @@ final class Reassembly {
     /** Checks a packet and places its payload. The message advances only if the packet passes the checks. */
     RequestOutcome place(Packet packet) {
         Opcode opcode = packet.opcode;
-        if (!followsInOrder(opcode)
-                || !fitsMtu(packet)
-                || (opcode.isWrite() && (qp.get(QpAttr.ACCESS_FLAGS) & Access.REMOTE_WRITE) == 0)) {
-            return RequestOutcome.INVALID_REQUEST;
+        if (!followsInOrder(opcode)) {
+            return RequestOutcome.invalid(qp, Check.OPCODE_SEQUENCE, 0, 0);
+        }
+        if (!fitsMtu(packet)) {
+            return RequestOutcome.invalid(qp, Check.PACKET_LENGTH, packet.payload.length(), qp.get(QpAttr.PATH_MTU));
+        }
+        if (opcode.isWrite() && (qp.get(QpAttr.ACCESS_FLAGS) & Access.REMOTE_WRITE) == 0) {
+            return RequestOutcome.invalid(qp, Check.QP_ACCESS, Access.REMOTE_WRITE, qp.get(QpAttr.ACCESS_FLAGS));
         }
         boolean takesReceive = opcode.isSend() || opcode.hasImmediate();
         RecvWqe receive = takesReceive ? qp.queues().claimReceive() : null;
@@ -55,6 +60,7 @@ final class Reassembly {
             return outcome;
         }
         if (opcode.hasInvalidate() && !qp.invalidate(packet.immediate, true)) {
+            qp.events().failedForKey(Check.INVALIDATE, packet.immediate);
             return RequestOutcome.ACCESS_VIOLATION;
         }
         qp.adapter().recorder().observer().add(Counter.BYTES_DELIVERED, packet.payload.length());
@@ -82,12 +88,13 @@ final class Reassembly {
     private RequestOutcome placeWrite(Packet packet, Packet header) {
         int left = header.dmaLength - received - packet.payload.length();
         if (packet.opcode.isLast() ? left != 0 : left <= 0) {
-            return RequestOutcome.INVALID_REQUEST;
+            return RequestOutcome.invalid(qp, Check.WRITE_LENGTH, (long) header.dmaLength - left, header.dmaLength);
         }
         // A write of no bytes needs no key (check_rkey in rxe_resp.c).
         if (header.dmaLength > 0) {
             Mr region = qp.remoteRegion(header.rkey, header.remoteAddress, header.dmaLength, Access.REMOTE_WRITE);
             if (region == null) {
+                qp.events().keyRefused(header.rkey, header.remoteAddress, header.dmaLength, Access.REMOTE_WRITE);
                 return RequestOutcome.ACCESS_VIOLATION;
             }
             region.store(header.remoteAddress + received, packet.payload);

@@ -1,7 +1,9 @@
 package io.rdmasim.sim.host.rxe;
 
+import io.rdmasim.api.Access;
 import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.RecvWqe;
@@ -36,11 +38,22 @@ enum RequestOutcome {
         this.event = event;
     }
 
+    /** Records the check that a request has failed, and returns the outcome of that. */
+    static RequestOutcome invalid(Qp qp, Check check, long given, long allowed) {
+        qp.events().failed(check, given, allowed);
+        return INVALID_REQUEST;
+    }
+
     /** Puts a payload into a receive, from {@code offset} on. */
     static RequestOutcome ofPlacing(Qp qp, RecvWqe receive, int offset, Payload payload) {
         RequestOutcome outcome = payload.length() > receive.length() - offset
                 ? RECEIVE_TOO_SMALL
                 : receive.scatter(offset, payload) ? ACCEPTED : RECEIVE_NOT_WRITABLE;
+        if (outcome == RECEIVE_TOO_SMALL) {
+            qp.events().failed(Check.RECEIVE_LENGTH, (long) offset + payload.length(), receive.length());
+        } else if (outcome == RECEIVE_NOT_WRITABLE) {
+            qp.events().buffersRefused(receive.pd(), receive.buffers(), Access.LOCAL_WRITE);
+        }
         return outcome != ACCEPTED && qp.adapter().has(Quirk.VAGUE_ERRORS) ? RECEIVE_UNUSABLE : outcome;
     }
 

@@ -52,6 +52,7 @@ final class Segmenter {
     static @Nullable Payload gather(Qp qp, SendWqe wqe, int offset, int length) {
         Payload payload = wqe.gather(qp, offset, length);
         if (payload == null) {
+            qp.events().buffersRefused(qp.pd(), wqe.request.buffers(), 0);
             wqe.localError = qp.adapter().has(Quirk.VAGUE_ERRORS) ? WcStatus.LOC_QP_OP_ERR : WcStatus.LOC_PROT_ERR;
         }
         return payload;

@@ -1,6 +1,7 @@
 package io.rdmasim.sim.host.rxe;
 
 import io.rdmasim.api.QpAttr;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.RecvWqe;
 import io.rdmasim.sim.observe.Counter;
@@ -23,6 +24,11 @@ final class UdResponder {
     DropReason receive(Packet packet) {
         if (packet.qkey != qp.get(QpAttr.QKEY)) {
             qp.port().port().count(PortCounter.QKEY_VIOLATIONS, 1);
+            qp.events()
+                    .failed(
+                            Check.QKEY,
+                            Integer.toUnsignedLong(packet.qkey),
+                            Integer.toUnsignedLong(qp.get(QpAttr.QKEY)));
             return DropReason.BAD_QKEY;
         }
         RecvWqe receive = qp.queues().claimReceive();

@@ -7,6 +7,7 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.nic.PacketSource;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
@@ -120,6 +121,11 @@ final class UnreliableTransport extends PacketSource implements Transport {
 
     private @Nullable Packet datagram(SendWqe wqe) {
         if (wqe.length() > qp.port().port().mtu()) {
+            qp.events()
+                    .failed(
+                            Check.DATAGRAM_LENGTH,
+                            wqe.length(),
+                            qp.port().port().mtu());
             wqe.localError = qp.adapter().has(Quirk.SWALLOWS_LONG_DATAGRAMS) ? null : WcStatus.LOC_LEN_ERR;
             return null;
         }

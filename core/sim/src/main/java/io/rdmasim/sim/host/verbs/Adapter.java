@@ -11,6 +11,7 @@ import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.Topology;
@@ -288,10 +289,14 @@ public final class Adapter {
         return transports.apply(qp);
     }
 
-    /** Frees a context's QPs and keys. This has no observable effect, so the hash tables' order does not matter. */
+    /** Frees a context's QPs and keys. The QPs go in the order of their numbers, since each may record its end. */
     void release(VerbsContext context) {
         contexts.remove(context);
-        qps.values().stream().filter(qp -> qp.context == context).toList().forEach(Qp::release);
+        qps.values().stream()
+                .filter(qp -> qp.context == context)
+                .sorted(Comparator.comparingInt(Qp::number))
+                .toList()
+                .forEach(qp -> qp.release(VerbsEvent.QpEnding.CLOSED));
         keys.release(context);
     }
 

@@ -1,6 +1,8 @@
 package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.Sge;
+import java.util.ArrayDeque;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -14,6 +16,13 @@ final class Keys {
     static final int TAG_MASK = 0xff;
 
     private static final int INDEX_STEP = TAG_MASK + 1;
+
+    /** How many deregistered keys are remembered, so that the event of a late access can say when its key went. */
+    private static final int REMEMBERED = 64;
+
+    private record Deregistration(int key, long time) {}
+
+    private final ArrayDeque<Deregistration> deregistered = new ArrayDeque<>(0);
 
     private final Int2ObjectHashMap<Mr> regions = new Int2ObjectHashMap<>();
     private final Int2ObjectHashMap<Mw> windows = new Int2ObjectHashMap<>();
@@ -35,6 +44,21 @@ final class Keys {
     int add(Mw window) {
         windows.put(next(), window);
         return last | random.nextInt(INDEX_STEP);
+    }
+
+    void deregister(Mr region, long time) {
+        remove(region.lkey(), region);
+        if (deregistered.size() == REMEMBERED) {
+            deregistered.remove();
+        }
+        deregistered.add(new Deregistration(region.lkey(), time));
+    }
+
+    OptionalLong deregisteredAt(int key) {
+        return deregistered.stream()
+                .filter(gone -> gone.key == key)
+                .mapToLong(Deregistration::time)
+                .findFirst();
     }
 
     void remove(int key, Handle owner) {

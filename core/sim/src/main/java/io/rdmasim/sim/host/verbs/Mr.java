@@ -74,7 +74,7 @@ public final class Mr extends Handle implements MemoryRegion {
     @Override
     public void deregister() {
         free();
-        context.adapter.keys.remove(key, this);
+        context.adapter.keys.deregister(this, context.adapter.clock().now());
     }
 
     /** The adapter's read, by virtual address. */
@@ -89,6 +89,10 @@ public final class Mr extends Handle implements MemoryRegion {
 
     long length() {
         return length;
+    }
+
+    int access() {
+        return access;
     }
 
     boolean allows(int needed) {

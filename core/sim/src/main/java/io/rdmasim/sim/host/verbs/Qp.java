@@ -17,6 +17,8 @@ import io.rdmasim.api.Sge;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.event.VerbsEvent.Check;
+import io.rdmasim.sim.event.VerbsEvent.QpEnding;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.observe.Recorder;
@@ -51,6 +53,13 @@ public final class Qp extends Handle implements QueuePair {
     private @Nullable Transport transport;
     private boolean heardFromPeer;
     private boolean draining;
+
+    /** Whether rdma_cm has ended the connection, whose events then say why the QP ends. */
+    private boolean disconnected;
+
+    /** Made on first use, because nothing goes wrong on most QPs. */
+    private @Nullable QpEvents events;
+
     private Runnable onFailure = () -> {};
     private Runnable onGivenUp = () -> {};
 
@@ -101,6 +110,9 @@ public final class Qp extends Handle implements QueuePair {
         QpTransitions.check(type, state, next, mask);
         QpTransitions.checkValues(this, change);
         paths.check(change);
+        if (next == QpState.RESET || next == QpState.ERR) {
+            noteEnd(next == QpState.RESET ? QpEnding.RESET : QpEnding.MOVED_TO_ERR);
+        }
         for (QpAttr attribute : mask) {
             if (NUMBERS.contains(attribute)) {
                 set(attribute, QpTransitions.granted(adapter, attribute, change.get(attribute)));
@@ -128,6 +140,7 @@ public final class Qp extends Handle implements QueuePair {
     /** Queues a request that the library has let through and the adapter cannot carry out. It fails in its turn. */
     public void postInvalid(long wrId, WcStatus error) {
         requireSending();
+        events().failed(Check.WORK_REQUEST);
         start(queues.addInvalidSend(wrId, error));
     }
 
@@ -191,7 +204,7 @@ public final class Qp extends Handle implements QueuePair {
         context.thread.charge(Cost.DESTROY_QP);
         noteIfGivenUp();
         queues.abandon();
-        release();
+        release(QpEnding.DESTROYED);
     }
 
     public QpType type() {
@@ -208,6 +221,18 @@ public final class Qp extends Handle implements QueuePair {
 
     public WorkQueues queues() {
         return queues;
+    }
+
+    public QpEvents events() {
+        if (events == null) {
+            events = new QpEvents(this);
+        }
+        return events;
+    }
+
+    /** Notes that rdma_cm has ended the QP's connection. */
+    public void disconnected() {
+        disconnected = true;
     }
 
     public QpPaths paths() {
@@ -265,6 +290,7 @@ public final class Qp extends Handle implements QueuePair {
 
     /** Enters SQE after a failed UC or UD send, so that receiving goes on. A device without SQE enters ERR. */
     public void failSendQueue() {
+        events = null;
         enter(adapter.has(Quirk.NO_SQE) ? QpState.ERR : QpState.SQE);
     }
 
@@ -284,14 +310,19 @@ public final class Qp extends Handle implements QueuePair {
 
     @Nullable
     DropReason receive(Packet packet, Port inPort) {
-        if (transport == null
-                || state == QpState.ERR
-                || packet.opcode.service() != type
-                || !paths.admit(packet, inPort)) {
+        if (state == QpState.ERR) {
+            return DropReason.QP_STATE;
+        }
+        if (transport == null || packet.opcode.service() != type || !paths.admit(packet, inPort)) {
+            events().failed(
+                            transport == null
+                                    ? Check.NOT_CONNECTED
+                                    : packet.opcode.service() != type ? Check.TRANSPORT : Check.PATH);
             return DropReason.QP_STATE;
         }
         if (!Pkey.match(packet.pkey, inPort.settings().pkey(get(QpAttr.PKEY_INDEX)))) {
             inPort.count(PortCounter.PKEY_VIOLATIONS, 1);
+            events().failed(Check.PKEY, packet.pkey, inPort.settings().pkey(get(QpAttr.PKEY_INDEX)));
             return DropReason.BAD_PKEY;
         }
         if (state == QpState.RTR && type != QpType.UD && !heardFromPeer) {
@@ -328,7 +359,8 @@ public final class Qp extends Handle implements QueuePair {
         requireNonNull(transport).migrated();
     }
 
-    void release() {
+    void release(QpEnding how) {
+        noteEnd(how);
         state = QpState.RESET;
         reset();
         adapter.forget(this);
@@ -336,6 +368,9 @@ public final class Qp extends Handle implements QueuePair {
 
     private void start(SendWqe wqe) {
         context.thread.charge(Cost.POST_SEND);
+        if (state == QpState.ERR) {
+            events().postedInError();
+        }
         if (state == QpState.ERR || state == QpState.SQE) {
             queues.flushSends();
         } else {
@@ -346,6 +381,12 @@ public final class Qp extends Handle implements QueuePair {
     private void noteIfGivenUp() {
         if (queues.stalledFor(adapter.clock().now()) > 0) {
             onGivenUp.run();
+        }
+    }
+
+    private void noteEnd(QpEnding how) {
+        if (transport != null && state != QpState.ERR && !disconnected) {
+            events().ended(how);
         }
     }
 
@@ -394,6 +435,8 @@ public final class Qp extends Handle implements QueuePair {
         queues.discard();
         paths.clear();
         heardFromPeer = false;
+        disconnected = false;
+        events = null;
     }
 
     private void raiseUnlessMute(AsyncEvent.Type event) {

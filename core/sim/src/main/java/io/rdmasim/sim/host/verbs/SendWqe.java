@@ -9,6 +9,7 @@ import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.SendRequest.Operation;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.WcStatus;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.wire.Payload;
 import java.util.List;
@@ -54,6 +55,7 @@ public final class SendWqe {
         length = (int) Math.min(total, adapter.model().maxMessageBytes() + 1L);
         if (length > adapter.model().maxMessageBytes()) {
             localError = WcStatus.LOC_LEN_ERR;
+            qp.events().failed(Check.MESSAGE_LENGTH, total, adapter.model().maxMessageBytes());
         }
         if (request.has(Flag.INLINE)) {
             require(
@@ -65,7 +67,10 @@ public final class SendWqe {
         if (request.target() instanceof SendRequest.Datagram datagram) {
             Ah address = qp.context.own(Ah.class, datagram.address());
             path = address.path;
-            localError = address.pd == qp.pd() ? localError : WcStatus.LOC_QP_OP_ERR;
+            if (address.pd != qp.pd()) {
+                localError = WcStatus.LOC_QP_OP_ERR;
+                qp.events().failed(Check.ADDRESS_DOMAIN);
+            }
         } else if (request.target() instanceof SendRequest.Binding binding) {
             Mr unused = qp.context.own(Mr.class, binding.region());
             windowKey = qp.context.own(Mw.class, binding.window()).nextKey();
@@ -121,7 +126,9 @@ public final class SendWqe {
                 ? ((Mw) binding.window()).bind(qp, windowKey, binding)
                 : qp.invalidate(request.word(), false);
         if (!done) {
-            localError = request.operation() == Operation.BIND_MW ? WcStatus.MW_BIND_ERR : WcStatus.LOC_QP_OP_ERR;
+            boolean binds = request.operation() == Operation.BIND_MW;
+            localError = binds ? WcStatus.MW_BIND_ERR : WcStatus.LOC_QP_OP_ERR;
+            qp.events().failedForKey(binds ? Check.BIND : Check.INVALIDATE, binds ? windowKey : request.word());
         }
     }
 

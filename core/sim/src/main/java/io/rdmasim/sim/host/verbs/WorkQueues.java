@@ -12,6 +12,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
@@ -271,6 +272,7 @@ public final class WorkQueues {
         }
         boolean stored = queue.offer(completion, last);
         if (!stored) {
+            qp.events().failed(Check.CQ_DEPTH, 0, queue.depth());
             recorder.emit(new VerbsEvent.CqOverrun(recorder.now(), recorder.node(), qp.number()));
         }
         return stored;

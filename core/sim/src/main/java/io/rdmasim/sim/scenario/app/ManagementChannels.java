@@ -47,17 +47,23 @@ final class ManagementChannels implements OutOfBand {
     public void listen(int port, BiConsumer<Channel, byte[]> onMessage) {
         Acceptor acceptor = new Acceptor(tcp.ports().bind(addressOf(process.address(), port), SHARING), onMessage);
         process.onExit(acceptor::close);
+        process.tcpListening(port);
     }
 
     @Override
     public Channel dial(String host, int port, Handler handler) {
         PortTable.Binding binding = tcp.ports().bind(addressOf(process.address(), 0), SHARING);
+        TransportAddress server = addressOf(host, port);
+        long since = process.now();
         try {
             return new Connection(
-                    tcp.connect(binding, addressOf(host, port), new TcpOptions()),
+                    tcp.connect(binding, server, new TcpOptions()),
                     handler::connected,
                     (unused, message) -> handler.answered(message),
-                    handler::failed);
+                    connected -> {
+                        process.tcpFailed(false, server.ip(), port, connected, since);
+                        handler.failed();
+                    });
         } finally {
             binding.release();
         }
@@ -94,7 +100,7 @@ final class ManagementChannels implements OutOfBand {
         }
 
         private void accept() {
-            new Connection(listener.accept(), () -> {}, onMessage, () -> {}).look();
+            new Connection(listener.accept(), () -> {}, onMessage, connected -> {}).look();
         }
 
         void close() {
@@ -107,12 +113,18 @@ final class ManagementChannels implements OutOfBand {
         private final TcpConnection stream;
         private final Runnable onConnected;
         private final BiConsumer<Channel, byte[]> onMessage;
-        private final Runnable onFailure;
+
+        /** Takes whether the connection had been made. */
+        private final Consumer<Boolean> onFailure;
+
         private boolean connected;
         private boolean received;
 
         Connection(
-                TcpConnection stream, Runnable onConnected, BiConsumer<Channel, byte[]> onMessage, Runnable onFailure) {
+                TcpConnection stream,
+                Runnable onConnected,
+                BiConsumer<Channel, byte[]> onMessage,
+                Consumer<Boolean> onFailure) {
             this.stream = stream;
             this.onConnected = onConnected;
             this.onMessage = onMessage;
@@ -149,7 +161,7 @@ final class ManagementChannels implements OutOfBand {
                 onMessage.accept(this, Arrays.copyOfRange(frame, MAGIC.length, FRAME_BYTES));
             } else if (foreign || stream.peerFinished() || !stream.canSend()) {
                 close();
-                onFailure.run();
+                onFailure.accept(connected);
             } else if (!connected) {
                 connected = true;
                 onConnected.run();

@@ -9,7 +9,9 @@ import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.host.sa.MulticastClient;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.MemberRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class BroadcastGroup implements MulticastClient.Member {
         this.qp = qp;
         this.client = client;
         retry = owner.driver.clock().timer(() -> client.join(GROUP, QKEY, this));
+        recordMembership(0);
     }
 
     boolean isJoined() {
@@ -61,6 +64,7 @@ final class BroadcastGroup implements MulticastClient.Member {
         if (old != null) {
             qp.detachMulticast(GROUP, old.lid);
             owner.retire(old.handle);
+            recordMembership(0);
         }
     }
 
@@ -73,6 +77,7 @@ final class BroadcastGroup implements MulticastClient.Member {
                         .pd()
                         .createAh(AhAttributes.global(owner.port.number(), record.lid(), GROUP, 0)
                                 .withHopLimit(0)));
+        recordMembership(0);
         owner.joined(record.mtu());
     }
 
@@ -80,8 +85,15 @@ final class BroadcastGroup implements MulticastClient.Member {
     public void failed(Errno error) {
         if (error != Errno.ENETRESET) {
             owner.log("multicast join failed for %s, status %d", LinkAddress.inFull(GROUP), -error.number());
+            recordMembership(-error.number());
             retry.arm(backoff);
             backoff = Math.min(2 * backoff, LONGEST_BACKOFF);
         }
+    }
+
+    private void recordMembership(int status) {
+        Recorder recorder = owner.driver.recorder();
+        recorder.emit(new DriverEvent.BroadcastMembership(
+                recorder.now(), recorder.node(), owner.port.number(), isJoined(), status));
     }
 }

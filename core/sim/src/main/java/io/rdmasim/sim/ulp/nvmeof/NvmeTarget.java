@@ -55,6 +55,7 @@ public final class NvmeTarget implements App {
             listener.bindAddr(process.address());
             listener.listen(settings.port, settings.backlog);
         } catch (RdmaException taken) {
+            process.report().callFailed(taken);
             process.report().error();
         }
     }

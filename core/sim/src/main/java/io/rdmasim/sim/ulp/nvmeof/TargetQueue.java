@@ -11,6 +11,7 @@ import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
+import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.host.verbs.Mr;
@@ -71,7 +72,8 @@ final class TargetQueue {
         } catch (RdmaException refused) {
             process.print((resources == null ? "rdma_create_qp_ex: " : "rdma_accept: ")
                     + refused.errno().description());
-            process.report().error();
+            process.report().callFailed(refused);
+            process.report().error(WantedConnection.Ending.CALL_FAILED, id);
             close();
         }
     }

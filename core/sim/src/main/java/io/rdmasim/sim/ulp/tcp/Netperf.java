@@ -43,6 +43,7 @@ public final class Netperf implements App {
         Tcp tcp = Tcp.of(process.ibDevice());
         if (listens) {
             tcp.listen(settings.port, settings.socketBytes);
+            process.tcpListening(settings.port);
             process.onExit(() -> tcp.stopListening(settings.port));
         }
         if (server != null) {
@@ -53,6 +54,8 @@ public final class Netperf implements App {
 
     private final class Test implements TcpSender.Owner {
         private final TcpSender socket;
+        private final Gid address;
+        private final long since = process.now();
         private final AppTimer alarm = process.newTimer(this::timeIsUp);
         private final Activity job = process.report().beginJob();
 
@@ -71,6 +74,7 @@ public final class Netperf implements App {
         private boolean closed;
 
         Test(Tcp tcp, Gid address) {
+            this.address = address;
             socket = new TcpSender(tcp, address, settings.port, settings.socketBytes, this);
         }
 
@@ -100,6 +104,7 @@ public final class Netperf implements App {
                                                         ? "data socket connect failed: "
                                                         : "data send error: ")
                                                 + error.description());
+                                        process.tcpFailed(true, address, settings.port, startedAt != Time.NEVER, since);
                                         process.report().error();
                                     });
         }

@@ -1,0 +1,42 @@
+package io.rdmasim.analysis.explain;
+
+/** The advice that names a setting of a scenario or of a queue pair. A test applies each, and sees its failure go. */
+public enum Remedy {
+    OUTLAST_OUTAGE("raise qp.timeout to %s, with qp.retry_cnt at 7, so that the retries outlast the outage"),
+    OUTLAST_DELAY("raise qp.timeout, so that the retries outlast the delayed round trip"),
+    PKEY_INDEX("use the index of a partition of which one side is a full member"),
+    FULL_MEMBER("make one side a full member of the partition that they use"),
+    SHARE_PARTITION("put both hosts into one partition of sm.partitions, at least one as a full member"),
+    FULL_IPOIB("add {pkey: 0x7fff, full: all} to sm.partitions"),
+    LOAD_IPOIB("give %s the key ipoib under machines"),
+    GID_INDEX("use the GID index of a routable RoCE v2 address"),
+    HOP_LIMIT("give the path a hop limit of at least %s"),
+    PORT_MTU("set the path MTU to the port's active MTU, or lower"),
+    SAME_MTU("give both sides the same MTU"),
+    SAME_PSN("set rq_psn to the peer's sq_psn"),
+    READ_DEPTH(
+            "set the requester's max_rd_atomic to %s or less, or raise the responder's max_dest_rd_atomic to match it"),
+    MAD_QUEUE("stagger the connects, or raise mad_recv_queue_size on %s"),
+    FLOW_CONTROL("switch on flow control, or send less at once"),
+    PATH_CACHE("stagger the connects, or set path_cache where a host makes several connections to one peer"),
+    BACKLOG("give the listener a larger backlog, or connect again"),
+    RETRY_STALE("retry after the reject, which takes the old connection down"),
+    MORE_TIME("give connects more time, or stagger them"),
+    KEEP_ALIVE(
+            "raise keep_alive_tmo, or connect fewer queues at once: a host sends no keep-alive until a controller's I/O queues are up"),
+    RNR_TIMER("set a short min_rnr_timer, or post as many receives as can be in flight"),
+    SRQ_DEPTH("make the shared queue deeper, or keep less in flight"),
+    DRAIN("drain a queue pair before destroying it"),
+    MATCH_LIBRARY("use a library that matches the kernel");
+
+    private final String format;
+
+    Remedy(String format) {
+        this.format = format;
+    }
+
+    /** Returns the advice, with a value for each of its blanks. */
+    public String text(Object... values) {
+        return format.formatted(values);
+    }
+}

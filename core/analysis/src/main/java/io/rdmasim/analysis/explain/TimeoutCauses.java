@@ -1,0 +1,127 @@
+package io.rdmasim.analysis.explain;
+
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
+import io.rdmasim.sim.event.RdmaCmEvent.Stage;
+import io.rdmasim.sim.event.RdmaCmEvent.TimedOut;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Explains an attempt that its app stopped waiting for although nothing was lost: by where the time went. */
+final class TimeoutCauses {
+    /** An id that waits this long in the address queue waits behind others. */
+    private static final long LONG_QUEUE = Time.MILLISECOND;
+
+    private final History history;
+
+    TimeoutCauses(History history) {
+        this.history = history;
+    }
+
+    /** Returns the record of an attempt that ended at this time. An id that has sent nothing is known by when it was made. */
+    Optional<TimedOut> of(End end, long time) {
+        return history.of(TimedOut.class, end.node(), time, time).stream()
+                .filter(attempt -> attempt.localId() == end.localId()
+                        && attempt.side().since() == end.since()
+                        && history.peerOf(attempt) == end.peer())
+                .findFirst();
+    }
+
+    /** Explains an attempt that spent a third of its time or more in the address queue. The result is empty for any other. */
+    Optional<Cause> ofAddressQueue(TimedOut attempt) {
+        return Optional.of(attempt)
+                .filter(unused -> attempt.spent().inAddressQueue()
+                        >= Math.max(LONG_QUEUE, attempt.spent().total() / 3))
+                .map(unused -> Cause.root(
+                                "address-queue",
+                                "connects waited too long in the address queue of " + history.name(attempt),
+                                () -> "%s resolves addresses, and builds its drivers' queues, one at a time"
+                                        .formatted(history.name(attempt)))
+                        .remedy(Remedy.MORE_TIME));
+    }
+
+    /** Explains a wait of which the peer's process spent at least half on other work. */
+    Optional<Cause> ofSlowPeer(End end, long waited) {
+        Optional<Cause> held = History.only(IbCmEvent.Rejected.class, history.peersView(end, Time.NEVER).stream())
+                .filter(rejected -> rejected.state().owesRep()
+                        && 2 * (rejected.time() - rejected.side().since()) >= waited)
+                .findFirst()
+                .map(rejected -> slowAccept(() -> "%s had held the request for %s without accepting it"
+                        .formatted(
+                                history.name(rejected),
+                                Quantities.span(
+                                        rejected.time() - rejected.side().since()))));
+        return held.or(() -> history.own(RdmaCmEvent.Unheeded.class, end.mirrored(), Time.NEVER)
+                .findFirst()
+                .filter(unheeded -> 2 * (unheeded.time() - unheeded.busySince()) >= waited)
+                .map(this::ofBusyProcess));
+    }
+
+    /** The root for an attempt that nothing held up. */
+    static Cause ofShortLimit() {
+        return Cause.root(
+                        "timeout-too-short",
+                        "an app gave a connect less time than it takes",
+                        () -> "the record shows no loss, refusal or hold-up in that time")
+                .remedy(Remedy.MORE_TIME);
+    }
+
+    /** Puts what the attempt waited for in front of the reason for that. */
+    static Cause withStages(TimedOut attempt, Cause reason) {
+        RdmaCmEvent.Spent spent = attempt.spent();
+        // A stage below a twentieth of the whole explains nothing.
+        List<Stage> shown = Stream.of(Stage.values())
+                .filter(stage -> 20 * spent.in(stage) >= spent.total())
+                .toList();
+        return reason.ledTo(
+                "timed-out",
+                () -> "its time ran out after %s, while it waited for %s%s"
+                        .formatted(
+                                Quantities.span(spent.total()),
+                                awaited(attempt.stage()),
+                                shown.equals(List.of(attempt.stage()))
+                                        ? ""
+                                        : shown.stream()
+                                                .map(stage ->
+                                                        Quantities.span(spent.in(stage)) + " for " + awaited(stage))
+                                                .collect(Collectors.joining(", ", "; it had waited ", ""))));
+    }
+
+    /** Tells whether an attempt spent most of its time in one stage. */
+    static boolean mostly(TimedOut attempt, Stage stage) {
+        return 2 * attempt.spent().in(stage) >= attempt.spent().total();
+    }
+
+    private Cause ofBusyProcess(RdmaCmEvent.Unheeded unheeded) {
+        String host = history.name(unheeded);
+        String busy = Quantities.span(unheeded.time() - unheeded.busySince());
+        return unheeded.requests() > 1
+                ? slowAccept(() -> "%s had worked on %s requests for %s without a break"
+                                .formatted(host, unheeded.requests(), busy))
+                        .ledTo("unheeded", () -> host + " had accepted it, but was then busy accepting others")
+                : Cause.root(
+                        "busy-process",
+                        "the process on " + host + " was busy",
+                        () -> "the process on %s had worked for %s without a break, and had not seen the message"
+                                .formatted(host, busy));
+    }
+
+    private static Cause slowAccept(Supplier<String> words) {
+        return Cause.root("slow-accept", "a server was slow to accept", words).remedy(Remedy.MORE_TIME);
+    }
+
+    private static String awaited(Stage stage) {
+        return switch (stage) {
+            case ADDRESS_QUEUE -> "its turn in the address queue";
+            case ADDRESS -> "the peer's address";
+            case OWNER -> "its own app or driver";
+            case ROUTE -> "a route";
+            case REPLY -> "the REP";
+            case DATA -> "the peer's first message";
+        };
+    }
+}
