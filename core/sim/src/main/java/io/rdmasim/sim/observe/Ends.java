@@ -1,6 +1,6 @@
 package io.rdmasim.sim.observe;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ends {
     private record Key(long guid, int id, long remoteGuid, int remoteId) {}
 
-    private final Map<Key, ConnectionEnd> byOwner = new HashMap<>();
+    private final Map<Key, ConnectionEnd> byOwner = new LinkedHashMap<>();
 
     public Ends(List<ConnectionEnd> ends) {
         ends.forEach(

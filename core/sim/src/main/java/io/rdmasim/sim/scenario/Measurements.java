@@ -135,7 +135,8 @@ public final class Measurements {
     private static long longestWait(
             Stream<? extends Event> losses, Stream<? extends EvidenceEvent.SweepStep> sweeps, long end) {
         // This maps the start of each sweep to the earliest step of that sweep or of any later one.
-        NavigableMap<Long, Long> repairedAt = new TreeMap<>(Map.of(Time.NEVER, end));
+        NavigableMap<Long, Long> repairedAt = new TreeMap<>();
+        repairedAt.put(Time.NEVER, end);
         sweeps.forEach(sweep -> repairedAt.merge(sweep.since(), sweep.time(), Math::min));
         long earliest = end;
         for (Map.Entry<Long, Long> sweep : repairedAt.descendingMap().entrySet()) {

@@ -29,30 +29,33 @@ public final class Units {
             Pattern.compile("(-?(?:\\d[\\d_]*\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d{1,2})?)\\h*(\\S*)");
     private static final Pattern WIDTH_AND_SPEED = Pattern.compile("(\\d{1,2})x\\s*(\\w+)", Pattern.CASE_INSENSITIVE);
 
+    private record UnitOfTime(long length, List<String> names) {}
+
+    private static final List<UnitOfTime> TIME_UNITS = List.of(
+            new UnitOfTime(1, List.of("ps", "")),
+            new UnitOfTime(NANOSECOND, List.of("ns")),
+            new UnitOfTime(MICROSECOND, List.of("us", "\u00b5s", "\u03bcs")),
+            new UnitOfTime(MILLISECOND, List.of("ms")),
+            new UnitOfTime(SECOND, List.of("s", "sec")),
+            new UnitOfTime(60 * SECOND, List.of("m", "min")),
+            new UnitOfTime(3600 * SECOND, List.of("h")),
+            new UnitOfTime(86_400 * SECOND, List.of("d")));
+
     private Units() {}
 
     public static long time(String text) {
         Matcher quantity = quantity(text, "a time, such as 500ms");
         BigDecimal number = number(quantity);
-        long unit = switch (unit(quantity)) {
-            case "ps" -> 1;
-            case "ns" -> NANOSECOND;
-            case "us", "\u00b5s", "\u03bcs" -> MICROSECOND;
-            case "ms" -> MILLISECOND;
-            case "s", "sec" -> SECOND;
-            case "m", "min" -> 60 * SECOND;
-            case "h" -> 3600 * SECOND;
-            case "d" -> 86_400 * SECOND;
-            case "" -> {
-                if (number.signum() != 0) {
-                    throw new IllegalArgumentException("'%s' needs a unit, as in %<ss or %<sms".formatted(text));
-                }
-                yield 1;
-            }
-            default ->
-                throw new IllegalArgumentException(
-                        "'" + text + "' has no unit of time: use ns, us, ms, s, min, h or d");
-        };
+        String name = unit(quantity);
+        if (name.isEmpty() && number.signum() != 0) {
+            throw new IllegalArgumentException("'%s' needs a unit, as in %<ss or %<sms".formatted(text));
+        }
+        long unit = TIME_UNITS.stream()
+                .filter(known -> known.names.contains(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "'" + text + "' has no unit of time: use ns, us, ms, s, min, h or d"))
+                .length;
         return scaled(text, number, unit, MAX_TIME, "20 days");
     }
 
@@ -110,11 +113,11 @@ public final class Units {
             return new BigDecimal(new BigInteger(text.substring(2), 16));
         }
         Matcher quantity = quantity(text, "a number");
-        return switch (unit(quantity)) {
-            case "" -> number(quantity);
-            case "%" -> number(quantity).movePointLeft(2);
-            default -> throw new IllegalArgumentException("'" + text + "' is not a number");
-        };
+        boolean percent = unit(quantity).equals("%");
+        if (!percent && !unit(quantity).isEmpty()) {
+            throw new IllegalArgumentException("'" + text + "' is not a number");
+        }
+        return percent ? number(quantity).movePointLeft(2) : number(quantity);
     }
 
     /** Formats a time exactly, in the largest unit that keeps the number at 1 or above. */
