@@ -71,7 +71,7 @@ final class Model5Records {
 
     @SuppressWarnings(
             "EnumOrdinal") // Converts a piece of evidence. Model 5 stored the state of an id as its position in the
-                           // enum.
+    // enum.
     private static EvidenceEvent convert(ClueRecord clue) throws InvalidProtocolBufferException {
         long time = clue.getTime();
         int node = clue.getNode();

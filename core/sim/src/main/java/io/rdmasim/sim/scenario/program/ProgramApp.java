@@ -75,7 +75,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
                 startedAt,
                 output.takeLastError()));
         process.programConnections().programEnded(status.isSuccess());
-tell(onlooker -> onlooker.ended(status));
+        tell(onlooker -> onlooker.ended(status));
         if (!status.isSuccess() && program.respawn() != Time.NEVER) {
             process.newTimer(this::launch).arm(program.respawn());
         }
