@@ -18,7 +18,6 @@ import io.rdmasim.sim.scenario.app.QpSpec.Addressing;
 import io.rdmasim.sim.scenario.app.RcPingpongSpec;
 import io.rdmasim.sim.scenario.app.RpingSpec;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.PacketKind;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -190,10 +189,7 @@ class ConformanceTest {
 
     private void comparePackets(Recording recording, Stage stage) throws IOException {
         List<Recording.Seen> recorded = recording.packets();
-        // ibv_rc_pingpong swaps addresses over TCP, which the capture left out.
-        List<Recording.Seen> sent = stage.packets().stream()
-                .filter(seen -> !PacketKind.of(seen.packet()).name().contains("SIDR"))
-                .toList();
+        List<Recording.Seen> sent = stage.packets();
         if (INTERLEAVED_BY_CHANCE.matcher(recording.name()).matches()) {
             recorded = byStream(recorded);
             sent = byStream(recording.isCut() ? asFarAs(sent, recorded) : sent);
