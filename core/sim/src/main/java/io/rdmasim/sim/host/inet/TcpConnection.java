@@ -5,7 +5,6 @@ import static io.rdmasim.api.Time.SECOND;
 import io.rdmasim.api.Errno;
 import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.ManagementSegment.Flow;
-import io.rdmasim.sim.wire.ManagementSegment.Type;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.TransportAddress;
 import java.util.Objects;
@@ -121,7 +120,7 @@ public final class TcpConnection {
         if (state == State.ESTABLISHED
                 && !finReceived
                 && windowEnd() - advertisedWindowEnd >= options.receiveBuffer / 2) {
-            send(Type.ACK);
+            send(ManagementSegment.Type.ACK);
         }
     }
 
@@ -160,10 +159,12 @@ public final class TcpConnection {
         stack.chargeFlight(flow, ordinary);
         Payload all = Payload.wrap(bytes);
         for (int from = 0; from < ordinary; from += ManagementSegment.MAX_PAYLOAD) {
-            send(Type.DATA, all.slice(from, Math.min(ManagementSegment.MAX_PAYLOAD, ordinary - from)));
+            send(
+                    ManagementSegment.Type.DATA,
+                    all.slice(from, Math.min(ManagementSegment.MAX_PAYLOAD, ordinary - from)));
         }
         if (endsUrgent) {
-            send(Type.URGENT, all.slice(ordinary, 1));
+            send(ManagementSegment.Type.URGENT, all.slice(ordinary, 1));
         }
     }
 
@@ -172,7 +173,7 @@ public final class TcpConnection {
         if (canSend()) {
             finSent = true;
             closedFirst = !finReceived;
-            send(Type.FIN);
+            send(ManagementSegment.Type.FIN);
             closeIfBothFinished();
         }
     }
@@ -195,7 +196,7 @@ public final class TcpConnection {
     /** Gives the connection up, and resets the peer. */
     public void abort() {
         if (state == State.ESTABLISHED) {
-            send(Type.RESET);
+            send(ManagementSegment.Type.RESET);
         }
         unread.clear();
         end(0);
@@ -213,7 +214,7 @@ public final class TcpConnection {
     /** The handshake's third segment tells nothing here, so the passive end is established by the SYN. */
     void answer(ManagementSegment syn) {
         establish(syn);
-        send(Type.SYN_ACK);
+        send(ManagementSegment.Type.SYN_ACK);
     }
 
     void receive(ManagementSegment segment) {
@@ -231,7 +232,7 @@ public final class TcpConnection {
             }
             case URGENT -> urgent.arrived(segment.payload.toArray()[0], received);
             case ACK -> heard(segment);
-            case PROBE -> send(Type.ACK);
+            case PROBE -> send(ManagementSegment.Type.ACK);
             case FIN -> {
                 heard(segment);
                 finReceived = true;
@@ -263,11 +264,11 @@ public final class TcpConnection {
     /** Nothing is sent twice, so bytes for which the machine has no memory cost the connection. */
     private void take(Payload data) {
         if (orphan || !unread.offer(data.toArray())) {
-            send(Type.RESET);
+            send(ManagementSegment.Type.RESET);
             fail(Errno.ECONNRESET);
         } else {
             received += data.length();
-            send(Type.ACK);
+            send(ManagementSegment.Type.ACK);
         }
     }
 
@@ -309,11 +310,11 @@ public final class TcpConnection {
         return consumed() + options.receiveBuffer;
     }
 
-    private void send(Type type) {
+    private void send(ManagementSegment.Type type) {
         send(type, Payload.EMPTY);
     }
 
-    private void send(Type type, Payload payload) {
+    private void send(ManagementSegment.Type type, Payload payload) {
         advertisedWindowEnd = windowEnd();
         stack.send(new ManagementSegment(type, flow, received, advertisedWindowEnd, payload));
     }

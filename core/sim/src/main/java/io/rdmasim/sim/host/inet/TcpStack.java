@@ -9,7 +9,6 @@ import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.ManagementSegment.Flow;
-import io.rdmasim.sim.wire.ManagementSegment.Type;
 import io.rdmasim.sim.wire.TransportAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -91,10 +90,12 @@ public final class TcpStack {
             connection.receive(segment);
             return;
         }
-        TcpListener listener = segment.type == Type.SYN ? listenerFor(segment.flow) : null;
+        TcpListener listener = segment.type == ManagementSegment.Type.SYN ? listenerFor(segment.flow) : null;
         if (listener != null) {
             listener.requested(segment);
-        } else if (segment.type != Type.RESET && segment.type != Type.ACK && segment.type != Type.FIN) {
+        } else if (segment.type != ManagementSegment.Type.RESET
+                && segment.type != ManagementSegment.Type.ACK
+                && segment.type != ManagementSegment.Type.FIN) {
             send(ManagementSegment.reset(segment.flow.reversed()));
         }
     }

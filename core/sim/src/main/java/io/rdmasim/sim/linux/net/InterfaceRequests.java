@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** The ioctls by which any socket tells about the machine's interfaces. Each takes a {@code struct ifreq}. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class InterfaceRequests {
     private static final int SIOCGIFNAME = 0x8910;
     private static final int SIOCGIFCONF = 0x8912;

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes interfaces, addresses and routes as the bodies of rtnetlink's messages. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class RouteMessages {
     static final int RTM_GETLINK = 18;
     private static final int RTM_GETADDR = 22;

@@ -16,6 +16,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 
 /** A NETLINK_ROUTE socket. It answers requests for the interfaces, addresses and routes, and announces no changes. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class RouteSocket extends DatagramSocket {
 
     private static final int SOCKADDR_NL_BYTES = 12;

@@ -22,6 +22,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** The system calls that make, connect and configure sockets. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is a whole array.
 final class SocketCalls {
     private static final int SOCKADDR_STORAGE_BYTES = 128;
     private static final int SOCK_TYPE_MASK = 0xf;
