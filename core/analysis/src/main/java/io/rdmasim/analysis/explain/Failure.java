@@ -12,6 +12,8 @@ public record Failure(Symptom symptom, String detail, long time, String node, Ca
     public enum Symptom {
         APP_FAILURE("apps that failed"),
         UNRECOVERED("connections still down"),
+        UNFINISHED("unfinished at the end"),
+        HALF_OPEN("half-open connections"),
         CORRUPTION("corrupt messages"),
         LOST("connections lost"),
         APP_ERROR("errors that apps counted"),
@@ -25,6 +27,8 @@ public record Failure(Symptom symptom, String detail, long time, String node, Ca
         CM_TIMEOUT("CM timeouts"),
         REJECT("rejects"),
         FINDING("findings"),
+        SLOW_CONNECT("slow connects"),
+        SLOW_TRANSFER("slow transfers"),
         ODDITY("stray or repeated messages");
 
         private final String plural;

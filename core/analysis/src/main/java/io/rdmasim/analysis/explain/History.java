@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A run's notable events, indexed by whom they concern. Every list is in the order of time. */
 final class History {
@@ -61,6 +62,7 @@ final class History {
     private final EventIndex<Impaired> addressPackets = new EventIndex<>();
     private final EventIndex<Impaired> smpPackets = new EventIndex<>();
     private long longestDelay;
+    private @Nullable Deadlocks deadlocks;
 
     History(Topology topology, List<Event> events) {
         this.topology = topology;
@@ -118,6 +120,14 @@ final class History {
     /** Returns the time of the run's last event. */
     long lastTime() {
         return events.isEmpty() ? 0 : events.get(events.size() - 1).time();
+    }
+
+    /** Returns the index of the ports that waited for each other. */
+    Deadlocks deadlocks() {
+        if (deadlocks == null) {
+            deadlocks = new Deadlocks(this, topology);
+        }
+        return deadlocks;
     }
 
     End endOf(Event event) {

@@ -20,6 +20,8 @@ public sealed interface Event extends Observation
                 AppEvent,
                 ProgramEvent,
                 DriverEvent,
+                WaitEvent,
+                FlowEvent,
                 EvidenceEvent,
                 IcmTracepoint,
                 SideEvent,

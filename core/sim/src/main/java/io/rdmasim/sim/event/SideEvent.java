@@ -3,6 +3,10 @@ package io.rdmasim.sim.event;
 /** An event about one side of a connection. */
 public sealed interface SideEvent extends Event
         permits ConnectionEvent,
+                WaitEvent.QueuePair,
+                WaitEvent.Id,
+                WaitEvent.Writer,
+                FlowEvent.Transfer,
                 RcEvent.Stuck,
                 IbCmEvent.Rejected,
                 IbCmEvent.Stale,

@@ -15,6 +15,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The base class of adapters and switches. It holds their ports, their power state and their event recorder. */
@@ -62,6 +63,13 @@ public abstract class Node extends Entity {
 
     /** Called when a lane of the port may have credit again. Only InfiniBand has credits. */
     protected void creditReturned(Port port) {}
+
+    /** Records what is still waiting, in the run's last instant. It changes nothing that the simulation depends on. */
+    public void runEnds() {
+        if (SlowLinks.isMixed(this)) {
+            Stream.of(ports).forEach(Port::recordIfSlow);
+        }
+    }
 
     public final Topology topology() {
         return topology;

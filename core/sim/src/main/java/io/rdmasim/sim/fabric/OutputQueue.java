@@ -11,7 +11,9 @@ import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ final class OutputQueue {
     private final Port port;
     private final Timer portFree;
     private final Timer headExpires;
+    private final Congestion congestion;
     private final @Nullable Lane[] lanes = new Lane[Packet.MANAGEMENT_LANE + 1];
 
     /** A bit for each lane that has packets. */
@@ -54,6 +57,7 @@ final class OutputQueue {
         this.port = port;
         portFree = node.hardwareClock().timer(this::sendNext);
         headExpires = node.hardwareClock().timer(this::expire);
+        congestion = new Congestion(port, this::waitingFrom);
     }
 
     void add(Packet packet, int number) {
@@ -91,7 +95,12 @@ final class OutputQueue {
         return bytes;
     }
 
+    void runEnds() {
+        congestion.runEnds();
+    }
+
     void linkLost() {
+        congestion.unblock();
         while (waiting != 0) {
             node.drop(take(Integer.numberOfTrailingZeros(waiting)), port, DropReason.LINK_DOWN);
         }
@@ -112,6 +121,7 @@ final class OutputQueue {
         }
         lane.tail = packet;
         waiting |= 1 << number;
+        congestion.queued(inPortOf(packet), bytes);
         bytes += packet.wireLength();
         node.recorder().observer().reached(Peak.BUFFER, bytes);
     }
@@ -119,11 +129,16 @@ final class OutputQueue {
     private void sendNext() {
         int number = nextLane();
         if (number >= 0) {
+            // Management packets need no credit, so one that passes does not end a block.
+            if (number != Packet.MANAGEMENT_LANE) {
+                congestion.unblock(longBlock());
+            }
             endStarvation();
             transmit(take(number), number);
             resume();
         } else if (waiting != 0 && starvedSince == Time.NEVER) {
             starvedSince = node.now();
+            congestion.block();
             node.recorder().count(Counter.CREDIT_STALLS);
         }
     }
@@ -192,6 +207,7 @@ final class OutputQueue {
                 .filter(each -> deadlineOf(each) <= node.now())
                 .toArray()) {
             Lane lane = lane(number);
+            congestion.unblock(longBlock());
             boolean stalls = ++lane.expiredInARow == port.settings().stallCount();
             do {
                 node.drop(take(number), port, DropReason.HEAD_OF_QUEUE);
@@ -202,7 +218,27 @@ final class OutputQueue {
                         node.now() + STALL_LIFETIMES * port.settings().headOfQueueLife();
             }
         }
+        if (waitingDataLanes().anyMatch(number -> !port.hasCredit(number))) {
+            congestion.block();
+        }
         watchHeads();
+    }
+
+    /** A credit loop lasts only until a packet's lifetime runs out, so a short lifetime makes shorter blocks count. */
+    private long longBlock() {
+        return Math.min(Congestion.LONG_BLOCK, port.settings().headOfQueueLife() / 2);
+    }
+
+    private IntStream waitingFrom() {
+        return waitingDataLanes()
+                .boxed()
+                .flatMap(number -> Stream.iterate(lane(number).head, Objects::nonNull, packet -> packet.behind))
+                .mapToInt(OutputQueue::inPortOf);
+    }
+
+    /** Returns 0 for a packet that occupies no input buffer. */
+    private static int inPortOf(Packet packet) {
+        return packet.buffered ? packet.port() : 0;
     }
 
     private IntStream waitingDataLanes() {

@@ -31,6 +31,7 @@ public final class Port {
     private final @Nullable LinkEnd link;
     private final long[] counters = new long[COUNTERS];
     private LinkRate rate;
+    private long rateSince;
     private PortSettings settings;
     private PortState state;
     private int lid;
@@ -178,7 +179,19 @@ public final class Port {
     }
 
     void setRate(LinkRate trained) {
-        rate = trained;
+        if (!trained.equals(rate)) {
+            recordIfSlow();
+            rate = trained;
+            rateSince = node.now();
+        }
+    }
+
+    void recordIfSlow() {
+        SlowLinks.check(node, this, rateSince);
+    }
+
+    Node node() {
+        return node;
     }
 
     void setHasManager(boolean runs) {

@@ -14,7 +14,9 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Smp;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store-and-forward InfiniBand switch. It sends the subnet manager a trap when a link goes up or down. */
@@ -101,6 +103,12 @@ public final class Switch extends ManagedNode {
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */
     public int portFor(int lid) {
         return tables.portFor(lid);
+    }
+
+    @Override
+    public void runEnds() {
+        super.runEnds();
+        Stream.of(queues).filter(Objects::nonNull).forEach(OutputQueue::runEnds);
     }
 
     @Override

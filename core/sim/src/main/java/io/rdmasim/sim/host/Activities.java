@@ -51,6 +51,13 @@ final class Activities {
         }
     }
 
+    /** Returns since when each piece of unfinished work has been idle. {@code lastDone} is for work that has not said. */
+    LongStream unfinished(long time, long lastDone) {
+        return entries.stream()
+                .filter(entry -> entry.hasEnd || time - entry.waitingSince >= WorkQueues.STALL)
+                .mapToLong(entry -> entry.waitingSince == Time.NEVER ? lastDone : entry.waitingSince);
+    }
+
     private final class Entry implements Activity {
         private final boolean hasEnd;
         private long waitingSince = Time.NEVER;

@@ -12,6 +12,7 @@ import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.observe.AppTally;
@@ -41,6 +42,9 @@ final class AppLedger implements AppReport {
     private final ProgramConnections programConnections = new ProgramConnections(this);
     private final String name;
     private boolean corrupt;
+
+    /** When the app last finished an operation, or else started. */
+    private long lastDone;
 
     AppLedger(Hca adapter, String name, int appIndex) {
         this.adapter = adapter;
@@ -72,6 +76,7 @@ final class AppLedger implements AppReport {
     @Override
     public void operation(long startedAt, long bytes) {
         tally.operation(startedAt, adapter.now(), bytes);
+        lastDone = adapter.now();
     }
 
     @Override
@@ -125,6 +130,7 @@ final class AppLedger implements AppReport {
 
     void processStarted() {
         activities.processStarted();
+        lastDone = adapter.now();
     }
 
     void processExited() {
@@ -168,6 +174,15 @@ final class AppLedger implements AppReport {
     private void gaveUp(Ending why, Recorder at, Side side) {
         at.emit(new AppEvent.GaveUp(at.now(), at.node(), appIndex, why, side));
         error();
+    }
+
+    /** Records the work that is unfinished at the end of the run, and tells whether there is any. */
+    boolean recordUnfinished(boolean running) {
+        long[] idle = activities.unfinished(adapter.now(), lastDone).toArray();
+        for (long since : idle) {
+            recorder.emit(new WaitEvent.Work(recorder.now(), recorder.node(), appIndex, name, running, since));
+        }
+        return idle.length > 0;
     }
 
     private static void countUnrecovered(Tally totals, long downFor) {

@@ -21,6 +21,7 @@ import io.rdmasim.sim.host.rdmacm.UserChannel;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.host.verbs.WaitingQps;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -113,6 +114,18 @@ public final class AppProcess implements AppContext {
     LongStream stalls(long time) {
         return Stream.concat(contexts.values().stream(), openedByPrograms.stream())
                 .flatMapToLong(context -> context.stalls(time));
+    }
+
+    /**
+     * Records the attempts that are still waiting, and adds the process's verbs contexts to {@code owners}. A real program
+     * declares no work, but it ends when it is done, so one that still runs may be waiting.
+     */
+    void runEnds(int appIndex, boolean unfinished, Map<VerbsContext, WaitingQps.Owner> owners) {
+        ids().forEach(id -> id.recordIfWaiting(appIndex));
+        drivers.forEach(Driver::runEnds);
+        Stream.concat(contexts.values().stream(), drivers.stream().flatMap(Driver::contexts))
+                .forEach(context -> owners.put(context, new WaitingQps.Owner(appIndex, unfinished)));
+        openedByPrograms.forEach(context -> owners.put(context, new WaitingQps.Owner(appIndex, true)));
     }
 
     /** Counts the QPs of a context that one of the app's real processes has opened as the app's own. */

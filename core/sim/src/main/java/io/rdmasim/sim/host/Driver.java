@@ -11,6 +11,7 @@ import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Tally;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel module that uses an adapter. Its own worker handles completions, so process faults do not stop it. */
@@ -27,6 +28,7 @@ public final class Driver {
     private @Nullable VerbsContext verbs;
     private @Nullable ProtectionDomain pd;
     private Reporter reporter = (time, totals) -> {};
+    private Runnable atRunEnd = () -> {};
 
     Driver(Hca hca, IbDevice ibDevice, String name) {
         this.ibDevice = ibDevice;
@@ -82,6 +84,11 @@ public final class Driver {
         reporter = state;
     }
 
+    /** Sets what records, when the run ends, what the driver's users still wait for. */
+    public void atRunEnd(Runnable record) {
+        atRunEnd = record;
+    }
+
     /** Stops the driver and releases its ids and verbs objects. */
     public void unload() {
         clock.stop();
@@ -94,5 +101,13 @@ public final class Driver {
 
     void report(long time, Tally totals) {
         reporter.report(time, totals);
+    }
+
+    void runEnds() {
+        atRunEnd.run();
+    }
+
+    Stream<VerbsContext> contexts() {
+        return Stream.ofNullable(verbs);
     }
 }

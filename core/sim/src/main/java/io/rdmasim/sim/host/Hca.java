@@ -72,6 +72,12 @@ public final class Hca extends ManagedNode {
         return filter;
     }
 
+    /** Records for the whole machine, so it is called only on its first adapter. */
+    @Override
+    public void runEnds() {
+        host.runEnds();
+    }
+
     @Override
     protected void powerLost() {
         super.powerLost();

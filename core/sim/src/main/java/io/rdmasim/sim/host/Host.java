@@ -6,12 +6,16 @@ import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.inet.TcpStack;
+import io.rdmasim.sim.host.verbs.VerbsContext;
+import io.rdmasim.sim.host.verbs.WaitingQps;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -123,6 +127,15 @@ public final class Host {
         apps.forEach(app -> app.report(time, totals));
         if (kernel != null) {
             kernel.report(time, totals);
+        }
+    }
+
+    /** Records what the apps, the queue pairs and the ports still wait for, in the run's last instant. */
+    void runEnds() {
+        Map<VerbsContext, WaitingQps.Owner> owners = new LinkedHashMap<>();
+        apps.forEach(app -> app.runEnds(owners));
+        if (kernel != null) {
+            kernel.devices().forEach(device -> device.adapter().runEnds(owners));
         }
     }
 

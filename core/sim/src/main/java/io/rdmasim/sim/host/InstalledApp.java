@@ -3,7 +3,10 @@ package io.rdmasim.sim.host;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.host.verbs.VerbsContext;
+import io.rdmasim.sim.host.verbs.WaitingQps;
 import io.rdmasim.sim.observe.Tally;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +75,14 @@ final class InstalledApp {
             process.kill(kernelSurvives);
             process = null;
             ledger.processExited();
+        }
+    }
+
+    /** Records what the app still waits for, and adds its verbs contexts to {@code owners}. */
+    void runEnds(Map<VerbsContext, WaitingQps.Owner> owners) {
+        boolean unfinished = ledger.recordUnfinished(process != null);
+        if (process != null) {
+            process.runEnds(index, unfinished, owners);
         }
     }
 

@@ -153,7 +153,7 @@ public class Rig {
     }
 
     public boolean isIdle() {
-        return simulation.shard().nextTime() == Time.NEVER;
+        return simulation.shard().nextTime() >= scenario().duration() - 1;
     }
 
     /** The fault's time counts from now. A fault without one is in force when this returns. */

@@ -29,7 +29,9 @@ import io.rdmasim.sim.wire.PortState;
 import java.util.BitSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store-and-forward Ethernet switch, which forwards by destination MAC address. */
@@ -61,6 +63,12 @@ public final class EthernetSwitch extends Node {
                 topology.cabledPorts(id()).stream()
                         .filter(end -> buffer(end.port()).bytes() > 0)
                         .map(end -> Table.row(end.port(), buffer(end.port()).bytes())));
+    }
+
+    @Override
+    public void runEnds() {
+        super.runEnds();
+        Stream.of(buffers).filter(Objects::nonNull).forEach(PortBuffer::runEnds);
     }
 
     @Override

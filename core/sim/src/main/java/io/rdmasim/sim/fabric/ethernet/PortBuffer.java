@@ -3,6 +3,7 @@ package io.rdmasim.sim.fabric.ethernet;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Congestion;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.RoceSettings;
@@ -37,6 +38,7 @@ final class PortBuffer {
     private final ArrayDeque<Waiting> queue = new ArrayDeque<>(1);
     private final Timer portFree;
     private final Timer renewPause;
+    private final Congestion congestion;
     private long outboundBytes;
     private long inboundBytes;
     private long pausedUntil;
@@ -51,6 +53,7 @@ final class PortBuffer {
         headroomBytes = roundTripBytes + HEADROOM_FRAMES * (port.mtu() + (long) FRAME_OVERHEAD_BYTES);
         portFree = node.hardwareClock().timer(this::sendNext);
         renewPause = node.hardwareClock().timer(this::pauseSender);
+        congestion = new Congestion(port, () -> queue.stream().mapToInt(waiting -> waiting.from.port.number()));
     }
 
     void send(Frame frame, PortBuffer from) {
@@ -65,6 +68,7 @@ final class PortBuffer {
             node.drop(frame, port, DropReason.BUFFER_FULL);
         } else {
             queue.add(new Waiting(frame, from));
+            congestion.queued(from.port.number(), outboundBytes);
             outboundBytes += bytes;
             from.hold(bytes);
             node.recorder().observer().reached(Peak.BUFFER, outboundBytes);
@@ -77,6 +81,7 @@ final class PortBuffer {
     /** Stops transmitting for the time that a pause frame from the far end requests. */
     void pauseFor(long duration) {
         pausedUntil = node.now() + duration;
+        congestion.setPaused(duration > 0);
         awaitPort();
     }
 
@@ -84,7 +89,12 @@ final class PortBuffer {
         return outboundBytes;
     }
 
+    void runEnds() {
+        congestion.runEnds();
+    }
+
     void linkLost() {
+        congestion.unblock();
         pausedUntil = 0;
         renewPause.cancel();
         portFree.cancel();

@@ -5,12 +5,14 @@ import static io.rdmasim.api.Time.NANOSECOND;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Congestion;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Paces one port of an adapter. Acknowledgements and MADs go first; send queues take turns, a packet each. A lane
@@ -24,6 +26,7 @@ public final class Transmitter {
     private final ArrayDeque<Packet> urgent = new ArrayDeque<>(2);
     private final ArrayDeque<PacketSource> sources = new ArrayDeque<>(2);
     private final HeldPackets held;
+    private final Congestion congestion;
     private long freeAt;
     private long starvedSince = Time.NEVER;
     private long pausedUntil;
@@ -39,6 +42,7 @@ public final class Transmitter {
         this.wire = wire;
         portFree = clock.timer(this::sendNext);
         held = new HeldPackets(port);
+        congestion = new Congestion(port, () -> IntStream.of(0));
     }
 
     public Port port() {
@@ -62,6 +66,7 @@ public final class Transmitter {
     /** Pauses sending, as a pause frame from the switch asks. A duration of 0 resumes it. */
     public void pauseFor(long duration) {
         pausedUntil = clock.now() + duration;
+        congestion.setPaused(duration > 0);
         portFree.cancel();
         if (hasWork()) {
             kick();
@@ -72,6 +77,10 @@ public final class Transmitter {
         if (held.canSend()) {
             kick();
         }
+    }
+
+    public void runEnds() {
+        congestion.runEnds();
     }
 
     private boolean hasWork() {
@@ -88,11 +97,18 @@ public final class Transmitter {
         Packet packet = next();
         if (packet == null) {
             starvedSince = held.isEmpty() ? Time.NEVER : Math.min(starvedSince, clock.now());
+            if (!held.isEmpty()) {
+                congestion.block();
+            }
             return;
         }
         if (starvedSince != Time.NEVER) {
             port.count(PortCounter.TRANSMIT_WAIT, (clock.now() - starvedSince) / NANOSECOND);
             starvedSince = Time.NEVER;
+        }
+        // Management packets need no credit, so one that passes does not end a block.
+        if (packet.lane != Packet.MANAGEMENT_LANE) {
+            congestion.unblock();
         }
         freeAt = clock.now() + Math.max(packetCost.getAsLong(), port.rate().timeFor(packet.wireLength()));
         wire.accept(packet);

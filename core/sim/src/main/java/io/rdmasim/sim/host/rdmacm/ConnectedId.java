@@ -183,6 +183,12 @@ final class ConnectedId extends RdmaId {
                 used == null ? 0 : used.queues().stalledFor(time));
     }
 
+    @Override
+    boolean awaitsReply() {
+        return connection != null
+                && (connection.state() == CmState.REQ_SENT || connection.state() == CmState.MRA_REQ_RCVD);
+    }
+
     boolean hasConnection() {
         return connection != null;
     }

@@ -20,10 +20,12 @@ import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.Side;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Recorder;
@@ -145,6 +147,24 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** This id's end of a connection at {@code time}, if it holds an established one. */
     public abstract @Nullable ConnectionEnd liveEnd(long time, boolean wanted, boolean neverLost);
+
+    /** Records what the id waits for, if it is an attempt to connect that has long been waiting. */
+    public final void recordIfWaiting(int app) {
+        WaitEvent.Step step = switch (state) {
+            case ADDR_QUERY -> WaitEvent.Step.ADDRESS;
+            case ROUTE_QUERY -> WaitEvent.Step.ROUTE;
+            default -> awaitsReply() ? WaitEvent.Step.REPLY : null;
+        };
+        Recorder recorder = recorder();
+        if (step != null && recorder.now() - addressAskedAt >= WorkQueues.STALL) {
+            recorder.emit(new WaitEvent.Id(recorder.now(), recorder.node(), app, step, side()));
+        }
+    }
+
+    /** Tells whether the id has sent a REQ that has got no REP. */
+    boolean awaitsReply() {
+        return false;
+    }
 
     /** False for an id in the UDP port space, which only looks up an address. */
     public final boolean isForConnection() {

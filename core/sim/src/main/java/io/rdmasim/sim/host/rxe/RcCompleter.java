@@ -31,6 +31,7 @@ final class RcCompleter {
 
     private final Qp qp;
     private final RcRequester requester;
+    private final TransferTimes times;
 
     /** Times either the wait for an ACK or the wait after an RNR NAK, never both at once. */
     private final Timer timer;
@@ -46,6 +47,8 @@ final class RcCompleter {
     private long waitingSince = Time.NEVER;
     private int resends;
     private boolean stalled;
+    private boolean refusedLast;
+    private long timerStartedAt;
 
     /**
      * Whether a resend is under way. Many responses reveal the same gap, and only the first may start a resend
@@ -53,7 +56,8 @@ final class RcCompleter {
      */
     private boolean resending;
 
-    RcCompleter(Qp qp, RcRequester requester) {
+    RcCompleter(Qp qp, RcRequester requester, TransferTimes times) {
+        this.times = times;
         this.qp = qp;
         this.requester = requester;
         timer = qp.adapter().clock().timer(this::expired);
@@ -70,6 +74,11 @@ final class RcCompleter {
 
     boolean isWaitingForReceiver() {
         return waitingForReceiver;
+    }
+
+    /** Tells whether the last try was answered by an RNR NAK. */
+    boolean wasRefusedLast() {
+        return refusedLast;
     }
 
     void expectAck(long packet) {
@@ -117,6 +126,7 @@ final class RcCompleter {
                 fail(wqe.localError);
             } else if (wqe.started && wqe.lastPacket < acknowledged) {
                 fetchesCompleted += wqe.isFetch() ? 1 : 0;
+                times.completed(wqe);
                 queues.completeSend(WcStatus.SUCCESS);
             } else {
                 break;
@@ -173,6 +183,7 @@ final class RcCompleter {
     private void fetched(Packet response, SendWqe wqe) {
         int mtu = qp.get(QpAttr.PATH_MTU);
         int offset = (int) (acknowledged - wqe.firstPacket) * mtu;
+        times.fetchAnswered(now());
         Payload data = response.atomic == null ? response.payload : Words.encode(response.atomic.data());
         if (!wqe.isFetch()
                 || wqe.isAtomic() != response.opcode.hasOldValue()
@@ -210,6 +221,8 @@ final class RcCompleter {
             return;
         }
         acknowledged = count;
+        times.progressed(now());
+        refusedLast = false;
         qp.queues().progressed();
         retries = 0;
         rnrRetries = 0;
@@ -231,6 +244,7 @@ final class RcCompleter {
     private void startAckTimer() {
         int exponent = qp.get(QpAttr.TIMEOUT);
         if (exponent > 0) {
+            timerStartedAt = now();
             timer.arm(qp.adapter().timerDelay(TIMEOUT_UNIT << exponent, false));
         }
     }
@@ -242,11 +256,14 @@ final class RcCompleter {
         }
         if (waitingForReceiver) {
             waitingForReceiver = false;
+            times.waitedForReceiver(now() - timerStartedAt);
             resend();
             return;
         }
         Recorder recorder = qp.adapter().recorder();
         recorder.count(Counter.RC_TIMEOUTS);
+        times.timedOut(now() - timerStartedAt);
+        refusedLast = false;
         if (recorder.isTracing()) {
             recorder.emit(new RcEvent.AckTimeout(
                     recorder.now(), recorder.node(), qp.number(), requester.psnOf(acknowledged)));
@@ -286,6 +303,8 @@ final class RcCompleter {
         waitingSince = Math.min(waitingSince, now());
         resending = false;
         waitingForReceiver = true;
+        refusedLast = true;
+        timerStartedAt = now();
         timer.arm(qp.adapter().timerDelay(wait, true));
     }
 

@@ -3,6 +3,7 @@ package io.rdmasim.sim.host.rxe;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.SendRequest;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.nic.PacketSource;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
@@ -20,6 +21,7 @@ final class RcRequester extends PacketSource {
     private final Qp qp;
     private final RcCompleter completer;
     private final int startingPsn;
+    private final TransferTimes times = new TransferTimes();
 
     /**
      * A long message asks for an acknowledgement this often, so that a resend need not start over. Soft-RoCE asks in
@@ -47,7 +49,7 @@ final class RcRequester extends PacketSource {
         boolean small = qp.adapter().has(Quirk.SMALL_WINDOW);
         ackInterval = small ? 66 : 64;
         window = small ? 128 : 1 << 22;
-        completer = new RcCompleter(qp, this);
+        completer = new RcCompleter(qp, this, times);
     }
 
     RcCompleter completer() {
@@ -64,6 +66,7 @@ final class RcRequester extends PacketSource {
     }
 
     void posted(SendWqe wqe) {
+        times.posted(qp.adapter().clock().now());
         wqe.firstPacket = numbered;
         numbered += wqe.isLocal() ? 0 : Segmenter.packetsFor(qp, wqe.length());
         wqe.lastPacket = numbered - 1;
@@ -100,7 +103,24 @@ final class RcRequester extends PacketSource {
         }
     }
 
+    /** Returns what the oldest request waits for. */
+    WaitEvent.Awaited awaited(SendWqe oldest) {
+        if (oldest.isFetch() && qp.get(QpAttr.MAX_QP_RD_ATOMIC) == 0) {
+            return WaitEvent.Awaited.READ_DEPTH;
+        }
+        return completer.wasRefusedLast()
+                ? WaitEvent.Awaited.RECEIVER
+                : oldest.started ? WaitEvent.Awaited.RESPONSE : WaitEvent.Awaited.PORT;
+    }
+
+    void recordTimes() {
+        if (!stopped) {
+            times.record(qp, everSent);
+        }
+    }
+
     void stop() {
+        recordTimes();
         stopped = true;
         completer.stop();
     }
@@ -141,7 +161,11 @@ final class RcRequester extends PacketSource {
         if (wqe.request.has(SendRequest.Flag.FENCE) && fetchesOutstanding > 0) {
             return false;
         }
-        return !wqe.isFetch() || fetchesOutstanding < qp.get(QpAttr.MAX_QP_RD_ATOMIC);
+        if (wqe.isFetch() && fetchesOutstanding >= qp.get(QpAttr.MAX_QP_RD_ATOMIC)) {
+            times.depthReached();
+            return false;
+        }
+        return true;
     }
 
     /**
@@ -161,6 +185,11 @@ final class RcRequester extends PacketSource {
         Packet packet = wqe.isFetch() ? fetch(wqe, index) : Segmenter.cut(qp, wqe, index, psnOf(next));
         if (packet == null) {
             return null;
+        }
+        if (next < everSent) {
+            times.resent();
+        } else if (wqe.isFetch() && wqe == qp.queues().oldestSend()) {
+            times.loneFetchSent(qp.adapter().clock().now());
         }
         next = wqe.isFetch() ? wqe.lastPacket + 1 : next + 1;
         if (next > everSent) {

@@ -3,6 +3,7 @@ package io.rdmasim.sim.host.rxe;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.event.VerbsEvent.Check;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.SendWqe;
 import io.rdmasim.sim.host.verbs.Transport;
@@ -60,6 +61,18 @@ final class RcTransport implements Transport {
     @Override
     public String describe() {
         return requester == null ? "" : requester.completer().describe();
+    }
+
+    @Override
+    public WaitEvent.Awaited awaited(SendWqe oldest) {
+        return requireNonNull(requester).awaited(oldest);
+    }
+
+    @Override
+    public void runEnds() {
+        if (requester != null) {
+            requester.recordTimes();
+        }
     }
 
     @Override

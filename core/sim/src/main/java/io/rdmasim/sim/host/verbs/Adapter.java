@@ -235,6 +235,12 @@ public final class Adapter {
                 });
     }
 
+    /** Records what the queue pairs and the ports still wait for. */
+    public void runEnds(Map<VerbsContext, WaitingQps.Owner> owners) {
+        WaitingQps.record(this, owners);
+        ports.forEach(port -> port.transmitter().runEnds());
+    }
+
     /** How long each of a context's stalled queue pairs has made no progress. */
     LongStream stalls(VerbsContext context, long time) {
         return inOrder()
@@ -300,7 +306,7 @@ public final class Adapter {
         keys.release(context);
     }
 
-    private Stream<Qp> inOrder() {
+    Stream<Qp> inOrder() {
         return qps.values().stream().sorted(Comparator.comparingInt(Qp::number));
     }
 }

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -340,6 +341,11 @@ public final class Qp extends Handle implements QueuePair {
 
     void raise(AsyncEvent.Type event) {
         context.raise(new AsyncEvent(event, this, null, null, 0), this);
+    }
+
+    @Nullable
+    Transport transport() {
+        return transport;
     }
 
     /** Returns this QP's row in the table of {@link Adapter#inspect}. */

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,14 @@ public interface Transport {
 
     /** Describes what the transport is waiting for, and until when. The text is empty if it is not waiting. */
     String describe();
+
+    /** Returns what the oldest request waits for. Without acknowledgements, that can only be the port. */
+    default WaitEvent.Awaited awaited(SendWqe oldest) {
+        return WaitEvent.Awaited.PORT;
+    }
+
+    /** Records what the transport would otherwise record when it stops. */
+    default void runEnds() {}
 
     /** The queue pair has entered ERR or RESET, or is gone. */
     void stop();

@@ -99,6 +99,10 @@ public final class WorkQueues {
         return oldestSend != null && qp.state() == QpState.RTS && time - progressAt >= STALL ? time - progressAt : 0;
     }
 
+    long progressAt() {
+        return progressAt;
+    }
+
     int sendsOutstanding() {
         return sends;
     }

@@ -15,10 +15,14 @@ import io.rdmasim.api.Sockets;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.Quirk;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.ulp.sdp.SdpMessage.Kind;
 import io.rdmasim.sim.ulp.socket.CmSocket;
 import io.rdmasim.sim.ulp.socket.SocketTable;
@@ -219,6 +223,7 @@ public final class SdpSocket extends CmSocket {
                     .tally()
                     .evidence()
                     .add(sleepingWriter(driver.clock().now()));
+            recordSleepingWriter();
             writerSleeps = false;
         }
         shutDown = true;
@@ -237,6 +242,23 @@ public final class SdpSocket extends CmSocket {
     @Override
     protected boolean awaitsDrep() {
         return true;
+    }
+
+    private void recordSleepingWriter() {
+        Recorder recorder = driver.recorder();
+        EvidenceEvent.WriterAsleep writer = sleepingWriter(recorder.now());
+        if (writer.idlePs() >= WorkQueues.STALL) {
+            recorder.emit(new WaitEvent.Writer(
+                    recorder.now(),
+                    recorder.node(),
+                    writer.idlePs(),
+                    writer.credits(),
+                    writer.free(),
+                    writer.held(),
+                    writer.unsignalled(),
+                    writer.signalled() + writer.unsent(),
+                    ((RdmaId) id()).side()));
+        }
     }
 
     /** Returns whether {@code time} has come. If not, arranges for the socket to make progress at that time. */
@@ -277,7 +299,7 @@ public final class SdpSocket extends CmSocket {
         return source.room() > 0 && (source.room() >= source.held() / 2 || lastChance);
     }
 
-    private EvidenceEvent sleepingWriter(long now) {
+    private EvidenceEvent.WriterAsleep sleepingWriter(long now) {
         SdpChannel channel = halves().channel;
         SdpSource source = halves().source;
 
@@ -336,6 +358,10 @@ public final class SdpSocket extends CmSocket {
                     .map(SdpSocket.class::cast)
                     .filter(socket -> socket.isOpen() && socket.writerSleeps)
                     .forEach(socket -> totals.evidence().add(socket.sleepingWriter(time))));
+            driver.atRunEnd(() -> sockets().stream()
+                    .map(SdpSocket.class::cast)
+                    .filter(socket -> socket.isOpen() && socket.writerSleeps)
+                    .forEach(SdpSocket::recordSleepingWriter));
             process.onExit(() -> {
                 closeAll();
                 orphaned = true;
