@@ -158,6 +158,18 @@ class HangsAndSlownessTest {
     }
 
     @Test
+    void aSlowConnectSaysWhichStageTookTheTime() {
+        String scenario = """
+        duration: 2s
+        fabric: {topology: "star:3"}
+        apps: [{app: server, hosts: h1, accept_time: 300ms}, {app: client, hosts: h2, to: h1}]
+        """;
+
+        assertOnly(explain(scenario), "slow-accept", Symptom.SLOW_CONNECT, "ms for the REP", "(inferred)");
+        assertHealthy(explain(scenario, "apps.server.accept_time=1ms"));
+    }
+
+    @Test
     void anOverflowCostsAnAckTimeout() {
         String scenario = """
                 duration: 1s

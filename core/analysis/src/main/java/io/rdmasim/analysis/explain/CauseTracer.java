@@ -491,7 +491,9 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .findFirst()
                         .filter(unused -> stuck instanceof RcEvent.RetriesSpent)
                         .map(packets::ofDelay))
+                .or(() -> history.deadlocks().ofSide(end, from, time))
                 .or(() -> ofStrayResponses(stuck, end))
+                .or(() -> history.deadlocks().anywhere(from, time))
                 .or(() -> dropped);
     }
 
@@ -644,10 +646,12 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         Stream.concat(hit.stream(), history.saPackets(end.node(), from, until).stream())
                                 .toList(),
                         until - from))
+                .or(() -> history.deadlocks().ofSide(end, from, until))
                 .or(() -> timeouts.ofSlowPeer(end, until - from))
                 // What the side waits for may have been lost just before the last packet that it did get.
                 .or(() -> ofDrops(end, history.qpPackets(end, Math.max(end.since(), 2 * from - until), until))
                         .map(Cause::inferred))
+                .or(() -> history.deadlocks().anywhere(from, until))
                 .or(() -> dropped);
     }
 

@@ -12,7 +12,14 @@ import java.util.function.Predicate;
 /** Takes a run's events, and finds its failures and their causes. */
 public final class Explainer implements Consumer<Event> {
     private static final List<Rule> RULES = List.of(
-            new ReportedErrors(), new ConnectionsDown(), new AppErrors(), new RivalMasters(), new KnownPatterns());
+            new ReportedErrors(),
+            new ConnectionsDown(),
+            new AppErrors(),
+            new RivalMasters(),
+            new KnownPatterns(),
+            new UnfinishedWork(),
+            new SlowConnects(),
+            new SlowTransfers());
 
     private final Topology topology;
     private final List<Event> events = new ArrayList<>();

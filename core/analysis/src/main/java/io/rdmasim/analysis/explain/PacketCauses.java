@@ -229,11 +229,12 @@ final class PacketCauses {
                                 () -> "more came for that port than it could send or hold")
                         .remedy(Remedy.FLOW_CONTROL));
             case HEAD_OF_QUEUE ->
-                Optional.of(Cause.root(
+                history.deadlocks()
+                        .ofPort(node, drop.port(), time)
+                        .or(() -> Optional.of(Cause.root(
                                 "credit-stall",
                                 "packets waited for credit until their lifetime ran out",
-                                () -> "the next port gave no credit for a whole lifetime")
-                        .remedy("check the routing for credit loops with 'rdmasim topo'"));
+                                () -> "the next port gave no credit for a whole lifetime")));
             case BAD_QKEY -> checks.failedBy(drop, Check.QKEY).map(checks::of);
             case BROKEN_MESSAGE -> ofBrokenMessage(drop, receiver);
         };

@@ -73,22 +73,28 @@ final class TimeoutCauses {
     /** Puts what the attempt waited for in front of the reason for that. */
     static Cause withStages(TimedOut attempt, Cause reason) {
         RdmaCmEvent.Spent spent = attempt.spent();
-        // A stage below a twentieth of the whole explains nothing.
-        List<Stage> shown = Stream.of(Stage.values())
-                .filter(stage -> 20 * spent.in(stage) >= spent.total())
-                .toList();
         return reason.ledTo(
                 "timed-out",
                 () -> "its time ran out after %s, while it waited for %s%s"
                         .formatted(
                                 Quantities.span(spent.total()),
                                 awaited(attempt.stage()),
-                                shown.equals(List.of(attempt.stage()))
+                                notable(spent).equals(List.of(attempt.stage()))
                                         ? ""
-                                        : shown.stream()
-                                                .map(stage ->
-                                                        Quantities.span(spent.in(stage)) + " for " + awaited(stage))
-                                                .collect(Collectors.joining(", ", "; it had waited ", ""))));
+                                        : "; it had waited " + describe(spent)));
+    }
+
+    static String describe(RdmaCmEvent.Spent spent) {
+        return notable(spent).stream()
+                .map(stage -> Quantities.span(spent.in(stage)) + " for " + awaited(stage))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Leaves out the stages below a twentieth of the whole, which explain nothing. */
+    private static List<Stage> notable(RdmaCmEvent.Spent spent) {
+        return Stream.of(Stage.values())
+                .filter(stage -> 20 * spent.in(stage) >= spent.total())
+                .toList();
     }
 
     /** Tells whether an attempt spent most of its time in one stage. */

@@ -62,6 +62,11 @@ public sealed interface RdmaCmEvent extends Event {
             implements RdmaCmEvent, SideEvent {}
 
     @Kind(
+            name = "rdma_cm.slow",
+            meaning = "A connection has come up slowly. The times are what it spent in each stage.")
+    record Slow(long time, int node, Spent spent, Side side) implements RdmaCmEvent, SideEvent {}
+
+    @Kind(
             name = "rdma_cm.unheeded",
             meaning =
                     "The peer disconnects while its last packet still waits for the process, which has been busy from `busy_since`"

@@ -22,6 +22,7 @@ public sealed interface SideEvent extends Event
                 AppEvent.GaveUp,
                 AppEvent.TcpFailed,
                 RdmaCmEvent.TimedOut,
+                RdmaCmEvent.Slow,
                 RdmaCmEvent.Unheeded,
                 VerbsEvent.NeighbourTimeout {
     Side side();

@@ -374,8 +374,16 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
                 : header().followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
     }
 
-    /** Notes that the owner has a working connection, so that the times of its set-up are of no more use. */
+    /** Notes that the owner has a working connection, and records where the time went if that took long. */
     public final void proved() {
+        if (setUp != null && recorder().now() - addressAskedAt >= WorkQueues.STALL) {
+            recorder()
+                    .emit(new RdmaCmEvent.Slow(
+                            recorder().now(),
+                            recorder().node(),
+                            setUp.timedOut(recorder(), side()).spent(),
+                            side()));
+        }
         setUp = null;
     }
 

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.verbs;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
