@@ -78,7 +78,15 @@ final class SlowConnects implements Rule {
                                 "address-slow",
                                 "an address took long to resolve",
                                 () -> "no packet of the look-up was lost"));
-            case REPLY, DATA ->
+            case DATA ->
+                ofSilence(inquiry, end, until)
+                        .orElseGet(() -> Cause.root(
+                                        "slow-set-up",
+                                        "apps or drivers were slow to set a connection up",
+                                        () -> "nothing was lost, so the time after the REP went in work on %s or %s"
+                                                .formatted(host, peer))
+                                .inferred());
+            case REPLY ->
                 ofSilence(inquiry, end, until)
                         .orElseGet(() -> Cause.root(
                                         "slow-accept",

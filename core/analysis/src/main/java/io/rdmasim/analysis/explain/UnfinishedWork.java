@@ -2,13 +2,13 @@ package io.rdmasim.analysis.explain;
 
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
-import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.event.WaitEvent.Awaited;
@@ -17,6 +17,7 @@ import io.rdmasim.sim.event.WaitEvent.Work;
 import io.rdmasim.sim.host.verbs.WorkQueues;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The work that was unfinished at the end of the run: what apps had declared, and the queue pairs, attempts, writers and
@@ -52,6 +54,7 @@ final class UnfinishedWork implements Rule {
         private final Map<Owner, List<WaitEvent.Id>> ids;
         private final List<WaitEvent.Writer> writers;
         private final Set<List<Integer>> reported = new HashSet<>();
+        private @Nullable Map<Integer, List<FailureEvent>> byMachine;
 
         Search(Inquiry inquiry, Failures failures) {
             this.inquiry = inquiry;
@@ -60,14 +63,10 @@ final class UnfinishedWork implements Rule {
             waits = new Waits(inquiry);
             qps = history.all(QueuePair.class)
                     .collect(Collectors.groupingBy(
-                            qp -> processOf(qp, qp.app()),
-                            LinkedHashMap::new,
-                            Collectors.toCollection(ArrayList::new)));
+                            qp -> ownerOf(qp, qp.app()), LinkedHashMap::new, Collectors.toCollection(ArrayList::new)));
             ids = history.all(WaitEvent.Id.class)
                     .collect(Collectors.groupingBy(
-                            id -> processOf(id, id.app()),
-                            LinkedHashMap::new,
-                            Collectors.toCollection(ArrayList::new)));
+                            id -> ownerOf(id, id.app()), LinkedHashMap::new, Collectors.toCollection(ArrayList::new)));
             writers = history.all(WaitEvent.Writer.class)
                     .filter(Waits::isForgotten)
                     .collect(Collectors.toCollection(ArrayList::new));
@@ -76,7 +75,7 @@ final class UnfinishedWork implements Rule {
         void run() {
             List<Work> declared = history.all(Work.class).toList();
             Set<Owner> declaring =
-                    declared.stream().map(work -> processOf(work, work.app())).collect(Collectors.toSet());
+                    declared.stream().map(work -> ownerOf(work, work.app())).collect(Collectors.toSet());
             declared.forEach(this::reportDeclared);
             qps.forEach((process, own) -> own.forEach(qp -> {
                 if (Waits.isStalled(qp)) {
@@ -94,7 +93,7 @@ final class UnfinishedWork implements Rule {
         }
 
         private void reportDeclared(Work work) {
-            Owner process = processOf(work, work.app());
+            Owner process = ownerOf(work, work.app());
             List<QueuePair> own = qps.getOrDefault(process, new ArrayList<>());
             Optional<FaultEvent.Begin> stop = work.running()
                     ? inquiry.faults().during(work.node(), work.time(), work.time(), FaultEffect.PROCESS_PAUSE)
@@ -155,22 +154,39 @@ final class UnfinishedWork implements Rule {
 
         /** Explains work that waits for nothing, by what ended its app's last connection since it last got on. */
         private Optional<Cause> ofLastFailure(Work work) {
-            return latest(work, ConnectionEvent.Lost.class, ConnectionEvent.Failed.class)
-                    .filter(event -> ((ConnectionEvent) event).app() == work.app())
-                    .findFirst()
+            List<FailureEvent> since = failuresAround(work.node()).stream()
+                    .filter(event -> event.time() >= work.idleSince())
+                    .toList();
+            return since.stream()
+                    .filter(event -> event instanceof ConnectionEvent ended
+                            && ownerOf(event, ended.app()).equals(ownerOf(work, work.app())))
+                    .reduce((earlier, later) -> later)
                     .map(inquiry.tracer()::follow)
-                    .or(() -> latest(work, VerbsEvent.CompletionError.class, VerbsEvent.NeighbourTimeout.class)
-                            .findFirst()
+                    .or(() -> since.stream()
+                            .filter(event -> !(event instanceof ConnectionEvent))
+                            .reduce((earlier, later) -> later)
                             .map(event -> inquiry.tracer().follow(event).inferred()));
         }
 
-        private <A extends Record & FailureEvent, B extends Record & FailureEvent> Stream<FailureEvent> latest(
-                Work work, Class<A> one, Class<B> other) {
-            return inquiry.topology().siblings(work.node()).stream()
-                    .flatMap(adapter -> Stream.<FailureEvent>concat(
-                            history.of(one, adapter.id(), work.idleSince(), work.time()).stream(),
-                            history.of(other, adapter.id(), work.idleSince(), work.time()).stream()))
-                    .sorted(Observation.TIMELINE.reversed());
+        /** Returns the failures of connections that have one end on a node's machine, whichever end saw them. */
+        private List<FailureEvent> failuresAround(int node) {
+            if (byMachine == null) {
+                Map<Integer, List<FailureEvent>> index = new HashMap<>();
+                history.all(FailureEvent.class)
+                        .filter(event -> event instanceof ConnectionEvent
+                                || event instanceof VerbsEvent.CompletionError
+                                || event instanceof VerbsEvent.NeighbourTimeout
+                                || event instanceof AppEvent.GaveUp
+                                || event instanceof AppEvent.TcpFailed)
+                        .forEach(event -> IntStream.of(event.node(), history.peerOf(event))
+                                .filter(end -> end >= 0)
+                                .map(inquiry.topology()::leaderOf)
+                                .distinct()
+                                .forEach(machine -> index.computeIfAbsent(machine, unused -> new ArrayList<>())
+                                        .add(event)));
+                byMachine = index;
+            }
+            return byMachine.getOrDefault(inquiry.topology().leaderOf(node), List.of());
         }
 
         /** Reports the connections that an app still counts as up although their other end has failed. */
@@ -238,7 +254,7 @@ final class UnfinishedWork implements Rule {
             failures.report(Symptom.UNFINISHED, detail, seen, cause);
         }
 
-        private Owner processOf(Event event, int app) {
+        private Owner ownerOf(Event event, int app) {
             return new Owner(inquiry.topology().leaderOf(event.node()), app);
         }
 

@@ -14,6 +14,7 @@ import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Costs;
 import io.rdmasim.sim.scenario.app.NvmeofHostSpec;
 import io.rdmasim.sim.scenario.app.NvmeofTargetSpec;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -28,7 +29,13 @@ class KeepAliveCauseTest {
                 machines(set(Cost.NVME_IO_QUEUE, ioQueueSeconds * SECOND).and(Costs::jitter, 0)),
                 app(NvmeofTargetSpec.class).on("h1"),
                 app(NvmeofHostSpec.class).on("h2").to("h1").with(NvmeofHostSpec::iodepth, 0));
-        assertThat(report(explanation))
-                .contains("1 root cause", "h1 had had no keep-alive from that controller for 10 s");
+        // A controller that takes 8 s does come up, and so is a slow connect too.
+        assertThat(explanation.groups())
+                .extracting(group -> group.root().kind())
+                .isEqualTo(
+                        ioQueueSeconds == 8
+                                ? List.of("keep-alive-expired", "slow-set-up")
+                                : List.of("keep-alive-expired"));
+        assertThat(report(explanation)).contains("h1 had had no keep-alive from that controller for 10 s");
     }
 }
