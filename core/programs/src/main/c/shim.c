@@ -126,3 +126,13 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
   take_over(environment);
   erase_used_stack();
 }
+
+/* libstdc++'s std::random_device would execute rdseed, which cannot be trapped. */
+unsigned random_device_value(void) __asm__("_ZNSt13random_device9_M_getvalEv");
+
+__attribute__((visibility("default"))) unsigned random_device_value(void) {
+  unsigned value = 0;
+  forward((struct message){.kind = SYSTEM_CALL, .value = SYS_getrandom, .args = {(long)&value, sizeof value}}, NULL,
+          NULL);
+  return value;
+}

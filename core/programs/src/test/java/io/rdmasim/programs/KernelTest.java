@@ -149,4 +149,14 @@ class KernelTest {
         assertThat(ProgramRig.run(scenario("id")).succeeded("test").lines())
                 .containsExactly("uid=1000(rdmasim) gid=1000(rdmasim) groups=1000(rdmasim)");
     }
+
+    @Test
+    void randomDeviceOfCppFollowsTheSeed() throws Exception {
+        Path program = ProgramRig.compile("core/programs/src/test/c/random_device.cc", folder, "-lstdc++");
+        assertThat(ProgramRig.repeatable(scenario(program.toString()))
+                        .succeeded("test")
+                        .lines())
+                .hasSize(2)
+                .doesNotHaveDuplicates();
+    }
 }

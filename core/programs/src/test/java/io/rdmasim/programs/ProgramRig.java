@@ -106,7 +106,7 @@ final class ProgramRig {
     static Path compile(String source, Path folder, String... options) throws IOException, InterruptedException {
         need("cc");
         Path executable =
-                folder.resolve(Path.of(source).getFileName().toString().replace(".c", ""));
+                folder.resolve(Path.of(source).getFileName().toString().replaceFirst("\\.cc?$", ""));
         List<String> command = new ArrayList<>(List.of(
                 "cc",
                 "-O1",
