@@ -57,11 +57,19 @@ class ManualTest {
 
     @Test
     void theTutorialsCommandsPrintWhatItShows() throws Exception {
-        String[] steps = String.join("", blocks(DOCS.resolve("tutorial.md"), "console"))
-                .substring(2)
-                .split("\n\\$ ", -1);
-        assertThat(steps).hasSizeGreaterThan(5);
+        assertThat(checkConsole(DOCS.resolve("tutorial.md"))).isGreaterThan(5);
+    }
 
+    @Test
+    void theReadmesRealProgramPrintsWhatItShows() throws Exception {
+        Product.require(Product.succeeds("sh", "-c", "command -v rping"), "rping is not installed");
+        Files.createSymbolicLink(dir.resolve("rdmasim"), Product.CHECKOUT.resolve("rdmasim"));
+        assertThat(checkConsole(README)).isOne();
+    }
+
+    /** Types a page's commands, checks their output against the page, and returns how many there were. */
+    private int checkConsole(Path page) throws Exception {
+        String[] steps = String.join("", blocks(page, "console")).substring(2).split("\n\\$ ", -1);
         for (String step : steps) {
             List<String> shown = step.lines().toList();
             assertThat(type(shown.get(0)).lines())
@@ -69,6 +77,7 @@ class ManualTest {
                     .isNotEmpty()
                     .containsAll(shown.subList(1, shown.size()));
         }
+        return steps.length;
     }
 
     /** A fragment gets a fabric first. */
