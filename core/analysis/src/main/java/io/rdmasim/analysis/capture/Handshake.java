@@ -199,7 +199,8 @@ final class Handshake {
                             exchange.message.kind() == Management.Kind.DREQ ? "" : " with UNREACHABLE"));
         }
         return exchange.sends == 1
-                ? occurrence.notShown("whether the answer came after the capture was stopped")
+                ? occurrence.notShown(
+                        "whether it or its answer was lost, or the answer came after the capture was stopped")
                 : withSilence(exchange, occurrence);
     }
 

@@ -71,7 +71,9 @@ public final class LogAnalysis implements Consumer<LogLine> {
 
     @Override
     public void accept(LogLine line) {
-        lines++;
+        if (line.form() != LogLine.Form.MESSAGE || !line.text().isEmpty()) {
+            lines++;
+        }
         if (line.form() == LogLine.Form.HEADING) {
             finishRecordings();
         } else if (recordings

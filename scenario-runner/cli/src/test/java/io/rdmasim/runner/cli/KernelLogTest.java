@@ -1,5 +1,6 @@
 package io.rdmasim.runner.cli;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -77,6 +78,7 @@ nvme nvme0: Successfully reconnected (2 attempts)
         assertThat(Evidence.explain(Files.writeString(
                         dir.resolve("wide"), "\ufeff" + NVME.replace("\n", "\r\n"), StandardCharsets.UTF_16LE)))
                 .isEqualTo(clean);
+        assertThat(Evidence.explain(log(NVME + " \n\n"))).isEqualTo(clean);
         assertThat(Evidence.explain(Files.writeString(dir.resolve("marked"), "\ufeff" + NVME)))
                 .isEqualTo(clean);
         assertThat(Evidence.explain(Files.writeString(
