@@ -152,7 +152,7 @@ class HangsAndSlownessTest {
                   - {app: client, hosts: h2, to: h1, connections: 8, reconnect: {attempts: 0}}
                 """;
 
-        assertOnly(explain(scenario), "backlog-full", Symptom.SLOW_CONNECT, "each drop cost 6.15 s");
+        assertOnly(explain(scenario), "backlog-full", Symptom.SLOW_CONNECT, "each drop cost about 6.15 s");
         assertOnly(explain(scenario, "duration=1s"), "backlog-full", Symptom.UNFINISHED, "waiting for the REP");
         assertHealthy(explain(scenario, "apps.server.backlog=8"));
     }
@@ -167,6 +167,45 @@ class HangsAndSlownessTest {
 
         assertOnly(explain(scenario), "slow-accept", Symptom.SLOW_CONNECT, "ms for the REP", "(inferred)");
         assertHealthy(explain(scenario, "apps.server.accept_time=1ms"));
+    }
+
+    @Test
+    void aServerThatIsBusyAcceptingIsOneRoot() {
+        assertOnly(explain("""
+        duration: 3s
+        fabric: {topology: "star:3"}
+        apps: [{app: server, hosts: h1, accept_time: 100ms}, {app: client, hosts: h2, to: h1, connections: 8}]
+        """), "slow-accept", Symptom.SLOW_CONNECT);
+    }
+
+    @Test
+    void aConnectWaitsInTheAdministratorsQueue() {
+        String scenario = """
+        duration: 2s
+        fabric: {topology: "star:3"}
+        sm: {query_time: 5ms}
+        apps: [{app: server, hosts: h1}, {app: client, hosts: h2, to: h1, connections: 60}]
+        """;
+
+        assertOnly(explain(scenario), "sa-overloaded", Symptom.SLOW_CONNECT, "ms for a route", "queries waiting");
+    }
+
+    @Test
+    void aDriversQueuePairThatMakesNoProgressIsUnfinished() {
+        Explanation explanation = explain("""
+        duration: 1500ms
+        fabric: {topology: "star:3"}
+        apps: [{app: nvmeof-target, hosts: h1}, {app: nvmeof-host, hosts: h2, to: h1}]
+        faults: [{at: 1s, do: drop, hosts: h2, packets: rc.send}]
+        """);
+
+        assertOnly(
+                explanation,
+                "fault",
+                Symptom.UNFINISHED,
+                "'nvmeof-host' on h2",
+                "an answer from h1",
+                "rc.send was dropped");
     }
 
     @Test
@@ -258,7 +297,7 @@ class HangsAndSlownessTest {
         assertThat(explanation.groups()).as(report).hasSize(1);
         assertThat(explanation.groups().get(0).root().kind()).as(report).isEqualTo(root);
         assertThat(explanation.groups().get(0).count(symptom)).as(report).isPositive();
-        assertThat(report).contains(words);
+        assertThat(words).allSatisfy(part -> assertThat(report).contains(part));
     }
 
     private static void assertHealthy(Explanation explanation) {

@@ -77,6 +77,21 @@ class PingpongTest {
                         "was down from 0.102000 s by fault 0 (port-down)");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "ibv_ud_pingpong, 'drop, packets: ud.send, count: 1', nothing sends it again",
+        "ibv_rc_pingpong, 'drop, packets: rc.send', an answer from h0"
+    })
+    void aProgramThatStillWaitsAtTheEndIsExplained(String tool, String fault, String words) {
+        Result result = ProgramRig.run("duration: 400ms\n" + pair(star("infiniband"), "rxe", tool + " -n 20")
+                + "faults: [{at: 0s, hosts: h1, do: " + fault + "}]");
+        Explainer explainer = new Explainer(result.scenario().topology());
+        result.events().forEach(explainer);
+
+        assertThat(String.join("\n", ExplanationReport.lines(explainer.explain(node -> true), true)))
+                .contains("1 root cause", "fault 0 (drop)", "unfinished at the end: 2", words);
+    }
+
     @Test
     void aShorterOutageIsRiddenOut() {
         assertThat(ProgramRig.run(outage("loss, rate: 1, for: 200ms"))

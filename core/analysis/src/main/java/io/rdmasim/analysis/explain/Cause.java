@@ -47,6 +47,12 @@ public record Cause(
         return new Cause(root, mechanism, words, advice, next);
     }
 
+    /** Tells whether a fault, a dropped packet or a deadlock is in the chain, and not only what apps chose to do. */
+    boolean isMishap() {
+        return root.fault() >= 0
+                || chain().anyMatch(link -> link.mechanism.equals("dropped") || link.mechanism.equals("held"));
+    }
+
     boolean isKnown() {
         return !root.equals(Root.UNKNOWN);
     }

@@ -155,6 +155,17 @@ final class Outages {
                 .map(outage -> causeOf(outage).inferred());
     }
 
+    /** Returns a link between switches that was down at one of a switch's own ports, which others may still route to. */
+    Optional<Cause> atSwitch(int node, long time) {
+        return all.stream()
+                .filter(outage -> topology.joinsSwitches(requireNonNull(topology.cableAt(outage.port))))
+                .filter(outage -> outage.port.node() == node
+                        || topology.peerOf(outage.port).node() == node)
+                .filter(outage -> outage.cut.time() <= time && time < outage.over)
+                .max(Comparator.comparingLong(outage -> outage.cut.time()))
+                .map(outage -> causeOf(outage).inferred());
+    }
+
     /** Tells whether the cut port has a cable. It may have none if the run's topology file has been replaced. */
     private boolean isCabled(FaultEvent.LinkCut event) {
         return topology.cabledPorts(event.node()).stream().anyMatch(end -> end.port() == event.port());

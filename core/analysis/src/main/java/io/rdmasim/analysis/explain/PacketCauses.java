@@ -170,7 +170,7 @@ final class PacketCauses {
                         .or(() -> drop.reason() == DropReason.PORT_INACTIVE
                                 ? Optional.of(subnet.ofUnconfigured(node, time))
                                 : Optional.empty());
-            case NO_ROUTE -> ofLostWay(drop);
+            case NO_ROUTE -> ofLostWay(drop).or(() -> outages.atSwitch(node, time));
             case HOP_LIMIT ->
                 ofHopLimit(drop)
                         .or(() -> ofLostWay(drop))

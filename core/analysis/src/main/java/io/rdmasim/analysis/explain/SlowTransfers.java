@@ -89,13 +89,7 @@ final class SlowTransfers implements Rule {
                 new Loss(
                         Math.min(losses.roundTrips(), sending) - transfer.atLineRate(),
                         "waiting for READs at a depth of " + losses.readDepth(),
-                        () -> Cause.root(
-                                        "read-depth",
-                                        "too few READs may be outstanding",
-                                        () ->
-                                                "max_rd_atomic is %s, so each further READ waited a round trip for an earlier one"
-                                                        .formatted(losses.readDepth()))
-                                .remedy("raise max_rd_atomic, and the peer's max_dest_rd_atomic with it")));
+                        () -> ofReadDepth(losses.readDepth())));
     }
 
     private static Stream<Loss> ofFabric(Inquiry inquiry, Transfer transfer, End end) {
@@ -151,6 +145,19 @@ final class SlowTransfers implements Rule {
                 .or(() -> History.only(PacketEvent.Delayed.class, hit.stream())
                         .max(Comparator.comparingLong(PacketEvent.Delayed::added))
                         .map(inquiry.packets()::ofDelay));
+    }
+
+    static Cause ofReadDepth(int depth) {
+        return Cause.root(
+                        "read-depth",
+                        "too few READs may be outstanding",
+                        () -> "max_rd_atomic is %s, so %s"
+                                .formatted(
+                                        depth,
+                                        depth == 0
+                                                ? "no READ or atomic can start"
+                                                : "each further READ waited a round trip for an earlier one"))
+                .remedy("raise max_rd_atomic, and the peer's max_dest_rd_atomic with it");
     }
 
     private static Cause ofShortTimeout() {

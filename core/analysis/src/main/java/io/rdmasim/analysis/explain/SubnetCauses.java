@@ -229,7 +229,7 @@ final class SubnetCauses {
                                         Quantities.span(query.expectedWait()),
                                         query.query() == SubnetEvent.QueryOutcome.SHED
                                                 ? "dropped new ones"
-                                                : "answered too late"))
+                                                : "answered late"))
                 .remedy(Remedy.PATH_CACHE);
     }
 }

@@ -82,9 +82,7 @@ final class UnfinishedWork implements Rule {
                     report(qp, "", () -> waits.ofStalled(qp));
                 } else if (qp.awaits() == Awaited.MESSAGE && !declaring.contains(process)) {
                     // A real program that waits for a message may be an idle server, unless that message cannot come.
-                    waits.ofLostMessage(qp)
-                            .filter(UnfinishedWork::isMishap)
-                            .ifPresent(cause -> report(qp, "", () -> cause));
+                    waits.ofLostMessage(qp).filter(Cause::isMishap).ifPresent(cause -> report(qp, "", () -> cause));
                 }
             }));
             ids.values().forEach(own -> own.forEach(id -> report(id, "", () -> waits.ofAttempt(id))));
@@ -220,7 +218,7 @@ final class UnfinishedWork implements Rule {
                                 .isEmpty()) {
                     inquiry.tracer()
                             .ofPeersEnd(end, Time.NEVER)
-                            .filter(UnfinishedWork::isMishap)
+                            .filter(Cause::isMishap)
                             .ifPresent(cause -> failures.report(
                                     Symptom.HALF_OPEN,
                                     "",
@@ -261,13 +259,5 @@ final class UnfinishedWork implements Rule {
         private static List<Integer> qpOf(Event event) {
             return List.of(event.node(), event.qpn());
         }
-    }
-
-    /** Tells whether a fault or a lost packet is in a chain. A peer that only ends its side has not failed. */
-    private static boolean isMishap(Cause cause) {
-        return cause.root().fault() >= 0
-                || cause.chain()
-                        .anyMatch(link -> link.mechanism().equals("dropped")
-                                || link.mechanism().equals("held"));
     }
 }

@@ -71,12 +71,7 @@ final class Waits {
         long until = qp.time();
         Optional<Cause> reason = switch (qp.awaits()) {
             case RECEIVER -> tracer.ofRnr(end.mirrored(), end.since(), until);
-            case READ_DEPTH ->
-                Optional.of(Cause.root(
-                                "read-depth",
-                                "too few READs may be outstanding",
-                                () -> "max_rd_atomic is 0, so no READ or atomic can start")
-                        .remedy("raise max_rd_atomic, and the peer's max_dest_rd_atomic with it"));
+            case READ_DEPTH -> Optional.of(SlowTransfers.ofReadDepth(0));
             default ->
                 PacketCauses.known(tracer.ofDrops(end, history.qpPackets(end, from, until)))
                         .or(() -> history.deadlocks().ofSide(end, from, until))
@@ -115,7 +110,7 @@ final class Waits {
                         .map(inquiry.faults()::causeOf)
                         .orElseGet(() -> Cause.root(
                                 "never-sent",
-                                "an app waits for a message that was never sent",
+                                "an app waits for a message that its peer has not sent",
                                 () -> "no packet for that QP was dropped, and no request for it is outstanding")));
     }
 
