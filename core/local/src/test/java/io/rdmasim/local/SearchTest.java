@@ -54,7 +54,7 @@ class SearchTest {
     @Test
     void aHealthyRunGivesNothingToShrinkTo() {
         ScenarioFile healthy = Shipped.load("field/wrong-pkey-fixed");
-        assertThat(Goal.of(healthy, Trial.of(healthy))).isEmpty();
+        assertThat(Goal.of(healthy)).isEmpty();
     }
 
     @Test
@@ -75,6 +75,6 @@ class SearchTest {
     }
 
     private static ScenarioFile shrunk(ScenarioFile file) {
-        return Shrinker.shrink(file, Goal.of(file, Trial.of(file)).orElseThrow(), smaller -> {});
+        return Shrinker.shrink(file, Goal.of(file).orElseThrow(), smaller -> {});
     }
 }

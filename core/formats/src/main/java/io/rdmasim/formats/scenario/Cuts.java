@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -83,6 +84,28 @@ public final class Cuts {
         return root.with("faults", kept.stream().map(this::written).toList());
     }
 
+    public List<AppSpec> apps() {
+        return file.spec().apps();
+    }
+
+    /** Keeps only the given apps, which must come from {@link #apps} of this object. */
+    public Setting withApps(List<AppSpec> kept) {
+        return root.with("apps", kept.stream().map(this::written).toList());
+    }
+
+    /** Returns the targets of a fault that has several which can be named one by one, and else none. */
+    public List<Fault.Target> targetsOf(int fault) {
+        List<Fault.Target> targets = file.scenario().faults().get(fault).targets();
+        return targets.size() < 2 || targets.stream().anyMatch(Fault.Target::ifMaster) ? List.of() : targets;
+    }
+
+    /** Keeps only the given targets of one fault. */
+    public Setting withTargets(int fault, List<Fault.Target> kept) {
+        List<Setting> all = new ArrayList<>(faults().stream().map(this::written).toList());
+        all.set(fault, withTargets(all.get(fault), kept));
+        return root.with("faults", all);
+    }
+
     /** Keeps only the given hosts. An app or a fault that is left without hosts is removed. */
     public Setting withHosts(List<Integer> kept) {
         Set<Integer> hosts = Set.copyOf(kept);
@@ -91,14 +114,44 @@ public final class Cuts {
 
     /** Moves the hosts that are in use, and those of the subnet managers, to a single switch. */
     public Setting onStar() {
-        List<Integer> left = Stream.concat(
-                        hosts().stream(), file.scenario().managers().stream().map(SmSettings::node))
-                .distinct()
-                .sorted()
-                .toList();
+        List<Integer> left = hostsInUse();
         return renamed(host -> left.contains(host) ? "h" + left.indexOf(host) : null, ALL_ENTRIES)
                 .without("groups")
                 .with("fabric", written(file.spec().fabric()).with("topology", "star:" + Math.max(2, left.size())));
+    }
+
+    /**
+     * Moves the hosts that are in use to leaves under one spine, so that those which share a switch still do. A fault on
+     * such a switch moves with it, and one on any other switch goes to the spine. The result is empty if it would have no
+     * fewer nodes.
+     */
+    public Optional<Setting> onFewestLeaves() {
+        Map<Integer, List<Integer>> byLeaf = hostsInUse().stream()
+                .filter(host -> !topology.node(host).isSwitch())
+                .collect(Collectors.groupingBy(this::leafOf, TreeMap::new, Collectors.toList()));
+        List<Integer> leaves = List.copyOf(byLeaf.keySet());
+        int each = byLeaf.values().stream().mapToInt(List::size).max().orElse(0);
+        if (leaves.size() * (each + 1) + 1 >= topology.nodes().size()) {
+            return Optional.empty();
+        }
+        Map<Integer, String> names = new TreeMap<>();
+        byLeaf.forEach((leaf, hosts) ->
+                hosts.forEach(host -> names.put(host, "h" + (leaves.indexOf(leaf) * each + hosts.indexOf(host)))));
+        Setting moved = renamed(names::get, ALL_ENTRIES).without("groups");
+        List<Setting> faults =
+                new ArrayList<>(moved.has("faults") ? moved.get("faults").items() : List.of());
+        for (int index = 0; index < faults.size() && faults.size() == faults().size(); index++) {
+            if (faults.get(index).has("switches")) {
+                faults.set(index, faults.get(index).with("switches", switchesOf(index, leaves)));
+            }
+        }
+        return Optional.of(moved.with("faults", faults)
+                .with(
+                        "fabric",
+                        written(file.spec().fabric())
+                                .with(
+                                        "topology",
+                                        "leaf-spine:leaves=%s,spines=1,hosts=%s".formatted(leaves.size(), each))));
     }
 
     public Setting withoutGroups() {
@@ -128,6 +181,28 @@ public final class Cuts {
                                 .map(fault -> startingAt(fault, Math.max(0, fault.at() - time)))
                                 .toList())
                 .with("duration", Units.formatTime(file.spec().duration() - time));
+    }
+
+    /** Returns the hosts that an app or a fault names, and those of the subnet managers. */
+    private List<Integer> hostsInUse() {
+        return Stream.concat(
+                        hosts().stream(), file.scenario().managers().stream().map(SmSettings::node))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private int leafOf(int host) {
+        return topology.peerOf(topology.defaultPort(host)).node();
+    }
+
+    private String switchesOf(int fault, List<Integer> leaves) {
+        return file.scenario().faults().get(fault).targets().stream()
+                .map(Fault.Target::node)
+                .filter(node -> topology.node(node).isSwitch())
+                .map(node -> leaves.contains(node) ? "leaf" + leaves.indexOf(node) : "spine0")
+                .distinct()
+                .collect(Collectors.joining(","));
     }
 
     private Setting written(Object record) {

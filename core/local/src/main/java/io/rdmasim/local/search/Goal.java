@@ -3,12 +3,16 @@ package io.rdmasim.local.search;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.Finding;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Failure;
+import io.rdmasim.formats.Printable;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Setting;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,20 +20,51 @@ import java.util.stream.Stream;
  * The failure that shrinking must preserve, as upper limits that the run exceeds. Lower limits are not used, because a
  * smaller scenario could miss an expected count only by being smaller.
  *
- * @param appFailure whether the failure is that of an app, in which case there are no limits
+ * @param appFailure how an app has to fail, without its host and numbers, in which case there are no limits; else empty
  * @param programFailures how programs have to fail, where a limit counts their failures
+ * @param kept the failures, with their roots, that the limits counted in the original run
+ * @param roots the original run's roots. Where no failure is kept, a smaller run may have no other
  */
-public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFailure> programFailures) {
+public record Goal(
+        List<Expectation> limits,
+        String appFailure,
+        List<ProgramFailure> programFailures,
+        List<FailureKind> kept,
+        Set<String> roots) {
     private static final String UNRECOVERED = "connections.unrecovered";
+
+    /** A run, with the means to explain it. */
+    private record Run(Trial trial, Explainer explainer) {
+        static Run of(ScenarioFile file) {
+            Explainer explainer = new Explainer(file.scenario().topology());
+            return new Run(Trial.of(file, explainer), explainer);
+        }
+
+        List<FailureKind> failures() {
+            return FailureKind.allOf(explainer.explain(node -> true));
+        }
+
+        String appFailure() {
+            return trial.appFailure()
+                    .replaceFirst(" on \\S+ at \\S+ s:", " with")
+                    .replaceAll("(?<= )(0x\\p{XDigit}+|\\d+)\\b", "N");
+        }
+    }
 
     /**
      * Derives the goal from a run: its first finding and the first upper limit that it breaks. If the run fails only by
      * a count that is too low, the goal is a program that failed, or the worst that happened to its connections.
      */
-    public static Optional<Goal> of(ScenarioFile file, Trial trial) {
+    public static Optional<Goal> of(ScenarioFile file) {
+        Run run = Run.of(file);
+        Trial trial = run.trial;
         RunResult result = trial.result();
         if (result == null) {
-            return Optional.of(new Goal(List.of(), true, List.of()));
+            List<FailureKind> fatal = run.failures().stream()
+                    .filter(failure -> failure.symptom() == Failure.Symptom.APP_FAILURE)
+                    .limit(1)
+                    .toList();
+            return Optional.of(new Goal(List.of(), run.appFailure(), List.of(), fatal, Set.of()));
         }
         Stream<Expectation> finding = result.findings().stream()
                 .filter(found -> found.kind() != Finding.Kind.NOT_SIMULATED)
@@ -50,30 +85,52 @@ public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFai
                     .limit(1)
                     .toList();
         }
-        return Optional.of(exceeding(limits, trial)).filter(goal -> !goal.limits.isEmpty());
+        return limits.isEmpty() ? Optional.empty() : Optional.of(exceeding(limits, run));
     }
 
-    /** These limits. One on the failures of a program stands for the first such failure that the trial had. */
-    public static Goal exceeding(List<Expectation> limits, Trial trial) {
+    /** Returns the goal of keeping a metric above 0. It is empty if the run does not meet that. */
+    public static Optional<Goal> ofMetric(ScenarioFile file, String metric) {
+        Run run = Run.of(file);
+        return isExceeded(none(metric), run.trial.metrics())
+                ? Optional.of(exceeding(List.of(none(metric)), run))
+                : Optional.empty();
+    }
+
+    /** These limits. One that counts failures stands for the first such failure that the run had. */
+    private static Goal exceeding(List<Expectation> limits, Run run) {
+        List<FailureKind> failures = run.failures();
         return new Goal(
                 limits,
-                false,
+                "",
                 limits.stream()
-                        .flatMap(limit -> trial.programFailures().stream()
+                        .flatMap(limit -> run.trial.programFailures().stream()
                                 .filter(failure -> Expectation.names(limit.metric(), failure.metric()))
                                 .limit(1))
-                        .toList());
+                        .toList(),
+                limits.stream()
+                        .flatMap(limit -> failures.stream()
+                                .filter(failure -> failure.isCountedBy(limit.metric()))
+                                .limit(1))
+                        .toList(),
+                failures.stream().map(FailureKind::root).collect(Collectors.toSet()));
     }
 
-    public static Expectation none(String metric) {
+    private static Expectation none(String metric) {
         return new Expectation(metric, Expectation.Comparison.EQUAL, BigDecimal.ZERO);
     }
 
-    public boolean isMetBy(Trial trial) {
-        return appFailure
-                ? trial.result() == null
-                : limits.stream().allMatch(limit -> isExceeded(limit, trial.metrics()))
-                        && trial.programFailures().containsAll(programFailures);
+    /** Runs a scenario, and tells whether it fails in this way. */
+    boolean isMetBy(ScenarioFile file) {
+        Run run = Run.of(file);
+        if (!run.appFailure().equals(appFailure)
+                || !limits.stream().allMatch(limit -> isExceeded(limit, run.trial.metrics()))
+                || !run.trial.programFailures().containsAll(programFailures)) {
+            return false;
+        }
+        List<FailureKind> failures = run.failures();
+        return kept.isEmpty() && appFailure.isEmpty() && programFailures.isEmpty()
+                ? failures.stream().map(FailureKind::root).allMatch(roots::contains)
+                : failures.containsAll(kept);
     }
 
     /**
@@ -99,8 +156,8 @@ public record Goal(List<Expectation> limits, boolean appFailure, List<ProgramFai
 
     @Override
     public String toString() {
-        return appFailure
-                ? "an app fails"
+        return !appFailure.isEmpty()
+                ? Printable.of(appFailure)
                 : Stream.concat(
                                 limits.stream()
                                         .map(limit -> limit.metric() + " is above "

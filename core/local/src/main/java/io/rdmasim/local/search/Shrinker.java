@@ -37,7 +37,7 @@ public final class Shrinker {
     }
 
     /**
-     * Returns a scenario that meets the goal, and would not without any one of its faults or hosts. {@code onProgress}
+     * Returns a scenario that meets the goal, and would not without any one of its faults, apps or hosts. {@code onProgress}
      * receives each smaller scenario.
      */
     public static ScenarioFile shrink(ScenarioFile file, Goal goal, Consumer<ScenarioFile> onProgress) {
@@ -56,10 +56,19 @@ public final class Shrinker {
         Cuts ofFaults = cuts();
         reduce(ofFaults.faults(), ofFaults::withFaults);
         shorten();
+        Cuts ofApps = cuts();
+        reduce(ofApps.apps(), ofApps::withApps);
         Cuts ofHosts = cuts();
         reduce(ofHosts.hosts(), ofHosts::withHosts);
+        for (int fault = 0; fault < best.scenario().faults().size(); fault++) {
+            Cuts ofTargets = cuts();
+            int index = fault;
+            reduce(ofTargets.targetsOf(index), targets -> ofTargets.withTargets(index, targets));
+        }
         attempt(cuts().withoutGroups());
-        attempt(cuts().onStar());
+        if (!attempt(cuts().onStar())) {
+            cuts().onFewestLeaves().ifPresent(this::attempt);
+        }
         long idle = best.scenario().faults().stream().mapToLong(Fault::at).min().orElse(0);
         for (long shift = rounded(idle - idle / 10);
                 shift >= best.scenario().duration() / 10 && shift > 0 && !attempt(cuts().earlierBy(shift)); ) {
@@ -109,7 +118,7 @@ public final class Shrinker {
             return false;
         }
         String text = candidate.text().yaml();
-        if (text.equals(best.text().yaml()) || !tried.add(text) || !goal.isMetBy(Trial.of(candidate))) {
+        if (text.equals(best.text().yaml()) || !tried.add(text) || !goal.isMetBy(candidate)) {
             return false;
         }
         best = candidate;

@@ -7,12 +7,14 @@ import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.LocalRun;
 import io.rdmasim.runtime.AppFailedException;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.ProgramEvent;
 import io.rdmasim.sim.observe.Detail;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +31,14 @@ public record Trial(@Nullable RunResult result, String appFailure, List<ProgramF
     }
 
     public static Trial of(ScenarioFile file) {
+        return of(file, event -> {});
+    }
+
+    /** Runs a scenario, and passes on its notable events. */
+    static Trial of(ScenarioFile file, Consumer<Event> events) {
         Set<ProgramFailure> failures = new LinkedHashSet<>();
         RunListener listener = RunListener.of(event -> {
+            events.accept(event);
             if (event instanceof ProgramEvent.Exited exit && !exit.isSuccess()) {
                 failures.add(ProgramFailure.of(exit));
             }

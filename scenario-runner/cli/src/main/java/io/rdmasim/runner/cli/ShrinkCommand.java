@@ -9,14 +9,12 @@ import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.local.search.Goal;
 import io.rdmasim.local.search.Shrinker;
-import io.rdmasim.local.search.Trial;
 import io.rdmasim.sim.scenario.Units;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +78,7 @@ final class ShrinkCommand implements Callable<Integer> {
     private Goal goalOf(ScenarioFile file) {
         String place = scenario.file().toString();
         if (metric == null) {
-            return Goal.of(file, Trial.of(file))
+            return Goal.of(file)
                     .orElseThrow(() -> new BadInputException(
                             place,
                             "with seed %s the run has no finding and exceeds no limit, so there is nothing to keep; name a --metric"
@@ -91,13 +89,8 @@ final class ShrinkCommand implements Callable<Integer> {
                 !known.contains(metric),
                 "--metric",
                 "there is no metric '" + metric + "'" + Spelling.hint(metric, known));
-        Trial trial = Trial.of(file);
-        Goal goal = Goal.exceeding(List.of(Goal.none(metric)), trial);
-        Arguments.refuseIf(
-                !goal.isMetBy(trial),
-                place,
-                "with seed %s %s is 0".formatted(file.scenario().seed(), metric));
-        return goal;
+        String problem = "with seed %s %s is 0".formatted(file.scenario().seed(), metric);
+        return Goal.ofMetric(file, metric).orElseThrow(() -> new BadInputException(place, problem));
     }
 
     /**
