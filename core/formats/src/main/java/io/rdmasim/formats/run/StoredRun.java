@@ -7,11 +7,13 @@ import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Event;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -52,11 +54,16 @@ public interface StoredRun extends AutoCloseable {
 
     /** Explains the failures that these nodes saw. */
     default Explanation explain(IntPredicate nodes) {
+        return explainEvents(event -> nodes.test(event.node()));
+    }
+
+    /** Explains the failures that the chosen events show. */
+    default Explanation explainEvents(Predicate<Event> chosen) {
         Explainer explainer = new Explainer(file().scenario().topology());
         try (Timeline events = events()) {
             events.forEach(explainer);
         }
-        return explainer.explain(nodes);
+        return explainer.explainEvents(chosen);
     }
 
     /** Returns the run's result, which is empty if the run did not finish. */
