@@ -69,6 +69,7 @@ public final class HandPair implements App {
             @AppSetting(fallback = "1") int depth,
             @AppSetting(fallback = "16") int rdAtomic,
             @AppSetting(fallback = "64") int hopLimit,
+            @AppSetting(fallback = "1024") int mtu,
             @AppSetting(fallback = "0") int rqPsn) {}
 
     private record Peer(int qpn, int lid, Gid gid, long address, int rkey) {}
@@ -177,7 +178,7 @@ public final class HandPair implements App {
                                 ? AhAttributes.local(port, peer.lid)
                                 : AhAttributes.global(port, 0, peer.gid, device.defaultGidIndex())
                                         .withHopLimit(settings.hopLimit))
-                .set(QpAttr.PATH_MTU, device.port(port).activeMtu())
+                .set(QpAttr.PATH_MTU, settings.mtu)
                 .set(QpAttr.DEST_QPN, peer.qpn)
                 .set(QpAttr.RQ_PSN, settings.rqPsn)
                 .set(QpAttr.MAX_DEST_RD_ATOMIC, settings.rdAtomic)

@@ -9,6 +9,7 @@ import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
 import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
 
 import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.event.Address;
@@ -514,7 +515,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     /** Explains why a packet's queue pair was not there or did not take it, for a sender that was made at {@code since}. */
-    private Optional<Cause> ofQpState(PacketEvent.Dropped drop, long since) {
+    Optional<Cause> ofQpState(PacketEvent.Dropped drop, long since) {
         int qpn = drop.headers().toId();
         return subnet.ofStaleLid(drop.headers().to(), since, drop.time())
                 .or(() -> history.of(FabricEvent.LidAssigned.class, history.senderOf(drop), 0, since).stream()
@@ -547,9 +548,16 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         long time = error.time();
         boolean timedOut = error.status() == TIMED_OUT;
         return switch (error.event()) {
+            case MULTICAST_ERROR ->
+                timedOut
+                        ? packets.ofAdministration(
+                                end.node(), history.joinPackets(end.node(), end.since(), time), end.since(), time)
+                        : Optional.of(
+                                subnet.ofLostMembership(end.node(), error.status() == -Errno.ENETRESET.number(), time));
             case ADDR_ERROR ->
                 faults.during(end.node(), time, time, DEVICE_REMOVAL)
                         .map(faults::causeOf)
+                        .or(() -> timedOut ? Optional.empty() : Optional.of(ofUnusableAddress(error)))
                         .or(() -> ofUnresolved(end, end.since(), time));
             case ROUTE_ERROR ->
                 timedOut
@@ -558,8 +566,19 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                                 .or(() -> Optional.of(subnet.ofUnexplainedNoPath(end.node(), end.peer(), time)));
             default ->
                 (timedOut ? Optional.<Cause>empty() : ofPeersRefusal(end, time))
-                        .or(() -> ofSilence(end, end.since(), time));
+                        .or(() -> error.status() > 0
+                                ? Optional.of(
+                                        Cause.root("closed-by-app", "an app chose to close or refuse the connection"))
+                                : ofSilence(end, end.since(), time));
         };
+    }
+
+    /** Explains an address query that failed without asking the network. */
+    private Cause ofUnusableAddress(RdmaCmEvent.IdError error) {
+        return error.status() == -Errno.ENETUNREACH.number()
+                ? Cause.root(
+                        "no-source-address", history.name(error) + " has no address of the kind that its app asked for")
+                : PacketCauses.noSuchAddress("no host has the name or address that an app asked for");
     }
 
     /** Explains a REJ by the event that decided on it, which the same node recorded at the same instant. */

@@ -15,6 +15,7 @@ public final class Explainer implements Consumer<Event> {
             new ReportedErrors(),
             new ConnectionsDown(),
             new AppErrors(),
+            new UndeliveredMessages(),
             new RivalMasters(),
             new KnownPatterns(),
             new UnfinishedWork(),

@@ -19,6 +19,7 @@ public record Failure(Symptom symptom, String detail, long time, String node, Ca
         APP_ERROR("errors that apps counted"),
         COMPLETION_ERROR("error completions"),
         STALL("stalls"),
+        UNDELIVERED("UD or UC flows with drops"),
         FAILED_ATTEMPT("failed attempts"),
         FAILED_CALL("failed verbs calls"),
         POSTED_IN_ERROR("queue pairs used in ERR"),

@@ -39,10 +39,10 @@ final class IpoibCauses {
 
     /** The result is empty if the asker does not use IPoIB. */
     Optional<Cause> ofSilence(int asker, int owner, long from, long until) {
-        if (owner < 0 || !hasDriver(asker)) {
+        if (owner < 0 || !hasDriver(history, asker)) {
             return Optional.empty();
         }
-        if (!hasDriver(owner)) {
+        if (!hasDriver(history, owner)) {
             return Optional.of(Cause.root(
                             "no-ipoib",
                             history.name(owner) + " has no IPoIB interface",
@@ -67,7 +67,7 @@ final class IpoibCauses {
                         .map(Cause::inferred));
     }
 
-    private boolean hasDriver(int host) {
+    static boolean hasDriver(History history, int host) {
         return !history.of(BroadcastMembership.class, host, 0, Time.NEVER).isEmpty();
     }
 
@@ -147,8 +147,6 @@ final class IpoibCauses {
         return history.of(BroadcastMembership.class, host, from, until).stream()
                 .filter(change -> change.status() == -Errno.EINVAL.number())
                 .findFirst()
-                .map(refused -> subnet.ofAbsence(host, host, refused.time())
-                        .orElseGet(() -> Cause.root(
-                                "join-refused", "the subnet administrator refused a join of IPoIB's broadcast group")));
+                .map(refused -> subnet.ofLostMembership(host, false, refused.time()));
     }
 }

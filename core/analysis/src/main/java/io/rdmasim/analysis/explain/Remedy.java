@@ -7,7 +7,7 @@ public enum Remedy {
     PKEY_INDEX("use the index of a partition of which one side is a full member"),
     FULL_MEMBER("make one side a full member of the partition that they use"),
     SHARE_PARTITION("put both hosts into one partition of sm.partitions, at least one as a full member"),
-    FULL_IPOIB("add {pkey: 0x7fff, full: all} to sm.partitions"),
+    FULL_IPOIB("give sm.partitions the entry {pkey: 0x7fff, full: all}, in place of any other for that P_Key"),
     LOAD_IPOIB("give %s the key ipoib under machines"),
     GID_INDEX("use the GID index of a routable RoCE v2 address"),
     HOP_LIMIT("give the path a hop limit of at least %s"),

@@ -96,6 +96,17 @@ final class SubnetCauses {
         return noPath(ofAbsence(peer, host, time).or(() -> ofAbsence(host, host, time)), peer);
     }
 
+    /** Explains a multicast membership that was lost with the port's registrations, or else that the administrator refused. */
+    Cause ofLostMembership(int host, boolean reset, long time) {
+        return reset
+                ? outages.ofHost(host, time, time)
+                        .or(() -> ofLostMaster(time).map(Cause::inferred))
+                        .orElseGet(() -> Cause.root("reregistered", "the subnet manager had a port register again"))
+                : ofAbsence(host, host, time)
+                        .orElseGet(() -> Cause.root(
+                                "join-refused", "the subnet administrator refused a join of a multicast group"));
+    }
+
     /** Explains packets that went astray because a port that had this LID got another between two times. */
     Optional<Cause> ofStaleLid(long lid, long from, long until) {
         return renumberings.stream()

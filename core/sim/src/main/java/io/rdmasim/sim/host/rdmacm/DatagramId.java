@@ -284,6 +284,9 @@ final class DatagramId extends RdmaId {
         }
 
         private void failed(Errno error) {
+            if (!ended) {
+                recordError(CmEvent.Type.MULTICAST_ERROR, -error.number());
+            }
             queue(CmEvent.Type.MULTICAST_ERROR, -error.number(), () -> report(error));
         }
 
