@@ -84,6 +84,7 @@ public final class HandPair implements App {
     private final Slip slip;
     private Device device;
     private ProtectionDomain pd;
+    private CompletionQueue cq;
     private QueuePair qp;
     private MemoryRegion region;
     private Peer peer;
@@ -104,16 +105,12 @@ public final class HandPair implements App {
     private void open() {
         device = process.device();
         pd = device.allocPd();
-        CompletionQueue cq = device.createCq(
+        cq = device.createCq(
                 slip == Slip.NEVER_POLLS ? 3 : 2 * DEPTH, device.createChannel(ready -> orGiveUp(() -> drain(ready))));
         cq.requestNotify();
         region = (slip == Slip.REGISTERS_IN_OTHER_DOMAIN ? device.allocPd() : pd)
                 .regMr(REGION_BYTES, slip == Slip.REGISTERS_READ_ONLY ? Access.REMOTE_READ : ALL);
-        qp = pd.createQp(QpInit.of(QpType.RC, cq, QpCapacity.of(DEPTH, DEPTH)));
-        qp.modify(QpAttributes.to(QpState.INIT)
-                .set(QpAttr.PKEY_INDEX, 0)
-                .set(QpAttr.PORT, device.defaultPort())
-                .set(QpAttr.ACCESS_FLAGS, slip == Slip.GRANTS_NO_ACCESS ? 0 : ALL));
+        newQp();
         next = process.newTimer(() -> orGiveUp(this::post));
         if (settings.server.equals("none")) {
             process.createId(event -> orGiveUp(() -> serve(event))).listen(PORT, 8);
@@ -122,16 +119,28 @@ public final class HandPair implements App {
         }
     }
 
+    private void newQp() {
+        qp = pd.createQp(QpInit.of(QpType.RC, cq, QpCapacity.of(DEPTH, DEPTH)));
+        qp.modify(QpAttributes.to(QpState.INIT)
+                .set(QpAttr.PKEY_INDEX, 0)
+                .set(QpAttr.PORT, device.defaultPort())
+                .set(QpAttr.ACCESS_FLAGS, slip == Slip.GRANTS_NO_ACCESS ? 0 : ALL));
+    }
+
     private void serve(CmEvent event) {
-        if (event.type() != CmEvent.Type.CONNECT_REQUEST || peer != null) {
+        if (event.type() != CmEvent.Type.CONNECT_REQUEST) {
             return;
+        }
+        if (peer != null) {
+            newQp();
         }
         join(event.privateData());
         event.id().accept(introduction(event.id()));
         for (int count = 0; slip != Slip.POSTS_NO_RECEIVE && count < DEPTH; count++) {
             postReceive();
         }
-        process.newTimer(() -> orGiveUp(this::spoil)).arm(SECOND);
+        QueuePair served = qp;
+        process.newTimer(() -> orGiveUp(() -> spoil(served))).arm(SECOND);
     }
 
     private void dial(CmEvent event) {
@@ -191,12 +200,15 @@ public final class HandPair implements App {
                 .set(QpAttr.MAX_QP_RD_ATOMIC, settings.rdAtomic));
     }
 
-    private void spoil() {
+    private void spoil(QueuePair served) {
         switch (slip) {
-            case DESTROYS_QP -> qp.destroy();
-            case RESETS_QP -> qp.modify(QpAttributes.to(QpState.RESET));
-            case MOVES_QP_TO_ERR -> qp.modify(QpAttributes.to(QpState.ERR));
-            case DEREGISTERS -> region.deregister();
+            case DESTROYS_QP -> served.destroy();
+            case RESETS_QP -> served.modify(QpAttributes.to(QpState.RESET));
+            case MOVES_QP_TO_ERR -> served.modify(QpAttributes.to(QpState.ERR));
+            case DEREGISTERS -> {
+                region.deregister();
+                region = pd.regMr(REGION_BYTES, ALL);
+            }
             default -> {}
         }
     }

@@ -122,7 +122,7 @@ enum Mistake {
             "no keep-alive from that controller",
             nvme("", "keep_alive_tmo: 1s").machine("hosts: h3, costs: {nvme_io_queue: 12s}")),
     SHORT_DEADLINE(
-            "address-queue",
+            "address-queue slow-set-up",
             "for its turn in the address queue",
             nvme("", "nr_io_queues: 2")
                     .and("{app: nvmeof-host, hosts: h3, to: h1, iodepth: 0, start: 150ms}")

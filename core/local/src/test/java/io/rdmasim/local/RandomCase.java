@@ -50,7 +50,7 @@ final class RandomCase {
         yaml = """
                 seed: %s
                 duration: 20s
-                fabric: {topology: '%s', link_layer: %s, timing: %s, link_training: %s}
+                fabric: {topology: '%s', link_layer: %s, timing: %s, link_training: %s, start: %s}
                 sm: {%s}
                 machines: [{device: %s, path_cache: %s%s}, {%s}]
                 apps:
@@ -62,6 +62,7 @@ final class RandomCase {
                         roce ? "roce" : "infiniband",
                         mistake == null ? oneOf("wire", "wire", "coarse") : "wire",
                         oneOf("10ms", "1s"),
+                        roce ? "up" : oneOf("up", "up", "up", "cold"),
                         parts.manager().isEmpty() && !roce
                                 ? oneOf("", "", "hosts: 'h0,h4', poll_interval: 1s")
                                 : parts.manager(),
@@ -139,7 +140,7 @@ final class RandomCase {
     /** Most faults begin at about the time when an app starts, since the tools are soon done. */
     private String timed(String fault) {
         long at = oneOf(100_000L, 1_000_000L, 2_000_000L)
-                + oneOf(-90_000L, -1000L, 0L, 0L)
+                + oneOf(-100_000L, -1000L, 0L, 0L)
                 + random.nextLong(oneOf(1000L, 5000L, 2_000_000L));
         boolean instant = fault.contains("addr-change") || fault.contains("port-up");
         return "{at: %sus, %s%s}"

@@ -7,6 +7,7 @@ import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.VerbsEvent;
 import java.util.Optional;
@@ -64,6 +65,27 @@ final class CallCauses {
                 .map(faults::causeOf)
                 .or(() -> failed.ipoib() ? ofIpoib(end, failed.connected(), time) : Optional.empty())
                 .or(() -> failed.connected() ? ofClosedChannel(end, time) : Optional.of(ofNoListener(failed, end)));
+    }
+
+    /** Explains why an app heard nothing on the last TCP connection that it began. The result is empty if it began none. */
+    Optional<Cause> ofSilentTcp(int node, int app, long time) {
+        return history.last(AppEvent.TcpDial.class, node, time, dial -> dial.app() == app)
+                .flatMap(dial -> {
+                    End end = new End(node, history.peerOf(dial), 0, 0, 0, 0, dial.time(), dial.time());
+                    return faults.during(
+                                    end.peer(),
+                                    dial.time(),
+                                    time,
+                                    PROCESS_EXIT,
+                                    HOST_POWER_LOSS,
+                                    FaultEffect.PROCESS_PAUSE)
+                            .map(fault -> faults.causeOf(fault).inferred())
+                            .or(() -> dial.ipoib() ? ofIpoib(end, false, time) : Optional.empty())
+                            .map(cause -> cause.ledTo(
+                                    "tcp-silent",
+                                    () -> "its TCP connection to port %s of %s got no further"
+                                            .formatted(dial.port(), history.name(end.peer()))));
+                });
     }
 
     /** A process that has exited holds its ports until the kernel has released its ids. */

@@ -273,6 +273,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         words));
     }
 
+    Optional<Cause> ofSilentTcp(int node, int app, long time) {
+        return calls.ofSilentTcp(node, app, time);
+    }
+
     /** Explains an error that an app counted without saying what had failed. */
     Cause ofError(AppEvent.ErrorCounted error) {
         int node = error.node();
@@ -379,7 +383,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> TimeoutCauses.mostly(attempt, RdmaCmEvent.Stage.ROUTE)
                         ? packets.ofAwaitedPath(end.node(), end.since(), time)
                         : Optional.empty())
-                .orElseGet(TimeoutCauses::ofShortLimit);
+                .orElseGet(() -> TimeoutCauses.ofShortLimit(attempt));
         return Optional.of(TimeoutCauses.withStages(attempt, reason));
     }
 

@@ -62,6 +62,8 @@ final class IpoibCauses {
                         .map(Cause::inferred))
                 .or(() -> subnet.ofNoPath(owner, asker, from, until))
                 .or(() -> ofFreshJoin(asker, owner, asked, until))
+                .or(() -> PacketCauses.known(packets.ofQueries(owner, asked, until))
+                        .map(Cause::inferred))
                 .or(() -> PacketCauses.known(packets.ofDrops(
                                 history.addressPackets(asker, owner, asked, until), drop -> Optional.empty()))
                         .map(Cause::inferred));

@@ -85,6 +85,7 @@ final class SlowConnects implements Rule {
                                 "no path query was lost, so the time went in the administrator's queue"));
             case ADDRESS ->
                 ofSilence(inquiry, end, until)
+                        .or(() -> inquiry.packets().ofResolution(end.node(), end.peer(), end.since(), until))
                         .orElseGet(() -> guess(
                                 "address-slow",
                                 "an address took long to resolve",

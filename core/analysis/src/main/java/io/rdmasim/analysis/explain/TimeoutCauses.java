@@ -5,6 +5,7 @@ import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.RdmaCmEvent.TimedOut;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -61,8 +62,11 @@ final class TimeoutCauses {
                 .map(this::ofBusyProcess));
     }
 
-    /** The root for an attempt that nothing held up. */
-    static Cause ofShortLimit() {
+    /** Explains an attempt of which nothing is known to have held it up. An address comes at once unless something did. */
+    static Cause ofShortLimit(TimedOut attempt) {
+        if (attempt.spent().forAddress() >= WorkQueues.STALL) {
+            return Cause.UNKNOWN;
+        }
         return Cause.root(
                         "timeout-too-short",
                         "an app gave a connect less time than it takes",

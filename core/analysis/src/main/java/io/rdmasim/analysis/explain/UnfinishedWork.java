@@ -138,6 +138,9 @@ final class UnfinishedWork implements Rule {
                                 .flatMap(each -> waits.ofSlow(each).stream())
                                 .findFirst()
                                 .or(() -> ofLastFailure(work))
+                                .or(() -> idle
+                                        ? inquiry.tracer().ofSilentTcp(work.node(), work.app(), work.time())
+                                        : Optional.empty())
                                 .orElseGet(() -> idle && own.isEmpty()
                                         ? Waits.runEnded()
                                         : Waits.runEnded().remedy("raise duration")));

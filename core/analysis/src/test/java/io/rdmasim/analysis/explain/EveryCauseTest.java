@@ -446,8 +446,8 @@ class EveryCauseTest {
                                         .with(QpSpec::retryCnt, 0)
                                         .with(AckTimeout::timeout, 19))
                                 .toArray(Part[]::new))),
-                "credit-stall",
-                "credit");
+                "credit-loop",
+                "needed credit");
     }
 
     /** The manager's new settings give every port other LIDs, while the switch still has its old table for a moment. */

@@ -42,6 +42,15 @@ public sealed interface AppEvent extends Event {
     @Kind(name = "app.tcp_listen", meaning = "A tool listens on a TCP port.")
     record TcpListen(long time, int node, int port) implements AppEvent {}
 
+    @Kind(name = "app.tcp_dial", meaning = "A tool begins a TCP connection, on IPoIB if `ipoib` is 1.")
+    record TcpDial(
+            long time,
+            int node,
+            int app,
+            boolean ipoib,
+            int port,
+            @As(Unit.ADDRESS) long peer) implements AppEvent {}
+
     @Kind(
             name = "app.tcp_failed",
             meaning =

@@ -120,6 +120,10 @@ final class AppLedger implements AppReport {
                 recorder.now(), recorder.node(), appIndex, refusal.errno(), String.valueOf(refusal.getMessage())));
     }
 
+    int appIndex() {
+        return appIndex;
+    }
+
     void print(String line) {
         recorder.emit(new AppEvent.Print(recorder.now(), recorder.node(), appIndex, line));
     }

@@ -183,6 +183,12 @@ public final class AppProcess implements AppContext {
         return driver;
     }
 
+    public void tcpDialling(boolean ipoib, Gid peer, int port) {
+        hca.recorder()
+                .emit(new AppEvent.TcpDial(
+                        hca.now(), hca.id(), ledger.appIndex(), ipoib, port, Addresses.inEvents(peer, hca.topology())));
+    }
+
     public void tcpListening(int port) {
         hca.recorder().emit(new AppEvent.TcpListen(hca.now(), hca.id(), port));
     }

@@ -55,6 +55,7 @@ final class ManagementChannels implements OutOfBand {
         PortTable.Binding binding = tcp.ports().bind(addressOf(process.address(), 0), SHARING);
         TransportAddress server = addressOf(host, port);
         long since = process.now();
+        process.tcpDialling(false, server.ip(), port);
         try {
             return new Connection(
                     tcp.connect(binding, server, new TcpOptions()),
