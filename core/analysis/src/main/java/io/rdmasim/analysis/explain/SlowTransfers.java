@@ -125,7 +125,7 @@ final class SlowTransfers implements Rule {
                     boolean own = bottlenecks
                             .ofOwnLink(end.node(), transfer.first(), transfer.last())
                             .isPresent();
-                    double carrying = own ? transfer.atLineRate() : transfer.atLineRate() / (1 - hold.share());
+                    long carrying = own ? transfer.atLineRate() : (long) (transfer.atLineRate() / (1 - hold.share()));
                     return new Loss((long) (hold.share() * Math.min(sending, carrying)), "on a slow link", hold::cause);
                 });
         List<PacketEvent.Impaired> hit = inquiry.history().qpPackets(end, transfer.first(), transfer.last());
