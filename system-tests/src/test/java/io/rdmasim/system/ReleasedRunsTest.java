@@ -65,8 +65,8 @@ class ReleasedRunsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "infiniband, n2/client/0, '10 failures, 2 root causes', n2:1 to leaf:2 was down from 4.000 s by fault 1",
-        "roce.rdmasim, h2/0, '2 failures, 1 root cause', leaf0:2 to h1:1 was down from 1.000 s by fault 0"
+        "infiniband, n2/client/0, '12 failures, 2 root causes', n2:1 to leaf:2 was down from 4.000 s by fault 1",
+        "roce.rdmasim, h2/0, '3 failures, 1 root cause', leaf0:2 to h1:1 was down from 1.000 s by fault 0"
     })
     void theyAreExplainedAndDrawn(String name, String connection, String count, String cause) throws Exception {
         Path run = STORED.resolve(name);

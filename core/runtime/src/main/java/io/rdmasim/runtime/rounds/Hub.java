@@ -68,7 +68,7 @@ final class Hub {
     }
 
     void run() {
-        for (long now = 0; now < end; now = Arrays.stream(nextTimes()).min().orElseThrow()) {
+        for (long now = 0; now < limit(); now = Arrays.stream(nextTimes()).min().orElseThrow()) {
             steering.awaitTurn(now, round);
             boolean tick = now >= nextTick;
             nextTick = tick ? now + tickInterval : nextTick;
@@ -83,11 +83,24 @@ final class Hub {
             round++;
         }
         steering.awaitTurn(end, round + 1);
+        if (isStopped()) {
+            session.endAt(end);
+            session.run(round, end, false);
+        }
         for (int spoke = 1; spoke < reported.length; spoke++) {
             grant(spoke, news.get(spoke).setHorizon(end).setLast(true));
         }
         steering.reportProgress();
         session.finish(round, end);
+    }
+
+    private boolean isStopped() {
+        return end < session.scenario.duration();
+    }
+
+    /** Returns how far the rounds go. The spokes learn of a stop from their last grant, which must leave them the last picosecond. */
+    private long limit() {
+        return isStopped() ? end - 1 : end;
     }
 
     private long[] nextTimes() {
@@ -100,7 +113,7 @@ final class Hub {
     }
 
     private long horizon(int shard, long[] nextTimes) {
-        return Math.min(end, horizons.of(shard, nextTimes));
+        return Math.min(limit(), horizons.of(shard, nextTimes));
     }
 
     /** Returns how many shards were given a turn. */

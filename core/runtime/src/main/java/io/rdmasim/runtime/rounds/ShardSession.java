@@ -142,6 +142,11 @@ public final class ShardSession {
         });
     }
 
+    /** Moves the end of a run that has been stopped early. The shard must not have run its last picosecond yet. */
+    void endAt(long end) {
+        changing(() -> runner.simulation().endAt(end));
+    }
+
     void addFault(String yaml) {
         Fault fault = file.fault(yaml, 0);
         changing(() -> runner.inject(fault));

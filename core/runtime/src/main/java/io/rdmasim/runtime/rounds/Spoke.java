@@ -31,6 +31,9 @@ final class Spoke {
             grant.getFaultsList().forEach(session::addFault);
             grant.getSendersList()
                     .forEach(sender -> session.accept(nextFrom(sender).message()));
+            if (grant.getLast() && grant.getHorizon() < session.scenario.duration()) {
+                session.endAt(grant.getHorizon());
+            }
             session.run(round, grant.getHorizon(), grant.getTick());
             report(round, grant.getHorizon());
             if (grant.getLast()) {

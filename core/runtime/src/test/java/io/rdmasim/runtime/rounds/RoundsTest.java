@@ -17,10 +17,12 @@ import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.rounds.ShardLog.Entry;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.ShardMap;
+import io.rdmasim.sim.scenario.Units;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,30 +105,39 @@ class RoundsTest {
     void aLiveFaultTakesEffectAtOneTimeThroughEveryTakeover() throws IOException {
         for (int seed = 0; seed < 50; seed++) {
             MemoryCluster cluster = new MemoryCluster(file, map, builder, seed, 2 * KILL_RATE);
-            List<Entry> inbox = cluster.stored(Partition.inbox(Parties.HUB));
-            int sentAfter = seed;
-            cluster.run(() -> {
-                if (inbox.size() >= sentAfter
-                        && inbox.stream().noneMatch(record -> record.key().getSource() == Parties.REMOTE)) {
-                    inbox.add(new Entry(
-                            RecordKey.newBuilder().setSource(Parties.REMOTE).build(),
-                            LiveCommand.newBuilder()
-                                    .setId("1")
-                                    .setFault("{do: crash, hosts: h1}")
-                                    .build()
-                                    .toByteString()));
-                }
-            });
+            commandAfter(cluster, seed, LiveCommand.newBuilder().setFault("{do: crash, hosts: h1}"));
 
-            List<Entry> amendments = cluster.messages(Partition.CONTROL).stream()
-                    .filter(message -> message.key().getDestination() == Parties.AMENDMENTS)
-                    .toList();
-            assertThat(amendments).hasSize(1);
-            ShardRunner amended = alone(file.withFaults(
-                    List.of(Amendment.parseFrom(amendments.get(0).value()).getFault())));
+            ShardRunner amended =
+                    alone(file.withFaults(List.of(onlyAmendment(cluster).getFault())));
             assertThat(digestOf(cluster))
                     .as("seed %d", seed)
                     .isEqualTo(amended.tally(amended.now()).digest());
+        }
+    }
+
+    /** The stop leaves a job unfinished, which the last instant must record as it does in a run of that length. */
+    @Test
+    void aRunThatIsStoppedEndsAsAShorterOneDoes() throws IOException {
+        String yaml = """
+        duration: %s
+        fabric: {topology: 'leaf-spine:leaves=2,spines=1,hosts=1', link_layer: roce, timing: {host: 4ms, switch: 4ms}}
+        apps: [{app: rping, hosts: h1, to: h0, count: 1000}]
+        """;
+        ScenarioFile whole = ScenarioFile.of(new ScenarioText(yaml.formatted("2s"), null));
+        ShardBuilder shards = new ShardBuilder(whole.scenario(), Detail.notableOnly());
+        for (int seed = 0; seed < 20; seed++) {
+            MemoryCluster cluster = new MemoryCluster(whole, map, shards, seed, KILL_RATE);
+            commandAfter(cluster, 5 + seed, LiveCommand.newBuilder().setStop(true));
+
+            ShardRunner shorter = alone(ScenarioFile.of(new ScenarioText(
+                    yaml.formatted(Units.formatTime(onlyAmendment(cluster).getEnd())), null)));
+            assertThat(eventsOf(cluster))
+                    .as("seed %d", seed)
+                    .hasAtLeastOneElementOfType(WaitEvent.Work.class)
+                    .isEqualTo(shorter.drainObservations());
+            assertThat(digestOf(cluster))
+                    .as("seed %d", seed)
+                    .isEqualTo(shorter.tally(shorter.now()).digest());
         }
     }
 
@@ -156,6 +167,27 @@ class RoundsTest {
         cluster.run(() -> {});
 
         assertThat(cluster.stored(Partition.inbox(Parties.HUB))).hasSize(records);
+    }
+
+    /** Runs a cluster, and sends it a live command once the hub's inbox holds this many records. */
+    private static void commandAfter(MemoryCluster cluster, int records, LiveCommand.Builder command) {
+        List<Entry> inbox = cluster.stored(Partition.inbox(Parties.HUB));
+        cluster.run(() -> {
+            if (inbox.size() >= records
+                    && inbox.stream().noneMatch(record -> record.key().getSource() == Parties.REMOTE)) {
+                inbox.add(new Entry(
+                        RecordKey.newBuilder().setSource(Parties.REMOTE).build(),
+                        command.setId("1").build().toByteString()));
+            }
+        });
+    }
+
+    private static Amendment onlyAmendment(MemoryCluster cluster) throws IOException {
+        List<Entry> amendments = cluster.messages(Partition.CONTROL).stream()
+                .filter(message -> message.key().getDestination() == Parties.AMENDMENTS)
+                .toList();
+        assertThat(amendments).hasSize(1);
+        return Amendment.parseFrom(amendments.get(0).value());
     }
 
     private static ShardRunner alone(ScenarioFile file) {

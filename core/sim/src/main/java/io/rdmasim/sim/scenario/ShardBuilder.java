@@ -16,7 +16,6 @@ import io.rdmasim.sim.host.Machine;
 import io.rdmasim.sim.linux.Launcher;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
-import io.rdmasim.sim.scenario.fault.FaultSpec;
 import io.rdmasim.sim.scenario.program.Program;
 import io.rdmasim.sim.subnet.SmSettings;
 import io.rdmasim.sim.subnet.SubnetPlan;
@@ -35,8 +34,6 @@ import java.util.stream.IntStream;
 
 /** Builds any part of a scenario's fabric. The parts behave the same however they are cut. */
 public final class ShardBuilder {
-    /** The index of a step that follows those of all faults. */
-    private static final long AFTER_FAULTS = 2L * FaultScript.MAX_FAULTS * FaultSpec.MAX_BATCHES;
 
     private final Scenario scenario;
     private final Detail detail;
@@ -77,10 +74,7 @@ public final class ShardBuilder {
             }
         }
         scenario.faults().forEach(simulation.faults()::schedule);
-        // A step, unlike a call after the last round, is the same however the run is executed or replayed.
-        nodes.values().stream()
-                .filter(node -> scenario.topology().leaderOf(node.id()) == node.id())
-                .forEach(node -> node.script(scenario.duration() - 1, AFTER_FAULTS, node::runEnds));
+        simulation.endAt(scenario.duration());
         return simulation;
     }
 

@@ -11,6 +11,7 @@ import io.rdmasim.sim.host.mad.SwitchProcessor;
 import io.rdmasim.sim.linux.Launcher;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.fault.FaultSpec;
 import io.rdmasim.sim.subnet.SubnetService;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -24,6 +25,19 @@ public record Simulation(
         FaultScript faults,
         Map<Integer, SubnetService> managers,
         Launcher.Session programs) {
+    /** The index of a step that follows those of all faults. */
+    private static final long AFTER_FAULTS = 2L * FaultScript.MAX_FAULTS * FaultSpec.MAX_BATCHES;
+
+    /**
+     * Has each node record what still waits, in the last picosecond before {@code end}. A step, unlike a call after the
+     * last round, is the same however the run is executed or replayed.
+     */
+    public void endAt(long end) {
+        nodes.values().stream()
+                .filter(node -> node.topology().leaderOf(node.id()) == node.id())
+                .forEach(node -> node.script(end - 1, AFTER_FAULTS, node::runEnds));
+    }
+
     /** Starts management software on a host or an InfiniBand switch, now and after each boot. */
     public void install(int node, Consumer<MadHost> service) {
         if (nodes.get(node) instanceof Switch managed) {
