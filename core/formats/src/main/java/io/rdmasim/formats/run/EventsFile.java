@@ -54,7 +54,8 @@ record EventsFile(Path path, TimelineHeader header, long batches, boolean whole)
         boolean last = false;
         try {
             for (ObservationBatch batch = ObservationBatch.parseDelimitedFrom(in);
-                    batch != null;
+                    // A batch that breaks off between two of its fields parses, but is not whole.
+                    batch != null && !in.isBroken();
                     batch = ObservationBatch.parseDelimitedFrom(in)) {
                 ends.add(in.position());
                 last = batch.getLast();

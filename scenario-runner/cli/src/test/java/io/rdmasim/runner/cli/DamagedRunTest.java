@@ -101,9 +101,12 @@ class DamagedRunTest {
     void aKilledRunWithoutChecksumsIsReadUpToTheBreak() throws IOException {
         Files.delete(summary);
         byte[] whole = recompressed();
-        Files.write(events, Arrays.copyOf(whole, whole.length - 40));
-        List<Event> read = read().orElseThrow();
-        assertThat(read).hasSizeGreaterThan(truth.size() / 2).isEqualTo(truth.subList(0, read.size()));
+        for (int lacking = 1; lacking <= 100; lacking++) {
+            Files.write(events, Arrays.copyOf(whole, whole.length - lacking));
+
+            List<Event> read = read().orElseThrow();
+            assertThat(read).hasSizeGreaterThan(truth.size() / 2).isEqualTo(truth.subList(0, read.size()));
+        }
     }
 
     @Test
