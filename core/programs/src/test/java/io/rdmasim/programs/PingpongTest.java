@@ -72,7 +72,8 @@ class PingpongTest {
         assertThat(String.join("\n", ExplanationReport.lines(explainer.explain(node -> true), false)))
                 .contains(
                         "1 root cause",
-                        "the program 'client' on h0 exited with status 1",
+                        "the program 'server' on h1 exited with status 1",
+                        "its end on h1 was gone, and h0 had not learnt of that",
                         "with status 12, RETRY_EXC_ERR",
                         "was down from 0.102000 s by fault 0 (port-down)");
     }
