@@ -113,6 +113,10 @@ enum Mistake {
             "backlog-full",
             "its backlog was full",
             echo("backlog: 1, accept_time: 2ms", "connections: 6, connect_timeout: 1s")),
+    SMALL_SOCKET_BACKLOG(
+            "backlog-full",
+            "h1 rejected the request",
+            echo("transport: sdp, backlog: 1", "transport: sdp, connections: 4")),
     SLOW_ADMINISTRATOR(
             "sa-overloaded",
             "queries waiting",

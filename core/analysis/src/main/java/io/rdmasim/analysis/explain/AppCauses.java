@@ -15,6 +15,7 @@ import io.rdmasim.sim.fabric.Topology;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What led up to the failure of an app or the exit of a program, and which exit ended a connection. */
@@ -56,15 +57,19 @@ final class AppCauses {
     /** Returns the latest end of one of an app's connections, if that was just now or the connection is still down. */
     Optional<ConnectionEvent.Ended> lastEnding(AppEvent.ErrorCounted error) {
         long time = error.time();
+        Predicate<ConnectionEvent.Ended> counts =
+                ended -> ended.app() == error.app() && (ended.time() >= time - REACTION || isStillDown(ended, time));
         return adapters(error.node())
                 .flatMap(node -> Stream.<Optional<? extends ConnectionEvent.Ended>>of(
-                        history.last(ConnectionEvent.Lost.class, node, time, lost -> lost.app() == error.app()),
-                        history.last(ConnectionEvent.Failed.class, node, time, failed -> failed.app() == error.app())))
+                        history.last(ConnectionEvent.Lost.class, node, time, counts::test),
+                        history.last(ConnectionEvent.Failed.class, node, time, counts::test)))
                 .<ConnectionEvent.Ended>flatMap(Optional::stream)
-                .filter(ended -> ended.time() >= time - REACTION
-                        || history.of(ConnectionEvent.Established.class, ended.node(), ended.time(), time).stream()
-                                .noneMatch(up -> up.app() == ended.app() && up.connection() == ended.connection()))
                 .max(Comparator.comparingLong(Event::time));
+    }
+
+    private boolean isStillDown(ConnectionEvent.Ended ended, long time) {
+        return history.of(ConnectionEvent.Established.class, ended.node(), ended.time(), time).stream()
+                .noneMatch(up -> up.app() == ended.app() && up.connection() == ended.connection());
     }
 
     /** A fault that a process notices through failing calls, of which nothing is on record. */

@@ -4,8 +4,10 @@ import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
 import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.IbCmEvent;
@@ -39,6 +41,11 @@ final class CallCauses {
                 .map(tracer::follow);
     }
 
+    boolean foundNoRoom(int node, long time) {
+        return history.of(AppEvent.CallFailed.class, node, time, time).stream()
+                .anyMatch(call -> call.errno() == Errno.ENOMEM);
+    }
+
     Cause of(AppEvent.CallFailed call) {
         int node = call.node();
         long time = call.time();
@@ -50,9 +57,10 @@ final class CallCauses {
             case ENODEV, EIO -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
             case EADDRINUSE -> ofTakenPort(node, time);
             default ->
-                faults.during(node, time, time, DEVICE_REMOVAL)
-                        .map(faults::causeOf)
-                        .map(Cause::inferred);
+                ofWithdrawnRequest(node, time)
+                        .or(() -> faults.during(node, time, time, DEVICE_REMOVAL)
+                                .map(faults::causeOf)
+                                .map(Cause::inferred));
         };
         return outside.orElseGet(() -> Cause.root(
                 "call-refused", "an app made a call that cannot succeed", () -> "that is what the app asked for"));
@@ -86,6 +94,15 @@ final class CallCauses {
                                     () -> "its TCP connection to port %s of %s got no further"
                                             .formatted(dial.port(), history.name(end.peer()))));
                 });
+    }
+
+    /** Explains a call that asked for the attributes of an id which a REJ had taken back to IDLE. */
+    private Optional<Cause> ofWithdrawnRequest(int node, long time) {
+        return history.of(EvidenceEvent.AttributesRefused.class, node, time, time).stream()
+                .findFirst()
+                .flatMap(refused -> history.last(
+                        IbCmEvent.Rejected.class, node, time, rejected -> rejected.remoteId() == refused.remoteId()))
+                .map(tracer::follow);
     }
 
     /** A process that has exited holds its ports until the kernel has released its ids. */

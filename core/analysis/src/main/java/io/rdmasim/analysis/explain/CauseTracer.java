@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+
 import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
 import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
 import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
@@ -414,11 +415,18 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> why == Ending.TIMEOUT || lostFarewell(end, time).isPresent()
                         ? Optional.empty()
                         : ofPeersRefusal(end, time))
+                .or(() -> calls.foundNoRoom(end.node(), time) ? ofFullSendQueue(end, time) : Optional.empty())
                 .or(() -> why == Ending.CALL_FAILED || why == Ending.REJECTED
                         ? calls.at(end.node(), time)
                         : Optional.empty())
                 .or(() -> why == Ending.CALL_FAILED ? ofRefusedCall(end, time) : Optional.empty())
                 .or(() -> ofSilence(end, silentSince, time));
+    }
+
+    private Optional<Cause> ofFullSendQueue(End end, long time) {
+        return PacketCauses.known(ofDrops(end, history.qpPackets(end, end.since(), time)))
+                .map(drops -> drops.inferred()
+                        .ledTo("queue-full", () -> "a post failed with ENOMEM, as earlier requests had not completed"));
     }
 
     /** Returns the rdma_cm event that an app reports with this ending, or null if there is none. */
@@ -498,6 +506,11 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                         .map(packets::ofDelay))
                 .or(() -> history.deadlocks().ofSide(end, from, time))
                 .or(() -> ofStrayResponses(stuck, end))
+                // A packet that is overtaken can cost a whole timeout, however short its own delay.
+                .or(() -> History.only(PacketEvent.Delayed.class, hit.stream())
+                        .findFirst()
+                        .map(packets::ofDelay)
+                        .map(Cause::inferred))
                 .or(() -> history.deadlocks().anywhere(from, time))
                 .or(() -> dropped);
     }
@@ -734,7 +747,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     }
 
     Optional<Cause> ofPeersEnd(End end, long until) {
-        return end.peer() < 0 ? Optional.empty() : ofFirstFailure(end.mirrored(), until);
+        // A host starts its QP numbers over after a crash, so what it records later is about another queue pair.
+        long last = end.peerQpn() == 0
+                ? until
+                : faults.first(end.peer(), end.heard(), until, HOST_POWER_LOSS)
+                        .map(Event::time)
+                        .orElse(until);
+        return end.peer() < 0 ? Optional.empty() : ofFirstFailure(end.mirrored(), last);
     }
 
     /**

@@ -66,7 +66,8 @@ final class IpoibCauses {
                         .map(Cause::inferred))
                 .or(() -> PacketCauses.known(packets.ofDrops(
                                 history.addressPackets(asker, owner, asked, until), drop -> Optional.empty()))
-                        .map(Cause::inferred));
+                        .map(Cause::inferred))
+                .or(() -> until - from < LONG_WAIT ? Optional.empty() : subnet.ofForgottenMembers(asker, owner, until));
     }
 
     static boolean hasDriver(History history, int host) {

@@ -30,7 +30,7 @@ final class ListenerCauses {
     Cause ofRefusal(IbCmEvent.Refused refusal) {
         return switch (refusal.why()) {
             case NO_LISTENER -> noListener(refusal);
-            case BACKLOG_FULL -> fullBacklog(refusal);
+            case BACKLOG_FULL, SOCKET_BACKLOG_FULL -> fullBacklog(refusal);
         };
     }
 
@@ -105,7 +105,10 @@ final class ListenerCauses {
                         .remedy(Remedy.BACKLOG))
                 .ledTo(
                         "backlog-full",
-                        () -> "%s dropped the request at %s, as its backlog was full"
-                                .formatted(host, Quantities.at(refusal.time())));
+                        () -> "%s %s the request at %s, as its backlog was full"
+                                .formatted(
+                                        host,
+                                        refusal.why() == IbCmEvent.Refusal.BACKLOG_FULL ? "dropped" : "rejected",
+                                        Quantities.at(refusal.time())));
     }
 }

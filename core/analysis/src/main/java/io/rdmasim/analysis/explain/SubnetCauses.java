@@ -96,6 +96,16 @@ final class SubnetCauses {
         return noPath(ofAbsence(peer, host, time).or(() -> ofAbsence(host, host, time)), peer);
     }
 
+    /** Explains members that get no multicast. A sweep that misses a port takes it out of its groups, and does not tell it. */
+    Optional<Cause> ofForgottenMembers(int one, int other, long time) {
+        return managers.ofLostSmps(0, time, one, other)
+                .map(lost -> lost.ledTo(
+                                "group-broken",
+                                () -> "the switches' tables for IPoIB's broadcast group had lost %s or %s"
+                                        .formatted(history.name(one), history.name(other)))
+                        .inferred());
+    }
+
     /** Explains a multicast membership that was lost with the port's registrations, or else that the administrator refused. */
     Cause ofLostMembership(int host, boolean reset, long time) {
         return reset

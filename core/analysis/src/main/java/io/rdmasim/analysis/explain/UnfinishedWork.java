@@ -9,6 +9,7 @@ import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
+import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.event.WaitEvent.Awaited;
@@ -139,6 +140,11 @@ final class UnfinishedWork implements Rule {
                                 .findFirst()
                                 .or(() -> ofLastFailure(work))
                                 .or(() -> idle
+                                        ? inquiry.outages()
+                                                .ofHost(work.node(), work.time(), work.time())
+                                                .map(Cause::inferred)
+                                        : Optional.empty())
+                                .or(() -> idle
                                         ? inquiry.tracer().ofSilentTcp(work.node(), work.app(), work.time())
                                         : Optional.empty())
                                 .orElseGet(() -> idle && own.isEmpty()
@@ -165,6 +171,7 @@ final class UnfinishedWork implements Rule {
                     .map(inquiry.tracer()::follow)
                     .or(() -> since.stream()
                             .filter(event -> !(event instanceof ConnectionEvent))
+                            .filter(event -> !(event instanceof AppEvent.CallFailed call) || call.app() == work.app())
                             .reduce((earlier, later) -> later)
                             .map(event -> inquiry.tracer().follow(event).inferred()));
         }
@@ -177,6 +184,10 @@ final class UnfinishedWork implements Rule {
                         .filter(event -> event instanceof ConnectionEvent
                                 || event instanceof VerbsEvent.CompletionError
                                 || event instanceof VerbsEvent.NeighbourTimeout
+                                || event instanceof RdmaCmEvent.IdError
+                                || event instanceof IbCmEvent.Refused
+                                || event instanceof IbCmEvent.Timeout
+                                || event instanceof AppEvent.CallFailed
                                 || event instanceof AppEvent.GaveUp
                                 || event instanceof AppEvent.TcpFailed)
                         .forEach(event -> IntStream.of(event.node(), history.peerOf(event))

@@ -5,7 +5,9 @@ public sealed interface IbCmEvent extends Event {
     /** Why a REQ or a SIDR_REQ reached no consumer. */
     enum Refusal {
         NO_LISTENER,
-        BACKLOG_FULL
+        BACKLOG_FULL,
+        /** A listening socket has no room, and rejects the request. */
+        SOCKET_BACKLOG_FULL
     }
 
     @Kind(name = "cm.listen", meaning = "A consumer begins to listen for a service id.")

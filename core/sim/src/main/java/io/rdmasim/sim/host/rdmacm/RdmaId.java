@@ -17,6 +17,7 @@ import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.Side;
@@ -372,6 +373,19 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return space == ServiceSpace.SDP
                 ? privateData(param.privateData(), messageBytes)
                 : header().followedBy(privateData(param.privateData(), messageBytes - IpCmHeader.BYTES));
+    }
+
+    /** Records that the listening socket has no room for this id's request. */
+    public final void foundSocketBacklogFull() {
+        Side side = side();
+        recorder()
+                .emit(new IbCmEvent.Refused(
+                        recorder().now(),
+                        recorder().node(),
+                        IbCmEvent.Refusal.SOCKET_BACKLOG_FULL,
+                        space.serviceId(binding.port),
+                        side.peer(),
+                        side.remoteId()));
     }
 
     /** Notes that the owner has a working connection, and records where the time went if that took long. */

@@ -12,6 +12,7 @@ import io.rdmasim.api.SocketOptions;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.api.StreamSocket;
 import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.rdmacm.RdmaId;
 import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -133,7 +134,11 @@ public abstract class SocketTable implements Sockets {
         }
 
         private void requested(CmEvent request) {
-            if (connecting.size() + ready.size() >= backlog || request.type() != CmEvent.Type.CONNECT_REQUEST) {
+            boolean isRequest = request.type() == CmEvent.Type.CONNECT_REQUEST;
+            if (!isRequest || connecting.size() + ready.size() >= backlog) {
+                if (isRequest) {
+                    ((RdmaId) request.id()).foundSocketBacklogFull();
+                }
                 request.id().destroy();
                 return;
             }
