@@ -124,7 +124,7 @@ enum Mistake {
     SLOW_QUEUES(
             "keep-alive-expired",
             "no keep-alive from that controller",
-            nvme("", "keep_alive_tmo: 1s").machine("hosts: h3, costs: {nvme_io_queue: 12s}")),
+            nvme("", "keep_alive_tmo: 1s").machine("hosts: h3, costs: {nvme_io_queue: 12s, jitter: 0}")),
     SHORT_DEADLINE(
             "address-queue slow-set-up",
             "for its turn in the address queue",

@@ -50,7 +50,7 @@ class MistakeTest {
             note(wrong, given, unexpected.get(false));
             if (given.mistake != null
                     && given.faults == 0
-                    && explanation.groups().stream().noneMatch(group -> given.mayBlame(group.root()))) {
+                    && explanation.groups().stream().noneMatch(group -> given.isMistake(group.root()))) {
                 wrong.add(given.yaml + "its mistake is not found\n");
             }
         }

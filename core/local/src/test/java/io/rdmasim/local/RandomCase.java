@@ -26,6 +26,10 @@ final class RandomCase {
     private final boolean roce;
     private final boolean routed;
     private final boolean ipoib;
+
+    /** Whether the subnet starts cold, so that an app which starts early may find it not up yet. */
+    private final boolean cold;
+
     private final List<String> apps = new ArrayList<>();
 
     RandomCase(long seed) {
@@ -42,6 +46,7 @@ final class RandomCase {
                 && !parts.machine().contains("hosts")
                 && !parts.machine().contains("ipoib");
         ipoib = shared && !roce && random.nextInt(3) == 0;
+        cold = !roce && random.nextInt(4) == 0;
         apps.addAll(parts.apps());
         for (int count = shared ? random.nextInt(mistake == null ? 1 : 0, 3) : 0; count > 0; count--) {
             addApp(5000 + 10 * count);
@@ -62,7 +67,7 @@ final class RandomCase {
                         roce ? "roce" : "infiniband",
                         mistake == null ? oneOf("wire", "wire", "coarse") : "wire",
                         oneOf("10ms", "1s"),
-                        roce ? "up" : oneOf("up", "up", "up", "cold"),
+                        cold ? "cold" : "up",
                         parts.manager().isEmpty() && !roce
                                 ? oneOf("", "", "hosts: 'h0,h4', poll_interval: 1s")
                                 : parts.manager(),
@@ -76,13 +81,17 @@ final class RandomCase {
     }
 
     boolean isHealthy() {
-        return mistake == null && faults == 0;
+        return mistake == null && faults == 0 && !cold;
     }
 
     boolean mayBlame(Root root) {
         return root.fault() >= 0
                 ? root.fault() < faults
-                : mistake != null && mistake.roots().contains(root.kind());
+                : isMistake(root) || (cold && root.kind().equals("subnet-not-up"));
+    }
+
+    boolean isMistake(Root root) {
+        return mistake != null && mistake.roots().contains(root.kind());
     }
 
     private void addApp(int port) {

@@ -140,8 +140,7 @@ final class IpoibCauses {
                         ? Optional.of(subnet.ofUnconfigured(host, until - 1))
                         : Optional.empty())
                 .or(() -> ofRefusedJoin(host, left, until))
-                .or(() ->
-                        left == 0 ? Optional.empty() : subnet.ofLostMaster(left).map(Cause::inferred))
+                .or(() -> left == 0 ? Optional.empty() : subnet.ofReregistration(host, left))
                 .orElseGet(() -> Cause.root(
                         "ipoib-not-up", "IPoIB was not up yet", () -> "the interface had only just started"));
     }

@@ -96,6 +96,10 @@ final class SlowConnects implements Rule {
                                 slowAccept("nothing was lost or refused, so " + peer + " took that long to answer"));
             case DATA ->
                 ofSilence(inquiry, end, until)
+                        // An NVMe-oF controller is up only when its other queues are.
+                        .or(() -> inquiry.tracer()
+                                .ofLastFailureBetween(end, until)
+                                .map(Cause::inferred))
                         .orElseGet(() -> slowReplies.stream()
                                         .anyMatch(other -> other.side().since() < until && other.time() > end.since())
                                 ? slowAccept("nothing was lost, and " + peer + " was busy accepting others")
@@ -108,7 +112,8 @@ final class SlowConnects implements Rule {
     }
 
     private static Optional<Cause> ofSilence(Inquiry inquiry, End end, long until) {
-        return ofBacklog(inquiry, end, until).or(() -> inquiry.tracer().ofSilence(end, end.since(), until));
+        return ofBacklog(inquiry, end, until)
+                .or(() -> inquiry.tracer().connections().ofSilence(end, end.since(), until));
     }
 
     /** Explains a connect whose REQs met a full backlog, and waited for the CM's timeout each time. */

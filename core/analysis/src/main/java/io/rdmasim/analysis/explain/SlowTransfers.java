@@ -75,6 +75,7 @@ final class SlowTransfers implements Rule {
         long sending = Math.max(0, transfer.busy() - losses.inTimeouts() - losses.inRnrWaits());
         long resending = (long) ((double) sending * losses.resent() / Math.max(1, losses.packets() + losses.resent()));
         Supplier<Cause> ofRnr = () -> inquiry.tracer()
+                .transport()
                 .ofRnr(end.mirrored(), transfer.first(), transfer.last())
                 .orElse(Cause.UNKNOWN);
         Supplier<Cause> ofResends = () -> ofResends(inquiry, transfer, end)
@@ -140,6 +141,7 @@ final class SlowTransfers implements Rule {
     private static Optional<Cause> ofResends(Inquiry inquiry, Transfer transfer, End end) {
         List<PacketEvent.Impaired> hit = inquiry.history().qpPackets(end, transfer.first(), transfer.last());
         return inquiry.tracer()
+                .transport()
                 .ofDrops(end, hit)
                 .or(() -> inquiry.history().deadlocks().ofSide(end, transfer.first(), transfer.last()))
                 .or(() -> History.only(PacketEvent.Delayed.class, hit.stream())

@@ -96,6 +96,11 @@ final class SubnetCauses {
         return noPath(ofAbsence(peer, host, time).or(() -> ofAbsence(host, host, time)), peer);
     }
 
+    /** A manager has a port register again if it had lost sight of the port, or has just become master. */
+    Optional<Cause> ofReregistration(int host, long time) {
+        return ofAbsence(host, host, time).or(() -> ofLostMaster(time).map(Cause::inferred));
+    }
+
     /** Explains members that get no multicast. A sweep that misses a port takes it out of its groups, and does not tell it. */
     Optional<Cause> ofForgottenMembers(int one, int other, long time) {
         return managers.ofLostSmps(0, time, one, other)
@@ -110,7 +115,7 @@ final class SubnetCauses {
     Cause ofLostMembership(int host, boolean reset, long time) {
         return reset
                 ? outages.ofHost(host, time, time)
-                        .or(() -> ofLostMaster(time).map(Cause::inferred))
+                        .or(() -> ofReregistration(host, time))
                         .orElseGet(() -> Cause.root("reregistered", "the subnet manager had a port register again"))
                 : ofAbsence(host, host, time)
                         .orElseGet(() -> Cause.root(

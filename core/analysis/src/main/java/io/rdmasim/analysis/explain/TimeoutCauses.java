@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 
 /** Explains an attempt that its app stopped waiting for although nothing was lost: by where the time went. */
 final class TimeoutCauses {
-    /** An id that waits this long in the address queue waits behind others. */
-    private static final long LONG_QUEUE = Time.MILLISECOND;
+    /** An id that waits this long, in the address queue or for its peer, waits behind other work. */
+    private static final long LONG_WAIT = Time.MILLISECOND;
 
     private final History history;
 
@@ -36,7 +36,7 @@ final class TimeoutCauses {
     Optional<Cause> ofAddressQueue(TimedOut attempt) {
         return Optional.of(attempt)
                 .filter(unused -> attempt.spent().inAddressQueue()
-                        >= Math.max(LONG_QUEUE, attempt.spent().total() / 3))
+                        >= Math.max(LONG_WAIT, attempt.spent().total() / 3))
                 .map(unused -> Cause.root(
                                 "address-queue",
                                 "connects waited too long in the address queue of " + history.name(attempt),
@@ -47,6 +47,9 @@ final class TimeoutCauses {
 
     /** Explains a wait of which the peer's process spent at least half on other work. */
     Optional<Cause> ofSlowPeer(End end, long waited) {
+        if (waited < LONG_WAIT) {
+            return Optional.empty();
+        }
         Optional<Cause> held = History.only(IbCmEvent.Rejected.class, history.peersView(end, Time.NEVER).stream())
                 .filter(rejected -> rejected.state().owesRep()
                         && 2 * (rejected.time() - rejected.side().since()) >= waited)

@@ -84,6 +84,6 @@ final class UndeliveredMessages implements Rule {
                                 FaultEffect.PROCESS_EXIT,
                                 FaultEffect.DEVICE_REMOVAL)
                         .isPresent();
-        return ended ? Optional.empty() : inquiry.tracer().ofQpState(drop, 0);
+        return ended ? Optional.empty() : inquiry.tracer().transport().ofQpState(drop, 0);
     }
 }

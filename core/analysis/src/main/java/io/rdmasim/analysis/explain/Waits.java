@@ -59,7 +59,8 @@ final class Waits {
                         transfer -> transfer.qpn() == qp.qpn() && transfer.time() == qp.time())
                 .flatMap(transfer -> SlowTransfers.explain(inquiry, transfer))
                 .map(Supplier::get)
-                .or(() -> PacketCauses.known(tracer.ofDrops(end, history.qpPackets(end, qp.idleSince(), qp.time())))
+                .or(() -> PacketCauses.known(
+                                tracer.transport().ofDrops(end, history.qpPackets(end, qp.idleSince(), qp.time())))
                         .or(() -> history.deadlocks().ofSide(end, qp.idleSince(), qp.time()))
                         .map(cause -> describe(qp, cause)));
     }
@@ -70,15 +71,15 @@ final class Waits {
         long from = qp.idleSince();
         long until = qp.time();
         Optional<Cause> reason = switch (qp.awaits()) {
-            case RECEIVER -> tracer.ofRnr(end.mirrored(), end.since(), until);
+            case RECEIVER -> tracer.transport().ofRnr(end.mirrored(), end.since(), until);
             case READ_DEPTH -> Optional.of(SlowTransfers.ofReadDepth(0));
             default ->
-                PacketCauses.known(tracer.ofDrops(end, history.qpPackets(end, from, until)))
+                PacketCauses.known(tracer.transport().ofDrops(end, history.qpPackets(end, from, until)))
                         .or(() -> history.deadlocks().ofSide(end, from, until))
                         .or(() -> tracer.ofPeersEnd(end, until))
                         // With no timeout, or a long one, the only drop can lie before the last ACK.
-                        .or(() -> tracer.ofDrops(end, history.qpPackets(end, end.since(), until)))
-                        .or(() -> tracer.ofSilence(end, from, until));
+                        .or(() -> tracer.transport().ofDrops(end, history.qpPackets(end, end.since(), until)))
+                        .or(() -> tracer.connections().ofSilence(end, from, until));
         };
         return describe(qp, reason.orElse(Cause.UNKNOWN));
     }
@@ -118,7 +119,7 @@ final class Waits {
         End end = history.endOf(id);
         Optional<Cause> reason = switch (id.awaits()) {
             case ROUTE -> inquiry.packets().ofQueries(end.node(), end.since(), id.time());
-            case ADDRESS, REPLY -> tracer.ofSilence(end, end.since(), id.time());
+            case ADDRESS, REPLY -> tracer.connections().ofSilence(end, end.since(), id.time());
         };
         return reason.orElseGet(() -> id.awaits() == WaitEvent.Step.REPLY
                         ? Cause.root(
@@ -192,7 +193,7 @@ final class Waits {
                             inbound ? drop.headers().fromId() : drop.headers().toId(),
                             end.since(),
                             end.heard());
-                    return tracer.ofDrops(flow, List.of(drop)).map(cause -> {
+                    return tracer.transport().ofDrops(flow, List.of(drop)).map(cause -> {
                         Cause lost = cause.ledTo(
                                 "datagram-lost",
                                 () -> (inbound ? "that message" : "the message that it would answer")
