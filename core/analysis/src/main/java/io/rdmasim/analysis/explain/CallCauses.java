@@ -10,6 +10,7 @@ import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.VerbsEvent;
 import java.util.Optional;
@@ -144,11 +145,15 @@ final class CallCauses {
                 .isPresent()) {
             return Cause.UNKNOWN;
         }
+        Optional<FaultEvent.Begin> pause =
+                faults.during(end.peer(), end.since(), failed.time(), FaultEffect.PROCESS_PAUSE);
         return history.first(AppEvent.TcpListen.class, end.peer(), end.since(), there)
-                .map(later -> Cause.root(
-                        "listener-late",
-                        "a server had not started listening yet",
-                        () -> "nobody listened on %s until %s".formatted(place, Quantities.at(later.time()))))
+                .map(later -> pause.isPresent()
+                        ? faults.causeOf(pause.get()).inferred()
+                        : Cause.root(
+                                "listener-late",
+                                "a server had not started listening yet",
+                                () -> "nobody listened on %s until %s".formatted(place, Quantities.at(later.time()))))
                 // The record does not have the TCP listeners of real programs.
                 .orElseGet(() -> Cause.root(
                                 "no-listener",

@@ -1,6 +1,5 @@
 package io.rdmasim.analysis.explain;
 
-
 import static io.rdmasim.sim.event.FaultEffect.ADDRESS_CHANGE;
 import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
 import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;

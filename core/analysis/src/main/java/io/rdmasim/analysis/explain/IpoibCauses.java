@@ -53,9 +53,12 @@ final class IpoibCauses {
         long asked = until - from < LONG_WAIT ? from : Math.max(0, from - ARP_INTERVAL);
         // An asker asks again as soon as it has joined, so a short absence of its own costs it little.
         Optional<Absence> own = absence(asker, from, until);
-        long firstRequest = own.map(Absence::back).filter(back -> back < until).orElse(from);
-        return own.filter(absent -> absent.back - from >= (until - from) / 2)
-                .or(() -> absence(owner, firstRequest, until))
+        long firstRequest = own.filter(absent -> absent.left <= from)
+                .map(Absence::back)
+                .filter(back -> back < until)
+                .orElse(from);
+        return own.filter(absent -> Math.min(absent.back, until) - Math.max(absent.left, from) >= (until - from) / 2)
+                .or(() -> absence(owner, firstRequest, until).filter(absent -> absent.left <= firstRequest))
                 .map(absent -> explain(absent, until))
                 // The owner needs a path to the asker for its answer.
                 .or(() -> PacketCauses.known(packets.ofQueries(owner, from, until))

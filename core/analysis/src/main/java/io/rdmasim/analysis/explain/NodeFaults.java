@@ -40,7 +40,11 @@ final class NodeFaults {
 
     /** Returns the fault that a dropped or delayed packet names as its cause. */
     Cause named(PacketEvent.Impaired packet) {
-        return steps.on(packet.fault(), packet.node(), history.farEndOf(packet), packet.time())
+        return named(packet, packet.fault());
+    }
+
+    Cause named(PacketEvent packet, int fault) {
+        return steps.on(fault, packet.node(), history.farEndOf(packet), packet.time())
                 .map(root -> new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null))
                 .orElse(Cause.UNKNOWN);
     }

@@ -290,12 +290,19 @@ final class Outages {
                 .toList();
         Set<Integer> reached = new HashSet<>(List.of(separation.component));
         for (boolean grew = true; grew; ) {
+            // The two ends of a link become active at different times, so only one of them may still count as broken.
             List<Outage> border = broken.stream()
-                    .filter(outage -> reached.contains(component[outage.port.node()]))
+                    .filter(outage -> reached.contains(component[outage.port.node()])
+                            || reached.contains(
+                                    component[topology.peerOf(outage.port).node()]))
+                    .sorted(Comparator.comparing(outage -> !reached.contains(component[outage.port.node()])))
                     .toList();
             grew = false;
             for (Outage outage : border) {
-                int beyond = component[topology.peerOf(outage.port).node()];
+                int near = component[outage.port.node()];
+                int beyond = reached.contains(near)
+                        ? component[topology.peerOf(outage.port).node()]
+                        : near;
                 if (beyond == separation.otherComponent) {
                     return Optional.of(outage);
                 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Explains failures by what a subnet manager decided, or had not done yet. */
@@ -221,6 +222,7 @@ final class SubnetCauses {
         }
 
         return history.smpPackets(from, time).stream()
+                .filter(smp -> !isAtOtherHost(smp, node))
                 .min(Comparator.<Impaired>comparingInt(
                                 smp -> history.distances().hops(node, smp.node()))
                         .thenComparingLong(smp -> -smp.time()))
@@ -233,6 +235,15 @@ final class SubnetCauses {
                                                 smp instanceof Dropped ? "lost" : "held up",
                                                 history.name(smp) + " port " + smp.port()))
                         .inferred());
+    }
+
+    /** A host does not forward, so an SMP that is lost on its cable hides no other node, unless the host is a manager's. */
+    private boolean isAtOtherHost(Impaired smp, int node) {
+        return IntStream.of(smp.node(), history.farEndOf(smp))
+                .anyMatch(end -> end >= 0
+                        && end != node
+                        && !topology.node(end).isSwitch()
+                        && !managers.nodes().contains(end));
     }
 
     Cause ofAdministrator(SubnetEvent.SaBehind query) {

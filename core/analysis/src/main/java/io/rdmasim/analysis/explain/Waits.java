@@ -3,6 +3,7 @@ package io.rdmasim.analysis.explain;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FlowEvent;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.event.PacketEvent.Dropped;
 import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.event.WaitEvent.Awaited;
@@ -109,10 +110,31 @@ final class Waits {
                 inquiry.faults()
                         .during(peer, qp.time(), qp.time(), FaultEffect.PROCESS_PAUSE)
                         .map(inquiry.faults()::causeOf)
+                        .or(() -> ofDuplicate(qp))
                         .orElseGet(() -> Cause.root(
                                 "never-sent",
                                 "an app waits for a message that its peer has not sent",
                                 () -> "no packet for that QP was dropped, and no request for it is outstanding")));
+    }
+
+    /** A side that counts its messages ends early if it gets one twice, and then leaves its peer waiting. */
+    private Optional<Cause> ofDuplicate(QueuePair qp) {
+        return qp.reliable()
+                ? Optional.empty()
+                : history.all(PacketEvent.Duplicated.class)
+                        .filter(twice -> twice.time() >= qp.side().since())
+                        .filter(twice -> (history.senderOf(twice) == qp.node()
+                                        && twice.headers().fromId() == qp.qpn())
+                                || (history.receiverOf(twice) == qp.node()
+                                        && twice.headers().toId() == qp.qpn()))
+                        .findFirst()
+                        .map(twice -> inquiry.faults()
+                                .named(twice, twice.fault())
+                                .ledTo(
+                                        "duplicated",
+                                        () -> "a %s of its exchange had been delivered twice at %s"
+                                                .formatted(twice.headers().kind(), Quantities.at(twice.time())))
+                                .inferred());
     }
 
     Cause ofAttempt(WaitEvent.Id id) {

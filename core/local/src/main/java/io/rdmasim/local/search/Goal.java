@@ -128,7 +128,8 @@ public record Goal(
             return false;
         }
         List<FailureKind> failures = run.failures();
-        return kept.isEmpty() && appFailure.isEmpty() && programFailures.isEmpty()
+        boolean onlyLimits = kept.isEmpty() && appFailure.isEmpty() && programFailures.isEmpty();
+        return onlyLimits
                 ? failures.stream().map(FailureKind::root).allMatch(roots::contains)
                 : failures.containsAll(kept);
     }

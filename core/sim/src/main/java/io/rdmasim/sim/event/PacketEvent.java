@@ -62,6 +62,11 @@ public sealed interface PacketEvent extends Event {
     record Delayed(
             long time, int node, int port, @As(Unit.TIME) long added, Headers headers, int fault) implements Impaired {}
 
+    @Kind(
+            name = "packet.duplicate",
+            meaning = "A fault sends a UD or UC packet twice. RC discards its duplicates, so they are not recorded.")
+    record Duplicated(long time, int node, int port, Headers headers, int fault) implements PacketEvent {}
+
     @Kind(name = "packet.send", recorded = Recorded.WHEN_TRACED, meaning = "A packet leaves a port.")
     record Sent(long time, int node, int port, int bytes, Headers headers) implements PacketEvent {}
 

@@ -273,7 +273,10 @@ public final class LinkEnd {
                     && node.lossStream.nextDouble() < impairment.rate
                     && frame.dropReason == null) {
                 switch (impairment.packetFault) {
-                    case DUPLICATION -> twice = true;
+                    case DUPLICATION -> {
+                        twice = true;
+                        PacketEvents.duplicated(node, port, frame, impairment.listedAs);
+                    }
                     case REORDERING -> {
                         heldBack = node.jitterStream.nextLong(impairment.delay + 1);
                         PacketEvents.delayed(node, port, frame, heldBack, impairment.listedAs);

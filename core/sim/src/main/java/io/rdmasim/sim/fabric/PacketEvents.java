@@ -31,6 +31,13 @@ final class PacketEvents {
                         node.now(), node.id(), port.number(), added, headersOf(node, frame), fault));
     }
 
+    static void duplicated(Node node, Port port, Frame frame, int fault) {
+        PacketEvent.Headers headers = headersOf(node, frame);
+        if (headers.isData() && !headers.isRc()) {
+            node.recorder().emit(new PacketEvent.Duplicated(node.now(), node.id(), port.number(), headers, fault));
+        }
+    }
+
     static void sent(Node node, Port port, Frame frame) {
         if (node.recorder().isTracing() && frame.isEndToEnd()) {
             node.recorder()
