@@ -4,6 +4,7 @@ import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.EPERM;
 import static io.rdmasim.sim.linux.Errnos.require;
 import static io.rdmasim.sim.linux.SystemCall.CAPGET;
+import static io.rdmasim.sim.linux.SystemCall.CAPSET;
 import static io.rdmasim.sim.linux.SystemCall.GETEGID;
 import static io.rdmasim.sim.linux.SystemCall.GETEUID;
 import static io.rdmasim.sim.linux.SystemCall.GETGID;
@@ -23,6 +24,7 @@ import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.Subsystem;
 import io.rdmasim.sim.linux.VirtualFile;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,6 +47,7 @@ final class UserCalls implements Subsystem {
         machine.on(GETGROUPS, call -> 0);
         machine.on(SETGROUPS, call -> -EPERM);
         machine.on(CAPGET, UserCalls::capget);
+        machine.on(CAPSET, UserCalls::capset);
         machine.mount(
                 "/etc/passwd",
                 VirtualFile.line("root:x:0:0::/root:/bin/sh\nrdmasim:x:" + ID + ":" + ID + "::/run/rdmasim:/bin/sh"));
@@ -69,5 +72,12 @@ final class UserCalls implements Subsystem {
             call.memory().write(call.arg(1), new byte[CAPABILITY_BYTES]);
         }
         return 0;
+    }
+
+    /** A program that has no capabilities may drop them, as ip does, but gains none. */
+    private static long capset(Call call) {
+        return Arrays.equals(call.memory().read(call.arg(1), CAPABILITY_BYTES), new byte[CAPABILITY_BYTES])
+                ? 0
+                : -EPERM;
     }
 }
