@@ -6,7 +6,7 @@
 
 int main(void) {
   char line[200] = "";
-  if (readlink("/proc/self/ns/net", line, sizeof line - 1) < 0)
+  if (readlink("/proc/thread-self/ns/net", line, sizeof line - 1) < 0)
     return 1;
   puts(line);
   FILE *status = fopen("/proc/self/status", "r");
