@@ -48,6 +48,7 @@ final class AppCauses {
                         history.of(RdmaCmEvent.IdError.class, node, from, end.time()),
                         history.of(VerbsEvent.NeighbourTimeout.class, node, from, end.time()),
                         history.of(AppEvent.CallFailed.class, node, from, end.time()),
+                        history.rejectsTo(node, from, end.time()),
                         history.of(IbCmEvent.Timeout.class, node, from, end.time())))
                 .<FailureEvent>flatMap(List::stream)
                 .filter(seen -> !(seen instanceof ConnectionEvent.Ended ended) || isSeenBy(ended, end))

@@ -58,6 +58,7 @@ final class History {
     private final EventIndex<Impaired> joinPackets = new EventIndex<>();
     private final EventIndex<SubnetEvent.NoPath> missingPaths = new EventIndex<>();
     private final EventIndex<Impaired> ucPackets = new EventIndex<>();
+    private final EventIndex<IbCmEvent.RejSent> rejects = new EventIndex<>();
     private final EventIndex<Impaired> saPackets = new EventIndex<>();
     private final EventIndex<Impaired> addressPackets = new EventIndex<>();
     private final EventIndex<Impaired> smpPackets = new EventIndex<>();
@@ -231,6 +232,11 @@ final class History {
         return packets(responsePackets, host, from, until).toList();
     }
 
+    /** Returns the REJs that were sent to a host. */
+    List<IbCmEvent.RejSent> rejectsTo(int host, long from, long until) {
+        return rejects.find(host, from, until);
+    }
+
     /** Returns the answers in which the subnet administrator had no path for a host. */
     List<SubnetEvent.NoPath> missingPaths(int host, long from, long until) {
         return missingPaths.find(host, from, until);
@@ -305,6 +311,9 @@ final class History {
 
     private void indexSide(Event event) {
         int peer = peerOf(event);
+        if (event instanceof IbCmEvent.RejSent reject) {
+            rejects.put(peer, reject);
+        }
         if (event instanceof SubnetEvent.SaBehind query) {
             saView.put(peer, query);
         } else if (event instanceof SubnetEvent.NoPath answer) {
