@@ -1,6 +1,5 @@
 package io.rdmasim.runner.cli;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
