@@ -9,19 +9,19 @@ import org.jspecify.annotations.Nullable;
  * One link of a chain of causes. Its description is built on demand, because few chains are ever shown.
  *
  * @param mechanism a short, stable name for what happened
- * @param remedy empty if this link suggests none
+ * @param advice empty if this link suggests none
  */
 public record Cause(
         Root root,
         String mechanism,
         Supplier<String> words,
-        String remedy,
+        Supplier<String> advice,
         @Nullable Cause next) {
     static final Cause UNKNOWN =
-            new Cause(Root.UNKNOWN, "unknown", () -> "of something that the record does not show", "", null);
+            new Cause(Root.UNKNOWN, "unknown", () -> "of something that the record does not show", () -> "", null);
 
     static Cause root(String kind, String summary, Supplier<String> words) {
-        return new Cause(Root.of(kind, summary), kind, words, "", null);
+        return new Cause(Root.of(kind, summary), kind, words, () -> "", null);
     }
 
     /** Returns a root cause whose description is its summary. */
@@ -31,20 +31,25 @@ public record Cause(
 
     /** Returns a new first link, which has this link as its cause. */
     Cause ledTo(String effect, Supplier<String> description) {
-        return new Cause(root, effect, description, "", this);
+        return new Cause(root, effect, description, () -> "", this);
     }
 
     /** Marks this link as one that fits the record but that no recorded identity proves. */
     Cause inferred() {
-        return new Cause(root, mechanism, () -> words.get() + " (inferred)", remedy, next);
+        return new Cause(root, mechanism, () -> words.get() + " (inferred)", advice, next);
     }
 
-    Cause remedy(Remedy advice, Object... values) {
-        return remedy(advice.text(values));
+    Cause remedy(Remedy remedy, Object... values) {
+        return new Cause(root, mechanism, words, () -> remedy.text(values), next);
     }
 
-    Cause remedy(String advice) {
-        return new Cause(root, mechanism, words, advice, next);
+    Cause remedy(String text) {
+        return new Cause(root, mechanism, words, () -> text, next);
+    }
+
+    /** Returns what would have prevented this link, or an empty string. */
+    public String remedy() {
+        return advice.get();
     }
 
     /** Tells whether a fault, a dropped packet or a deadlock is in the chain, and not only what apps chose to do. */

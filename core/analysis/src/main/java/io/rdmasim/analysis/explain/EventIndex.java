@@ -5,10 +5,22 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Events filed under a node and a number, in the order of time. */
 final class EventIndex<T extends Event> {
-    private record Key(int node, long number) {}
+    private record Key(int node, long number) {
+        /** Nodes and QP numbers are both small, so a record's own hash would put thousands of keys in one bucket. */
+        @Override
+        public int hashCode() {
+            return Long.hashCode(node * 0x9e37_79b9_7f4a_7c15L + number);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key && key.node == node && key.number == number;
+        }
+    }
 
     private final Map<Key, List<T>> byKey = new HashMap<>();
 

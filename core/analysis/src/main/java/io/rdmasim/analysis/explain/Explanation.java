@@ -5,6 +5,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.EventType;
 import io.rdmasim.sim.event.IbCmEvent;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class Explanation {
          */
         public List<Failure> examples() {
             Map<Set<String>, Failure> ways = new LinkedHashMap<>();
-            for (Failure failure : failures) {
+            for (Failure failure : distinctChains()) {
                 Set<String> way = failure.cause()
                         .chain()
                         .map(Cause::mechanism)
@@ -48,9 +49,22 @@ public final class Explanation {
             return List.copyOf(ways.values());
         }
 
+        /** Returns the first failure for each sequence of mechanisms. A storm has many failures, but few such sequences. */
+        private Collection<Failure> distinctChains() {
+            Map<List<String>, Failure> firsts = new LinkedHashMap<>();
+            for (Failure failure : failures) {
+                List<String> mechanisms = new ArrayList<>();
+                for (Cause link = failure.cause(); link != null; link = link.next()) {
+                    mechanisms.add(link.mechanism());
+                }
+                firsts.putIfAbsent(mechanisms, failure);
+            }
+            return firsts.values();
+        }
+
         /** Returns the mechanisms that occur in the chains of this group's failures. */
         public SortedSet<String> mechanisms() {
-            return failures.stream()
+            return distinctChains().stream()
                     .flatMap(failure -> failure.cause().chain())
                     .map(Cause::mechanism)
                     .collect(Collectors.toCollection(TreeSet::new));

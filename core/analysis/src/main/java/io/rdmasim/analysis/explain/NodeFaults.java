@@ -45,7 +45,7 @@ final class NodeFaults {
 
     Cause named(PacketEvent packet, int fault) {
         return steps.on(fault, packet.node(), history.farEndOf(packet), packet.time())
-                .map(root -> new Cause(root, root.summary(), () -> root.title() + " was acting there", "", null))
+                .map(root -> new Cause(root, root.summary(), () -> root.title() + " was acting there", () -> "", null))
                 .orElse(Cause.UNKNOWN);
     }
 
@@ -94,7 +94,7 @@ final class NodeFaults {
                                 ? ""
                                 : " for " + Quantities.span(endOf(begin) - begin.time()),
                         root.title());
-        return new Cause(root, root.summary(), words, "", null);
+        return new Cause(root, root.summary(), words, () -> "", null);
     }
 
     /** Repetitions of a fault may overlap. They all last equally long, so they end in the order in which they began. */

@@ -253,7 +253,7 @@ final class Outages {
                         outage.over == Time.NEVER
                                 ? "and was never active again"
                                 : "and active again " + Quantities.span(outage.over - outage.cut.time()) + " later");
-        return new Cause(root, LINK_DOWN, words, "", null);
+        return new Cause(root, LINK_DOWN, words, () -> "", null);
     }
 
     /** Returns each node's connected component, named by the component's lowest node number. */
