@@ -5,6 +5,9 @@ import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ public final class Addresses {
     private static final long LOCAL_MAC = 0x0200_0000_0000L;
     private static final long LOW_HALF = 0xff_ffff;
     private static final long EUI64_MARK = 0xff_fe00_0000L;
+
+    private static final Pattern IPV4 =
+            Pattern.compile(String.join("\\.", Collections.nCopies(4, "(25[0-5]|2[0-4]\\d|1?\\d?\\d)")));
 
     private Addresses() {}
 
@@ -87,10 +93,13 @@ public final class Addresses {
 
     /** Parses an IPv4 or IPv6 address. Returns null if the text is neither. */
     public static @Nullable Gid parse(String text) {
-        if (text.matches("((25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(25[0-5]|2[0-4]\\d|1?\\d?\\d)")) {
-            return Gid.ofIpv4(Arrays.stream(text.split("\\.", -1))
-                    .mapToInt(Integer::parseInt)
-                    .reduce(0, (sum, part) -> sum << 8 | part));
+        Matcher ipv4 = IPV4.matcher(text);
+        if (ipv4.matches()) {
+            int address = 0;
+            for (int part = 1; part <= ipv4.groupCount(); part++) {
+                address = address << Byte.SIZE | Integer.parseInt(ipv4.group(part));
+            }
+            return Gid.ofIpv4(address);
         }
         long given = Arrays.stream(text.split(":", -1))
                 .filter(group -> !group.isEmpty())

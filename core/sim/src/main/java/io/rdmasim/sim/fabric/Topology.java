@@ -218,8 +218,13 @@ public final class Topology {
         if (node(host).isSwitch()) {
             return new PortRef(host, 0);
         }
-        List<PortRef> cabled = cabledPorts(host);
-        return cabled.isEmpty() ? new PortRef(host, 1) : cabled.get(0);
+        for (int number = 1; number <= node(host).portCount; number++) {
+            PortRef port = new PortRef(host, number);
+            if (cableAt(port) != null) {
+                return port;
+            }
+        }
+        return new PortRef(host, 1);
     }
 
     public boolean joinsSwitches(Cable cable) {

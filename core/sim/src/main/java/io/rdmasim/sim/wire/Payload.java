@@ -1,7 +1,10 @@
 package io.rdmasim.sim.wire;
 
 import io.rdmasim.sim.engine.Digest;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -13,6 +16,8 @@ public final class Payload {
     public static final long ZEROS = 0;
 
     public static final Payload EMPTY = pattern(ZEROS, 0, 0);
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private final byte @Nullable [] bytes;
     private final long pattern;
@@ -118,12 +123,13 @@ public final class Payload {
         if (bytes == null) {
             return Digest.fold(Digest.fold(folded, pattern), offset);
         }
-        ByteBuffer buffer = ByteBuffer.wrap(bytes, (int) offset, length);
-        while (buffer.remaining() >= Long.BYTES) {
-            folded = Digest.fold(folded, buffer.getLong());
+        int at = (int) offset;
+        int end = at + length;
+        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+            folded = Digest.fold(folded, (long) WORDS.get(bytes, at));
         }
-        while (buffer.hasRemaining()) {
-            folded = Digest.fold(folded, buffer.get());
+        for (; at < end; at++) {
+            folded = Digest.fold(folded, bytes[at]);
         }
         return folded;
     }
