@@ -50,13 +50,17 @@ class ProgramsOnClusterTest {
         Product.Running onCluster = run(/* dropRoot= */ true, "cluster", "--cluster", "--pace", "0.2");
         try {
             Product.await(
-                    "the programs are in the middle of their work",
+                    "the run has begun",
                     () -> !onCluster.process().isAlive()
-                            || Files.readString(onCluster.err()).matches("(?s).*simulated 0\\.[2-9].*"));
+                            || Files.readString(onCluster.err()).contains("on the services"));
+            ProcessHandle service = nodeService();
+            Product.await(
+                    "perftest has finished, and rping is in the middle of its work",
+                    () -> !onCluster.process().isAlive()
+                            || (count(service, "rping") == 2 && count(service, "ib_write_bw") == 0));
             assertThat(onCluster.process().isAlive())
                     .as(Files.readString(onCluster.err()))
                     .isTrue();
-            ProcessHandle service = nodeService();
             List<ProcessHandle> programs = service.descendants().toList();
             assertThat(programs)
                     .filteredOn(program -> program.info().command().orElse("").endsWith("/rping"))
@@ -79,6 +83,12 @@ class ProgramsOnClusterTest {
         assertThat(Files.readAllLines(dir.resolve("cluster/programs.sha256")))
                 .anyMatch(line -> line.contains("libibverbs"))
                 .containsExactlyInAnyOrderElementsOf(Files.readAllLines(dir.resolve("local/programs.sha256")));
+    }
+
+    private static long count(ProcessHandle service, String program) {
+        return service.descendants()
+                .filter(child -> child.info().command().orElse("").endsWith("/" + program))
+                .count();
     }
 
     private ProcessHandle nodeService() throws IOException {
