@@ -56,10 +56,12 @@ class DebuggingTest {
 
     @Test
     void explainReadsARealKernelsTrace() throws Exception {
-        assertThat(rdmasim("explain", Product.shared("reference/incident-logs/nvmeof-einval.trace"))
+        assertThat(rdmasim("explain", "--all", Product.shared("reference/incident-logs/nvmeof-einval.trace"))
                         .expect(0)
                         .out())
-                .contains("1 root cause", "rejects: 4, stray or repeated messages: 32", "11 us after its REQ");
+                .contains("1. connects were abandoned as their REQs left (4 failures)", "11 us after its REQ")
+                .containsPattern("(?s)16 REPs came.*16 REPs came")
+                .doesNotContain("\n2. ");
     }
 
     @Test

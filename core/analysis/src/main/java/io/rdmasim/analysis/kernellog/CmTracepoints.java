@@ -36,6 +36,10 @@ final class CmTracepoints implements DriverLog {
         @Nullable
         LogLine lastStray;
 
+        /** The abandoning of this id's connect, of which stray REPs are a consequence. */
+        @Nullable
+        Occurrence abandoned;
+
         final Intervals strayGaps = new Intervals();
         int strays;
 
@@ -134,7 +138,8 @@ final class CmTracepoints implements DriverLog {
                                     "whether its program called rdma_reject or destroyed the id; Linux sends the same REJ for both")
                             : occurrence);
         } else if (id.request != null && line.nanosSince(id.request).orElse(Long.MAX_VALUE) < AT_ONCE_NANOS) {
-            diagnosis.add(new Occurrence(Problem.CONNECT_ABANDONED, line.place())
+            id.abandoned = new Occurrence(Problem.CONNECT_ABANDONED, line.place());
+            diagnosis.add(id.abandoned
                     .shown(said + (line.task().equals(id.request.task()) ? "" : ", from another thread"))
                     .inferred(
                             "its owner had already given up, as when one deadline covers address, route and connect; the peer was not slow")
@@ -190,20 +195,22 @@ final class CmTracepoints implements DriverLog {
 
     private void reportStrays(String name, Id id) {
         if (id.firstStray != null && id.reject != null) {
-            diagnosis.add(
-                    new Occurrence(Problem.STRAY_REPLY, id.firstStray.place())
-                            .shown("%s came for id %s%s, the first %s its REJ"
-                                    .formatted(
-                                            Words.counted(id.strays, "REP"),
-                                            name,
-                                            id.strayGaps.isEmpty()
-                                                    ? ""
-                                                    : ", " + Words.span(id.strayGaps.median()) + " apart",
-                                            id.firstStray.after(id.reject)))
-                            .inferred(
-                                    id.strays == 1
-                                            ? "the REP and the REJ crossed"
-                                            : "the peer accepted the request without acting on the REJ, and repeated its REP because Linux does not answer one for an id that is gone"));
+            Occurrence occurrence =
+                    id.abandoned != null ? id.abandoned : new Occurrence(Problem.STRAY_REPLY, id.firstStray.place());
+            occurrence
+                    .shown("%s came for id %s%s, the first %s its REJ"
+                            .formatted(
+                                    Words.counted(id.strays, "REP"),
+                                    name,
+                                    id.strayGaps.isEmpty() ? "" : ", " + Words.span(id.strayGaps.median()) + " apart",
+                                    id.firstStray.after(id.reject)))
+                    .inferred(
+                            id.strays == 1
+                                    ? "the REP and the REJ crossed"
+                                    : "the peer accepted the request without acting on the REJ, and repeated its REP because Linux does not answer one for an id that is gone");
+            if (id.abandoned == null) {
+                diagnosis.add(occurrence);
+            }
         }
     }
 

@@ -126,9 +126,19 @@ w-9 [001] .... 5.000001: icm_mad_send_err: state=REQ_SENT completion status=RESP
                 + prefix.formatted(25, "icm_send_rej") + "local_id=7 remote_id=0 state=IDLE reason=REJ_TIMEOUT\n"
                 + prefix.formatted(45, "icm_remote_no_priv_err") + "remote_id=7\n"
                 + prefix.formatted(95, "icm_remote_no_priv_err") + "remote_id=7\n");
-        assertThat(Evidence.kinds(file)).isEqualTo("connect-abandoned=1 stray-reply=1");
+        assertThat(Evidence.kinds(file)).isEqualTo("connect-abandoned=1");
         assertThat(Evidence.explain(file))
                 .contains("15 us after its REQ", "2 REPs came for id 7, 50 us apart", "nvmeof-einval.yaml");
+    }
+
+    @Test
+    void aReplyToARequestThatHadTimedOutIsAProblemOfItsOwn() throws IOException {
+        Path file = log("""
+        h1 7.000010: icm_send_req: local_id=7 remote_id=0 state=IDLE lap_state=LAP_UNINIT
+        h1 9.000010: icm_send_rej: local_id=7 remote_id=0 state=IDLE reason=REJ_TIMEOUT
+        h1 9.000045: icm_remote_no_priv_err: remote_id=7
+        """);
+        assertThat(Evidence.kinds(file)).contains("stray-reply=1", "no-answer=1");
     }
 
     @ParameterizedTest
@@ -241,7 +251,7 @@ Mar  4 09:15:09 node2 kernel: nvme nvme0: Successfully reconnected (1 attempts)
     /** The logs of the public bug reports are not ours to ship, so they are read only where they lie beside the checkout. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-nvmeof-einval.trace | connect-abandoned=4 stray-reply=2 | 11 us after its REQ, from another thread + 16 REPs came + nvmeof-einval.yaml
+nvmeof-einval.trace | connect-abandoned=4 | 11 us after its REQ, from another thread + 16 REPs came + nvmeof-einval.yaml
 rstream-stale.trace | stale-connection=1 | entered timewait 3.84 ms after the REJ + rstream-stale.yaml
 rxe-unknown-wr-id.trace | silent-qp-error=1 packets-not-accepted=1 | 80 packets in a row + every 68 ms + timeout 14 + received 86 packets + rxe-unknown-wr-id.yaml
 ipoib-rnr-loop.dmesg | rnr-loop=57 retries-unanswered=2 no-answer=1 no-sa-answer=1 | 1 (20 times), 2 (16 times), 3 (15 times), 5 (6 times), and never 0 + ipoib-rnr-loop.yaml
