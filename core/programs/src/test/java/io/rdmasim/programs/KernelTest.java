@@ -131,8 +131,8 @@ class KernelTest {
     @Test
     void threadsAreLimited() {
         ProgramRig.Result result = ProgramRig.run(scenario(posix + " many"));
-        assertThat(result.lines()).containsExactly("made 511 threads");
-        assertThat(result.notSimulated()).containsExactly("more than 512 threads on a machine");
+        assertThat(result.lines()).containsExactly("made 999 threads");
+        assertThat(result.notSimulated()).containsExactly("more than 1000 threads on a machine");
     }
 
     @Test

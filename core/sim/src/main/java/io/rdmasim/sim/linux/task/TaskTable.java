@@ -16,8 +16,8 @@ import java.util.function.ToLongFunction;
 
 /** The processes and threads of one machine, from a boot to the next crash. */
 final class TaskTable {
-    /** The limit on the threads of all real programs on one machine. Beyond it, clone fails with EAGAIN. */
-    static final int MAX_TASKS = 512;
+    /** The limit on the threads of all real programs on one machine. Beyond it, clone fails with EAGAIN. The shim has descriptors for 1,022 in a process. */
+    static final int MAX_TASKS = 1000;
 
     private static final int FIRST_PID = 1000;
 
