@@ -12,6 +12,7 @@ public final class AhAttributes {
     private final int gidIndex;
     private final int hopLimit;
     private final int flowLabel;
+    private final int trafficClass;
     private final int serviceLevel;
     private final int pathBits;
     private final double staticRateGbps;
@@ -23,6 +24,7 @@ public final class AhAttributes {
             int gidIndex,
             int hopLimit,
             int flowLabel,
+            int trafficClass,
             int serviceLevel,
             int pathBits,
             double staticRateGbps) {
@@ -32,6 +34,7 @@ public final class AhAttributes {
         this.gidIndex = gidIndex;
         this.hopLimit = hopLimit;
         this.flowLabel = flowLabel;
+        this.trafficClass = trafficClass;
         this.serviceLevel = serviceLevel;
         this.pathBits = pathBits;
         this.staticRateGbps = staticRateGbps;
@@ -39,39 +42,50 @@ public final class AhAttributes {
 
     /** A path to a LID, without a GRH. Only InfiniBand allows that. */
     public static AhAttributes local(int port, int lid) {
-        return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0, 0);
+        return new AhAttributes(port, lid, null, 0, 0, 0, 0, 0, 0, 0);
     }
 
     /** To {@code gid}, from the local entry {@code gidIndex}, with a hop limit of 64. Ethernet ignores the LID. */
     public static AhAttributes global(int port, int lid, Gid gid, int gidIndex) {
-        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0, 0);
+        return new AhAttributes(port, lid, gid, gidIndex, USUAL_HOP_LIMIT, 0, 0, 0, 0, 0);
     }
 
     /** Gives the GRH another hop limit, from 0 to 255. On RoCE v2 it is the IP header's TTL. */
     public AhAttributes withHopLimit(int hops) {
-        return new AhAttributes(port, lid, gid, gidIndex, hops, flowLabel, serviceLevel, pathBits, staticRateGbps);
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hops, flowLabel, trafficClass, serviceLevel, pathBits, staticRateGbps);
     }
 
     /** On RoCE v2 the label sets the UDP source port, and so which of several equal routes is taken. */
     public AhAttributes withFlowLabel(int label) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, label, serviceLevel, pathBits, staticRateGbps);
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hopLimit, label, trafficClass, serviceLevel, pathBits, staticRateGbps);
+    }
+
+    /** Gives the GRH a traffic class, from 0 to 255. On RoCE v2 it is the IP header's type of service: its upper six bits are the DSCP, and its upper three the priority. */
+    public AhAttributes withTrafficClass(int tclass) {
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hopLimit, flowLabel, tclass, serviceLevel, pathBits, staticRateGbps);
     }
 
     /** On InfiniBand the level chooses the virtual lane of each link. Ethernet ignores it. */
     public AhAttributes withServiceLevel(int level) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, level, pathBits, staticRateGbps);
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hopLimit, flowLabel, trafficClass, level, pathBits, staticRateGbps);
     }
 
     /** Which of the local port's LIDs to send from, if the subnet has an LMC above 0. */
     public AhAttributes withPathBits(int bits) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, bits, staticRateGbps);
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hopLimit, flowLabel, trafficClass, serviceLevel, bits, staticRateGbps);
     }
 
     /**
      * static_rate, as nominal Gb/s: 25 for IBV_RATE_25_GBPS. The sender spaces its packets so that it uses no more, which keeps it from flooding a slower link on the way. 0, the default, is the port's own rate.
      */
     public AhAttributes withStaticRate(double gbps) {
-        return new AhAttributes(port, lid, gid, gidIndex, hopLimit, flowLabel, serviceLevel, pathBits, gbps);
+        return new AhAttributes(
+                port, lid, gid, gidIndex, hopLimit, flowLabel, trafficClass, serviceLevel, pathBits, gbps);
     }
 
     /** The local port, counted from 1. */
@@ -102,6 +116,11 @@ public final class AhAttributes {
     /** The GRH's flow label, which has 20 bits. */
     public int flowLabel() {
         return flowLabel;
+    }
+
+    /** The GRH's traffic class, from 0 to 255. */
+    public int trafficClass() {
+        return trafficClass;
     }
 
     /** The service level, from 0 to 15. */

@@ -71,6 +71,14 @@ public interface CmId {
     void setAckTimeout(int timeout);
 
     /**
+     * RDMA_OPTION_ID_TOS: sets the {@linkplain AhAttributes#withTrafficClass traffic class} of the route that {@link
+     * #resolveRoute} finds on RoCE. The passive side uses the class that the request names.
+     *
+     * @throws RdmaException EINVAL unless it is from 0 to 255
+     */
+    void setTypeOfService(int tos);
+
+    /**
      * rdma_set_min_rnr_timer: the code of the wait that this side's RNR NAKs ask for.
      *
      * @throws RdmaException EINVAL unless it is from 0 to 31 and the id is in the TCP port space

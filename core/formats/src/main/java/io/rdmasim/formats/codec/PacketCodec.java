@@ -119,7 +119,8 @@ public final class PacketCodec {
                 .setRkey(packet.rkey)
                 .setDmaLength(packet.dmaLength)
                 .setImmediate(packet.immediate)
-                .setIpId(packet.ipId);
+                .setIpId(packet.ipId)
+                .setEcn(packet.ecn);
         addPayload(record, packet.payload);
         if (packet.atomic != null) {
             record.setAtomic(
@@ -134,6 +135,7 @@ public final class PacketCodec {
                     .setDestinationPrefix(route.destination().prefix())
                     .setDestinationGuid(route.destination().guid())
                     .setFlowLabel(route.flowLabel())
+                    .setTrafficClass(route.trafficClass())
                     .setHopLimit(route.hopLimit())
                     .setUdpPort(route.udpPort()));
         }
@@ -191,6 +193,7 @@ public final class PacketCodec {
         packet.dmaLength = record.getDmaLength();
         packet.immediate = record.getImmediate();
         packet.ipId = record.getIpId();
+        packet.ecn = record.getEcn();
         packet.payload = payload(record);
         if (record.hasAtomic()) {
             packet.atomic = new Packet.Atomic(
@@ -205,6 +208,7 @@ public final class PacketCodec {
                     new Gid(route.getSourcePrefix(), route.getSourceGuid()),
                     new Gid(route.getDestinationPrefix(), route.getDestinationGuid()),
                     route.getFlowLabel(),
+                    route.getTrafficClass(),
                     route.getHopLimit(),
                     route.getUdpPort());
         }

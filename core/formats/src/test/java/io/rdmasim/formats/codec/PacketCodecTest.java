@@ -49,6 +49,7 @@ class PacketCodecTest {
         packet.lane = random.nextInt(16);
         packet.hops = random.nextInt(64);
         packet.ipId = random.nextInt(1 << 16);
+        packet.ecn = random.nextInt(4);
         packet.atomic = opcode.isAtomic() || opcode.hasOldValue()
                 ? new Packet.Atomic(random.nextLong(), random.nextLong())
                 : null;
@@ -59,6 +60,7 @@ class PacketCodecTest {
                         new Gid(random.nextLong(), random.nextLong()),
                         new Gid(random.nextLong(), random.nextLong()),
                         random.nextInt(1 << 20),
+                        random.nextInt(256),
                         random.nextInt(256),
                         random.nextInt(1 << 16));
         packet.dropReason = random.nextBoolean() ? DropReason.LOSS : null;

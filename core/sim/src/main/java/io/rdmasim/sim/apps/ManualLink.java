@@ -75,7 +75,8 @@ final class ManualLink {
     AhAttributes path() {
         return gidIndex.isEmpty()
                 ? AhAttributes.local(port, peer().lid())
-                : AhAttributes.global(port, peer().lid(), peer().gid(), gidIndex.getAsInt());
+                : AhAttributes.global(port, peer().lid(), peer().gid(), gidIndex.getAsInt())
+                        .withTrafficClass(options.trafficClass());
     }
 
     void setPeer(QpAddress remote) {

@@ -18,6 +18,7 @@ public record QpOptions(
         int retryCount,
         int rnrRetry,
         OptionalInt minRnrTimer,
+        int trafficClass,
         @Nullable Manual manual) {
     /**
      * What only a queue pair that is brought up by hand can choose.
@@ -37,10 +38,11 @@ public record QpOptions(
     void applyTo(CmId id) {
         timeout.ifPresent(id::setAckTimeout);
         minRnrTimer.ifPresent(id::setMinRnrTimer);
+        id.setTypeOfService(trafficClass);
     }
 
     public SocketOptions forSockets() {
-        SocketOptions options = SocketOptions.DEFAULT.withRetryCount(retryCount);
+        SocketOptions options = SocketOptions.DEFAULT.withRetryCount(retryCount).withTypeOfService(trafficClass);
         return timeout.isPresent() ? options.withAckTimeout(timeout.getAsInt()) : options;
     }
 

@@ -38,7 +38,9 @@ public final class LinkEnd {
         CORRUPTION,
         DUPLICATION,
         /** The packet is delayed, and later packets may overtake it. */
-        REORDERING
+        REORDERING,
+        /** The packet is dropped if its payload is longer than the impairment's MTU. */
+        SMALL_MTU
     }
 
     /**
@@ -48,7 +50,8 @@ public final class LinkEnd {
      * @param delay the delay of every frame, or with {@link PacketFault#REORDERING} the maximum delay of a reordered
      *     one
      */
-    public record Impairment(int fault, int listedAs, long delay, long jitter, PacketFault packetFault, double rate) {}
+    public record Impairment(
+            int fault, int listedAs, long delay, long jitter, PacketFault packetFault, double rate, int mtu) {}
 
     private record Outage(int fault, boolean unplugged) {}
 
@@ -269,6 +272,13 @@ public final class LinkEnd {
                         + (impairment.jitter > 0 ? node.jitterStream.nextLong(impairment.jitter + 1) : 0);
                 arrival = Time.plus(arrival, added);
                 recordDelay(frame, added, impairment);
+            } else if (impairment.packetFault == PacketFault.SMALL_MTU) {
+                if (frame.dropReason == null
+                        && frame instanceof Packet packet
+                        && packet.payload.length() > impairment.mtu) {
+                    frame.dropReason = DropReason.TOO_LONG;
+                    frame.dropFault = impairment.listedAs;
+                }
             } else if (frame.isEndToEnd()
                     && node.lossStream.nextDouble() < impairment.rate
                     && frame.dropReason == null) {

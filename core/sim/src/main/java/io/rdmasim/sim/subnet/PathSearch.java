@@ -125,6 +125,7 @@ final class PathSearch {
                 slid,
                 0,
                 0,
+                0,
                 pkey,
                 policy.serviceLevelOf(pkey),
                 Math.min(source.info().mtu(), destination.info().mtu()),

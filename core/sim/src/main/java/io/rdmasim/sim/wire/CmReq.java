@@ -32,6 +32,7 @@ public record CmReq(
             Gid remoteGid,
             int flowLabel,
             int rate,
+            int trafficClass,
             int hopLimit,
             int pkey,
             int serviceLevel,
@@ -50,8 +51,11 @@ public record CmReq(
                     .put(16, path.remoteLid)
                     .gid(path.localGid)
                     .gid(path.remoteGid);
-            // The 8 skipped bits are the traffic class.
-            out.put(20, path.flowLabel).skip(6).put(6, path.rate).skip(8).put(8, path.hopLimit);
+            out.put(20, path.flowLabel)
+                    .skip(6)
+                    .put(6, path.rate)
+                    .put(8, path.trafficClass)
+                    .put(8, path.hopLimit);
             out.put(4, path.serviceLevel)
                     .flag(path.hopLimit <= 1)
                     .skip(3)
@@ -71,6 +75,7 @@ public record CmReq(
                 /* slid= */ path.remoteLid,
                 path.flowLabel,
                 path.hopLimit,
+                path.trafficClass,
                 path.pkey,
                 path.serviceLevel,
                 mtu,
@@ -103,7 +108,8 @@ public record CmReq(
                 /* remoteGid= */ in.gid(),
                 /* flowLabel= */ in.get(20),
                 /* rate= */ in.skip(6).get(6),
-                /* hopLimit= */ in.skip(8).get(8),
+                /* trafficClass= */ in.get(8),
+                /* hopLimit= */ in.get(8),
                 pkey,
                 /* serviceLevel= */ in.get(4),
                 /* ackTimeout= */ in.skip(4).get(5));

@@ -7,10 +7,12 @@ import io.rdmasim.sim.engine.Digest;
 /**
  * A GRH, or on RoCE v2 the IP and UDP headers that replace it. The packets of one path share one instance.
  *
+ * @param trafficClass the class as the sender set it; on RoCE v2 {@link Packet#ecn} replaces its two lowest bits
  * @param hopLimit the hop limit as the sender set it
  * @param udpPort the UDP source port on RoCE v2, otherwise 0
  */
-public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int flowLabel, int hopLimit, int udpPort) {
+public record GlobalRoute(
+        GidEntry.Type type, Gid source, Gid destination, int flowLabel, int trafficClass, int hopLimit, int udpPort) {
     public static final int MAX_FLOW_LABEL = 0xf_ffff;
 
     /** A GRH's size, which a datagram's receive buffer always leaves free. */
@@ -37,11 +39,19 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
 
     /** The way back to the sender. */
     public GlobalRoute reversed() {
-        return new GlobalRoute(type, destination, source, flowLabel, hopLimit, udpPort);
+        return new GlobalRoute(type, destination, source, flowLabel, trafficClass, hopLimit, udpPort);
+    }
+
+    public GlobalRoute inClass(int otherClass) {
+        return new GlobalRoute(type, source, destination, flowLabel, otherClass, hopLimit, udpPort);
     }
 
     public boolean isEthernet() {
         return type != GidEntry.Type.IB;
+    }
+
+    public boolean isRoceV2() {
+        return type == GidEntry.Type.ROCE_V2;
     }
 
     public boolean isIpv4() {
@@ -61,7 +71,7 @@ public record GlobalRoute(GidEntry.Type type, Gid source, Gid destination, int f
 
     private GlobalRoute withUdpPort(int hash) {
         return type == GidEntry.Type.ROCE_V2
-                ? new GlobalRoute(type, source, destination, flowLabel, hopLimit, FIRST_UDP_PORT | hash)
+                ? new GlobalRoute(type, source, destination, flowLabel, trafficClass, hopLimit, FIRST_UDP_PORT | hash)
                 : this;
     }
 }

@@ -13,7 +13,7 @@ public record GroupReport(Gid member, Gid group, boolean joins) implements Ether
     public EthernetFrame from(long sourceMac) {
         Gid to = joins ? group : ALL_ROUTERS;
         byte[] bytes = new byte[Ip.V4_BYTES + BYTES];
-        Ip.writeV4(bytes, 0, BYTES, 0, 1, Ip.IGMP, member, to);
+        Ip.writeV4(bytes, 0, 0, BYTES, 0, 1, Ip.IGMP, member, to);
         new BitWriter(bytes, Ip.V4_BYTES)
                 .put(8, joins ? REPORT : LEAVE)
                 .skip(24)

@@ -16,9 +16,20 @@ final class Ip {
     private Ip() {}
 
     static void writeV4(
-            byte[] bytes, int at, int payloadBytes, int id, int ttl, int protocol, Gid source, Gid destination) {
-        BitWriter out =
-                new BitWriter(bytes, at).put(4, 4).put(4, V4_BYTES / 4).skip(8).put(16, V4_BYTES + (long) payloadBytes);
+            byte[] bytes,
+            int at,
+            int trafficClass,
+            int payloadBytes,
+            int id,
+            int ttl,
+            int protocol,
+            Gid source,
+            Gid destination) {
+        BitWriter out = new BitWriter(bytes, at)
+                .put(4, 4)
+                .put(4, V4_BYTES / 4)
+                .put(8, trafficClass)
+                .put(16, V4_BYTES + (long) payloadBytes);
         out.put(16, id).put(16, DONT_FRAGMENT).put(8, ttl).put(8, protocol).skip(16);
         out.put(32, source.guid()).put(32, destination.guid());
         new BitWriter(bytes, at + V4_CHECKSUM_AT).put(16, checksum(bytes, at, at + V4_BYTES, 0));
@@ -27,14 +38,18 @@ final class Ip {
     static void writeV6(
             byte[] bytes,
             int at,
+            int trafficClass,
             int payloadBytes,
             int flowLabel,
             int hopLimit,
             int nextHeader,
             Gid source,
             Gid destination) {
-        BitWriter out =
-                new BitWriter(bytes, at).put(4, 6).skip(8).put(20, flowLabel).put(16, payloadBytes);
+        BitWriter out = new BitWriter(bytes, at)
+                .put(4, 6)
+                .put(8, trafficClass)
+                .put(20, flowLabel)
+                .put(16, payloadBytes);
         out.put(8, nextHeader).put(8, hopLimit).gid(source).gid(destination);
     }
 

@@ -55,7 +55,7 @@ public record NeighbourMessage(Gid sender, Gid target, long targetMac) implement
         Gid to = isQuestion() ? new Gid(0xff02L << 48, 0x1_ff00_0000L | (target.guid() & 0xff_ffff)) : target;
         int icmpAt = GlobalRoute.GRH_BYTES;
         byte[] bytes = new byte[icmpAt + ICMP_BYTES];
-        Ip.writeV6(bytes, 0, ICMP_BYTES, 0, ON_LINK_HOP_LIMIT, Ip.ICMPV6, sender, to);
+        Ip.writeV6(bytes, 0, 0, ICMP_BYTES, 0, ON_LINK_HOP_LIMIT, Ip.ICMPV6, sender, to);
         BitWriter out = new BitWriter(bytes, icmpAt)
                 .put(8, isQuestion() ? SOLICITATION : ADVERTISEMENT)
                 .skip(24);

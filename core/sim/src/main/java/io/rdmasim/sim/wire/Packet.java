@@ -27,7 +27,7 @@ public final class Packet extends Frame {
     public Payload payload = Payload.EMPTY;
     public int serviceLevel;
 
-    /** The virtual lane on the packet's current link. */
+    /** The virtual lane on the packet's current link. On Ethernet it is the priority in the sender's adapter. */
     public int lane;
 
     /** Whether the packet occupies the receive buffer of the port that it came in by. */
@@ -59,6 +59,9 @@ public final class Packet extends Frame {
 
     /** The Identification field of the IPv4 header. */
     public int ipId;
+
+    /** The ECN field of a RoCE v2 packet's IP header: 0, or one of the values of {@link TrafficClass}. */
+    public int ecn;
 
     /**
      * The payload for which the wire length was cached. Each hop needs the length several times, and the cache avoids
@@ -144,7 +147,8 @@ public final class Packet extends Frame {
         folded = Digest.fold(folded, pair(rkey, dmaLength));
         folded = Digest.fold(folded, pair((syndrome << 24) | msn, immediate));
         if (global != null) {
-            folded = Digest.fold(Digest.fold(folded, global.flowHash()), pair(global.flowLabel(), global.hopLimit()));
+            int label = ecn << 28 | global.trafficClass() << 20 | global.flowLabel();
+            folded = Digest.fold(Digest.fold(folded, global.flowHash()), pair(label, global.hopLimit()));
         }
         if (atomic != null) {
             folded = Digest.fold(Digest.fold(folded, atomic.data), atomic.compare);
@@ -183,6 +187,7 @@ public final class Packet extends Frame {
         copy.immediate = immediate;
         copy.atomic = atomic;
         copy.ipId = ipId;
+        copy.ecn = ecn;
         copy.hops = hops;
         return copy;
     }

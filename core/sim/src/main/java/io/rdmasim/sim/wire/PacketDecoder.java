@@ -54,27 +54,36 @@ public final class PacketDecoder {
         Packet packet = readTransport(frame, at, route, end, Lid.NONE, Lid.NONE);
         packet.sourceMac = sourceMac;
         packet.destinationMac = destinationMac;
+        packet.ecn = route.isRoceV2() ? TrafficClass.ecn(route.trafficClass()) : 0;
         packet.ipId = route.isIpv4() ? new BitReader(frame, at + 4).get(16) : 0;
         return packet;
     }
 
     private static GlobalRoute readV4(byte[] frame, int at) {
         require(Ip.checksum(frame, at, at + Ip.V4_BYTES, 0) == 0, "its IP checksum is wrong");
-        BitReader in = new BitReader(frame, at).skip(64);
-        int ttl = in.get(8);
+        BitReader in = new BitReader(frame, at);
+        int trafficClass = in.skip(8).get(8);
+        int ttl = in.skip(48).get(8);
         require(in.get(8) == Ip.UDP, "it is not UDP");
         return new GlobalRoute(
-                GidEntry.Type.ROCE_V2, Gid.ofIpv4(in.skip(16).get(32)), Gid.ofIpv4(in.get(32)), 0, ttl, readUdp(in));
+                GidEntry.Type.ROCE_V2,
+                Gid.ofIpv4(in.skip(16).get(32)),
+                Gid.ofIpv4(in.get(32)),
+                0,
+                trafficClass,
+                ttl,
+                readUdp(in));
     }
 
     private static GlobalRoute readV6(byte[] frame, int at, GidEntry.Type type) {
         require(frame.length >= at + GlobalRoute.GRH_BYTES + Ip.UDP_BYTES, "it is too short");
         boolean udp = type == GidEntry.Type.ROCE_V2;
         BitReader in = new BitReader(frame, at);
-        int flowLabel = in.skip(12).get(20);
+        int trafficClass = in.skip(4).get(8);
+        int flowLabel = in.get(20);
         require(in.skip(16).get(8) == (udp ? Ip.UDP : PacketEncoder.GRH_THEN_BTH), "its next header is not RDMA's");
         int hopLimit = in.get(8);
-        return new GlobalRoute(type, in.gid(), in.gid(), flowLabel, hopLimit, udp ? readUdp(in) : 0);
+        return new GlobalRoute(type, in.gid(), in.gid(), flowLabel, trafficClass, hopLimit, udp ? readUdp(in) : 0);
     }
 
     private static int readUdp(BitReader in) {

@@ -79,12 +79,24 @@ public final class PacketEncoder {
         boolean udp = route.type() == GidEntry.Type.ROCE_V2;
         int length = packet.transportBytes() + (udp ? Ip.UDP_BYTES : 0);
         int hopsLeft = route.hopLimit() - (route.isEthernet() ? packet.hops : 0);
+        int trafficClass =
+                udp ? TrafficClass.of(TrafficClass.dscp(route.trafficClass()), packet.ecn) : route.trafficClass();
         if (route.isIpv4()) {
-            Ip.writeV4(bytes, at, length, packet.ipId, hopsLeft, Ip.UDP, route.source(), route.destination());
+            Ip.writeV4(
+                    bytes,
+                    at,
+                    trafficClass,
+                    length,
+                    packet.ipId,
+                    hopsLeft,
+                    Ip.UDP,
+                    route.source(),
+                    route.destination());
         } else {
             Ip.writeV6(
                     bytes,
                     at,
+                    trafficClass,
                     length,
                     route.flowLabel(),
                     hopsLeft,

@@ -11,6 +11,7 @@ public record PathRecord(
         int slid,
         int flowLabel,
         int hopLimit,
+        int trafficClass,
         int pkey,
         int serviceLevel,
         int mtu,
@@ -37,7 +38,7 @@ public record PathRecord(
      * partition.
      */
     public static Mad query(long transactionId, long serviceId, Gid sgid, Gid dgid, int pkey) {
-        byte[] record = new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, pkey, 0, 0, 0, 0)
+        byte[] record = new PathRecord(serviceId, dgid, sgid, 0, 0, 0, 0, 0, pkey, 0, 0, 0, 0)
                 .encode()
                 .sharedArray();
         record[COUNT_AT] |= 1;
@@ -64,7 +65,8 @@ public record PathRecord(
                 /* slid= */ in.get(16),
                 /* flowLabel= */ in.skip(4).get(20),
                 /* hopLimit= */ in.get(8),
-                /* pkey= */ in.skip(8 + 8).get(16),
+                /* trafficClass= */ in.get(8),
+                /* pkey= */ in.skip(8).get(16),
                 /* serviceLevel= */ in.skip(12).get(4),
                 Mtu.bytes(in.skip(2).get(6)),
                 /* rate= */ in.skip(2).get(6),
@@ -80,11 +82,11 @@ public record PathRecord(
                 .gid(sgid)
                 .put(16, dlid)
                 .put(16, slid);
-        // The traffic class, the number of paths and the QoS class are skipped. The flag is Reversible.
+        // The number of paths and the QoS class are skipped. The flag is Reversible.
         out.skip(4)
                 .put(20, flowLabel)
                 .put(8, hopLimit)
-                .skip(8)
+                .put(8, trafficClass)
                 .flag(true)
                 .skip(7)
                 .put(16, pkey)
@@ -101,6 +103,18 @@ public record PathRecord(
 
     public PathRecord forService(long service) {
         return new PathRecord(
-                service, dgid, sgid, dlid, slid, flowLabel, hopLimit, pkey, serviceLevel, mtu, rate, packetLifeTime);
+                service,
+                dgid,
+                sgid,
+                dlid,
+                slid,
+                flowLabel,
+                hopLimit,
+                trafficClass,
+                pkey,
+                serviceLevel,
+                mtu,
+                rate,
+                packetLifeTime);
     }
 }

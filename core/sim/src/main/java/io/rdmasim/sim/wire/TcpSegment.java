@@ -60,7 +60,7 @@ public record TcpSegment(Flow flow, int seq, int ack, int flags, int window, int
     public Payload headers(int packetId) {
         byte[] bytes = new byte[HEADER_BYTES + (has(SYN) ? SYN_OPTION_BYTES : 0)];
         int tcpHeader = bytes.length - Ip.V4_BYTES;
-        Ip.writeV4(bytes, 0, tcpHeader + length, packetId, TTL, PROTOCOL, flow.source, flow.destination);
+        Ip.writeV4(bytes, 0, 0, tcpHeader + length, packetId, TTL, PROTOCOL, flow.source, flow.destination);
         BitWriter out =
                 new BitWriter(bytes, Ip.V4_BYTES).put(16, flow.sourcePort).put(16, flow.destinationPort);
         out.put(32, seq).put(32, ack).put(4, tcpHeader / 4).put(12, flags);

@@ -85,7 +85,7 @@ class CodecTest {
                 .packets().stream().map(Recording.Seen::packet).toList();
         GlobalRoute route = managed.get(0).route();
         int label = ((CmReq) CmMessage.decode(Mad.in(managed.get(0)))).path().flowLabel();
-        GlobalRoute labelled = new GlobalRoute(route.type(), route.source(), route.destination(), label, 64, 0);
+        GlobalRoute labelled = new GlobalRoute(route.type(), route.source(), route.destination(), label, 0, 64, 0);
         assertThat(route.from(Qpn.GSI).udpPort()).isEqualTo(route.udpPort());
         assertThat(labelled.between(0x13, 0x413).udpPort())
                 .isEqualTo(managed.get(3).route().udpPort());

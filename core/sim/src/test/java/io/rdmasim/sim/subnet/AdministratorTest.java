@@ -144,7 +144,7 @@ class AdministratorTest {
         rig.run(SECOND);
         Port from = rig.node("h5").port(1);
         Port to = rig.node("h1").port(1);
-        Payload ends = new PathRecord(0, Gid.of(to.guid()), Gid.of(from.guid()), 0, 0, 0, 0, 0, 0, 0, 0, 0).encode();
+        Payload ends = new PathRecord(0, Gid.of(to.guid()), Gid.of(from.guid()), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0).encode();
         List<PathRecord> paths =
                 table(rig, PathRecord.ATTRIBUTE, PathRecord.BY_SGID | PathRecord.BY_DGID, ends).stream()
                         .map(PathRecord::decode)

@@ -279,6 +279,7 @@ public final class CmConnection {
                 path.dgid(),
                 path.flowLabel(),
                 path.rate(),
+                path.trafficClass(),
                 path.hopLimit(),
                 cm.adapter().port(peer.port()).port().settings().pkey(peer.pkeyIndex()),
                 path.serviceLevel(),

@@ -116,6 +116,7 @@ public final class IbCm {
         return port.resolve(
                 AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
                         .withHopLimit(path.hopLimit())
+                        .withTrafficClass(path.trafficClass())
                         .withFlowLabel(path.flowLabel()));
     }
 
@@ -165,7 +166,13 @@ public final class IbCm {
         return route == null
                 ? from.atRate(LinkRate.gbpsOfPathRate(path.rate()))
                 : from.with(new GlobalRoute(
-                        route.type(), path.remoteGid(), path.localGid(), path.flowLabel(), path.hopLimit(), 0));
+                        route.type(),
+                        path.remoteGid(),
+                        path.localGid(),
+                        path.flowLabel(),
+                        path.trafficClass(),
+                        path.hopLimit(),
+                        0));
     }
 
     /** Queues a step on the next worker in turn. With several workers, a step can overtake the one before it. */

@@ -17,6 +17,7 @@ import io.rdmasim.sim.wire.NeighbourMessage;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pause;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,6 +141,7 @@ public final class EthernetInterface {
     private void send(Packet packet, long destinationMac) {
         packet.sourceMac = mac;
         packet.destinationMac = destinationMac;
+        packet.ecn = packet.route().isRoceV2() ? TrafficClass.ecn(packet.route().trafficClass()) : 0;
         if (packet.route().isIpv4()) {
             packet.ipId = nextIpId++ & 0xffff;
         }

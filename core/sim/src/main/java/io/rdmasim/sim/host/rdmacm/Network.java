@@ -15,7 +15,14 @@ public interface Network {
      *
      * @param ackTimeout 0 unless the id has set one
      */
-    record RouteQuery(Gid source, Gid destination, long serviceId, int flowLabel, int ackTimeout, long timeout) {}
+    record RouteQuery(
+            Gid source,
+            Gid destination,
+            long serviceId,
+            int flowLabel,
+            int typeOfService,
+            int ackTimeout,
+            long timeout) {}
 
     /** The host's own address from which {@code destination} is reached, or null if it has none of that kind. */
     @Nullable

@@ -35,6 +35,7 @@ import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -106,6 +107,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Nullable
     PathRecord path;
 
+    private int typeOfService;
     private long addressAskedAt;
     private long addressWait;
     private @Nullable SetUpTimes setUp;
@@ -204,6 +206,12 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     @Override
+    public final void setTypeOfService(int tos) {
+        require(!isDestroyed() && tos >= 0 && tos <= TrafficClass.MAX, "take the type of service " + tos);
+        typeOfService = tos;
+    }
+
+    @Override
     public final Device device() {
         require(isBound() || (hasSource && !isDestroyed()), "name its device");
         return channel.contexts.apply(device.adapter);
@@ -285,7 +293,13 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         int flowLabel = (binding.port * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
         cancelQuery = device.network.resolveRoute(
                 new Network.RouteQuery(
-                        device.gidOf(to.source), to.gid, space.serviceId(remotePort), flowLabel, ackTimeout(), timeout),
+                        device.gidOf(to.source),
+                        to.gid,
+                        space.serviceId(remotePort),
+                        flowLabel,
+                        typeOfService,
+                        ackTimeout(),
+                        timeout),
                 found -> routeEnded(found, 0),
                 error -> routeEnded(null, -error.number()));
         state = State.ROUTE_QUERY;

@@ -62,6 +62,7 @@ public final class RoceNetwork implements Network {
                 Lid.PERMISSIVE,
                 query.flowLabel(),
                 HOP_LIMIT,
+                query.typeOfService(),
                 Packet.DEFAULT_PKEY,
                 0,
                 port.port().mtu(),

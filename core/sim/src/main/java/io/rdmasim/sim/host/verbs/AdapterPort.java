@@ -17,6 +17,7 @@ import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -106,12 +107,19 @@ public final class AdapterPort {
                 "the port has no GID with index " + address.gidIndex());
         require(address.hopLimit() >= 0 && address.hopLimit() <= 0xff, "a hop limit is 0 to 255");
         require((address.flowLabel() & ~GlobalRoute.MAX_FLOW_LABEL) == 0, "a flow label has 20 bits");
+        require((address.trafficClass() & ~TrafficClass.MAX) == 0, "a traffic class is 0 to 255");
         GidEntry source = gids.get(address.gidIndex());
         require(
                 !port.isEthernet() || source.gid().isIpv4() == destination.isIpv4(),
                 "one GID is an IPv4 address and the other is not");
-        GlobalRoute route =
-                new GlobalRoute(source.type(), source.gid(), destination, address.flowLabel(), address.hopLimit(), 0);
+        GlobalRoute route = new GlobalRoute(
+                source.type(),
+                source.gid(),
+                destination,
+                address.flowLabel(),
+                address.trafficClass(),
+                address.hopLimit(),
+                0);
         return local.with(route);
     }
 
@@ -138,6 +146,7 @@ public final class AdapterPort {
                                 route.destination(),
                                 gids.indexOf(new GidEntry(route.source(), route.type())))
                         .withHopLimit(route.hopLimit())
+                        .withTrafficClass(route.trafficClass())
                         .withFlowLabel(route.flowLabel());
         return address.withServiceLevel(path.serviceLevel())
                 .withPathBits(path.pathBits())

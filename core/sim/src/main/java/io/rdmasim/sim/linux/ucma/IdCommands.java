@@ -105,9 +105,7 @@ final class IdCommands {
             case ID_REUSEADDR -> id.setReusable(value.getInt() != 0);
             case ID_AFONLY -> id.setOneFamily(value.getInt() != 0);
             case ID_ACK_TIMEOUT -> id.common().setAckTimeout(value.get());
-            default -> {
-                // The fabric has one traffic class, so the type of service chooses nothing.
-            }
+            default -> id.common().setTypeOfService(Byte.toUnsignedInt(value.get()));
         }
     }
 }

@@ -44,7 +44,7 @@ final class PathEncoding {
                 .putInt(Integer.reverseBytes(path.flowLabel()))
                 .putInt(/* reversible */ 1);
         out.putInt(Mtu.code(path.mtu())).putChar(bigEndian(path.pkey())).put((byte) path.hopLimit());
-        out.put(/* traffic_class */ (byte) 0).put(/* numb_path */ (byte) 1).put((byte) path.serviceLevel());
+        out.put((byte) path.trafficClass()).put(/* numb_path */ (byte) 1).put((byte) path.serviceLevel());
         out.put(EXACTLY).put(EXACTLY).put((byte) path.rate()).put(EXACTLY).put((byte) path.packetLifeTime());
     }
 

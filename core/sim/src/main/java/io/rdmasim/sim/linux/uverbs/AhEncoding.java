@@ -22,7 +22,7 @@ public final class AhEncoding {
     public static void putAhAttr(ByteBuffer out, AhAttributes address) {
         putGid(out, requireNonNullElse(address.gid(), Gid.ZERO));
         out.putInt(address.flowLabel()).put((byte) address.gidIndex()).put((byte) address.hopLimit());
-        out.putShort((short) 0).putShort((short) address.lid());
+        out.put((byte) address.trafficClass()).put((byte) 0).putShort((short) address.lid());
         putLocalRoute(out, address);
         out.put((byte) 0);
     }
@@ -39,7 +39,7 @@ public final class AhEncoding {
     static void putQpDest(ByteBuffer out, AhAttributes address) {
         putGid(out, requireNonNullElse(address.gid(), Gid.ZERO));
         out.putInt(address.flowLabel()).putShort((short) address.lid()).putShort((short) 0);
-        out.put((byte) address.gidIndex()).put((byte) address.hopLimit()).put((byte) 0);
+        out.put((byte) address.gidIndex()).put((byte) address.hopLimit()).put((byte) address.trafficClass());
         putLocalRoute(out, address);
     }
 
@@ -48,8 +48,9 @@ public final class AhEncoding {
         int flowLabel = in.getInt();
         int gidIndex = getByte(in);
         int hopLimit = getByte(in);
-        skip(in, 2); // The model has no traffic classes.
-        AhAttributes address = getLocalRoute(in, in.getChar(), gid, gidIndex, flowLabel, hopLimit);
+        int trafficClass = getByte(in);
+        skip(in, 1);
+        AhAttributes address = getLocalRoute(in, in.getChar(), gid, gidIndex, flowLabel, hopLimit, trafficClass);
         skip(in, 1);
         return address;
     }
@@ -61,8 +62,8 @@ public final class AhEncoding {
         skip(in, 2);
         int gidIndex = getByte(in);
         int hopLimit = getByte(in);
-        skip(in, 1);
-        return getLocalRoute(in, lid, gid, gidIndex, flowLabel, hopLimit);
+        int trafficClass = getByte(in);
+        return getLocalRoute(in, lid, gid, gidIndex, flowLabel, hopLimit, trafficClass);
     }
 
     static int getByte(ByteBuffer in) {
@@ -81,7 +82,7 @@ public final class AhEncoding {
     }
 
     private static AhAttributes getLocalRoute(
-            ByteBuffer in, int lid, Gid gid, int gidIndex, int flowLabel, int hopLimit) {
+            ByteBuffer in, int lid, Gid gid, int gidIndex, int flowLabel, int hopLimit, int trafficClass) {
         int serviceLevel = getByte(in);
         int pathBits = getByte(in);
         double rate = LinkRate.gbpsOfPathRate(getByte(in));
@@ -93,6 +94,7 @@ public final class AhEncoding {
                         // Linux does not check the label, and UCX sets bits beyond its 20.
                         .withFlowLabel(flowLabel & GlobalRoute.MAX_FLOW_LABEL)
                         .withHopLimit(hopLimit)
+                        .withTrafficClass(trafficClass)
                 : AhAttributes.local(port, lid);
         return address.withServiceLevel(serviceLevel).withPathBits(pathBits).withStaticRate(rate);
     }

@@ -8,6 +8,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.apps.Backoff;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import io.rdmasim.sim.keys.Inline;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.keys.Selector;
@@ -83,9 +84,14 @@ public record NvmeofHostSpec(
                 doc = "The most I/Os in a second on each namespace. With `0` there is no limit.")
         int rateIops,
 
-        @Key(doc = "Takes only `timeout` of [`qp`](#qp).") QpSpec.AckTimeout qp)
+        @Key(doc = "Takes `timeout` and `traffic_class` of [`qp`](#qp).")
+        QueueQp qp)
         implements AppKind {
     private static final int SECTOR = 512;
+
+    /** The driver fixes the other attributes of its queue pairs. */
+    public record QueueQp(
+            @Inline QpSpec.AckTimeout ack, @Inline QpSpec.Qos qos) {}
 
     /** fio's names for random I/O. */
     public enum Workload {
@@ -117,7 +123,8 @@ public record NvmeofHostSpec(
                 count,
                 paths,
                 nrIoQueues,
-                qp.checked(app),
+                qp.ack.checked(app),
+                qp.qos.trafficClass(),
                 timers(app),
                 load(app));
         return Placements.each(app.hosts(), process -> new NvmeHost(process, settings));

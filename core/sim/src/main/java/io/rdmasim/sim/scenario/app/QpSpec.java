@@ -8,6 +8,7 @@ import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.keys.Source;
 import io.rdmasim.sim.wire.NodeInfo;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -25,6 +26,8 @@ public record QpSpec(
         int retryCnt,
 
         @Inline Rnr rnr,
+
+        @Inline Qos qos,
 
         @Key(
                 unit = Unit.MTU,
@@ -58,6 +61,16 @@ public record QpSpec(
             return timeout;
         }
     }
+
+    /** The quality of service that a queue pair asks for. */
+    public record Qos(
+            @Key(
+                    fallback = "0",
+                    min = 0,
+                    max = TrafficClass.MAX,
+                    doc =
+                            "The [traffic class](roce.md#traffic-classes), which is rdma_cm's type of service. On RoCE v2 the priority is this divided by 32. With rdma_cm a server takes it from the client's REQ.")
+            int trafficClass) {}
 
     /** What happens when a send finds no receive posted. */
     public record Rnr(
@@ -119,7 +132,7 @@ public record QpSpec(
                 throw source.error(key, "rdma_cm chooses this itself; it is for apps with 'connect: manual'");
             }
         }
-        return new QpOptions(ack.checked(source), retryCnt, rnr.rnrRetry, rnr.minRnrTimer, null);
+        return new QpOptions(ack.checked(source), retryCnt, rnr.rnrRetry, rnr.minRnrTimer, qos.trafficClass, null);
     }
 
     /** For queue pairs that the app connects by hand. An empty {@code usualMtu} stands for the port's. */
@@ -132,6 +145,7 @@ public record QpSpec(
                 retryCnt,
                 rnr.rnrRetry,
                 rnr.minRnrTimer,
+                qos.trafficClass,
                 addressing.withMtus(active, serverMtu.isPresent() ? serverMtu : active, app));
     }
 

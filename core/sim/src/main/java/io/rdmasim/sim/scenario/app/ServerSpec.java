@@ -50,7 +50,13 @@ public record ServerSpec(
                 app.listen(app.hosts(), channel.space(), channel.port()),
                 backlog,
                 acceptTime,
-                new QpOptions(qp.ack.checked(app), /* retryCount= */ 7, qp.rnr.rnrRetry(), qp.rnr.minRnrTimer(), null));
+                new QpOptions(
+                        qp.ack.checked(app),
+                        /* retryCount= */ 7,
+                        qp.rnr.rnrRetry(),
+                        qp.rnr.minRnrTimer(),
+                        /* trafficClass= */ 0,
+                        null));
         return Placements.each(
                 app.hosts(),
                 process -> protocol == null

@@ -23,9 +23,12 @@ public record UdPingpongSpec(
                 doc = "The size of each datagram, which must fit `fabric.mtu`.")
         OptionalInt size,
 
-        @Key(doc = "Takes `pkey_index` and `gid_index` of [`qp`](#qp).")
-        QpSpec.Addressing qp)
+        @Key(doc = "Takes `traffic_class`, `pkey_index` and `gid_index` of [`qp`](#qp).")
+        DatagramQp qp)
         implements AppKind {
+    /** A datagram is never sent again, so its queue pair has no timeouts or retries. */
+    public record DatagramQp(@Inline QpSpec.Qos qos, @Inline QpSpec.Addressing addressing) {}
+
     @Override
     public String description() {
         return "is like `ibv_ud_pingpong`, and so waits for ever for a lost datagram.";
@@ -44,7 +47,8 @@ public record UdPingpongSpec(
                 /* retryCount= */ 7,
                 /* rnrRetry= */ 7,
                 OptionalInt.empty(),
-                qp.withMtus(mtu, mtu, app));
+                qp.qos.trafficClass(),
+                qp.addressing.withMtus(mtu, mtu, app));
         return exchange.programs(app, QpType.UD, bytes, options);
     }
 

@@ -44,7 +44,7 @@ public interface FaultSite {
      * {@code rate}.
      */
     default void impair(LinkEnd.PacketFault packetFault, double rate, long delay, long jitter) {
-        cables().forEach(end -> end.impair(new LinkEnd.Impairment(id(), index(), delay, jitter, packetFault, rate)));
+        cables().forEach(end -> end.impair(new LinkEnd.Impairment(id(), index(), delay, jitter, packetFault, rate, 0)));
     }
 
     /** Powers a target off, and takes down the node's ends of the {@link #cables}. */

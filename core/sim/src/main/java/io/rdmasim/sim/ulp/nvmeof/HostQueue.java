@@ -98,6 +98,7 @@ final class HostQueue {
         deadline.arm(limit > 0 ? limit : Time.NEVER);
         orFail(() -> {
             settings.ackTimeout().ifPresent(id::setAckTimeout);
+            id.setTypeOfService(settings.typeOfService());
             id.resolveAddr(target, settings.port(), RESOLVE_TIMEOUT);
         });
     }

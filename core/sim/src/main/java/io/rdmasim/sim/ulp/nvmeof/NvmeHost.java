@@ -37,6 +37,7 @@ public final class NvmeHost implements App {
             int paths,
             int ioQueues,
             OptionalInt ackTimeout,
+            int typeOfService,
             Timers timers,
             Load load) {}
 
@@ -69,7 +70,7 @@ public final class NvmeHost implements App {
         connect(0);
     }
 
-    /** Gives this host's controllers the timers and the ACK timeout of {@code other}. */
+    /** Gives this host's controllers the timers, the ACK timeout and the type of service of {@code other}. */
     public void retune(NvmeHost other) {
         Settings tuned = new Settings(
                 settings.targets,
@@ -78,6 +79,7 @@ public final class NvmeHost implements App {
                 settings.paths,
                 settings.ioQueues,
                 other.settings.ackTimeout,
+                other.settings.typeOfService,
                 other.settings.timers,
                 settings.load);
         controllers.forEach(controller -> controller.retune(tuned));

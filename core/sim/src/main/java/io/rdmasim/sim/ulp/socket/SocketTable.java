@@ -96,6 +96,7 @@ public abstract class SocketTable implements Sockets {
         CmSocket socket = newSocket(id, options);
         sockets.add(socket);
         options.ackTimeout().ifPresent(id::setAckTimeout);
+        id.setTypeOfService(options.typeOfService());
         return socket;
     }
 
