@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -32,9 +33,14 @@ public final class Json {
         }
     }
 
-    /** Writes a value as the content of an HTML script element, escaped so that no text in it can end that element. */
+    /**
+     * Writes a value as the content of an HTML script element, escaped so that no text in it can end that element. The
+     * components of records are named in snake case, as in the REST API.
+     */
     public static void embed(Writer out, Object value) throws IOException {
-        MAPPER.writer()
+        MAPPER.copy()
+                .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .writer()
                 .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
                 .with(new ScriptEscapes())
                 .writeValue(out, value);
