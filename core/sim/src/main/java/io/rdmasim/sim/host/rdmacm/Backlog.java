@@ -1,5 +1,8 @@
 package io.rdmasim.sim.host.rdmacm;
 
+import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.ConnParam;
+import io.rdmasim.sim.observe.Counter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,15 +12,23 @@ import java.util.function.Predicate;
 final class Backlog {
     private static final int MOST = 1024;
 
+    private final RdmaId listener;
     private final int limit;
     private final Set<RdmaId> unread = new LinkedHashSet<>();
 
-    Backlog(int wanted) {
+    Backlog(RdmaId listener, int wanted) {
+        this.listener = listener;
         limit = wanted <= 0 ? MOST : Math.min(wanted, MOST);
     }
 
-    boolean isFull() {
-        return unread.size() == limit;
+    /** Whether there is room for another request. If not, the request is counted as dropped. */
+    boolean hasRoom() {
+        boolean full = unread.size() == limit || listener.channel.isFull();
+        if (full) {
+            IdEvents.raised(listener, CmEvent.Type.CONNECT_REQUEST, 0);
+            listener.recorder().count(Counter.CM_BACKLOG_DROPS);
+        }
+        return !full;
     }
 
     int unread() {
@@ -28,12 +39,17 @@ final class Backlog {
         return List.copyOf(unread);
     }
 
-    void add(RdmaId request) {
-        unread.add(request);
-    }
-
-    void read(RdmaId request) {
-        unread.remove(request);
+    /** Queues the listener's CONNECT_REQUEST event for the new id {@code request}. */
+    void announce(RdmaId request, ConnParam param) {
+        request.state = RdmaId.State.REQUESTED;
+        unread.add(listener.channel.add(request));
+        IdEvents.raised(request, CmEvent.Type.CONNECT_REQUEST, 0);
+        listener.channel.queue(request, () -> {
+            unread.remove(request);
+            listener.channel.requestRead();
+            request.setHandler(listener.handler());
+            request.deliver(CmEvent.Type.CONNECT_REQUEST, 0, param, null);
+        });
     }
 
     /** Destroys the unread requests that match {@code which}, and so rejects them. */

@@ -229,8 +229,8 @@ final class ConnectedId extends RdmaId {
     void letGo() {
         connectionEnded();
         if (connection != null) {
-            if (connection.state().awaitsRep()) {
-                noteWithdrawal();
+            if (connection.state().awaitsRep() && setUp != null) {
+                setUp.recordWithdrawal();
             }
             connection.destroy();
         }
@@ -252,7 +252,7 @@ final class ConnectedId extends RdmaId {
     }
 
     private @Nullable CmConsumer requested(CmaDevice on, CmConnection requested, CmReq request) {
-        if (!hasRoom()) {
+        if (!backlog().hasRoom()) {
             return null;
         }
         ConnectedId id = new ConnectedId(channel, on, space, handler());
@@ -262,7 +262,10 @@ final class ConnectedId extends RdmaId {
         if (space != ServiceSpace.SDP) {
             id.addressFrom(this, IpCmHeader.decode(data), request.path().localGid());
         }
-        announce(id, asSeenHere(request.terms(), space == ServiceSpace.SDP ? data : IpCmHeader.consumerData(data)));
+        backlog()
+                .announce(
+                        id,
+                        asSeenHere(request.terms(), space == ServiceSpace.SDP ? data : IpCmHeader.consumerData(data)));
         requested.promiseMra();
         return id.new KernelEvents();
     }
@@ -283,7 +286,7 @@ final class ConnectedId extends RdmaId {
             connection("be established").sendRtu();
         } catch (RdmaException e) {
             failQp();
-            recordError(CmEvent.Type.CONNECT_ERROR, -e.errno().number());
+            IdEvents.error(this, CmEvent.Type.CONNECT_ERROR, -e.errno().number());
             deliver(CmEvent.Type.CONNECT_ERROR, -e.errno().number(), emptyParam(), null);
             return;
         }

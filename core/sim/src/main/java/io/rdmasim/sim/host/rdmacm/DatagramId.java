@@ -199,17 +199,18 @@ final class DatagramId extends RdmaId {
     }
 
     private boolean asked(CmaDevice on, Sidr.Question asked, SidrReq request) {
-        if (!hasRoom()) {
+        if (!backlog().hasRoom()) {
             return false;
         }
         DatagramId id = new DatagramId(channel, on, space, handler());
         id.question = asked;
         id.addressFrom(this, IpCmHeader.decode(request.privateData()), Gid.ZERO);
-        announce(
-                id,
-                emptyParam()
-                        .privateData(
-                                IpCmHeader.consumerData(request.privateData()).toArray()));
+        backlog()
+                .announce(
+                        id,
+                        emptyParam()
+                                .privateData(IpCmHeader.consumerData(request.privateData())
+                                        .toArray()));
         return true;
     }
 
@@ -220,7 +221,7 @@ final class DatagramId extends RdmaId {
 
     private void answered(@Nullable SidrRep reply, Path peer) {
         if (reply == null) {
-            recordError(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
+            IdEvents.error(this, CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
             raise(CmEvent.Type.UNREACHABLE, -Errno.ETIMEDOUT.number());
             return;
         }
@@ -231,7 +232,7 @@ final class DatagramId extends RdmaId {
                 : null;
         ConnParam param = emptyParam().privateData(reply.privateData().toArray());
         if (!found) {
-            recordError(type, reply.status());
+            IdEvents.error(this, type, reply.status());
         }
         raise(type, reply.status(), () -> deliver(type, reply.status(), param, destination));
     }
@@ -285,7 +286,7 @@ final class DatagramId extends RdmaId {
 
         private void failed(Errno error) {
             if (!ended) {
-                recordError(CmEvent.Type.MULTICAST_ERROR, -error.number());
+                IdEvents.error(DatagramId.this, CmEvent.Type.MULTICAST_ERROR, -error.number());
             }
             queue(CmEvent.Type.MULTICAST_ERROR, -error.number(), () -> report(error));
         }

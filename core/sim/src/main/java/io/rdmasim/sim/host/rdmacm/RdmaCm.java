@@ -6,6 +6,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.os.Caller;
@@ -97,7 +98,7 @@ public final class RdmaCm {
         return Table.of(
                 "rdma_cm ids",
                 "space state port peer_port local_id qpn unread_requests",
-                idsOn(device).stream().map(RdmaId::row));
+                idsOn(device).stream().map(RdmaCm::row));
     }
 
     /**
@@ -143,6 +144,18 @@ public final class RdmaCm {
                 .filter(device -> device.adapter.attributes().name().equals(rail))
                 .findFirst()
                 .orElse(fallback);
+    }
+
+    private static List<Object> row(RdmaId id) {
+        Side side = id.side();
+        return Table.row(
+                id.space.toString(),
+                id.state.name(),
+                id.binding.port,
+                id.remotePort,
+                Integer.toUnsignedLong(side.localId()),
+                Table.hex(side.qpn()),
+                id.backlog == null ? "" : (Object) id.backlog.unread());
     }
 
     private List<RdmaId> idsOn(CmaDevice device) {

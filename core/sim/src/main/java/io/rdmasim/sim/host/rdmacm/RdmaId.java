@@ -16,22 +16,13 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
-import io.rdmasim.sim.event.EvidenceEvent;
-import io.rdmasim.sim.event.IbCmEvent;
-import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent.Stage;
 import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.event.WaitEvent;
-import io.rdmasim.sim.fabric.Addresses;
-import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.Pd;
 import io.rdmasim.sim.host.verbs.Qp;
-import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.ConnectionEnd;
-import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Recorder;
-import io.rdmasim.sim.observe.Table;
-import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
@@ -40,8 +31,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An rdma_cm id, together with the work that librdmacm does for it. This class holds what all port spaces share. An
- * event is queued when the kernel raises it and takes effect when the process reads it, so the state can change in
+ * An rdma_cm id, together with the work that librdmacm does for it. This class holds the state that all port spaces
+ * share. An event is queued when the kernel raises it and takes effect when the process reads it, so the state can change in
  * between.
  */
 public abstract sealed class RdmaId implements CmId permits ConnectedId, DatagramId {
@@ -93,8 +84,10 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private final long madeAt;
     private CmEventHandler handler;
-    private long peer = Address.NONE;
     private long deadSince = Time.NEVER;
+
+    /** The {@link Address} that an active id has been asked to reach. */
+    long peer = Address.NONE;
 
     /** Whether the id is tied to {@link #device}, so that neither routing nor a wildcard listen uses another. */
     boolean hasSource;
@@ -107,13 +100,18 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Nullable
     PathRecord path;
 
-    private int typeOfService;
-    private long addressAskedAt;
-    private long addressWait;
-    private @Nullable SetUpTimes setUp;
-    private @Nullable Backlog backlog;
+    int typeOfService;
+    /** Held by an active id from its address query until its owner has a working connection. */
+    @Nullable
+    SetUpTimes setUp;
 
-    private @Nullable Runnable cancelQuery;
+    /** Held by a listener. */
+    @Nullable
+    Backlog backlog;
+
+    /** Cancels the route query that is under way. */
+    @Nullable
+    Runnable cancelQuery;
 
     RdmaId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
         this.device = device;
@@ -158,9 +156,8 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
             case ROUTE_QUERY -> WaitEvent.Step.ROUTE;
             default -> awaitsReply() ? WaitEvent.Step.REPLY : null;
         };
-        Recorder recorder = recorder();
-        if (step != null && recorder.now() - addressAskedAt >= WorkQueues.STALL) {
-            recorder.emit(new WaitEvent.Id(recorder.now(), recorder.node(), app, step, side()));
+        if (step != null && setUp != null) {
+            setUp.recordIfWaiting(app, step);
         }
     }
 
@@ -236,7 +233,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     final void listenOnBoundPort(int wantedBacklog) {
-        backlog = new Backlog(wantedBacklog);
+        backlog = new Backlog(this, wantedBacklog);
         state = State.LISTEN;
         binding.listen();
     }
@@ -244,66 +241,13 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Override
     public final void resolveAddr(String host, int port, long timeout) {
         require(state == State.IDLE && port >= 0 && port <= 0xffff && timeout >= 0, "resolve this address");
-        resolve(rdmaCm.addressOf(host), port, timeout);
-    }
-
-    /** Resolves an IP address, which is null for a name that is unknown. */
-    final void resolve(@Nullable Gid address, int port, long timeout) {
-        if (!hasSource && address != null && binding.devices().size() != 1) {
-            device = rdmaCm.routeTo(address, device);
-        }
-        if (binding.port == 0) {
-            binding.takeAny(List.of(device));
-        }
-        remotePort = port;
-        state = State.ADDR_QUERY;
-        addressAskedAt = device.adapter.clock().now();
-        setUp = new SetUpTimes(addressAskedAt);
-        peer = address == null ? Address.NONE : Addresses.inEvents(address, device.adapter.topology());
-        rdmaCm.addressQueue.add(() -> {
-            Gid source = address == null ? null : device.network.sourceFor(address);
-            if (address == null || source == null) {
-                addressFailed(address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
-            } else if (state == State.ADDR_QUERY) {
-                awaits(Stage.ADDRESS);
-                device.network.resolveAddress(
-                        address,
-                        timeout,
-                        gid -> {
-                            awaits(Stage.ADDRESS_QUEUE);
-                            channel.addressFound(() -> addressFound(new Target(source, address, gid)));
-                        },
-                        this::addressFailed);
-            }
-        });
-    }
-
-    /** Resolves the wildcard or a loopback address to the id's own port, as cma_resolve_loopback does. */
-    final void resolveLoopback(Gid address, int port) {
-        Gid source = hasSource ? binding.address : AnyAddress.loopbackLike(address);
-        remotePort = port;
-        state = State.ADDR_QUERY;
-        rdmaCm.addressQueue.add(() -> addressFound(new Target(source, address, device.gidOf(source))));
+        Resolver.resolveAddress(this, rdmaCm.addressOf(host), port, timeout);
     }
 
     @Override
     public final void resolveRoute(long timeout) {
         require(state == State.ADDR_RESOLVED, "resolve a route");
-        Target to = requireNonNull(target);
-        int flowLabel = (binding.port * 31 + remotePort) & GlobalRoute.MAX_FLOW_LABEL;
-        cancelQuery = device.network.resolveRoute(
-                new Network.RouteQuery(
-                        device.gidOf(to.source),
-                        to.gid,
-                        space.serviceId(remotePort),
-                        flowLabel,
-                        typeOfService,
-                        ackTimeout(),
-                        timeout),
-                found -> routeEnded(found, 0),
-                error -> routeEnded(null, -error.number()));
-        state = State.ROUTE_QUERY;
-        awaits(Stage.ROUTE);
+        Resolver.resolveRoute(this, timeout);
     }
 
     @Override
@@ -391,26 +335,13 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** Records that the listening socket has no room for this id's request. */
     public final void foundSocketBacklogFull() {
-        Side side = side();
-        recorder()
-                .emit(new IbCmEvent.Refused(
-                        recorder().now(),
-                        recorder().node(),
-                        IbCmEvent.Refusal.SOCKET_BACKLOG_FULL,
-                        space.serviceId(binding.port),
-                        side.peer(),
-                        side.remoteId()));
+        IdEvents.socketBacklogFull(this);
     }
 
     /** Notes that the owner has a working connection, and records where the time went if that took long. */
     public final void proved() {
-        if (setUp != null && recorder().now() - addressAskedAt >= WorkQueues.STALL) {
-            recorder()
-                    .emit(new RdmaCmEvent.Slow(
-                            recorder().now(),
-                            recorder().node(),
-                            setUp.timedOut(recorder(), side()).spent(),
-                            side()));
+        if (setUp != null) {
+            setUp.recordIfSlow();
         }
         setUp = null;
     }
@@ -418,36 +349,14 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** Records where the time went, for an attempt that its owner has stopped waiting for. */
     public final void timedOut() {
         if (setUp != null) {
-            recorder().emit(setUp.timedOut(recorder(), side()));
+            setUp.recordTimeout();
         }
     }
 
     final void awaits(Stage next) {
         if (setUp != null) {
-            setUp.enter(next, device.adapter.clock().now());
+            setUp.enter(next);
         }
-    }
-
-    final void noteWithdrawal() {
-        Adapter adapter = device.adapter;
-        Recorder recorder = adapter.recorder();
-        recorder.emit(new EvidenceEvent.RequestWithdrawn(
-                recorder.now(),
-                recorder.node(),
-                adapter.guid(),
-                localId(),
-                adapter.clock().now() - addressAskedAt,
-                addressWait));
-    }
-
-    /** Whether this listener's backlog has room for another request. If not, the request is counted as dropped. */
-    final boolean hasRoom() {
-        boolean full = requireNonNull(backlog).isFull() || channel.isFull();
-        if (full) {
-            traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
-            device.adapter.recorder().count(Counter.CM_BACKLOG_DROPS);
-        }
-        return !full;
     }
 
     /** Gives a passive id the addresses of the request that {@code listener} has received from {@code peerGid}. */
@@ -457,46 +366,19 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         target = new Target(header.destination(), header.source(), peerGid);
     }
 
+    /** Returns the backlog of an id that listens. */
+    final Backlog backlog() {
+        return requireNonNull(backlog);
+    }
+
     /** Returns the listener's unread requests, oldest first. Any other id has none. */
     final List<RdmaId> unreadRequests() {
         return backlog == null ? List.of() : backlog.requests();
     }
 
-    /** Queues this listener's CONNECT_REQUEST event for the new id {@code request}. */
-    final void announce(RdmaId request, ConnParam param) {
-        Backlog waiting = requireNonNull(backlog);
-        request.state = State.REQUESTED;
-        waiting.add(channel.add(request));
-        request.traceRaised(CmEvent.Type.CONNECT_REQUEST, 0);
-        channel.queue(request, () -> {
-            waiting.read(request);
-            channel.requestRead();
-            request.handler = handler;
-            request.deliver(CmEvent.Type.CONNECT_REQUEST, 0, param, null);
-        });
-    }
-
     /** Returns when the process read the id's final event, or {@link Time#NEVER} if it has not. */
     final long deadSince() {
         return deadSince;
-    }
-
-    final List<Object> row() {
-        Side side = side();
-        return Table.row(
-                space.toString(),
-                state.name(),
-                binding.port,
-                remotePort,
-                Integer.toUnsignedLong(side.localId()),
-                Table.hex(side.qpn()),
-                backlog == null ? "" : (Object) backlog.unread());
-    }
-
-    /** Records a failure that no ib_cm event shows. */
-    final void recordError(CmEvent.Type type, int status) {
-        Recorder recorder = device.adapter.recorder();
-        recorder.emit(new RdmaCmEvent.IdError(recorder.now(), recorder.node(), type, status, side()));
     }
 
     final CmEventHandler handler() {
@@ -511,7 +393,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
      * Queues an event unless the id awaits acceptance. {@code read} runs when the process reads it, and delivers it.
      */
     final void raise(CmEvent.Type type, int status, Runnable read) {
-        traceRaised(type, status);
+        IdEvents.raised(this, type, status);
         if (state != State.REQUESTED) {
             channel.queue(this, read);
         }
@@ -522,7 +404,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     }
 
     final void deliver(CmEventHandler to, CmEvent event) {
-        traceRead(event.type(), event.status());
+        IdEvents.read(this, event);
         if (LAST_EVENTS.contains(event.type())) {
             deadSince = Math.min(deadSince, device.adapter.clock().now());
         }
@@ -555,7 +437,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     private void release() {
         if (setUp != null) {
-            setUp.stop(device.adapter.clock().now());
+            setUp.stop();
         }
         if (backlog != null) {
             binding.stopListening();
@@ -571,52 +453,5 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     /** Returns the adapters that the id may use: the one that it is tied to, or else all. */
     final List<CmaDevice> candidates() {
         return hasSource ? List.of(device) : rdmaCm.devices;
-    }
-
-    private void addressFound(Target found) {
-        if (device.adapter.isRemoved()) {
-            addressFailed(Errno.ENODEV);
-        } else if (state == State.ADDR_QUERY) {
-            target = found;
-            addressWait = device.adapter.clock().now() - addressAskedAt;
-            state = State.ADDR_RESOLVED;
-            awaits(Stage.OWNER);
-            raise(CmEvent.Type.ADDR_RESOLVED, 0);
-        }
-    }
-
-    private void addressFailed(Errno error) {
-        if (state == State.ADDR_QUERY) {
-            state = State.IDLE;
-            recordError(CmEvent.Type.ADDR_ERROR, -error.number());
-            raise(CmEvent.Type.ADDR_ERROR, -error.number());
-        }
-    }
-
-    final void routeEnded(@Nullable PathRecord found, int status) {
-        if (state == State.ROUTE_QUERY) {
-            path = found;
-            cancelQuery = null;
-            awaits(Stage.OWNER);
-            state = found == null ? State.ADDR_RESOLVED : State.ROUTE_RESOLVED;
-            if (found == null) {
-                recordError(CmEvent.Type.ROUTE_ERROR, status);
-            }
-            raise(found == null ? CmEvent.Type.ROUTE_ERROR : CmEvent.Type.ROUTE_RESOLVED, status);
-        }
-    }
-
-    private void traceRaised(CmEvent.Type type, int status) {
-        Recorder recorder = device.adapter.recorder();
-        if (recorder.isTracing()) {
-            recorder.emit(new RdmaCmEvent.Raised(recorder.now(), recorder.node(), localId(), type, status));
-        }
-    }
-
-    private void traceRead(CmEvent.Type type, int status) {
-        Recorder recorder = device.adapter.recorder();
-        if (recorder.isTracing()) {
-            recorder.emit(new RdmaCmEvent.Read(recorder.now(), recorder.node(), localId(), type, status));
-        }
     }
 }

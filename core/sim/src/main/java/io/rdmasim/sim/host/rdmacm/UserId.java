@@ -153,9 +153,9 @@ public final class UserId {
         id.require(id.binding.address.isIpv4() == peer.ip().isIpv4(), "resolve an address of another family");
         destination = peer;
         if (AnyAddress.is(peer.ip())) {
-            id.resolveLoopback(peer.ip(), peer.port());
+            Resolver.resolveLoopback(id, peer.ip(), peer.port());
         } else {
-            id.resolve(peer.ip(), peer.port(), timeout);
+            Resolver.resolveAddress(id, peer.ip(), peer.port(), timeout);
         }
     }
 
@@ -183,7 +183,7 @@ public final class UserId {
                         && path.packetLifeTime() <= LONGEST_LIFE_TIME,
                 "take this path");
         id.state = RdmaId.State.ROUTE_QUERY;
-        id.routeEnded(path.forService(id.space.serviceId(id.remotePort)), 0);
+        Resolver.routeEnded(id, path.forService(id.space.serviceId(id.remotePort)), 0);
     }
 
     /** rdma_init_qp_attr. Without a connection the attributes are those of INIT, whichever state is asked for. */
