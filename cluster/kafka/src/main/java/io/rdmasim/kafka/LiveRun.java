@@ -66,6 +66,7 @@ public final class LiveRun implements AutoCloseable {
         if (ended) {
             return false;
         }
+        timeline.onSamples(listener::sampled);
         Position before = position();
         status.follow(notes, timeline.reached() == Time.NEVER ? PartitionReader.POLL : Duration.ZERO);
         boolean failed = status.failure() != null;

@@ -31,6 +31,9 @@ public final class LocalRun {
     private static final long ROUND_EVENTS = 200_000;
 
     private static final int OBSERVATION_BATCH = 4096;
+
+    /** Samples are passed on after this many rounds, so that they do not pile up in the shards. */
+    private static final int SAMPLE_ROUNDS = 1024;
     /**
      * A batch of observations is passed on after this long even if it is small, so that a quiet run which is killed has
      * still written its events.
@@ -95,9 +98,17 @@ public final class LocalRun {
                     ? Math.max(1, window / 4)
                     : Math.min(Math.min(lookahead, 10 * MILLISECOND), window * 2);
             report(horizon, OBSERVATION_BATCH);
+            if (rounds % SAMPLE_ROUNDS == 0) {
+                reportSamples();
+            }
         }
+        reportSamples();
         report(scenario.duration(), 0);
         return rounds;
+    }
+
+    private void reportSamples() {
+        runners.forEach(runner -> listener.sampled(runner.drainSamples()));
     }
 
     private long nextTime() {

@@ -5,6 +5,7 @@ import io.rdmasim.sim.engine.Message;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
@@ -119,6 +120,11 @@ public final class ShardRunner implements AutoCloseable {
     /** The observations since the last call, in timeline order. */
     public List<Observation> drainObservations() {
         return simulation.observer().drain();
+    }
+
+    /** What the apps have done since the last call, for the run's series. */
+    public Samples drainSamples() {
+        return simulation.observer().sampler().drain();
     }
 
     /** The totals so far. Every event before {@code time} must have run. */

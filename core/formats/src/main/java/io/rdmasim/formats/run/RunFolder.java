@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public final class RunFolder {
     public static final String SUMMARY_FILE = "summary.json";
     public static final String EVENTS_FILE = "events.pb.gz";
+    public static final String SERIES_FILE = "series.csv";
     public static final String OUTPUT_FILE = "output.txt";
     public static final String REPORT_FILE = "report.html";
     public static final String INTERRUPTED_FILE = "interrupted.txt";
@@ -33,6 +34,7 @@ public final class RunFolder {
     public static final List<String> OWN_NAMES = List.of(
             SUMMARY_FILE,
             EVENTS_FILE,
+            SERIES_FILE,
             OUTPUT_FILE,
             REPORT_FILE,
             INTERRUPTED_FILE,

@@ -2,6 +2,7 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Samples;
 import java.util.function.Consumer;
 
 /** Follows a run from outside, however it is executed. */
@@ -11,6 +12,9 @@ public interface RunListener {
 
     /** Reports that every event before this time has run. */
     void reached(long time);
+
+    /** Receives a shard's samples. They come in no particular order, and all have come when the run ends. */
+    default void sampled(Samples samples) {}
 
     /** Returns a listener that takes only the events. */
     static RunListener of(Consumer<Event> consumer) {
@@ -36,6 +40,11 @@ public interface RunListener {
             public void observed(Observation observation) {
                 first.observed(observation);
                 second.observed(observation);
+            }
+
+            @Override
+            public void sampled(Samples samples) {
+                first.sampled(samples);
             }
 
             @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.series.Effects;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
@@ -53,7 +54,13 @@ public final class SummaryFile {
     }
 
     public static void write(
-            Path folder, String runId, Scenario scenario, RunResult result, Execution execution, Duration wall)
+            Path folder,
+            String runId,
+            Scenario scenario,
+            RunResult result,
+            Effects effects,
+            Execution execution,
+            Duration wall)
             throws IOException {
         Map<String, Object> summary = new LinkedHashMap<>();
         summary.put("format", FORMAT);
@@ -68,6 +75,7 @@ public final class SummaryFile {
         summary.put("findings", result.findings().stream().map(FindingJson::of).toList());
         summary.put(
                 "invariants", result.invariants().stream().map(FindingJson::of).toList());
+        summary.putAll(effects.json());
         summary.put("model_version", Scenario.MODEL_VERSION);
         summary.put("execution", execution);
         JsonNode asRead = Json.read(new ByteArrayInputStream(Json.line(summary).getBytes(UTF_8)));

@@ -5,11 +5,13 @@ import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Samples;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +46,16 @@ public final class MergedTimeline implements Timeline {
 
     private final List<Part> parts;
     private final int nodes;
+    private Consumer<Samples> sampled = samples -> {};
 
     MergedTimeline(List<MessageReader> readers, int nodes) {
         this.nodes = nodes;
         parts = readers.stream().map(Part::new).toList();
+    }
+
+    /** Has the shards' samples passed on as their batches are read. Those of a time come before that time is {@link #reached}. */
+    public void onSamples(Consumer<Samples> consumer) {
+        sampled = consumer;
     }
 
     /**
@@ -97,6 +105,9 @@ public final class MergedTimeline implements Timeline {
                     ? ObservationBatch.newBuilder().setLast(true).build()
                     : first.reader.parse(envelope, ObservationBatch.parser());
             first.batch.addAll(first.reader.decode(batch, nodes));
+            if (batch.hasSamples()) {
+                sampled.accept(first.reader.decode(batch.getSamples(), nodes));
+            }
             first.until = batch.getLast() ? Time.NEVER : batch.getUntil();
         }
         return null;

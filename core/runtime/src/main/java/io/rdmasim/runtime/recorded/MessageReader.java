@@ -5,16 +5,19 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.codec.SampleCodec;
 import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.SampleBatch;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.DamagedLogException;
 import io.rdmasim.runtime.rounds.Reassembler;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.Frame;
 import java.time.Duration;
@@ -66,6 +69,14 @@ public final class MessageReader implements AutoCloseable {
     List<Observation> decode(ObservationBatch batch, int nodes) {
         try {
             return ObservationCodec.decode(batch, nodes);
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
+        }
+    }
+
+    Samples decode(SampleBatch batch, int nodes) {
+        try {
+            return SampleCodec.decode(batch, nodes);
         } catch (InvalidProtocolBufferException e) {
             throw records.damaged(e);
         }

@@ -1,6 +1,8 @@
 package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.series.RunSeries;
+import io.rdmasim.analysis.series.SeriesTable;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.FindingJson;
@@ -147,6 +149,20 @@ public final class RecordedRun implements StoredRun {
     @Override
     public Timeline events() {
         return timeline();
+    }
+
+    /** Reads the run's events and samples, and returns its series as far as the log has them. */
+    public SeriesTable series() {
+        RunSeries series = new RunSeries(file.scenario());
+        try (MergedTimeline timeline = timeline()) {
+            timeline.onSamples(series::add);
+            timeline.forEach(series);
+        }
+        if (!isFinished()) {
+            return series.table(known);
+        }
+        series.finish(total(), file.scenario().duration());
+        return series.table(file.scenario().duration());
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.google.protobuf.Parser;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.codec.ObservationCodec;
 import io.rdmasim.formats.codec.PacketCodec;
+import io.rdmasim.formats.codec.SampleCodec;
 import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
@@ -242,6 +243,9 @@ public final class ShardSession {
                 Partition.events(index),
                 Parties.RUNNER,
                 round,
-                batch.toBuilder().setUntil(until).build());
+                batch.toBuilder()
+                        .setUntil(until)
+                        .setSamples(SampleCodec.encode(runner.drainSamples()))
+                        .build());
     }
 }

@@ -123,6 +123,12 @@ public sealed interface EvidenceEvent extends Event {
     record IdKept(long time, int node, @As(Unit.UNSIGNED) int localId, long deadPs) implements EvidenceEvent {}
 
     @Kind(
+            name = "clue.dead_unnoticed",
+            recorded = Recorded.IN_TOTALS,
+            meaning = "At the end, an app counts a connection as up that its own kernel has not held since `since`.")
+    record DeadUnnoticed(long time, int node, @As(Unit.TIME) long since) implements EvidenceEvent {}
+
+    @Kind(
             name = "clue.link_lost",
             recorded = Recorded.IN_TOTALS,
             meaning = "An active link between switches goes down.")

@@ -4,6 +4,7 @@ import io.rdmasim.api.Activity;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.AppTally;
+import io.rdmasim.sim.observe.Meter;
 import java.util.LinkedHashSet;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
@@ -12,6 +13,11 @@ import java.util.stream.LongStream;
 /** The work that one app on one host has declared since it last started. */
 final class Activities {
     private final Set<Entry> entries = new LinkedHashSet<>();
+    private final Meter meter;
+
+    Activities(Meter meter) {
+        this.meter = meter;
+    }
 
     Activity begin(boolean hasEnd) {
         Entry entry = new Entry(hasEnd);
@@ -22,6 +28,11 @@ final class Activities {
     /** Marks all work as no longer waiting. A job whose process has exited is unfinished, but is not stalled. */
     void processExited() {
         entries.forEach(Entry::rests);
+    }
+
+    /** Adds the waits that the end of the run cuts short to the samples. */
+    void runEnds() {
+        entries.forEach(entry -> meter.waited(entry.waitingSince));
     }
 
     /** Forgets the work of the previous process, because the new one starts again. */
@@ -68,16 +79,20 @@ final class Activities {
 
         @Override
         public void waitsSince(long startedAt) {
-            waitingSince = startedAt;
+            if (startedAt != waitingSince) {
+                meter.waited(waitingSince);
+                waitingSince = startedAt;
+            }
         }
 
         @Override
         public void rests() {
-            waitingSince = Time.NEVER;
+            waitsSince(Time.NEVER);
         }
 
         @Override
         public void end() {
+            rests();
             entries.remove(this);
         }
     }

@@ -15,9 +15,11 @@ import io.rdmasim.sim.event.Side;
 import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.Qp;
+import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
 import io.rdmasim.sim.observe.Counter;
+import io.rdmasim.sim.observe.Meter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Tally;
 import java.util.ArrayList;
@@ -38,7 +40,8 @@ final class AppLedger implements AppReport {
     private final int appIndex;
     private final AppTally tally;
     private final List<Slot> slots = new ArrayList<>();
-    private final Activities activities = new Activities();
+    private final Meter meter;
+    private final Activities activities;
     private final ProgramConnections programConnections = new ProgramConnections(this);
     private final String name;
     private boolean corrupt;
@@ -52,6 +55,8 @@ final class AppLedger implements AppReport {
         this.name = name;
         recorder = adapter.recorder();
         tally = recorder.observer().tally().app(name);
+        meter = new Meter(recorder, appIndex, WorkQueues.STALL);
+        activities = new Activities(meter);
     }
 
     @Override
@@ -76,6 +81,7 @@ final class AppLedger implements AppReport {
     @Override
     public void operation(long startedAt, long bytes) {
         tally.operation(startedAt, adapter.now(), bytes);
+        meter.succeeded(startedAt, bytes);
         lastDone = adapter.now();
     }
 
@@ -124,6 +130,10 @@ final class AppLedger implements AppReport {
         return appIndex;
     }
 
+    Meter meter() {
+        return meter;
+    }
+
     void print(String line) {
         recorder.emit(new AppEvent.Print(recorder.now(), recorder.node(), appIndex, line));
     }
@@ -168,6 +178,9 @@ final class AppLedger implements AppReport {
         claimed.forEach((id, slot) -> {
             if (id instanceof RdmaId dead && dead.isForConnection()) {
                 countUnrecovered(totals, end - dead.side().heard());
+                totals.evidence()
+                        .add(new EvidenceEvent.DeadUnnoticed(
+                                end, recorder.node(), dead.side().heard()));
             } else if (!slot.everLost) {
                 totals.add(Counter.CONNECTIONS_NEVER_LOST.metric(), 1);
             }
@@ -182,6 +195,7 @@ final class AppLedger implements AppReport {
 
     /** Records the work that is unfinished at the end of the run, and tells whether there is any. */
     boolean recordUnfinished(boolean running) {
+        activities.runEnds();
         long[] idle = activities.unfinished(adapter.now(), lastDone).toArray();
         for (long since : idle) {
             recorder.emit(new WaitEvent.Work(recorder.now(), recorder.node(), appIndex, name, running, since));

@@ -123,6 +123,7 @@ public final class AppProcess implements AppContext {
     void runEnds(int appIndex, boolean unfinished, Map<VerbsContext, WaitingQps.Owner> owners) {
         ids().forEach(id -> id.recordIfWaiting(appIndex));
         drivers.forEach(Driver::runEnds);
+        stalls(now()).forEach(stalled -> ledger.meter().waited(now() - stalled));
         Stream.concat(contexts.values().stream(), drivers.stream().flatMap(Driver::contexts))
                 .forEach(context -> owners.put(context, new WaitingQps.Owner(appIndex, unfinished)));
         openedByPrograms.forEach(context -> owners.put(context, new WaitingQps.Owner(appIndex, true)));
@@ -132,6 +133,7 @@ public final class AppProcess implements AppContext {
     public void adopt(VerbsContext context) {
         openedByPrograms.removeIf(VerbsContext::isClosed);
         openedByPrograms.add(context);
+        context.measureSendsWith(ledger.meter());
     }
 
     /** Returns the app, or null if it has not started yet. */

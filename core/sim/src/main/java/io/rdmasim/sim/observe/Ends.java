@@ -20,6 +20,15 @@ public final class Ends {
         return byOwner.get(new Key(end.remoteGuid(), end.remoteId(), end.localGuid(), end.localId()));
     }
 
+    /**
+     * Returns how long the end's connection has not worked: since the peer was last heard if the peer no longer holds it, or
+     * else since either side stalled. It is 0 for a connection that works.
+     */
+    public long downFor(ConnectionEnd end) {
+        ConnectionEnd peer = peerOf(end);
+        return peer == null ? end.silentFor() : Math.max(end.stalledFor(), peer.stalledFor());
+    }
+
     /** Whether the end's queue pair sends to another than that of its peer. */
     public boolean isMismatched(ConnectionEnd end) {
         ConnectionEnd peer = peerOf(end);

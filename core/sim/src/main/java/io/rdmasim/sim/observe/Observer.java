@@ -12,6 +12,7 @@ import java.util.stream.LongStream;
 public final class Observer {
     private final Detail detail;
     private final Tally tally = new Tally();
+    private final Sampler sampler = new Sampler();
     private final AppWatch apps = new AppWatch(this::record);
     private final long[] counters = new long[Counter.values().length];
     private final long[] drops = new long[DropReason.values().length];
@@ -26,6 +27,10 @@ public final class Observer {
 
     public Tally tally() {
         return tally;
+    }
+
+    public Sampler sampler() {
+        return sampler;
     }
 
     public void add(Counter counter, long amount) {

@@ -88,7 +88,7 @@ public final class Measurements {
             if (!end.wanted()) {
                 continue;
             }
-            long downFor = peer == null ? end.silentFor() : Math.max(end.stalledFor(), peer.stalledFor());
+            long downFor = pairs.downFor(end);
             if (downFor > 0) {
                 outages.add(downFor);
                 stalled += peer == null ? 0 : 1;

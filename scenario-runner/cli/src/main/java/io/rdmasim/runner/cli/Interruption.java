@@ -4,6 +4,7 @@ import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.runner.cluster.ShutdownHooks;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Samples;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,11 @@ final class Interruption implements AutoCloseable {
             @Override
             public void observed(Observation observation) {
                 listener.observed(observation);
+            }
+
+            @Override
+            public void sampled(Samples samples) {
+                listener.sampled(samples);
             }
 
             @Override

@@ -3,12 +3,15 @@ package io.rdmasim.runner.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.series.Effects;
+import io.rdmasim.analysis.series.RunSeries;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.PcapWriter;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.run.RunListener;
+import io.rdmasim.formats.run.SeriesFile;
 import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.formats.run.TimelineWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -18,11 +21,13 @@ import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.scenario.Units;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -41,6 +46,7 @@ final class RunOutput implements RunListener, Closeable {
     private final @Nullable PcapWriter pcap;
     private final @Nullable Kept kept;
     private final @Nullable Report report;
+    private final RunSeries series;
     private final ProgressLine progress = new ProgressLine();
 
     /** Opens the outputs. For a {@code replay} the folder may be null, and what the apps print is not shown again. */
@@ -48,6 +54,7 @@ final class RunOutput implements RunListener, Closeable {
             throws IOException {
         this.pacer = pacer;
         duration = file.scenario().duration();
+        series = new RunSeries(file.scenario());
         pcap = claim(folder, pcapFile, file.scenario().fabric());
         report = replay ? null : new Report(file.scenario());
         kept = folder == null
@@ -71,6 +78,7 @@ final class RunOutput implements RunListener, Closeable {
                 kept.timeline.write(event);
                 if (report != null) {
                     report.accept(event);
+                    series.accept(event);
                 }
                 if (kept.printed != null && event instanceof AppEvent.Print line) {
                     kept.printed.write(line);
@@ -79,6 +87,11 @@ final class RunOutput implements RunListener, Closeable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public void sampled(Samples samples) {
+        series.add(samples);
     }
 
     @Override
@@ -94,21 +107,31 @@ final class RunOutput implements RunListener, Closeable {
                 100.0 * time / duration));
     }
 
+    Path folder() {
+        return requireNonNull(kept).folder.path();
+    }
+
     /**
-     * Writes the rest of a finished run's folder, and returns where that is. {@code file} is the scenario as it was
+     * Writes the rest of a finished run's folder, and returns the effects of its faults. {@code file} is the scenario as it was
      * run.
      */
-    Path complete(String runId, ScenarioFile file, RunResult result, Outcome outcome, Duration wall)
+    Effects complete(String runId, ScenarioFile file, RunResult result, Outcome outcome, Duration wall)
             throws IOException {
         RunFolder folder = requireNonNull(kept).folder;
         folder.replaceScenario(file);
+        long end = file.scenario().duration();
+        series.finish(outcome.tally(), end);
+        try (Writer csv = Files.newBufferedWriter(folder.path().resolve(RunFolder.SERIES_FILE))) {
+            SeriesFile.write(csv, series.table(end));
+        }
         try (Writer page = new OutputFile(
                         folder.path().toRealPath().resolve(RunFolder.REPORT_FILE), OutputFile.Mode.REPLACE)
                 .text()) {
             requireNonNull(report).write(page, runId, file.scenario(), result, outcome.tally(), kept.timeline::written);
         }
-        SummaryFile.write(folder.path(), runId, file.scenario(), result, outcome.execution(), wall);
-        return folder.path();
+        Effects effects = series.effects(end);
+        SummaryFile.write(folder.path(), runId, file.scenario(), result, effects, outcome.execution(), wall);
+        return effects;
     }
 
     @Override

@@ -4,7 +4,12 @@ import com.google.errorprone.annotations.FormatMethod;
 import com.google.errorprone.annotations.FormatString;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.series.Effects;
+import io.rdmasim.analysis.series.Harm;
+import io.rdmasim.analysis.series.Step;
+import io.rdmasim.analysis.series.StepEffect;
 import io.rdmasim.api.Time;
+import io.rdmasim.formats.Printable;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -26,6 +31,9 @@ final class RunSummary {
     /** The latency of a real cable of 2 km. */
     private static final long LONG_LINK = 10 * Time.MICROSECOND;
 
+    /** How many faults' worst steps, and how many of the worst hosts, are named. */
+    private static final int MOST_NAMED = 3;
+
     private final StringBuilder text = new StringBuilder();
     private final RunResult result;
     private boolean showsLatency;
@@ -38,13 +46,19 @@ final class RunSummary {
     static int conclude(String runId, ScenarioFile file, Outcome outcome, Duration wall, RunOutput files)
             throws IOException {
         RunResult result = RunResult.of(file.scenario(), file.expectations(), outcome.tally());
-        Path folder = files.complete(runId, file, result, outcome, wall);
-        System.out.print(of(runId, file.scenario(), result, outcome.execution(), wall, folder));
+        Effects effects = files.complete(runId, file, result, outcome, wall);
+        System.out.print(of(runId, file.scenario(), result, effects, outcome.execution(), wall, files.folder()));
         return result.passed() ? ExitStatus.OK : ExitStatus.FAILED;
     }
 
     private static String of(
-            String runId, Scenario scenario, RunResult result, Execution execution, Duration wall, Path folder) {
+            String runId,
+            Scenario scenario,
+            RunResult result,
+            Effects effects,
+            Execution execution,
+            Duration wall,
+            Path folder) {
         RunSummary summary = new RunSummary(result);
         String how = execution.shards().isEmpty()
                 ? "in one process"
@@ -72,6 +86,7 @@ final class RunSummary {
         scenario.apps().forEach(app -> summary.app(app.name()));
         scenario.apps().stream().filter(Deployment::real).forEach(app -> summary.programs(app.name()));
         summary.storage();
+        summary.effects(effects);
         summary.longLinks(scenario);
         result.findings()
                 .forEach(finding -> summary.row(
@@ -204,6 +219,56 @@ final class RunSummary {
             parts.add(String.format(Locale.ROOT, "longest wait %.3f s", longest));
         }
         row(name, "%s", parts);
+    }
+
+    /** Names the worst step of the faults that have several, and the worst hosts. */
+    private void effects(Effects effects) {
+        for (StepEffect worst : effects.worstSteps().stream().limit(MOST_NAMED).toList()) {
+            Step step = worst.step();
+            row(
+                    "worst step",
+                    "%s %,d of %,d, at %s on %s%s: %s",
+                    step.action,
+                    step.number,
+                    worst.of(),
+                    Units.formatTime(step.begin),
+                    Printable.of(step.names().get(0)),
+                    step.targets() == 1 ? "" : String.format(Locale.ROOT, " and %,d more", step.targets() - 1),
+                    describe(worst.harm()));
+        }
+        List<String> hosts = effects.worstHosts().stream()
+                .limit(MOST_NAMED)
+                .map(host -> Printable.of(host.name()))
+                .toList();
+        if (!hosts.isEmpty()) {
+            row(
+                    "worst host",
+                    "%s: %s%s",
+                    hosts.get(0),
+                    describe(effects.worstHosts().get(0).harm()),
+                    hosts.size() == 1 ? "" : "; then " + String.join(" and ", hosts.subList(1, hosts.size())));
+        }
+    }
+
+    private static String describe(Harm harm) {
+        StringJoiner parts = new StringJoiner(", ");
+        if (harm.errors > 0) {
+            parts.add(counted(harm.errors, "error"));
+        }
+        if (harm.lost > 0) {
+            parts.add(counted(harm.lost, "connection") + " lost");
+        } else if (harm.failed > 0) {
+            parts.add(counted(harm.failed, "failed attempt"));
+        }
+        if (harm.unrecovered > 0) {
+            parts.add(String.format(Locale.ROOT, "%,d unrecovered", harm.unrecovered));
+        } else if (harm.longestRecovery > 0) {
+            parts.add(String.format(Locale.ROOT, "longest recovery %.3f s", Time.toSeconds(harm.longestRecovery)));
+        }
+        if (harm.hasStall()) {
+            parts.add(String.format(Locale.ROOT, "longest wait %.3f s", Time.toSeconds(harm.longestWait)));
+        }
+        return parts.toString();
     }
 
     private void programs(String app) {

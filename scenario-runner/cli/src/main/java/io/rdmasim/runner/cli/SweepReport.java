@@ -2,6 +2,7 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.RunResult;
+import io.rdmasim.formats.Csv;
 import io.rdmasim.formats.Printable;
 import io.rdmasim.formats.run.FindingJson;
 import io.rdmasim.local.search.Sweep;
@@ -22,7 +23,6 @@ import java.util.stream.Stream;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
-import org.apache.commons.text.StringEscapeUtils;
 
 /**
  * A sweep as a table, as JSON, as CSV and as JUnit's XML.
@@ -81,7 +81,7 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
 
     void writeCsv(Writer out) throws IOException {
         SortedSet<String> metrics = metrics();
-        writeRow(
+        Csv.writeRow(
                 out,
                 joined(
                         List.of("seed"),
@@ -91,7 +91,7 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
         for (Sweep.Variant variant : sweep.variants()) {
             for (Sweep.Run run : variant.runs()) {
                 RunResult result = run.trial().result();
-                writeRow(
+                Csv.writeRow(
                         out,
                         joined(
                                 List.of(String.valueOf(run.seed())),
@@ -199,14 +199,6 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
                 ? "-"
                 : Figures.of(values.getAverage())
                         + (values.getMin() == values.getMax() ? "" : " (" + Figures.of(values.getMax()) + ")");
-    }
-
-    private static void writeRow(Writer out, List<String> cells) throws IOException {
-        out.write(cells.stream()
-                // A spreadsheet would run such a cell as a formula.
-                .map(cell -> cell.matches("(?s)[=+@\\t\\r].*|-(?![\\d.E-]+$).*") ? "'" + cell : cell)
-                .map(StringEscapeUtils::escapeCsv)
-                .collect(Collectors.joining(",", "", "\r\n")));
     }
 
     @SafeVarargs

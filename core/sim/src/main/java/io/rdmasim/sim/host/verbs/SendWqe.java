@@ -37,6 +37,8 @@ public final class SendWqe {
     @Nullable
     SendWqe next;
 
+    long postedAt;
+
     private final int length;
     private @Nullable Payload inline;
     private @Nullable Path path;

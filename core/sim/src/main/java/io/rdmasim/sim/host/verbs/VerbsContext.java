@@ -17,6 +17,7 @@ import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Sge;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.host.os.Caller;
+import io.rdmasim.sim.observe.Meter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
@@ -35,6 +36,10 @@ public final class VerbsContext implements Device {
     final Adapter adapter;
     final Caller thread;
 
+    /** Measures the send requests of a real program, which cannot report its operations as a Java app does. */
+    @Nullable
+    Meter sendMeter;
+
     private final int[] held = new int[Resource.values().length];
     private final List<Runnable> unread = new ArrayList<>(0);
     private @Nullable Consumer<AsyncEvent> asyncHandler;
@@ -47,6 +52,10 @@ public final class VerbsContext implements Device {
         nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PAGE;
         this.adapter = adapter;
         this.thread = thread;
+    }
+
+    public void measureSendsWith(Meter meter) {
+        sendMeter = meter;
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.event.VerbsEvent.Check;
+import io.rdmasim.sim.observe.Meter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
@@ -135,6 +136,9 @@ public final class WorkQueues {
         if (--sends == 0) {
             newestSend = null;
         }
+        if (qp.context.sendMeter != null) {
+            measure(qp.context.sendMeter, wqe, status);
+        }
         SendRequest request = wqe.request;
         if (request.has(SendRequest.Flag.UNSIGNALLED) && status == WcStatus.SUCCESS) {
             unreported += qp.adapter().has(Quirk.SOFTWARE_RINGS) ? 0 : 1;
@@ -207,6 +211,7 @@ public final class WorkQueues {
         newestSend = wqe;
         sends++;
         lastPostedAt = qp.adapter().clock().now();
+        wqe.postedAt = lastPostedAt;
         return wqe;
     }
 
@@ -280,6 +285,17 @@ public final class WorkQueues {
             recorder.emit(new VerbsEvent.CqOverrun(recorder.now(), recorder.node(), qp.number()));
         }
         return stored;
+    }
+
+    private static void measure(Meter meter, SendWqe wqe, WcStatus status) {
+        if (status == WcStatus.SUCCESS) {
+            meter.succeeded(wqe.postedAt, wqe.length());
+            return;
+        }
+        meter.waited(wqe.postedAt);
+        if (status != WcStatus.WR_FLUSH_ERR) {
+            meter.failed();
+        }
     }
 
     private static boolean isReceive(WorkCompletion completion) {
