@@ -102,6 +102,10 @@ class ClusterTest {
         assertThat(dir.resolve("remote/events.pb.gz")).hasSameBinaryContentAs(dir.resolve("local/events.pb.gz"));
         assertThat(remote.findValuesAsText("service")).hasSize(6).doesNotHaveDuplicates();
         assertThat(remote.findValues("records")).allMatch(records -> records.asLong() > 100);
+        assertThat(remote.at("/execution/critical_path_s").asDouble())
+                .isPositive()
+                .isLessThan(remote.at("/execution/cpu_s").asDouble());
+        assertThat(local.required("execution").has("cpu_s")).isFalse();
         for (JsonNode process : cluster().required("processes")) {
             if (process.required("role").asText().endsWith("-service")) {
                 assertThat(Http.get(process.required("url").asText() + "/q/metrics")
@@ -120,11 +124,15 @@ class ClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10})
     void randomScenariosGiveTheResultOfOneProcess(long seed) {
         ScenarioFile file = RandomScenario.generate(
                 seed,
-                seed % 2 == 0 ? "coarse" : seed == 1 ? "{host: 1ms, switch: 300us}" : "{host: 500us, switch: 1ms}");
+                seed > 8
+                        ? "distributed"
+                        : seed % 2 == 0
+                                ? "coarse"
+                                : seed == 1 ? "{host: 1ms, switch: 300us}" : "{host: 500us, switch: 1ms}");
         assertThat(overKafka(file, "random-" + seed)).as(file.text().yaml()).isEqualTo(Trace.onThreads(file, 1));
     }
 
@@ -282,7 +290,7 @@ class ClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"fabric.timing=coarse", LONG_LINKS})
+    @ValueSource(strings = {"fabric.timing=coarse", "fabric.timing=distributed"})
     void aHostReplaysAloneFromTheTopics(String timing) throws Exception {
         String id = Product.run(SMALL, dir.resolve("remote"), "--set", timing, "--kafka", kafka)
                 .required("run_id")

@@ -58,7 +58,7 @@ class DeterminismTest {
 
     /** Large enough for its rounds to be shared between threads. */
     @ParameterizedTest
-    @ValueSource(strings = {"wire", "coarse"})
+    @ValueSource(strings = {"wire", "coarse", "distributed"})
     void busyRoundsGiveOneResultToo(String timing) {
         ScenarioFile file = ScenarioFile.load(
                 Product.CHECKOUT.resolve("scenarios/write-bw-permutation.yaml"),

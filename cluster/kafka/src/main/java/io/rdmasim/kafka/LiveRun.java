@@ -141,9 +141,20 @@ public final class LiveRun implements AutoCloseable {
         status.catchUp(notes);
         List<Execution.ShardRun> shards = status.done().stream()
                 .map(done -> new Execution.ShardRun(
-                        done.getShard(), roles.get(done.getShard()).toString(), done.getService(), done.getRecords()))
+                        done.getShard(),
+                        roles.get(done.getShard()).toString(),
+                        done.getService(),
+                        done.getRecords(),
+                        status.cpu().secondsOf(done.getShard())))
                 .toList();
-        return new Outcome(finishedRecord().total(), new Execution("kafka", status.rounds(), shards));
+        return new Outcome(
+                finishedRecord().total(),
+                new Execution(
+                        "kafka",
+                        status.rounds(),
+                        shards,
+                        status.cpu().seconds(),
+                        status.cpu().criticalPathSeconds()));
     }
 
     @Override

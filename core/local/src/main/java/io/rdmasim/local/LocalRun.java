@@ -3,7 +3,6 @@ package io.rdmasim.local;
 import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.MILLISECOND;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
@@ -13,27 +12,30 @@ import io.rdmasim.runtime.Watchdog;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.scenario.Deployment;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardBuilder;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Runs all shards on threads, in rounds. Each round runs to the earliest pending event plus the least latency between
- * shards.
- */
+/** Runs a scenario in this process. It advances in steps, between which it passes the observations on. */
 public final class LocalRun {
-    /** A round with fewer events runs on one thread, because it would be over before other threads had woken. */
-    private static final long MIN_EVENTS_FOR_THREADS = 400;
-    /** Rounds are kept to about this many events, so that observations stream out and progress shows. */
-    private static final long ROUND_EVENTS = 200_000;
+    /** A thread pays for its share of the rounds only if about this many machines keep it busy. */
+    private static final int MACHINES_PER_THREAD = 64;
+
+    /** With more threads than this, too few events of a round are left for each. */
+    private static final int MOST_DEFAULT_THREADS = 16;
+
+    /** Steps are kept to about this many events, so that observations stream out and progress shows. */
+    private static final long STEP_EVENTS = 200_000;
 
     private static final int OBSERVATION_BATCH = 4096;
 
-    /** Samples are passed on after this many rounds, so that they do not pile up in the shards. */
-    private static final int SAMPLE_ROUNDS = 1024;
+    /** Samples are passed on after this many steps, so that they do not pile up in the shards. */
+    private static final int SAMPLE_STEPS = 1024;
     /**
      * A batch of observations is passed on after this long even if it is small, so that a quiet run which is killed has
      * still written its events.
@@ -42,8 +44,7 @@ public final class LocalRun {
 
     private final Scenario scenario;
     private final RunListener listener;
-    private final List<LocalShard> shards;
-    private final long lookahead;
+    private final Lockstep shards;
     private final Watchdog watchdog = new Watchdog();
     private final List<ShardRunner> runners;
     private long reportedAt;
@@ -51,13 +52,23 @@ public final class LocalRun {
     private LocalRun(Scenario scenario, Detail detail, int threads, RunListener listener) {
         this.scenario = scenario;
         this.listener = listener;
-        ShardMap map = ThreadLayout.of(scenario.fabric(), threads);
+        ShardMap map = ThreadLayout.of(scenario, threads);
         ShardBuilder builder = new ShardBuilder(scenario, detail);
-        shards = IntStream.range(0, map.count())
-                .mapToObj(index -> new LocalShard(index, map, builder, watchdog))
+        runners = IntStream.range(0, map.count())
+                .mapToObj(index -> new ShardRunner(builder, node -> map.shardOf(node) == index, watchdog))
                 .toList();
-        runners = shards.stream().map(LocalShard::runner).toList();
-        lookahead = map.horizons(scenario).lookahead();
+        shards = new Lockstep(map, runners, map.horizons(scenario).lookahead(), threads);
+    }
+
+    /** Returns how many threads suit a scenario on a machine with this many cores. */
+    public static int threadsFor(Scenario scenario, int cores) {
+        BitSet busy = new BitSet();
+        for (Deployment app : scenario.apps()) {
+            for (int host : app.programs().keySet()) {
+                busy.set(scenario.topology().leaderOf(host));
+            }
+        }
+        return Math.max(1, Math.min(busy.cardinality() / MACHINES_PER_THREAD, Math.min(cores, MOST_DEFAULT_THREADS)));
     }
 
     /**
@@ -66,57 +77,43 @@ public final class LocalRun {
      */
     public static Outcome run(Scenario scenario, Detail detail, int threads, RunListener listener) {
         LocalRun run = new LocalRun(scenario, detail, threads, listener);
-        try (WorkerPool workers = new WorkerPool(Math.min(threads, run.shards.size()))) {
-            long rounds = run.watchdog.supervise(() -> run.runRounds(workers));
+        try (run.shards) {
+            long rounds = run.watchdog.supervise(run::runSteps);
             Tally total = new Tally();
             run.runners.forEach(runner -> total.merge(runner.tally(scenario.duration())));
-            return new Outcome(total, new Execution("threads", rounds, List.of()));
+            return new Outcome(total, new Execution("threads", rounds));
         } finally {
             run.runners.forEach(ShardRunner::close);
         }
     }
 
-    private long runRounds(WorkerPool workers) {
-        long rounds = 0;
-        long window = Math.min(lookahead, MICROSECOND);
-        long lastEvents = 0;
-        for (long next = nextTime(); next < scenario.duration(); next = nextTime()) {
-            long horizon = Math.min(scenario.duration(), next + window);
-            long round = rounds++;
-            long before = executed();
-            workers.run(
-                    shards.size(),
-                    lastEvents >= MIN_EVENTS_FOR_THREADS,
-                    index -> shards.get(index).run(round, horizon, shards));
-
+    /** Returns the number of rounds. */
+    private long runSteps() {
+        long steps = 0;
+        long window = MICROSECOND;
+        for (long next = shards.nextTime(); next < scenario.duration(); next = shards.nextTime()) {
+            long until = Math.min(scenario.duration(), next + window);
+            long before = shards.executed();
+            shards.runUntil(until);
             if (hasFailedApp()) {
-                report(horizon, 0);
+                report(until, 0);
                 ShardRunner.checkApps(runners);
             }
-            lastEvents = executed() - before;
-            window = lastEvents > ROUND_EVENTS
+            window = shards.executed() - before > STEP_EVENTS
                     ? Math.max(1, window / 4)
-                    : Math.min(Math.min(lookahead, 10 * MILLISECOND), window * 2);
-            report(horizon, OBSERVATION_BATCH);
-            if (rounds % SAMPLE_ROUNDS == 0) {
+                    : Math.min(10 * MILLISECOND, window * 2);
+            report(until, OBSERVATION_BATCH);
+            if (++steps % SAMPLE_STEPS == 0) {
                 reportSamples();
             }
         }
         reportSamples();
         report(scenario.duration(), 0);
-        return rounds;
+        return shards.rounds();
     }
 
     private void reportSamples() {
         runners.forEach(runner -> listener.sampled(runner.drainSamples()));
-    }
-
-    private long nextTime() {
-        long next = Time.NEVER;
-        for (LocalShard shard : shards) {
-            next = Math.min(next, shard.nextTime());
-        }
-        return next;
     }
 
     private boolean hasFailedApp() {
@@ -126,14 +123,6 @@ public final class LocalRun {
             }
         }
         return false;
-    }
-
-    private long executed() {
-        long events = 0;
-        for (ShardRunner runner : runners) {
-            events += runner.executed();
-        }
-        return events;
     }
 
     /**

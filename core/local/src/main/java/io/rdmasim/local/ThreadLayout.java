@@ -1,7 +1,10 @@
 package io.rdmasim.local;
 
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.Regions;
 import io.rdmasim.sim.fabric.Topology;
+import io.rdmasim.sim.scenario.RegionPlacement;
+import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.util.List;
 
@@ -9,10 +12,14 @@ import java.util.List;
 final class ThreadLayout {
     private ThreadLayout() {}
 
-    static ShardMap of(Fabric fabric, int threads) {
+    static ShardMap of(Scenario scenario, int threads) {
+        Fabric fabric = scenario.fabric();
+        Regions regions = fabric.regions();
         Topology topology = fabric.topology();
         int[] shardOf = new int[topology.nodes().size()];
-        if (threads > 1 && ShardMap.switchesCanBeSplit(fabric)) {
+        if (threads > 1 && regions != null) {
+            RegionPlacement.spread(scenario, regions.list(), 0, threads, shardOf);
+        } else if (threads > 1 && ShardMap.switchesCanBeSplit(fabric)) {
             keepHostsWithTheirSwitch(topology, threads, shardOf);
         } else if (threads > 1) {
             // The switches stay together in shard 0, so that only the long host links are cut.

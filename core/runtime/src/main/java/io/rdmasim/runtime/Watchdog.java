@@ -54,7 +54,10 @@ public final class Watchdog {
 
         /** Records the calling thread as the one that is about to run the shard. */
         void enter() {
-            thread = Thread.currentThread();
+            // A volatile write would cost a quiet round more than its event does.
+            if (!Thread.currentThread().equals(thread)) {
+                thread = Thread.currentThread();
+            }
         }
     }
 

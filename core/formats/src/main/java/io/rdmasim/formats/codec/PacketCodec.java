@@ -20,16 +20,12 @@ import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Encodes and decodes the records in which frames cross between processes. */
 public final class PacketCodec {
-    private static final Comparator<Frame> BY_LINK =
-            Comparator.comparingInt(Frame::source).thenComparingInt(Frame::destination);
 
     /** The limit on a stored payload's length. It is above any MTU. */
     private static final int MAX_PAYLOAD = 1 << 16;
@@ -39,25 +35,6 @@ public final class PacketCodec {
             List.of(GidEntry.Type.IB, GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
 
     private PacketCodec() {}
-
-    /** Groups the frames by their two nodes, each group in the order given. Sorts the list. */
-    public static List<LinkTraffic> encode(List<Frame> frames) {
-        frames.sort(BY_LINK);
-        List<LinkTraffic> traffic = new ArrayList<>();
-        for (int from = 0, to = 0; from < frames.size(); from = to) {
-            Frame first = frames.get(from);
-            PacketList.Builder group = PacketList.newBuilder();
-            for (; to < frames.size() && BY_LINK.compare(first, frames.get(to)) == 0; to++) {
-                group.addPackets(encode(frames.get(to)));
-            }
-            traffic.add(LinkTraffic.newBuilder()
-                    .setSourceNode(first.source())
-                    .setDestinationNode(first.destination())
-                    .setPackets(group.build().toByteString())
-                    .build());
-        }
-        return traffic;
-    }
 
     public static void decode(LinkTraffic traffic, Consumer<Frame> consumer) throws InvalidProtocolBufferException {
         for (PacketRecord record : PacketList.parseFrom(traffic.getPackets()).getPacketsList()) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The packets that crossed between a run's shards. */
+/** The packets that crossed between a run's shards, and those of its hosts. */
 public interface RecordedTraffic {
     /** What was sent to one shard. Each link's packets come in the order of their sending. */
     interface Inbox extends AutoCloseable {

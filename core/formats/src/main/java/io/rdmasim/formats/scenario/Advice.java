@@ -16,7 +16,7 @@ final class Advice {
 
     Advice(Fabric fabric) {
         boolean severalSwitches = fabric.topology().switches().size() > 1;
-        roundTrip = 4 * fabric.hostLatency() + (severalSwitches ? 2 * fabric.switchLatency() : 0);
+        roundTrip = 4 * fabric.edgeLatency() + (severalSwitches ? 2 * fabric.switchLatency() : 0);
     }
 
     void warn(Setting setting, String cause) {

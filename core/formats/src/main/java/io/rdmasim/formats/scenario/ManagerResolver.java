@@ -96,7 +96,7 @@ final class ManagerResolver {
                     .without("hosts", "switches", "priority")
                     .overlaidWith(entry);
         }
-        return whole.has("smps_in_flight") || resolution.fabric().hostLatency() < LONG_LINK
+        return whole.has("smps_in_flight") || resolution.fabric().edgeLatency() < LONG_LINK
                 ? whole
                 : whole.with("smps_in_flight", String.valueOf(SMPS_IN_FLIGHT_ON_LONG_LINKS));
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.api.Gid;
 import io.rdmasim.api.GidEntry;
+import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.GlobalRoute;
@@ -68,7 +69,11 @@ class PacketCodecTest {
         packet.payload = random.nextBoolean() ? pattern : Payload.wrap(pattern.toArray());
 
         List<Frame> decoded = new ArrayList<>();
-        PacketCodec.decode(PacketCodec.encode(new ArrayList<>(List.of(packet))).get(0), decoded::add);
+        TrafficBatch batch = new TrafficBatch();
+        batch.add(packet);
+        List<LinkTraffic> traffic = new ArrayList<>();
+        batch.drain(traffic::add);
+        PacketCodec.decode(traffic.get(0), decoded::add);
         assertThat(decoded).singleElement().usingRecursiveComparison().isEqualTo(packet);
         assertThat(packet.copy())
                 .usingRecursiveComparison()

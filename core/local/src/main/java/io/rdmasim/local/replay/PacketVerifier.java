@@ -24,7 +24,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Compares each packet that crosses between shards with the recorded one. It reads the record only as far as it needs. */
+/** Compares each packet of a recorded link with the recorded one. It reads the record only as far as it needs. */
 final class PacketVerifier implements Verifier {
     private static final class Link {
         final ArrayDeque<Frame> expected = new ArrayDeque<>();
@@ -53,9 +53,9 @@ final class PacketVerifier implements Verifier {
         sources = senders.stream().mapToObj(map::shardOf).collect(Collectors.toSet());
         senders.stream()
                 .forEach(node -> topology.cabledPorts(node).stream()
-                        .map(port -> map.shardOf(topology.peerOf(port).node()))
-                        .filter(shard -> shard != map.shardOf(node))
-                        .forEach(this::open));
+                        .map(port -> topology.peerOf(port).node())
+                        .filter(peer -> map.isRecorded(topology, node, peer))
+                        .forEach(peer -> open(map.shardOf(peer))));
         if (scenario.usesManagementNetwork()) {
             topology.hosts().forEach(host -> open(map.shardOf(host.id())));
         }
@@ -64,7 +64,8 @@ final class PacketVerifier implements Verifier {
     @Override
     public void sent(Frame frame) {
         int shard = traffic.map().shardOf(frame.destination());
-        if (!traffic.map().isRecorded(frame) || (divergence != null && divergence.time() <= frame.sentAt)) {
+        if (!traffic.map().isRecorded(topology, frame.source(), frame.destination())
+                || (divergence != null && divergence.time() <= frame.sentAt)) {
             return;
         }
         Link link = link(frame.source(), frame.destination());

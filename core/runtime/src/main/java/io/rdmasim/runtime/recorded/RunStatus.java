@@ -41,6 +41,7 @@ public final class RunStatus {
 
     private final Map<Integer, Deque<Long>> heartbeats = new TreeMap<>();
     private final Set<FileChecksum> loaded = new LinkedHashSet<>();
+    private final CpuTimes cpu = new CpuTimes();
     private long noteCount;
     private Progress latest = Progress.getDefaultInstance();
     private long simulated;
@@ -132,6 +133,10 @@ public final class RunStatus {
         return new LinkedHashSet<>(loaded);
     }
 
+    public CpuTimes cpu() {
+        return cpu;
+    }
+
     public boolean isAppFailure() {
         return appFailed;
     }
@@ -169,6 +174,8 @@ public final class RunStatus {
                 times.add(simulated);
                 lastSeen.put(note.getHolding().getShard(), noteCount);
             }
+        } else if (note.hasTurns()) {
+            cpu.add(note.getTurns());
         } else if (note.hasLoaded()) {
             loaded.add(FileChecksum.decode(note.getLoaded()));
         } else if (note.hasDone()) {

@@ -3,14 +3,12 @@ package io.rdmasim.runtime.recorded;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
-import io.rdmasim.formats.codec.PacketCodec;
 import io.rdmasim.formats.codec.TallyCodec;
+import io.rdmasim.formats.codec.TrafficBatch;
 import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Grant;
-import io.rdmasim.proto.LinkTraffic;
-import io.rdmasim.proto.PacketList;
 import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
@@ -30,9 +28,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Writes an export of a run that did not use Kafka, from the packets of a repeated execution. The switches form one
@@ -48,10 +44,7 @@ public final class Transcript implements Closeable {
     private final ExportWriter out;
     private final List<Splitter<Partition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
 
-    /** The packets not yet written, by source and destination node. */
-    private final Map<List<Integer>, PacketList.Builder> links = new LinkedHashMap<>();
-
-    private int pending;
+    private final TrafficBatch unwritten = new TrafficBatch();
     private long round;
 
     public Transcript(Path export, String runId, ScenarioFile file, List<FileChecksum> programFiles)
@@ -71,10 +64,9 @@ public final class Transcript implements Closeable {
     }
 
     public void sent(Frame frame) {
-        if (map.isRecorded(frame)) {
-            links.computeIfAbsent(List.of(frame.source(), frame.destination()), unused -> PacketList.newBuilder())
-                    .addPackets(PacketCodec.encode(frame));
-            if (++pending == BATCH) {
+        if (map.isRecorded(file.scenario().topology(), frame.source(), frame.destination())) {
+            unwritten.add(frame);
+            if (unwritten.size() == BATCH) {
                 flush(0);
             }
         }
@@ -134,13 +126,10 @@ public final class Transcript implements Closeable {
                 RoundMessage.newBuilder()
                         .setGrant(Grant.newBuilder().setHorizon(reached).setLast(reached > 0)));
         RoundMessage.Builder amongHosts = RoundMessage.newBuilder();
-        links.forEach((ends, packets) -> (map.shardOf(ends.get(0)) == map.shardOf(ends.get(1))
-                        ? amongHosts
-                        : toShard.get(map.shardOf(ends.get(1))))
-                .addTraffic(LinkTraffic.newBuilder()
-                        .setSourceNode(ends.get(0))
-                        .setDestinationNode(ends.get(1))
-                        .setPackets(packets.build().toByteString())));
+        unwritten.drain(link -> {
+            int to = map.shardOf(link.getDestinationNode());
+            (map.shardOf(link.getSourceNode()) == to ? amongHosts : toShard.get(to)).addTraffic(link);
+        });
         if (amongHosts.getTrafficCount() > 0) {
             put(shards.get(HOSTS), Partition.inbox(HOSTS), HOSTS, amongHosts.build());
         }
@@ -154,8 +143,7 @@ public final class Transcript implements Closeable {
                 Partition.inbox(HOSTS),
                 HOSTS,
                 toShard.get(HOSTS).build());
-        links.clear();
-        pending = 0;
+
         round++;
     }
 

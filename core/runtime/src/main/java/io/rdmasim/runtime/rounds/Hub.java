@@ -14,12 +14,13 @@ import io.rdmasim.sim.engine.Horizons;
 import io.rdmasim.sim.scenario.Units;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Coordinates the rounds from shard 0, which holds switches. In each round it runs its own shard, grants a horizon to
- * each shard that has something due, and waits for their reports. Its decisions depend only on its inbox, so a service
- * that takes over can repeat them.
+ * Coordinates the rounds from shard 0, which holds no hosts. In each round it grants a horizon to each shard that has
+ * something due, and waits for their reports. It runs its own shard before the grants or after them, as the {@link
+ * Schedule} says. Its decisions depend only on its inbox, so a service that takes over can repeat them.
  */
 final class Hub {
 
@@ -31,13 +32,16 @@ final class Hub {
 
     private static final int PACED_TICKS_PER_SECOND = 4;
 
+    /** Bounds a round of shards that nothing else holds back, so that their output streams and commands are heard. */
+    private static final long LONGEST_ROUND = 10 * Time.MILLISECOND;
+
     private final ShardSession session;
     private final Steering steering;
     private final Horizons horizons;
 
     /**
      * For each shard, the next event time that it last reported. {@link #announced} holds the earliest arrival among
-     * the packets that other spokes have sent it since.
+     * the packets that spokes have sent it since.
      */
     private final long[] reported;
 
@@ -72,10 +76,7 @@ final class Hub {
             steering.awaitTurn(now, round);
             boolean tick = now >= nextTick;
             nextTick = tick ? now + tickInterval : nextTick;
-            long horizon = horizon(Parties.HUB, nextTimes());
-            granted = Math.max(granted, horizon);
-            session.run(round, horizon, tick);
-            int turns = grantTurns(tick);
+            int turns = session.schedule == Schedule.TOGETHER ? runTogether(now, tick) : runInTurns(tick);
             collectReports(turns);
             if (turns > 0) {
                 steering.release().forEach(this::obey);
@@ -105,23 +106,45 @@ final class Hub {
 
     private long[] nextTimes() {
         long[] next = new long[reported.length];
-        next[Parties.HUB] = Math.min(session.nextTime(), nextTick);
+        next[Parties.HUB] = Math.min(session.nextTime(), Math.min(announced[Parties.HUB], nextTick));
         for (int spoke = 1; spoke < next.length; spoke++) {
             next[spoke] = Math.min(reported[spoke], Math.min(announced[spoke], session.earliestFor(spoke)));
         }
         return next;
     }
 
-    private long horizon(int shard, long[] nextTimes) {
-        return Math.min(limit(), horizons.of(shard, nextTimes));
+    private int runInTurns(boolean tick) {
+        runHub(Math.min(limit(), horizons.of(Parties.HUB, nextTimes())), tick);
+        long[] next = nextTimes();
+        return grantTurns(shard -> Math.min(limit(), horizons.of(shard, next)), tick);
+    }
+
+    /**
+     * Takes every shard to have something due now. A shard that ran as far as it safely could would be a latency ahead of
+     * its neighbours, and from then on they would take turns.
+     */
+    private int runTogether(long now, boolean tick) {
+        long[] due = new long[reported.length];
+        Arrays.fill(due, now);
+        long furthest = Math.min(limit(), now + LONGEST_ROUND);
+        IntToLongFunction horizon = shard -> Math.min(furthest, horizons.of(shard, due));
+        int turns = grantTurns(horizon, tick);
+        runHub(horizon.applyAsLong(Parties.HUB), tick);
+        return turns;
+    }
+
+    private void runHub(long horizon, boolean tick) {
+        granted = Math.max(granted, horizon);
+        announced[Parties.HUB] = Time.NEVER;
+        session.run(round, horizon, tick);
     }
 
     /** Returns how many shards were given a turn. */
-    private int grantTurns(boolean tick) {
+    private int grantTurns(IntToLongFunction horizonOf, boolean tick) {
         long[] next = nextTimes();
         int turns = 0;
         for (int spoke = 1; spoke < next.length; spoke++) {
-            long horizon = horizon(spoke, next);
+            long horizon = horizonOf.applyAsLong(spoke);
             if (tick || next[spoke] < horizon) {
                 grant(spoke, news.get(spoke).setHorizon(horizon).setTick(tick));
                 turns++;
@@ -155,7 +178,9 @@ final class Hub {
             reported[spoke] = report.getNextTime();
             for (Announcement sent : report.getSentList()) {
                 announced[sent.getShard()] = Math.min(announced[sent.getShard()], sent.getEarliestArrival());
-                news.get(sent.getShard()).addSenders(spoke);
+                if (sent.getShard() != Parties.HUB) {
+                    news.get(sent.getShard()).addSenders(spoke);
+                }
             }
         }
     }

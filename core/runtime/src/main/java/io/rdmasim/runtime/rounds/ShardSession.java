@@ -17,6 +17,7 @@ import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.StatusNote;
+import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.engine.Message;
@@ -24,10 +25,8 @@ import io.rdmasim.sim.scenario.Fault;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.wire.Frame;
-import io.rdmasim.sim.wire.ManagementSegment;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -54,14 +53,18 @@ public final class ShardSession {
     final int index;
     final ShardMap map;
     final Scenario scenario;
+    final Schedule schedule;
     private final ScenarioFile file;
     private final ShardRunner runner;
     private final ShardLog log;
     private final RoundListener listener;
     private final Reassembler inbox;
     private final Outbox outbox;
-    private final List<List<Frame>> outgoing;
-    private final long[] earliestOutgoing;
+    private final TurnMeter meter;
+    private final List<OutgoingTraffic> outgoing;
+
+    /** The packets that have come for the shard's next turn. */
+    private final List<LinkTraffic> incoming = new ArrayList<>();
 
     /** This lock is held while the nodes change, so that other threads inspect them only between rounds. */
     private final ReentrantLock busy = new ReentrantLock(true);
@@ -78,11 +81,11 @@ public final class ShardSession {
         scenario = file.scenario();
         inbox = new Reassembler(log.nameOf(Partition.inbox(index)));
         outbox = new Outbox(log, index);
-        outgoing =
-                Stream.<List<Frame>>generate(ArrayList::new).limit(map.count()).toList();
-        earliestOutgoing = new long[map.count()];
-        Arrays.fill(earliestOutgoing, Time.NEVER);
-        if (index != Parties.HUB && scenario.usesManagementNetwork()) {
+        schedule = Schedule.of(scenario.topology(), map);
+        meter = new TurnMeter(log, index);
+        outgoing = Stream.generate(OutgoingTraffic::new).limit(map.count()).toList();
+        if (index != Parties.HUB
+                && scenario.topology().hosts().stream().anyMatch(host -> map.shardOf(host.id()) == index)) {
             runner.simulation().shard().tap(this::copyIfInternal);
         }
     }
@@ -131,16 +134,9 @@ public final class ShardSession {
         }
     }
 
+    /** Keeps a message's packets for the shard's next turn. */
     void accept(RoundMessage message) {
-        changing(() -> {
-            try {
-                for (LinkTraffic traffic : message.getTrafficList()) {
-                    PacketCodec.decode(traffic, runner::accept);
-                }
-            } catch (InvalidProtocolBufferException e) {
-                throw log.damaged(e);
-            }
-        });
+        incoming.addAll(message.getTrafficList());
     }
 
     /** Moves the end of a run that has been stopped early. The shard must not have run its last picosecond yet. */
@@ -154,18 +150,13 @@ public final class ShardSession {
     }
 
     void run(long round, long horizon, boolean tick) {
-        changing(() -> runner.runUntil(horizon));
+        meter.run(schedule.stageOf(round, index), () -> advance(horizon));
         if (runner.hasFailedApp()) {
             log.checkWanted();
             publishObservations(round, horizon, false);
             log.flush();
             ShardRunner.checkApps(List.of(runner));
         }
-        runner.drainOutbox(message -> {
-            int destination = map.shardOf(message.destination());
-            outgoing.get(destination).add((Frame) message);
-            earliestOutgoing[destination] = Math.min(earliestOutgoing[destination], message.arrival());
-        });
         if (tick || runner.pendingObservations() >= OBSERVATION_BATCH) {
             publishObservations(round, horizon, false);
         }
@@ -174,19 +165,16 @@ public final class ShardSession {
 
     /** The first arrival among the packets that wait to be sent to a shard, or {@link Time#NEVER}. */
     long earliestFor(int destination) {
-        return earliestOutgoing[destination];
+        return outgoing.get(destination).earliest();
     }
 
     /** Sends the message, with the packets that wait for that shard. */
     void send(int destination, long round, RoundMessage.Builder message) {
-        List<Frame> packets = outgoing.get(destination);
         outbox.publish(
                 Partition.inbox(destination),
                 destination,
                 round,
-                message.addAllTraffic(PacketCodec.encode(packets)).build());
-        packets.clear();
-        earliestOutgoing[destination] = Time.NEVER;
+                outgoing.get(destination).moveTo(message));
     }
 
     /** Publishes an amendment and flushes it, so that it is stored before any packet that results from it. */
@@ -206,8 +194,10 @@ public final class ShardSession {
     void finish(long round, long end) {
         listener.roundEnded(end, true);
         publishObservations(round, end, true);
+        TallyRecord result = meter.get(schedule.stageOf(round, index), () -> TallyCodec.encode(runner.tally(end)));
+        meter.publish();
         log.flush();
-        outbox.publish(Partition.CONTROL, Parties.RUNNER, round, TallyCodec.encode(runner.tally(end)));
+        outbox.publish(Partition.CONTROL, Parties.RUNNER, round, result);
     }
 
     private ShardLog.@Nullable Entry assemble(Supplier<ShardLog.@Nullable Entry> records) {
@@ -220,11 +210,28 @@ public final class ShardSession {
         return null;
     }
 
-    /** Replay needs the segments between two machines of this shard too. They go to the shard's own inbox. */
+    private void advance(long horizon) {
+        changing(() -> {
+            try {
+                for (LinkTraffic traffic : incoming) {
+                    PacketCodec.decode(traffic, runner::accept);
+                }
+            } catch (InvalidProtocolBufferException e) {
+                throw new DamagedLogException(log.nameOf(Partition.inbox(index)) + " is damaged: " + e.getMessage());
+            }
+            incoming.clear();
+            runner.runUntil(horizon);
+        });
+        runner.drainOutbox(
+                message -> outgoing.get(map.shardOf(message.destination())).add((Frame) message));
+        outgoing.forEach(OutgoingTraffic::pack);
+    }
+
+    /** Replay needs what the hosts exchange within this shard too. That goes to the shard's own inbox. */
     private void copyIfInternal(Message message) {
-        if (message instanceof ManagementSegment segment && map.shardOf(segment.destination()) == index) {
-            outgoing.get(index).add(segment);
-            earliestOutgoing[index] = Math.min(earliestOutgoing[index], segment.arrival());
+        if (map.shardOf(message.destination()) == index
+                && map.isRecorded(scenario.topology(), message.source(), message.destination())) {
+            outgoing.get(index).add((Frame) message);
         }
     }
 
@@ -238,7 +245,8 @@ public final class ShardSession {
     }
 
     private void publishObservations(long round, long until, boolean last) {
-        ObservationBatch batch = ObservationCodec.encode(runner.drainObservations(), last);
+        ObservationBatch batch = meter.get(
+                schedule.stageOf(round, index), () -> ObservationCodec.encode(runner.drainObservations(), last));
         outbox.publish(
                 Partition.events(index),
                 Parties.RUNNER,

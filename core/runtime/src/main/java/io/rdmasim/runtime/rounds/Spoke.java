@@ -45,9 +45,10 @@ final class Spoke {
 
     private ShardSession.Received nextFrom(int source) {
         while (arrived.get(source).isEmpty()) {
-            ShardSession.Received received = session.parse(session.await());
+            ShardLog.Entry message = session.await();
             // What the shard has written to itself is only there for replay.
-            if (received.key().getSource() != session.index) {
+            if (message.key().getSource() != session.index) {
+                ShardSession.Received received = session.parse(message);
                 arrived.get(received.key().getSource()).add(received);
             }
         }
@@ -56,12 +57,13 @@ final class Spoke {
 
     private void report(long round, long horizon) {
         Report.Builder report = Report.newBuilder().setRanUntil(horizon).setNextTime(session.nextTime());
-        for (int other = 1; other < session.map.count(); other++) {
-            if (session.earliestFor(other) != Time.NEVER) {
-                if (other != session.index) {
-                    report.addSent(
-                            Announcement.newBuilder().setShard(other).setEarliestArrival(session.earliestFor(other)));
-                }
+        for (int other = 0; other < session.map.count(); other++) {
+            long earliest = session.earliestFor(other);
+            if (earliest != Time.NEVER && other != session.index) {
+                report.addSent(Announcement.newBuilder().setShard(other).setEarliestArrival(earliest));
+            }
+            // The hub's packets travel with the report.
+            if (earliest != Time.NEVER && other != Parties.HUB) {
                 session.send(other, round, RoundMessage.newBuilder());
             }
         }

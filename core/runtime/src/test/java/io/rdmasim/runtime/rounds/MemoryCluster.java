@@ -6,6 +6,7 @@ import io.rdmasim.proto.RecordKey;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.Watchdog;
+import io.rdmasim.runtime.recorded.CpuTimes;
 import io.rdmasim.runtime.rounds.ShardLog.Entry;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.scenario.ShardBuilder;
@@ -37,6 +38,7 @@ final class MemoryCluster {
     /** Records that a holder has appended to a partition, and that are not stored yet. */
     private record InFlight(Partition partition, ArrayDeque<Entry> records) {}
 
+    final CpuTimes cpu = new CpuTimes();
     int kills;
     int duplicates;
 
@@ -171,7 +173,11 @@ final class MemoryCluster {
         }
 
         @Override
-        public void note(StatusNote.Builder note) {}
+        public void note(StatusNote.Builder note) {
+            if (note.hasTurns()) {
+                cpu.add(note.getTurns());
+            }
+        }
 
         @Override
         public void checkWanted() {

@@ -12,12 +12,14 @@ import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.RoundMessage;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.rounds.ShardLog.Entry;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.WaitEvent;
+import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardBuilder;
@@ -26,8 +28,14 @@ import io.rdmasim.sim.scenario.Units;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rounds give one result however records are delayed or repeated, and whenever shards are killed. */
 class RoundsTest {
@@ -99,6 +107,48 @@ class RoundsTest {
                             .map(message -> message.key().getSource()))
                     .contains(0, 1, 2);
         }
+    }
+
+    /** In a torus every switch has hosts, so the hub holds no node. */
+    @ParameterizedTest
+    @CsvSource({"'leaf-spine:leaves=8,spines=2,hosts=1', infiniband, 2", "'torus:4x2,hosts=1', roce, 1"})
+    void regionsRunAtTheSameTimeAndGiveTheResultOfOneShard(String topology, String linkLayer, int firstOfHosts)
+            throws IOException {
+        ScenarioFile cut = ScenarioFile.of(new ScenarioText("""
+        duration: 60ms
+        fabric: {topology: '%s', link_layer: %s, timing: distributed}
+        apps: [{app: rping, hosts: 'h[1-7]', to: h0, count: 3}]
+        faults: [{at: 20ms, do: restart, hosts: h3, for: 1ms}]
+        """.formatted(topology, linkLayer), null));
+        Topology nodes = cut.scenario().topology();
+        // Each host has a leaf of its own, which goes with it. The spines are in shards 0 and 1.
+        ShardMap regions = new ShardMap(nodes.nodes().stream()
+                .mapToInt(node -> (node.name().startsWith("spine") ? 0 : firstOfHosts) + node.id() % 2)
+                .toArray());
+        ShardBuilder shards = new ShardBuilder(cut.scenario(), Detail.notableOnly());
+        ShardRunner alone = alone(cut);
+        for (int seed = 0; seed < 10; seed++) {
+            MemoryCluster cluster = new MemoryCluster(cut, regions, shards, seed, KILL_RATE);
+            cluster.run(() -> {});
+
+            assertThat(digestOf(cluster))
+                    .as("seed %d", seed)
+                    .isEqualTo(alone.tally(alone.now()).digest());
+            assertThat(horizonsByRound(cluster, regions.count()).values())
+                    .isNotEmpty()
+                    .allMatch(horizons -> horizons.size() == 1);
+            assertThat(cluster.cpu.criticalPathSeconds())
+                    .isGreaterThanOrEqualTo(cluster.cpu.secondsOf(2))
+                    .isLessThan(cluster.cpu.seconds());
+        }
+    }
+
+    @Test
+    void turnsThatFollowEachOtherAreAllOnTheCriticalPath() {
+        MemoryCluster cluster = new MemoryCluster(file, new ShardMap(new int[] {1, 1, 0, 0, 0}), builder, 1, 0);
+        cluster.run(() -> {});
+
+        assertThat(cluster.cpu.criticalPathSeconds()).isPositive().isEqualTo(cluster.cpu.seconds());
     }
 
     @Test
@@ -180,6 +230,22 @@ class RoundsTest {
                         command.setId("1").build().toByteString()));
             }
         });
+    }
+
+    /** The different horizons that the spokes were granted in each round. */
+    private static Map<Long, Set<Long>> horizonsByRound(MemoryCluster cluster, int shards) throws IOException {
+        Map<Long, Set<Long>> horizons = new TreeMap<>();
+        for (int spoke = 1; spoke < shards; spoke++) {
+            for (Entry message : cluster.messages(Partition.inbox(spoke))) {
+                if (message.key().getSource() == Parties.HUB) {
+                    horizons.computeIfAbsent(message.key().getRound(), unused -> new TreeSet<>())
+                            .add(RoundMessage.parseFrom(message.value())
+                                    .getGrant()
+                                    .getHorizon());
+                }
+            }
+        }
+        return horizons;
     }
 
     private static Amendment onlyAmendment(MemoryCluster cluster) throws IOException {

@@ -8,10 +8,32 @@ import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.LinkRate;
 import org.jspecify.annotations.Nullable;
 
-/** A topology and the properties of its links. */
-public record Fabric(Topology topology, FabricSettings settings) {
+/**
+ * A topology and the properties of its links.
+ *
+ * @param regions null unless the timing is {@code distributed}
+ */
+public record Fabric(
+        Topology topology,
+        FabricSettings settings,
+        @Nullable Regions regions) {
     public static final LinkRate USUAL_RATE = LinkRate.of(4, LaneSpeed.EDR);
     private static final long USUAL_MANAGEMENT_LATENCY = 25 * Time.MICROSECOND;
+
+    public Fabric(Topology topology, FabricSettings settings) {
+        this(
+                topology,
+                settings,
+                settings.timing().is(FabricSettings.Timing.DISTRIBUTED) ? new Regions(topology) : null);
+    }
+
+    /**
+     * Returns the latency that a packet meets twice between two distant hosts: that of the hosts' links, or with {@code
+     * distributed} timing that of the long links.
+     */
+    public long edgeLatency() {
+        return regions == null ? hostLatency() : FabricSettings.LONG_LINK;
+    }
 
     public long hostLatency() {
         return settings.latencies().ofHosts();
@@ -23,7 +45,7 @@ public record Fabric(Topology topology, FabricSettings settings) {
 
     /** Returns the latency of the management network. By default it is never the shortest link, which sets a run's speed. */
     public long managementLatency() {
-        return settings.managementLatency().orElse(Math.max(USUAL_MANAGEMENT_LATENCY, hostLatency()));
+        return settings.managementLatency().orElse(Math.max(USUAL_MANAGEMENT_LATENCY, edgeLatency()));
     }
 
     public int mtu() {
@@ -51,6 +73,9 @@ public record Fabric(Topology topology, FabricSettings settings) {
     }
 
     public long latencyOf(Cable cable) {
+        if (regions != null && regions.isLong(cable)) {
+            return FabricSettings.LONG_LINK;
+        }
         return topology.joinsSwitches(cable) ? switchLatency() : hostLatency();
     }
 

@@ -24,7 +24,7 @@ public record FabricSettings(
                 unit = Unit.TIME,
                 min = 1,
                 max = 100 * MILLISECOND,
-                absent = "25us, or a host's link if that is longer",
+                absent = "25us, or a host's link if that is longer; 1ms with `distributed`",
                 doc =
                         "The time from one machine to another on [the management network](model.md#the-management-network).")
         OptionalLong managementLatency,
@@ -63,10 +63,11 @@ public record FabricSettings(
         ROCE
     }
 
-    /** Named pairs of latencies. */
+    /** Named choices of latencies. */
     public enum Timing {
         WIRE,
-        COARSE
+        COARSE,
+        DISTRIBUTED
     }
 
     /** The latencies of the two kinds of link. */
@@ -89,9 +90,13 @@ public record FabricSettings(
         private static final long CABLE = 100 * NANOSECOND;
     }
 
+    /** The latency of the long links of {@code coarse} and {@code distributed} timing. */
+    static final long LONG_LINK = MILLISECOND;
+
+    /** Returns the latencies of all links but the long ones of {@code distributed} timing. */
     Latencies latencies() {
         return timing.value()
                 .orElseGet(
-                        () -> new Latencies(timing.is(Timing.COARSE) ? MILLISECOND : Latencies.CABLE, Latencies.CABLE));
+                        () -> new Latencies(timing.is(Timing.COARSE) ? LONG_LINK : Latencies.CABLE, Latencies.CABLE));
     }
 }

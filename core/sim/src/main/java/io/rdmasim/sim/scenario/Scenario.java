@@ -54,11 +54,6 @@ public record Scenario(
                 .toList();
     }
 
-    /** Whether a subnet manager runs on any adapter of the node's machine. */
-    public boolean machineRunsManager(int node) {
-        return topology().siblings(node).stream().anyMatch(sibling -> runsManager(sibling.id()));
-    }
-
     public boolean runsManager(int node) {
         return managers.stream().anyMatch(manager -> manager.node() == node);
     }

@@ -4,8 +4,6 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Horizons;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.wire.Frame;
-import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -53,11 +51,13 @@ public final class ShardMap {
     }
 
     /**
-     * Tells whether a run's topics hold the frame. They hold what crosses between shards, and all of the management
-     * network, so that one machine can be replayed without the others of its shard.
+     * Tells whether a run's topics hold what one node sends to another. They hold what crosses between shards, and all that
+     * a host sends or receives, so that one machine can be replayed without the rest of its shard.
      */
-    public boolean isRecorded(Frame frame) {
-        return shardOf[frame.source()] != shardOf[frame.destination()] || frame instanceof ManagementSegment;
+    public boolean isRecorded(Topology topology, int source, int destination) {
+        return shardOf[source] != shardOf[destination]
+                || !topology.node(source).isSwitch()
+                || !topology.node(destination).isSwitch();
     }
 
     public Horizons horizons(Scenario scenario) {

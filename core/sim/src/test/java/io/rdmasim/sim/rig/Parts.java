@@ -85,11 +85,11 @@ public final class Parts {
         return set(FabricSettings::linkLayer, layer);
     }
 
-    /** Coarse links would starve a subnet manager with OpenSM's small window, so they come with a large one. */
+    /** Long links would starve a subnet manager with OpenSM's small window, so they come with a large one. */
     public static Part timing(Timing timing) {
         return all(
                 set(FabricSettings::timing, timing),
-                timing == Timing.COARSE ? sm(set(SmSettings.Timers::smpsInFlight, 1024)) : all());
+                timing != Timing.WIRE ? sm(set(SmSettings.Timers::smpsInFlight, 1024)) : all());
     }
 
     /** Links between switches keep the latency of a short cable. */

@@ -15,7 +15,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -81,7 +80,7 @@ final class IbsimCommand implements Callable<Integer> {
                 followConsole(run);
                 tally = run.run(files);
             }
-            Outcome outcome = new Outcome(tally, new Execution("ibsim", 0, List.of()));
+            Outcome outcome = new Outcome(tally, new Execution("ibsim", 0));
             return RunSummary.conclude(
                     runId, run.asRun(), outcome, Duration.ofNanos(System.nanoTime() - startedAt), files);
         } finally {

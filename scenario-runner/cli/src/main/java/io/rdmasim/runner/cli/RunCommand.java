@@ -38,7 +38,10 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     private OutputOptions output;
 
-    @Option(names = "--threads", paramLabel = "N", description = "Threads for a run in this process (default 1).")
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Threads for a run in this process (default: as many of the cores as it can use).")
     private @Nullable Integer threads;
 
     @Option(names = "--pace", paramLabel = "X", description = "Run at most X simulated seconds per second.")
@@ -100,7 +103,10 @@ final class RunCommand implements Callable<Integer> {
             outcome = LocalRun.run(
                     programs.grant(job.file, job.folder, postMortem).scenario(),
                     job.detail,
-                    threads == null ? 1 : threads,
+                    threads == null
+                            ? LocalRun.threadsFor(
+                                    job.file.scenario(), Runtime.getRuntime().availableProcessors())
+                            : threads,
                     job.interruption.ending(files));
         }
         return job.conclude(job.file, outcome, files);

@@ -74,6 +74,13 @@ final class RunSummary {
                 Units.formatTime(scenario.duration()),
                 wall.toMillis() / 1000.0,
                 how);
+        if (execution.cpuSeconds() != null && scenario.fabric().regions() != null) {
+            summary.row(
+                    "cpu",
+                    "%.1f s in the model, with a critical path of %.1f s",
+                    execution.cpuSeconds(),
+                    execution.criticalPathSeconds());
+        }
         summary.row(
                 "fabric",
                 "%,d hosts, %,d switches, %,d links",
@@ -282,17 +289,21 @@ final class RunSummary {
     }
 
     /**
-     * Points out long host links. They are chosen for running over Kafka, and a reader could mistake their latency for
+     * Points out long links. They are chosen for running over Kafka, and a reader could mistake their latency for
      * the fabric's.
      */
     private void longLinks(Scenario scenario) {
-        long latency = scenario.fabric().hostLatency();
+        long latency = scenario.fabric().edgeLatency();
+        boolean distributed = scenario.fabric().regions() != null;
         if (showsLatency && latency >= LONG_LINK) {
             row(
                     "timing",
-                    "these times include %s for each round trip, as host links take %s (coarse timing); fabric.timing: wire gives a real fabric's",
-                    Units.formatTime(4 * latency),
-                    Units.formatTime(latency));
+                    "%s; fabric.timing: wire gives a real fabric's",
+                    distributed
+                            ? "these times include %s for each long link that a packet crosses (distributed timing)"
+                                    .formatted(Units.formatTime(latency))
+                            : "these times include %s for each round trip, as host links take %s (coarse timing)"
+                                    .formatted(Units.formatTime(4 * latency), Units.formatTime(latency)));
         }
     }
 
