@@ -33,6 +33,7 @@ public final class Bench {
         works.put("rounds", this::rounds);
         works.put("programs", () -> RealPrograms.measure(product));
         works.put("million", this::million);
+        works.put("scale", () -> Scale.measure(product));
         works.put("timing", () -> TimingModels.compare(product));
     }
 
@@ -131,8 +132,10 @@ public final class Bench {
                                 "--set",
                                 "groups.clients=h[1664-2663]",
                                 "--set",
-                                "expect.connections.up=100000")),
-                () -> connections(onThreads(1), whole, limited.run(MILLION)),
+                                "expect.connections.up=100000",
+                                "--threads",
+                                "1")),
+                () -> connections(onThreads(1), whole, limited.run(MILLION, "--threads", "1")),
                 () -> connections(onThreads(2), whole, limited.run(MILLION, "--threads", "2")),
                 () -> {
                     try (Product.Cluster cluster = product.up()) {

@@ -38,9 +38,10 @@ record Product(Path launcher, Path scratch, String javaOptions) {
         return run(List.of(), scenario, options);
     }
 
-    Cluster up() throws IOException, InterruptedException {
+    Cluster up(String... options) throws IOException, InterruptedException {
         Path dir = Files.createTempDirectory(scratch, "cluster");
-        command("up", "--detach", "--free-ports", "--dir", dir.toString());
+        command(Stream.concat(Stream.of("up", "--detach", "--free-ports", "--dir", dir.toString()), Stream.of(options))
+                .toArray(String[]::new));
         JsonNode cluster = Json.read(dir.resolve("cluster.json"));
         return new Cluster(
                 this,

@@ -10,10 +10,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** What {@code coarse} timing changes: the shipped storms under both timings, as the range over some seeds. */
+/** What long links change: storms under each timing, as the range over some seeds. */
 final class TimingModels {
     private static final List<String> METRICS =
             List.of("connections.up", "connections.lost", "connections.failed", "recovery.p50_s", "recovery.p99_s");
+
+    private static final List<String> TIMINGS = List.of("wire", "coarse", "distributed");
 
     private TimingModels() {}
 
@@ -33,9 +35,9 @@ final class TimingModels {
                 "--seeds",
                 seeds,
                 "--vary",
-                "fabric.timing=wire,coarse",
+                "fabric.timing=" + String.join(",", TIMINGS),
                 "--json"));
-        for (String timing : List.of("wire", "coarse")) {
+        for (String timing : TIMINGS) {
             List<JsonNode> runs = StreamSupport.stream(sweep.required("runs").spliterator(), false)
                     .filter(run -> run.required("params")
                             .required("fabric.timing")
