@@ -246,14 +246,11 @@ public final class ShardSession {
 
     private void publishObservations(long round, long until, boolean last) {
         ObservationBatch batch = meter.get(
-                schedule.stageOf(round, index), () -> ObservationCodec.encode(runner.drainObservations(), last));
-        outbox.publish(
-                Partition.events(index),
-                Parties.RUNNER,
-                round,
-                batch.toBuilder()
+                schedule.stageOf(round, index),
+                () -> ObservationCodec.encode(runner.drainObservations(), last).toBuilder()
                         .setUntil(until)
                         .setSamples(SampleCodec.encode(runner.drainSamples()))
                         .build());
+        outbox.publish(Partition.events(index), Parties.RUNNER, round, batch);
     }
 }

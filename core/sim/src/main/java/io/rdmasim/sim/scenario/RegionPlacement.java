@@ -13,7 +13,15 @@ import java.util.stream.IntStream;
  */
 public final class RegionPlacement {
     /** A region, and its fraction of each app's hosts, of the fabric's ports, and of all these together. */
-    private record Weighed(List<NodeSpec> nodes, double[] shares) {
+    private static final class Weighed {
+        final List<NodeSpec> nodes;
+        final double[] shares;
+
+        Weighed(List<NodeSpec> nodes, double[] shares) {
+            this.nodes = nodes;
+            this.shares = shares;
+        }
+
         double total() {
             return shares[shares.length - 1];
         }

@@ -74,7 +74,9 @@ final class RunSummary {
                 Units.formatTime(scenario.duration()),
                 wall.toMillis() / 1000.0,
                 how);
-        if (execution.cpuSeconds() != null && scenario.fabric().regions() != null) {
+        if (execution.cpuSeconds() != null
+                && execution.criticalPathSeconds() != null
+                && scenario.fabric().regions() != null) {
             summary.row(
                     "cpu",
                     "%.1f s in the model, with a critical path of %.1f s",
