@@ -19,13 +19,15 @@ public interface Device {
     int defaultPort();
 
     /**
-     * ibv_query_gid_table: a port's entries that are in use, by index.
+     * A port's GID table by index, up to the last entry that has been in use. An entry that has been deleted has
+     * {@link Gid#ZERO}, as in ibv_query_gid. {@link AsyncEvent.Type#GID_CHANGE} tells of each change.
      *
      * @throws RdmaException EINVAL if there is no such port
      */
     List<GidEntry> gids(int port);
 
-    /** The entry of the default port that rdma_cm would use: on RoCE, the RoCE v2 one with the host's IP address. */
+    /** The entry of the default port that rdma_cm would use: on RoCE, the RoCE v2 one with the host's IP address.
+     * While the address is away, this is the index that it had. */
     int defaultGidIndex();
 
     /**

@@ -12,6 +12,7 @@ public enum Errno {
     ENODEV(19, "No such device"),
     EINVAL(22, "Invalid argument"),
     EPIPE(32, "Broken pipe"),
+    ENODATA(61, "No data available"),
     EPROTO(71, "Protocol error"),
     EOPNOTSUPP(95, "Operation not supported"),
     EADDRINUSE(98, "Address already in use"),

@@ -6,7 +6,7 @@ public interface ProtectionDomain {
      * Allocates zeroed memory and registers it, as ibv_reg_mr does. {@code access} holds {@link Access} flags.
      *
      * @throws RdmaException EINVAL for a length that is not positive, for unknown flags, or for remote writes or
-     *     atomics without local write access; ENOMEM at the device's limit; EIO if the adapter was removed
+     *     atomics without local write access; ENOMEM at the device's limit, or at the machine's {@code memlock}; EIO if the adapter was removed
      */
     MemoryRegion regMr(long length, int access);
 
@@ -14,7 +14,7 @@ public interface ProtectionDomain {
      * Registers the bytes of another region of this process, at the same address and with a key of its own. This is how one
      * buffer serves several adapters. The other region may have been deregistered.
      *
-     * @throws RdmaException EFAULT if the region is another process's; EINVAL as for new memory
+     * @throws RdmaException EFAULT if the region is another process's; EINVAL and ENOMEM as for new memory
      */
     MemoryRegion regMr(MemoryRegion sameBytes, int access);
 
@@ -29,7 +29,7 @@ public interface ProtectionDomain {
      * ibv_create_ah.
      *
      * @throws RdmaException EINVAL if the port, the GID index or another field is out of range, or if a path on RoCE
-     *     has no GID; ENOMEM at the device's limit; EIO if the adapter was removed
+     *     has no GID; ENODATA if the entry at the GID index has been deleted; ENOMEM at the device's limit; EIO if the adapter was removed
      */
     AddressHandle createAh(AhAttributes attributes);
 

@@ -144,7 +144,7 @@ final class RandomApps {
                 "do: device-remove, " + hosts,
                 "do: port-down, " + oneOf("", "every: %sus, times: 3, ".formatted(length + SECOND)) + hosts,
                 oneOf(
-                        "do: addr-change, " + hosts,
+                        (roce && random.nextBoolean() ? "do: gid-change, " : "do: addr-change, ") + hosts,
                         "do: switch-down, switches: all, pick: 1",
                         roce ? "do: crash, hosts: all" : "do: sm-restart"),
                 "do: %s, rate: 0.3, %s".formatted(oneOf("loss", "corrupt", "duplicate", "reorder, by: 2ms"), hosts),

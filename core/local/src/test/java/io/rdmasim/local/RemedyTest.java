@@ -67,6 +67,7 @@ class RemedyTest {
         return group.failures().stream().anyMatch(failure -> switch (failure.symptom()) {
             case APP_ERROR, UNRECOVERED, COMPLETION_ERROR, FAILED_ATTEMPT -> true;
             case LOST, STALL -> group.root().fault() < 0;
+            case SLOW_TRANSFER -> group.root().kind().equals("adaptive-retransmission");
             default -> false;
         });
     }
@@ -89,6 +90,23 @@ class RemedyTest {
             case LOAD_IPOIB ->
                 of(Mistake.SERVER_WITHOUT_IPOIB, "machines.0.hosts=h1,h3").saying("h1");
             case GID_INDEX -> of(Mistake.LINK_LOCAL_GID, "apps.active.qp.gid_index=3");
+            case FIND_GID -> inline("""
+duration: 2s
+fabric: {topology: 'star:3', link_layer: roce}
+apps: [{app: rc-pingpong, hosts: h2, to: h1, start: 1s, iters: 5, qp: {gid_index: 3}}]
+faults: [{at: 500ms, do: gid-change, hosts: h2}]
+""", "apps.0.qp={timeout: 14}");
+            case MAX_QP ->
+                inline(
+                        ECHO.replace("start:", "connections: 2, start:") + "machines: [{hosts: h1, max_qp: 1}]",
+                        "machines.0.max_qp=2");
+            case MEMLOCK -> inline(ECHO + "machines: [{hosts: h2, memlock: 0}]", "machines.0.memlock=64KiB");
+            case PLAIN_RETRANSMISSION -> inline("""
+duration: 2s
+fabric: {topology: 'star:3', link_layer: roce, timing: {host: 10ms}}
+machines: [{quirks: {adaptive_retransmission: true}}]
+apps: [{app: read-bw, hosts: h2, to: h1, size: 4KiB, iters: 4, tx_depth: 1}]
+""", "machines.0.quirks.adaptive_retransmission=false");
             case HOP_LIMIT ->
                 of(Mistake.LOW_HOP_LIMIT, "apps.active.hop_limit=3").saying(3);
             case PORT_MTU ->

@@ -47,6 +47,7 @@ final class AppCauses {
                         history.of(ConnectionEvent.Failed.class, node, from, end.time()),
                         history.of(RdmaCmEvent.IdError.class, node, from, end.time()),
                         history.of(VerbsEvent.NeighbourTimeout.class, node, from, end.time()),
+                        history.of(VerbsEvent.CallRefused.class, node, from, end.time()),
                         history.of(AppEvent.CallFailed.class, node, from, end.time()),
                         history.rejectsTo(node, from, end.time()),
                         history.of(IbCmEvent.Timeout.class, node, from, end.time())))

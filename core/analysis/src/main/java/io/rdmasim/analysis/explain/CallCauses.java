@@ -13,6 +13,7 @@ import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.VerbsEvent;
+import io.rdmasim.sim.fabric.Topology;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -20,14 +21,24 @@ import java.util.stream.Stream;
 /** Explains the calls that apps reported as failed, and the failures of the tools' TCP connections. */
 final class CallCauses {
     private final History history;
+    private final Topology topology;
     private final NodeFaults faults;
+    private final AdapterCauses adapters;
     private final SubnetCauses subnet;
     private final PacketCauses packets;
     private final CauseTracer tracer;
 
-    CallCauses(History history, NodeFaults faults, SubnetCauses subnet, PacketCauses packets, CauseTracer tracer) {
+    CallCauses(
+            History history,
+            Topology topology,
+            NodeFaults faults,
+            SubnetCauses subnet,
+            PacketCauses packets,
+            CauseTracer tracer) {
         this.history = history;
+        this.topology = topology;
         this.faults = faults;
+        adapters = new AdapterCauses(history, faults);
         this.subnet = subnet;
         this.packets = packets;
         this.tracer = tracer;
@@ -39,7 +50,14 @@ final class CallCauses {
                         history.of(AppEvent.CallFailed.class, node, time, time).stream(),
                         history.of(AppEvent.TcpFailed.class, node, time, time).stream())
                 .findFirst()
-                .map(tracer::follow);
+                .map(tracer::follow)
+                // A library or a driver reports no call, and lets go of its id only after it has cleaned up.
+                .or(() -> ofRefusal(node, time, time))
+                .or(() -> ofRefusal(node, time - CauseTracer.RELEASE, time).map(Cause::inferred));
+    }
+
+    Cause of(VerbsEvent.CallRefused call) {
+        return adapters.of(call);
     }
 
     boolean foundNoRoom(int node, long time) {
@@ -56,6 +74,7 @@ final class CallCauses {
                 history.last(VerbsEvent.NeighbourTimeout.class, node, time, any -> true)
                         .map(tracer::follow);
             case ENODEV, EIO -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
+            case ENODATA -> adapters.ofEmptyIndex(node, time);
             case EADDRINUSE -> ofTakenPort(node, time);
             default ->
                 ofWithdrawnRequest(node, time)
@@ -63,8 +82,14 @@ final class CallCauses {
                                 .map(faults::causeOf)
                                 .map(Cause::inferred));
         };
-        return outside.orElseGet(() -> Cause.root(
-                "call-refused", "an app made a call that cannot succeed", () -> "that is what the app asked for"));
+        return topology.siblings(node).stream()
+                .flatMap(adapter -> ofRefusal(adapter.id(), time, time).stream())
+                .findFirst()
+                .or(() -> outside)
+                .orElseGet(() -> Cause.root(
+                        "call-refused",
+                        "an app made a call that cannot succeed",
+                        () -> "that is what the app asked for"));
     }
 
     Optional<Cause> of(AppEvent.TcpFailed failed, End end) {
@@ -95,6 +120,13 @@ final class CallCauses {
                                     () -> "its TCP connection to port %s of %s got no further"
                                             .formatted(dial.port(), history.name(end.peer()))));
                 });
+    }
+
+    /** Explains the last call between two times for which a node lacked something. */
+    private Optional<Cause> ofRefusal(int node, long from, long until) {
+        return history.last(VerbsEvent.CallRefused.class, node, until, any -> true)
+                .filter(call -> call.time() >= from)
+                .map(tracer::follow);
     }
 
     /** Explains a call that asked for the attributes of an id which a REJ had taken back to IDLE. */

@@ -81,7 +81,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         this.subnet = subnet;
         CheckCauses checks = new CheckCauses(history);
         TimeoutCauses timeouts = new TimeoutCauses(history);
-        calls = new CallCauses(history, faults, subnet, packets, this);
+        calls = new CallCauses(history, topology, faults, subnet, packets, this);
         this.history = history;
         this.faults = faults;
         this.outages = outages;
@@ -192,6 +192,11 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 event,
                 () -> descriptions.of(event),
                 end -> packets.ofAddress(end.node(), end.peer(), end.since(), event.time()));
+    }
+
+    @Override
+    public Cause visit(VerbsEvent.CallRefused event) {
+        return calls.of(event);
     }
 
     @Override

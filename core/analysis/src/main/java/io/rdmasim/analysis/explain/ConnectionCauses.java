@@ -12,6 +12,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.Observation;
@@ -161,7 +162,7 @@ final class ConnectionCauses {
                         : Optional.of(
                                 subnet.ofLostMembership(end.node(), error.status() == -Errno.ENETRESET.number(), time));
             case ADDR_ERROR ->
-                faults.during(end.node(), time, time, DEVICE_REMOVAL)
+                faults.during(end.node(), time, time, DEVICE_REMOVAL, FaultEffect.GID_CHANGE)
                         .map(faults::causeOf)
                         .or(() -> timedOut ? Optional.empty() : Optional.of(ofUnusableAddress(error)))
                         .or(() -> ofUnresolved(end, end.since(), time));

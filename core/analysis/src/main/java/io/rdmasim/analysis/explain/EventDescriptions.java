@@ -49,18 +49,22 @@ final class EventDescriptions {
 
     String of(RcEvent.RetriesSpent spent) {
         return "PSN %s was sent %s in %s, which spent the retries"
-                .formatted(
-                        Quantities.hex(spent.psn()), Quantities.times(spent.sent()), Quantities.span(spent.waited()));
+                        .formatted(
+                                Quantities.hex(spent.psn()),
+                                Quantities.times(spent.sent()),
+                                Quantities.span(spent.waited()))
+                + remarkOnTimer(spent);
     }
 
     String of(RcEvent.Stall stall) {
         return "QP %s of %s had been stuck at PSN %s for %s at %s"
-                .formatted(
-                        qp(stall),
-                        host(stall),
-                        Quantities.hex(stall.psn()),
-                        Quantities.span(stall.waited()),
-                        at(stall));
+                        .formatted(
+                                qp(stall),
+                                host(stall),
+                                Quantities.hex(stall.psn()),
+                                Quantities.span(stall.waited()),
+                                at(stall))
+                + remarkOnTimer(stall);
     }
 
     String of(IbCmEvent.Timeout timeout) {
@@ -146,6 +150,10 @@ final class EventDescriptions {
                         new ExitStatus(exit.status(), exit.signal()),
                         at(exit),
                         exit.text().isEmpty() ? "" : ", after printing " + Quantities.quoted(exit.text()));
+    }
+
+    private String remarkOnTimer(RcEvent.Stuck stuck) {
+        return stuck.rnr() ? "" : new AckTimers(history).remarkOn(history.endOf(stuck));
     }
 
     private String host(Event event) {

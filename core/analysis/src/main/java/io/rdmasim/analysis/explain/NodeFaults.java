@@ -80,6 +80,7 @@ final class NodeFaults {
             case PROCESS_PAUSE -> "the process on %s was frozen";
             case DEVICE_REMOVAL -> "the adapter of %s had been removed";
             case ADDRESS_CHANGE -> "the address of %s had moved";
+            case GID_CHANGE -> "the GIDs of %s had been deleted";
             case MANAGER_EXIT -> "the subnet manager on %s had exited";
             case CABLE_PULL -> "cables of %s had been pulled";
             case CABLE_RETURN -> "cables of %s had been put back";

@@ -46,6 +46,7 @@ final class PacketCauses {
     private final SubnetCauses subnet;
     private final CheckCauses checks;
     private final IpoibCauses ipoib;
+    private final AdapterCauses adapters;
 
     PacketCauses(History history, NodeFaults faults, Outages outages, SubnetCauses subnet) {
         this.history = history;
@@ -53,6 +54,7 @@ final class PacketCauses {
         this.outages = outages;
         this.subnet = subnet;
         checks = new CheckCauses(history);
+        adapters = new AdapterCauses(history, faults);
         ipoib = new IpoibCauses(history, faults, outages, subnet, this);
     }
 
@@ -104,6 +106,8 @@ final class PacketCauses {
                 .or(() -> known(ofDrops(packets, drop -> Optional.empty())))
                 .map(cause -> isWrongPkey(cause) ? limitedIpoibMembers(asker, owner) : cause)
                 .or(() -> outages.between(asker, owner, until))
+                .or(() -> adapters.ofAbsence(owner, from, until))
+                .or(() -> adapters.ofAbsence(asker, from, until))
                 .or(() -> faults.during(owner, from, until, DEVICE_REMOVAL)
                         .or(() -> faults.during(asker, from, until, DEVICE_REMOVAL))
                         .map(faults::causeOf))
@@ -181,11 +185,13 @@ final class PacketCauses {
                                 .inferred()));
             case NO_QP, QP_STATE -> receiver.apply(drop);
             case NO_NEIGHBOUR -> ofAddress(node, to, time - ARP_TIMEOUT, time);
+            case NO_GID -> adapters.ofDeletedSource(node, time);
             case NO_DEVICE -> faults.last(node, time, DEVICE_REMOVAL).map(faults::causeOf);
             case NO_AGENT -> faults.ofManagerStop(node, time).or(() -> subnet.ofLostMaster(time));
             case WRONG_LID ->
                 faults.during(node, time, time, HOST_POWER_LOSS)
                         .map(faults::causeOf)
+                        .or(() -> adapters.ofAbsence(node, time, time))
                         .or(() -> ofLostWay(drop));
             case BAD_PKEY ->
                 Optional.of(Cause.root(

@@ -66,6 +66,9 @@ final class ReportedErrors implements Rule {
         if (event instanceof VerbsEvent.NeighbourTimeout) {
             return counted(Symptom.FAILED_CALL, "ETIMEDOUT");
         }
+        if (event instanceof VerbsEvent.CallRefused call) {
+            return counted(Symptom.FAILED_CALL, call.lacks().errno().name());
+        }
         if (event instanceof RcEvent.Stall) {
             return counted(Symptom.STALL, "");
         }

@@ -78,10 +78,14 @@ final class SlowTransfers implements Rule {
                 .transport()
                 .ofRnr(end.mirrored(), transfer.first(), transfer.last())
                 .orElse(Cause.UNKNOWN);
+        AckTimers timers = new AckTimers(inquiry.history());
         Supplier<Cause> ofResends = () -> ofResends(inquiry, transfer, end)
+                .map(reason -> timers.inFrontOf(reason, end))
                 .orElseGet(() -> losses.rnrWaits() > losses.timeouts()
                         ? ofRnr.get()
-                        : losses.timeouts() > 0 ? ofShortTimeout() : Cause.UNKNOWN);
+                        : losses.timeouts() > 0
+                                ? timers.ofNeedlessResends(end).orElseGet(SlowTransfers::ofShortTimeout)
+                                : Cause.UNKNOWN);
         return Stream.of(
                 new Loss(losses.inTimeouts(), "in " + Quantities.counted(losses.timeouts(), "ACK timeout"), ofResends),
                 new Loss(losses.inRnrWaits(), "in " + Quantities.counted(losses.rnrWaits(), "RNR wait"), ofRnr),

@@ -184,6 +184,7 @@ final class UnfinishedWork implements Rule {
                         .filter(event -> event instanceof ConnectionEvent
                                 || event instanceof VerbsEvent.CompletionError
                                 || event instanceof VerbsEvent.NeighbourTimeout
+                                || event instanceof VerbsEvent.CallRefused
                                 || event instanceof RdmaCmEvent.IdError
                                 || event instanceof IbCmEvent.Refused
                                 || event instanceof IbCmEvent.Timeout

@@ -53,6 +53,7 @@ import io.rdmasim.sim.scenario.app.WriteBwSpec;
 import io.rdmasim.sim.scenario.fault.AddrChangeFault;
 import io.rdmasim.sim.scenario.fault.CorruptFault;
 import io.rdmasim.sim.scenario.fault.DeviceRemoveFault;
+import io.rdmasim.sim.scenario.fault.GidChangeFault;
 import io.rdmasim.sim.scenario.fault.PauseFault;
 import io.rdmasim.sim.scenario.fault.RandomPacketFault.Packets;
 import io.rdmasim.sim.scenario.fault.SmRestartFault;
@@ -263,6 +264,11 @@ class EveryCauseTest {
                         step.path(step.path().withServiceLevel(1));
                     }
                 });
+            case NO_GID ->
+                new Told(
+                        echo(ON_ROCE, fault(GidChangeFault.class).on("h2").at(SECOND)),
+                        "gid-change",
+                        "had no source address");
             case TOO_LONG ->
                 send(
                         Rig.star(set(FabricSettings::mtu, 1024)),

@@ -52,6 +52,9 @@ final class FaultResolver {
         if (batches > FaultSpec.MAX_BATCHES) {
             throw source.error("rolling", "gives " + batches + " turns, and the limit is " + FaultSpec.MAX_BATCHES);
         }
+        if (kind.needsRoce() && resolution.fabric().roce() == null) {
+            throw source.error("do", "needs fabric.link_layer: roce");
+        }
         kind.check(source);
         return new Fault(
                 kind,

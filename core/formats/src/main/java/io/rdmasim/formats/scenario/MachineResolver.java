@@ -4,6 +4,7 @@ import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.host.IpoibSettings;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.scenario.ScenarioSpec.MachineSpec;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,6 +33,10 @@ final class MachineResolver {
     private void add(MachineSpec entry) {
         if (entry.machine().ipoib() != null && resolution.fabric().roce() != null) {
             throw resolution.source(entry).error("ipoib", IpoibSettings.NEEDS_INFINIBAND);
+        }
+        if (entry.machine().quirks().has(Quirk.ADAPTIVE_RETRANSMISSION)
+                && resolution.fabric().roce() == null) {
+            resolution.source(entry).warn("quirks.adaptive_retransmission", "has no effect on InfiniBand");
         }
         Setting added = resolution.origin(entry).without("hosts");
         // Hosts with equal settings share one object.

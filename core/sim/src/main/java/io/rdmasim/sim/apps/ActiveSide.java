@@ -8,6 +8,7 @@ import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WantedConnection;
@@ -42,6 +43,7 @@ abstract class ActiveSide {
 
     private @Nullable Endpoint endpoint;
     private boolean connected;
+    private boolean exhausted;
 
     /** {@code wanted} is null for a connection that the metrics are not to expect up at the end. */
     ActiveSide(Endpoints endpoints, Settings settings, String server, @Nullable WantedConnection wanted) {
@@ -80,8 +82,16 @@ abstract class ActiveSide {
     /** The connection is about to end for this. */
     void failed(WorkCompletion completion) {}
 
-    /** The attempt or the connection is about to end for this. */
-    void failed(RdmaException refusal) {}
+    /**
+     * The attempt or the connection is about to end for this. By default no attempt follows one that has met a limit of the
+     * machine, as a tool exits then.
+     */
+    void failed(RdmaException refusal) {
+        if (refusal.errno() == Errno.ENOMEM && !connected) {
+            exhausted = true;
+            process.print(String.valueOf(refusal.getMessage()));
+        }
+    }
 
     final void dial() {
         Settings now = settings.get();
@@ -124,7 +134,7 @@ abstract class ActiveSide {
             wanted.ended(why, requireNonNull(struck));
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (ended() && retries.schedule(timer, settings.get().backoff, process.random())) {
+        if (ended() && !exhausted && retries.schedule(timer, settings.get().backoff, process.random())) {
             return;
         }
         gaveUp();

@@ -9,6 +9,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
@@ -104,6 +105,10 @@ public final class Client implements App {
         void connected(ByteBuffer peerData) {
             ping();
         }
+
+        /** A limit of the machine ends only this attempt, since another connection may let go of its share. */
+        @Override
+        void failed(RdmaException refusal) {}
 
         @Override
         boolean ended() {

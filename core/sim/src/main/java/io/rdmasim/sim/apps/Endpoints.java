@@ -102,7 +102,15 @@ final class Endpoints {
         boolean plain = style == Style.PINGPONG;
         OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
         QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
-        Endpoint endpoint = new Endpoint(on.pd, id != null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);
+        Endpoint endpoint;
+        try {
+            endpoint = new Endpoint(on.pd, id != null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);
+        } catch (RdmaException refused) {
+            if (own != null) {
+                own.close();
+            }
+            throw refused;
+        }
         if (id == null) {
             try {
                 endpoint.bringUpByHand(new ManualLink(

@@ -58,6 +58,9 @@ final class ManualLink {
             throw new RdmaException(Errno.EINVAL, "can't read sgid of index " + gidIndex.getAsInt());
         }
         Gid gid = gidIndex.isEmpty() ? Gid.ZERO : gids.get(gidIndex.getAsInt()).gid();
+        if (gidIndex.isPresent() && gid.equals(Gid.ZERO)) {
+            throw new RdmaException(Errno.ENODATA, "the GID table has no entry at index " + gidIndex.getAsInt());
+        }
         own = new QpAddress(attributes.lid(), qp.number(), process.random().nextInt(PSN_RANGE), gid);
         QpAttributes init =
                 QpAttributes.to(QpState.INIT).set(QpAttr.PORT, port).set(QpAttr.PKEY_INDEX, manual.pkeyIndex());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
@@ -59,7 +60,7 @@ abstract class PassiveSide {
                 request.id.setHandler(this::onEvent);
                 endpoints.options.applyTo(request.id);
             }
-            prepare();
+            prepareOrCount();
             endpoints.process.busy(acceptTime, () -> orClose(this::accept));
         });
     }
@@ -76,6 +77,19 @@ abstract class PassiveSide {
     /** Only for a connection through rdma_cm. */
     final CmId id() {
         return requireNonNull(request.id);
+    }
+
+    /** A request for which the machine has no queue pair or memory counts as the app's error. */
+    private void prepareOrCount() {
+        try {
+            prepare();
+        } catch (RdmaException refusal) {
+            if (refusal.errno() == Errno.ENOMEM) {
+                endpoints.process.print(String.valueOf(refusal.getMessage()));
+                endpoints.process.report().error();
+            }
+            throw refusal;
+        }
     }
 
     private void accept() {

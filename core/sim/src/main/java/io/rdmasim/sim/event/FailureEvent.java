@@ -15,6 +15,7 @@ public sealed interface FailureEvent extends Event
                 VerbsEvent.CompletionError,
                 VerbsEvent.CqOverrun,
                 VerbsEvent.NeighbourTimeout,
+                VerbsEvent.CallRefused,
                 VerbsEvent.QpEnded,
                 AppEvent.GaveUp,
                 AppEvent.CallFailed,
@@ -51,6 +52,8 @@ public sealed interface FailureEvent extends Event
         R visit(VerbsEvent.CqOverrun event);
 
         R visit(VerbsEvent.NeighbourTimeout event);
+
+        R visit(VerbsEvent.CallRefused event);
 
         R visit(ConnectionEvent.Lost event);
 

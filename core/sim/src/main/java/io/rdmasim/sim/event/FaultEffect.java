@@ -23,7 +23,9 @@ public enum FaultEffect {
     /** Every packet on a link is delayed. */
     LATENCY,
     /** Some packets are lost, corrupted, duplicated or reordered. */
-    PACKET_IMPAIRMENT;
+    PACKET_IMPAIRMENT,
+    /** An adapter's IP addresses are removed and added again, so that its GIDs get other indices. */
+    GID_CHANGE;
 
     /** Whether the fault is over as soon as it has begun. */
     public boolean isInstantaneous() {

@@ -57,6 +57,17 @@ public sealed interface RcEvent extends Event {
         }
     }
 
+    @Kind(
+            name = "rc.timer",
+            meaning =
+                    "At its first ACK timeout, a requester has waited for `used`, although its `timeout` attribute stands for `asked`.")
+    record AckTimer(
+            long time,
+            int node,
+            @As(Unit.TIME) long asked,
+            @As(Unit.TIME) long used,
+            Side side) implements RcEvent, SideEvent {}
+
     @Kind(name = "rc.not_ready", meaning = "A responder has no receive posted, and sends an RNR NAK.")
     record NotReady(
             long time,

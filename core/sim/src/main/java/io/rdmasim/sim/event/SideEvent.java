@@ -14,6 +14,7 @@ public sealed interface SideEvent extends Event
                 IbCmEvent.Close,
                 RdmaCmEvent.IdError,
                 RcEvent.NotReady,
+                RcEvent.AckTimer,
                 RcEvent.RequestRefused,
                 VerbsEvent.CompletionError,
                 VerbsEvent.Violation,

@@ -1,6 +1,8 @@
 package io.rdmasim.sim.event;
 
 import io.rdmasim.api.AsyncEvent;
+import io.rdmasim.api.Errno;
+import io.rdmasim.api.GidEntry;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.WcStatus;
 
@@ -63,6 +65,27 @@ public sealed interface VerbsEvent extends Event {
         WORK_REQUEST,
         /** The depth of the completion queue, in {@code allowed}. */
         CQ_DEPTH
+    }
+
+    /** What is lacking for a call. Each says what the numbers of its {@link CallRefused} are. */
+    enum Lack {
+        /** The queue pairs that the adapter would have, and its max_qp. */
+        QP,
+        /** The bytes that the process would have pinned, and its RLIMIT_MEMLOCK. */
+        LOCKED_MEMORY,
+        /** The index of an entry of the GID table that is empty, in {@code given}. */
+        GID,
+        /** A path on RoCE has no destination GID, or one that is zero. */
+        PEER_GID;
+
+        /** The error with which the call fails. */
+        public Errno errno() {
+            return switch (this) {
+                case QP, LOCKED_MEMORY -> Errno.ENOMEM;
+                case GID -> Errno.ENODATA;
+                case PEER_GID -> Errno.EINVAL;
+            };
+        }
     }
 
     /** How an owner ends a queue pair. */
@@ -139,6 +162,24 @@ public sealed interface VerbsEvent extends Event {
             return visitor.visit(this);
         }
     }
+
+    @Kind(
+            name = "verbs.refused",
+            meaning =
+                    "A call fails because it `lacks` a queue pair, locked memory, or its own or its peer's GID. It needs `given`, and the limit is `allowed`. For its own GID, `given` is the index that is empty.")
+    record CallRefused(long time, int node, Lack lacks, long given, long allowed) implements VerbsEvent, FailureEvent {
+        @Override
+        public <R> R accept(Visitor<R> visitor) {
+            return visitor.visit(this);
+        }
+    }
+
+    @Kind(
+            name = "gid.moved",
+            meaning =
+                    "A GID that was deleted is added again at another index. `new_index` is -1 if the table has no room for it.")
+    record GidMoved(long time, int node, int port, GidEntry.Type gidType, int oldIndex, int newIndex)
+            implements VerbsEvent {}
 
     @Kind(name = "verbs.async", meaning = "A process gets an asynchronous event.")
     record Async(long time, int node, AsyncEvent.Type event, int qpn, int port) implements VerbsEvent {}

@@ -19,6 +19,7 @@ import io.rdmasim.sim.host.rdmacm.IdChannel;
 import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.rdmacm.UserChannel;
 import io.rdmasim.sim.host.verbs.Adapter;
+import io.rdmasim.sim.host.verbs.PinnedMemory;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.host.verbs.WaitingQps;
 import io.rdmasim.sim.observe.Recorder;
@@ -69,12 +70,20 @@ public final class AppProcess implements AppContext {
 
     private @Nullable App app;
 
+    /** Null if the process may pin any amount of memory. */
+    private @Nullable PinnedMemory pinned;
+
     AppProcess(Hca hca, Kernel kernel, String name, RandomGenerator random, AppLedger ledger) {
         this.hca = hca;
         home = kernel.deviceOf(hca);
         this.kernel = kernel;
         this.random = random;
         this.ledger = ledger;
+        pinned = home.machine()
+                .memlock()
+                .value()
+                .map(limit -> new PinnedMemory(() -> limit))
+                .orElse(null);
         clock = new Clock(hca, name);
         thread = new AppThread(clock, hca.cpu(), hca, name);
         channel = kernel.rdmaCm().openChannel(thread, home.cma(), this::open);
@@ -151,6 +160,11 @@ public final class AppProcess implements AppContext {
         return kernel.devices();
     }
 
+    /** Frees the process of {@code memlock}, as CAP_IPC_LOCK does. Call this before it opens a device. */
+    public void mayLockAnyMemory() {
+        pinned = null;
+    }
+
     public void attach(Dependent dependent) {
         dependents.add(dependent);
     }
@@ -180,7 +194,12 @@ public final class AppProcess implements AppContext {
 
     /** Loads a driver that works for this process. The driver stays loaded when the process exits. */
     public Driver load(String name) {
-        Driver driver = home.load(name);
+        return load(name, home);
+    }
+
+    /** The same, on any of the machine's adapters. */
+    public Driver load(String name, IbDevice adapter) {
+        Driver driver = adapter.load(name);
         drivers.add(driver);
         return driver;
     }
@@ -276,6 +295,9 @@ public final class AppProcess implements AppContext {
         VerbsContext context = contexts.get(adapter);
         if (context == null || context.isClosed()) {
             context = adapter.open(thread);
+            if (pinned != null) {
+                context.chargeRegionsTo(pinned);
+            }
             contexts.put(adapter, context);
         }
         return context;

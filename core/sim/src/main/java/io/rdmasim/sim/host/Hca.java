@@ -21,6 +21,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -104,6 +105,11 @@ public final class Hca extends ManagedNode {
         if (--removals == 0 && device != null) {
             device.restoreDevice();
         }
+    }
+
+    /** Returns the kernel's state for this adapter. It is empty while the machine has no power. */
+    public Optional<IbDevice> running() {
+        return Optional.ofNullable(device);
     }
 
     public void changeAddress() {

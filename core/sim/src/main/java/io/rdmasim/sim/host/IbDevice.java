@@ -76,6 +76,9 @@ public final class IbDevice implements MadHost {
     private final List<Runnable> portListeners = new ArrayList<>();
     private final List<Runnable> powerListeners = new ArrayList<>();
 
+    /** How many faults keep the IP addresses off the interface. They may overlap. */
+    private int addressRemovals;
+
     IbDevice(Hca hca, Supplier<RdmaCm> rdmaCm, Fabric fabric, int boot) {
         this.rdmaCm = rdmaCm;
         this.hca = hca;
@@ -95,7 +98,8 @@ public final class IbDevice implements MadHost {
             ports.add(
                     addPort(hca.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
         }
-        adapter = new Adapter(hca, device, clock, ports, defaultPort, Transports::of, hca.random("verbs-" + boot));
+        adapter = new Adapter(
+                hca, device, machine.maxQp(), clock, ports, defaultPort, Transports::of, hca.random("verbs-" + boot));
         mads = new MadLayer(hca, clock, device.has(Quirk.LOOSE_FLAGS), hca.random("mad-" + boot));
         network = roce == null
                 ? new InfinibandNetwork(
@@ -196,6 +200,22 @@ public final class IbDevice implements MadHost {
     /** Returns this boot's only instance of {@code type}, which {@code loader} creates on first use. */
     public <T> T module(Class<T> type, Function<IbDevice, T> loader) {
         return type.cast(modules.computeIfAbsent(type, unused -> loader.apply(this)));
+    }
+
+    /** Takes the IP addresses off the default port's interface, and their GIDs with them. Call this only on RoCE. */
+    public void removeAddresses() {
+        if (addressRemovals++ == 0) {
+            netdev(port()).removeAddresses();
+            adapter.deleteGids();
+        }
+    }
+
+    /** Undoes {@link #removeAddresses}. A machine that has booted since then has its addresses already. */
+    public void restoreAddresses() {
+        if (addressRemovals > 0 && --addressRemovals == 0) {
+            netdev(port()).restoreAddresses();
+            adapter.addGids();
+        }
     }
 
     void unloaded(Driver driver) {
@@ -307,7 +327,7 @@ public final class IbDevice implements MadHost {
             interfaces.add(
                     new EthernetInterface(hca, transmitter, addresses, clock, frame -> hca.transmit(frame, port)));
         }
-        return new AdapterPort(transmitter, device, addresses, port.isEthernet() ? netdev(port) : null);
+        return new AdapterPort(transmitter, hca.recorder(), device, addresses, port.isEthernet() ? netdev(port) : null);
     }
 
     /** Returns a RoCE port's addresses. Each has a link-local one, and the default port also has the host's. */

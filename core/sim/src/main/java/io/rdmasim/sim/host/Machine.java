@@ -40,6 +40,19 @@ public record Machine(
         OptionalInt madRecvQueueSize,
 
         @Key(
+                min = 1,
+                max = 1 << 20,
+                absent = "`262144`; `1048560` for `rxe`",
+                doc = "How many queue pairs each adapter can have; see [limits](adapters.md#limits).")
+        OptionalInt maxQp,
+
+        @Key(
+                fallback = "unlimited",
+                unit = Key.Unit.BYTES,
+                doc = "How much memory each process may register, as `ulimit -l` sets.")
+        WordOr<NoLimit, Long> memlock,
+
+        @Key(
                 absent = "not loaded",
                 doc = "Loads the [IPoIB](protocols.md#ipoib) driver at boot, with [these keys](#ipoib).")
         @Nullable
@@ -48,6 +61,11 @@ public record Machine(
     /** The value of {@code path_cache} for a cache that also subscribes to the subnet administrator's reports. */
     public enum Subscription {
         SUBSCRIBED
+    }
+
+    /** The value of {@code memlock} that sets no limit. */
+    public enum NoLimit {
+        UNLIMITED
     }
 
     public PathCaching pathCaching() {
@@ -68,6 +86,8 @@ public record Machine(
                 pathCache,
                 cmWorkers,
                 OptionalInt.of(madRecvQueueSize.orElse(GsiReceiveQueue.MAX_SIZE)),
+                maxQp,
+                memlock,
                 ipoib);
     }
 }

@@ -2,6 +2,7 @@ package io.rdmasim.sim.linux;
 
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.os.Caller;
+import io.rdmasim.sim.host.verbs.PinnedMemory;
 import org.jspecify.annotations.Nullable;
 
 /** A real program's process, as the files that it uses see it. */
@@ -13,6 +14,9 @@ public interface LinuxProcess {
 
     /** The present address space. {@code exec} replaces it. */
     UserMemory memory();
+
+    /** What the process's memory regions count against. A child starts with none pinned. */
+    PinnedMemory pinned();
 
     Descriptors descriptors();
 

@@ -12,6 +12,7 @@ public enum Counter {
     RC_DUPLICATES("rc.duplicates"),
     RC_IMPLIED_NAKS("rc.implied_naks"),
     RC_MIGRATIONS("rc.migrations"),
+    VERBS_REFUSED("verbs.refused"),
     CM_REQ("cm.req"),
     CM_MRA("cm.mra"),
     CM_REJ("cm.rej"),

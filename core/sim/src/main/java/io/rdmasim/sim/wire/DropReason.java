@@ -44,7 +44,9 @@ public enum DropReason {
     /** The packet's service level maps to no operational virtual lane. */
     NO_LANE,
     /** The packet's payload is longer than the MTU of the link. */
-    TOO_LONG;
+    TOO_LONG,
+    /** The GID entry from which the packet was to be sent had been deleted. */
+    NO_GID;
 
     public String metric() {
         return "packets.dropped." + this;

@@ -114,7 +114,7 @@ public final class IbCm {
                     null);
         }
         return port.resolve(
-                AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.gidIndexOf(path.sgid()))
+                AhAttributes.global(port.port().number(), path.dlid(), path.dgid(), port.sourceIndexOf(path.sgid()))
                         .withHopLimit(path.hopLimit())
                         .withTrafficClass(path.trafficClass())
                         .withFlowLabel(path.flowLabel()));

@@ -31,12 +31,16 @@ public final class EthernetInterface {
     private final Transmitter transmitter;
     private final Consumer<Frame> wire;
     private final long mac;
-    private final List<Gid> addresses;
+    private final List<Gid> configured;
     private final NeighbourCache neighbours;
 
     /** How many ids have joined each group. */
     private final Map<Gid, Integer> groups = new LinkedHashMap<>();
 
+    /** The addresses that the interface has at present. */
+    private List<Gid> addresses;
+
+    private boolean addressesRemoved;
     private int nextIpId;
 
     public EthernetInterface(
@@ -44,6 +48,7 @@ public final class EthernetInterface {
         this.host = host;
         this.transmitter = transmitter;
         this.addresses = addresses;
+        configured = addresses;
         this.wire = wire;
         port = transmitter.port();
         mac = Addresses.mac(host.id(), port.number());
@@ -64,13 +69,32 @@ public final class EthernetInterface {
                 .orElse(null);
     }
 
+    /** Returns the adapter's IPv4 address, whether or not the interface has it at present. */
+    public Gid ipv4() {
+        return Addresses.ipv4(host.id());
+    }
+
+    /** Removes all addresses but the link-local one. */
+    public void removeAddresses() {
+        addresses = configured.stream().filter(Addresses::isLinkLocal).toList();
+        addressesRemoved = true;
+    }
+
+    public void restoreAddresses() {
+        addresses = configured;
+        addressesRemoved = false;
+    }
+
     public NeighbourCache neighbours() {
         return neighbours;
     }
 
     /** Sends the packet, or holds it until its destination's MAC is known. */
     public void output(Packet packet) {
-        if (packet.isMulticast()) {
+        if (packet.dropReason == DropReason.NO_GID
+                || (addressesRemoved && !has(packet.route().source()))) {
+            host.drop(packet, port, DropReason.NO_GID);
+        } else if (packet.isMulticast()) {
             send(packet, Ethernet.macOfGroup(packet.route().destination()));
         } else if (packet.destinationMac != NeighbourMessage.UNKNOWN) {
             send(packet, packet.destinationMac);
@@ -119,7 +143,7 @@ public final class EthernetInterface {
     }
 
     private void report(Gid group, boolean joins) {
-        originate(new GroupReport(Addresses.ipv4(host.id()), group, joins));
+        originate(new GroupReport(ipv4(), group, joins));
     }
 
     private void ask(Gid target) {

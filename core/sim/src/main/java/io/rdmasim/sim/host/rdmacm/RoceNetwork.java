@@ -1,7 +1,5 @@
 package io.rdmasim.sim.host.rdmacm;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
@@ -75,7 +73,7 @@ public final class RoceNetwork implements Network {
     @Override
     public Runnable join(Gid group, ServiceSpace space, Consumer<AhAttributes> joined, Consumer<Errno> failed) {
         netdev.join(group);
-        int source = port.gidIndexOf(requireNonNull(netdev.sourceFor(group)));
+        int source = port.sourceIndexOf(netdev.ipv4());
         work.add(() -> joined.accept(AhAttributes.global(port.port().number(), Lid.NONE, group, source)));
         return () -> netdev.leave(group);
     }

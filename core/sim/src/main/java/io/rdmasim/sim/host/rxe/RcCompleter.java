@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.rxe;
 
-import static io.rdmasim.api.Time.NANOSECOND;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
@@ -26,7 +25,7 @@ import io.rdmasim.sim.wire.Syndrome;
 
 /** Takes the peer's responses, completes requests, and decides when to resend and when to give up. */
 final class RcCompleter {
-    private static final long TIMEOUT_UNIT = 4096 * NANOSECOND;
+
     private static final int MOST_RETRIES = 7;
 
     private final Qp qp;
@@ -48,6 +47,7 @@ final class RcCompleter {
     private int resends;
     private boolean stalled;
     private boolean refusedLast;
+    private boolean everTimedOut;
     private long timerStartedAt;
 
     /**
@@ -242,14 +242,17 @@ final class RcCompleter {
 
     /** Starts the ACK timer, unless the QP's timeout is 0, which means no timeout (rxe_qp_from_attr). */
     private void startAckTimer() {
-        int exponent = qp.get(QpAttr.TIMEOUT);
-        if (exponent > 0) {
+        if (qp.get(QpAttr.TIMEOUT) > 0) {
             timerStartedAt = now();
-            timer.arm(qp.adapter().timerDelay(TIMEOUT_UNIT << exponent, false));
+            timer.arm(qp.adapter().timerDelay(AckTimeouts.after(retries, qp), false));
         }
     }
 
     private void expired() {
+        if (!everTimedOut && !waitingForReceiver) {
+            everTimedOut = true;
+            RcEvents.timerIfAltered(qp, AckTimeouts.after(retries, qp));
+        }
         if (!stalled && now() - waitingSince >= WorkQueues.STALL) {
             stalled = true;
             recordStuck(false, waitingForReceiver);
@@ -278,8 +281,11 @@ final class RcCompleter {
     }
 
     private void retry() {
-        int allowed = qp.get(QpAttr.RETRY_CNT);
-        if ((allowed == MOST_RETRIES && qp.adapter().has(Quirk.ENDLESS_RETRY)) || retries++ < allowed) {
+        boolean endless =
+                qp.get(QpAttr.RETRY_CNT) == MOST_RETRIES && qp.adapter().has(Quirk.ENDLESS_RETRY);
+        int allowed = AckTimeouts.retries(qp);
+        if (endless || retries < allowed) {
+            retries = Math.min(retries + 1, allowed);
             resending = true;
             resend();
         } else if (!qp.paths().migrate()) {

@@ -24,6 +24,15 @@ final class RcEvents {
                         : new RcEvent.Stall(recorder.now(), recorder.node(), psn, sent, waited, rnr, qp.side()));
     }
 
+    /** Records a wait for an ACK that is not the one which the QP's owner has asked for. */
+    static void timerIfAltered(Qp qp, long used) {
+        long asked = AckTimeouts.asked(qp);
+        if (used != asked) {
+            Recorder recorder = qp.adapter().recorder();
+            recorder.emit(new RcEvent.AckTimer(recorder.now(), recorder.node(), asked, used, qp.side()));
+        }
+    }
+
     static void notReady(Qp qp) {
         int timer = qp.get(QpAttr.MIN_RNR_TIMER);
         long wait = Syndrome.rnrWait(Syndrome.rnrNak(timer));

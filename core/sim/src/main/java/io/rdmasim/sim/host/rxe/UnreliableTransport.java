@@ -135,7 +135,7 @@ final class UnreliableTransport extends PacketSource implements Transport {
         }
         SendRequest.Datagram to = (SendRequest.Datagram) requireNonNull(wqe.request.target());
         Opcode opcode = Opcode.request(QpType.UD, false, true, true, wqe.request.has(SendRequest.Flag.WITH_IMMEDIATE));
-        Packet packet = qp.paths().newDatagram(opcode, psn, wqe.path(), to.qpNumber() & Qpn.MULTICAST);
+        Packet packet = qp.paths().newDatagram(opcode, psn, wqe, to.qpNumber() & Qpn.MULTICAST);
         packet.qkey = to.qkey() < 0 ? qp.get(QpAttr.QKEY) : to.qkey();
         packet.sourceQp = qp.number();
         datagramRate = wqe.path().staticRate();

@@ -6,6 +6,7 @@ import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
+import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
@@ -22,14 +23,17 @@ import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -53,6 +57,7 @@ public final class Adapter {
     private final Function<Qp, Transport> transports;
     private final RandomGenerator random;
     private final long tickPhase;
+    private final int minAckTimeout;
     private final Int2ObjectHashMap<Qp> qps = new Int2ObjectHashMap<>();
     private final List<VerbsContext> contexts = new ArrayList<>();
     private int nextQpn = FIRST_QPN;
@@ -63,6 +68,7 @@ public final class Adapter {
     public Adapter(
             Node node,
             Quirks quirks,
+            OptionalInt maxQp,
             Clock clock,
             List<AdapterPort> ports,
             int defaultPort,
@@ -73,12 +79,16 @@ public final class Adapter {
         this.node = node;
         this.quirks = quirks;
         Stream.of(Quirk.values()).filter(quirks::has).forEach(present::add);
+        if (!ports.get(0).port().isEthernet()) {
+            present.remove(Quirk.ADAPTIVE_RETRANSMISSION);
+        }
+        minAckTimeout = quirks.overrides().minAckTimeout().orElse(0);
         this.clock = clock;
         this.ports = ports;
         this.defaultPort = defaultPort;
         this.transports = transports;
         attributes = quirks.model()
-                .attributes(node.topology().deviceName(node.id()), node.spec().guid(), ports.size());
+                .attributes(node.topology().deviceName(node.id()), node.spec().guid(), ports.size(), maxQp);
         attachments = new Attachments(attributes);
         tickPhase = random.nextLong(TICK);
     }
@@ -93,6 +103,11 @@ public final class Adapter {
 
     public boolean has(Quirk quirk) {
         return present.contains(quirk);
+    }
+
+    /** Returns the least exponent that the adapter uses for an ACK timeout, or 0 if it takes any. */
+    public int minAckTimeout() {
+        return minAckTimeout;
     }
 
     public Quirks quirks() {
@@ -131,7 +146,7 @@ public final class Adapter {
         return ports.size() == 1
                 ? ports.get(0)
                 : ports.stream()
-                        .filter(port -> port.gidIndexOf(gid) >= 0)
+                        .filter(port -> port.gids().indexOf(gid) >= 0)
                         .findFirst()
                         .orElse(defaultPort());
     }
@@ -186,6 +201,23 @@ public final class Adapter {
 
     public void raise(AsyncEvent.Type type, Port port) {
         contexts.forEach(context -> context.raise(new AsyncEvent(type, null, null, null, port.number()), null));
+    }
+
+    /** Deletes the GIDs of the adapter's IP addresses. Every context hears of each. */
+    public void deleteGids() {
+        defaultPort().gids().deleteAddresses(this::gidChanged);
+    }
+
+    /** Adds those GIDs again, at the indices that nothing refers to. Every context hears of each. */
+    public void addGids() {
+        BitSet held = new BitSet();
+        qps.values().stream()
+                .filter(qp -> qp.get(QpAttr.PORT) == defaultPort)
+                .forEach(qp -> held.set(qp.paths().gidIndex()));
+        IntStream.range(0, GidTable.ROCE_LENGTH)
+                .filter(index -> contexts.stream().anyMatch(context -> context.refersToGid(index)))
+                .forEach(held::set);
+        defaultPort().gids().addAddresses(held, this::gidChanged);
     }
 
     /** Removes the adapter: closes every verbs context and raises DEVICE_FATAL on it. */
@@ -308,5 +340,9 @@ public final class Adapter {
 
     Stream<Qp> inOrder() {
         return qps.values().stream().sorted(Comparator.comparingInt(Qp::number));
+    }
+
+    private void gidChanged() {
+        raise(AsyncEvent.Type.GID_CHANGE, defaultPort().port());
     }
 }

@@ -8,11 +8,13 @@ import io.rdmasim.api.Gid;
 import io.rdmasim.api.GidEntry;
 import io.rdmasim.api.LinkLayer;
 import io.rdmasim.api.PortAttributes;
+import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
 import io.rdmasim.sim.host.ethernet.NeighbourCache;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.nic.Transmitter;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.PortCounter;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class AdapterPort {
     private final Transmitter transmitter;
     private final Port port;
-    private final List<GidEntry> gids;
+    private final GidTable gids;
+    private final Recorder recorder;
     private final @Nullable EthernetInterface netdev;
 
     /** Null unless the adapter is on Ethernet and keeps its peers' MACs. */
@@ -42,19 +45,27 @@ public final class AdapterPort {
      * {@code netdev} is null on InfiniBand.
      */
     public AdapterPort(
-            Transmitter transmitter, Quirks quirks, List<Gid> addresses, @Nullable EthernetInterface netdev) {
+            Transmitter transmitter,
+            Recorder recorder,
+            Quirks quirks,
+            List<Gid> addresses,
+            @Nullable EthernetInterface netdev) {
         neighbours = netdev == null || quirks.has(Quirk.RESOLVES_EVERY_PACKET) ? null : netdev.neighbours();
         this.transmitter = transmitter;
         this.netdev = netdev;
+        this.recorder = recorder;
         port = transmitter.port();
         List<GidEntry.Type> types = quirks.has(Quirk.NO_ROCE_V1)
                 ? List.of(GidEntry.Type.ROCE_V2)
                 : List.of(GidEntry.Type.ROCE_V1, GidEntry.Type.ROCE_V2);
-        gids = port.isEthernet()
-                ? addresses.stream()
-                        .flatMap(address -> types.stream().map(type -> new GidEntry(address, type)))
-                        .toList()
-                : List.of(new GidEntry(Gid.of(port.guid()), GidEntry.Type.IB));
+        gids = new GidTable(
+                recorder,
+                port.number(),
+                port.isEthernet()
+                        ? addresses.stream()
+                                .flatMap(address -> types.stream().map(type -> new GidEntry(address, type)))
+                                .toList()
+                        : List.of(new GidEntry(Gid.of(port.guid()), GidEntry.Type.IB)));
         active = port.state() == PortState.ACTIVE;
         lid = port.lid();
         smLid = port.smLid();
@@ -68,13 +79,10 @@ public final class AdapterPort {
         return transmitter;
     }
 
-    int defaultGidIndex() {
-        return gids.size() - 1;
-    }
-
-    /** Returns a GID's index, or -1 if the port lacks it. If it has two entries, the RoCE v2 one is chosen. */
-    public int gidIndexOf(Gid gid) {
-        return gids.stream().map(GidEntry::gid).toList().lastIndexOf(gid);
+    /** Returns the index of a path's source GID. If that has been deleted, it is an index that is empty. */
+    public int sourceIndexOf(Gid gid) {
+        int index = gids.indexOf(gid);
+        return index < 0 && port.isEthernet() ? gids.defaultIndex() : index;
     }
 
     /** Validates the address attributes that a process gave, and converts them to a path. */
@@ -99,16 +107,17 @@ public final class AdapterPort {
                         address.staticRate(),
                         null);
         if (destination == null) {
-            require(!port.isEthernet(), "an address on RoCE needs a GID");
+            refuseOnEthernet();
             return local;
         }
-        require(
-                address.gidIndex() >= 0 && address.gidIndex() < gids.size(),
-                "the port has no GID with index " + address.gidIndex());
+        GidEntry source = gids.source(address.gidIndex());
+        if (destination.equals(Gid.ZERO)) {
+            refuseOnEthernet();
+        }
         require(address.hopLimit() >= 0 && address.hopLimit() <= 0xff, "a hop limit is 0 to 255");
         require((address.flowLabel() & ~GlobalRoute.MAX_FLOW_LABEL) == 0, "a flow label has 20 bits");
         require((address.trafficClass() & ~TrafficClass.MAX) == 0, "a traffic class is 0 to 255");
-        GidEntry source = gids.get(address.gidIndex());
+
         require(
                 !port.isEthernet() || source.gid().isIpv4() == destination.isIpv4(),
                 "one GID is an IPv4 address and the other is not");
@@ -129,7 +138,7 @@ public final class AdapterPort {
         if (neighbours == null
                 || route == null
                 || route.destination().isMulticast()
-                || gidIndexOf(route.destination()) >= 0) {
+                || gids.indexOf(route.destination()) >= 0) {
             return path;
         }
         return path.keeping(neighbours.lookUp(route.destination()));
@@ -140,11 +149,7 @@ public final class AdapterPort {
         GlobalRoute route = path.global();
         AhAttributes address = route == null
                 ? AhAttributes.local(port.number(), path.lid())
-                : AhAttributes.global(
-                                port.number(),
-                                path.lid(),
-                                route.destination(),
-                                gids.indexOf(new GidEntry(route.source(), route.type())))
+                : AhAttributes.global(port.number(), path.lid(), route.destination(), indexOfSource(route))
                         .withHopLimit(route.hopLimit())
                         .withTrafficClass(route.trafficClass())
                         .withFlowLabel(route.flowLabel());
@@ -153,7 +158,7 @@ public final class AdapterPort {
                 .withStaticRate(path.staticRate());
     }
 
-    public List<GidEntry> gids() {
+    public GidTable gids() {
         return gids;
     }
 
@@ -204,5 +209,17 @@ public final class AdapterPort {
         lid = port.lid();
         smLid = port.smLid();
         return events;
+    }
+
+    private int indexOfSource(GlobalRoute route) {
+        int index = gids.entries().indexOf(new GidEntry(route.source(), route.type()));
+        return index < 0 ? gids.defaultIndex() : index;
+    }
+
+    /** Refuses a path that has no destination GID, unless a LID will do. */
+    private void refuseOnEthernet() {
+        if (port.isEthernet()) {
+            throw Refusals.of(recorder, VerbsEvent.Lack.PEER_GID, 0, 0);
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.DeviceAttributes;
 import java.util.Locale;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of adapter. Both run on one transport engine. */
@@ -15,13 +16,13 @@ public enum DeviceModel {
     public static final int ACK_DELAY = 15;
 
     /** Returns the model's attributes and limits. {@code name} is null unless the topology names the adapter. */
-    DeviceAttributes attributes(@Nullable String name, long guid, int ports) {
+    DeviceAttributes attributes(@Nullable String name, long guid, int ports, OptionalInt maxQp) {
         boolean rxe = this == RXE;
         return new DeviceAttributes(
                 name != null ? name : rxe ? "rxe0" : "hca0",
                 guid,
                 ports,
-                /* maxQp= */ rxe ? 1_048_560 : 1 << 18,
+                maxQp.orElse(rxe ? 1_048_560 : 1 << 18),
                 /* maxQpWr= */ rxe ? 1 << 20 : 1 << 15,
                 /* maxSge= */ rxe ? 32 : 30,
                 /* maxInlineData= */ 512,

@@ -74,6 +74,7 @@ public final class Mr extends Handle implements MemoryRegion {
     @Override
     public void deregister() {
         free();
+        context.unpin(PinnedMemory.pagesOf(address, length));
         context.adapter.keys.deregister(this, context.adapter.clock().now());
     }
 

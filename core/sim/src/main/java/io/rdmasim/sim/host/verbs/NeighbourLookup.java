@@ -86,6 +86,6 @@ public final class NeighbourLookup {
     /** Returns the address to look up, or null if there is none. */
     private static @Nullable Gid neighbourOn(AdapterPort port, AhAttributes address) {
         Gid peer = address.gid();
-        return peer != null && isRouted(port, address) && port.gidIndexOf(peer) < 0 ? peer : null;
+        return peer != null && isRouted(port, address) && port.gids().indexOf(peer) < 0 ? peer : null;
     }
 }

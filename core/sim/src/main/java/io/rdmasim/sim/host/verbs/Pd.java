@@ -60,7 +60,7 @@ public final class Pd extends Handle implements ProtectionDomain {
                     Errno.EINVAL, "unknown access flags, or remote writes or atomics without local write access");
         }
         context.thread.charge(Cost.REG_MR);
-        return new Mr(this, memory, address, length, access);
+        return context.pin(PinnedMemory.pagesOf(address, length), () -> new Mr(this, memory, address, length, access));
     }
 
     @Override
@@ -72,7 +72,8 @@ public final class Pd extends Handle implements ProtectionDomain {
     public AddressHandle createAh(AhAttributes attributes) {
         AdapterPort port = context.adapter.port(attributes.port());
         NeighbourLookup.failIfHopeless(context, attributes, 0);
-        return new Ah(this, port.withPeerMac(port.resolve(attributes)));
+        return new Ah(
+                this, port.withPeerMac(port.resolve(attributes)), attributes.gid() == null ? 0 : attributes.gidIndex());
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Recorder;
+import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Opcode;
@@ -34,6 +35,9 @@ public final class QpPaths {
     private QpAttributes.@Nullable AlternatePath alternate;
     private MigrationState migration = MigrationState.MIGRATED;
 
+    /** The GID index of the path that was set last. As in Linux, the QP refers to that entry even after a reset. */
+    private int gidIndex;
+
     QpPaths(Qp qp) {
         this.qp = qp;
     }
@@ -41,12 +45,14 @@ public final class QpPaths {
     /** A packet to the connected peer. */
     public Packet newPacket(Opcode opcode, int psn) {
         Path path = requireNonNull(primary);
-        return newPacket(opcode, psn, path, path.global(), qp.get(QpAttr.DEST_QPN));
+        return newPacket(opcode, psn, path, gidIndex, path.global(), qp.get(QpAttr.DEST_QPN));
     }
 
-    public Packet newDatagram(Opcode opcode, int psn, Path path, int destQp) {
+    public Packet newDatagram(Opcode opcode, int psn, SendWqe wqe, int destQp) {
+        Path path = wqe.path();
         GlobalRoute route = path.global();
-        return newPacket(opcode, psn, path, route == null ? null : route.from(qp.number()), destQp);
+        return newPacket(
+                opcode, psn, path, wqe.address().gidIndex, route == null ? null : route.from(qp.number()), destQp);
     }
 
     /** Moves to the alternate path if that is armed, and returns whether it did. */
@@ -72,6 +78,10 @@ public final class QpPaths {
     /** Returns the primary path's static rate in nominal Gb/s. 0 means the port's rate. */
     public double staticRate() {
         return primary == null ? 0 : primary.staticRate();
+    }
+
+    int gidIndex() {
+        return gidIndex;
     }
 
     long peer() {
@@ -140,6 +150,7 @@ public final class QpPaths {
         if (mask.contains(QpAttr.AV)) {
             primary = qp.adapter().port(change.path().port()).withPeerMac(resolve(change.path()));
             qp.set(QpAttr.PORT, primary.port());
+            gidIndex = primary.global() == null ? 0 : change.path().gidIndex();
         } else if (primary != null && mask.contains(QpAttr.PORT)) {
             primary = primary.from(qp.get(QpAttr.PORT));
         }
@@ -176,11 +187,16 @@ public final class QpPaths {
         return route == null ? path : path.with(route.between(qp.number(), qp.get(QpAttr.DEST_QPN)));
     }
 
-    private Packet newPacket(Opcode opcode, int psn, Path path, @Nullable GlobalRoute route, int destQp) {
+    private Packet newPacket(
+            Opcode opcode, int psn, Path path, int sourceIndex, @Nullable GlobalRoute route, int destQp) {
         Port port = qp.port().port();
         Packet packet = new Packet(opcode, port.lidWith(path.pathBits()), path.lid(), destQp);
         packet.serviceLevel = path.serviceLevel();
         packet.global = route;
+        // The adapter reads its source address from the table for each packet. The entry at index 0 is never deleted.
+        if (sourceIndex > 0 && qp.adapter().port(path.port()).gids().isEmpty(sourceIndex)) {
+            packet.dropReason = DropReason.NO_GID;
+        }
         packet.destinationMac = path.destinationMac();
         packet.psn = psn;
         packet.pkey = port.settings().pkey(qp.get(QpAttr.PKEY_INDEX));

@@ -75,6 +75,11 @@ public enum Quirk {
 
     // No device has the rest unless a scenario says so.
 
+    @Key(
+            absent = "off",
+            doc =
+                    "On RoCE, a request is sent again after 2 ms, 4 ms and so on up to the ACK timeout, as [ConnectX does](adapters.md#retransmission-timers).")
+    ADAPTIVE_RETRANSMISSION,
     @Key(absent = "off", doc = "A new queue pair gets the lowest free number, not the next one.")
     REUSES_QPNS,
     @Key(

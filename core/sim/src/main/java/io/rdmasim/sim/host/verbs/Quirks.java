@@ -24,6 +24,14 @@ public record Quirks(
             @Inline NavigableMap<Quirk, Boolean> flags,
 
             @Key(
+                    min = 1,
+                    max = 31,
+                    absent = "none",
+                    doc =
+                            "A queue pair whose `timeout` is below this value, but not 0, [waits as if it had this one](adapters.md#retransmission-timers).")
+            OptionalInt minAckTimeout,
+
+            @Key(
                     min = LEAST_SLOT_OFFSET,
                     max = 4096,
                     absent = "none",

@@ -41,7 +41,7 @@ public final class SendWqe {
 
     private final int length;
     private @Nullable Payload inline;
-    private @Nullable Path path;
+    private @Nullable Ah address;
     private int windowKey;
 
     /** Creates an entry, and throws for a request that the library would refuse to post. */
@@ -67,8 +67,7 @@ public final class SendWqe {
                     request.buffers().stream().map(qp.context::readInlineData).toList());
         }
         if (request.target() instanceof SendRequest.Datagram datagram) {
-            Ah address = qp.context.own(Ah.class, datagram.address());
-            path = address.path;
+            address = qp.context.own(Ah.class, datagram.address());
             if (address.pd != qp.pd()) {
                 localError = WcStatus.LOC_QP_OP_ERR;
                 qp.events().failed(Check.ADDRESS_DOMAIN);
@@ -100,7 +99,11 @@ public final class SendWqe {
 
     /** Returns the path of a datagram. Other requests have none. */
     public Path path() {
-        return requireNonNull(path);
+        return address().path;
+    }
+
+    Ah address() {
+        return requireNonNull(address);
     }
 
     /** A READ or an atomic: only its own response can complete it. */

@@ -24,13 +24,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One process's handle on the adapter. */
 public final class VerbsContext implements Device {
-    private static final long PAGE = 4096;
+
     private static final long LOWEST_ADDRESS = 0x7e00_0000_0000L;
 
     final Adapter adapter;
@@ -44,12 +45,22 @@ public final class VerbsContext implements Device {
     private final List<Runnable> unread = new ArrayList<>(0);
     private @Nullable Consumer<AsyncEvent> asyncHandler;
     private Function<Sge, Payload> inlineReader = this::readRegistered;
+
+    /** How many address handles refer to each GID index of the default port. It is made on first use. */
+    private int @Nullable [] handlesByGid;
+
+    /** Null if the owner may pin any amount of memory. */
+    private @Nullable PinnedMemory pinned;
+
+    /** The context's share of {@link #pinned}. */
+    private long pinnedPages;
+
     private long nextAddress;
     private boolean closed;
 
     /** Creates a context. Its memory starts at a random address, so that a local address used as a remote one fails. */
     VerbsContext(Adapter adapter, Caller thread, RandomGenerator random) {
-        nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PAGE;
+        nextAddress = LOWEST_ADDRESS + random.nextLong(1 << 28) * PinnedMemory.PAGE;
         this.adapter = adapter;
         this.thread = thread;
     }
@@ -76,12 +87,12 @@ public final class VerbsContext implements Device {
 
     @Override
     public List<GidEntry> gids(int port) {
-        return adapter.port(port).gids();
+        return adapter.port(port).gids().entries();
     }
 
     @Override
     public int defaultGidIndex() {
-        return adapter.defaultPort().defaultGidIndex();
+        return adapter.defaultPort().gids().defaultIndex();
     }
 
     @Override
@@ -119,6 +130,11 @@ public final class VerbsContext implements Device {
         return new Cq(this, cqSize(depth), sink);
     }
 
+    /** Has the context's regions counted against its process's limit on locked memory. */
+    public void chargeRegionsTo(PinnedMemory account) {
+        pinned = account;
+    }
+
     /** Has inline data read from the process's memory, registered or not. */
     public void readInlineDataWith(Function<Sge, Payload> reader) {
         inlineReader = reader;
@@ -154,6 +170,7 @@ public final class VerbsContext implements Device {
 
     /** Releases all that the process held. */
     public void close() {
+        unpin(pinnedPages);
         closed = true;
         adapter.release(this);
     }
@@ -194,8 +211,11 @@ public final class VerbsContext implements Device {
     @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
     void acquire(Resource kind) {
         requireOpen();
-        if (adapter.held(kind) == kind.limitOf(attributes())) {
-            throw new RdmaException(Errno.ENOMEM, "the adapter has no " + kind + " left");
+        int limit = kind.limitOf(attributes());
+        if (adapter.held(kind) == limit) {
+            throw kind == Resource.QP
+                    ? Refusals.of(adapter.recorder(), VerbsEvent.Lack.QP, limit + 1L, limit)
+                    : new RdmaException(Errno.ENOMEM, "the adapter has no " + kind + " left");
         }
         held[kind.ordinal()]++;
     }
@@ -210,10 +230,45 @@ public final class VerbsContext implements Device {
         return held[kind.ordinal()];
     }
 
+    /** Makes a region with {@code register}, if the process may pin that many more pages. */
+    Mr pin(long pages, Supplier<Mr> register) {
+        if (pinned == null) {
+            return register.get();
+        }
+        requireOpen();
+        pinned.requireRoom(pages, adapter.recorder());
+        Mr region = register.get();
+        pinned.add(pages);
+        pinnedPages += pages;
+        return region;
+    }
+
+    /** Closing the context has unpinned all its pages already. */
+    void unpin(long pages) {
+        if (pinned != null && !closed) {
+            pinned.add(-pages);
+            pinnedPages -= pages;
+        }
+    }
+
+    /** Counts an address handle that is made or destroyed. Only the default port has GIDs above the link-local ones. */
+    void referToGid(Ah handle, int change) {
+        if (handle.gidIndex > 0 && handle.path.port() == defaultPort()) {
+            if (handlesByGid == null) {
+                handlesByGid = new int[GidTable.ROCE_LENGTH];
+            }
+            handlesByGid[handle.gidIndex] += change;
+        }
+    }
+
+    boolean refersToGid(int index) {
+        return handlesByGid != null && handlesByGid[index] > 0;
+    }
+
     /** Addresses are never reused, so a stale one cannot hit a newer region by chance. */
     long allocate(long length) {
         long address = nextAddress;
-        nextAddress += (length / PAGE + 1) * PAGE;
+        nextAddress += (length / PinnedMemory.PAGE + 1) * PinnedMemory.PAGE;
         return address;
     }
 

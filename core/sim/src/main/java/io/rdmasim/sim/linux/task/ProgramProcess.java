@@ -2,6 +2,7 @@ package io.rdmasim.sim.linux.task;
 
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.os.Caller;
+import io.rdmasim.sim.host.verbs.PinnedMemory;
 import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.Descriptors;
 import io.rdmasim.sim.linux.ExitStatus;
@@ -42,6 +43,7 @@ final class ProgramProcess implements LinuxProcess {
 
     private final int pid;
     private final RealProcess real;
+    private final PinnedMemory pinned;
     private final Descriptors descriptors = new Descriptors();
     private final List<SharedRings> rings = new ArrayList<>(0);
     private UserMemory memory;
@@ -56,7 +58,8 @@ final class ProgramProcess implements LinuxProcess {
         group = parent == null ? pid : parent.group;
         session = parent == null ? pid : parent.session;
         memory = new UserMemory(real.memory());
-        limits = new Limits(parent == null ? null : parent.limits);
+        limits = new Limits(job.app.ibDevice().machine(), parent == null ? null : parent.limits);
+        pinned = new PinnedMemory(limits::memlock);
         signals = new ProcessSignals(this, parent == null ? null : parent.signals);
         timers = new ProcessTimers(job.clock, signals);
         if (parent != null) {
@@ -83,6 +86,11 @@ final class ProgramProcess implements LinuxProcess {
     @Override
     public UserMemory memory() {
         return memory;
+    }
+
+    @Override
+    public PinnedMemory pinned() {
+        return pinned;
     }
 
     @Override

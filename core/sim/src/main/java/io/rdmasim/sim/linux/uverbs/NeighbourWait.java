@@ -1,11 +1,9 @@
 package io.rdmasim.sim.linux.uverbs;
 
-import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.ETIMEDOUT;
 import static io.rdmasim.sim.linux.Errnos.require;
 
 import io.rdmasim.api.AhAttributes;
-import io.rdmasim.api.Gid;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.NeighbourLookup;
 import io.rdmasim.sim.linux.Call;
@@ -29,7 +27,7 @@ final class NeighbourWait {
         if (!NeighbourLookup.isRouted(adapter.port(address.port()), address)) {
             return address;
         }
-        require(!Gid.ZERO.equals(address.gid()), EINVAL);
+
         call.state(NeighbourWait.class, NeighbourWait::new).await(call, adapter, address, qpn);
         return address.withHopLimit(HOP_LIMIT);
     }

@@ -3,6 +3,7 @@ package io.rdmasim.sim.linux.uverbs;
 import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.PortAttributes;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.verbs.GidTable;
 import io.rdmasim.sim.wire.LaneSpeed;
 import io.rdmasim.sim.wire.Mtu;
 import io.rdmasim.sim.wire.PortInfo;
@@ -34,7 +35,7 @@ final class Queries {
     private static final int IP_BASED_GIDS = 1 << 26;
     private static final int GRH_REQUIRED = 1;
     private static final int LARGEST_MTU = 4096;
-    private static final int ROCE_GID_TABLE_LENGTH = 16;
+
     private static final int EXTENDED_RESPONSE_BYTES = 304;
     private static final int EXTENDED_FLAGS_AT = 224;
 
@@ -106,7 +107,7 @@ final class Queries {
 
     /** Returns the length of a port's GID table, including the empty entries that follow those in use. */
     static int gidTableLength(Port port) {
-        return port.isEthernet() ? ROCE_GID_TABLE_LENGTH : port.info(0).get(Field.GUID_CAPACITY);
+        return port.isEthernet() ? GidTable.ROCE_LENGTH : port.info(0).get(Field.GUID_CAPACITY);
     }
 
     static int capabilities(Port port) {

@@ -11,6 +11,7 @@ import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.host.verbs.AdapterPort;
+import io.rdmasim.sim.host.verbs.GidTable;
 import io.rdmasim.sim.linux.Command;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.VirtualFile;
@@ -115,7 +116,7 @@ final class Sysfs {
         return directory(files -> {
             Port port = verbsPort.port();
             int state = port.info(0).get(PortInfo.Field.STATE);
-            List<GidEntry> gids = verbsPort.gids();
+            List<GidEntry> gids = verbsPort.gids().entries();
             files.put("state", line(state + ": " + STATES.get(state)));
             files.put("phys_state", line(port.state() == PortState.DOWN ? "2: Polling" : "5: LinkUp"));
             files.put("link_layer", line(port.isEthernet() ? "Ethernet" : "InfiniBand"));
@@ -157,7 +158,7 @@ final class Sysfs {
                     numbered(
                             0,
                             length,
-                            index -> index >= gids.size()
+                            index -> !isInUse(gids, index)
                                     ? UNSET
                                     : line(
                                             gids.get(index).type() == GidEntry.Type.ROCE_V2
@@ -165,8 +166,12 @@ final class Sysfs {
                                                     : "IB/RoCE v1")));
             files.put(
                     "ndevs",
-                    numbered(0, length, index -> index < gids.size() && port.isEthernet() ? line(netdev) : UNSET));
+                    numbered(0, length, index -> isInUse(gids, index) && port.isEthernet() ? line(netdev) : UNSET));
         });
+    }
+
+    private static boolean isInUse(List<GidEntry> gids, int index) {
+        return index < gids.size() && !gids.get(index).equals(GidTable.EMPTY);
     }
 
     private static VirtualFile numbered(int first, int count, IntFunction<VirtualFile> entry) {

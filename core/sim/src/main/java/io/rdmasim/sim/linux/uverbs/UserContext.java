@@ -45,6 +45,7 @@ final class UserContext implements Caller {
         user = opener;
         machine = opener.machine();
         verbs = device.adapter().open(this);
+        verbs.chargeRegionsTo(opener.pinned());
         asyncEvents = new EventFile(machine, EventFile.Kind.ASYNC);
         rings = provider == Command.Provider.RXE ? new RxeRings(opener) : null;
         verbs.onAsyncEvent(this::deliver);

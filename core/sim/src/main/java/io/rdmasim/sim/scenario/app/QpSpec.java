@@ -3,6 +3,7 @@ package io.rdmasim.sim.scenario.app;
 import static io.rdmasim.api.Time.NANOSECOND;
 
 import io.rdmasim.sim.apps.QpOptions;
+import io.rdmasim.sim.host.verbs.GidTable;
 import io.rdmasim.sim.keys.Inline;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
@@ -108,12 +109,10 @@ public record QpSpec(
 
             @Key(
                     min = 0,
-                    max = ROCE_GIDS - 1,
+                    max = GidTable.ROCE_LENGTH - 1,
                     absent = "none on InfiniBand; on RoCE what rdma_cm would use",
                     doc = "The index of the source GID. With one, packets carry a GRH. InfiniBand has only index 0.")
             OptionalInt gidIndex) {
-        /** RoCE v1 and v2 for each of three addresses. */
-        private static final int ROCE_GIDS = 6;
 
         QpOptions.Manual withMtus(OptionalInt mtu, OptionalInt serverMtu, AppResolver app) {
             if (app.fabric().roce() != null) {

@@ -21,6 +21,7 @@ public sealed interface FaultKind extends FamilyMember
                 DropFault,
                 DeviceRemoveFault,
                 AddrChangeFault,
+                GidChangeFault,
                 PauseFault,
                 SwitchDownFault,
                 SmRestartFault,
@@ -48,6 +49,11 @@ public sealed interface FaultKind extends FamilyMember
 
     /** Called on the same nodes when the fault ends, after whatever it did to their cables has been lifted. */
     void end(FaultSite site);
+
+    /** Whether the fault means nothing on InfiniBand. */
+    default boolean needsRoce() {
+        return false;
+    }
 
     /** Checks what the ranges of single keys cannot express. */
     default void check(Source source) {}

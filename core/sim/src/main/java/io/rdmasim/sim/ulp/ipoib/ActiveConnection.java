@@ -6,6 +6,7 @@ import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
@@ -45,12 +46,18 @@ final class ActiveConnection implements CmConsumer {
     private boolean ended;
     private boolean destroyed;
 
+    /** Throws ENOMEM if the adapter has no queue pair left. */
     ActiveConnection(IpoibInterface owner, LinkAddress peer, PathRecord path) {
         this.owner = owner;
         this.peer = peer;
         Driver driver = owner.driver;
         completions = new CompletionReader(driver.device(), TxRing.SLOTS, this::completed);
-        qp = driver.pd().createQp(QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(TxRing.SLOTS, 0)));
+        try {
+            qp = driver.pd().createQp(QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(TxRing.SLOTS, 0)));
+        } catch (RdmaException refused) {
+            completions.close();
+            throw refused;
+        }
         ring = new TxRing(driver.pd(), qp, Connections.BUFFER_BYTES);
         startingPsn = owner.newPsn();
         driver.worker().busy(0, () -> request(path));

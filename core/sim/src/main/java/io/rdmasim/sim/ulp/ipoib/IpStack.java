@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.host.IbDevice;
 import io.rdmasim.sim.host.IpoibSettings;
@@ -134,7 +136,17 @@ public final class IpStack implements InfinibandNetwork.Arp {
     private void addInterfaces() {
         IbDevice ibDevice = driver.ibDevice();
         IpoibSettings settings = requireNonNullElse(ibDevice.machine().ipoib(), IpoibSettings.DEFAULT);
-        ibDevice.cabledPorts().forEach(port -> interfaces.add(new IpoibInterface(this, driver, port, settings)));
+        for (Port port : ibDevice.cabledPorts()) {
+            try {
+                interfaces.add(new IpoibInterface(this, driver, port, settings));
+            } catch (RdmaException refused) {
+                driver.log(
+                        "%s: failed to initialize port %d (ret = %d)",
+                        ibDevice.adapter().attributes().name(),
+                        port.number(),
+                        -refused.errno().number());
+            }
+        }
         driver.device().onAsyncEvent(event -> {
             interfaces.forEach(each -> each.onEvent(event));
             carrierChanged();

@@ -13,6 +13,7 @@ import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
@@ -26,6 +27,7 @@ import io.rdmasim.sim.host.sa.PathClient;
 import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.ulp.CompletionReader;
 import io.rdmasim.sim.wire.GlobalRoute;
+import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.PortState;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
@@ -33,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +66,7 @@ final class IpoibInterface {
 
     private boolean carrier;
 
+    /** Throws ENOMEM if the adapter has no queue pair left. */
     IpoibInterface(IpStack stack, Driver driver, Port port, IpoibSettings settings) {
         this.stack = stack;
         this.driver = driver;
@@ -71,8 +75,14 @@ final class IpoibInterface {
         random = driver.ibDevice().random(name);
         CompletionReader completions =
                 new CompletionReader(driver.device(), TxRing.SLOTS + settings.receiveQueue(), this::completed);
-        qp = driver.pd()
-                .createQp(QpInit.of(QpType.UD, completions.cq(), QpCapacity.of(TxRing.SLOTS, settings.receiveQueue())));
+        try {
+            qp = driver.pd()
+                    .createQp(QpInit.of(
+                            QpType.UD, completions.cq(), QpCapacity.of(TxRing.SLOTS, settings.receiveQueue())));
+        } catch (RdmaException refused) {
+            completions.close();
+            throw refused;
+        }
         qp.modify(QpAttributes.to(QpState.INIT)
                 .set(QpAttr.PORT, port.number())
                 .set(QpAttr.PKEY_INDEX, 0)
@@ -124,9 +134,7 @@ final class IpoibInterface {
         }
         paths.withRoute(to.gid(), route -> {
             if (byConnection) {
-                connections
-                        .computeIfAbsent(to, unused -> new ActiveConnection(this, to, route.path()))
-                        .send(datagram);
+                connect(to, route.path()).ifPresent(connection -> connection.send(datagram));
             } else {
                 sendDatagram(route.handle(), to.qpn(), datagram);
             }
@@ -231,6 +239,16 @@ final class IpoibInterface {
         group.forget();
         paths.flush();
         List.copyOf(connections.values()).forEach(ActiveConnection::reap);
+    }
+
+    /** Without a queue pair the packet is dropped, and the next one tries again (ipoib_cm_tx_start). */
+    private Optional<ActiveConnection> connect(LinkAddress to, PathRecord path) {
+        try {
+            return Optional.of(connections.computeIfAbsent(to, unused -> new ActiveConnection(this, to, path)));
+        } catch (RdmaException refused) {
+            log("failed to create tx qp: %d", -refused.errno().number());
+            return Optional.empty();
+        }
     }
 
     private void joinIfActive() {

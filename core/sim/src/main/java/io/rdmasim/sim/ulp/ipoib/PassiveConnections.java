@@ -9,6 +9,7 @@ import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
@@ -30,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The RC connections on which an interface receives. They share one SRQ, and a buffer is posted to it again only when
@@ -74,9 +76,15 @@ final class PassiveConnections {
         List.copyOf(byQpn.values()).forEach(Passive::destroy);
     }
 
-    private CmConsumer requested(CmConnection connection, CmReq request) {
+    private @Nullable CmConsumer requested(CmConnection connection, CmReq request) {
         owner.log("REQ arrived");
-        Passive passive = new Passive(connection);
+        Passive passive;
+        try {
+            passive = new Passive(connection);
+        } catch (RdmaException noQueuePair) {
+            // After ENOMEM ib_cm sends no REJ, so the peer repeats its REQ.
+            return null;
+        }
         byQpn.put(passive.qp.number(), passive);
         sweepLater();
         return passive;

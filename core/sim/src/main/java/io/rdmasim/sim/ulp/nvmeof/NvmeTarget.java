@@ -41,6 +41,8 @@ public final class NvmeTarget implements App {
         this.process = process;
         this.settings = settings;
         events = (IdChannel) process.events();
+        // SPDK runs as root, and registers its buffers once for all queues.
+        ((AppProcess) process).mayLockAnyMemory();
         subsystems = new Subsystems((AppProcess) process, settings.subsystems);
         poll = process.newTimer(this::readEvents);
         startedAt = process.now();
