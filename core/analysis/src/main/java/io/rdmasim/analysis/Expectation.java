@@ -58,7 +58,7 @@ public record Expectation(String metric, Comparison comparison, BigDecimal bound
     }
 
     /** Returns the run's own name for the expected metric, preferring an exact match. */
-    String nameIn(Set<String> metrics) {
+    public String nameIn(Set<String> metrics) {
         return metrics.contains(metric)
                 ? metric
                 : metrics.stream()

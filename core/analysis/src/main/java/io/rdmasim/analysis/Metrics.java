@@ -10,12 +10,23 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A run's flat table of results: the model's measurements, with the counts of its findings and broken invariants. */
 public final class Metrics {
+    /** The metrics that count what went well. All others count trouble, delay or effort. */
+    private static final Pattern BETTER_HIGH =
+            Pattern.compile("connections\\.(up|never_lost)|(bytes|packets)\\.delivered|wc\\.SUCCESS"
+                    + "|apps\\.[^.]+\\.(ops|bytes|verified_bytes|steps|succeeded|\\w+_per_s)");
+
     private Metrics() {}
+
+    /** Tells whether the least value of a metric is its worst, as for a throughput. */
+    public static boolean isBetterHigh(String metric) {
+        return BETTER_HIGH.matcher(metric).matches();
+    }
 
     public static NavigableMap<String, Number> of(
             Scenario scenario, Tally tally, List<Finding> findings, List<Invariant.Check> invariants) {

@@ -1,22 +1,32 @@
 package io.rdmasim.local.search;
 
+import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The runs of every variant of a scenario with every seed. */
 public record Sweep(List<Variant> variants) {
     /** One run. */
-    public record Run(long seed, Trial trial) {}
+    public record Run(long seed, Trial trial) {
+        /** A counter that never moved may be left out of the metrics, and counts as 0. */
+        public double valueOf(String metric) {
+            return trial.metrics().getOrDefault(metric, 0).doubleValue();
+        }
+    }
 
     /** The runs of one point of the grid. {@code params} are values by path. */
     public record Variant(Map<String, String> params, List<Run> runs) {
@@ -28,14 +38,38 @@ public record Sweep(List<Variant> variants) {
             return runs.stream().filter(run -> run.trial.passed()).count();
         }
 
-        /** Summarizes a metric over the runs that have a result. A counter that never moved counts as 0. */
+        /**
+         * Returns a metric's worst value over the runs that have a result. That is its greatest, or its least if more is better. If only the other
+         * extreme breaks an expectation, that one is the worst.
+         */
+        public double worst(String metric) {
+            DoubleSummaryStatistics values = of(metric);
+            double usual = Metrics.isBetterHigh(metric) ? values.getMin() : values.getMax();
+            double other = Metrics.isBetterHigh(metric) ? values.getMax() : values.getMin();
+            Set<Double> broken = runs.stream()
+                    .filter(run -> run.trial.breaksExpectationOf(metric))
+                    .map(run -> run.valueOf(metric))
+                    .collect(Collectors.toSet());
+            return broken.contains(other) && !broken.contains(usual) ? other : usual;
+        }
+
+        /** Summarizes a metric over the runs that have a result.  */
         public DoubleSummaryStatistics of(String metric) {
             return runs.stream()
                     .filter(run -> run.trial.result() != null)
-                    .mapToDouble(
-                            run -> run.trial.metrics().getOrDefault(metric, 0).doubleValue())
+                    .mapToDouble(run -> run.valueOf(metric))
                     .summaryStatistics();
         }
+    }
+
+    public Stream<Run> runs() {
+        return variants.stream().flatMap(variant -> variant.runs.stream());
+    }
+
+    /** Returns the name of every metric that any run has. */
+    public SortedSet<String> metrics() {
+        return runs().flatMap(run -> run.trial.metrics().keySet().stream())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** Returns every combination of the paths' values, with the last path changing fastest. */

@@ -1,5 +1,6 @@
 package io.rdmasim.local.search;
 
+import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.Finding;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.run.Outcome;
@@ -55,6 +56,12 @@ public record Trial(@Nullable RunResult result, String appFailure, List<ProgramF
 
     public boolean passed() {
         return result != null && result.passed();
+    }
+
+    public boolean breaksExpectationOf(String metric) {
+        return result != null
+                && result.verdicts().stream()
+                        .anyMatch(verdict -> !verdict.passed() && Expectation.names(verdict.metric(), metric));
     }
 
     public Map<String, Number> metrics() {

@@ -66,6 +66,9 @@ final class SweepCommand implements Callable<Integer> {
     @Option(names = "--junit", paramLabel = "FILE", description = "Write each run as a JUnit test case.")
     private @Nullable Path junit;
 
+    @Option(names = "--report", paramLabel = "FILE", description = "Draw the comparison in one HTML file.")
+    private @Nullable Path html;
+
     @Mixin
     private ProgramsOption programs;
 
@@ -101,6 +104,7 @@ final class SweepCommand implements Callable<Integer> {
         Outputs outputs = new Outputs(command, scenario.inputs());
         OutputFile table = outputs.replacing("--csv", csv, ".csv");
         OutputFile cases = outputs.replacing("--junit", junit, ".xml");
+        OutputFile page = outputs.replacing("--report", html, ".html");
         int atOnce = files.stream().mapToInt(Arguments::runsThatFit).reduce(threads, Math::min);
         Sweep sweep = Sweep.run(
                 grid,
@@ -112,15 +116,18 @@ final class SweepCommand implements Callable<Integer> {
                 sweep,
                 String.valueOf(scenario.file().getFileName()),
                 (seed, overrides) -> scenario.runCommand(seed, overrides, programs));
+        List<String> shown = metrics.isEmpty() ? SweepTable.usualMetrics(sweep, files.get(0)) : metrics;
+        if (page != null) {
+            try (Writer pageOut = page.text()) {
+                new SweepPage(report, shown).write(pageOut);
+            }
+        }
         try (Writer tableOut = table == null ? Writer.nullWriter() : table.text();
                 Writer casesOut = cases == null ? Writer.nullWriter() : cases.text();
                 PrintWriter out = Arguments.standardOutput()) {
             report.writeCsv(tableOut);
             report.writeJunit(casesOut);
-            (json
-                            ? List.of(Json.pretty(report.json()))
-                            : report.lines(metrics, files.get(0).expectations()))
-                    .forEach(out::println);
+            (json ? List.of(Json.pretty(report.json())) : new SweepTable(report, shown).lines()).forEach(out::println);
             return sweep.passed() ? ExitStatus.OK : ExitStatus.FAILED;
         }
     }

@@ -1,6 +1,5 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.formats.Csv;
 import io.rdmasim.formats.Printable;
@@ -14,59 +13,20 @@ import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
 /**
- * A sweep as a table, as JSON, as CSV and as JUnit's XML.
+ * Every run of a sweep as JSON, as CSV and as JUnit's XML.
  *
  * @param command gives the command that repeats a run, from its seed and overrides
  */
 record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, String> command) {
-    private static final List<String> USUAL =
-            List.of("connections.lost", "connections.failed", "recovery.p50_s", "recovery.p99_s", "cm.req.peak_per_s");
-    private static final int MOST_COLUMNS = 6;
-
-    /**
-     * Returns the table. If no metrics are {@code chosen}, it shows the usual ones and those with expectations, unless
-     * they are 0 in every run.
-     */
-    List<String> lines(List<String> chosen, List<Expectation> expectations) {
-        List<String> metrics = !chosen.isEmpty()
-                ? chosen
-                : Stream.concat(expectations.stream().map(Expectation::metric), USUAL.stream())
-                        .distinct()
-                        .filter(metric -> !metric.startsWith("findings.")
-                                && sweep.variants().stream()
-                                        .anyMatch(variant -> variant.of(metric).getMax() > 0))
-                        .limit(MOST_COLUMNS)
-                        .toList();
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(joined(sweep.variants().get(0).params().keySet(), List.of("passed"), metrics, List.of("findings")));
-        for (Sweep.Variant variant : sweep.variants()) {
-            rows.add(joined(
-                    variant.params().values(),
-                    List.of(variant.passed() + "/" + variant.runs().size()),
-                    metrics.stream().map(metric -> spread(variant.of(metric))).toList(),
-                    List.of(findings(variant))));
-        }
-        List<String> lines = new ArrayList<>(Columns.of(rows));
-        lines.add("(each metric is its mean over the seeds, and its greatest if that differs)");
-        for (Sweep.Variant variant : sweep.variants()) {
-            variant.runs().stream()
-                    .filter(run -> !run.trial().passed())
-                    .forEach(run -> lines.addAll(List.of(
-                            "", "FAILED: " + Printable.of(run.trial().failure()), "  " + commandOf(variant, run))));
-        }
-        return lines;
-    }
 
     Map<String, Object> json() {
         Map<String, Object> json = new LinkedHashMap<>();
@@ -75,12 +35,15 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
                 sweep.variants().stream()
                         .flatMap(variant -> variant.runs().stream().map(run -> json(variant, run)))
                         .toList());
-        json.put("variants", sweep.variants().stream().map(this::json).toList());
+        SortedSet<String> metrics = sweep.metrics();
+        json.put(
+                "variants",
+                sweep.variants().stream().map(variant -> json(variant, metrics)).toList());
         return json;
     }
 
     void writeCsv(Writer out) throws IOException {
-        SortedSet<String> metrics = metrics();
+        SortedSet<String> metrics = sweep.metrics();
         Csv.writeRow(
                 out,
                 joined(
@@ -152,15 +115,22 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
         return json;
     }
 
-    private Map<String, Object> json(Sweep.Variant variant) {
+    private static Map<String, Object> json(Sweep.Variant variant, Set<String> metrics) {
         Map<String, Object> aggregates = new TreeMap<>();
-        for (String metric : metrics()) {
+        for (String metric : metrics) {
             DoubleSummaryStatistics values = variant.of(metric);
             if (values.getCount() > 0) {
                 aggregates.put(
                         metric,
-                        new TreeMap<>(
-                                Map.of("min", values.getMin(), "mean", values.getAverage(), "max", values.getMax())));
+                        new TreeMap<>(Map.of(
+                                "min",
+                                values.getMin(),
+                                "mean",
+                                values.getAverage(),
+                                "max",
+                                values.getMax(),
+                                "worst",
+                                variant.worst(metric))));
             }
         }
         Map<String, Object> json = new LinkedHashMap<>();
@@ -171,38 +141,12 @@ record SweepReport(Sweep sweep, String name, BiFunction<Long, List<String>, Stri
         return json;
     }
 
-    private SortedSet<String> metrics() {
-        return sweep.variants().stream()
-                .flatMap(variant -> variant.runs().stream())
-                .flatMap(run -> run.trial().metrics().keySet().stream())
-                .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    private String commandOf(Sweep.Variant variant, Sweep.Run run) {
+    String commandOf(Sweep.Variant variant, Sweep.Run run) {
         return command.apply(run.seed(), variant.overrides());
     }
 
-    private static String findings(Sweep.Variant variant) {
-        Map<String, Long> seeds = variant.runs().stream()
-                .flatMap(run -> run.trial().findings().stream())
-                .collect(Collectors.groupingBy(
-                        finding -> finding.kind().toString(), TreeMap::new, Collectors.counting()));
-        return seeds.isEmpty()
-                ? "-"
-                : seeds.entrySet().stream()
-                        .map(kind -> kind.getKey() + " on " + kind.getValue())
-                        .collect(Collectors.joining(", "));
-    }
-
-    private static String spread(DoubleSummaryStatistics values) {
-        return values.getCount() == 0
-                ? "-"
-                : Figures.of(values.getAverage())
-                        + (values.getMin() == values.getMax() ? "" : " (" + Figures.of(values.getMax()) + ")");
-    }
-
     @SafeVarargs
-    private static List<String> joined(Collection<String>... parts) {
+    static List<String> joined(Collection<String>... parts) {
         List<String> all = new ArrayList<>();
         for (Collection<String> part : parts) {
             all.addAll(part);
