@@ -100,6 +100,7 @@ class ClusterTest {
         Product.assertSameResult(local, remote);
         assertThat(dir.resolve("remote.pcap")).hasSameBinaryContentAs(dir.resolve("local.pcap"));
         assertThat(dir.resolve("remote/events.pb.gz")).hasSameBinaryContentAs(dir.resolve("local/events.pb.gz"));
+        assertThat(dir.resolve("remote/series.csv")).hasSameBinaryContentAs(dir.resolve("local/series.csv"));
         assertThat(remote.findValuesAsText("service")).hasSize(6).doesNotHaveDuplicates();
         assertThat(remote.findValues("records")).allMatch(records -> records.asLong() > 100);
         assertThat(remote.at("/execution/critical_path_s").asDouble())
@@ -147,6 +148,7 @@ class ClusterTest {
                 remote, Product.run(tools, dir.resolve("local"), "--set", layer, "--set", LONG_LINKS, "--trace", "h1"));
         assertThat(dir.resolve("remote/output.txt")).hasSameBinaryContentAs(dir.resolve("local/output.txt"));
         assertThat(dir.resolve("remote/events.pb.gz")).hasSameBinaryContentAs(dir.resolve("local/events.pb.gz"));
+        assertThat(dir.resolve("remote/series.csv")).hasSameBinaryContentAs(dir.resolve("local/series.csv"));
         rdmasim("replay", "--kafka", kafka, remote.required("run_id").asText(), "--node", "h1")
                 .expect(0);
     }

@@ -80,6 +80,7 @@ class ProgramsOnClusterTest {
         Product.assertSameResult(
                 Json.read(dir.resolve("local/summary.json")), Json.read(dir.resolve("cluster/summary.json")));
         assertThat(dir.resolve("cluster/output.txt")).hasSameTextualContentAs(dir.resolve("local/output.txt"));
+        assertThat(dir.resolve("cluster/series.csv")).hasSameBinaryContentAs(dir.resolve("local/series.csv"));
         assertThat(Files.readAllLines(dir.resolve("cluster/programs.sha256")))
                 .anyMatch(line -> line.contains("libibverbs"))
                 .containsExactlyInAnyOrderElementsOf(Files.readAllLines(dir.resolve("local/programs.sha256")));

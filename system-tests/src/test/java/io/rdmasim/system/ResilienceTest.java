@@ -247,5 +247,6 @@ class ResilienceTest {
         run.await().expect(0);
         Product.assertSameResult(undisturbed, Json.read(dir.resolve("run/summary.json")));
         assertThat(dir.resolve("run/events.pb.gz")).hasSameBinaryContentAs(shared.resolve("local/events.pb.gz"));
+        assertThat(dir.resolve("run/series.csv")).hasSameBinaryContentAs(shared.resolve("local/series.csv"));
     }
 }

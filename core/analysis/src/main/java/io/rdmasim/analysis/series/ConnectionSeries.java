@@ -123,7 +123,11 @@ final class ConnectionSeries {
         totals.evidence(EvidenceEvent.DeadUnnoticed.class)
                 .forEach(dead -> unnoticed.add(new Outage(dead.node(), dead.since())));
         unnoticed.forEach(outage -> lapses.record(outage.since, 1));
-        // The totals of release 0.1.0 do not say when a connection last worked.
+        finish(working, end);
+    }
+
+    /** Takes down, in the last row, the connections of which nothing says when they last worked, as in a run of release 0.1.0. */
+    void finish(long working, long end) {
         lapses.record(end - 1, up - unnoticed.size() - working);
     }
 

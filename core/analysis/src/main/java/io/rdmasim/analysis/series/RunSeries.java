@@ -100,6 +100,11 @@ public final class RunSeries implements Consumer<Event> {
         connections.finish(totals, end, steps);
     }
 
+    /** Ends a run of which the totals are not known, but only that {@code up} connections were up at its {@code end}. */
+    public void finish(long up, long end) {
+        connections.finish(up, end);
+    }
+
     public SeriesTable table(long until) {
         List<Column> columns = new ArrayList<>(connections.columns());
         apps.values().forEach(app -> columns.addAll(app.columns(sampled)));

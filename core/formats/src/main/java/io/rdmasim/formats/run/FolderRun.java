@@ -1,5 +1,6 @@
 package io.rdmasim.formats.run;
 
+import io.rdmasim.analysis.series.RunSeries;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.programs.FileChecksum;
@@ -7,7 +8,11 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
 import io.rdmasim.proto.TimelineHeader;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -106,6 +111,37 @@ public final class FolderRun implements StoredRun {
     @Override
     public Optional<Ending> ending() {
         return summary.map(SummaryFile::ending);
+    }
+
+    /** A folder holds no samples. Without its own file, it therefore gives only the series that come from events. */
+    @Override
+    public void writeSeries(Writer out) throws IOException {
+        Path stored = folder.resolve(RunFolder.SERIES_FILE);
+        if (summary.isPresent() && Files.exists(stored)) {
+            try (Reader in = Files.newBufferedReader(stored)) {
+                in.transferTo(out);
+            }
+            return;
+        }
+        RunSeries series = new RunSeries(file.scenario());
+        long until = 0;
+        try (Timeline timeline = events()) {
+            for (Event event = timeline.next(); event != null; event = timeline.next()) {
+                series.accept(event);
+                until = event.time() + 1;
+            }
+        }
+        if (summary.isPresent()) {
+            until = file.scenario().duration();
+            series.finish(
+                    summary.get()
+                            .ending()
+                            .metrics()
+                            .getOrDefault("connections.up", 0)
+                            .longValue(),
+                    until);
+        }
+        SeriesFile.write(out, series.table(until));
     }
 
     @Override

@@ -8,6 +8,8 @@ import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Event;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -82,6 +84,9 @@ public interface StoredRun extends AutoCloseable {
                     .findFirst();
         }
     }
+
+    /** Writes the run's series in the form of {@code series.csv}, as far as they are on record. */
+    void writeSeries(Writer out) throws IOException;
 
     /** Returns the recorded packets. A run's folder has none. */
     Optional<RecordedTraffic> traffic();

@@ -13,6 +13,7 @@ import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Inspection;
@@ -174,6 +175,11 @@ public final class Replay implements AutoCloseable {
 
     public Tally tally() {
         return runner.tally(now);
+    }
+
+    /** Returns what the executed apps have done, for the run's series. Call it only once. */
+    public Samples samples() {
+        return runner.drainSamples();
     }
 
     public List<Table> inspect(int node) {

@@ -2,11 +2,11 @@ package io.rdmasim.runtime.recorded;
 
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.series.RunSeries;
-import io.rdmasim.analysis.series.SeriesTable;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.FindingJson;
 import io.rdmasim.formats.run.RecordedTraffic;
+import io.rdmasim.formats.run.SeriesFile;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.AppClasses;
@@ -19,6 +19,8 @@ import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -151,18 +153,18 @@ public final class RecordedRun implements StoredRun {
         return timeline();
     }
 
-    /** Reads the run's events and samples, and returns its series as far as the log has them. */
-    public SeriesTable series() {
+    @Override
+    public void writeSeries(Writer out) throws IOException {
         RunSeries series = new RunSeries(file.scenario());
         try (MergedTimeline timeline = timeline()) {
             timeline.onSamples(series::add);
             timeline.forEach(series);
         }
-        if (!isFinished()) {
-            return series.table(known);
+        long until = isFinished() ? file.scenario().duration() : known;
+        if (isFinished()) {
+            series.finish(total(), until);
         }
-        series.finish(total(), file.scenario().duration());
-        return series.table(file.scenario().duration());
+        SeriesFile.write(out, series.table(until));
     }
 
     @Override

@@ -3,12 +3,14 @@ package io.rdmasim.runtime.recorded;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.UnsafeByteOperations;
 import io.rdmasim.formats.codec.ObservationCodec;
+import io.rdmasim.formats.codec.SampleCodec;
 import io.rdmasim.formats.codec.TallyCodec;
 import io.rdmasim.formats.codec.TrafficBatch;
 import io.rdmasim.formats.programs.FileChecksum;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Grant;
+import io.rdmasim.proto.ObservationBatch;
 import io.rdmasim.proto.Progress;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
@@ -20,6 +22,7 @@ import io.rdmasim.runtime.rounds.Splitter;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.Detail;
+import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.ShardMap;
@@ -70,6 +73,17 @@ public final class Transcript implements Closeable {
                 flush(0);
             }
         }
+    }
+
+    /** Adds the samples of the run's series. They must come before the end of the export. */
+    public void sampled(Samples samples) {
+        put(
+                shards.get(Parties.HUB),
+                Partition.events(Parties.HUB),
+                Parties.RUNNER,
+                ObservationBatch.newBuilder()
+                        .setSamples(SampleCodec.encode(samples))
+                        .build());
     }
 
     public void finish(Timeline events, Tally total) throws IOException {

@@ -102,6 +102,7 @@ final class ExportCommand implements Callable<Integer> {
                 System.out.println("DIVERGED: " + divergence);
                 return false;
             }
+            transcript.sampled(replay.samples());
             if (failure.isPresent()) {
                 transcript.fail(events, failure.get());
             } else {

@@ -32,6 +32,7 @@ import picocli.CommandLine.Command;
             ValidateCommand.class,
             TopoCommand.class,
             EventsCommand.class,
+            SeriesCommand.class,
             ExplainCommand.class,
             ReplayCommand.class,
             InjectCommand.class,
