@@ -26,6 +26,10 @@ final class Agenda {
         return times[0];
     }
 
+    long timeOf(int id) {
+        return times[positions[id]];
+    }
+
     int first() {
         return ids[0];
     }

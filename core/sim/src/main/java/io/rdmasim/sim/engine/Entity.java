@@ -19,8 +19,6 @@ public abstract class Entity {
     private final long lookahead;
     private final Entity leader;
     private final EntryHeap queue;
-    /** The last pending inbound message of each port. */
-    private final @Nullable Message[] lastInbound;
 
     private long now;
     private long counter;
@@ -29,10 +27,10 @@ public abstract class Entity {
      * Creates an entity and adds it to the shard. {@code lookahead} is the minimum latency of a message to this entity
      * or to one that it leads, and must be positive. {@code leader} is null if the entity has its own event queue.
      */
-    protected Entity(int id, Shard shard, long seed, int highestPort, long lookahead, @Nullable Entity leader) {
+    protected Entity(int id, Shard shard, long seed, long lookahead, @Nullable Entity leader) {
         this.leader = leader == null ? this : leader;
         queue = leader == null ? new EntryHeap() : leader.queue;
-        lastInbound = new Message[highestPort + 1];
+
         this.id = id;
         this.shard = shard;
         this.seed = seed;
@@ -42,18 +40,8 @@ public abstract class Entity {
 
     protected abstract void receive(Message message);
 
-    /**
-     * Loads the state that the next events will use into the CPU cache. A large fabric does not fit in the cache, and
-     * one short loop overlaps the cache misses that the events would take one at a time. The result serves only to keep
-     * the compiler from removing the reads.
-     */
-    protected int prefetch() {
-        int sum = queue.prefetch();
-        for (Message last : lastInbound) {
-            sum += last == null ? 0 : last.port;
-        }
-        return sum;
-    }
+    /** Called at a time that was given to {@link #wakePort}. */
+    protected void portWoke(int port) {}
 
     public final int id() {
         return id;
@@ -73,26 +61,28 @@ public abstract class Entity {
         shard.post(message);
     }
 
+    /** Schedules a call of {@link #portWoke}. It is cheaper than a timer, but cannot be cancelled. */
+    public final void wakePort(int port, long time) {
+        enqueue(time, nextOrder(), PortWakeUp.of(port));
+    }
+
     /**
      * Schedules a step of the scenario. Steps run before all other events of the same instant, in the order of {@code
      * index}. The index must be unique among the entities of one leader.
      */
     public final void script(long time, long index, Runnable action) {
-        QueueEntry step = new QueueEntry() {
+        enqueue(time, index, new QueueEntry() {
             @Override
-            void fire(Entity owner) {
+            void fire(Entity owner, long order) {
                 action.run();
             }
-        };
-        step.time = time;
-        step.order = index;
-        enqueue(step);
+        });
     }
 
     /** Summarises the deadlines of the armed timers, grouped by the owner of their clock. */
     public final NavigableMap<String, LongSummaryStatistics> deadlines() {
         NavigableMap<String, LongSummaryStatistics> owners = new TreeMap<>();
-        queue.all().distinct().forEach(entry -> {
+        shard.entriesOf(leader).distinct().forEach(entry -> {
             if (entry instanceof Timer timer && timer.deadline() != Time.NEVER) {
                 owners.computeIfAbsent(timer.owner(), unused -> new LongSummaryStatistics())
                         .accept(timer.deadline());
@@ -102,7 +92,7 @@ public abstract class Entity {
     }
 
     /** Advances the clock to {@code time}. The entity must have no event before then. */
-    final void idleUntil(long time) {
+    final void advanceTo(long time) {
         now = time;
     }
 
@@ -110,58 +100,20 @@ public abstract class Entity {
         return lookahead;
     }
 
-    /**
-     * Queues an inbound message. A link normally delivers in order, so only its first message goes into the heap and
-     * the rest are chained behind it. This keeps the heap small.
-     */
-    final void expect(Message message) {
-        if (message.destination != id) {
-            shard.entity(message.destination).expect(message);
-            return;
-        }
-        Message last = lastInbound[message.port];
-        lastInbound[message.port] = message;
-        if (last != null && QueueEntry.before(last.time, last.order, message.time, message.order)) {
-            last.follower = message;
-        } else {
-            enqueue(message);
-        }
+    final EntryHeap queue() {
+        return queue;
     }
 
     final void arrive(Message message) {
-        if (message.destination != id) {
-            shard.entity(message.destination).arrive(message);
-            return;
-        }
-        Message follower = message.follower;
-        if (follower != null) {
-            message.follower = null;
-            queue.add(follower);
-        } else if (lastInbound[message.port] == message) {
-            lastInbound[message.port] = null;
-        }
-        receive(message);
+        (message.destination == id ? this : shard.entity(message.destination)).receive(message);
     }
 
-    final void enqueue(QueueEntry entry) {
-        if (entry.time < now()) {
+    final void enqueue(long time, long order, QueueEntry entry) {
+        if (time < now()) {
             throw new IllegalStateException(
-                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), entry.time));
+                    "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), time));
         }
-        queue.add(entry);
-        shard.due(leader.id, entry.time);
-    }
-
-    /** Runs the events before {@code limit}, and returns how many ran. */
-    final int runUntil(long limit) {
-        int count = 0;
-        for (; nextTime() < limit; count++) {
-            QueueEntry entry = queue.top();
-            now = queue.topTime();
-            queue.removeTop();
-            entry.fire(this);
-        }
-        return count;
+        shard.schedule(leader, time, order, entry);
     }
 
     /** Returns the time of the next event, after removing stale timer entries from the top of the heap. */

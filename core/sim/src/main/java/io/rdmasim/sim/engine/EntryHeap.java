@@ -4,14 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A 4-ary min-heap of queue entries. The keys have their own array, so sifting never reads the entries. */
 final class EntryHeap {
-    private long[] keys = new long[16];
-    private @Nullable QueueEntry[] entries = new QueueEntry[8];
+    private long[] keys = new long[8];
+
+    /** With a narrower element type, the JVM would read each entry that it stores here, to check its class. */
+    private @Nullable Object[] entries = new Object[4];
+
     private int size;
 
     EntryHeap() {
@@ -33,21 +35,19 @@ final class EntryHeap {
     }
 
     QueueEntry top() {
-        return requireNonNull(entries[0]);
+        return (QueueEntry) requireNonNull(entries[0]);
     }
 
     /** Returns all entries, in no particular order. A timer may appear several times. */
     Stream<QueueEntry> all() {
-        return Arrays.stream(entries, 0, size).map(Objects::requireNonNull);
+        return Arrays.stream(entries, 0, size).map(QueueEntry.class::cast);
     }
 
-    void add(QueueEntry entry) {
+    void add(long time, long order, QueueEntry entry) {
         if (size == entries.length) {
             entries = Arrays.copyOf(entries, size * 2);
             keys = Arrays.copyOf(keys, size * 4);
         }
-        long time = entry.time;
-        long order = entry.order;
         int hole = size++;
         while (hole > 0) {
             int parent = (hole - 1) >> 2;
@@ -64,7 +64,7 @@ final class EntryHeap {
         int last = --size;
         long time = keys[2 * last];
         long order = keys[2 * last + 1];
-        QueueEntry entry = entries[last];
+        Object entry = entries[last];
         entries[last] = null;
         if (last == 0) {
             keys[0] = Time.NEVER;
@@ -96,21 +96,9 @@ final class EntryHeap {
         put(to, keys[2 * from], keys[2 * from + 1], entries[from]);
     }
 
-    private void put(int at, long time, long order, @Nullable QueueEntry entry) {
+    private void put(int at, long time, long order, @Nullable Object entry) {
         keys[2 * at] = time;
         keys[2 * at + 1] = order;
         entries[at] = entry;
-    }
-
-    /** See {@link Entity#prefetch}. */
-    int prefetch() {
-        int sum = 0;
-        for (int i = 0; i < size; i++) {
-            sum += (int) keys[2 * i];
-            if (entries[i] instanceof Message message) {
-                sum += message.prefetch() + (message.follower == null ? 0 : message.follower.prefetch());
-            }
-        }
-        return sum;
     }
 }

@@ -5,46 +5,37 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds messages until their destination runs. This spares the sender a cache miss on the destination's state, and lets
- * the destination prefetch all its messages together.
+ * Holds messages until their destination runs, which spares the sender a cache miss on the destination's queue. The
+ * keys are kept beside the messages, so that queueing them does not read the messages either.
  */
 final class Mailboxes {
-    private static final int SLOTS = 32;
+    private static final int SLOTS = 16;
 
-    private final @Nullable Message[] slots;
+    private final @Nullable Message[] messages;
+    private final long[] keys;
     private final byte[] counts;
 
     Mailboxes(int entityCount) {
-        slots = new Message[entityCount * SLOTS];
+        messages = new Message[entityCount * SLOTS];
+        keys = new long[2 * entityCount * SLOTS];
         counts = new byte[entityCount];
     }
 
     /** Stores a message, and returns whether the entity's mailbox is now full. */
     boolean put(int entity, Message message) {
-        slots[entity * SLOTS + counts[entity]] = message;
+        int slot = entity * SLOTS + counts[entity];
+        messages[slot] = message;
+        keys[2 * slot] = message.time;
+        keys[2 * slot + 1] = message.order;
         return ++counts[entity] == SLOTS;
     }
 
-    int count(int entity) {
-        return counts[entity];
-    }
-
-    /** Hands an entity its messages, in the order in which they were stored. */
-    void empty(Entity entity) {
-        int first = entity.id() * SLOTS;
-        for (int slot = first; slot < first + counts[entity.id()]; slot++) {
-            entity.expect(requireNonNull(slots[slot]));
-            slots[slot] = null;
+    /** Moves an entity's messages to its queue. */
+    void empty(int entity, Entity owner) {
+        for (int slot = entity * SLOTS, end = slot + counts[entity]; slot < end; slot++) {
+            owner.enqueue(keys[2 * slot], keys[2 * slot + 1], requireNonNull(messages[slot]));
+            messages[slot] = null;
         }
-        counts[entity.id()] = 0;
-    }
-
-    /** See {@link Entity#prefetch}. */
-    int prefetch(int entity) {
-        int sum = 0;
-        for (int slot = entity * SLOTS; slot < entity * SLOTS + counts[entity]; slot++) {
-            sum += requireNonNull(slots[slot]).prefetch();
-        }
-        return sum;
+        counts[entity] = 0;
     }
 }

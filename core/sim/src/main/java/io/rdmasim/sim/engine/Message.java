@@ -1,17 +1,15 @@
 package io.rdmasim.sim.engine;
 
-import org.jspecify.annotations.Nullable;
 
 /**
  * A message from one entity to another. It serves as its own event queue entry and is reused from hop to hop, so a hop
  * allocates nothing.
  */
 public abstract class Message extends QueueEntry {
+    long time;
+    long order;
     int destination;
     int port;
-    /** The next message on the same link, while both wait at their destination. */
-    @Nullable
-    Message follower;
 
     /** Returns the time at which the message reaches its destination. */
     public final long arrival() {
@@ -36,11 +34,6 @@ public abstract class Message extends QueueEntry {
         return port;
     }
 
-    /** See {@link Entity#prefetch}. */
-    public int prefetch() {
-        return port;
-    }
-
     /** Addresses the message for one hop. */
     public final void address(int source, long sequence, int destination, int port, long arrival) {
         this.order = orderKey(source, sequence);
@@ -50,7 +43,7 @@ public abstract class Message extends QueueEntry {
     }
 
     @Override
-    final void fire(Entity owner) {
+    final void fire(Entity owner, long key) {
         owner.arrive(this);
     }
 }

@@ -1,14 +1,12 @@
 package io.rdmasim.sim.engine;
 
-/** An entry in the queue of an entity: a message, a timer or a step of the scenario, due at a simulated time. */
+/** An entry in the queue of an entity: a message, a timer, a port that comes free or a step of the scenario. */
 abstract class QueueEntry {
     /** The number of low bits of an order key that hold the source's counter. The high bits hold the source. */
     private static final int COUNTER_BITS = 40;
 
-    long time;
-    long order;
-
-    abstract void fire(Entity owner);
+    /** Runs the entry, which was queued under the key {@code order}. */
+    abstract void fire(Entity owner, long order);
 
     /**
      * Returns the key that orders simultaneous entries. Keys below those of entity 0 are reserved for scenario steps.

@@ -4,39 +4,48 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of entities that one thread runs. Each entity has its own event queue. The entity that is due first runs for
- * the latency of its shortest link, since no new message can reach it sooner. This reuses its state while that is in
- * the CPU cache, and avoids one large heap for the whole fabric.
+ * A group of entities that one thread runs. Each entity has its own event queue. The entity that is due first takes a
+ * <em>turn</em>: it runs for the latency of its shortest link, since no new message can reach it sooner. This reuses its
+ * state while that is in the CPU cache, and avoids one large heap for the whole fabric.
  */
 public final class Shard {
-    /** Prefetching pays off from this many waiting messages, because the entity then uses most of its state. */
-    private static final int WORTH_PREFETCHING = 4;
-
     private final @Nullable Entity[] entities;
 
-    /** The leader of each entity. It is copied here so that a sender need not read the destination's state. */
+    /** The leader of each entity, or -1 for one of another shard. With it a sender need not read the destination. */
     private final int[] leaders;
 
     private final Agenda agenda;
     private final Mailboxes mail;
     private final List<Message> outbox = new ArrayList<>();
+
+    /**
+     * The events that fall within the current turn. They bypass their entity's own queue, which may hold thousands of
+     * distant timers and is seldom in the cache.
+     */
+    private final EntryHeap imminent = new EntryHeap();
+
+    private @Nullable Entity running;
+    private long turnEnds;
+
+    /** A message that has just been sent, and that may reach its destination without being queued. */
+    private @Nullable Message passing;
+
     private @Nullable Consumer<Message> tap;
     private long reached;
     private long executed;
-
-    /** Receives the result of prefetching, so that the compiler cannot remove the reads. */
-    @SuppressWarnings("UnusedVariable")
-    private int prefetched;
 
     /** Creates an empty shard. {@code entityCount} is the number of entities in the whole fabric. */
     public Shard(int entityCount) {
         entities = new Entity[entityCount];
         leaders = new int[entityCount];
+        Arrays.fill(leaders, -1);
         agenda = new Agenda(entityCount);
         mail = new Mailboxes(entityCount);
     }
@@ -48,21 +57,18 @@ public final class Shard {
 
     /** The time of the next event, or {@link Time#NEVER}. Cancelled timers do not count. */
     public long nextTime() {
+        queuePassing();
         return agenda.firstTime();
     }
 
     /** Runs every event before {@code horizon}. */
     public void runUntil(long horizon) {
+        queuePassing();
         while (agenda.firstTime() < horizon) {
-            Entity entity = requireNonNull(entities[agenda.first()]);
-            if (mail.count(agenda.first()) >= WORTH_PREFETCHING) {
-                prefetched = mail.prefetch(agenda.first()) + entity.prefetch();
+            takeTurn(agenda.first(), horizon);
+            while (passing != null) {
+                pass(passing, horizon);
             }
-            mail.empty(entity);
-            executed += entity.runUntil(Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead())));
-            // Over a loopback cable, the entity may have sent messages to itself.
-            mail.empty(entity);
-            agenda.postponeFirst(entity.nextTime());
         }
         reached = Math.max(reached, horizon);
     }
@@ -71,7 +77,7 @@ public final class Shard {
     public void alignClocks() {
         for (Entity entity : entities) {
             if (entity != null) {
-                entity.idleUntil(reached);
+                entity.advanceTo(reached);
             }
         }
     }
@@ -115,22 +121,82 @@ public final class Shard {
         if (tap != null) {
             tap.accept(message);
         }
-        if (entities[message.destination] != null) {
-            deliver(message);
-        } else {
+        if (leaders[message.destination] < 0) {
             outbox.add(message);
+        } else if (passing == null) {
+            passing = message;
+        } else {
+            deliver(message);
         }
     }
 
-    void due(int entity, long time) {
-        agenda.bringForward(entity, time);
+    /** Queues an event of an entity that has its own queue. */
+    void schedule(Entity leader, long time, long order, QueueEntry entry) {
+        if (leader != running) {
+            agenda.bringForward(leader.id(), time);
+        }
+        (leader == running && time < turnEnds ? imminent : leader.queue()).add(time, order, entry);
+    }
+
+    /** Returns a leader's queued entries, in no particular order. */
+    Stream<QueueEntry> entriesOf(Entity leader) {
+        return Stream.concat(leader.queue().all(), leader == running ? imminent.all() : Stream.empty());
+    }
+
+    private void takeTurn(int id, long horizon) {
+        Entity entity = entity(id);
+        EntryHeap own = entity.queue();
+        running = entity;
+        turnEnds = Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead()));
+        mail.empty(id, entity);
+        for (EntryHeap from = earlierOf(imminent, own); from.topTime() < turnEnds; from = earlierOf(imminent, own)) {
+            long order = from.topOrder();
+            QueueEntry entry = from.top();
+            entity.advanceTo(from.topTime());
+            from.removeTop();
+            entry.fire(entity, order);
+            executed++;
+        }
+        // Over a loopback cable, the entity may have sent messages to itself.
+        mail.empty(id, entity);
+        agenda.postponeFirst(entity.nextTime());
+        running = null;
+    }
+
+    /**
+     * Hands a message straight to its destination if that has nothing to do before, and nothing else can reach it
+     * sooner. In a quiet fabric, a packet therefore crosses all its switches without entering a queue.
+     */
+    private void pass(Message message, long horizon) {
+        passing = null;
+        int leader = leaders[message.destination];
+        if (message.time < Math.min(horizon, agenda.timeOf(leader))
+                && message.time - entity(leader).lookahead() < agenda.firstTime()) {
+            Entity entity = entity(leader);
+            entity.advanceTo(message.time);
+            message.fire(entity, message.order);
+            executed++;
+        } else {
+            deliver(message);
+        }
+    }
+
+    private void queuePassing() {
+        if (passing != null) {
+            deliver(passing);
+            passing = null;
+        }
     }
 
     private void deliver(Message message) {
         int leader = leaders[message.destination];
         agenda.bringForward(leader, message.time);
         if (mail.put(leader, message)) {
-            mail.empty(entity(leader));
+            mail.empty(leader, entity(leader));
         }
+    }
+
+    private static EntryHeap earlierOf(EntryHeap one, EntryHeap other) {
+        return QueueEntry.before(one.topTime(), one.topOrder(), other.topTime(), other.topOrder()) ? one : other;
     }
 }

@@ -11,13 +11,14 @@ public final class Timer extends QueueEntry {
 
     private final Clock clock;
     private final Runnable onExpiry;
+    private long time;
+    private long order = NONE;
     private long entryTime;
     private long entryOrder = NONE;
 
     Timer(Clock clock, Runnable onExpiry) {
         this.clock = clock;
         this.onExpiry = onExpiry;
-        order = NONE;
     }
 
     /** Sets the timer to expire after {@code delay}, replacing any previous deadline. */
@@ -63,15 +64,19 @@ public final class Timer extends QueueEntry {
     }
 
     @Override
-    void fire(Entity owner) {
-        order = NONE;
-        entryOrder = NONE;
-        onExpiry.run();
+    void fire(Entity owner, long entry) {
+        if (isDue(entry)) {
+            order = NONE;
+            entryOrder = NONE;
+            onExpiry.run();
+        } else {
+            entryDropped(entry);
+        }
     }
 
     private void enqueue() {
         entryTime = time;
         entryOrder = order;
-        clock.entity().enqueue(this);
+        clock.entity().enqueue(time, order, this);
     }
 }

@@ -23,9 +23,10 @@ public final class Congestion {
     private static final long SHORTEST_PERIOD = 500 * Time.MICROSECOND;
 
     /** A queue is long from this many bytes on. */
-    private static final long LONG_QUEUE = 8192;
+    static final long LONG_QUEUE = 8192;
 
     private final Port port;
+    private final Node node;
     private final Supplier<IntStream> waitingFrom;
 
     /** By input port, the packets that have joined a long queue in this period. */
@@ -39,6 +40,7 @@ public final class Congestion {
     /** {@code waitingFrom} gives the input port of each packet that waits for the port. */
     public Congestion(Port port, Supplier<IntStream> waitingFrom) {
         this.port = port;
+        node = port.node();
         this.waitingFrom = waitingFrom;
     }
 
@@ -61,6 +63,10 @@ public final class Congestion {
         }
     }
 
+    boolean isBlocked() {
+        return blockedSince != Time.NEVER;
+    }
+
     public void setPaused(boolean paused) {
         if (paused) {
             block();
@@ -77,7 +83,7 @@ public final class Congestion {
     /** Ends a block, and records it if it has lasted for {@code least}. */
     public void unblock(long least) {
         if (blockedSince != Time.NEVER) {
-            Recorder recorder = port.node().recorder();
+            Recorder recorder = node.recorder();
             long began = blockedSince;
             blockedSince = Time.NEVER;
             until = recorder.now();
@@ -99,7 +105,7 @@ public final class Congestion {
     }
 
     private void extendPeriod() {
-        long now = port.node().now();
+        long now = node.now();
         if (now - until >= QUIET && blockedSince == Time.NEVER) {
             endPeriod();
             since = now;
@@ -123,7 +129,7 @@ public final class Congestion {
     }
 
     private void record(int fromPort, long packets) {
-        Recorder recorder = port.node().recorder();
+        Recorder recorder = node.recorder();
         recorder.emit(new FlowEvent.Congested(
                 recorder.now(),
                 recorder.node(),

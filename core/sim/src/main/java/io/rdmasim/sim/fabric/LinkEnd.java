@@ -1,12 +1,16 @@
 package io.rdmasim.sim.fabric;
 
+import static io.rdmasim.sim.fabric.LinkTable.CUT_AT;
+import static io.rdmasim.sim.fabric.LinkTable.FREE_AT;
+import static io.rdmasim.sim.fabric.LinkTable.IMPAIRED;
+import static io.rdmasim.sim.fabric.LinkTable.LAST_ARRIVAL;
+import static io.rdmasim.sim.fabric.LinkTable.LATENCY;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Digest;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.event.EvidenceEvent;
-import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.DropReason;
@@ -14,7 +18,6 @@ import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Packet;
-import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +29,7 @@ import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a cable. It transmits frames, applies link faults and times link training. Both ends are normally told of
+ * One end of a cable. It applies link faults and times link training. Both ends are normally told of
  * a fault at the same instant, so they agree on the link's state without exchanging messages. Faults are identified by
  * number, so that they can overlap.
  */
@@ -55,18 +58,16 @@ public final class LinkEnd {
 
     private record Outage(int fault, boolean unplugged) {}
 
-    final Credits credits;
-
     private final Node node;
     private final Port port;
-    private final int peer;
-    private final int peerPort;
+    private final int number;
+    private final Links links;
+    private final LinkTable table;
     private final boolean joinsSwitches;
-    private final long latency;
     private final long training;
     private final Timer trained;
     private final List<Outage> outages = new ArrayList<>(0);
-    /** The impairments in force. The list is immutable, so most links share the empty list, which stays cached. */
+
     private List<Impairment> impairments = List.of();
 
     /** The action to run when the far end announces a fault, by fault number. */
@@ -78,67 +79,32 @@ public final class LinkEnd {
     /** A latency fault that has ended. It is kept while new packets still wait behind those that it delayed. */
     private @Nullable Impairment lingering;
 
-    private long sentBytes;
-    private long freeAt;
-    private long lastArrival;
-    private long cutAt = -1;
-
     LinkEnd(Node node, Port port, Topology.Cable cable, Fabric fabric) {
-        PortRef far = cable.other(new PortRef(node.id(), port.number()));
         this.node = node;
         this.port = port;
-        peer = far.node();
-        peerPort = far.port();
+        number = port.number();
+        links = node.links;
+        table = links.table;
         joinsSwitches = fabric.topology().joinsSwitches(cable);
-        latency = fabric.latencyOf(cable);
         training = fabric.training();
-        credits = new Credits(fabric.laneBuffer());
         trained = node.hardwareClock().timer(() -> {
-            credits.reset();
+            links.credits.reset(number);
             port.enter(port.trainedState());
         });
-        sizeCredits();
-    }
-
-    int prefetch() {
-        return (int) freeAt + (impairments.isEmpty() && credits.allow(0) ? 1 : 0);
-    }
-
-    long sentBytes() {
-        return sentBytes;
     }
 
     public long latency() {
-        return latency;
+        return table.get(number, LATENCY);
     }
 
     /** Returns the time at which the last queued frame will have been transmitted. */
     public long freeAt() {
-        return freeAt;
+        return table.get(number, FREE_AT);
     }
 
     /** Transmits a frame after those already queued. The caller must check that there is credit for it. */
     public void transmit(Frame frame) {
-        long now = node.now();
-        int bytes = frame.wireLength();
-        freeAt = Math.max(now, freeAt) + port.rate().timeFor(bytes);
-        port.count(PortCounter.TRANSMIT_PACKETS, 1);
-        port.count(PortCounter.TRANSMIT_DATA, bytes / Integer.BYTES);
-        spend(frame);
-        sentBytes += bytes;
-        frame.sentAt = now;
-        PacketEvents.sent(node, port, frame);
-        if (lingering != null && lastArrival > freeAt + latency) {
-            recordDelay(frame, lastArrival - freeAt - latency, lingering);
-        } else {
-            lingering = null;
-        }
-        if (impairments.isEmpty()) {
-            lastArrival = Math.max(lastArrival, freeAt + latency);
-            node.send(frame, peer, peerPort, lastArrival);
-        } else {
-            transmitImpaired(frame);
-        }
+        links.transmit(number, frame);
     }
 
     public void unplug(int fault) {
@@ -157,8 +123,9 @@ public final class LinkEnd {
 
     public void impair(Impairment impairment) {
         impairments = Stream.concat(impairments.stream(), Stream.of(impairment)).toList();
+        table.mark(number, IMPAIRED, true);
         sizeCredits();
-        node.creditReturned(port);
+        node.creditReturned(number);
     }
 
     /** Sets the rate at which a link that is down will come up. It has no effect on a link that is up. */
@@ -171,7 +138,7 @@ public final class LinkEnd {
 
     /** Tells the far end that a fault has begun, for faults whose start only this end can know. */
     public void announce(int fault) {
-        signal(new LinkSignal(0, 0, fault));
+        links.signal(number, new LinkSignal(0, 0, fault));
     }
 
     public void whenAnnounced(int fault, Runnable action) {
@@ -192,45 +159,20 @@ public final class LinkEnd {
         restore(outage -> outage.fault == fault);
     }
 
-    /** Tells whether the link has been up ever since the frame was sent. */
-    boolean carried(Frame frame) {
-        return port.state() != PortState.DOWN && frame.sentAt >= cutAt;
+    void announced(int fault) {
+        requireNonNull(expected.remove(fault)).run();
     }
 
-    /** Accounts for an arriving packet. Even one that will be discarded has used credit, which must be returned. */
-    void received(Frame frame) {
-        if (carried(frame) && frame instanceof Packet packet) {
-            packet.buffered = !port.isEthernet() && packet.lane != Packet.MANAGEMENT_LANE;
-            port.count(PortCounter.RECEIVE_PACKETS, frame.dropReason == null ? 1 : 0);
-            port.count(PortCounter.RECEIVE_DATA, frame.dropReason == null ? frame.wireLength() / Integer.BYTES : 0);
+    /** Sends a frame that would arrive at {@code due} if no fault had touched the link. */
+    void transmitImpaired(Frame frame, long due) {
+        long behindDelayed = table.get(number, LAST_ARRIVAL) - due;
+        if (lingering != null && behindDelayed > 0) {
+            recordDelay(frame, behindDelayed, lingering);
+        } else {
+            lingering = null;
+            table.mark(number, IMPAIRED, !impairments.isEmpty());
         }
-    }
-
-    void freed(Packet packet) {
-        int due = carried(packet) ? credits.freed(packet) : 0;
-        if (due > 0) {
-            signal(new LinkSignal(packet.lane, due, Frame.NO_FAULT));
-        }
-    }
-
-    void signalled(LinkSignal signal) {
-        if (signal.fault != Frame.NO_FAULT) {
-            requireNonNull(expected.remove(signal.fault)).run();
-        } else if (carried(signal)) {
-            credits.returned(signal.lane, signal.credits);
-            node.creditReturned(port);
-        }
-    }
-
-    private void signal(LinkSignal signal) {
-        signal.sentAt = node.now();
-        node.send(signal, peer, peerPort, node.now() + latency);
-    }
-
-    private void spend(Frame frame) {
-        if (frame instanceof Packet packet && !port.isEthernet()) {
-            credits.spend(packet);
-        }
+        applyImpairments(frame, due);
     }
 
     private void sizeCredits() {
@@ -238,7 +180,7 @@ public final class LinkEnd {
         for (Impairment impairment : impairments) {
             added = Time.plus(added, impairment.delay + impairment.jitter);
         }
-        credits.size(port.rate(), latency, added);
+        links.credits.size(number, port.rate(), added);
     }
 
     private void cut(Outage outage) {
@@ -248,12 +190,12 @@ public final class LinkEnd {
         }
         outages.add(outage);
         trained.cancel();
-        cutAt = node.now();
-        freeAt = cutAt;
-        lastArrival = cutAt;
-        credits.reset();
+        table.set(number, CUT_AT, node.now());
+        table.set(number, FREE_AT, node.now());
+        table.set(number, LAST_ARRIVAL, node.now());
+        links.credits.reset(number);
         port.enter(PortState.DOWN);
-        node.creditReturned(port);
+        node.creditReturned(number);
     }
 
     private void restore(Predicate<Outage> ended) {
@@ -262,8 +204,8 @@ public final class LinkEnd {
         }
     }
 
-    private void transmitImpaired(Frame frame) {
-        long arrival = freeAt + latency;
+    private void applyImpairments(Frame frame, long due) {
+        long arrival = due;
         long heldBack = 0;
         boolean twice = false;
         for (Impairment impairment : impairments) {
@@ -299,16 +241,16 @@ public final class LinkEnd {
                 }
             }
         }
-        lastArrival = Math.max(lastArrival, arrival);
+        arrival = links.inOrder(number, arrival);
         if (twice) {
             node.recorder().count(Counter.PACKETS_COPIED);
             Frame second = frame.copy();
             second.sentAt = frame.sentAt;
             second.hops = frame.hops;
-            spend(second);
-            node.send(second, peer, peerPort, lastArrival);
+            links.spend(number, second);
+            links.send(number, second, arrival);
         }
-        node.send(frame, peer, peerPort, Time.plus(lastArrival, heldBack));
+        links.send(number, frame, Time.plus(arrival, heldBack));
     }
 
     /**

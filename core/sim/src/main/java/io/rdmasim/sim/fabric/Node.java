@@ -24,6 +24,8 @@ public abstract class Node extends Entity {
     final RandomGenerator lossStream = random("link-loss");
     final RandomGenerator jitterStream = random("link-jitter");
 
+    final Links links;
+
     private final Topology topology;
     private final Topology.NodeSpec spec;
     private final Recorder recorder;
@@ -39,10 +41,11 @@ public abstract class Node extends Entity {
      * Creates a node. {@code leader} is the first adapter of its machine, or null for that adapter and for a switch.
      */
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
-        super(id, shard, seed, fabric.topology().node(id).portCount(), fabric.lookaheadOf(id), leader);
+        super(id, shard, seed, fabric.lookaheadOf(id), leader);
         topology = fabric.topology();
         spec = topology.node(id);
         recorder = new Recorder(this, observer);
+        links = new Links(this, fabric);
         ports = new Port[spec.portCount() + 1];
         Arrays.setAll(ports, number -> new Port(this, fabric, number));
     }
@@ -62,7 +65,7 @@ public abstract class Node extends Entity {
     protected abstract void powerRestored();
 
     /** Called when a lane of the port may have credit again. Only InfiniBand has credits. */
-    protected void creditReturned(Port port) {}
+    protected void creditReturned(int port) {}
 
     /** Records what is still waiting, in the run's last instant. It changes nothing that the simulation depends on. */
     public void runEnds() {
@@ -139,7 +142,7 @@ public abstract class Node extends Entity {
     protected final void release(Packet packet) {
         if (packet.buffered) {
             packet.buffered = false;
-            ports[packet.port()].link().freed(packet);
+            links.freed(packet);
         }
     }
 
@@ -157,16 +160,15 @@ public abstract class Node extends Entity {
             return;
         }
         Frame frame = (Frame) message;
-        Port port = ports[message.port()];
-        recorder.witness(frame.routingFingerprint() + port.number());
+        recorder.witness(frame.routingFingerprint() + frame.port());
         if (frame instanceof LinkSignal signal) {
-            port.link().signalled(signal);
+            links.signalled(signal);
             return;
         }
-        port.link().received(frame);
-        DropReason refusal = port.refusalToReceive(frame);
+        Port port = ports[frame.port()];
+        DropReason refusal = links.receive(frame);
         if (refusal == null) {
-            PacketEvents.received(this, port, frame);
+            PacketEvents.received(this, frame.port(), frame);
             received(frame, port);
         } else {
             port.count(PortCounter.RECEIVE_ERRORS, refusal == DropReason.CRC || refusal == DropReason.TOO_LONG ? 1 : 0);

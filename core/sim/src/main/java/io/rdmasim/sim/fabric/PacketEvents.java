@@ -38,19 +38,19 @@ final class PacketEvents {
         }
     }
 
-    static void sent(Node node, Port port, Frame frame) {
+    static void sent(Node node, int port, Frame frame) {
         if (node.recorder().isTracing() && frame.isEndToEnd()) {
             node.recorder()
                     .emit(new PacketEvent.Sent(
-                            node.now(), node.id(), port.number(), frame.wireLength(), headersOf(node, frame)));
+                            node.now(), node.id(), port, frame.wireLength(), headersOf(node, frame)));
         }
     }
 
-    static void received(Node node, Port port, Frame frame) {
+    static void received(Node node, int port, Frame frame) {
         if (node.recorder().isTracing() && frame.isEndToEnd()) {
             node.recorder()
                     .emit(new PacketEvent.Received(
-                            node.now(), node.id(), port.number(), frame.wireLength(), headersOf(node, frame)));
+                            node.now(), node.id(), port, frame.wireLength(), headersOf(node, frame)));
         }
     }
 

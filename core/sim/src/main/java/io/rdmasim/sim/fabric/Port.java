@@ -1,5 +1,8 @@
 package io.rdmasim.sim.fabric;
 
+import static io.rdmasim.sim.fabric.LinkTable.BITS_PER_SECOND;
+import static io.rdmasim.sim.fabric.LinkTable.LATENCY;
+import static io.rdmasim.sim.fabric.LinkTable.SENT_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.event.FabricEvent;
@@ -8,13 +11,11 @@ import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.NodeInfo;
-import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortInfo.Field;
 import io.rdmasim.sim.wire.PortState;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A port with its state, LIDs and counters. Port 0 is a switch's management port, and has no cable. */
@@ -28,8 +29,15 @@ public final class Port {
     private final int number;
     private final long guid;
     private final boolean ethernet;
-    private final @Nullable LinkEnd link;
-    private final long[] counters = new long[COUNTERS];
+    private final Topology.@Nullable Cable cable;
+    private final LinkTable table;
+
+    /** Made on first use, because most links of a large fabric meet no fault. */
+    private @Nullable LinkEnd link;
+
+    /** What {@link #count} has added, or null while that is nothing. Packets and data are counted in the table. */
+    private long @Nullable [] counters;
+
     private LinkRate rate;
     private long rateSince;
     private PortSettings settings;
@@ -41,16 +49,23 @@ public final class Port {
 
     Port(Node node, Fabric fabric, int number) {
         Topology.PortRef self = new Topology.PortRef(node.id(), number);
-        Topology.Cable cable = fabric.topology().cableAt(self);
+        cable = fabric.topology().cableAt(self);
         this.node = node;
         this.fabric = fabric;
         this.number = number;
         guid = fabric.topology().portGuid(self);
         rate = fabric.rateOf(cable);
         ethernet = fabric.roce() != null;
-        settings = new PortSettings(fabric.dataLanes());
-        link = cable == null ? null : new LinkEnd(node, this, cable, fabric);
+        table = node.links.table;
+        settings = new PortSettings(this, fabric.dataLanes());
         state = number == 0 ? PortState.ACTIVE : cable == null ? PortState.DOWN : trainedState();
+        if (cable != null) {
+            table.connect(number, cable.other(self));
+            table.set(number, LATENCY, fabric.latencyOf(cable));
+            table.set(number, BITS_PER_SECOND, rate.bitsPerSecond());
+            node.links.credits.size(number, rate, 0);
+        }
+        updateFlags();
     }
 
     public int number() {
@@ -110,27 +125,41 @@ public final class Port {
 
     /** Returns this end of the port's cable. The port must have one. */
     public LinkEnd link() {
-        return requireNonNull(link);
+        if (link == null) {
+            link = new LinkEnd(node, this, requireNonNull(cable), fabric);
+        }
+        return link;
+    }
+
+    /** Transmits a frame after those already handed to the link. The caller must check that there is credit for it. */
+    public void transmit(Frame frame) {
+        node.links.transmit(number, frame);
     }
 
     long sentBytes() {
-        return link == null ? 0 : link.sentBytes();
+        return table.get(number, SENT_BYTES);
     }
 
     public boolean hasCredit(int lane) {
-        return link == null || link.credits.allow(lane);
+        return cable == null || node.links.credits.allow(number, lane);
     }
 
     public long counter(PortCounter counter) {
-        return counters[counter.ordinal()];
+        return switch (counter) {
+                    case TRANSMIT_DATA -> table.get(number, LinkTable.TRANSMIT_DATA);
+                    case RECEIVE_DATA -> table.get(number, LinkTable.RECEIVE_DATA);
+                    case TRANSMIT_PACKETS -> table.get(number, LinkTable.TRANSMIT_PACKETS);
+                    case RECEIVE_PACKETS -> table.get(number, LinkTable.RECEIVE_PACKETS);
+                    default -> 0;
+                }
+                + (counters == null ? 0 : counters[counter.ordinal()]);
     }
 
     public void count(PortCounter counter, long amount) {
-        counters[counter.ordinal()] += amount;
-    }
-
-    int prefetch() {
-        return (int) counter(PortCounter.RECEIVE_PACKETS) + settings.dataLanes() + (link == null ? 0 : link.prefetch());
+        if (amount != 0) {
+            counters = counters == null ? new long[COUNTERS] : counters;
+            counters[counter.ordinal()] += amount;
+        }
     }
 
     /** Why the port cannot send this packet now, or null if it can. */
@@ -138,31 +167,22 @@ public final class Port {
         if (state == PortState.ACTIVE) {
             return null;
         }
-        return state == PortState.DOWN ? DropReason.LINK_DOWN : isSmp(frame) ? null : DropReason.PORT_INACTIVE;
-    }
-
-    /** Why the port cannot take this packet, or null if it can. */
-    @Nullable
-    DropReason refusalToReceive(Frame frame) {
-        if (frame.dropReason != null) {
-            return frame.dropReason;
-        }
-        if (!link().carried(frame)) {
-            return DropReason.LINK_DOWN;
-        }
-        return state == PortState.INITIALIZE && !isSmp(frame) ? DropReason.PORT_INACTIVE : null;
+        return state == PortState.DOWN ? DropReason.LINK_DOWN : frame.isSmp() ? null : DropReason.PORT_INACTIVE;
     }
 
     /** Makes the port active at once, for a fabric that is already configured when the run starts. */
     public void startActive() {
         state = PortState.ACTIVE;
+        updateFlags();
     }
 
     /** Clears the port's configuration and counters after its node has lost power. */
     public void reset() {
-        settings = new PortSettings(fabric.dataLanes());
+        settings = new PortSettings(this, fabric.dataLanes());
         hasManager = false;
-        Arrays.fill(counters, 0);
+        updateFlags();
+        counters = null;
+        table.clearCounters(number);
         setLids(Lid.NONE, 0, Lid.NONE);
     }
 
@@ -182,6 +202,7 @@ public final class Port {
         if (!trained.equals(rate)) {
             recordIfSlow();
             rate = trained;
+            table.set(number, BITS_PER_SECOND, rate.bitsPerSecond());
             rateSince = node.now();
         }
     }
@@ -219,13 +240,18 @@ public final class Port {
     void enter(PortState next) {
         if (next != state) {
             state = next;
+            updateFlags();
             count(PortCounter.LINK_DOWNED, next == PortState.DOWN ? 1 : 0);
             node.recorder().emit(new FabricEvent.PortStateChanged(node.now(), node.id(), number, next));
             node.portChanged(this);
         }
     }
 
-    private static boolean isSmp(Frame frame) {
-        return frame instanceof Packet packet && packet.isSmp();
+    /** Brings the table's summary of the port up to date. Call it whenever the state or the settings change. */
+    void updateFlags() {
+        table.mark(number, LinkTable.UP, state != PortState.DOWN);
+        table.mark(number, LinkTable.INITIALIZING, state == PortState.INITIALIZE);
+        table.mark(number, LinkTable.ACTIVE, state == PortState.ACTIVE);
+        table.mark(number, LinkTable.PASSES_DEFAULTS, settings.passesDefaults());
     }
 }

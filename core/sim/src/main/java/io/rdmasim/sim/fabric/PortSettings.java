@@ -28,6 +28,7 @@ public final class PortSettings {
     private static final long LIFE_UNIT = 4096 * NANOSECOND;
     private static final int LEVELS = 16;
 
+    private final Port port;
     private @Nullable PortInfo written;
     private int dataLanes;
     private long headOfQueueLife = Time.NEVER;
@@ -40,7 +41,8 @@ public final class PortSettings {
     /** The SL-to-VL table of each input port, with four bits per service level. It is null until one is written. */
     private long @Nullable [] laneTables;
 
-    PortSettings(int dataLanes) {
+    PortSettings(Port port, int dataLanes) {
+        this.port = port;
         this.dataLanes = dataLanes;
     }
 
@@ -52,6 +54,7 @@ public final class PortSettings {
         if (pkey != pkey(index)) {
             pkeys = Arrays.copyOf(pkeys, Math.max(pkeys.length, index + 1));
             pkeys[index] = pkey;
+            port.updateFlags();
         }
     }
 
@@ -78,7 +81,7 @@ public final class PortSettings {
         if (laneTables == null) {
             return packet.serviceLevel == 0 ? 0 : packet.serviceLevel % dataLanes;
         }
-        return (int) (laneTables[inPort] >>> (4 * (LEVELS - 1 - packet.serviceLevel))) & 0xf;
+        return laneOf(laneTables[inPort], packet.serviceLevel);
     }
 
     public boolean carries(Packet packet, int lane) {
@@ -99,6 +102,13 @@ public final class PortSettings {
 
     boolean admitsOutbound(Packet packet) {
         return !enforcesOutbound || packet.isSmp() || indexAdmitting(packet.pkey) >= 0;
+    }
+
+    /** Tells whether every packet with the default P_Key and service level 0 may pass both ways, on lane 0. */
+    boolean passesDefaults() {
+        int index = indexOfPartition(Packet.DEFAULT_PKEY);
+        return (!(enforcesInbound || enforcesOutbound) || (index >= 0 && pkeys[index] == Packet.DEFAULT_PKEY))
+                && (laneTables == null || LongStream.of(laneTables).allMatch(table -> laneOf(table, 0) == 0));
     }
 
     long headOfQueueLife() {
@@ -123,6 +133,7 @@ public final class PortSettings {
                     .toArray();
         }
         laneTables[inPort] = table;
+        port.updateFlags();
     }
 
     int dataLanes() {
@@ -140,6 +151,7 @@ public final class PortSettings {
         headOfQueueLife = life >= PortInfo.ENDLESS_LIFE ? Time.NEVER : LIFE_UNIT << life;
         enforcesInbound = wanted.get(Field.ENFORCE_INBOUND) == 1;
         enforcesOutbound = wanted.get(Field.ENFORCE_OUTBOUND) == 1;
+        port.updateFlags();
     }
 
     void describe(PortInfo info) {
@@ -149,5 +161,9 @@ public final class PortSettings {
                 info.set(field, written.get(field));
             }
         }
+    }
+
+    private static int laneOf(long table, int serviceLevel) {
+        return (int) (table >>> (4 * (LEVELS - 1 - serviceLevel))) & 0xf;
     }
 }

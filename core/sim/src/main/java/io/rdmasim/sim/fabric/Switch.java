@@ -1,7 +1,5 @@
 package io.rdmasim.sim.fabric;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Observer;
@@ -13,10 +11,9 @@ import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.Qpn;
 import io.rdmasim.sim.wire.Smp;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store-and-forward InfiniBand switch. It sends the subnet manager a trap when a link goes up or down. */
@@ -36,16 +33,13 @@ public final class Switch extends ManagedNode {
         void powerChanged(boolean on);
     }
 
-    private final @Nullable OutputQueue[] queues;
+    private final OutputPorts outputs;
     private SwitchTables tables = new SwitchTables(new ForwardingTable(0), 0);
     private @Nullable Software software;
 
     public Switch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
         super(id, fabric, shard, observer, seed, null);
-        queues = new OutputQueue[spec().portCount() + 1];
-        fabric.topology()
-                .cabledPorts(id)
-                .forEach(cabled -> queues[cabled.port()] = new OutputQueue(this, port(cabled.port())));
+        outputs = new OutputPorts(this);
     }
 
     /** Installs a forwarding table, for a fabric that is already configured when the run starts. */
@@ -93,11 +87,9 @@ public final class Switch extends ManagedNode {
         return Table.of(
                 "queues",
                 "port bytes",
-                IntStream.range(1, queues.length)
-                        .filter(port -> queues[port] != null
-                                && requireNonNull(queues[port]).bytes() > 0)
-                        .mapToObj(port ->
-                                Table.row(port, requireNonNull(queues[port]).bytes())));
+                IntStream.rangeClosed(1, spec().portCount())
+                        .filter(port -> outputs.bytes(port) > 0)
+                        .mapToObj(port -> Table.row(port, outputs.bytes(port))));
     }
 
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */
@@ -108,7 +100,7 @@ public final class Switch extends ManagedNode {
     @Override
     public void runEnds() {
         super.runEnds();
-        Stream.of(queues).filter(Objects::nonNull).forEach(OutputQueue::runEnds);
+        outputs.runEnds();
     }
 
     @Override
@@ -116,11 +108,11 @@ public final class Switch extends ManagedNode {
         recorder().count(Counter.PACKETS_SENT);
         recorder().witness(packet.fingerprint());
         if (packet.dlid == Lid.PERMISSIVE) {
-            forward(packet, port(0), port.number());
+            forward(packet, 0, port.number());
         } else if (port(0).hasLid(packet.dlid)) {
             loopBack(packet, port(0), () -> acceptMad(packet, Mad.in(packet), port(0)));
         } else {
-            forward(packet, port(0), portFor(packet.dlid));
+            forward(packet, 0, portFor(packet.dlid));
         }
     }
 
@@ -137,7 +129,7 @@ public final class Switch extends ManagedNode {
     @Override
     protected void arrived(Packet packet, Port inPort) {
         int out = portFor(packet.dlid);
-        if (!inPort.settings().admitsInbound(packet)) {
+        if (!passesUnchecked(packet, packet.port()) && !inPort.settings().admitsInbound(packet)) {
             inPort.count(PortCounter.RECEIVE_CONSTRAINT_ERRORS, 1);
             drop(packet, inPort, DropReason.BAD_PKEY);
         } else if (++packet.hops > MAX_HOPS) {
@@ -146,7 +138,7 @@ public final class Switch extends ManagedNode {
             replicate(packet, inPort);
         } else if (out != 0) {
             // A switch never sends a packet back the way that it came.
-            forward(packet, inPort, out == inPort.number() ? ForwardingTable.NO_PORT : out);
+            forward(packet, packet.port(), out == packet.port() ? ForwardingTable.NO_PORT : out);
         } else if (packet.isMad()) {
             acceptMad(packet, Mad.in(packet), inPort);
         } else {
@@ -157,7 +149,7 @@ public final class Switch extends ManagedNode {
     @Override
     protected void relay(Packet packet, Mad smp, Port inPort) {
         packet.payload = smp.payload();
-        forward(packet, inPort, Smp.nextPort(smp));
+        forward(packet, inPort.number(), Smp.nextPort(smp));
     }
 
     @Override
@@ -172,7 +164,7 @@ public final class Switch extends ManagedNode {
     @Override
     protected void portChanged(Port port) {
         if (port.state() == PortState.DOWN) {
-            requireNonNull(queues[port.number()]).linkLost();
+            outputs.linkLost(port.number());
         }
         if (port.state() == PortState.DOWN || port.state() == PortState.INITIALIZE) {
             tables.linkChanged();
@@ -181,20 +173,13 @@ public final class Switch extends ManagedNode {
     }
 
     @Override
-    protected void creditReturned(Port port) {
-        requireNonNull(queues[port.number()]).resume();
+    protected void creditReturned(int port) {
+        outputs.resume(port);
     }
 
     @Override
-    protected int prefetch() {
-        int sum = super.prefetch();
-        for (int number = 1; number < queues.length; number++) {
-            sum += port(number).prefetch();
-        }
-        for (OutputQueue queue : queues) {
-            sum += queue == null ? 0 : queue.prefetch();
-        }
-        return sum;
+    protected void portWoke(int port) {
+        outputs.woke(port);
     }
 
     /** Forwards a multicast packet to each port of its group. Only the copy sent last occupies the input buffer. */
@@ -206,16 +191,29 @@ public final class Switch extends ManagedNode {
             drop(packet, inPort, DropReason.NO_ROUTE);
         }
         for (int i = ports.length - 1; i >= 0; i--) {
-            forward(i == 0 ? packet : copyOf(packet), inPort, ports[i]);
+            forward(i == 0 ? packet : copyOf(packet), inPort.number(), ports[i]);
         }
     }
 
-    private void forward(Packet packet, Port inPort, int out) {
+    private void forward(Packet packet, int in, int out) {
         if (!hasPort(out)) {
-            drop(packet, inPort, DropReason.NO_ROUTE);
-            return;
+            drop(packet, port(in), DropReason.NO_ROUTE);
+        } else if (passesUnchecked(packet, out)) {
+            outputs.add(out, 0, packet);
+        } else {
+            forwardBySettings(packet, port(in), port(out));
         }
-        Port port = port(out);
+    }
+
+    /** Tells whether a packet is of the usual kind, which an active port is known to pass on lane 0. */
+    private boolean passesUnchecked(Packet packet, int port) {
+        return packet.pkey == Packet.DEFAULT_PKEY
+                && packet.serviceLevel == 0
+                && packet.destQp != Qpn.SMI
+                && links.table.has(port, LinkTable.ACTIVE | LinkTable.PASSES_DEFAULTS);
+    }
+
+    private void forwardBySettings(Packet packet, Port inPort, Port port) {
         int lane = port.settings().laneFor(packet, inPort.number());
         DropReason refusal = port.refusalToSend(packet);
         if (refusal != null) {
@@ -226,7 +224,7 @@ public final class Switch extends ManagedNode {
             port.count(PortCounter.TRANSMIT_CONSTRAINT_ERRORS, 1);
             drop(packet, port, DropReason.BAD_PKEY);
         } else {
-            requireNonNull(queues[out]).add(packet, lane);
+            outputs.add(port.number(), lane, packet);
         }
     }
 }

@@ -187,7 +187,7 @@ public final class Hca extends ManagedNode {
             frame.dropFault = Frame.NO_FAULT;
         }
         filter.apply(frame);
-        port.link().transmit(frame);
+        port.transmit(frame);
     }
 
     @Override
@@ -250,9 +250,9 @@ public final class Hca extends ManagedNode {
     }
 
     @Override
-    protected void creditReturned(Port port) {
+    protected void creditReturned(int port) {
         if (device != null) {
-            device.adapter().port(port.number()).transmitter().creditReturned();
+            device.adapter().port(port).transmitter().creditReturned();
         }
     }
 

@@ -22,6 +22,11 @@ public abstract sealed class Frame extends Message permits Packet, EthernetFrame
     /** The position in the scenario of the fault that set {@link #dropReason}. Only events use it. */
     public int dropFault;
 
+    /** Tells whether this is a subnet management packet. Those travel on VL15, which needs no active port. */
+    public boolean isSmp() {
+        return false;
+    }
+
     /** Returns the frame's length on the link in bytes, which determines its transmission time. */
     public abstract int wireLength();
 

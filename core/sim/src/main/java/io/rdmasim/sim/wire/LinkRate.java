@@ -49,6 +49,10 @@ public record LinkRate(int lanes, LaneSpeed speed, long bitsPerSecond) {
 
     /** The time to put this many bytes on the link. */
     public long timeFor(int bytes) {
+        return timeFor(bytes, bitsPerSecond);
+    }
+
+    public static long timeFor(int bytes, long bitsPerSecond) {
         return bytes * 8L * SECOND / bitsPerSecond;
     }
 

@@ -36,6 +36,9 @@ public final class Packet extends Frame {
     /** The next packet in a switch's output queue, while this one waits there. */
     public @Nullable Packet behind;
 
+    /** The length on the link, or 0 until that is first asked for. */
+    private int wireLength;
+
     public int psn;
     public int pkey = DEFAULT_PKEY;
     public boolean ackRequest;
@@ -63,14 +66,6 @@ public final class Packet extends Frame {
     /** The ECN field of a RoCE v2 packet's IP header: 0, or one of the values of {@link TrafficClass}. */
     public int ecn;
 
-    /**
-     * The payload for which the wire length was cached. Each hop needs the length several times, and the cache avoids
-     * reading the payload object.
-     */
-    private @Nullable Payload measured;
-
-    private int wireLength;
-
     public Packet(Opcode opcode, int slid, int dlid, int destQp) {
         this.opcode = opcode;
         this.slid = slid;
@@ -93,7 +88,7 @@ public final class Packet extends Frame {
         return destQp <= Qpn.GSI && opcode.hasDeth() && payload.length() == Mad.BYTES;
     }
 
-    /** Tells whether this is a subnet management packet. Those travel on VL15, which needs no active port. */
+    @Override
     public boolean isSmp() {
         return destQp == Qpn.SMI && isMad();
     }
@@ -111,21 +106,14 @@ public final class Packet extends Frame {
         return requireNonNull(global);
     }
 
-    /** Returns the length on the link. The result is cached, so set any global route before the first call. */
-    @SuppressWarnings("ReferenceEquality") // Identity is enough, and avoids comparing the bytes.
+    /** Returns the length on the link. The result is cached, so set the payload and any global route first. */
     @Override
     public int wireLength() {
-        if (measured != payload) {
+        if (wireLength == 0) {
             int inner = transportBytes() + (global == null ? 0 : global.headerBytes());
             wireLength = isRoce() ? Ethernet.wireLength(inner) : LRH_BYTES + inner + VCRC_BYTES;
-            measured = payload;
         }
         return wireLength;
-    }
-
-    @Override
-    public int prefetch() {
-        return port() + hops + lane + wireLength;
     }
 
     /** Returns the length from the start of the BTH to the end of the ICRC. */
