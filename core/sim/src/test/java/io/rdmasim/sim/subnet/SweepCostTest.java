@@ -41,7 +41,8 @@ class SweepCostTest {
         List<Integer> before = tables(rig);
         rig.runUntil(1550 * MILLISECOND);
         assertThat(tables(rig)).isEqualTo(before);
-        rig.runUntil(1600 * MILLISECOND);
+        // Distributed timing makes every link of so small a tree long, so an SMP's round trip takes 8 ms instead of 2.
+        rig.runUntil((1550 + (timing == Timing.DISTRIBUTED ? 200 : 50)) * MILLISECOND);
         assertThat(tables(rig)).isNotEqualTo(before);
     }
 
