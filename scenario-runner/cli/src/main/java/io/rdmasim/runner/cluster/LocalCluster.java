@@ -32,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A real broker and the services, as child processes on loopback. One that dies is started again. */
 public final class LocalCluster implements Closeable {
-    private static final Duration START_LIMIT = Duration.ofMinutes(3);
+    /** The processes start at the same time and may share a few cores, so each adds this to the time that all are given. */
+    private static final Duration START_PER_PROCESS = Duration.ofSeconds(45);
+
     private static final long NEARLY_FULL = 1 << 20;
     private static final int KAFKA_PORT = 9092;
     private static final int RUNNER_PORT = 8080;
@@ -84,7 +86,7 @@ public final class LocalCluster implements Closeable {
         System.err.println("starting a Kafka broker and " + services.size() + " services");
         Runtime.getRuntime().addShutdownHook(onShutdown);
         launchAll();
-        Deadline deadline = new Deadline(START_LIMIT);
+        Deadline deadline = new Deadline(startLimit());
         HttpClient http =
                 HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
         for (Member service : services) {
@@ -151,6 +153,10 @@ public final class LocalCluster implements Closeable {
         return member;
     }
 
+    private Duration startLimit() {
+        return START_PER_PROCESS.multipliedBy(members().size());
+    }
+
     private List<Member> members() {
         return Stream.concat(Stream.of(broker), services.stream()).toList();
     }
@@ -171,7 +177,7 @@ public final class LocalCluster implements Closeable {
             }
             if (deadline.hasPassed()) {
                 throw new InfrastructureException("%s was not ready within %s minutes; see %s"
-                        .formatted(what, START_LIMIT.toMinutes(), broker.log().getParent()));
+                        .formatted(what, startLimit().toMinutes(), broker.log().getParent()));
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
         }
