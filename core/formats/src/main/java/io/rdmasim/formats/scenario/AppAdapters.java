@@ -38,6 +38,25 @@ final class AppAdapters {
                 .toList();
     }
 
+    /** Implements {@link AppResolver#adapters}. */
+    List<List<NodeSpec>> allOf(AppSpec app) {
+        return app.adapter().isPresent() ? of(app).stream().map(List::of).toList() : machines(app.hosts());
+    }
+
+    /** Implements {@link AppResolver#serverAdapters}. */
+    List<List<NodeSpec>> serverAdapters(Selector to, Predicate<AppKind> serves) {
+        Set<NodeSpec> listening = allApps.stream()
+                .filter(other -> serves.test(other.kind()))
+                .flatMap(server -> allOf(server).stream())
+                .flatMap(List::stream)
+                .collect(Collectors.toSet());
+        return machines(to).stream()
+                .map(adapters -> adapters.stream().anyMatch(listening::contains)
+                        ? adapters.stream().filter(listening::contains).toList()
+                        : adapters)
+                .toList();
+    }
+
     /** Implements {@link AppResolver#servers}. {@code own} is one of the client's adapters. */
     List<NodeSpec> servers(Selector to, NodeSpec own, Predicate<AppKind> serves) {
         List<List<NodeSpec>> machines = machines(to);

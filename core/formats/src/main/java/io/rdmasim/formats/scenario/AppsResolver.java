@@ -4,6 +4,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;
@@ -129,8 +130,18 @@ final class AppsResolver {
         }
 
         @Override
+        public List<List<NodeSpec>> adapters() {
+            return adapters.allOf(spec);
+        }
+
+        @Override
         public List<NodeSpec> servers(Selector to, Predicate<AppKind> serves) {
             return adapters.servers(to, hosts.get(0), serves);
+        }
+
+        @Override
+        public List<List<NodeSpec>> serverAdapters(Selector to, Predicate<AppKind> serves) {
+            return adapters.serverAdapters(to, serves);
         }
 
         @Override

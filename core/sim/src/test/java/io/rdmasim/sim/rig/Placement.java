@@ -3,6 +3,7 @@ package io.rdmasim.sim.rig;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.PortSpace;
+import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;
@@ -35,8 +36,22 @@ record Placement(AppSpec app, Fabric fabric, long seed, List<AppKind> allApps, i
     }
 
     @Override
+    public List<List<NodeSpec>> adapters() {
+        return hosts().stream()
+                .map(host -> fabric.topology().siblings(host.id()))
+                .toList();
+    }
+
+    @Override
     public List<NodeSpec> servers(Selector to, Predicate<AppKind> serves) {
         return ScenarioBuilder.nodes(fabric.topology(), to);
+    }
+
+    @Override
+    public List<List<NodeSpec>> serverAdapters(Selector to, Predicate<AppKind> serves) {
+        return servers(to, serves).stream()
+                .map(host -> fabric.topology().siblings(host.id()))
+                .toList();
     }
 
     @Override

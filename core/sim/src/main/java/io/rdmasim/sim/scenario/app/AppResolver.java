@@ -48,11 +48,17 @@ public interface AppResolver extends Source {
     /** For each machine that the entry names, the adapter that the app uses there. */
     List<NodeSpec> hosts();
 
+    /** For each machine that the entry names, all its selected adapters, or the one that {@code adapter} names. */
+    List<List<NodeSpec>> adapters();
+
     /**
      * One adapter for each selected machine. An adapter on which an app that {@code serves} this one runs comes first,
      * and then the one on this app's own rail.
      */
     List<NodeSpec> servers(Selector to, Predicate<AppKind> serves);
+
+    /** The same for apps that use all their adapters: of each machine, those on which such an app runs, or else all. */
+    List<List<NodeSpec>> serverAdapters(Selector to, Predicate<AppKind> serves);
 
     Fabric fabric();
 

@@ -20,7 +20,7 @@ public record AppSpec(
 
         @Key(
                 unit = Unit.LABEL,
-                absent = "the first",
+                absent = "the first; all for `collective`, `striped-write` and the NVMe-oF apps",
                 doc = "The adapter that a built-in app uses on [machines that have"
                         + " several](topologies.md#machines-with-several-adapters), such as `mlx5_1`.")
         Optional<String> adapter,

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The NVMe-oF host. Its keys have nvme-cli's and fio's names. */
@@ -34,8 +35,18 @@ public record NvmeofHostSpec(
                 doc = "How many subsystems each target has.")
         OptionalInt subsystems,
 
-        @Key(fallback = "1", min = 1, doc = "So many targets in a row hold the same subsystems.")
+        @Key(
+                fallback = "1",
+                min = 1,
+                doc =
+                        "So many targets in a row hold the same subsystems. A host with several adapters has [a path from each](protocols.md#two-fabrics) to each of them.")
         int paths,
+
+        @Key(
+                fallback = "numa",
+                doc =
+                        "With `numa`, I/O stays on one path until that fails. With `round-robin`, it takes the live paths in turn.")
+        NvmeHost.IoPolicy iopolicy,
 
         @Key(fallback = "1", min = 1, max = 127, doc = "How many I/O queues each controller has.")
         int nrIoQueues,
@@ -108,26 +119,35 @@ public record NvmeofHostSpec(
     @Override
     public NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app) {
 
-        List<NodeSpec> targets =
-                app.servers(to, other -> other instanceof NvmeofTargetSpec target && target.port() == port);
+        Predicate<AppKind> serves = other -> other instanceof NvmeofTargetSpec target && target.port() == port;
+        List<List<NodeSpec>> targets = app.serverAdapters(to, serves);
         app.within("paths", paths, 1, targets.size(), "the number of targets");
         if (targets.size() % paths != 0) {
             throw app.error("paths", "the %s targets do not make groups of %s".formatted(targets.size(), paths));
         }
         int count = NvmeofTargetSpec.agreed(subsystems, app, NvmeofTargetSpec.class, NvmeofTargetSpec::subsystems);
-        app.reserve((long) targets.size() * count * (nrIoQueues + 1));
-        app.connect(new AppResolver.Connections(targets, targets.size(), AppResolver.PortSpace.RDMA_CM));
+        app.reserve((long) targets.size() * Rails.most(app.adapters()) * count * (nrIoQueues + 1));
+        app.connect(
+                new AppResolver.Connections(app.servers(to, serves), targets.size(), AppResolver.PortSpace.RDMA_CM));
         NvmeHost.Settings settings = new NvmeHost.Settings(
-                targets.stream().map(NodeSpec::name).toList(),
                 port,
                 count,
                 paths,
+                iopolicy,
                 nrIoQueues,
                 qp.ack.checked(app),
                 qp.qos.trafficClass(),
                 timers(app),
                 load(app));
-        return Placements.each(app.hosts(), process -> new NvmeHost(process, settings));
+        Rails rails = new Rails(app.fabric().topology());
+        return Placements.eachMachine(
+                app.adapters(),
+                (process, own) -> new NvmeHost(
+                        process,
+                        settings,
+                        targets.stream()
+                                .map(target -> rails.between(own, target))
+                                .toList()));
     }
 
     @Override

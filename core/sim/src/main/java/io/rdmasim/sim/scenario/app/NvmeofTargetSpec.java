@@ -5,6 +5,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Key.Unit;
 import io.rdmasim.sim.ulp.nvmeof.NvmeTarget;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.function.Function;
@@ -42,19 +43,20 @@ public record NvmeofTargetSpec(
 
     @Override
     public String description() {
-        return "serves subsystems to `nvmeof-host`.";
+        return "serves subsystems to `nvmeof-host`, on each of its machine's adapters.";
     }
 
     @Override
     public NavigableMap<Integer, Function<AppContext, App>> programs(AppResolver app) {
 
         NvmeTarget.Settings settings = new NvmeTarget.Settings(
-                app.listen(app.hosts(), AppResolver.PortSpace.RDMA_CM, port),
+                app.listen(app.adapters().stream().flatMap(List::stream).toList(), AppResolver.PortSpace.RDMA_CM, port),
                 backlog,
                 agreed(subsystems, app, NvmeofHostSpec.class, NvmeofHostSpec::subsystems),
                 ioTime,
                 srqDepth);
-        return Placements.each(app.hosts(), process -> new NvmeTarget(process, settings));
+        return Placements.eachMachine(
+                app.adapters(), (process, adapters) -> new NvmeTarget(process, settings, Rails.names(adapters)));
     }
 
     /** It is enough for one side to say how many subsystems there are. */

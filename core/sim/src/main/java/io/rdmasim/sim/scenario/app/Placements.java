@@ -25,6 +25,14 @@ public final class Placements {
         return programs;
     }
 
+    /** Each machine runs one program, which is given all of that machine's adapters. */
+    static NavigableMap<Integer, Function<AppContext, App>> eachMachine(
+            List<List<NodeSpec>> machines, BiFunction<AppContext, List<NodeSpec>, App> app) {
+        NavigableMap<Integer, Function<AppContext, App>> programs = new TreeMap<>();
+        machines.forEach(adapters -> programs.put(adapters.get(0).id(), process -> app.apply(process, adapters)));
+        return programs;
+    }
+
     /** Each client gets the servers that {@link ServerChoice} gives it. */
     public static NavigableMap<Integer, Function<AppContext, App>> clients(
             List<NodeSpec> hosts, List<NodeSpec> servers, int fanout, BiFunction<AppContext, List<String>, App> app) {

@@ -10,7 +10,7 @@ import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /**
  * One attempt to connect a controller. It connects the admin queue, sets up the controller, and then connects each I/O
@@ -30,6 +30,7 @@ final class Association {
     private int controllerId = ConnectData.ANY_CONTROLLER;
     private int ioQueues;
     private int lastUsed;
+    private long serviceTime;
 
     Association(Controller controller, Driver driver, NvmeHost.Settings settings) {
         this.controller = controller;
@@ -48,6 +49,11 @@ final class Association {
 
     CmId adminId() {
         return queues.get(0).id();
+    }
+
+    /** Returns how long the target has said that a command takes. */
+    long serviceTime() {
+        return serviceTime;
     }
 
     HostQueue nextIoQueue() {
@@ -74,13 +80,26 @@ final class Association {
     }
 
     private void identify() {
-        submit(0, Command.identifyController(), Payload.EMPTY, Command.IDENTIFY_BYTES, ADMIN_TIMEOUT, identity -> {
-            submit(0, Command.askForQueues(settings.ioQueues()), Payload.EMPTY, 0, ADMIN_TIMEOUT, granted -> {
-                ioQueues = Math.min(settings.ioQueues(), (char) granted.result() + 1);
-                controller.log("creating %d I/O queues.", ioQueues);
-                addIoQueues();
-            });
-        });
+        submit(
+                0,
+                Command.identifyController(),
+                Payload.EMPTY,
+                Command.IDENTIFY_BYTES,
+                ADMIN_TIMEOUT,
+                (response, identity) -> {
+                    serviceTime = Identity.serviceTimeIn(identity);
+                    submit(
+                            0,
+                            Command.askForQueues(settings.ioQueues()),
+                            Payload.EMPTY,
+                            0,
+                            ADMIN_TIMEOUT,
+                            (granted, none) -> {
+                                ioQueues = Math.min(settings.ioQueues(), (char) granted.result() + 1);
+                                controller.log("creating %d I/O queues.", ioQueues);
+                                addIoQueues();
+                            });
+                });
     }
 
     private void addIoQueues() {
@@ -126,11 +145,8 @@ final class Association {
                 queue,
                 queues.get(queue).terms().depth(),
                 queue == 0 ? settings.timers().keepAlive() : 0);
-        ConnectData data = new ConnectData(
-                controllerId,
-                controller.subsystem(),
-                "nqn.2014-08.org.nvmexpress:host" + driver.ibDevice().node().id());
-        submit(queue, connect, data.encode(), 0, ADMIN_TIMEOUT, response -> {
+        ConnectData data = new ConnectData(controllerId, controller.subsystem(), controller.hostName());
+        submit(queue, connect, data.encode(), 0, ADMIN_TIMEOUT, (response, none) -> {
             controllerId = (char) response.result();
             then.run();
         });
@@ -144,7 +160,7 @@ final class Association {
                 Payload.EMPTY,
                 0,
                 settings.timers().keepAlive(),
-                unused -> scheduleKeepAlive(driver.clock().now() - sentAt));
+                (response, none) -> scheduleKeepAlive(driver.clock().now() - sentAt));
     }
 
     /** Schedules the next keep-alive. The last one's round trip counts towards the period (nvme_keep_alive_finish). */
@@ -156,20 +172,21 @@ final class Association {
     }
 
     private void ask(Command command, Runnable then) {
-        submit(0, command, Payload.EMPTY, 0, ADMIN_TIMEOUT, unused -> then.run());
+        submit(0, command, Payload.EMPTY, 0, ADMIN_TIMEOUT, (response, none) -> then.run());
     }
 
     private void submit(
-            int queue, Command command, Payload sends, int receives, long timeout, Consumer<Response> then) {
+            int queue, Command command, Payload sends, int receives, long timeout, BiConsumer<Response, Payload> then) {
         queues.get(queue)
                 .submit(new HostQueue.Request(
                         command,
                         sends,
                         receives,
                         timeout,
+                        () -> {},
                         (response, data) -> {
                             if (response.status() == Response.SUCCESS) {
-                                then.accept(response);
+                                then.accept(response, data);
                             } else {
                                 controller.log(
                                         "%s command failed, error wo/DNR bit: %d",

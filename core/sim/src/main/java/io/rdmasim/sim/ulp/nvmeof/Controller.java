@@ -83,6 +83,15 @@ final class Controller {
         return namespace.subsystem();
     }
 
+    /** Returns the host's NQN, which is the same on all its adapters. */
+    String hostName() {
+        return "nqn.2014-08.org.nvmexpress:host" + process.ibDevice().node().id();
+    }
+
+    long serviceTime() {
+        return requireNonNull(association).serviceTime();
+    }
+
     boolean isLive() {
         return state == State.LIVE;
     }

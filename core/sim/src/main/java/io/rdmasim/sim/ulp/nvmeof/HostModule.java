@@ -13,8 +13,8 @@ final class HostModule {
         ibDevice.onDeviceRemoval(this::deviceRemoved);
     }
 
-    void add(List<Controller> made) {
-        controllers.addAll(made);
+    void add(Controller made) {
+        controllers.add(made);
     }
 
     void remove(List<Controller> disconnected) {

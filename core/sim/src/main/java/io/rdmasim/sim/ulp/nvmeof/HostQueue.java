@@ -46,6 +46,7 @@ final class HostQueue {
      *
      * @param sends what the target is to fetch
      * @param receives how many bytes the target is to write
+     * @param delivered runs when the target has acknowledged the command
      * @param aborted runs in place of {@code done} if the queue closes first
      */
     record Request(
@@ -53,6 +54,7 @@ final class HostQueue {
             Payload sends,
             int receives,
             long timeout,
+            Runnable delivered,
             BiConsumer<Response, Payload> done,
             Runnable aborted) {}
 
@@ -261,6 +263,11 @@ final class HostQueue {
             answered.request.done.accept(
                     response,
                     own.data.load(own.data.address() + (long) response.id() * slotBytes, answered.request.receives));
+        } else {
+            InFlight sent = inFlight.get((int) completion.wrId());
+            if (sent != null) {
+                sent.request.delivered.run();
+            }
         }
     }
 

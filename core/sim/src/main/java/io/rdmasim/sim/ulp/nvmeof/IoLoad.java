@@ -5,7 +5,9 @@ import static io.rdmasim.api.Time.MILLISECOND;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
-import org.agrona.collections.LongArrayList;
+import io.rdmasim.api.Time;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Random I/O on one namespace, as fio makes it. It goes on after errors, until one shows that the device is gone. */
 final class IoLoad {
@@ -19,8 +21,7 @@ final class IoLoad {
     private final AppTimer pace;
     private final Activity activity;
 
-    /** When each I/O in flight began, oldest first. */
-    private final LongArrayList inFlight = new LongArrayList();
+    private final List<Pending> inFlight = new ArrayList<>();
 
     private long nextAt;
     private boolean stopped;
@@ -40,30 +41,60 @@ final class IoLoad {
                 pace.arm(nextAt - now);
                 return;
             }
-            inFlight.addLong(now);
-            activity.waitsSince(inFlight.getLong(0));
+            Pending io = new Pending(now);
+            inFlight.add(io);
+            reportWait();
             nextAt = now + load.gap();
             boolean writes = process.random().nextDouble() < load.writeShare();
-            namespace.submit(
-                    Command.io(writes, process.random().nextInt(BLOCKS), load.blockBytes()),
-                    succeeded -> ended(now, succeeded));
+            namespace.submit(Command.io(writes, process.random().nextInt(BLOCKS), load.blockBytes()), io);
         }
     }
 
-    private void ended(long startedAt, boolean succeeded) {
-        inFlight.removeLong(startedAt);
+    /** Tells the run since when the load has waited for longer than the storage takes. */
+    private void reportWait() {
+        long since = Time.NEVER;
+        for (Pending io : inFlight) {
+            since = Math.min(since, io.overdueSince);
+        }
         if (inFlight.isEmpty()) {
             activity.rests();
         } else {
-            activity.waitsSince(inFlight.getLong(0));
+            activity.waitsSince(since);
         }
-        if (succeeded) {
-            process.report().operation(startedAt, load.blockBytes());
-        } else {
-            process.report().error();
-            stopped = namespace.isGone();
-            nextAt = Math.max(nextAt, process.now() + PAUSE_AFTER_ERROR);
+    }
+
+    private final class Pending implements Namespace.Waiter {
+        private final long startedAt;
+        private long overdueSince;
+
+        Pending(long startedAt) {
+            this.startedAt = startedAt;
+            overdueSince = startedAt;
         }
-        issue();
+
+        @Override
+        public void dueAt(long time) {
+            overdueSince = time;
+            reportWait();
+        }
+
+        @Override
+        public void requeued() {
+            dueAt(startedAt);
+        }
+
+        @Override
+        public void ended(boolean succeeded) {
+            inFlight.remove(this);
+            reportWait();
+            if (succeeded) {
+                process.report().operation(startedAt, load.blockBytes());
+            } else {
+                process.report().error();
+                stopped = namespace.isGone();
+                nextAt = Math.max(nextAt, process.now() + PAUSE_AFTER_ERROR);
+            }
+            issue();
+        }
     }
 }

@@ -3,26 +3,38 @@ package io.rdmasim.sim.ulp.nvmeof;
 import static io.rdmasim.api.Time.SECOND;
 
 import io.rdmasim.sim.host.AppProcess;
-import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Peak;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A subsystem's multipath block device. I/O stays on one live path and moves to another when that fails. With no live
+ * A subsystem's multipath block device. I/O takes a live path as the policy says, and moves to another when that fails. With no live
  * path, it waits as long as any may reconnect (nvme_available_path).
  */
 final class Namespace {
     private static final long IO_TIMEOUT = 30 * SECOND;
 
-    private record Io(Command command, long startedAt, Consumer<Boolean> done) {}
+    /** Whoever waits for an I/O. */
+    interface Waiter {
+        /** A target has the command, and is not expected to answer before this time. */
+        void dueAt(long time);
+
+        /** The I/O's path has failed, so it is overdue until another target has the command. */
+        void requeued();
+
+        /** Runs in the process. */
+        void ended(boolean succeeded);
+    }
+
+    private record Io(Command command, long startedAt, Waiter waiter) {}
 
     private final AppProcess process;
-    private final Driver driver;
+    private final NvmeHost.IoPolicy policy;
     private final String subsystem;
     private final List<Controller> paths = new ArrayList<>();
     /** The I/Os that have not ended, oldest first. */
@@ -30,11 +42,13 @@ final class Namespace {
 
     private final List<Io> waiting = new ArrayList<>();
     private @Nullable Runnable whenFound;
-    private @Nullable Controller current;
 
-    Namespace(AppProcess process, Driver driver, String subsystem) {
+    /** The place in {@link #paths} of the one that was used last, or -1. */
+    private int current = -1;
+
+    Namespace(AppProcess process, String subsystem, NvmeHost.IoPolicy policy) {
         this.process = process;
-        this.driver = driver;
+        this.policy = policy;
         this.subsystem = subsystem;
     }
 
@@ -55,9 +69,8 @@ final class Namespace {
         return paths.stream().allMatch(Controller::isRemoved);
     }
 
-    /** Submits an I/O. {@code done} runs in the process, and is told whether the I/O succeeded. */
-    void submit(Command command, Consumer<Boolean> done) {
-        Io io = new Io(command, process.now(), done);
+    void submit(Command command, Waiter waiter) {
+        Io io = new Io(command, process.now(), waiter);
         open.add(io);
         route(io);
     }
@@ -78,16 +91,28 @@ final class Namespace {
     }
 
     private void route(Io io) {
-        if (current == null || !current.isLive()) {
-            current = paths.stream().filter(Controller::isLive).findFirst().orElse(null);
-        }
-        if (current != null) {
-            send(io, current);
+        current = nextPath();
+        if (current >= 0) {
+            send(io, paths.get(current));
         } else if (paths.stream().anyMatch(Controller::mayReturn)) {
             waiting.add(io);
         } else {
             end(io, false);
         }
+    }
+
+    /** Returns the place of the live path that the next I/O takes, or -1 if there is none (nvme_find_path). */
+    private int nextPath() {
+        boolean inTurn = policy == NvmeHost.IoPolicy.ROUND_ROBIN;
+        if (!inTurn && current >= 0 && paths.get(current).isLive()) {
+            return current;
+        }
+        int first = inTurn ? current + 1 : 0;
+        return IntStream.range(first, first + paths.size())
+                .map(place -> place % paths.size())
+                .filter(place -> paths.get(place).isLive())
+                .findFirst()
+                .orElse(-1);
     }
 
     private void send(Io io, Controller path) {
@@ -98,21 +123,30 @@ final class Namespace {
                 writes ? blocks : Payload.EMPTY,
                 writes ? 0 : blocks.length(),
                 IO_TIMEOUT,
+                () -> {
+                    if (path.serviceTime() > 0) {
+                        io.waiter.dueAt(process.now() + path.serviceTime());
+                    }
+                },
                 (response, data) -> {
                     if (!writes && response.status() == Response.SUCCESS) {
                         process.report().checked(blocks.length(), data.equals(blocks));
                     }
                     end(io, response.status() == Response.SUCCESS);
                 },
-                () -> route(io)));
+                () -> {
+                    io.waiter.requeued();
+                    route(io);
+                }));
     }
 
     private void end(Io io, boolean succeeded) {
         open.remove(io);
-        driver.recorder().observer().reached(Peak.NVME_IO_STALL, process.now() - io.startedAt);
+        Recorder recorder = process.ibDevice().node().recorder();
+        recorder.observer().reached(Peak.NVME_IO_STALL, process.now() - io.startedAt);
         if (!succeeded) {
-            driver.recorder().count(Counter.NVME_IO_ERRORS);
+            recorder.count(Counter.NVME_IO_ERRORS);
         }
-        process.thread().post(() -> io.done.accept(succeeded));
+        process.thread().post(() -> io.waiter.ended(succeeded));
     }
 }

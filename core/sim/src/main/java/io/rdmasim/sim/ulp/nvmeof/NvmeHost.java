@@ -5,9 +5,13 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Driver;
+import io.rdmasim.sim.host.Rail;
 import io.rdmasim.sim.observe.Peak;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.random.RandomGenerator;
 
@@ -29,12 +33,23 @@ public final class NvmeHost implements App {
     /** The load on each namespace: at most {@code depth} I/Os in flight, started at least {@code gap} apart. */
     public record Load(int depth, int blockBytes, long gap, double writeShare) {}
 
+    /** How native multipath chooses among live paths. */
+    public enum IoPolicy {
+        NUMA,
+        ROUND_ROBIN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
     /** The host's settings. Each run of {@code paths} consecutive targets serves the same subsystems. */
     public record Settings(
-            List<String> targets,
             int port,
             int subsystems,
             int paths,
+            IoPolicy ioPolicy,
             int ioQueues,
             OptionalInt ackTimeout,
             int typeOfService,
@@ -43,40 +58,51 @@ public final class NvmeHost implements App {
 
     private final AppProcess process;
     private final Settings settings;
+    private final List<List<Rail>> targets;
+
+    /** The driver on each adapter that is used, by the adapter's name. */
+    private final Map<String, Driver> drivers = new LinkedHashMap<>();
+
     private final List<Namespace> namespaces = new ArrayList<>();
     private final List<Controller> controllers = new ArrayList<>();
 
-    public NvmeHost(AppContext process, Settings settings) {
+    /** {@code targets} has the rails to each target. Each rail gets a controller for each subsystem. */
+    public NvmeHost(AppContext process, Settings settings, List<List<Rail>> targets) {
+        this.targets = targets;
         this.process = (AppProcess) process;
         this.settings = settings;
     }
 
     @Override
     public void start() {
-        Driver driver = process.load("nvme_rdma");
-        for (int first = 0; first < settings.targets.size(); first += settings.paths) {
+        for (int first = 0; first < targets.size(); first += settings.paths) {
+            List<Rail> paths = targets.subList(first, first + settings.paths).stream()
+                    .flatMap(List::stream)
+                    .toList();
             for (int subsystem = 1; subsystem <= settings.subsystems; subsystem++) {
-                addNamespace(driver, subsystem, settings.targets.subList(first, first + settings.paths));
+                addNamespace(subsystem, paths);
             }
         }
-        driver.reportBy((time, totals) ->
-                namespaces.forEach(each -> totals.peak(Peak.NVME_IO_STALL.metric(), each.stall(time))));
-        HostModule module = process.ibDevice().module(HostModule.class, HostModule::new);
-        module.add(controllers);
-        process.onExit(() -> {
-            module.remove(controllers);
+        // The namespaces belong to no adapter, so any of the drivers can report them.
+        drivers.values()
+                .iterator()
+                .next()
+                .reportBy((time, totals) ->
+                        namespaces.forEach(each -> totals.peak(Peak.NVME_IO_STALL.metric(), each.stall(time))));
+        process.onExit(() -> drivers.values().forEach(driver -> {
+            moduleOf(driver).remove(controllers);
             driver.unload();
-        });
+        }));
         connect(0);
     }
 
     /** Gives this host's controllers the timers, the ACK timeout and the type of service of {@code other}. */
     public void retune(NvmeHost other) {
         Settings tuned = new Settings(
-                settings.targets,
                 settings.port,
                 settings.subsystems,
                 settings.paths,
+                settings.ioPolicy,
                 settings.ioQueues,
                 other.settings.ackTimeout,
                 other.settings.typeOfService,
@@ -85,15 +111,31 @@ public final class NvmeHost implements App {
         controllers.forEach(controller -> controller.retune(tuned));
     }
 
-    private void addNamespace(Driver driver, int subsystem, List<String> targets) {
-        Namespace namespace = new Namespace(process, driver, ConnectData.subsystemName(subsystem));
+    private void addNamespace(int subsystem, List<Rail> paths) {
+        Namespace namespace = new Namespace(process, ConnectData.subsystemName(subsystem), settings.ioPolicy);
         namespace.whenFound(new IoLoad(process, settings.load, namespace)::issue);
         namespaces.add(namespace);
-        for (String target : targets) {
-            Controller controller = new Controller(process, driver, settings, namespace, target, controllers.size());
+        for (Rail path : paths) {
+            Driver driver = drivers.computeIfAbsent(path.adapter(), this::load);
+            Controller controller =
+                    new Controller(process, driver, settings, namespace, path.peer(), controllers.size());
             controllers.add(controller);
+            moduleOf(driver).add(controller);
             namespace.addPath(controller);
         }
+    }
+
+    private Driver load(String adapter) {
+        return process.load(
+                "nvme_rdma",
+                process.ibDevices().stream()
+                        .filter(device -> device.node().spec().name().equals(adapter))
+                        .findFirst()
+                        .orElseThrow());
+    }
+
+    private static HostModule moduleOf(Driver driver) {
+        return driver.ibDevice().module(HostModule.class, HostModule::new);
     }
 
     private void connect(int index) {

@@ -7,10 +7,13 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
+import io.rdmasim.api.Device;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.rdmacm.IdChannel;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * An NVMe-oF target in user space, like SPDK's. It reads the connection manager's events only every 10 ms, so requests
@@ -31,19 +34,25 @@ public final class NvmeTarget implements App {
     private final AppContext process;
     private final IdChannel events;
     private final Settings settings;
+    private final List<String> adapters;
+
+    /** The poll group of each device, by the device's name. */
+    private final Map<String, PollGroup> groups = new TreeMap<>();
+
     private final Subsystems subsystems;
     private final AppTimer poll;
     private final long startedAt;
     private boolean pollDue;
-    private @Nullable PollGroup group;
 
-    public NvmeTarget(AppContext process, Settings settings) {
+    /** Creates a target that listens on the adapters with these names. */
+    public NvmeTarget(AppContext process, Settings settings, List<String> adapters) {
+        this.adapters = adapters;
         this.process = process;
         this.settings = settings;
         events = (IdChannel) process.events();
         // SPDK runs as root, and registers its buffers once for all queues.
         ((AppProcess) process).mayLockAnyMemory();
-        subsystems = new Subsystems((AppProcess) process, settings.subsystems);
+        subsystems = new Subsystems(process, settings.subsystems, settings.ioTime);
         poll = process.newTimer(this::readEvents);
         startedAt = process.now();
     }
@@ -52,9 +61,13 @@ public final class NvmeTarget implements App {
     public void start() {
         events.setPolled(true);
         events.onReadable(this::schedulePoll);
+        adapters.forEach(this::listenOn);
+    }
+
+    private void listenOn(String adapter) {
         try {
             CmId listener = process.createId(this::requested);
-            listener.bindAddr(process.address());
+            listener.bindAddr(adapter);
             listener.listen(settings.port, settings.backlog);
         } catch (RdmaException taken) {
             process.report().callFailed(taken);
@@ -87,10 +100,11 @@ public final class NvmeTarget implements App {
         queue.accept(this::group);
     }
 
-    private PollGroup group() {
-        if (group == null || !group.isOn(process.device())) {
-            group = new PollGroup(process.device(), settings.sharedReceives);
-        }
-        return group;
+    /** A device that has been removed took its group with it. */
+    private PollGroup group(Device device) {
+        return groups.compute(
+                device.attributes().name(),
+                (name, group) ->
+                        group != null && group.isOn(device) ? group : new PollGroup(device, settings.sharedReceives));
     }
 }

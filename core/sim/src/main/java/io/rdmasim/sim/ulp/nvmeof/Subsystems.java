@@ -2,11 +2,10 @@ package io.rdmasim.sim.ulp.nvmeof;
 
 import static io.rdmasim.api.Time.MILLISECOND;
 import static io.rdmasim.api.Time.SECOND;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.sim.event.DriverEvent;
-import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayList;
@@ -28,9 +27,6 @@ final class Subsystems {
     /** SPDK rounds a host's keep-alive timeout up to a multiple of this (nvmf_ctrlr_create). */
     private static final long KEEP_ALIVE_GRANULARITY = 10 * SECOND;
 
-    private static final int CONTROLLER_ID_AT = 78;
-    private static final int NAME_AT = 768;
-
     record Outcome(int status, long result, Payload data) {
         static Outcome of(long result) {
             return new Outcome(Response.SUCCESS, result, Payload.EMPTY);
@@ -45,13 +41,15 @@ final class Subsystems {
         }
     }
 
-    private final AppProcess process;
+    private final AppContext process;
+    private final long ioTime;
     private final Set<String> names = new TreeSet<>();
     private final Map<Integer, Session> byId = new TreeMap<>();
     private final Map<TargetQueue, Session> byQueue = new LinkedHashMap<>();
     private int lastId;
 
-    Subsystems(AppProcess process, int count) {
+    Subsystems(AppContext process, int count, long ioTime) {
+        this.ioTime = ioTime;
         this.process = process;
         IntStream.rangeClosed(1, count).mapToObj(ConnectData::subsystemName).forEach(names::add);
     }
@@ -138,11 +136,7 @@ final class Subsystems {
         Outcome administer(Command command) {
             return switch (command.opcode()) {
                 case Command.FABRICS -> property(command);
-                case Command.IDENTIFY ->
-                    Outcome.with(Payload.wrap(Command.allocate(Command.IDENTIFY_BYTES)
-                            .putChar(CONTROLLER_ID_AT, (char) id)
-                            .put(NAME_AT, madeBy.subsystem().getBytes(UTF_8))
-                            .array()));
+                case Command.IDENTIFY -> Outcome.with(new Identity(id, madeBy.subsystem(), ioTime).encode());
                 case Command.SET_FEATURES -> Outcome.of((MOST_IO_QUEUES - 1) << 16 | (MOST_IO_QUEUES - 1));
                 case Command.KEEP_ALIVE -> {
                     lastKeepAlive = process.now();
@@ -161,7 +155,7 @@ final class Subsystems {
             if (silent < keepAliveTimeout) {
                 keepAlivePoll.arm(keepAliveTimeout);
             } else {
-                Recorder recorder = process.ibDevice().node().recorder();
+                Recorder recorder = admin.recorder();
                 recorder.emit(new DriverEvent.KeepAliveExpired(recorder.now(), recorder.node(), silent));
                 process.print("Disconnecting host " + madeBy.host() + " from subsystem " + madeBy.subsystem()
                         + " due to keep alive timeout.");

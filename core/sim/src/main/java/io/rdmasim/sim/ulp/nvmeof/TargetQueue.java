@@ -7,6 +7,7 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.CmEvent;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
+import io.rdmasim.api.Device;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
@@ -14,12 +15,14 @@ import io.rdmasim.api.Sge;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
+import io.rdmasim.sim.host.rdmacm.RdmaId;
 import io.rdmasim.sim.host.verbs.Mr;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.Payload;
 import java.util.ArrayDeque;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The target's end of one queue: it fetches each command's data, has it carried out, and answers. */
@@ -55,14 +58,19 @@ final class TargetQueue {
         return terms.queue();
     }
 
-    void accept(Supplier<PollGroup> groups) {
+    /** Returns the recorder of the adapter that the queue is on. */
+    Recorder recorder() {
+        return ((RdmaId) id).recorder();
+    }
+
+    void accept(Function<Device, PollGroup> groups) {
         try {
             if (terms.depth() < 1 || terms.depth() > DEEPEST) {
                 id.reject(QueueTerms.refusal());
                 close();
                 return;
             }
-            PollGroup group = groups.get();
+            PollGroup group = groups.apply(id.device());
             QueuePair qp = group.add(this, id, terms.depth());
             Capsules shared = group.sharedCapsules();
             resources = new Resources(
