@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.analysis.explain.Failure;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FieldCaseTest {
     /** A fault is the root only where the report begins with one. */
@@ -37,6 +39,26 @@ class FieldCaseTest {
         });
         assertThat(Shipped.report(explanation)).contains(words);
         assertThat(Shipped.result("field/" + name + "-fixed").verdicts())
+                .isNotEmpty()
+                .allMatch(Expectation.Verdict::passed);
+    }
+
+    /** The flap is one root. The timeouts after it have another, which is the app's use of the dead queue pair. */
+    @ParameterizedTest
+    @ValueSource(strings = {"roce", "infiniband"})
+    void aDeadQueuePairCostsMoreThanTheOutage(String layer) {
+        ScenarioFile file = Shipped.load("field/dead-qp-reused", "fabric.link_layer=" + layer);
+        Explainer explainer = new Explainer(file.scenario().topology());
+        assertThat(Shipped.run(file, explainer).verdicts()).isNotEmpty().allMatch(Expectation.Verdict::passed);
+
+        Explanation explanation = explainer.explain(node -> true);
+        assertThat(explanation.groups())
+                .extracting(group -> group.root().kind())
+                .containsExactly("posted-in-error", "fault");
+        assertThat(explanation.groups().get(0).count(Failure.Symptom.APP_ERROR)).isBetween(3L, 4L);
+        assertThat(Shipped.report(explanation)).contains("had entered it by fault 0 (port-down)", "make a new one");
+        assertThat(Shipped.result("field/dead-qp-reused-fixed", "fabric.link_layer=" + layer)
+                        .verdicts())
                 .isNotEmpty()
                 .allMatch(Expectation.Verdict::passed);
     }

@@ -125,6 +125,7 @@ final class RandomApps {
                                 .formatted(oneOf("write-bw", "send-bw", "read-bw"), oneOf(1, 16), oneOf("cm", "manual"))
                         + qp
                         + retries,
+                "striped-write, size: 5000, interval: 1s, batch_timeout: 3s" + qp,
                 oneOf("rc-pingpong", "ud-pingpong") + ", iters: 50, rx_depth: 8" + retries,
                 "rping, count: 20" + qp + retries,
                 "netpipe, size: 300000, iters: 3, async: " + random.nextBoolean() + qp + retries,

@@ -1,6 +1,8 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.analysis.explain.Failure.Symptom;
+import io.rdmasim.api.Time;
+import io.rdmasim.api.WantedConnection;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
@@ -36,10 +38,7 @@ final class AppErrors implements Rule {
                 .findFirst()
                 .ifPresentOrElse(
                         gaveUp -> failures.report(
-                                Symptom.APP_ERROR,
-                                gaveUp.why().name(),
-                                gaveUp,
-                                () -> inquiry.tracer().follow(gaveUp)),
+                                Symptom.APP_ERROR, gaveUp.why().name(), gaveUp, () -> explain(inquiry, gaveUp)),
                         () -> failures.report(
                                 Symptom.APP_ERROR,
                                 "",
@@ -51,6 +50,19 @@ final class AppErrors implements Rule {
     private static <T extends Record & Event> Stream<T> beside(Inquiry inquiry, Event error, Class<T> kind) {
         return inquiry.topology().siblings(error.node()).stream()
                 .flatMap(adapter -> inquiry.history().of(kind, adapter.id(), error.time(), error.time()).stream());
+    }
+
+    /** An app that times out on a queue pair which it goes on using in ERR waits for that reason, whatever made it fail. */
+    private static Cause explain(Inquiry inquiry, AppEvent.GaveUp gaveUp) {
+        History history = inquiry.history();
+        End end = history.endOf(gaveUp);
+        return history.own(VerbsEvent.PostedInError.class, end, Time.NEVER)
+                .filter(posts -> gaveUp.why() == WantedConnection.Ending.TIMEOUT
+                        && posts.side().since() == end.since())
+                .findFirst()
+                .map(posts -> explain(inquiry, end, posts)
+                        .ledTo(gaveUp.type().name(), () -> new EventDescriptions(history).of(gaveUp)))
+                .orElseGet(() -> inquiry.tracer().follow(gaveUp));
     }
 
     private static Cause explain(Inquiry inquiry, End end, VerbsEvent.PostedInError posts) {

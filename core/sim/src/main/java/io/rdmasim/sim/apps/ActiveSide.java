@@ -79,6 +79,11 @@ abstract class ActiveSide {
         return usual;
     }
 
+    /** A work request has failed. Returns true to go on with the connection, although its queue pair is in ERR. */
+    boolean ignores(WorkCompletion completion) {
+        return false;
+    }
+
     /** The connection is about to end for this. */
     void failed(WorkCompletion completion) {}
 
@@ -101,7 +106,7 @@ abstract class ActiveSide {
         }
         CmId attempt = process.events().createId(PortSpace.TCP, this::onEvent);
         id = attempt;
-        attempt.bindAddr(process.address());
+        attempt.bindAddr(endpoints.address);
         endpoints.options.applyTo(attempt);
         if (now.connectTimeout > 0) {
             timer.arm(now.connectTimeout);
@@ -193,7 +198,7 @@ abstract class ActiveSide {
     private void onCompletion(WorkCompletion completion) {
         if (completion.status() == WcStatus.SUCCESS) {
             orFail(() -> completed(completion));
-        } else {
+        } else if (!ignores(completion)) {
             failed(completion);
             fail(Ending.COMPLETION_ERROR);
         }

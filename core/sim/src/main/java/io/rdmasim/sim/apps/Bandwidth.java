@@ -180,11 +180,7 @@ public final class Bandwidth implements App {
 
         @Override
         byte[] privateData() {
-            MemoryRegion buffer = endpoint().buffer();
-            return ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
-                    .putLong(buffer.address())
-                    .putInt(buffer.rkey())
-                    .array();
+            return endpoint().offer();
         }
 
         @Override

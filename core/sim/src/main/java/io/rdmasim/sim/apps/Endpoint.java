@@ -6,6 +6,7 @@ import io.rdmasim.api.AddressHandle;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,14 @@ final class Endpoint {
     /** The first that was registered. */
     MemoryRegion buffer() {
         return regions.get(0);
+    }
+
+    /** Returns the address and the key of {@link #buffer}, as private data for the peer. */
+    byte[] offer() {
+        return ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
+                .putLong(buffer().address())
+                .putInt(buffer().rkey())
+                .array();
     }
 
     void bringUpByHand(ManualLink manual) {

@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A process's queue pairs, with the protection domain and the completion queue that they share on each device. */
+/** A process's queue pairs on one adapter, with the protection domain and the completion queue that they share. */
 final class Endpoints {
     /** How a program waits for its completions. */
     enum Style {
@@ -37,6 +37,10 @@ final class Endpoints {
     }
 
     final AppContext process;
+
+    /** The address of the adapter that rdma_cm is to use. */
+    final String address;
+
     QpOptions options;
 
     private final QpType type;
@@ -55,6 +59,12 @@ final class Endpoints {
     }
 
     Endpoints(AppContext process, QpType type, QpOptions options, Style style) {
+        this(process, process.address(), type, options, style);
+    }
+
+    /** Only rdma_cm can use another adapter than the process's usual one. */
+    Endpoints(AppContext process, String address, QpType type, QpOptions options, Style style) {
+        this.address = address;
         this.style = style;
         this.process = process;
         this.type = type;
@@ -80,7 +90,7 @@ final class Endpoints {
                                     .apply(new PassiveSide.Request(
                                             ByteBuffer.wrap(event.privateData()), event.id(), null))
                                     .answer());
-            listener.bindAddr(process.address());
+            listener.bindAddr(address);
             listener.listen(port, backlog);
         } catch (RdmaException e) {
             process.report().callFailed(e);
@@ -98,7 +108,7 @@ final class Endpoints {
     /** Makes a queue pair in INIT. {@code id} is null if it is connected by hand, and only then can {@code removed} run. */
     Endpoint open(
             @Nullable CmId id, Runnable removed, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
-        Shared on = onPresentDevice();
+        Shared on = sharedOn(id == null ? process.device() : id.device());
         boolean plain = style == Style.PINGPONG;
         OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
         QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
@@ -149,6 +159,11 @@ final class Endpoints {
         });
     }
 
+    /** Returns the device of the latest queue pair. */
+    Device device() {
+        return requireNonNull(shared).device;
+    }
+
     /** Completions that the queue pair left behind are skipped. */
     void close(Endpoint endpoint) {
         owners.remove(endpoint.qp().number());
@@ -157,8 +172,7 @@ final class Endpoints {
     }
 
     /** A device that has been removed took its objects with it. */
-    private Shared onPresentDevice() {
-        Device device = process.device();
+    private Shared sharedOn(Device device) {
         if (shared == null || shared.device != device) {
             int depth = device.attributes().maxCqe();
             CompletionQueue cq = style == Style.SLEEPING

@@ -23,6 +23,7 @@ public sealed interface AppKind extends FamilyMember
                 NetpipeSpec,
                 RstreamSpec,
                 NetperfSpec,
+                StripedWriteSpec,
                 NvmeofHostSpec,
                 NvmeofTargetSpec,
                 ProgramSpec,

@@ -13,7 +13,8 @@ import java.util.OptionalLong;
 public record ReconnectSpec(
         @Key(
                 unit = Unit.TIME,
-                absent = "`1s` for `client`, `10ms` for the tools, `reconnect_delay` for `nvmeof-host`",
+                absent =
+                        "`1s` for `client` and `striped-write`, `10ms` for the tools, `reconnect_delay` for `nvmeof-host`",
                 doc = "The wait before the first retry.")
         OptionalLong delay,
 
