@@ -149,6 +149,7 @@ apps: [{app: read-bw, hosts: h2, to: h1, size: 4KiB, iters: 4, tx_depth: 1}]
                       - {app: nvmeof-target, hosts: h1, io_time: 20s, srq_depth: 4}
                       - {app: nvmeof-host, hosts: h2, to: h1, iodepth: 8, rate_iops: 0}
                     """, "apps.0.srq_depth=64");
+            case JOIN_RAILS -> shipped("field/rails-do-not-meet", "apps.0.cross_nic=false");
             case DRAIN -> shipped("incidents/ipoib-rnr-loop", "machines.0.quirks.ipoib_skips_drain=false");
             case MATCH_LIBRARY -> shipped("incidents/rxe-unknown-wr-id", "machines.0.quirks.rxe_slot_offset=384");
         };

@@ -7,6 +7,7 @@ import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.CollectiveEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FailureEvent;
@@ -63,6 +64,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     private final EventDescriptions descriptions;
     private final TransportCauses transport;
     private final ConnectionCauses connections;
+    private final CollectiveCauses collectives;
     private final Map<FailureEvent, Cause> traced = new HashMap<>();
 
     /**
@@ -93,6 +95,13 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         transport = new TransportCauses(history, outages, packets, receivers, subnet, checks, this);
         connections = new ConnectionCauses(
                 history, faults, outages, packets, subnet, timeouts, calls, listeners, transport, this);
+        collectives = new CollectiveCauses(
+                history,
+                topology,
+                faults,
+                calls,
+                this,
+                new CollectiveStalls(history, topology, faults, outages, packets, this));
     }
 
     TransportCauses transport() {
@@ -101,6 +110,10 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
 
     ConnectionCauses connections() {
         return connections;
+    }
+
+    CollectiveCauses collectives() {
+        return collectives;
     }
 
     /** Tells whether an event is being traced at the moment, so that it cannot be a cause. */
@@ -239,6 +252,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         Supplier<String> words = () -> descriptions.of(event);
         return ofFirstFailure(end, time)
                 .or(() -> ofFailedProgram(end.node(), Math.max(end.since(), time - RELEASE), time + RELEASE))
+                .or(() -> collectives.ofFailureAt(end.node(), time))
                 .or(() -> calls.at(end.node(), time))
                 .or(() -> outages.ofHost(end.node(), time - RELEASE, time).map(Cause::inferred))
                 .map(cause -> cause.ledTo(event.type().name(), words))
@@ -255,7 +269,9 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     /** Explains an error that an app counted without saying what had failed. */
     Cause ofError(AppEvent.ErrorCounted error) {
         int node = error.node();
-        return calls.at(node, error.time())
+        return collectives
+                .ofFailureAt(node, error.time())
+                .or(() -> calls.at(node, error.time()))
                 .orElseGet(() -> apps.lastEnding(error)
                         .map(ended -> follow(ended).inferred())
                         .or(() -> ofWhatAnAppSaw(error, 0))
@@ -297,6 +313,11 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
     @Override
     public Cause visit(AppEvent.Failed event) {
         return ofAppFailure(event, event.name(), 0).ledTo(event.type().name(), () -> descriptions.of(event));
+    }
+
+    @Override
+    public Cause visit(CollectiveEvent.Failed event) {
+        return collectives.of(event);
     }
 
     @Override

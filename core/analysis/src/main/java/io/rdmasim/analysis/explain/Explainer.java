@@ -19,6 +19,7 @@ public final class Explainer implements Consumer<Event> {
             new RivalMasters(),
             new KnownPatterns(),
             new UnfinishedWork(),
+            CollectiveCauses::reportStalls,
             new SlowConnects(),
             new SlowTransfers());
 

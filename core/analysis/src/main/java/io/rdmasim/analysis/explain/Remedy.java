@@ -30,6 +30,8 @@ public enum Remedy {
             "raise keep_alive_tmo, or connect fewer queues at once: a host sends no keep-alive until a controller's I/O queues are up"),
     RNR_TIMER("set a short min_rnr_timer, or post as many receives as can be in flight"),
     SRQ_DEPTH("make the shared queue deeper, or keep less in flight"),
+    JOIN_RAILS(
+            "join the rails by a spine, or keep each connection on one rail: rings without cross_nic, an all-to-all with pxn"),
     DRAIN("drain a queue pair before destroying it"),
     MATCH_LIBRARY("use a library that matches the kernel");
 

@@ -102,6 +102,12 @@ final class UnfinishedWork implements Rule {
                 report(work, work, () -> inquiry.faults().causeOf(stop.get()));
                 return;
             }
+            if (inquiry.tracer().collectives().isJob(work.app())) {
+                // A job's ranks wait for each other, so its queue pairs are not explained one by one.
+                own.clear();
+                report(work, work, () -> inquiry.tracer().collectives().ofUnfinished(work.app()));
+                return;
+            }
             boolean idle = work.time() - work.idleSince() >= WorkQueues.STALL;
             // Work is not tied to a queue pair. Of several, it is the one that began to wait at the nearest time.
             Comparator<QueuePair> nearest = Comparator.comparingLong(qp -> Math.abs(qp.idleSince() - work.idleSince()));

@@ -19,6 +19,7 @@ public sealed interface Event extends Observation
                 VerbsEvent,
                 AppEvent,
                 ProgramEvent,
+                CollectiveEvent,
                 DriverEvent,
                 WaitEvent,
                 FlowEvent,

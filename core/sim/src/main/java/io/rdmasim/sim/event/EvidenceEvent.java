@@ -80,6 +80,17 @@ public sealed interface EvidenceEvent extends Event {
             meaning = "A shared queue is empty for a message, for the first time since it last lost receives.")
     record SrqEmpty(long time, int node, int srq, long mostPosted) implements EvidenceEvent {}
 
+    @Kind(
+            name = "collective.step",
+            meaning = "A machine finishes a step of a collective job. `bus_bytes` over `took` is its bus bandwidth.")
+    record StepDone(
+            long time,
+            int node,
+            int app,
+            int step,
+            @As(Unit.TIME) long took,
+            long busBytes) implements EvidenceEvent {}
+
     @Kind(name = "clue.data_corrupt", meaning = "An app's check of received data fails for the first time.")
     record DataCorrupt(long time, int node, int app, long bytes) implements EvidenceEvent {}
 

@@ -22,6 +22,7 @@ public sealed interface FailureEvent extends Event
                 AppEvent.TcpFailed,
                 AppEvent.Corrupt,
                 AppEvent.Failed,
+                CollectiveEvent.Failed,
                 ProgramEvent.Exited {
     <R> R accept(Visitor<R> visitor);
 
@@ -70,6 +71,8 @@ public sealed interface FailureEvent extends Event
         R visit(AppEvent.Corrupt event);
 
         R visit(AppEvent.Failed event);
+
+        R visit(CollectiveEvent.Failed event);
 
         R visit(ProgramEvent.Exited event);
     }

@@ -21,6 +21,8 @@ public sealed interface SideEvent extends Event
                 VerbsEvent.QpEnded,
                 VerbsEvent.PostedInError,
                 AppEvent.GaveUp,
+                CollectiveEvent.Stalled,
+                CollectiveEvent.Failed,
                 AppEvent.TcpFailed,
                 RdmaCmEvent.TimedOut,
                 RdmaCmEvent.Slow,

@@ -291,7 +291,8 @@ public final class AppProcess implements AppContext {
         return ledger;
     }
 
-    private Device open(Adapter adapter) {
+    /** Returns the process's context for one of the machine's adapters. Throws ENODEV while that is removed. */
+    public Device open(Adapter adapter) {
         VerbsContext context = contexts.get(adapter);
         if (context == null || context.isClosed()) {
             context = adapter.open(thread);

@@ -13,13 +13,18 @@ import io.rdmasim.sim.observe.Ends;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.observe.ProgramCounter;
 import io.rdmasim.sim.observe.Tally;
+import io.rdmasim.sim.ulp.collective.CollectiveJob;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.DropReason;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -64,6 +69,8 @@ public final class Measurements {
 
         metrics.management(scenario, tally);
         metrics.connections(tally);
+        IntStream.range(0, scenario.apps().size())
+                .forEach(app -> metrics.collective(scenario.apps().get(app), app, tally));
         Stream.concat(scenario.apps().stream().map(Deployment::name), tally.apps().keySet().stream())
                 .toList()
                 .forEach(name -> metrics.app("apps." + name + ".", tally.app(name)));
@@ -169,6 +176,48 @@ public final class Measurements {
         seconds(prefix + "latency.p50_s", app.latency.getValueAtPercentile(50) * NANOSECOND);
         seconds(prefix + "latency.p99_s", app.latency.getValueAtPercentile(99) * NANOSECOND);
         seconds(prefix + "latency.max_s", Math.max(app.latency.getMaxValue() * NANOSECOND, app.longestStall));
+    }
+
+    /**
+     * Computes the metrics of a collective job from the steps that all its machines have finished. A step takes as long as
+     * it did on its slowest machine. The bus bandwidth comes from the mean time over the machines, as in nccl-tests.
+     */
+    private void collective(Deployment app, int index, Tally tally) {
+        if (app.programs().values().stream().noneMatch(CollectiveJob.Part.class::isInstance)) {
+            return;
+        }
+        List<List<EvidenceEvent.StepDone>> steps = tally
+                .evidence(EvidenceEvent.StepDone.class)
+                .filter(done -> done.app() == index)
+                .collect(Collectors.groupingBy(EvidenceEvent.StepDone::step, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .filter(step -> step.stream().mapToInt(Event::node).distinct().count()
+                        == app.programs().size())
+                .toList();
+        long[] times = steps.stream()
+                .mapToLong(step -> step.stream()
+                        .mapToLong(EvidenceEvent.StepDone::took)
+                        .max()
+                        .orElse(0))
+                .sorted()
+                .toArray();
+        double busBytes = sum(steps, EvidenceEvent.StepDone::busBytes);
+        double seconds = sum(steps, EvidenceEvent.StepDone::took) / Time.SECOND;
+        String prefix = "apps." + app.name() + ".";
+        count(prefix + "steps", times.length);
+        seconds(prefix + "step.p50_s", percentile(times, 50));
+        seconds(prefix + "step.max_s", percentile(times, 100));
+        values.put(prefix + "busbw_bytes_per_s", seconds == 0 ? 0 : busBytes / seconds);
+    }
+
+    /** The sum is exact, so that it does not depend on the order in which shards report. */
+    private static double sum(List<List<EvidenceEvent.StepDone>> steps, ToLongFunction<EvidenceEvent.StepDone> value) {
+        return steps.stream()
+                .flatMap(List::stream)
+                .map(done -> BigInteger.valueOf(value.applyAsLong(done)))
+                .reduce(BigInteger.ZERO, BigInteger::add)
+                .doubleValue();
     }
 
     /** Returns a percentile by the nearest-rank method. */

@@ -26,6 +26,7 @@ public sealed interface AppKind extends FamilyMember
                 StripedWriteSpec,
                 NvmeofHostSpec,
                 NvmeofTargetSpec,
+                CollectiveSpec,
                 ProgramSpec,
                 UserAppSpec {
 

@@ -51,7 +51,7 @@ public record QpSpec(
             @Key(
                     min = 0,
                     max = 31,
-                    absent = "19, from the path; 14 if connected by hand",
+                    absent = "19, from the path; 14 if connected by hand; 20 for `collective`",
                     doc = "The ACK timeout is 4.096 \u00b5s \u00d7 2^timeout. With `0` it never expires.")
             OptionalInt timeout) {
 

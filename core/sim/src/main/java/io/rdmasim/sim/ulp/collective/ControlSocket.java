@@ -1,0 +1,152 @@
+package io.rdmasim.sim.ulp.collective;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.inet.PortTable;
+import io.rdmasim.sim.host.inet.TcpConnection;
+import io.rdmasim.sim.host.inet.TcpListener;
+import io.rdmasim.sim.host.inet.TcpOptions;
+import io.rdmasim.sim.wire.TransportAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Optional;
+
+/** A TCP connection between a worker and the coordinator, on the management network. */
+final class ControlSocket {
+    /** Hears of a socket, on its process's thread. */
+    interface Handler {
+        /** The connect has succeeded. */
+        default void dialled() {}
+
+        void received(Message message);
+
+        /** The connect has failed, or the connection has ended. Nothing is heard after this. */
+        void closed();
+    }
+
+    private static final PortTable.Sharing REUSE_ADDRESS = new PortTable.Sharing(true, false, false);
+    /** Small buffers keep the coordinator of a large job within its machine's memory for sockets. */
+    private static final int BUFFER_BYTES = 8 << 10;
+
+    private final AppProcess process;
+    private final TcpConnection stream;
+    private final Handler handler;
+    private final ArrayDeque<Message> unsent = new ArrayDeque<>();
+    private boolean connected;
+    private boolean closed;
+    private boolean lookPosted;
+
+    ControlSocket(AppProcess process, TcpConnection stream, Handler handler) {
+        this.process = process;
+        this.stream = stream;
+        this.handler = handler;
+        stream.watch(this::postLook);
+        postLook();
+    }
+
+    /** Listens on the process's own address until it exits. Throws EADDRINUSE. */
+    static TcpListener listen(AppProcess process, int port, Runnable onConnection) {
+        PortTable.Binding binding = bind(process, port);
+        TcpListener listener = process.ibDevice()
+                .tcp()
+                .listen(binding, options(), () -> process.thread().post(onConnection));
+        process.onExit(() -> {
+            listener.close();
+            binding.release();
+        });
+        process.tcpListening(port);
+        return listener;
+    }
+
+    static ControlSocket dial(AppProcess process, String host, int port, Handler handler) {
+        PortTable.Binding binding = bind(process, 0);
+        TcpConnection stream = process.ibDevice().tcp().connect(binding, addressOf(process, host, port), options());
+        binding.release();
+        return new ControlSocket(process, stream, handler);
+    }
+
+    boolean isConnected() {
+        return connected;
+    }
+
+    /** Queues a message. It leaves once the process has paid for the calls that it has made so far. */
+    void send(Message message) {
+        unsent.add(message);
+        postLook();
+    }
+
+    void close() {
+        if (!closed) {
+            closed = true;
+            stream.close();
+        }
+    }
+
+    private static PortTable.Binding bind(AppProcess process, int port) {
+        return process.ibDevice().tcp().ports().bind(addressOf(process, process.address(), port), REUSE_ADDRESS);
+    }
+
+    private static TransportAddress addressOf(AppProcess process, String host, int port) {
+        return new TransportAddress(requireNonNull(process.ibDevice().addressOf(host)), port);
+    }
+
+    private static TcpOptions options() {
+        TcpOptions options = new TcpOptions();
+        options.sendBuffer = BUFFER_BYTES;
+        options.receiveBuffer = BUFFER_BYTES;
+        // A worker dials again by itself, so TCP's growing waits would only delay it after the coordinator's reboot.
+        options.synRetries = 0;
+        return options;
+    }
+
+    private void postLook() {
+        if (!lookPosted) {
+            lookPosted = true;
+            process.thread().post(this::look);
+        }
+    }
+
+    private void look() {
+        lookPosted = false;
+        if (closed || stream.state() == TcpConnection.State.CONNECTING) {
+            return;
+        }
+        if (!connected && stream.canSend()) {
+            connected = true;
+            handler.dialled();
+        }
+        flush();
+        boolean understood = readAll();
+        if (!closed && (!understood || stream.peerFinished() || !stream.canSend())) {
+            close();
+            handler.closed();
+        }
+    }
+
+    private void flush() {
+        int frames = stream.canSend() ? Math.min(unsent.size(), stream.room() / Message.FRAME_BYTES) : 0;
+        if (frames > 0) {
+            ByteBuffer bytes = ByteBuffer.allocate(frames * Message.FRAME_BYTES);
+            for (int frame = 0; frame < frames; frame++) {
+                Message.write(unsent.remove(), bytes.position(frame * Message.FRAME_BYTES));
+            }
+            stream.write(bytes.array(), false);
+        }
+    }
+
+    /** Passes on the messages that have come. Returns false if the peer has sent something else. */
+    private boolean readAll() {
+        while (!closed && stream.available() >= Message.FRAME_BYTES) {
+            byte[] frame = stream.peek(Message.FRAME_BYTES);
+            Optional<? extends Message> message =
+                    frame.length == Message.FRAME_BYTES ? Message.read(ByteBuffer.wrap(frame)) : Optional.empty();
+            if (message.isEmpty()) {
+                return false;
+            }
+            stream.consume(Message.FRAME_BYTES);
+            handler.received(message.get());
+        }
+        return true;
+    }
+}
