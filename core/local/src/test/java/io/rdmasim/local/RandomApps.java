@@ -34,6 +34,13 @@ final class RandomApps {
         for (int count = random.nextInt(1, 5); count > 0; count--) {
             addApp(5000 + 10 * count);
         }
+        if (seed % 4 == 0) {
+            apps.add(
+                    "{app: collective, hosts: 'index:0-3', size: 20000, steps: 6, compute: 500ms, op: %s, on_error: %s}"
+                            .formatted(
+                                    seed % 3 == 0 ? "all-to-all" : "all-reduce",
+                                    seed % 8 == 0 ? "abort" : "reconnect"));
+        }
         for (int count = random.nextInt(1, 7); count > 0; count--) {
             addFault();
         }

@@ -17,13 +17,13 @@ import io.rdmasim.sim.ulp.collective.CollectiveJob;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.DropReason;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -186,12 +186,12 @@ public final class Measurements {
         if (app.programs().values().stream().noneMatch(CollectiveJob.Part.class::isInstance)) {
             return;
         }
-        List<List<EvidenceEvent.StepDone>> steps = tally
-                .evidence(EvidenceEvent.StepDone.class)
+        Map<Integer, List<EvidenceEvent.StepDone>> byStep = new TreeMap<>();
+        tally.evidence(EvidenceEvent.StepDone.class)
                 .filter(done -> done.app() == index)
-                .collect(Collectors.groupingBy(EvidenceEvent.StepDone::step, TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
+                .forEach(done -> byStep.computeIfAbsent(done.step(), unused -> new ArrayList<>())
+                        .add(done));
+        List<List<EvidenceEvent.StepDone>> steps = byStep.values().stream()
                 .filter(step -> step.stream().mapToInt(Event::node).distinct().count()
                         == app.programs().size())
                 .toList();

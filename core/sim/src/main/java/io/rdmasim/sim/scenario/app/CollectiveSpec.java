@@ -164,6 +164,7 @@ public record CollectiveSpec(
                 options.retryCount(),
                 options.rnrRetry(),
                 options.minRnrTimer().orElse(MIN_RNR_TIMER),
+                options.trafficClass(),
                 manual.mtu(),
                 manual.pkeyIndex(),
                 manual.gidIndex());

@@ -43,6 +43,7 @@ public record CollectiveJob(
             int retryCount,
             int rnrRetry,
             int minRnrTimer,
+            int trafficClass,
             OptionalInt mtu,
             int pkeyIndex,
             OptionalInt gidIndex) {}

@@ -1,5 +1,7 @@
 package io.rdmasim.sim.ulp.collective;
 
+import java.util.Locale;
+
 /** The collective operations, with nccl-tests' definitions of their size and their bus bandwidth. */
 public enum CollectiveOp {
     ALL_REDUCE,
@@ -10,6 +12,11 @@ public enum CollectiveOp {
     static final int ELEMENT_BYTES = Float.BYTES;
 
     private static final int BLOCK_ALIGNMENT = 16;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
 
     /** Returns the unit to which a size is rounded down (AllGatherGetCollByteCount and its siblings). */
     public long sizeUnit(int ranks) {

@@ -229,6 +229,7 @@ final class Connection {
         return gidIndex.isPresent()
                 ? AhAttributes.global(nic.port, peer().lid(), peer().gid(), gidIndex.getAsInt())
                         .withHopLimit(HOP_LIMIT)
+                        .withTrafficClass(settings.trafficClass())
                 : AhAttributes.local(nic.port, peer().lid());
     }
 

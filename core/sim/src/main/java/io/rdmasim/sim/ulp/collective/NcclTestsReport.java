@@ -29,11 +29,7 @@ final class NcclTestsReport {
         Ranks ranks = job.ranks();
         print(
                 "# %s nRanks %d nNodes %d bytes %d iters: %d validation: 1",
-                job.op().name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                ranks.count(),
-                ranks.machines(),
-                job.size(),
-                job.steps());
+                job.op(), ranks.count(), ranks.machines(), job.size(), job.steps());
         print("#");
         print("# Using devices");
         for (int rank = 0; rank < ranks.count(); rank++) {
