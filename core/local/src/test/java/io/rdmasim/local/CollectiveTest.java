@@ -29,13 +29,14 @@ class CollectiveTest {
 
     /**
      * A ring's bound is the number of rings times the link rate. In an all-to-all each of N ranks, L to a machine, sends N - L
-     * blocks through its own link and is credited with N - 1. Rings that cross rails share the links to the spine.
+     * blocks through its own link and is credited with N - 1. Rings that cross rails share the links to the spine. The last column is the bound, in links of the default rate.
      */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             'rails:machines=3,rails=4'                   | op: all-reduce, size: 12MiB                     | 4
             'rails:machines=3,rails=4', link_layer: roce | op: all-reduce, size: 12MiB                     | 4
             'rails:machines=2,rails=2,spines=0'          | op: all-reduce, size: 20MiB                     | 2
+            'rails:machines=2,rails=8', rate: 4xNDR      | op: all-reduce, size: 32MiB                     | 32
             'rails:machines=2,rails=2,spines=1'          | op: all-reduce, size: 6MiB, cross_nic: true     | 1
             'rails:machines=3,rails=4'                   | op: all-gather, size: 24MiB                     | 4
             'rails:machines=3,rails=4'                   | size: 6MiB, adapter: mlx5_2                     | 1

@@ -25,6 +25,7 @@ class FieldCaseTest {
         "mtu-mismatch,          mtu-mismatch,   refused,          REM_INV_REQ_ERR",
         "wrong-pkey,            wrong-pkey,     dropped,          bad_pkey",
         "wrong-gid-index,       unroutable-gid, dropped,          not_routable",
+        "rails-do-not-meet,     not-connected,  collective.failed, ibv_modify_qp",
         "srq-drained,           srq-drained,    connection.failed, on its shared queue"
     })
     void eachFailsForItsReasonAndItsRemedyWorks(String name, String root, String mechanism, String words) {

@@ -55,7 +55,10 @@ public final class AppProcess implements AppContext {
     private final RandomGenerator random;
     private final AppLedger ledger;
     private final Clock clock;
+    private final String name;
     private final AppThread thread;
+    private final Map<Adapter, AppThread> adapterThreads = new LinkedHashMap<>(0);
+
     private final IdChannel channel;
     private final Map<Sockets.Protocol, Sockets> sockets = new EnumMap<>(Sockets.Protocol.class);
     private final List<Driver> drivers = new ArrayList<>(0);
@@ -77,6 +80,7 @@ public final class AppProcess implements AppContext {
         this.hca = hca;
         home = kernel.deviceOf(hca);
         this.kernel = kernel;
+        this.name = name;
         this.random = random;
         this.ledger = ledger;
         pinned = home.machine()
@@ -98,6 +102,7 @@ public final class AppProcess implements AppContext {
 
     void setPaused(boolean paused) {
         thread.setPaused(paused);
+        adapterThreads.values().forEach(each -> each.setPaused(paused));
         dependents.forEach(dependent -> dependent.setPaused(paused));
     }
 
@@ -291,11 +296,24 @@ public final class AppProcess implements AppContext {
         return ledger;
     }
 
-    /** Returns the process's context for one of the machine's adapters. Throws ENODEV while that is removed. */
-    public Device open(Adapter adapter) {
+    /**
+     * Opens one of the machine's adapters with a thread of its own, which pays for the calls to it and takes its events, as
+     * NCCL's proxy threads do. Throws ENODEV while the adapter is removed.
+     */
+    public Device openWithThread(Adapter adapter) {
+        threadOf(adapter);
+        return open(adapter);
+    }
+
+    /** Returns the thread that {@link #openWithThread} gives an adapter. */
+    public AppThread threadOf(Adapter adapter) {
+        return adapterThreads.computeIfAbsent(adapter, unused -> new AppThread(clock, hca.cpu(), hca, name));
+    }
+
+    private Device open(Adapter adapter) {
         VerbsContext context = contexts.get(adapter);
         if (context == null || context.isClosed()) {
-            context = adapter.open(thread);
+            context = adapter.open(adapterThreads.getOrDefault(adapter, thread));
             if (pinned != null) {
                 context.chargeRegionsTo(pinned);
             }

@@ -113,7 +113,8 @@ final class Communicator implements Lane.Network {
         inStep = true;
         stalls.stepBegan(step, lanes);
         lanes.forEach(lane -> lane.begin(step));
-        advance();
+        orFail(job.ranks().first(machine), () -> lanes.forEach(Lane::advance));
+        endStepIfDone();
     }
 
     void close() {
@@ -123,7 +124,8 @@ final class Communicator implements Lane.Network {
     }
 
     private void openNic(int rank) {
-        Nic nic = new Nic(process, rank, Nic.adapterOf(process, job.ranks(), rank), this::poll);
+        Nic nic = new Nic(
+                process, rank, Nic.adapterOf(process, job.ranks(), rank), ready -> orFail(rank, () -> drain(ready)));
         nics.add(nic);
         nic.device.onAsyncEvent(event -> {
             if (event.type() == AsyncEvent.Type.DEVICE_FATAL) {
@@ -137,38 +139,34 @@ final class Communicator implements Lane.Network {
         int rank = connection.nic.rank;
         orFail(
                 rank,
-                () -> connection.awaitPath(failure -> process.thread()
-                        .post(() -> orFail(rank, () -> {
-                            if (failure.isEmpty()) {
-                                connect(connection);
-                            } else if (retries < PATH_RETRIES) {
-                                process.newTimer(() -> findPath(connection, retries + 1))
-                                        .arm((retries + 1) * PATH_RETRY_SLEEP);
-                            } else {
-                                throw failure.get();
-                            }
-                        }))));
+                () -> connection.awaitPath(failure -> connection.nic.thread.post(() -> orFail(rank, () -> {
+                    if (failure.isEmpty()) {
+                        connect(connection);
+                    } else if (retries < PATH_RETRIES) {
+                        process.newTimer(() -> findPath(connection, retries + 1))
+                                .arm((retries + 1) * PATH_RETRY_SLEEP);
+                    } else {
+                        throw failure.get();
+                    }
+                }))));
     }
 
     private void connect(Connection connection) {
         connection.connect();
         ArrayDeque<Connection> waiting = connection.nic.unconnected;
         waiting.remove();
-        if (++connected == connections.size()) {
-            listener.connected();
-        } else if (!waiting.isEmpty()) {
+        if (!waiting.isEmpty()) {
             findPath(waiting.element(), 0);
         }
+        // The connection counts once its thread has paid for these calls, so that they do not slow the first step.
+        connection.nic.thread.post(() -> {
+            if (!closed && ++connected == connections.size()) {
+                listener.connected();
+            }
+        });
     }
 
-    /** Polls every adapter, as NCCL's progress loop does. Slices that come before their step stay in their slots. */
-    private void poll() {
-        for (Nic nic : nics) {
-            orFail(nic.rank, () -> drain(nic));
-        }
-        advance();
-    }
-
+    /** Slices that come before their step stay in their slots. */
     private void drain(Nic nic) {
         for (WorkCompletion completion = nic.cq.poll(); completion != null; completion = nic.cq.poll()) {
             Connection connection = requireNonNull(nic.connections.get(completion.qpNumber()));
@@ -179,14 +177,13 @@ final class Communicator implements Lane.Network {
             connection.completed(completion);
             if (inStep) {
                 stalls.progressed(connection.lane);
+                connection.lane.advance();
             }
         }
+        endStepIfDone();
     }
 
-    private void advance() {
-        if (inStep) {
-            orFail(job.ranks().first(machine), () -> lanes.forEach(Lane::advance));
-        }
+    private void endStepIfDone() {
         if (inStep && !closed && lanes.stream().allMatch(Lane::isDone)) {
             inStep = false;
             stalls.stop();

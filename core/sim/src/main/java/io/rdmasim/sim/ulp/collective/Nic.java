@@ -10,6 +10,7 @@ import io.rdmasim.api.PortAttributes;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.host.AppProcess;
+import io.rdmasim.sim.host.os.AppThread;
 import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.ArrayDeque;
@@ -17,10 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** One rank's adapter, as a communicator has opened it. */
 final class Nic {
     final int rank;
+    /** The rank's proxy thread. */
+    final AppThread thread;
+
     final Device device;
     final int port;
     final ProtectionDomain pd;
@@ -32,13 +37,14 @@ final class Nic {
 
     private final Adapter adapter;
 
-    Nic(AppProcess process, int rank, Adapter adapter, Runnable onCompletions) {
+    Nic(AppProcess process, int rank, Adapter adapter, Consumer<Nic> onCompletions) {
         this.rank = rank;
         this.adapter = adapter;
-        device = process.open(adapter);
+        device = process.openWithThread(adapter);
+        thread = process.threadOf(adapter);
         port = device.defaultPort();
         pd = device.allocPd();
-        cq = device.createPolledCq(device.attributes().maxCqe(), ready -> onCompletions.run());
+        cq = device.createPolledCq(device.attributes().maxCqe(), ready -> onCompletions.accept(this));
     }
 
     /** Returns the kernel's adapter for a rank of the process's machine. */
@@ -50,8 +56,9 @@ final class Nic {
                 .adapter();
     }
 
-    /** Throws EAGAIN unless the port that a rank would use is active. */
-    static void requireActive(Device device) {
+    /** Throws ENODEV or EAGAIN unless the adapter is there, and the port that a rank would use is active. */
+    static void requireActive(AppProcess process, Adapter adapter) {
+        Device device = process.openWithThread(adapter);
         PortAttributes.State state = device.port(device.defaultPort()).state();
         if (state != PortAttributes.State.ACTIVE) {
             throw new RdmaException(Errno.EAGAIN, "port " + device.defaultPort() + " is " + state);
@@ -79,7 +86,11 @@ final class Nic {
         if (index >= gids.size()) {
             throw new RdmaException(Errno.EINVAL, "can't read sgid of index " + index);
         }
-        return gids.get(index).gid();
+        Gid gid = gids.get(index).gid();
+        if (gid.equals(Gid.ZERO)) {
+            throw new RdmaException(Errno.ENODATA, "the GID table has no entry at index " + index);
+        }
+        return gid;
     }
 
     void close() {

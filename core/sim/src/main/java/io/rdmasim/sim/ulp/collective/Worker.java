@@ -190,7 +190,7 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
     private boolean portsAreActive() {
         for (int rank = firstRank(); ranks.machines() > 1 && rank < firstRank() + ranks.countOn(machine); rank++) {
             try {
-                Nic.requireActive(process.open(Nic.adapterOf(process, ranks, rank)));
+                Nic.requireActive(process, Nic.adapterOf(process, ranks, rank));
             } catch (RdmaException e) {
                 if (awaitedRank != rank) {
                     emit(
