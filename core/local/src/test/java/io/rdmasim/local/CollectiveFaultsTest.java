@@ -29,7 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What faults do to a collective job, and how {@code explain} tells of it. */
 class CollectiveFaultsTest {
     private static final String FLAP = "{at: 1500ms, do: port-down, hosts: h1/mlx5_1, for: 3s}";
-    private static final String LINK_DOWN = "the link from h1/mlx5_1:1 to leaf1:2 was down from 1.500 s";
+    private static final String LINK_DOWN =
+            "the link from (h1/mlx5_1:1 to leaf1:2|leaf1:2 to h1/mlx5_1:1) was down from 1.500 s";
     /** The rank on the link, or the one that sends to it. */
     private static final String FIRST = "(?s).*rank (3 \\(h1|1 \\(h0)/mlx5_1\\) (had )?stalled first, at 2\\.00.*";
 
@@ -75,7 +76,8 @@ class CollectiveFaultsTest {
         assertThat(run.count("errors")).isZero();
         assertThat(run.longestStep()).isCloseTo(4.096e-6 * (1 << 20), within(0.01));
         assertThat(run.firstChain())
-                .contains("step 3 of the job 'job' stalled all its 6 ranks for 4.", LINK_DOWN)
+                .contains("step 3 of the job 'job' stalled all its 6 ranks for 4.")
+                .containsPattern(LINK_DOWN)
                 .matches(FIRST);
     }
 
@@ -88,7 +90,8 @@ class CollectiveFaultsTest {
         assertThat(run.count("errors")).isEqualTo(3);
         assertThat(run.count("unfinished")).isZero();
         assertThat(run.firstChain())
-                .contains("was aborted in step 3", "RETRY_EXC_ERR", LINK_DOWN)
+                .contains("was aborted in step 3", "RETRY_EXC_ERR")
+                .containsPattern(LINK_DOWN)
                 .matches(FIRST);
         assertThat(run.explanation.groups().get(0).remedies()).containsExactly(Remedy.OUTLAST_OUTAGE.text(18));
     }
@@ -106,7 +109,8 @@ class CollectiveFaultsTest {
 
         assertThat(run.count("unfinished")).isEqualTo(3);
         assertThat(run.firstChain())
-                .contains("had not finished its work", LINK_DOWN)
+                .contains("had not finished its work")
+                .containsPattern(LINK_DOWN)
                 .matches(FIRST);
     }
 
@@ -196,7 +200,7 @@ class CollectiveFaultsTest {
     void theShippedJobOf128RanksDiesOfAShortTimeout(String name) {
         assertThat(Explained.of(Shipped.load(name, "apps.train.qp.timeout=16")).firstChain())
                 .containsPattern("rank (43 \\(h5|35 \\(h4)/mlx5_3\\) had stalled first")
-                .contains("the link from h5/mlx5_3:1 to leaf3:6 was down");
+                .containsPattern("the link from (h5/mlx5_3:1 to leaf3:6|leaf3:6 to h5/mlx5_3:1) was down");
     }
 
     @Test

@@ -118,7 +118,7 @@ class CollectiveTest {
         // The first slice of the second step lies in the memory of h1, whose process is frozen.
         rig.runUntil(1200 * MILLISECOND);
         Packet write = rig.rcSentBy("h0").stream()
-                .filter(sent -> sent.time() > SECOND)
+                .filter(sent -> sent.time() > SECOND && sent.packet().dmaLength > 0)
                 .findFirst()
                 .orElseThrow()
                 .packet();

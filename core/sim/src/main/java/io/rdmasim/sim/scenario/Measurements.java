@@ -16,14 +16,12 @@ import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.ulp.collective.CollectiveJob;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.DropReason;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -180,7 +178,7 @@ public final class Measurements {
 
     /**
      * Computes the metrics of a collective job from the steps that all its machines have finished. A step takes as long as
-     * it did on its slowest machine. The bus bandwidth comes from the mean time over the machines, as in nccl-tests.
+     * it did on its slowest machine. The bus bandwidth is that of the machine which was slowest in all.
      */
     private void collective(Deployment app, int index, Tally tally) {
         if (app.programs().values().stream().noneMatch(CollectiveJob.Part.class::isInstance)) {
@@ -202,22 +200,29 @@ public final class Measurements {
                         .orElse(0))
                 .sorted()
                 .toArray();
-        double busBytes = sum(steps, EvidenceEvent.StepDone::busBytes);
-        double seconds = sum(steps, EvidenceEvent.StepDone::took) / Time.SECOND;
+        Map<Integer, List<EvidenceEvent.StepDone>> byMachine = new TreeMap<>();
+        steps.stream()
+                .flatMap(List::stream)
+                .forEach(done -> byMachine
+                        .computeIfAbsent(done.node(), unused -> new ArrayList<>())
+                        .add(done));
         String prefix = "apps." + app.name() + ".";
         count(prefix + "steps", times.length);
         seconds(prefix + "step.p50_s", percentile(times, 50));
         seconds(prefix + "step.max_s", percentile(times, 100));
-        values.put(prefix + "busbw_bytes_per_s", seconds == 0 ? 0 : busBytes / seconds);
+        values.put(
+                prefix + "busbw_bytes_per_s",
+                byMachine.values().stream()
+                        .mapToDouble(Measurements::busBandwidth)
+                        .min()
+                        .orElse(0));
     }
 
-    /** The sum is exact, so that it does not depend on the order in which shards report. */
-    private static double sum(List<List<EvidenceEvent.StepDone>> steps, ToLongFunction<EvidenceEvent.StepDone> value) {
-        return steps.stream()
-                .flatMap(List::stream)
-                .map(done -> BigInteger.valueOf(value.applyAsLong(done)))
-                .reduce(BigInteger.ZERO, BigInteger::add)
-                .doubleValue();
+    private static double busBandwidth(List<EvidenceEvent.StepDone> steps) {
+        long time = steps.stream().mapToLong(EvidenceEvent.StepDone::took).sum();
+        return time == 0
+                ? 0
+                : steps.stream().mapToLong(EvidenceEvent.StepDone::busBytes).sum() / Time.toSeconds(time);
     }
 
     /** Returns a percentile by the nearest-rank method. */

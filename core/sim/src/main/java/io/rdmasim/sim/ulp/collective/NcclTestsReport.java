@@ -42,14 +42,14 @@ final class NcclTestsReport {
                         .stripTrailing());
     }
 
-    /** Prints the row, whose time is the mean over all steps and machines. */
+    /** Prints the row, whose time is the mean of the slowest machine, as with {@code --average 3}. */
     void printResult(List<Message.Done> machines) {
-        long steps = machines.stream().mapToLong(Message.Done::steps).sum();
+
         long wrong = machines.stream().mapToLong(Message.Done::wrong).sum();
         double seconds = machines.stream()
-                        .mapToDouble(each -> Time.toSeconds(each.time()))
-                        .sum()
-                / Math.max(1, steps);
+                .mapToDouble(each -> Time.toSeconds(each.time()) / Math.max(1, each.steps()))
+                .max()
+                .orElse(0);
         double perSecond = seconds == 0 ? 0 : 1 / seconds;
         int ranks = job.ranks().count();
         double bus = job.op().busBytes(job.size(), ranks) * perSecond / GB;
