@@ -206,18 +206,12 @@ final class RunSummary {
             return;
         }
         StringJoiner parts = new StringJoiner(", ");
-        parts.add(counted(result.count(prefix + "ops"), "operation"));
+        if (result.metrics().containsKey(prefix + "busbw_bytes_per_s")) {
+            addSteps(parts, prefix);
+        } else {
+            addOperations(parts, prefix, errors + unfinished == 0);
+        }
         double longest = result.measure(prefix + "latency.max_s");
-        double gigabits = result.measure(prefix + "bytes_per_s") * 8e-9;
-        if (timed) {
-            showsLatency = true;
-            parts.add(
-                    String.format(Locale.ROOT, "p99 latency %.3f ms", result.measure(prefix + "latency.p99_s") * 1e3));
-        }
-        // After errors no rate is shown, because that of the successful operations would be read as the whole app's.
-        if (timed && gigabits >= 0.1 && errors + unfinished == 0) {
-            parts.add(String.format(Locale.ROOT, "%,.1f Gb/s in all", gigabits));
-        }
         if (errors > 0) {
             parts.add(counted(errors, "error"));
         }
@@ -228,6 +222,33 @@ final class RunSummary {
             parts.add(String.format(Locale.ROOT, "longest wait %.3f s", longest));
         }
         row(name, "%s", parts);
+    }
+
+    /** After errors no rate is shown, because that of the successful operations would be read as the whole app's. */
+    private void addOperations(StringJoiner parts, String prefix, boolean healthy) {
+        parts.add(counted(result.count(prefix + "ops"), "operation"));
+        double p99 = result.measure(prefix + "latency.p99_s");
+        double gigabits = result.measure(prefix + "bytes_per_s") * 8e-9;
+        if (p99 > 0) {
+            showsLatency = true;
+            parts.add(String.format(Locale.ROOT, "p99 latency %.3f ms", p99 * 1e3));
+        }
+        if (p99 > 0 && gigabits >= 0.1 && healthy) {
+            parts.add(String.format(Locale.ROOT, "%,.1f Gb/s in all", gigabits));
+        }
+    }
+
+    private void addSteps(StringJoiner parts, String prefix) {
+        parts.add(counted(result.count(prefix + "steps"), "step"));
+        if (result.count(prefix + "steps") > 0) {
+            showsLatency = true;
+            parts.add(String.format(
+                    Locale.ROOT,
+                    "median %.3f ms, longest %.3f ms, bus bandwidth %.2f GB/s",
+                    result.measure(prefix + "step.p50_s") * 1e3,
+                    result.measure(prefix + "step.max_s") * 1e3,
+                    result.measure(prefix + "busbw_bytes_per_s") / 1e9));
+        }
     }
 
     /** Names the worst step of the faults that have several, and the worst hosts. */
