@@ -137,7 +137,7 @@ class ExistingKafkaTest {
                 Product.run(SMALL, dir.resolve("local")));
         try (Bus bus = new Bus(kafka, BusSettings.read(config.toString()))) {
             assertThat(bus.admin().listTopics().names().get())
-                    .hasSize(6)
+                    .hasSize(7)
                     .allMatch(topic -> topic.startsWith("lab.sim."));
         }
     }

@@ -104,8 +104,23 @@ public final class Bus implements AutoCloseable {
     }
 
     public KafkaProducer<byte[], byte[]> producer() {
+        return producer(Map.of(ProducerConfig.LINGER_MS_CONFIG, 0));
+    }
+
+    /** Creates a producer for many small records that nobody waits for. Large batches cost less and compress better. */
+    KafkaProducer<byte[], byte[]> bulkProducer() {
+        return producer(Map.of(
+                ProducerConfig.LINGER_MS_CONFIG,
+                100,
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                256 << 10,
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                4 << 20));
+    }
+
+    private KafkaProducer<byte[], byte[]> producer(Map<String, Integer> batching) {
         Properties settings = common();
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        settings.putAll(batching);
         settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, FAILOVER.toMillis());
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());

@@ -106,6 +106,7 @@ public final class CommandSender {
         try (Publisher publisher = new Publisher(bus, Parties.REMOTE, () -> {})) {
             publisher.send(
                     topics.inbox(Parties.HUB),
+                    RecordType.COMMAND,
                     RecordKey.newBuilder().setSource(Parties.REMOTE).build().toByteArray(),
                     command.setId(id).build().toByteArray());
             publisher.flush();

@@ -81,7 +81,7 @@ public final class KafkaRun {
     private void post() {
         topics.create(bus, boards.size());
         try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
-            publisher.publish(topics.control(), Parties.RUNNER, 0, run.toSpec());
+            publisher.define(topics, run.toSpec());
             publisher.flush();
             for (int shard = 0; shard < boards.size(); shard++) {
                 WorkBoard.post(

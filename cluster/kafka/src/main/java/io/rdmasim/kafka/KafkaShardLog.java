@@ -17,19 +17,22 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
     private final RunTopics topics;
     private final Publisher publisher;
     private final Runnable checkWanted;
+    private final Runnable beforeResult;
     private final boolean takenOver;
     private final LongAdder waitedNanos;
     private final PartitionReader inbox;
     private final Set<PartitionReader> openCursors = new HashSet<>();
 
-    /** What the log needs to know of the holder. {@code checkWanted} throws if it is to give its shard up. */
-    record Holder(int shard, boolean takenOver, Runnable checkWanted, ServiceCounters counters) {}
+    /** What the log needs to know of the holder. {@code checkWanted} throws if it is to give its shard up. {@code beforeResult} returns once the shard's result may be written. */
+    record Holder(
+            int shard, boolean takenOver, Runnable checkWanted, Runnable beforeResult, ServiceCounters counters) {}
 
     KafkaShardLog(Bus bus, RunTopics topics, Publisher publisher, Holder holder) {
         this.bus = bus;
         this.topics = topics;
         this.publisher = publisher;
         checkWanted = holder.checkWanted;
+        beforeResult = holder.beforeResult;
         takenOver = holder.takenOver;
         waitedNanos = holder.counters.adder(ServiceCounters.WAITED_NS);
         inbox = new PartitionReader(bus, topics, topics.inbox(holder.shard));
@@ -37,7 +40,11 @@ final class KafkaShardLog implements ShardLog, AutoCloseable {
 
     @Override
     public void append(Partition partition, RecordKey key, byte[] value) {
-        publisher.send(topics.onKafka(partition), key.toByteArray(), value);
+        RecordType type = RecordType.of(partition, key);
+        if (type == RecordType.RESULT) {
+            beforeResult.run();
+        }
+        publisher.send(topics.onKafka(partition), type, key.toByteArray(), value);
     }
 
     @Override

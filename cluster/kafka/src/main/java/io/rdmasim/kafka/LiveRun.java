@@ -100,6 +100,16 @@ public final class LiveRun implements AutoCloseable {
         return !ended;
     }
 
+    /** Whether the listener has had the last observation of every shard. Their results may be still to come. */
+    boolean hasPassedEverything() {
+        return timeline.reached() == Time.NEVER;
+    }
+
+    /** Reads the status notes that are stored now, so that the next step knows of a failure. */
+    void catchUpOnStatus() {
+        status.catchUp(notes);
+    }
+
     /**
      * Fills in the bytes that each node has sent, and the simulated time of that count, from its shard's last report.
      */

@@ -79,6 +79,15 @@ final class PartitionReader implements RecordSource {
         return null;
     }
 
+    /** Skips to the last record that is stored now, and returns it. Returns null if the partition is empty. */
+    @Nullable
+    LogRecord lastStored() {
+        endOffset = askEndOffset();
+        nextOffset = Math.max(0, endOffset - 1);
+        consumer.seek(partition, nextOffset);
+        return nextStored();
+    }
+
     @Override
     public InfrastructureException damaged(Exception cause) {
         return new InfrastructureException(

@@ -1,12 +1,14 @@
 package io.rdmasim.kafka;
 
-import com.google.protobuf.MessageLite;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.Splitter;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +16,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records to Kafka for one shard, or for the runner. */
@@ -37,18 +40,26 @@ final class Publisher implements AutoCloseable {
     private long records;
 
     Publisher(Bus bus, int source, Runnable onRecord) {
-        producer = bus.producer();
+        this(bus.producer(), source, onRecord);
+    }
+
+    Publisher(KafkaProducer<byte[], byte[]> producer, int source, Runnable onRecord) {
+        this.producer = producer;
         splitter = new Splitter<>(source);
         this.onRecord = onRecord;
     }
 
-    void publish(TopicPartition partition, int destination, long round, MessageLite message) {
+    void define(RunTopics topics, RunSpec spec) {
         splitter.split(
-                partition, destination, round, message, (key, value) -> send(partition, key.toByteArray(), value));
+                topics.control(),
+                Parties.RUNNER,
+                0,
+                spec,
+                (key, value) -> send(topics.control(), RecordType.SPEC, key.toByteArray(), value));
     }
 
     void note(RunTopics topics, StatusNote.Builder note) {
-        send(topics.status(), null, note.build().toByteArray());
+        send(topics.status(), RecordType.NOTE, null, note.build().toByteArray());
     }
 
     void fail(RunTopics topics, String cause) {
@@ -57,11 +68,19 @@ final class Publisher implements AutoCloseable {
 
     /** Writes a heartbeat, which is an empty note whose key names the shard. No other note has a key. */
     void heartbeat(RunTopics topics, int shard) {
-        send(topics.status(), RecordKey.newBuilder().setSource(shard).build().toByteArray(), new byte[0]);
+        send(
+                topics.status(),
+                RecordType.NOTE,
+                RecordKey.newBuilder().setSource(shard).build().toByteArray(),
+                new byte[0]);
+    }
+
+    void send(TopicPartition partition, RecordType type, byte @Nullable [] key, byte @Nullable [] value) {
+        send(partition, type.headers(), key, value);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure, and check() throws it.
-    void send(TopicPartition partition, byte @Nullable [] key, byte @Nullable [] value) {
+    void send(TopicPartition partition, List<Header> headers, byte @Nullable [] key, byte @Nullable [] value) {
         check();
         if (unanswered.get() == 0) {
             answerDue = new Deadline(TO_ANSWER);
@@ -69,7 +88,7 @@ final class Publisher implements AutoCloseable {
         unanswered.incrementAndGet();
         try {
             producer.send(
-                    new ProducerRecord<>(partition.topic(), partition.partition(), key, value),
+                    new ProducerRecord<>(partition.topic(), partition.partition(), key, value, headers),
                     (written, error) -> answered(partition, error));
         } catch (IllegalStateException | KafkaException e) {
             // An earlier write may have failed, and closed the producer, just now.

@@ -1,11 +1,16 @@
 package io.rdmasim.kafka;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.proto.RecordKey;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
+import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a recorded run to a broker. */
 public final class RunImport {
@@ -23,13 +28,17 @@ public final class RunImport {
         RunTopics target = bus.topicsOf(runId);
         target.create(bus, run.map().count());
         try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+            writeLog(run, bus, target);
             for (Partition partition : Partition.all(run.map().count())) {
                 TopicPartition to = target.onKafka(partition);
                 run.forEachRecord(partition, record -> {
-                    ByteString key = record.key();
+                    byte[] key = Optional.ofNullable(record.key())
+                            .map(ByteString::toByteArray)
+                            .orElse(null);
                     publisher.send(
                             to,
-                            key == null ? null : key.toByteArray(),
+                            RecordType.of(partition, parseKey(key)),
+                            key,
                             record.value().toByteArray());
                 });
                 publisher.flush();
@@ -37,6 +46,24 @@ public final class RunImport {
         } catch (RuntimeException e) {
             target.delete(bus);
             throw e;
+        }
+    }
+
+    /** An export does not hold the log, because that follows from the events. */
+    private static void writeLog(RecordedRun run, Bus bus, RunTopics target) {
+        try (JsonLog log = new JsonLog(bus, target, run.file().scenario().topology());
+                Timeline events = run.events()) {
+            events.forEach(log);
+            log.flush();
+        }
+    }
+
+    /** A damaged key counts as an empty one, so that a run that failed because of it can still be imported. */
+    private static RecordKey parseKey(byte @Nullable [] key) {
+        try {
+            return key == null ? RecordKey.getDefaultInstance() : RecordKey.parseFrom(key);
+        } catch (InvalidProtocolBufferException e) {
+            return RecordKey.getDefaultInstance();
         }
     }
 }

@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
-/** The three topics of a run. They keep everything until they are deleted. */
+/** The four topics of a run. They keep everything until they are deleted. */
 public record RunTopics(String prefix, String runId) {
     static final String DELETED = "the run was deleted";
 
@@ -119,6 +119,15 @@ public record RunTopics(String prefix, String runId) {
         return new TopicPartition(prefix + RUN + runId + CONTROL, 1);
     }
 
+    /** The notable events as JSON. A run of release 0.1.0 has no such topic, and rdmasim needs it for nothing. */
+    TopicPartition log() {
+        return new TopicPartition(prefix + RUN + runId + ".log", 0);
+    }
+
+    boolean hasLog(Bus bus) {
+        return !isAbsent(bus, log().topic());
+    }
+
     public TopicPartition onKafka(Partition partition) {
         return switch (partition.topic()) {
             case PACKETS -> inbox(partition.shard());
@@ -134,7 +143,8 @@ public record RunTopics(String prefix, String runId) {
 
     /** Lists the topics. The control topic is last, so that a run whose deletion was interrupted is still listed. */
     List<String> names() {
-        return List.of(inbox(0).topic(), events(0).topic(), control().topic());
+        return List.of(
+                log().topic(), inbox(0).topic(), events(0).topic(), control().topic());
     }
 
     /** Deletes the run's topics, whatever state the run is in. */
@@ -149,6 +159,7 @@ public record RunTopics(String prefix, String runId) {
                         List.of(
                                 topic(bus, inbox(0).topic(), shards),
                                 topic(bus, events(0).topic(), shards),
+                                topic(bus, log().topic(), 1),
                                 controlTopic(bus)),
                         "create the run's topics");
     }
@@ -181,10 +192,14 @@ public record RunTopics(String prefix, String runId) {
     /** Describes what has been deleted. The control topic goes last, so an interrupted deletion leaves it alone behind. */
     private Optional<String> deletion(Bus bus) {
         Optional<String> missing = Stream.of(inbox(0).topic(), events(0).topic())
-                .filter(name -> bus.catalog().describe(name).isEmpty()
-                        && bus.catalog().askController(topic(bus, name, 1)) == Presence.ABSENT)
+                .filter(name -> isAbsent(bus, name))
                 .findFirst();
         return isDeleted(bus) ? Optional.of(DELETED) : missing.map(name -> DELETED + ", or at least its topic " + name);
+    }
+
+    private static boolean isAbsent(Bus bus, String name) {
+        return bus.catalog().describe(name).isEmpty()
+                && bus.catalog().askController(topic(bus, name, 1)) == Presence.ABSENT;
     }
 
     private NewTopic controlTopic(Bus bus) {

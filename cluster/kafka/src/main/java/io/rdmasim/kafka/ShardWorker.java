@@ -14,6 +14,7 @@ import io.rdmasim.runtime.ShardRunner;
 import io.rdmasim.runtime.recorded.MessageReader;
 import io.rdmasim.runtime.recorded.RunDefinition;
 import io.rdmasim.runtime.rounds.DamagedLogException;
+import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.runtime.rounds.ShardSession;
 import io.rdmasim.sim.scenario.Scenario;
@@ -100,6 +101,9 @@ final class ShardWorker implements Runnable {
     private volatile boolean expelled;
     private @Nullable String lastTrouble;
 
+    /** Only the hub has one. It outlasts an attempt, since it recovers from an outage by itself. */
+    private volatile @Nullable JsonLogFollower jsonLog;
+
     ShardWorker(RunTopics topics, Assignment assignment, TopicPartition board, Service service) {
         this.topics = topics;
         this.assignment = assignment;
@@ -138,6 +142,14 @@ final class ShardWorker implements Runnable {
     /** Runs the shard until it is done or withdrawn, or its run is over. Transient broker failures are retried. */
     @Override
     public void run() {
+        try {
+            hold();
+        } finally {
+            closeJsonLog();
+        }
+    }
+
+    private void hold() {
         Ending ending = null;
         while (!withdrawn) {
             try (Bus bus = service.buses.get()) {
@@ -217,6 +229,10 @@ final class ShardWorker implements Runnable {
                     publisher.note(topics, ending.note.toBuilder());
                 }
                 if (ending.note == null || !ending.note.hasDone()) {
+                    // The log ends once it sees the failure. A deletion must not begin before that, and waits for this
+                    // holder to leave.
+                    publisher.flush();
+                    closeJsonLog();
                     publisher.note(topics, holding(true));
                 }
                 publisher.flush();
@@ -235,11 +251,19 @@ final class ShardWorker implements Runnable {
                 throw new CancellationException();
             }
             guard.check();
+            Optional.ofNullable(jsonLog).ifPresent(JsonLogFollower::check);
         };
         RunDefinition run = definition(bus, checkWanted);
+        if (shard == Parties.HUB && jsonLog == null) {
+            JsonLogFollower follower = new JsonLogFollower(service.buses, topics);
+            jsonLog = follower;
+            follower.start();
+        }
         guard.expect(ClusterLayout.rolesOf(run.file().scenario(), run.map()));
+        // A run counts as finished once every shard's result is stored, and its log must be whole by then.
+        Runnable beforeResult = () -> Optional.ofNullable(jsonLog).ifPresent(log -> log.awaitEnd(checkWanted));
         KafkaShardLog.Holder holder =
-                new KafkaShardLog.Holder(shard, guard.isTakenOver(), checkWanted, service.counters);
+                new KafkaShardLog.Holder(shard, guard.isTakenOver(), checkWanted, beforeResult, service.counters);
         Scenario scenario = ShardPrograms.grant(
                 run, shard, service.programDirs, guard.loaded(), note -> publisher.note(topics, note));
         try (KafkaShardLog log = new KafkaShardLog(bus, topics, publisher, holder);
@@ -264,6 +288,10 @@ final class ShardWorker implements Runnable {
             // A callback that the watchdog abandoned must not write anything more.
             givenUp.set(true);
         }
+    }
+
+    private void closeJsonLog() {
+        Optional.ofNullable(jsonLog).ifPresent(JsonLogFollower::close);
     }
 
     private RunDefinition definition(Bus bus, Runnable checkWanted) {

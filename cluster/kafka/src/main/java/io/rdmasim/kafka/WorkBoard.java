@@ -105,11 +105,11 @@ public final class WorkBoard {
      * Posts an assignment as a record's key. The empty value distinguishes it from a withdrawal, whose value is null.
      */
     static void post(Publisher publisher, TopicPartition board, Assignment assignment) {
-        publisher.send(board, assignment.toByteArray(), new byte[0]);
+        publisher.send(board, RecordType.ASSIGNMENT, assignment.toByteArray(), new byte[0]);
     }
 
     static void withdraw(Publisher publisher, TopicPartition board, Assignment assignment) {
-        publisher.send(board, assignment.toByteArray(), null);
+        publisher.send(board, RecordType.ASSIGNMENT, assignment.toByteArray(), null);
     }
 
     private static String unsettled(Bus bus, Role role) {

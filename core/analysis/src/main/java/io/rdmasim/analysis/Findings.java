@@ -107,7 +107,8 @@ public final class Findings {
 
     private Stream<Occurrence> abandonedConnects() {
         Map<Key, RequestWithdrawn> withdrawals = new HashMap<>();
-        all(RequestWithdrawn.class).forEach(request -> withdrawals.put(new Key(request.guid(), request.id()), request));
+        all(RequestWithdrawn.class)
+                .forEach(request -> withdrawals.put(new Key(request.guid(), request.commId()), request));
         return all(AttributesRefused.class)
                 .flatMap(refusal -> Stream.ofNullable(
                                 withdrawals.remove(new Key(refusal.remoteGuid(), refusal.remoteId())))

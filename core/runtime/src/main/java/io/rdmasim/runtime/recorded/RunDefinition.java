@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 /** The definition of a run, as stored in its control topic. */
 public record RunDefinition(
         ScenarioFile file, ShardMap map, Detail detail, double pace, List<FileChecksum> programFiles) {
-    private static final int FORMAT = 1;
+    /** The version of the format of a run's topics. */
+    public static final int FORMAT = 1;
 
     /**
      * Refuses a topology without switches or with cables between hosts. A host can be replayed from the topics only if

@@ -28,7 +28,7 @@ public sealed interface EvidenceEvent extends Event {
     @Kind(
             name = "clue.request_withdrawn",
             meaning = "An id is destroyed while its REQ is unanswered. The times count from its address query.")
-    record RequestWithdrawn(long time, int node, long guid, int id, long agePs, long addressWaitPs)
+    record RequestWithdrawn(long time, int node, long guid, int commId, long agePs, long addressWaitPs)
             implements EvidenceEvent {}
 
     @Kind(
