@@ -7,7 +7,11 @@ import io.rdmasim.formats.Spelling;
 public final class NoSuchRunException extends BadInputException {
     private static final long serialVersionUID = 1;
 
-    public NoSuchRunException(Bus bus, String runId) {
-        super(bus.address(), "the broker holds no run '" + runId + "'" + Spelling.hint(runId, RunTopics.runIds(bus)));
+    NoSuchRunException(Bus bus, String runId) {
+        this(bus.address(), runId, Spelling.hint(runId, RunTopics.runIds(bus)));
+    }
+
+    NoSuchRunException(String broker, String runId, String hint) {
+        super(broker, "the broker holds no run '" + runId + "'" + hint);
     }
 }

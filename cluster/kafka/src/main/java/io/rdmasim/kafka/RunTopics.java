@@ -1,6 +1,7 @@
 package io.rdmasim.kafka;
 
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.kafka.TopicCatalog.Presence;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.RecordedRun;
@@ -34,22 +35,29 @@ public record RunTopics(String prefix, String runId) {
 
     /** The runs that the broker holds, by id. One that another process has just started may be missing. */
     public static List<String> runIds(Bus bus) {
-        String start = bus.prefix() + RUN;
         List<NewTopic> candidates = bus.catalog().candidates().stream()
-                .filter(topic -> topic.startsWith(start)
-                        && topic.substring(start.length()).endsWith(CONTROL))
+                .filter(topic -> idIn(bus.prefix(), topic).isPresent())
                 .map(topic -> topic(bus, topic, CONTROL_PARTITIONS))
                 .toList();
         return bus.catalog().askController(candidates).entrySet().stream()
                 .filter(answer -> answer.getValue() != Presence.ABSENT)
-                .map(Map.Entry::getKey)
-                .map(topic -> topic.substring(start.length(), topic.length() - CONTROL.length()))
+                .flatMap(answer -> idIn(bus.prefix(), answer.getKey()).stream())
                 .sorted()
                 .toList();
     }
 
+    /** Returns the run's id if this is the name of a control topic. */
+    static Optional<String> idIn(String prefix, String topic) {
+        String start = prefix + RUN;
+        return Optional.of(topic)
+                .filter(name -> name.startsWith(start))
+                .map(name -> name.substring(start.length()))
+                .filter(rest -> rest.endsWith(CONTROL))
+                .map(rest -> rest.substring(0, rest.length() - CONTROL.length()));
+    }
+
     /** Returns the topics of a run. Throws if the broker has no run with this id. */
-    public static RunTopics existing(Bus bus, String runId) {
+    static RunTopics existing(Bus bus, String runId) {
         RunTopics topics = bus.topicsOf(runId);
         Presence presence = bus.catalog().askController(topics.controlTopic(bus));
         if (presence == Presence.ABSENT
@@ -59,12 +67,42 @@ public record RunTopics(String prefix, String runId) {
         return topics;
     }
 
+    /** Returns the whole id of the run that a user means by an id or the start of one. Throws unless there is just one. */
+    public static String completeId(Bus bus, String given) {
+        RunTopics topics = bus.topicsOf(given);
+        // One broker's list may lack a new run, and must not turn that run's whole id into the start of another.
+        if (bus.catalog().askController(topics.controlTopic(bus)) == Presence.PRESENT) {
+            return given;
+        }
+        return RunIds.complete(given, runIds(bus)).orElseThrow(() -> new NoSuchRunException(bus, given));
+    }
+
+    /**
+     * Returns the topics of the run that a user wants deleted. Only a generated id may be shortened here. Otherwise
+     * deleting {@code try-1} for a second time would delete {@code try-10}.
+     */
+    public static RunTopics toDelete(Bus bus, String given) {
+        String id = completeId(bus, given);
+        if (!id.equals(given) && !RunIds.isGenerated(id)) {
+            throw new NoSuchRunException(bus.address(), given, "; to delete '" + id + "', give that whole id");
+        }
+        return bus.topicsOf(id);
+    }
+
+    /** Whether one broker knows the run. That is cheap to ask, but a broker may not know a new run yet. */
+    public boolean isKnown(Bus bus) {
+        return bus.catalog()
+                .describe(control().topic())
+                .filter(topic -> topic.partitions().size() >= CONTROL_PARTITIONS)
+                .isPresent();
+    }
+
     /**
      * Returns true only if the run is certainly deleted. It asks the controller only when a broker does not know the
      * run, so it is cheap to call often. A control topic with too few partitions counts as deleted, because a broker
      * that creates topics on demand can recreate it that way.
      */
-    public boolean isDeleted(Bus bus) {
+    boolean isDeleted(Bus bus) {
         return bus.catalog()
                 .describe(control().topic())
                 .map(topic -> topic.partitions().size() < CONTROL_PARTITIONS)

@@ -3,6 +3,7 @@ package io.rdmasim.service;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.rdmasim.formats.programs.ProgramDirs;
+import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.http.BrokerConfig;
 import io.rdmasim.kafka.Role;
 import io.rdmasim.kafka.ShardKeeper;
@@ -37,7 +38,13 @@ public class ShardService {
     }
 
     /** What {@code look} finds in the shards of a run that are held here, between two rounds. */
-    public <T> List<T> inspect(String runId, BiFunction<Simulation, Scenario, Stream<T>> look) {
+    public <T> List<T> inspect(String given, BiFunction<Simulation, Scenario, Stream<T>> look) {
+        String runId = RunIds.complete(
+                        given,
+                        keeper.holdings().stream()
+                                .map(ShardKeeper.Holding::runId)
+                                .toList())
+                .orElse(given);
         List<List<T>> found = keeper.inspect(
                 runId, (shard, scenario) -> look.apply(shard, scenario).toList());
         if (found.isEmpty()) {

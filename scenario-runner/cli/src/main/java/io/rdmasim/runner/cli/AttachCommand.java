@@ -4,6 +4,7 @@ import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.LiveRun;
+import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.Pacer;
 import io.rdmasim.runtime.recorded.RecordedRun;
@@ -25,8 +26,8 @@ import picocli.CommandLine.Spec;
         description = "Follow a run on a broker to its end, and write its folder.",
         sortOptions = false)
 final class AttachCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "RUN_ID", description = "As the run printed it.")
-    private String runId;
+    @Parameters(paramLabel = "RUN_ID", description = "As the run printed it, or the start of that.")
+    private String given;
 
     @Mixin
     private BrokerOptions broker;
@@ -40,9 +41,16 @@ final class AttachCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         long startedAt = System.nanoTime();
-        RunFolder folder = new Outputs(command, List.of()).folder(out != null ? out : Path.of("runs", runId));
+        Outputs outputs = new Outputs(command, List.of());
+        RunFolder named = out == null ? null : outputs.folder(out);
+        try (Bus bus = broker.connect()) {
+            String runId = RunTopics.completeId(bus, given);
+            return follow(bus, runId, named != null ? named : outputs.folder(Path.of("runs", runId)), startedAt);
+        }
+    }
+
+    private static int follow(Bus bus, String runId, RunFolder folder, long startedAt) throws IOException {
         try (Interruption interruption = new Interruption(folder);
-                Bus bus = broker.connect();
                 LiveRun live = new LiveRun(bus, runId)) {
 
             live.atStart().obstacle().ifPresent(obstacle -> {

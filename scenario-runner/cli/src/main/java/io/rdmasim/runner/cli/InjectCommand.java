@@ -2,6 +2,7 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.CommandSender;
+import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.sim.scenario.Units;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Parameters;
         description = "Add a fault to a run that is going on, or pause, pace or stop it.",
         sortOptions = false)
 final class InjectCommand implements Runnable {
-    @Parameters(index = "0", paramLabel = "RUN_ID", description = "As the run printed it.")
+    @Parameters(index = "0", paramLabel = "RUN_ID", description = "As the run printed it, or the start of that.")
     private String runId;
 
     @Parameters(
@@ -51,7 +52,7 @@ final class InjectCommand implements Runnable {
                 "give a fault, or one of --pause, --resume, --pace and --stop");
         Arguments.refuseIf(pause && resume, "--pause", "cannot go with --resume");
         try (Bus bus = broker.connect()) {
-            CommandSender remote = new CommandSender(bus, runId);
+            CommandSender remote = new CommandSender(bus, RunTopics.completeId(bus, runId));
             if (fault != null) {
                 OptionalLong at = remote.inject(fault);
                 System.out.println(

@@ -4,6 +4,7 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.kafka.BusSettings;
+import io.rdmasim.runner.cluster.StoppedCluster;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -104,6 +105,11 @@ final class Outputs {
                     RunFolder.OWN_NAMES.contains(name) && (folder.equals(runFolder) || RunFolder.holdsRun(folder)),
                     option,
                     given + " belongs to the run in " + folder + "; choose another name");
+            // A broker refuses to start if it finds a folder there that is not its own.
+            Arguments.refuseIf(
+                    StoppedCluster.isBrokerFolder(part),
+                    option,
+                    given + " is among the topics of the cluster in " + folder + "; choose another place");
         }
     }
 

@@ -7,6 +7,7 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.RunTopics;
+import io.rdmasim.runner.cluster.StoppedCluster;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,16 +29,22 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "runs",
-        description = "List the runs on a broker or in a folder, or delete runs from a broker.",
+        description = "List the runs on a broker, in a folder or in a stopped cluster, or delete runs from a broker.",
         sortOptions = false)
 final class RunsCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "DIR", arity = "0..1", description = "A folder of runs (default runs).")
+    @Parameters(
+            paramLabel = "DIR",
+            arity = "0..1",
+            description = "A folder of runs (default runs), or that of a stopped cluster.")
     private @Nullable Path folder;
 
     @Mixin
     private BrokerOptions broker;
 
-    @Option(names = "--delete", paramLabel = "RUN_ID", description = "Delete this run's topics.")
+    @Option(
+            names = "--delete",
+            paramLabel = "RUN_ID",
+            description = "Delete this run's topics. A generated id may be shortened.")
     private List<String> toDelete = new ArrayList<>();
 
     @Option(names = "--force", description = "Delete it even if it has not ended.")
@@ -53,18 +61,20 @@ final class RunsCommand implements Callable<Integer> {
                 "--delete",
                 "needs --kafka; a run's folder is deleted like any other");
         if (!broker.isGiven()) {
-            print(inFolder(folder == null ? Path.of("runs") : folder));
+            Path parent = folder == null ? Path.of("runs") : folder;
+            print(Stream.concat(inFolder(parent).stream(), inCluster(parent).stream())
+                    .toList());
             return ExitStatus.OK;
         }
         try (Bus bus = broker.connect()) {
             if (toDelete.isEmpty()) {
                 print(RunTopics.runIds(bus).stream()
-                        .map(id -> onBroker(bus, id))
+                        .map(id -> row(id, () -> bus.openRun(id), "running"))
                         .toList());
             }
             List<RunTopics> runs = toDelete.stream()
+                    .map(id -> RunTopics.toDelete(bus, id))
                     .distinct()
-                    .map(id -> RunTopics.existing(bus, id))
                     .toList();
             for (RunTopics run : runs) {
                 Arguments.refuseIf(
@@ -72,26 +82,39 @@ final class RunsCommand implements Callable<Integer> {
                         run.runId(),
                         "the run has not ended; --force deletes it all the same");
             }
-            runs.forEach(run -> run.delete(bus));
+            for (RunTopics run : runs) {
+                run.delete(bus);
+                System.err.println("deleted " + run.runId());
+            }
         }
         return ExitStatus.OK;
     }
 
     /**
-     * Returns the row of a run on the broker. A run that cannot be read gets a row too, so that the user can find and
-     * delete it.
+     * Returns the row of a run in topics. A run that cannot be read gets a row too, so that the user can find and
+     * delete it. {@code unended} is the state of a run that has neither finished nor failed.
      */
-    private static List<String> onBroker(Bus bus, String id) {
-        try (RecordedRun run = bus.openRun(id)) {
+    private static List<String> row(String name, Supplier<RecordedRun> open, String unended) {
+        try (RecordedRun run = open.get()) {
             return List.of(
-                    id,
-                    run.state(),
+                    name,
+                    run.state().replace("running", unended),
                     String.valueOf(run.file().scenario().seed()),
                     run.ending().map(StoredRun.Ending::digest).orElse("-"));
         } catch (InfrastructureException | BadInputException e) {
             Rdmasim.warn(String.valueOf(e.getMessage()));
-            return List.of(id, "unreadable", "-", "-");
+            return List.of(name, "unreadable", "-", "-");
         }
+    }
+
+    private static List<List<String>> inCluster(Path dir) {
+        if (!StoppedCluster.isClusterFolder(dir)) {
+            return List.of();
+        }
+        StoppedCluster cluster = new StoppedCluster(dir);
+        return cluster.runIds().stream()
+                .map(id -> row(dir.resolve(id).toString(), () -> cluster.open(id), "unfinished"))
+                .toList();
     }
 
     private List<List<String>> inFolder(Path parent) {

@@ -107,7 +107,7 @@ public final class ClusterFolder {
         return dir.resolve("kafka");
     }
 
-    private Path lockFile() {
+    Path lockFile() {
         return dir.resolve("supervisor.pid");
     }
 

@@ -25,6 +25,10 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 
 @Path("/api/runs/{id}/events")
@@ -32,6 +36,9 @@ import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 public class EventsResource {
     /** How often the stream sends a comment line. Only a write reveals that the client has gone. */
     private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
+
+    private static final String JSON_LINES = "application/x-ndjson";
+    private static final String EVENT_STREAM = "text/event-stream";
 
     private final Bus bus;
     private final Runs runs;
@@ -42,8 +49,12 @@ public class EventsResource {
     }
 
     @GET
-    @Produces("application/x-ndjson")
+    @Produces(JSON_LINES)
     @Operation(summary = "Get the events so far, one JSON object a line")
+    @APIResponse(
+            responseCode = "200",
+            description = "The schema is that of each line",
+            content = @Content(mediaType = JSON_LINES, schema = @Schema(ref = "Event")))
     public StreamingOutput stored(@PathParam("id") String id, @BeanParam EventParameters parameters) {
         RecordedRun run = runs.open(id);
         EventText text = new EventText(run.file().scenario().topology());
@@ -60,6 +71,10 @@ public class EventsResource {
     @Operation(
             summary = "Follow the events from the start, as server-sent events",
             description = "The last is of the type `end`. It takes no `connection`.")
+    @APIResponse(
+            responseCode = "200",
+            description = "The data of each event is an Event, as JSON",
+            content = @Content(mediaType = EVENT_STREAM, schema = @Schema(type = SchemaType.STRING)))
     public Response stream(@PathParam("id") String id, @BeanParam EventParameters parameters) {
         if (parameters.connection != null) {
             throw new BadInputException(
@@ -75,7 +90,7 @@ public class EventsResource {
                     write(out, "data: " + Json.line(text.json(event)) + "\n\n");
                 }
             });
-            try (LiveRun live = new LiveRun(bus, id)) {
+            try (LiveRun live = new LiveRun(bus, run.id())) {
                 for (Deadline quiet = new Deadline(Duration.ZERO); live.step(listener); out.flush()) {
                     if (quiet.hasPassed()) {
                         write(out, ":\n\n");
@@ -85,7 +100,7 @@ public class EventsResource {
             }
             write(out, "event: end\ndata: {}\n\n");
         };
-        return Response.ok(stream, "text/event-stream").build();
+        return Response.ok(stream, EVENT_STREAM).build();
     }
 
     private static void write(OutputStream out, String text) {

@@ -2,7 +2,7 @@ package io.rdmasim.runner.server;
 
 import io.rdmasim.formats.scenario.AppClasses;
 import io.rdmasim.kafka.Bus;
-import io.rdmasim.kafka.NoSuchRunException;
+import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import jakarta.inject.Singleton;
 import java.util.Optional;
@@ -26,16 +26,16 @@ public class Runs {
         this.classpath = classpath.orElse("");
     }
 
-    /** Returns the id, or throws if the broker has no such run. The check is cheap enough for a page that polls. */
+    /**
+     * Returns the whole id of the run that an id or the start of one means, or throws if there is none. For a whole id
+     * the check is cheap enough for a page that polls.
+     */
     String existing(String id) {
-        if (bus.topicsOf(id).isDeleted(bus)) {
-            throw new NoSuchRunException(bus, id);
-        }
-        return id;
+        return bus.topicsOf(id).isKnown(bus) ? id : RunTopics.completeId(bus, id);
     }
 
     RecordedRun open(String id) {
-        return bus.openRun(id);
+        return bus.openRun(existing(id));
     }
 
     /** Returns the app classes that the server was started with. A request cannot add any. */

@@ -26,6 +26,13 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.headers.Header;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +50,10 @@ public class RunsResource {
      * An injected fault. {@code atS} is its start in seconds, or null if the run has not taken it yet, as when it is
      * paused.
      */
-    public record Injected(@Nullable Double atS) {}
+    public record Injected(
+            @Schema(nullable = true) @Nullable Double atS) {}
+
+    private static final String SENT = "The run has been given the command";
 
     private final Bus bus;
     private final Runs runs;
@@ -72,10 +82,25 @@ public class RunsResource {
             summary = "Start a run",
             description =
                     "The body is a scenario, in YAML or JSON. Without one, `scenario` names a file of the scenario folder.")
+    @RequestBody(
+            required = false,
+            content = {
+                @Content(mediaType = "application/yaml", schema = @Schema(type = SchemaType.OBJECT)),
+                @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT))
+            })
+    @APIResponse(
+            responseCode = "201",
+            description = "The run has been posted for the services",
+            headers =
+                    @Header(
+                            name = "Location",
+                            description = "The path of the run",
+                            schema = @Schema(type = SchemaType.STRING)),
+            content = @Content(mediaType = "application/json", schema = @Schema(implementation = Started.class)))
     public RestResponse<Started> start(
             @QueryParam("scenario") @Nullable String name,
             @QueryParam("seed") @Nullable String seed,
-            @QueryParam("set") List<String> changes,
+            @Parameter(description = "PATH=VALUE, as for --set") @QueryParam("set") List<String> changes,
             @QueryParam("pace") @DefaultValue("0") String pace,
             byte @Nullable [] body) {
         ScenarioFile file = scenarios.read(
@@ -101,6 +126,10 @@ public class RunsResource {
     @GET
     @Path("{id}")
     @Operation(summary = "Get a run's state and progress, and at its end the summary")
+    @APIResponse(
+            responseCode = "200",
+            description = "The run",
+            content = @Content(mediaType = "application/json", schema = @Schema(ref = "Run")))
     public Map<String, Object> get(@PathParam("id") String id) {
         return RunJson.of(runs.open(id));
     }
@@ -108,13 +137,15 @@ public class RunsResource {
     @DELETE
     @Path("{id}")
     @Operation(summary = "Delete a run that has ended, or with `force=true` any run")
+    @APIResponse(responseCode = "204", description = "The run has been deleted")
+    @APIResponse(responseCode = "409", description = "The run has not ended")
     public void delete(@PathParam("id") String id, @QueryParam("force") boolean force) {
-        RunTopics topics = RunTopics.existing(bus, id);
+        RunTopics topics = RunTopics.toDelete(bus, id);
         if (!force && topics.isRunning(bus)) {
             throw new ClientErrorException(
                     "the run has not ended; stop it first, or add ?force=true", Response.Status.CONFLICT);
         }
-        watches.forget(id);
+        watches.forget(topics.runId());
         topics.delete(bus);
     }
 
@@ -123,6 +154,11 @@ public class RunsResource {
     @Operation(
             summary = "Inject a fault",
             description = "The body is one fault, in YAML or JSON. Its `at` counts from now.")
+    @RequestBody(
+            content = {
+                @Content(mediaType = "application/yaml", schema = @Schema(type = SchemaType.OBJECT)),
+                @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT))
+            })
     public Injected inject(@PathParam("id") String id, byte @Nullable [] body) {
         OptionalLong at = remote(id).inject(text(body));
         return new Injected(at.isPresent() ? Time.toSeconds(at.getAsLong()) : null);
@@ -131,6 +167,7 @@ public class RunsResource {
     @POST
     @Path("{id}/pause")
     @Operation(summary = "Hold a run")
+    @APIResponse(responseCode = "204", description = SENT)
     public void pause(@PathParam("id") String id) {
         remote(id).setPaused(true);
     }
@@ -138,6 +175,7 @@ public class RunsResource {
     @POST
     @Path("{id}/resume")
     @Operation(summary = "Let a run go on")
+    @APIResponse(responseCode = "204", description = SENT)
     public void resume(@PathParam("id") String id) {
         remote(id).setPaused(false);
     }
@@ -145,19 +183,23 @@ public class RunsResource {
     @POST
     @Path("{id}/pace")
     @Operation(summary = "Limit a run to `value` simulated seconds per second; 0 for no limit")
-    public void pace(@PathParam("id") String id, @QueryParam("value") @DefaultValue("") String value) {
+    @APIResponse(responseCode = "204", description = SENT)
+    public void pace(
+            @PathParam("id") String id,
+            @Parameter(required = true) @QueryParam("value") @DefaultValue("") String value) {
         remote(id).setPace(pace(value));
     }
 
     @POST
     @Path("{id}/stop")
     @Operation(summary = "End a run where it stands")
+    @APIResponse(responseCode = "204", description = SENT)
     public void stop(@PathParam("id") String id) {
         remote(id).stop();
     }
 
     private CommandSender remote(String id) {
-        CommandSender remote = new CommandSender(bus, id);
+        CommandSender remote = new CommandSender(bus, runs.existing(id));
         commands.increment();
         return remote;
     }
