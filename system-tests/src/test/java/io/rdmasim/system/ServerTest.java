@@ -15,6 +15,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,13 @@ class ServerTest {
     @AfterAll
     static void down() throws Exception {
         cluster.down();
+    }
+
+    @Nested
+    class OpenApi extends OpenApiChecks {
+        OpenApi() {
+            super(cluster);
+        }
     }
 
     @Test
@@ -131,8 +139,6 @@ class ServerTest {
         assertThat(Http.get(run + "/events?node=h99").statusCode()).isEqualTo(400);
         assertThat(Http.send("DELETE", run, "").statusCode()).isEqualTo(204);
         Product.await("it is gone", () -> Http.get(run).statusCode() == 404);
-        assertThat(Http.get(server + "/q/openapi").body())
-                .contains("/api/runs/{id}/faults", "/api/runs/{id}/events/stream", "/api/runs/{id}/ladder");
     }
 
     @Test

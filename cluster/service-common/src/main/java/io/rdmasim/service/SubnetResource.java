@@ -13,6 +13,8 @@ import jakarta.ws.rs.QueryParam;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,7 @@ public class SubnetResource {
             String node,
             String state,
             int saQueue,
-            @Nullable Table endPorts) {}
+            @Schema(nullable = true) @Nullable Table endPorts) {}
 
     private final ShardService service;
 
@@ -53,8 +55,8 @@ public class SubnetResource {
     @Operation(summary = "Get each master's paths between two nodes")
     public List<Table> paths(
             @PathParam("id") String id,
-            @QueryParam("from") @DefaultValue("") String from,
-            @QueryParam("to") @DefaultValue("") String to) {
+            @Parameter(required = true) @QueryParam("from") @DefaultValue("") String from,
+            @Parameter(required = true) @QueryParam("to") @DefaultValue("") String to) {
         return service.inspect(id, (shard, scenario) -> {
             long source = guidOf(scenario.topology(), "from", from);
             long destination = guidOf(scenario.topology(), "to", to);

@@ -40,6 +40,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +58,7 @@ public class ViewsResource {
             double untilS,
             long verified,
             boolean digestChecked,
-            @Nullable String divergence,
+            @Schema(nullable = true) @Nullable String divergence,
             Map<String, List<Table>> state) {}
 
     /** One message or note of a ladder diagram. */
@@ -98,6 +102,10 @@ public class ViewsResource {
     @GET
     @Path("explain")
     @Operation(summary = "Get the failures by root cause")
+    @APIResponse(
+            responseCode = "200",
+            description = "The explanation",
+            content = @Content(mediaType = "application/json", schema = @Schema(ref = "Explanation")))
     public Map<String, Object> explain(@PathParam("id") String id, @QueryParam("node") @Nullable String node) {
         return runs.inTurn(id, run -> {
             BitSet nodes = onlyNode(node, null).nodes(run);
@@ -153,6 +161,8 @@ public class ViewsResource {
     @GET
     @Path("ladder")
     @Operation(summary = "Get one `connection` as a ladder diagram")
+    @APIResponse(responseCode = "200", description = "The ladder")
+    @APIResponse(responseCode = "409", description = "An app failed while its host was executed again")
     public Drawing ladder(@PathParam("id") String id, @BeanParam EventParameters parameters) {
         Ladder ladder = runs.inTurn(id, run -> parameters.query().ladder(run, runs::classes, NoLauncher.INSTANCE));
         return new Drawing(
@@ -166,6 +176,8 @@ public class ViewsResource {
     @GET
     @Path("replay")
     @Operation(summary = "Execute the run again, verify it, and get the state of `node` at `until`")
+    @APIResponse(responseCode = "200", description = "The outcome")
+    @APIResponse(responseCode = "409", description = "An app failed while the run was executed again")
     public Replayed replay(
             @PathParam("id") String id,
             @QueryParam("node") @Nullable String node,
@@ -198,6 +210,11 @@ public class ViewsResource {
     @GET
     @Path("report")
     @Operation(summary = "Get report.html of a finished run")
+    @APIResponse(
+            responseCode = "200",
+            description = "The report",
+            content = @Content(mediaType = "text/html", schema = @Schema(type = SchemaType.STRING)))
+    @APIResponse(responseCode = "409", description = "The run has not finished")
     public Response report(@PathParam("id") String id) {
         return runs.inTurn(id, run -> {
             if (!run.isFinished()) {
@@ -222,6 +239,13 @@ public class ViewsResource {
     @GET
     @Path("export")
     @Operation(summary = "Get the run as one file")
+    @APIResponse(
+            responseCode = "200",
+            description = "The export",
+            content =
+                    @Content(
+                            mediaType = "application/zip",
+                            schema = @Schema(type = SchemaType.STRING, format = "binary")))
     public Response export(@PathParam("id") String id) {
         RecordedRun run = runs.open(id);
         StreamingOutput file = out -> {
