@@ -92,6 +92,41 @@
           </execution>
         </executions>
       </plugin>
+      <!-- One Javadoc of the two public packages. Maven's Javadoc plugin documents whole modules. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${quick}</skip>
+              <executable>${java.home}/bin/javadoc</executable>
+              <arguments>
+                <argument>-quiet</argument>
+                <argument>-notimestamp</argument>
+                <argument>-Xdoclint:none</argument>
+                <argument>-encoding</argument>
+                <argument>UTF-8</argument>
+                <argument>-doctitle</argument>
+                <argument>rdmasim ${project.version}</argument>
+                <argument>-d</argument>
+                <argument>${project.build.directory}/javadoc</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>-sourcepath</argument>
+                <argument>../core/api/src/main/java${path.separator}../core/local/src/main/java</argument>
+                <argument>io.rdmasim.api</argument>
+                <argument>io.rdmasim.testing</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.7.1</version>

@@ -2,7 +2,7 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
-  <!-- The parent brings only JUnit, AssertJ, JSpecify and this project's checks. A copy can do without it. -->
+  <!-- The parent brings only JUnit, AssertJ, JSpecify and this project's checks. The archive has a pom without it, from dist/src/assembly. -->
   <parent>
     <groupId>io.rdmasim</groupId>
     <artifactId>rdmasim</artifactId>

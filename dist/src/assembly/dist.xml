@@ -19,6 +19,7 @@
       <directoryMode>0755</directoryMode>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
       </includes>
@@ -29,6 +30,34 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
       <lineEnding>unix</lineEnding>
+    </fileSet>
+    <fileSet>
+      <directory>../proto/src/main/protobuf</directory>
+      <outputDirectory>proto</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../examples</directory>
+      <outputDirectory>examples</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <lineEnding>unix</lineEnding>
+      <!-- What trying the examples leaves behind, and a pom that needs the checkout. -->
+      <excludes>
+        <exclude>*/target/**</exclude>
+        <exclude>*/runs/**</exclude>
+        <exclude>c-reconnect/client</exclude>
+        <exclude>c-reconnect/server</exclude>
+        <exclude>custom-app/pom.xml</exclude>
+      </excludes>
+    </fileSet>
+    <!-- A quick build makes no Javadoc. -->
+    <fileSet>
+      <directory>target/javadoc</directory>
+      <outputDirectory>docs/api</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <!-- A Quarkus application looks for its libraries in the folder lib beside its jar. Files of one name are stored once. -->
     <fileSet>
@@ -88,6 +117,18 @@
       <source>../scenario-runner/server/target/rdmasim-server-${project.version}-runner.jar</source>
       <outputDirectory>lib</outputDirectory>
       <destName>server.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/assembly/rdmasim</source>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0755</fileMode>
+      <lineEnding>unix</lineEnding>
+    </file>
+    <file>
+      <source>src/assembly/custom-app-pom.xml</source>
+      <outputDirectory>examples/custom-app</outputDirectory>
+      <destName>pom.xml</destName>
       <fileMode>0644</fileMode>
     </file>
     <file>
