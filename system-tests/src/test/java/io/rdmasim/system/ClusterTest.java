@@ -24,7 +24,6 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -34,12 +33,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +77,13 @@ class ClusterTest {
     @AfterAll
     static void down() throws Exception {
         running.down();
+    }
+
+    @Nested
+    class Topics extends TopicsChecks {
+        Topics() {
+            super(running);
+        }
     }
 
     private static JsonNode cluster() throws IOException {
@@ -285,7 +291,7 @@ class ClusterTest {
                 """, null));
         assertThat(overKafka(file, "parts")).isEqualTo(Trace.onThreads(file, 1));
         List<RecordKey> keys = new ArrayList<>();
-        for (ConsumerRecord<byte[], byte[]> record : records(new RunTopics("parts").inbox(0))) {
+        for (ConsumerRecord<byte[], byte[]> record : running.records(new RunTopics("parts").inbox(0))) {
             keys.add(RecordKey.parseFrom(record.key()));
         }
         assertThat(keys).anyMatch(RecordKey::getMoreParts);
@@ -325,12 +331,12 @@ class ClusterTest {
                 KafkaProducer<byte[], byte[]> producer = bus.producer()) {
             altered.create(bus, shards);
             TopicPartition control = new TopicPartition("rdmasim.run." + original.runId() + ".control", 0);
-            for (ConsumerRecord<byte[], byte[]> record : records(control)) {
+            for (ConsumerRecord<byte[], byte[]> record : running.records(control)) {
                 producer.send(new ProducerRecord<>("rdmasim.run.altered.control", 0, record.key(), record.value()))
                         .get();
             }
             for (int shard = 0; shard < shards; shard++) {
-                for (ConsumerRecord<byte[], byte[]> record : records(original.inbox(shard))) {
+                for (ConsumerRecord<byte[], byte[]> record : running.records(original.inbox(shard))) {
                     producer.send(new ProducerRecord<>(
                                     altered.inbox(shard).topic(),
                                     shard,
@@ -497,16 +503,5 @@ class ClusterTest {
             traffic.setPackets(packets.build().toByteString());
         }
         return message.build().toByteArray();
-    }
-
-    private static List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition) {
-        try (Bus bus = new Bus(kafka);
-                KafkaConsumer<byte[], byte[]> reader = bus.reader(partition)) {
-            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            for (long end = reader.endOffsets(List.of(partition)).get(partition); reader.position(partition) < end; ) {
-                reader.poll(Duration.ofSeconds(1)).forEach(records::add);
-            }
-            return records;
-        }
     }
 }

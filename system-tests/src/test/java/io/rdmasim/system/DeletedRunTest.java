@@ -16,7 +16,6 @@ import io.rdmasim.runtime.recorded.LogRecord;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.Observation;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,29 +50,10 @@ class DeletedRunTest {
 
     @BeforeAll
     static void startBroker() throws Exception {
-        String address = "127.0.0.1:" + CLUSTER.freePort();
-        Path properties = Files.writeString(
-                dir.resolve("broker.properties"), """
-                process.roles=broker,controller
-                node.id=1
-                log.dirs=%s
-                listeners=PLAINTEXT://%s,CONTROLLER://127.0.0.1:%s
-                controller.quorum.voters=1@127.0.0.1:%<s
-                controller.listener.names=CONTROLLER
-                """.formatted(dir.resolve("log"), address, CLUSTER.freePort()));
-        CLUSTER.start("kafka", List.of(), "rdmasim-service", "kafka", properties);
+        String address = CLUSTER.startBroker(dir.resolve("log"));
         // A fetch brings one record, so most of a run is still on the broker when its first event has been read.
         Map<String, String> oneByOne = Map.of("batch.size", "0", "fetch.max.bytes", "1");
         bus = new Bus(address, new BusSettings(oneByOne, "rdmasim", Optional.empty(), List.of()));
-        Product.await(
-                "the broker answers",
-                () -> bus.admin()
-                        .listTopics()
-                        .names()
-                        .toCompletionStage()
-                        .handle((names, failure) -> failure == null)
-                        .toCompletableFuture()
-                        .get());
     }
 
     @AfterAll

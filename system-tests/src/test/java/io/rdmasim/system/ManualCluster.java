@@ -7,6 +7,8 @@ import io.rdmasim.runtime.InfrastructureException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -37,6 +39,33 @@ final class ManualCluster {
         command.add(Product.executable().resolveSibling(script));
         command.addAll(List.of(arguments));
         processes.put(name, Product.startCommand(command.toArray()));
+    }
+
+    /** Starts a single broker with Kafka's default settings, and returns its address once it answers. */
+    String startBroker(Path data) throws Exception {
+        String address = "127.0.0.1:" + freePort();
+        Path properties =
+                Files.writeString(data.resolveSibling("broker.properties"), """
+                process.roles=broker,controller
+                node.id=1
+                log.dirs=%s
+                listeners=PLAINTEXT://%s,CONTROLLER://127.0.0.1:%s
+                controller.quorum.voters=1@127.0.0.1:%<s
+                controller.listener.names=CONTROLLER
+                """.formatted(data, address, freePort()));
+        start("kafka", List.of(), "rdmasim-service", "kafka", properties);
+        try (Bus bus = new Bus(address)) {
+            Product.await(
+                    "the broker answers",
+                    () -> bus.admin()
+                            .listTopics()
+                            .names()
+                            .toCompletionStage()
+                            .handle((names, failure) -> failure == null)
+                            .toCompletableFuture()
+                            .get());
+        }
+        return address;
     }
 
     Product.Running get(String name) {

@@ -90,6 +90,7 @@ class ResilienceTest {
         JsonNode survived = Json.read(dir.resolve("attached/summary.json"));
         Product.assertSameResult(survived, Product.run(dir.resolve("attached/scenario.yaml"), dir.resolve("again")));
         assertThat(survived.required("digest")).isNotEqualTo(undisturbed.required("digest"));
+        LogTopic.assertHoldsEventsOf(dir.resolve("again"), kafka, id);
         assertThat(victims).noneMatch(ProcessHandle::isAlive);
         Product.await("the runner is back", () -> Http.isReady(cluster.url("scenario-runner")));
         assertThat(cluster.run(id).at("/summary/digest")).isEqualTo(survived.required("digest"));
@@ -248,5 +249,6 @@ class ResilienceTest {
         Product.assertSameResult(undisturbed, Json.read(dir.resolve("run/summary.json")));
         assertThat(dir.resolve("run/events.pb.gz")).hasSameBinaryContentAs(shared.resolve("local/events.pb.gz"));
         assertThat(dir.resolve("run/series.csv")).hasSameBinaryContentAs(shared.resolve("local/series.csv"));
+        LogTopic.assertHoldsEventsOf(shared.resolve("local"), kafka, id);
     }
 }

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.Json;
+import io.rdmasim.kafka.Bus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 
 /** What {@code rdmasim up} starts, for one class of tests. */
 final class RunningCluster {
@@ -62,6 +68,18 @@ final class RunningCluster {
                 .findFirst()
                 .orElseThrow()
                 .group(1);
+    }
+
+    /** Reads all that a partition holds now. */
+    List<ConsumerRecord<byte[], byte[]>> records(TopicPartition partition) throws IOException {
+        try (Bus bus = new Bus(kafka());
+                KafkaConsumer<byte[], byte[]> reader = bus.reader(partition)) {
+            List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+            for (long end = reader.endOffsets(List.of(partition)).get(partition); reader.position(partition) < end; ) {
+                reader.poll(Duration.ofSeconds(1)).forEach(records::add);
+            }
+            return records;
+        }
     }
 
     void down() throws Exception {
