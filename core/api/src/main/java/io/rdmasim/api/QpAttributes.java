@@ -3,28 +3,36 @@ package io.rdmasim.api;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Collections;
-import java.util.EnumMap;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** ibv_qp_attr and its mask in one: setting an attribute adds it to the mask. Reading one that is not set is an error. */
+@SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
 public final class QpAttributes {
-    private static final List<QpAttr> NOT_NUMBERS =
-            List.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE);
+    private static final int ATTRIBUTES = QpAttr.values().length;
 
-    private final EnumMap<QpAttr, Object> values = new EnumMap<>(QpAttr.class);
+    private final EnumSet<QpAttr> mask = EnumSet.noneOf(QpAttr.class);
+    private final int[] numbers = new int[ATTRIBUTES];
+    private @Nullable QpState state;
+    private @Nullable QpState assumedState;
+    private @Nullable AhAttributes path;
+    private @Nullable AlternatePath alternatePath;
+    private @Nullable MigrationState migration;
 
     /** The path to migrate to, with the P_Key and the ACK timeout that go with it. */
     public record AlternatePath(AhAttributes address, int pkeyIndex, int timeout) {}
 
     /** Begins a change that moves a queue pair to this state. */
     public static QpAttributes to(QpState state) {
-        return new QpAttributes().put(QpAttr.STATE, state);
+        QpAttributes change = new QpAttributes();
+        change.state = change.masked(QpAttr.STATE, state);
+        return change;
     }
 
     /** The attributes that are set. */
     public Set<QpAttr> mask() {
-        return Collections.unmodifiableSet(values.keySet());
+        return Collections.unmodifiableSet(mask);
     }
 
     /**
@@ -33,10 +41,12 @@ public final class QpAttributes {
      * @throws IllegalArgumentException for one that has a method of its own
      */
     public QpAttributes set(QpAttr attribute, int value) {
-        if (NOT_NUMBERS.contains(attribute)) {
+        if (!isNumber(attribute)) {
             throw new IllegalArgumentException(attribute + " is not a number, and has a method of its own");
         }
-        return put(attribute, value);
+        mask.add(attribute);
+        numbers[attribute.ordinal()] = value;
+        return this;
     }
 
     /**
@@ -45,64 +55,79 @@ public final class QpAttributes {
      * @throws IllegalArgumentException if it is not set, or is no number
      */
     public int get(QpAttr attribute) {
-        return read(attribute, Integer.class);
+        if (!mask.contains(attribute) || !isNumber(attribute)) {
+            throw new IllegalArgumentException(
+                    attribute + (mask.contains(attribute) ? " is not a number" : " is not set"));
+        }
+        return numbers[attribute.ordinal()];
     }
 
     /** Reads STATE. */
     public QpState state() {
-        return read(QpAttr.STATE, QpState.class);
+        return read(QpAttr.STATE, state);
     }
 
     /** CUR_STATE: the state that the caller takes the queue pair to be in. */
     public QpAttributes assumedState(QpState state) {
-        return put(QpAttr.CUR_STATE, state);
+        assumedState = masked(QpAttr.CUR_STATE, state);
+        return this;
     }
 
     /** Reads CUR_STATE. */
     public QpState assumedState() {
-        return read(QpAttr.CUR_STATE, QpState.class);
+        return read(QpAttr.CUR_STATE, assumedState);
     }
 
     /** Sets AV, the primary path. */
     public QpAttributes path(AhAttributes address) {
-        return put(QpAttr.AV, address);
+        path = masked(QpAttr.AV, address);
+        return this;
     }
 
     /** Reads AV. */
     public AhAttributes path() {
-        return read(QpAttr.AV, AhAttributes.class);
+        return read(QpAttr.AV, path);
     }
 
     /** Sets ALT_PATH. Only InfiniBand has alternate paths. */
     public QpAttributes alternatePath(AlternatePath path) {
-        return put(QpAttr.ALT_PATH, path);
+        alternatePath = masked(QpAttr.ALT_PATH, path);
+        return this;
     }
 
     /** Reads ALT_PATH. */
     public AlternatePath alternatePath() {
-        return read(QpAttr.ALT_PATH, AlternatePath.class);
+        return read(QpAttr.ALT_PATH, alternatePath);
     }
 
     /** Sets PATH_MIG_STATE. */
     public QpAttributes migration(MigrationState state) {
-        return put(QpAttr.PATH_MIG_STATE, state);
+        migration = masked(QpAttr.PATH_MIG_STATE, state);
+        return this;
     }
 
     /** Reads PATH_MIG_STATE. */
     public MigrationState migration() {
-        return read(QpAttr.PATH_MIG_STATE, MigrationState.class);
+        return read(QpAttr.PATH_MIG_STATE, migration);
     }
 
-    private QpAttributes put(QpAttr attribute, Object value) {
-        values.put(attribute, requireNonNull(value));
-        return this;
+    private <T> T masked(QpAttr attribute, T value) {
+        requireNonNull(value);
+        mask.add(attribute);
+        return value;
     }
 
-    private <T> T read(QpAttr attribute, Class<T> type) {
-        Object value = values.get(attribute);
-        if (!type.isInstance(value)) {
-            throw new IllegalArgumentException(attribute + (value == null ? " is not set" : " is not a number"));
+    private static <T> T read(QpAttr attribute, @Nullable T value) {
+        if (value == null) {
+            throw new IllegalArgumentException(attribute + " is not set");
         }
-        return type.cast(requireNonNull(value));
+        return value;
+    }
+
+    private static boolean isNumber(QpAttr attribute) {
+        return switch (attribute) {
+            case STATE, CUR_STATE, AV, ALT_PATH, PATH_MIG_STATE -> false;
+            default -> true;
+        };
     }
 }

@@ -1,38 +1,61 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.sim.event.Event;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
 
 /** Events filed under a node and a number, in the order of time. */
 final class EventIndex<T extends Event> {
-    private record Key(int node, long number) {
-        /** Nodes and QP numbers are both small, so a record's own hash would put thousands of keys in one bucket. */
-        @Override
-        public int hashCode() {
-            return Long.hashCode(node * 0x9e37_79b9_7f4a_7c15L + number);
+    /** The events under one key. Their times are kept beside them, so that a search does not read the events. */
+    private static final class Filed {
+        Object[] events = new Object[2];
+        long[] times = new long[2];
+        int size;
+
+        void add(Event event) {
+            if (size == times.length) {
+                events = Arrays.copyOf(events, 2 * size);
+                times = Arrays.copyOf(times, 2 * size);
+            }
+            events[size] = event;
+            times[size++] = event.time();
         }
 
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Key key && key.node == node && key.number == number;
+        int countUpTo(long time) {
+            int low = 0;
+            for (int high = size; low < high; ) {
+                int middle = (low + high) >>> 1;
+                if (times[middle] <= time) {
+                    low = middle + 1;
+                } else {
+                    high = middle;
+                }
+            }
+            return low;
         }
     }
 
-    private final Map<Key, List<T>> byKey = new HashMap<>();
+    private final Int2ObjectHashMap<Long2ObjectHashMap<Filed>> byNode = new Int2ObjectHashMap<>();
 
     /** Files an event under a node alone. */
     void put(int node, T event) {
-        file(new Key(node, 0), event);
+        file(node, 0, event);
+    }
+
+    /** Files an event under each of two nodes, which may be the same. */
+    void putAtBoth(int one, int other, T event) {
+        put(one, event);
+        if (other != one) {
+            put(other, event);
+        }
     }
 
     /** Files an event under an id, unless that is 0, which stands for an id that is not known. */
     void put(int node, long id, T event) {
         if (id != 0) {
-            file(new Key(node, id), event);
+            file(node, id, event);
         }
     }
 
@@ -42,26 +65,20 @@ final class EventIndex<T extends Event> {
     }
 
     /** Returns the events that were filed under an id. Both bounds are inclusive. */
+    @SuppressWarnings("unchecked") // Only events of that type are filed.
     List<T> find(int node, long id, long from, long until) {
-        List<T> events = byKey.getOrDefault(new Key(node, id), List.of());
-        int first = countUpTo(events, from - 1);
-        return events.subList(first, Math.max(first, countUpTo(events, until)));
-    }
-
-    private void file(Key key, T event) {
-        byKey.computeIfAbsent(key, unused -> new ArrayList<>(2)).add(event);
-    }
-
-    private int countUpTo(List<T> events, long time) {
-        int low = 0;
-        for (int high = events.size(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (events.get(middle).time() <= time) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+        Long2ObjectHashMap<Filed> byId = byNode.get(node);
+        Filed filed = byId == null ? null : byId.get(id);
+        if (filed == null) {
+            return List.of();
         }
-        return low;
+        int first = filed.countUpTo(from - 1);
+        return (List<T>) (List<?>) Arrays.asList(filed.events).subList(first, Math.max(first, filed.countUpTo(until)));
+    }
+
+    private void file(int node, long id, T event) {
+        byNode.computeIfAbsent(node, (int unused) -> new Long2ObjectHashMap<>())
+                .computeIfAbsent(id, (long unused) -> new Filed())
+                .add(event);
     }
 }

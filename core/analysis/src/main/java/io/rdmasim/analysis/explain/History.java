@@ -7,6 +7,7 @@ import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.event.PacketEvent.Dropped;
 import io.rdmasim.sim.event.PacketEvent.Impaired;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.SideEvent;
@@ -14,6 +15,7 @@ import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
 import io.rdmasim.sim.wire.PacketKind;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -40,6 +42,7 @@ final class History {
     private final LidOwners lids = new LidOwners();
     private final Map<Class<?>, EventIndex<Event>> byKind = new HashMap<>();
 
+    private final Map<Class<?>, List<Event>> ofClass = new HashMap<>();
     private final EventIndex<SideEvent> byId = new EventIndex<>();
     private final EventIndex<SideEvent> byQp = new EventIndex<>();
 
@@ -59,7 +62,8 @@ final class History {
     private final EventIndex<SubnetEvent.NoPath> missingPaths = new EventIndex<>();
     private final EventIndex<Impaired> ucPackets = new EventIndex<>();
     private final EventIndex<IbCmEvent.RejSent> rejects = new EventIndex<>();
-    private final EventIndex<Impaired> saPackets = new EventIndex<>();
+    private final EventIndex<Dropped> saDrops = new EventIndex<>();
+    private final EventIndex<Impaired> saDelays = new EventIndex<>();
     private final EventIndex<Impaired> addressPackets = new EventIndex<>();
     private final EventIndex<Impaired> smpPackets = new EventIndex<>();
     private long longestDelay;
@@ -71,6 +75,8 @@ final class History {
         distances = new Distances(topology);
         events.forEach(lids::add);
         for (Event event : events) {
+            ofClass.computeIfAbsent(event.getClass(), unused -> new ArrayList<>())
+                    .add(event);
             if (event instanceof Impaired packet) {
                 indexPacket(packet);
             } else {
@@ -135,9 +141,9 @@ final class History {
         return End.of(event, peerOf(event));
     }
 
-    /** Returns the events of one kind on all nodes. This scans the whole run. */
+    /** Returns the events of one kind on all nodes. Only a family of several record classes scans the whole run. */
     <T extends Event> Stream<T> all(Class<T> kind) {
-        return only(kind, events.stream());
+        return only(kind, (kind.isRecord() ? ofClass.getOrDefault(kind, List.of()) : events).stream());
     }
 
     /** Returns one node's events of one record class, which must not be a packet event. Both bounds are inclusive. */
@@ -164,13 +170,18 @@ final class History {
      * Events of an earlier queue pair with the same number are left out.
      */
     <T extends Event> Stream<T> own(Class<T> kind, End end, long until) {
-        return only(
-                        kind,
-                        Stream.concat(
-                                byQp.find(end.node(), end.qpn(), end.since(), until).stream(),
-                                byId.find(end.node(), end.localId(), 0, until).stream()))
-                .filter(event -> event.localId() == 0 || end.localId() == 0 || event.localId() == end.localId())
-                .sorted(Comparator.comparingLong(Event::time));
+        List<T> own = new ArrayList<>(2);
+        for (List<SideEvent> filed : List.of(
+                byQp.find(end.node(), end.qpn(), end.since(), until), byId.find(end.node(), end.localId(), 0, until))) {
+            for (SideEvent event : filed) {
+                if (kind.isInstance(event)
+                        && (event.localId() == 0 || end.localId() == 0 || event.localId() == end.localId())) {
+                    own.add(kind.cast(event));
+                }
+            }
+        }
+        own.sort(Comparator.comparingLong(Event::time));
+        return own.stream();
     }
 
     /**
@@ -214,7 +225,18 @@ final class History {
      * Returns the dropped and delayed packets among a host's queries to the subnet administrator, and their answers.
      */
     List<Impaired> saPackets(int host, long from, long until) {
-        return packets(saPackets, host, from, until).toList();
+        return Stream.concat(saDrops(host, from, until).stream(), saDelays(host, from, until).stream())
+                .sorted(Observation.TIMELINE)
+                .toList();
+    }
+
+    /** Returns only the drops among {@link #saPackets}. A storm has hundreds for each query, and they are not copied. */
+    List<Dropped> saDrops(int host, long from, long until) {
+        return saDrops.find(host, from, until);
+    }
+
+    List<Impaired> saDelays(int host, long from, long until) {
+        return packets(saDelays, host, from, until).toList();
     }
 
     /** Returns the dropped and delayed UC packets for a queue pair. */
@@ -296,12 +318,10 @@ final class History {
             if (RESPONSES.contains(headers.kind())) {
                 responsePackets.put(from, packet);
             }
+        } else if (headers.kind() == PacketKind.SA_PATH && packet instanceof Dropped drop) {
+            saDrops.putAtBoth(from, to, drop);
         } else if (headers.kind() == PacketKind.SA_PATH || headers.kind() == PacketKind.SA_MULTICAST) {
-            EventIndex<Impaired> index = headers.kind() == PacketKind.SA_PATH ? saPackets : joinPackets;
-            index.put(from, packet);
-            if (to != from) {
-                index.put(to, packet);
-            }
+            (headers.kind() == PacketKind.SA_PATH ? saDelays : joinPackets).putAtBoth(from, to, packet);
         } else if (headers.kind() == PacketKind.SMP && packet.fault() >= 0) {
             smpPackets.put(ANY_MANAGER, packet);
         } else if (headers.kind() == PacketKind.ARP || headers.kind() == PacketKind.UD_SEND) {

@@ -5,23 +5,23 @@ import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.PacketEvent;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.agrona.collections.Long2ObjectHashMap;
 
 /** Records which node had each LID at each time. */
 public final class LidOwners {
     private static final int LMC_BITS = 0b111;
 
-    private final Map<Long, NavigableMap<Long, Integer>> owners = new HashMap<>();
+    private final Long2ObjectHashMap<NavigableMap<Long, Integer>> owners = new Long2ObjectHashMap<>();
 
     /** Takes any event, and learns from those that give a port its LIDs. */
     public void add(Event event) {
         if (event instanceof FabricEvent.LidAssigned port && port.lid() != 0) {
             for (long offset = 0; offset < 1L << (port.lmc() & LMC_BITS); offset++) {
-                owners.computeIfAbsent(port.lid() + offset, unused -> new TreeMap<>())
+                owners.computeIfAbsent(port.lid() + offset, (long unused) -> new TreeMap<>())
                         .put(port.time(), port.node());
             }
         }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Explains why packets did not arrive, or came late. */
 final class PacketCauses {
@@ -63,7 +64,10 @@ final class PacketCauses {
      * why a queue pair was not there to take a packet.
      */
     Optional<Cause> ofDrops(List<Impaired> packets, Function<Dropped, Optional<Cause>> receiver) {
-        List<Dropped> drops = History.only(Dropped.class, packets.stream()).toList();
+        return ofSample(History.only(Dropped.class, packets.stream()).toList(), receiver);
+    }
+
+    private Optional<Cause> ofSample(List<Dropped> drops, Function<Dropped, Optional<Cause>> receiver) {
         int stride = drops.size() / SAMPLE + 1;
         Map<Root, Integer> votes = new HashMap<>();
         Map<Root, Cause> firsts = new HashMap<>();
@@ -71,7 +75,7 @@ final class PacketCauses {
         for (int index = 0; index < drops.size(); index += stride) {
             Dropped drop = drops.get(index);
             Cause cause = ofDrop(drop, receiver).orElse(Cause.UNKNOWN);
-            firsts.putIfAbsent(cause.root(), cause.ledTo(DROPPED, () -> describe(drop, drops)));
+            firsts.computeIfAbsent(cause.root(), unused -> cause.ledTo(DROPPED, () -> describe(drop, drops)));
             if (cause.isKnown() && votes.merge(cause.root(), 1, Integer::sum) >= votes.getOrDefault(leader, 0)) {
                 leader = cause.root();
             }
@@ -121,7 +125,8 @@ final class PacketCauses {
 
     /** Explains why a host's path queries were not answered in time. */
     Optional<Cause> ofQueries(int host, long from, long until) {
-        return ofAdministration(host, history.saPackets(host, from, until), from, until);
+        return ofAdministration(
+                host, history.saDrops(host, from, until), () -> history.saDelays(host, from, until), from, until);
     }
 
     /** The same for an id that is known to have waited for a path. With a cache, it may have shared an earlier query. */
@@ -132,13 +137,18 @@ final class PacketCauses {
 
     /** Explains why the administrator did not answer a host in time. {@code packets} are those of the requests in question. */
     Optional<Cause> ofAdministration(int host, List<Impaired> packets, long from, long until) {
+        return ofAdministration(
+                host, History.only(Dropped.class, packets.stream()).toList(), () -> packets, from, until);
+    }
+
+    private Optional<Cause> ofAdministration(
+            int host, List<Dropped> drops, Supplier<List<Impaired>> delayed, long from, long until) {
         List<SubnetEvent.SaBehind> behind = history.saView(host, from, until);
-        long drops = History.only(Dropped.class, packets.stream()).count();
-        return (drops > behind.size() ? ofDrops(packets, drop -> Optional.empty()) : Optional.<Cause>empty())
+        return (drops.size() > behind.size() ? ofSample(drops, drop -> Optional.empty()) : Optional.<Cause>empty())
                 .or(() -> behind.stream()
                         .max(Comparator.comparingLong(query -> query.queue()))
                         .map(subnet::ofAdministrator))
-                .or(() -> ofDelays(packets, until - from));
+                .or(() -> ofDelays(delayed.get(), until - from));
     }
 
     static Cause noSuchAddress(String fact) {

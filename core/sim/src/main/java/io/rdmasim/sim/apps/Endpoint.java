@@ -9,6 +9,7 @@ import io.rdmasim.api.QueuePair;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's queue pair, and what goes when it does. */
@@ -16,7 +17,7 @@ final class Endpoint {
     private final ProtectionDomain pd;
     private final QueuePair qp;
     private final @Nullable OwnQueue queue;
-    private final List<MemoryRegion> regions = new ArrayList<>(1);
+    private List<MemoryRegion> regions = List.of();
     private @Nullable ManualLink link;
     private @Nullable AddressHandle peerHandle;
 
@@ -31,8 +32,11 @@ final class Endpoint {
     }
 
     MemoryRegion register(long bytes, int access) {
-        regions.add(pd.regMr(bytes, access));
-        return regions.get(regions.size() - 1);
+        MemoryRegion region = pd.regMr(bytes, access);
+        regions = regions.isEmpty()
+                ? List.of(region)
+                : Stream.concat(regions.stream(), Stream.of(region)).toList();
+        return region;
     }
 
     /** Only if it has one to itself. */

@@ -56,6 +56,11 @@ public abstract class Entity {
         return RandomStreams.of(seed, id, purpose);
     }
 
+    /** Returns the first state of the stream that {@link #random} gives. */
+    public final long seedOf(String purpose) {
+        return RandomStreams.seedOf(seed, id, purpose);
+    }
+
     public final void send(Message message, int destination, int port, long arrival) {
         message.address(id, counter++, destination, port, arrival);
         shard.post(message);

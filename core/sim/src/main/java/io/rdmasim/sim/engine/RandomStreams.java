@@ -8,9 +8,23 @@ public final class RandomStreams {
     /** The owner of streams that belong to the scenario and not to an entity. */
     public static final int SCENARIO = -1;
 
+    /** What SplittableRandom adds to its state for each draw. */
+    private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
+
     private RandomStreams() {}
 
     public static RandomGenerator of(long seed, int owner, String purpose) {
-        return new SplittableRandom(Digest.fold(Digest.fold(Digest.fold(Digest.EMPTY, seed), owner), purpose));
+        return new SplittableRandom(seedOf(seed, owner, purpose));
+    }
+
+    /** Draws from a stream that is kept as one element of an array, and that began as {@link Entity#seedOf}. */
+    public static double nextDouble(long[] states, int index) {
+        double drawn = new SplittableRandom(states[index]).nextDouble();
+        states[index] += GOLDEN_GAMMA;
+        return drawn;
+    }
+
+    static long seedOf(long seed, int owner, String purpose) {
+        return Digest.fold(Digest.fold(Digest.fold(Digest.EMPTY, seed), owner), purpose);
     }
 }

@@ -10,7 +10,7 @@ public final class Timer extends QueueEntry {
     private static final long NONE = -1;
 
     private final Clock clock;
-    private final Runnable onExpiry;
+    private Runnable onExpiry;
     private long time;
     private long order = NONE;
     private long entryTime;
@@ -35,6 +35,12 @@ public final class Timer extends QueueEntry {
 
     public void cancel() {
         order = NONE;
+    }
+
+    /** Cancels the timer for good. Its entry may stay queued for long, and then holds on to nothing else. */
+    public void discard() {
+        cancel();
+        onExpiry = () -> {};
     }
 
     public boolean isArmed() {

@@ -79,9 +79,9 @@ public abstract class ManagedNode extends Node {
 
     /** Sends a directed-route request or response. Its route must have at least one hop. */
     public final void sendDirected(Mad smp) {
-        Mad stepped = Smp.stepped(smp, 0);
-        if (hasPort(Smp.nextPort(stepped))) {
-            originate(Packet.carrying(stepped, Lid.PERMISSIVE, Lid.PERMISSIVE), port(Smp.nextPort(stepped)));
+        Mad departing = Smp.departing(smp);
+        if (hasPort(Smp.nextPort(departing))) {
+            originate(Packet.carrying(departing, Lid.PERMISSIVE, Lid.PERMISSIVE), port(Smp.nextPort(departing)));
         }
     }
 
@@ -151,7 +151,7 @@ public abstract class ManagedNode extends Node {
     }
 
     private void receiveDirected(Packet packet, Port port) {
-        Mad smp = Smp.stepped(Mad.in(packet), port.number());
+        Mad smp = Smp.received(packet, packet.port());
         if (Smp.hasArrived(smp)) {
             acceptMad(packet, smp, port);
         } else {

@@ -149,7 +149,7 @@ public final class Switch extends ManagedNode {
     @Override
     protected void relay(Packet packet, Mad smp, Port inPort) {
         packet.payload = smp.payload();
-        forward(packet, inPort.number(), Smp.nextPort(smp));
+        forward(packet, packet.port(), Smp.nextPort(smp));
     }
 
     @Override
@@ -200,6 +200,8 @@ public final class Switch extends ManagedNode {
             drop(packet, port(in), DropReason.NO_ROUTE);
         } else if (passesUnchecked(packet, out)) {
             outputs.add(out, 0, packet);
+        } else if (packet.isSmp() && links.table.has(out, LinkTable.UP)) {
+            outputs.add(out, Packet.MANAGEMENT_LANE, packet);
         } else {
             forwardBySettings(packet, port(in), port(out));
         }

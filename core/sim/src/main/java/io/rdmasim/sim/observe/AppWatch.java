@@ -3,6 +3,7 @@ package io.rdmasim.sim.observe;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Event;
 import java.util.Comparator;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,8 @@ public final class AppWatch {
         }
     }
 
-    /** The callback in progress. It is volatile because the watchdog reads it from another thread. */
-    private volatile @Nullable Call running;
+    /** The callback in progress, which the watchdog reads from another thread. It needs no fence, as it may lag. */
+    private final AtomicReference<@Nullable Call> running = new AtomicReference<>();
 
     private @Nullable Failure failure;
 
@@ -48,15 +49,15 @@ public final class AppWatch {
     }
 
     public void enter(Call call) {
-        running = call;
+        running.setRelease(call);
     }
 
     public void leave() {
-        running = null;
+        running.setRelease(null);
     }
 
     public @Nullable Call running() {
-        return running;
+        return running.getAcquire();
     }
 
     /**

@@ -120,7 +120,7 @@ final class Configuration {
                 Smp.PORT_INFO,
                 port.number,
                 wanted.asking(state).encode(),
-                data -> port.info = PortInfo.decode(data));
+                data -> port.setInfo(PortInfo.decode(data)));
     }
 
     /** Writes the changed blocks of a switch's table. It counts as programmed only when all are confirmed. */

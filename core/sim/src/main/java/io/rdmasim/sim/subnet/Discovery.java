@@ -91,7 +91,7 @@ final class Discovery {
 
     private void readPort(SubnetPort port, DirectedRoute route) {
         smps.get(route, Smp.PORT_INFO, port.number, data -> {
-            port.info = PortInfo.decode(data);
+            port.setInfo(PortInfo.decode(data));
             if (port != root && port.info().isSm()) {
                 smps.get(route, SmInfo.ATTRIBUTE, 0, answer -> port.manager = SmInfo.decode(answer));
             }

@@ -7,10 +7,9 @@ import io.rdmasim.sim.wire.Mad;
 import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.SaMad;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Finds the paths for one PathRecord query. The query may give each end by GID or LID, or omit one end. */
 final class PathSearch {
@@ -34,10 +33,15 @@ final class PathSearch {
         return (components & ENDS) != 0;
     }
 
-    Stream<PathRecord> paths() {
+    List<PathRecord> paths() {
         List<SubnetPort> destinations = ends(PathRecord.BY_DGID, asked.dgid(), PathRecord.BY_DLID, asked.dlid());
-        return ends(PathRecord.BY_SGID, asked.sgid(), PathRecord.BY_SLID, asked.slid()).stream()
-                .flatMap(source -> destinations.stream().flatMap(destination -> between(source, destination)));
+        List<PathRecord> paths = new ArrayList<>(1);
+        for (SubnetPort source : ends(PathRecord.BY_SGID, asked.sgid(), PathRecord.BY_SLID, asked.slid())) {
+            for (SubnetPort destination : destinations) {
+                addPaths(source, destination, paths);
+            }
+        }
+        return paths;
     }
 
     /** Tells why a query for which {@link #paths} is empty has no answer. */
@@ -61,38 +65,37 @@ final class PathSearch {
     }
 
     private List<SubnetPort> ends(long byGid, Gid gid, long byLid, int lid) {
-        if (gives(byGid)) {
-            return Stream.ofNullable(subnet.endPort(gid.guid())).toList();
+        if (!gives(byGid) && !gives(byLid)) {
+            return subnet.endPorts;
         }
-        return gives(byLid) ? Stream.ofNullable(subnet.endPortAt(lid)).toList() : subnet.endPorts;
+        SubnetPort port = gives(byGid) ? subnet.endPort(gid.guid()) : subnet.endPortAt(lid);
+        return port == null ? List.of() : List.of(port);
     }
 
-    /** Returns the paths between two ports. With an LMC, path n joins the nth LID of each port. */
-    private Stream<PathRecord> between(SubnetPort source, SubnetPort destination) {
+    /** Adds the paths between two ports. With an LMC, path n joins the nth LID of each port. */
+    private void addPaths(SubnetPort source, SubnetPort destination, List<PathRecord> paths) {
         int pkey = sharedPkey(source, destination);
+        if (pkey == 0 || source.lidCount == 0 || destination.lidCount == 0) {
+            return;
+        }
         int count = Math.max(
                 gives(PathRecord.BY_SLID) ? 1 : source.lidCount, gives(PathRecord.BY_DLID) ? 1 : destination.lidCount);
-        return IntStream.range(
-                        0,
-                        pkey == 0 || source.lidCount == 0 || destination.lidCount == 0
-                                ? 0
-                                : Math.min(count, mostWanted))
-                .mapToObj(offset -> trace(
-                        source,
-                        gives(PathRecord.BY_SLID) ? asked.slid() : source.lid + offset % source.lidCount,
-                        destination,
-                        gives(PathRecord.BY_DLID) ? asked.dlid() : destination.lid + offset % destination.lidCount,
-                        pkey))
-                .flatMap(Optional::stream);
+        for (int offset = 0; offset < Math.min(count, mostWanted); offset++) {
+            int slid = gives(PathRecord.BY_SLID) ? asked.slid() : source.lid + offset % source.lidCount;
+            int dlid = gives(PathRecord.BY_DLID) ? asked.dlid() : destination.lid + offset % destination.lidCount;
+            trace(source, slid, destination, dlid, pkey).ifPresent(paths::add);
+        }
     }
 
     /** Returns the source's first P_Key that matches one of the destination's and suits the query, or 0. */
     private int sharedPkey(SubnetPort source, SubnetPort destination) {
         List<Integer> theirs = policy.pkeysOf(destination, subnet);
         for (int own : policy.pkeysOf(source, subnet)) {
-            if ((!gives(PathRecord.BY_PKEY) || Pkey.partitionOf(own) == Pkey.partitionOf(asked.pkey()))
-                    && theirs.stream().anyMatch(other -> Pkey.match(own, other))) {
-                return own;
+            boolean suits = !gives(PathRecord.BY_PKEY) || Pkey.partitionOf(own) == Pkey.partitionOf(asked.pkey());
+            for (int other : theirs) {
+                if (suits && Pkey.match(own, other)) {
+                    return own;
+                }
             }
         }
         return 0;

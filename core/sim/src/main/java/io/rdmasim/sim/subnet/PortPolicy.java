@@ -113,10 +113,11 @@ public record PortPolicy(
     }
 
     int serviceLevelOf(int pkey) {
-        return partitions.stream()
-                .filter(partition -> partition.number == Pkey.partitionOf(pkey))
-                .mapToInt(Partition::serviceLevel)
-                .findFirst()
-                .orElse(0);
+        for (Partition partition : partitions) {
+            if (partition.number == Pkey.partitionOf(pkey)) {
+                return partition.serviceLevel;
+            }
+        }
+        return 0;
     }
 }

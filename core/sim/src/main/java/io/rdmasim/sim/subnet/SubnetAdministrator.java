@@ -22,6 +22,7 @@ import io.rdmasim.sim.wire.PathRecord;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.SaMad;
 import io.rdmasim.sim.wire.SaRecord;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -132,18 +133,19 @@ final class SubnetAdministrator {
 
     private Mad findPaths(Mad query, Subnet current, Path from) {
         PathSearch search = new PathSearch(current, settings.ports(), query);
-        List<Payload> paths = search.paths().map(PathRecord::encode).toList();
+        List<Payload> paths = new ArrayList<>(1);
+        search.paths().forEach(path -> paths.add(path.encode()));
         if (paths.isEmpty()) {
             recorder.emit(new SubnetEvent.NoPath(
                     recorder.now(), recorder.node(), search.gap(), from.lid(), search.destinationGuid()));
         }
-        return select(query, paths.stream());
+        return select(query, paths);
     }
 
     private Mad answer(Mad query, Subnet current, Path from) {
         long components = SaMad.components(query);
         if (query.attribute() == ClassPortInfo.ATTRIBUTE) {
-            return select(query, Stream.of(ClassPortInfo.encode(2, 0)));
+            return select(query, List.of(ClassPortInfo.encode(2, 0)));
         }
         if (query.attribute() == PathRecord.ATTRIBUTE) {
             return PathSearch.namesAnEnd(components)
@@ -165,14 +167,15 @@ final class SubnetAdministrator {
             case LINK -> current.linkEnds.stream().map(SubnetPort::linkRecord);
             case MEMBER -> groups.records().map(MemberRecord::encode);
         };
-        return select(query, all.filter(record -> kind.matches(components, wanted, record)));
+        return select(
+                query,
+                all.filter(record -> kind.matches(components, wanted, record)).toList());
     }
 
     /**
      * Builds the response from the matching records. A Get fails unless exactly one record matches (osm_sa_respond).
      */
-    private static Mad select(Mad query, Stream<Payload> matching) {
-        List<Payload> records = matching.toList();
+    private static Mad select(Mad query, List<Payload> records) {
         return query.method() == Mad.GET_TABLE || records.size() == 1
                 ? SaMad.response(query, Mad.STATUS_OK, records)
                 : refuse(query, records.isEmpty() ? SaMad.STATUS_NO_RECORDS : SaMad.STATUS_TOO_MANY_RECORDS);

@@ -64,7 +64,7 @@ public final class SubnetPlan {
         subnet.survey(port(topology.defaultPort(managerNode)));
         new LidMap(topology, routing).assign(subnet, policy.lmc());
         Stream.concat(subnet.endPorts.stream(), subnet.linkEnds.stream())
-                .forEach(port -> port.info = policy.wanted(port, subnet));
+                .forEach(port -> port.setInfo(policy.wanted(port, subnet)));
     }
 
     /**

@@ -33,9 +33,17 @@ final class SubnetPort {
     @Nullable
     DirectedRoute route;
 
+    /** The link's rate once it has been decoded, which every path query through the port needs. */
+    private double gbps;
+
     SubnetPort(SubnetNode node, int number) {
         this.node = node;
         this.number = number;
+    }
+
+    void setInfo(PortInfo latest) {
+        info = latest;
+        gbps = 0;
     }
 
     PortInfo info() {
@@ -51,7 +59,10 @@ final class SubnetPort {
     }
 
     double gbps() {
-        return info().rate().nominalGbps();
+        if (gbps == 0) {
+            gbps = info().rate().nominalGbps();
+        }
+        return gbps;
     }
 
     boolean facesAdapter() {

@@ -44,13 +44,13 @@ public final class SubnetView {
                 "paths",
                 "slid dlid pkey sl mtu packet_life_time",
                 new PathSearch(subnet, policy, PathRecord.query(0, 0, Gid.of(fromGuid), Gid.of(toGuid), 0))
-                        .paths()
-                        .map(path -> Table.row(
-                                path.slid(),
-                                path.dlid(),
-                                Table.hex(path.pkey()),
-                                path.serviceLevel(),
-                                path.mtu(),
-                                path.packetLifeTime())));
+                        .paths().stream()
+                                .map(path -> Table.row(
+                                        path.slid(),
+                                        path.dlid(),
+                                        Table.hex(path.pkey()),
+                                        path.serviceLevel(),
+                                        path.mtu(),
+                                        path.packetLifeTime())));
     }
 }

@@ -13,14 +13,8 @@ final class BitReader {
     }
 
     int get(int width) {
-        int value = 0;
-        for (int left = width; left > 0; ) {
-            int room = 8 - (bit & 7);
-            int taken = Math.min(room, left);
-            value = (value << taken) | ((bytes[bit >> 3] >> (room - taken)) & ((1 << taken) - 1));
-            left -= taken;
-            bit += taken;
-        }
+        int value = (int) Bits.get(bytes, bit, width);
+        bit += width;
         return value;
     }
 

@@ -3,7 +3,7 @@ package io.rdmasim.sim.wire;
 import io.rdmasim.api.Gid;
 import java.util.Objects;
 
-/** Writes big-endian fields one after another into zeroed bytes, so that code reads like a layout table. */
+/** Writes big-endian fields one after another, so that code reads like a layout table. */
 final class BitWriter {
     private final byte[] bytes;
     private int bit;
@@ -14,25 +14,11 @@ final class BitWriter {
     }
 
     BitWriter put(int width, long value) {
-        for (int left = width; left > 0; ) {
-            int room = 8 - (bit & 7);
-            int taken = Math.min(room, left);
-            left -= taken;
-            bytes[bit >> 3] |= (byte) (((value >>> left) & ((1 << taken) - 1)) << (room - taken));
-            bit += taken;
+        if (width > Bits.WIDEST) {
+            return put(width - Integer.SIZE, value >>> Integer.SIZE).put(Integer.SIZE, value);
         }
-        return this;
-    }
-
-    /** Writes a field after clearing it, for bytes that may not be zero. */
-    BitWriter replace(int width, long value) {
-        for (int at = bit, end = bit + width; at < end; ) {
-            int room = 8 - (at & 7);
-            int taken = Math.min(room, end - at);
-            bytes[at >> 3] &= (byte) ~(((1 << taken) - 1) << (room - taken));
-            at += taken;
-        }
-        return put(width, value);
+        Bits.set(bytes, bit, width, value);
+        return skip(width);
     }
 
     BitWriter flag(boolean value) {

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.wire;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A management datagram (MAD): 256 bytes that begin with the common header. It is immutable outside this package. */
@@ -79,7 +78,7 @@ public final class Mad {
     }
 
     public long transactionId() {
-        return ByteBuffer.wrap(bytes).getLong(8);
+        return reader(8).getLong();
     }
 
     public int attribute() {

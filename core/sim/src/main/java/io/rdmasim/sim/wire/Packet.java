@@ -157,7 +157,8 @@ public final class Packet extends Frame {
         copy.sourceMac = sourceMac;
         copy.destinationMac = destinationMac;
         copy.global = global;
-        copy.payload = payload;
+        // A directed-route SMP changes its own bytes at each hop.
+        copy.payload = isSmp() ? Payload.wrap(payload.toArray()) : payload;
         copy.serviceLevel = serviceLevel;
         copy.lane = lane;
         copy.psn = psn;

@@ -129,11 +129,11 @@ public final class PortInfo {
     }
 
     public int get(Field field) {
-        return new BitReader(data, 0).skip(field.firstBit).get(field.width);
+        return (int) Bits.get(data, field.firstBit, field.width);
     }
 
     public PortInfo set(Field field, int value) {
-        new BitWriter(data, 0).skip(field.firstBit).replace(field.width, value);
+        Bits.set(data, field.firstBit, field.width, value);
         return this;
     }
 

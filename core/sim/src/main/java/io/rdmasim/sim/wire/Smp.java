@@ -99,24 +99,38 @@ public final class Smp {
                 && smp.reader(DR_LIDS_AT).get(32) == -1;
     }
 
-    /** Advances a directed-route SMP by one hop. {@code inPort} is the port that received it, or 0 at its sender. */
-    public static Mad stepped(Mad smp, int inPort) {
-        byte[] bytes = smp.bytes.clone();
-        if (isReturning(smp)) {
-            bytes[HOP_POINTER_AT]--;
-        } else {
-            bytes[RETURN_PATH_AT + hopPointer(smp)] = (byte) inPort;
-            bytes[HOP_POINTER_AT]++;
-        }
-        return new Mad(bytes);
+    /** Returns a copy of a directed-route SMP that is ready for its first hop. */
+    public static Mad departing(Mad smp) {
+        Mad copy = new Mad(smp.bytes.clone());
+        step(copy, 0);
+        return copy;
     }
 
-    /** Whether a {@link #stepped} SMP has reached its target, or is back at its sender. */
+    /**
+     * Advances a directed-route SMP that a port has received by one hop. It changes the packet's own bytes, which nothing
+     * else refers to while the packet is on its way.
+     */
+    public static Mad received(Packet packet, int inPort) {
+        Mad smp = Mad.in(packet);
+        step(smp, inPort);
+        return smp;
+    }
+
+    private static void step(Mad smp, int inPort) {
+        if (isReturning(smp)) {
+            smp.bytes[HOP_POINTER_AT]--;
+        } else {
+            smp.bytes[RETURN_PATH_AT + hopPointer(smp)] = (byte) inPort;
+            smp.bytes[HOP_POINTER_AT]++;
+        }
+    }
+
+    /** Whether a {@link #received} SMP has reached its target, or is back at its sender. */
     public static boolean hasArrived(Mad smp) {
         return isReturning(smp) ? hopPointer(smp) == 0 : hopPointer(smp) > smp.bytes[HOP_COUNT_AT];
     }
 
-    /** The port by which a {@link #stepped} SMP leaves. */
+    /** The port by which a {@link #departing} or {@link #received} SMP leaves. */
     public static int nextPort(Mad smp) {
         return smp.bytes[(isReturning(smp) ? RETURN_PATH_AT : INITIAL_PATH_AT) + hopPointer(smp)] & 0xff;
     }

@@ -70,17 +70,16 @@ class WireTest {
 
     @Test
     void aDirectedSmpRetracesItsPath() {
-        Mad smp = Smp.stepped(
-                Smp.directed(DirectedRoute.LOCAL.then(1).then(7).then(3), Mad.GET, 9, Smp.NODE_INFO, 0, Payload.EMPTY),
-                0);
+        Mad smp = Smp.departing(
+                Smp.directed(DirectedRoute.LOCAL.then(1).then(7).then(3), Mad.GET, 9, Smp.NODE_INFO, 0, Payload.EMPTY));
         List<Integer> exits = new ArrayList<>();
         for (int inPort = 20; !Smp.hasArrived(smp); inPort++) {
             exits.add(Smp.nextPort(smp));
-            smp = Smp.stepped(smp, inPort);
+            smp = Smp.received(Packet.carrying(smp, Lid.PERMISSIVE, Lid.PERMISSIVE), inPort);
         }
-        for (smp = Smp.stepped(Smp.response(smp, Mad.STATUS_OK, Payload.EMPTY), 0);
+        for (smp = Smp.departing(Smp.response(smp, Mad.STATUS_OK, Payload.EMPTY));
                 !Smp.hasArrived(smp);
-                smp = Smp.stepped(smp, 99)) {
+                smp = Smp.received(Packet.carrying(smp, Lid.PERMISSIVE, Lid.PERMISSIVE), 99)) {
             exits.add(Smp.nextPort(smp));
         }
         assertThat(exits).containsExactly(1, 7, 3, 22, 21, 20);

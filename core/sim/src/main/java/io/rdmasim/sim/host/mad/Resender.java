@@ -33,7 +33,7 @@ public final class Resender {
     }
 
     public void cancel() {
-        timer.cancel();
+        timer.discard();
     }
 
     private void expired() {

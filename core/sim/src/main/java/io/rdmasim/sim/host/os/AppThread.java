@@ -5,7 +5,6 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Node;
-import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.observe.AppWatch;
 import java.util.ArrayDeque;
 
@@ -17,7 +16,7 @@ public final class AppThread implements Caller {
     private final Clock clock;
     private final Cpu cpu;
     private final AppWatch watch;
-    private final Topology.NodeSpec host;
+    private final int node;
     private final String hostName;
     private final String app;
     private final Timer resume;
@@ -33,7 +32,7 @@ public final class AppThread implements Caller {
     public AppThread(Clock clock, Cpu cpu, Node host, String app) {
         this.clock = clock;
         this.cpu = cpu;
-        this.host = host.spec();
+        node = host.id();
         hostName = host.topology().machineName(host.id());
         this.app = app;
         watch = host.recorder().observer().apps();
@@ -128,7 +127,7 @@ public final class AppThread implements Caller {
     }
 
     private void runOne() {
-        AppWatch.Call call = new AppWatch.Call(host.id(), hostName, app, clock.now());
+        AppWatch.Call call = new AppWatch.Call(node, hostName, app, clock.now());
         running = true;
         busySince = busyUntil < clock.now() ? clock.now() : busySince;
         busyUntil = clock.now() + cpu.time(Cost.CALLBACK);

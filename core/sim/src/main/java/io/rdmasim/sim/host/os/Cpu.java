@@ -1,32 +1,33 @@
 package io.rdmasim.sim.host.os;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.engine.Entity;
-import java.util.EnumMap;
-import java.util.Map;
+import io.rdmasim.sim.engine.RandomStreams;
 import java.util.function.LongSupplier;
-import java.util.random.RandomGenerator;
 
 /** Draws how long a host's software takes, from one random stream for each kind of step. */
+@SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
 public final class Cpu {
-    private final Map<Cost, LongSupplier> draws = new EnumMap<>(Cost.class);
+
+    private final double jitter;
+
+    /** For each cost, its mean and then the state of its stream, so that a draw reads one cache line. */
+    private final long[] draws = new long[2 * Cost.values().length];
 
     public Cpu(Entity host, Costs costs) {
+        jitter = costs.jitter();
         for (Cost cost : Cost.values()) {
-            RandomGenerator random = host.random("cost-" + cost);
-            long mean = costs.of(cost);
-            draws.put(
-                    cost,
-                    mean == 0 ? () -> 0 : () -> (long) (mean * (1 + costs.jitter() * (2 * random.nextDouble() - 1))));
+            draws[2 * cost.ordinal()] = costs.of(cost);
+            draws[2 * cost.ordinal() + 1] = host.seedOf("cost-" + cost);
         }
     }
 
     public long time(Cost cost) {
-        return times(cost).getAsLong();
+        int at = 2 * cost.ordinal();
+        long mean = draws[at];
+        return mean == 0 ? 0 : (long) (mean * (1 + jitter * (2 * RandomStreams.nextDouble(draws, at + 1) - 1)));
     }
 
     public LongSupplier times(Cost cost) {
-        return requireNonNull(draws.get(cost));
+        return () -> time(cost);
     }
 }

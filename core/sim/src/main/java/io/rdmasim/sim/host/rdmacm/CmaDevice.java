@@ -66,11 +66,15 @@ public final class CmaDevice {
 
     /** Returns the listener that a request with this private data is meant for, or null if none has its address. */
     <T extends RdmaId> @Nullable T listenerFor(long serviceId, Class<T> kind, Payload privateData) {
-        return listeners(serviceId, kind)
-                .filter(id -> id.space == ServiceSpace.SDP
-                        || id.binding.admits(IpCmHeader.decode(privateData).destination()))
-                .findFirst()
-                .orElse(null);
+        for (Binding binding : bindings(serviceId)) {
+            if (binding.listening
+                    && kind.isInstance(binding.id)
+                    && (binding.id.space == ServiceSpace.SDP
+                            || binding.admits(IpCmHeader.decode(privateData).destination()))) {
+                return kind.cast(binding.id);
+            }
+        }
+        return null;
     }
 
     void bind(Binding binding) {

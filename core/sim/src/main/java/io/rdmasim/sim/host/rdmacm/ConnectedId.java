@@ -51,13 +51,13 @@ final class ConnectedId extends RdmaId {
 
     @Override
     public void setAckTimeout(int timeout) {
-        require(timeout >= 0 && timeout <= 31, "take an ACK timeout of " + timeout);
+        require(timeout >= 0 && timeout <= 31, "take an ACK timeout of %s", timeout);
         ackTimeout = timeout;
     }
 
     @Override
     public void setMinRnrTimer(int timer) {
-        require(timer >= 0 && timer <= 31, "take an RNR timer of " + timer);
+        require(timer >= 0 && timer <= 31, "take an RNR timer of %s", timer);
         minRnrTimer = timer;
     }
 
@@ -358,7 +358,7 @@ final class ConnectedId extends RdmaId {
 
     private int depth(int wanted, int most) {
         int limit = device.adapter.attributes().maxRdAtomic();
-        require(wanted == ConnParam.MOST || (wanted >= 0 && wanted <= limit), "have " + wanted + " READs outstanding");
+        require(wanted == ConnParam.MOST || (wanted >= 0 && wanted <= limit), "have %s READs outstanding", wanted);
         return wanted == ConnParam.MOST ? Math.min(most, limit) : wanted;
     }
 

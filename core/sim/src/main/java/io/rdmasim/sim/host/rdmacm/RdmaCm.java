@@ -37,6 +37,10 @@ public final class RdmaCm {
     private final Function<String, @Nullable Gid> names;
     private final List<IdChannel> channels = new ArrayList<>();
 
+    // An app binds all its ids to one address, which is therefore parsed once.
+    private @Nullable String lastBound;
+    private @Nullable CmaDevice lastBoundDevice;
+
     /** Creates a machine's rdma_cm. {@code names} resolves the name of a machine or an adapter to its address. */
     public RdmaCm(List<CmaDevice> devices, Function<String, @Nullable Gid> names, Cpu cpu) {
         this.devices = devices;
@@ -124,12 +128,21 @@ public final class RdmaCm {
     /** The adapter that has a local address, which may be given by the adapter's name. Null if none has it. */
     @Nullable
     CmaDevice deviceWith(String address) {
+        if (!address.equals(lastBound)) {
+            lastBound = address;
+            lastBoundDevice = find(address);
+        }
+        return lastBoundDevice;
+    }
+
+    private @Nullable CmaDevice find(String address) {
         Gid parsed = addressOf(address);
-        return devices.stream()
-                .filter(device ->
-                        parsed == null ? device.adapter.attributes().name().equals(address) : device.has(parsed))
-                .findFirst()
-                .orElse(null);
+        for (CmaDevice device : devices) {
+            if (parsed == null ? device.adapter.attributes().name().equals(address) : device.has(parsed)) {
+                return device;
+            }
+        }
+        return null;
     }
 
     /**

@@ -204,7 +204,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     @Override
     public final void setTypeOfService(int tos) {
-        require(!isDestroyed() && tos >= 0 && tos <= TrafficClass.MAX, "take the type of service " + tos);
+        require(!isDestroyed() && tos >= 0 && tos <= TrafficClass.MAX, "take the type of service %s", tos);
         typeOfService = tos;
     }
 
@@ -409,6 +409,11 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
             deadSince = Math.min(deadSince, device.adapter.clock().now());
         }
         to.onEvent(event);
+    }
+
+    /** The same for an action with a number in it, which is formatted only if the action is refused. */
+    final void require(boolean allowed, String action, int number) {
+        require(allowed, allowed ? action : action.replace("%s", Integer.toString(number)));
     }
 
     final void require(boolean allowed, String action) {

@@ -154,7 +154,7 @@ final class RcCompleter {
     }
 
     void stop() {
-        timer.cancel();
+        timer.discard();
     }
 
     /** Returns how many packets an ACK or a NAK for {@code packet} implicitly acknowledges. */

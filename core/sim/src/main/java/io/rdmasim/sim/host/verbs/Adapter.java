@@ -25,11 +25,9 @@ import io.rdmasim.sim.wire.Qpn;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -49,10 +47,13 @@ public final class Adapter {
 
     private final Node node;
     private final Quirks quirks;
-    private final Set<Quirk> present = EnumSet.noneOf(Quirk.class);
+    /** A bit for each quirk that the adapter has. Every packet asks for several. */
+    private final long present;
+
+    private final Recorder recorder;
     private final DeviceAttributes attributes;
     private final Clock clock;
-    private final List<AdapterPort> ports;
+    private final AdapterPort[] ports;
     private final int defaultPort;
     private final Function<Qp, Transport> transports;
     private final RandomGenerator random;
@@ -78,13 +79,18 @@ public final class Adapter {
         keys = new Keys(random);
         this.node = node;
         this.quirks = quirks;
-        Stream.of(Quirk.values()).filter(quirks::has).forEach(present::add);
+        long bits = Stream.of(Quirk.values())
+                .filter(quirks::has)
+                .mapToLong(Adapter::bitOf)
+                .sum();
+        recorder = node.recorder();
         if (!ports.get(0).port().isEthernet()) {
-            present.remove(Quirk.ADAPTIVE_RETRANSMISSION);
+            bits &= ~bitOf(Quirk.ADAPTIVE_RETRANSMISSION);
         }
+        present = bits;
         minAckTimeout = quirks.overrides().minAckTimeout().orElse(0);
         this.clock = clock;
-        this.ports = ports;
+        this.ports = ports.toArray(AdapterPort[]::new);
         this.defaultPort = defaultPort;
         this.transports = transports;
         attributes = quirks.model()
@@ -102,7 +108,7 @@ public final class Adapter {
     }
 
     public boolean has(Quirk quirk) {
-        return present.contains(quirk);
+        return (present & bitOf(quirk)) != 0;
     }
 
     /** Returns the least exponent that the adapter uses for an ACK timeout, or 0 if it takes any. */
@@ -127,7 +133,7 @@ public final class Adapter {
     }
 
     public Recorder recorder() {
-        return node.recorder();
+        return recorder;
     }
 
     public AdapterPort defaultPort() {
@@ -135,17 +141,17 @@ public final class Adapter {
     }
 
     public AdapterPort port(int number) {
-        if (!node.hasPort(number)) {
+        if (number < 1 || number > ports.length) {
             throw new RdmaException(Errno.EINVAL, "the adapter has no port " + number);
         }
-        return ports.get(number - 1);
+        return ports[number - 1];
     }
 
     /** Returns the port that has the GID, or the default port if none has it. */
     public AdapterPort portWith(Gid gid) {
-        return ports.size() == 1
-                ? ports.get(0)
-                : ports.stream()
+        return ports.length == 1
+                ? ports[0]
+                : Stream.of(ports)
                         .filter(port -> port.gids().indexOf(gid) >= 0)
                         .findFirst()
                         .orElse(defaultPort());
@@ -270,7 +276,7 @@ public final class Adapter {
     /** Records what the queue pairs and the ports still wait for. */
     public void runEnds(Map<VerbsContext, WaitingQps.Owner> owners) {
         WaitingQps.record(this, owners);
-        ports.forEach(port -> port.transmitter().runEnds());
+        Stream.of(ports).forEach(port -> port.transmitter().runEnds());
     }
 
     /** How long each of a context's stalled queue pairs has made no progress. */
@@ -344,5 +350,10 @@ public final class Adapter {
 
     private void gidChanged() {
         raise(AsyncEvent.Type.GID_CHANGE, defaultPort().port());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The bits never leave this class.
+    private static long bitOf(Quirk quirk) {
+        return 1L << quirk.ordinal();
     }
 }

@@ -2,7 +2,6 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
-import java.util.List;
 
 /**
  * A verbs object that a process holds. It counts against a device limit, and the objects that it uses cannot be
@@ -12,17 +11,21 @@ abstract class Handle {
     final VerbsContext context;
 
     private final Resource kind;
-    private final List<Handle> used;
+    private final Handle[] used;
     private int users;
     private boolean destroyed;
 
     Handle(VerbsContext context, Resource kind, Handle... used) {
         this.context = context;
         this.kind = kind;
-        this.used = List.of(used);
-        this.used.forEach(Handle::requireAlive);
+        this.used = used;
+        for (Handle other : used) {
+            other.requireAlive();
+        }
         context.acquire(kind);
-        this.used.forEach(Handle::pin);
+        for (Handle other : used) {
+            other.pin();
+        }
     }
 
     public final boolean isDestroyed() {
@@ -49,7 +52,9 @@ abstract class Handle {
             throw new RdmaException(Errno.EBUSY, "the " + kind + " is still in use");
         }
         destroyed = true;
-        used.forEach(Handle::unpin);
+        for (Handle other : used) {
+            other.unpin();
+        }
         context.release(kind);
     }
 

@@ -32,6 +32,8 @@ final class Keys {
     /** The region found last, cached because every packet of a long message looks up the same one. */
     private @Nullable Mr recent;
 
+    private int recentKey;
+
     Keys(RandomGenerator random) {
         this.random = random;
     }
@@ -69,7 +71,8 @@ final class Keys {
 
     @Nullable
     Mr region(int key) {
-        if (recent == null || recent.lkey() != key) {
+        if (recent == null || recentKey != key) {
+            recentKey = key;
             Mr region = regions.get(key & ~TAG_MASK);
             recent = region != null && region.lkey() == key ? region : null;
         }

@@ -42,7 +42,11 @@ public final class Pd extends Handle implements ProtectionDomain {
             throw new RdmaException(Errno.EINVAL, "a region cannot have " + length + " bytes");
         }
         long address = context.allocate(length);
-        return register(new Allocation(address), address, length, access);
+        return register(
+                length <= DenseMemory.MOST_BYTES ? new DenseMemory(address, (int) length) : new SparseMemory(address),
+                address,
+                length,
+                access);
     }
 
     @Override
@@ -106,7 +110,11 @@ public final class Pd extends Handle implements ProtectionDomain {
 
     /** Reads a stretch of a scatter list. Null if a key does not allow it. */
     public @Nullable Payload gather(List<Sge> buffers, int offset, int length) {
-        List<Payload> parts = new ArrayList<>(1);
+        if (buffers.size() == 1 && length > 0) {
+            Mr region = regionOf(buffers.get(0), 0);
+            return region == null ? null : region.load(buffers.get(0).address() + offset, length);
+        }
+        List<Payload> parts = new ArrayList<>(buffers.size());
         boolean allowed = walk(
                 buffers, offset, length, 0, (region, address, from, count) -> parts.add(region.load(address, count)));
         return allowed ? Payload.concat(parts) : null;
@@ -131,6 +139,10 @@ public final class Pd extends Handle implements ProtectionDomain {
                 : null;
     }
 
+    private @Nullable Mr regionOf(Sge buffer, int access) {
+        return region(buffer.lkey(), buffer.address(), buffer.length(), access);
+    }
+
     private interface Piece {
         void move(Mr region, long address, int from, int count);
     }
@@ -145,7 +157,7 @@ public final class Pd extends Handle implements ProtectionDomain {
             Sge buffer = buffers.get(i);
             int count = Math.min(buffer.length() - skip, length - done);
             if (count > 0) {
-                Mr region = region(buffer.lkey(), buffer.address(), buffer.length(), access);
+                Mr region = regionOf(buffer, access);
                 if (region == null) {
                     return false;
                 }

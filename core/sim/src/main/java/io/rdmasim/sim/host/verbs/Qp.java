@@ -28,6 +28,7 @@ import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.PortCounter;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its state machine and attributes. */
 public final class Qp extends Handle implements QueuePair {
-    private static final List<QpAttr> NUMBERS = List.copyOf(EnumSet.complementOf(
+    private static final Set<QpAttr> NUMBERS = Collections.unmodifiableSet(EnumSet.complementOf(
             EnumSet.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE, QpAttr.CAP)));
     private static final int ATTRIBUTES = QpAttr.values().length;
 

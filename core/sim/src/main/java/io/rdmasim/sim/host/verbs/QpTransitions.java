@@ -34,6 +34,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Mtu;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,7 +42,13 @@ import java.util.stream.Stream;
 /** Which state changes ibv_modify_qp allows, with which attributes and values. */
 final class QpTransitions {
     /** A transition's attributes, for all QP types at once. Each type ignores those that it does not have. */
-    private record Rule(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {}
+    private record Rule(QpState from, QpState to, List<QpAttr> required, EnumSet<QpAttr> allowed) {
+        Rule(QpState from, QpState to, List<QpAttr> required, List<QpAttr> optional) {
+            this(from, to, required, EnumSet.noneOf(QpAttr.class));
+            allowed.addAll(required);
+            allowed.addAll(optional);
+        }
+    }
 
     private static final List<QpAttr> NONE = List.of();
     private static final List<QpAttr> RELIABLE =
@@ -86,7 +93,7 @@ final class QpTransitions {
             }
         }
         for (QpAttr attribute : given) {
-            boolean listed = rule.required.contains(attribute) || rule.optional.contains(attribute);
+            boolean listed = rule.allowed.contains(attribute);
             // Only an RC QP can change its port in SQD, and Linux treats any new path as a change of port.
             boolean fixed = (attribute == PORT || attribute == AV) && from == QpState.SQD && type != QpType.RC;
             if (attribute != QpAttr.STATE && (!listed || fixed || !has(type, attribute))) {

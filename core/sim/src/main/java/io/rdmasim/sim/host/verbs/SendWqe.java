@@ -3,7 +3,9 @@ package io.rdmasim.sim.host.verbs;
 import static io.rdmasim.sim.host.verbs.Misuse.require;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Errno;
 import io.rdmasim.api.QpType;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.SendRequest.Operation;
@@ -49,7 +51,9 @@ public final class SendWqe {
         this.request = request;
         Adapter adapter = qp.adapter();
         long total = lengthOf(request.buffers(), qp.capacity().maxSendSge());
-        require(suits(qp.type()), "the request does not suit a queue pair of type " + qp.type());
+        if (!suits(qp.type())) {
+            throw new RdmaException(Errno.EINVAL, "the request does not suit a queue pair of type " + qp.type());
+        }
         require(!isAtomic() || total == ATOMIC_BYTES, "an atomic's result has 8 bytes");
         require(
                 !isAtomic() || !adapter.has(Quirk.CHECKS_ALIGNMENT_EARLY) || remote().address() % ATOMIC_BYTES == 0,
@@ -140,7 +144,8 @@ public final class SendWqe {
     static long lengthOf(List<Sge> buffers, int maxSge) {
         require(buffers.size() <= maxSge, "more buffers than the queue was made for");
         long length = 0;
-        for (Sge buffer : buffers) {
+        for (int i = 0; i < buffers.size(); i++) {
+            Sge buffer = buffers.get(i);
             require(buffer.length() >= 0, "a buffer has a negative length");
             length += buffer.length();
         }

@@ -15,7 +15,7 @@ final class SharedRing {
     private static final int PRODUCER_AT = 128;
     private static final int CONSUMER_AT = 256;
 
-    private final SparseMemory memory = new SparseMemory();
+    private final SparseMemory memory = new SparseMemory(0);
     private final int slots;
     private final int slotBytes;
     private final int writerOffset;
@@ -40,7 +40,7 @@ final class SharedRing {
     /** Writes an entry, and returns its byte offset in the ring's memory. */
     long produce(ByteBuffer entry) {
         long at = writerOffset + (long) index(PRODUCER_AT) * slotBytes;
-        memory.write(at, Payload.wrap(entry.array()));
+        memory.store(at, Payload.wrap(entry.array()));
         advance(PRODUCER_AT);
         return at;
     }
@@ -62,10 +62,10 @@ final class SharedRing {
 
     private void advance(int at) {
         ByteBuffer next = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        memory.write(at, Payload.wrap(next.putInt((index(at) + 1) & (slots - 1)).array()));
+        memory.store(at, Payload.wrap(next.putInt((index(at) + 1) & (slots - 1)).array()));
     }
 
     private ByteBuffer read(long at, int length) {
-        return ByteBuffer.wrap(memory.read(at, length).toArray()).order(ByteOrder.LITTLE_ENDIAN);
+        return ByteBuffer.wrap(memory.load(at, length).toArray()).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

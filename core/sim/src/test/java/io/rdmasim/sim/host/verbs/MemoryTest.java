@@ -15,7 +15,7 @@ class MemoryTest {
     @Property(tries = 200, seed = "1")
     void behavesAsAnArray(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        SparseMemory memory = new SparseMemory();
+        SparseMemory memory = new SparseMemory(0);
         byte[] plain = new byte[SIZE];
         for (int step = 0; step < 40; step++) {
             int offset = random.nextInt(SIZE);
@@ -24,26 +24,26 @@ class MemoryTest {
             Payload payload = random.nextBoolean()
                     ? Payload.wrap(bytes)
                     : Payload.pattern(random.nextInt(3), offset, bytes.length);
-            memory.write(offset, payload);
+            memory.store(offset, payload);
             payload.copyTo(plain, offset);
 
             int from = random.nextInt(SIZE);
             int length = random.nextInt(SIZE - from + 1);
-            assertThat(memory.read(from, length).toArray()).isEqualTo(Arrays.copyOfRange(plain, from, from + length));
+            assertThat(memory.load(from, length).toArray()).isEqualTo(Arrays.copyOfRange(plain, from, from + length));
         }
     }
 
     @Test
     void aPatternCheckFindsAGapAMisplacedStretchAndAWrongByte() {
-        SparseMemory memory = new SparseMemory();
-        memory.write(0, Payload.pattern(7, 0, 100));
-        memory.write(200, Payload.pattern(7, 200, 100));
-        assertThat(memory.holds(7, SIZE)).isFalse();
-        memory.write(100, Payload.pattern(7, 0, 100));
-        assertThat(memory.holds(7, SIZE)).isFalse();
-        memory.write(100, Payload.wrap(Payload.pattern(7, 100, 100).toArray()));
-        assertThat(memory.holds(7, SIZE)).isTrue();
-        memory.write(150, Payload.wrap(new byte[] {(byte) ~memory.read(150, 1).toArray()[0]}));
-        assertThat(memory.holds(7, SIZE)).isFalse();
+        SparseMemory memory = new SparseMemory(0);
+        memory.store(0, Payload.pattern(7, 0, 100));
+        memory.store(200, Payload.pattern(7, 200, 100));
+        assertThat(memory.holds(0, SIZE, 7)).isFalse();
+        memory.store(100, Payload.pattern(7, 0, 100));
+        assertThat(memory.holds(0, SIZE, 7)).isFalse();
+        memory.store(100, Payload.wrap(Payload.pattern(7, 100, 100).toArray()));
+        assertThat(memory.holds(0, SIZE, 7)).isTrue();
+        memory.store(150, Payload.wrap(new byte[] {(byte) ~memory.load(150, 1).toArray()[0]}));
+        assertThat(memory.holds(0, SIZE, 7)).isFalse();
     }
 }
