@@ -32,8 +32,8 @@ abstract class ActiveSide {
     private final String server;
     private final @Nullable WantedConnection wanted;
 
-    /** Times the wait before an attempt, then the attempt. */
-    private final AppTimer timer;
+    /** Times the wait before an attempt, then the attempt. A connection that is up has no use for it. */
+    private @Nullable AppTimer timer;
 
     private final Retries retries = new Retries();
 
@@ -57,8 +57,6 @@ abstract class ActiveSide {
         this.server = server;
         this.wanted = wanted;
         process = endpoints.process;
-
-        timer = process.newTimer(this::timerExpired);
     }
 
     /** Calls {@link #open} for an attempt, and posts the first receives. */
@@ -109,7 +107,7 @@ abstract class ActiveSide {
         attempt.bindAddr(endpoints.address);
         endpoints.options.applyTo(attempt);
         if (now.connectTimeout > 0) {
-            timer.arm(now.connectTimeout);
+            timer().arm(now.connectTimeout);
         }
         orFail(() -> attempt.resolveAddr(server, now.port, RESOLVE_TIMEOUT));
     }
@@ -121,7 +119,7 @@ abstract class ActiveSide {
 
     /** The connection has proved itself. */
     final void succeeded() {
-        timer.cancel();
+        dropTimer();
         retries.reset();
         if (wanted != null) {
             wanted.established(requireNonNull(id));
@@ -139,7 +137,7 @@ abstract class ActiveSide {
             wanted.ended(why, requireNonNull(struck));
         }
         hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (ended() && !exhausted && retries.schedule(timer, settings.get().backoff, process.random())) {
+        if (ended() && !exhausted && retries.schedule(timer(), settings.get().backoff, process.random())) {
             return;
         }
         gaveUp();
@@ -155,7 +153,7 @@ abstract class ActiveSide {
 
     /** Ends the attempt or the connection. If the peer is told, {@code then} runs once it has answered. */
     final void hangUp(boolean tellPeer, Runnable then) {
-        timer.cancel();
+        dropTimer();
         if (id == null) {
             requireNonNull(channel).close();
         } else if (connected && tellPeer) {
@@ -185,6 +183,20 @@ abstract class ActiveSide {
         process.report().callFailed(refusal);
         failed(refusal);
         fail(Ending.CALL_FAILED);
+    }
+
+    private AppTimer timer() {
+        if (timer == null) {
+            timer = process.newTimer(this::timerExpired);
+        }
+        return timer;
+    }
+
+    private void dropTimer() {
+        if (timer != null) {
+            timer.cancel();
+            timer = null;
+        }
     }
 
     private void timerExpired() {

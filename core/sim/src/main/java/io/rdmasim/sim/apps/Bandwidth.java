@@ -159,12 +159,13 @@ public final class Bandwidth implements App {
     }
 
     private final class Target extends PassiveSide {
-        private final long pattern = peerData.getLong();
+        private final long pattern;
         private long posted;
         private long received;
 
         Target(PassiveSide.Request request) {
             super(endpoints, request, 0);
+            pattern = request.data().getLong();
         }
 
         @Override

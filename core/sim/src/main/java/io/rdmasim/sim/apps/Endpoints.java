@@ -52,6 +52,9 @@ final class Endpoints {
     private @Nullable Shared shared;
     private @Nullable OutOfBand outOfBand;
 
+    /** That of the latest queue pair. Most have the same, and share it. */
+    private @Nullable QpCapacity capacity;
+
     private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
 
     Endpoints(AppContext process, QpType type, QpOptions options) {
@@ -111,7 +114,10 @@ final class Endpoints {
         Shared on = sharedOn(id == null ? process.device() : id.device());
         boolean plain = style == Style.PINGPONG;
         OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
-        QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, QpCapacity.of(sendDepth, receiveDepth));
+        if (capacity == null || capacity.maxSend() != sendDepth || capacity.maxRecv() != receiveDepth) {
+            capacity = QpCapacity.of(sendDepth, receiveDepth);
+        }
+        QpInit init = QpInit.of(type, own == null ? on.cq : own.cq, capacity);
         Endpoint endpoint;
         try {
             endpoint = new Endpoint(on.pd, id != null ? id.createQp(on.pd, init) : on.pd.createQp(init), own);

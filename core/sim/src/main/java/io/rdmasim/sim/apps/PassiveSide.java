@@ -16,23 +16,21 @@ abstract class PassiveSide {
     /** A client's request, which has come either through an id of rdma_cm or on a channel. */
     record Request(ByteBuffer data, @Nullable CmId id, OutOfBand.@Nullable Channel channel) {}
 
-    /** The app's share of the request's private data. */
-    final ByteBuffer peerData;
-
     private final Endpoints endpoints;
-    private final Request request;
+    private final @Nullable CmId id;
+    private final OutOfBand.@Nullable Channel channel;
     private final long acceptTime;
     private final @Nullable QpAddress peer;
     private @Nullable Endpoint endpoint;
     private boolean established;
 
-    /** {@code acceptTime} is the work between making the queue pair and accepting. */
+    /** {@code acceptTime} is the work between making the queue pair and accepting. Afterwards the request's data is at the app's own part. */
     PassiveSide(Endpoints endpoints, Request request, long acceptTime) {
         this.endpoints = endpoints;
         this.acceptTime = acceptTime;
-        this.request = request;
-        peerData = request.data;
-        peer = request.channel == null ? null : QpAddress.read(peerData);
+        id = request.id;
+        channel = request.channel;
+        peer = channel == null ? null : QpAddress.read(request.data);
     }
 
     /** Calls {@link #open}, and posts the first receives. */
@@ -56,9 +54,9 @@ abstract class PassiveSide {
     /** Either step fails with EINVAL if the client has given up meanwhile. */
     final void answer() {
         orClose(() -> {
-            if (request.id != null) {
-                request.id.setHandler(this::onEvent);
-                endpoints.options.applyTo(request.id);
+            if (id != null) {
+                id.setHandler(this::onEvent);
+                endpoints.options.applyTo(id);
             }
             prepareOrCount();
             endpoints.process.busy(acceptTime, () -> orClose(this::accept));
@@ -66,7 +64,7 @@ abstract class PassiveSide {
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
-        endpoint = endpoints.open(request.id, () -> close(false), sendDepth, receiveDepth, this::onCompletion);
+        endpoint = endpoints.open(id, () -> close(false), sendDepth, receiveDepth, this::onCompletion);
         return endpoint;
     }
 
@@ -76,7 +74,7 @@ abstract class PassiveSide {
 
     /** Only for a connection through rdma_cm. */
     final CmId id() {
-        return requireNonNull(request.id);
+        return requireNonNull(id);
     }
 
     /** A request for which the machine has no queue pair or memory counts as the app's error. */
@@ -105,8 +103,7 @@ abstract class PassiveSide {
     }
 
     private void introduce() {
-        OutOfBand.Channel channel = requireNonNull(request.channel);
-        channel.send(endpoint().introduction(privateData()));
+        requireNonNull(channel).send(endpoint().introduction(privateData()));
         channel.close();
         accepted();
     }
@@ -144,8 +141,8 @@ abstract class PassiveSide {
     }
 
     private void close(boolean tellPeer) {
-        if (request.channel != null) {
-            request.channel.close();
+        if (channel != null) {
+            channel.close();
         } else if (tellPeer) {
             Disconnector.gracefully(id(), () -> {});
         } else {

@@ -332,7 +332,7 @@ public final class CmConnection {
         // Linux forgets the peer's id and QPN on entering timewait, so a REQ that reuses either is not stale
         // (cm_enter_timewait).
         if (remote != null && (next == CmState.IDLE || next == CmState.TIMEWAIT)) {
-            cm.forgetPeer(this);
+            cm.peers.remove(this);
             if (collided) {
                 collided = false;
                 cm.events.qpnReleased(this);
@@ -401,7 +401,7 @@ public final class CmConnection {
         remoteId = id;
         remoteGuid = guid;
         remote = terms;
-        cm.rememberPeer(this);
+        cm.peers.add(this);
     }
 
     private void sendUntilAnswered(CmMessage message) {

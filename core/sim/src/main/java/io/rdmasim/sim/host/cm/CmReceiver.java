@@ -82,7 +82,7 @@ final class CmReceiver {
      * REQ is a duplicate, reveals a stale connection or has no listener.
      */
     private @Nullable CmListener match(CmReq request, long transactionId, Path from) {
-        CmConnection duplicate = cm.findByRemoteId(request.localGuid(), request.senderId());
+        CmConnection duplicate = cm.peers.withId(request.localGuid(), request.senderId());
         if (duplicate != null) {
             if (duplicate.state() == CmState.MRA_REQ_SENT) {
                 duplicate.trace(IcmTrace.SEND_DUP_REQ);
@@ -91,7 +91,7 @@ final class CmReceiver {
             return null;
         }
         CmConnection stale =
-                cm.findByRemoteQp(request.localGuid(), request.terms().qpn());
+                cm.peers.withQp(request.localGuid(), request.terms().qpn());
         CmListener listener = stale == null ? cm.listener(request.serviceId()) : null;
         if (listener == null) {
             int reason = stale != null ? CmRej.STALE_CONNECTION : CmRej.INVALID_SERVICE_ID;
@@ -120,11 +120,11 @@ final class CmReceiver {
                     cm.adapter().recorder(), reply.senderId(), reply.receiverId(), connection.state());
             return;
         }
-        if (cm.findByRemoteId(reply.localGuid(), reply.senderId()) != null) {
+        if (cm.peers.withId(reply.localGuid(), reply.senderId()) != null) {
             trace(IcmTrace.INSERT_FAILED_ERR, reply.senderId(), reply.receiverId());
             return;
         }
-        CmConnection stale = cm.findByRemoteQp(reply.localGuid(), reply.terms().qpn());
+        CmConnection stale = cm.peers.withQp(reply.localGuid(), reply.terms().qpn());
         if (stale != null) {
             // The new id keeps waiting for a REP, and sends its REQ again when its timer expires (cm_rep_handler).
             issueRej(
@@ -180,7 +180,7 @@ final class CmReceiver {
 
     private void onRej(CmRej reject) {
         CmConnection connection = reject.reason() == CmRej.TIMEOUT
-                ? cm.findByRemoteId(reject.senderGuid(), reject.senderId())
+                ? cm.peers.withId(reject.senderGuid(), reject.senderId())
                 : cm.find(reject.receiverId(), reject.answers() == CmMessage.ANSWERS_REQ ? 0 : reject.senderId());
         if (connection == null) {
             return;

@@ -29,9 +29,7 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.SidrRep;
 import io.rdmasim.sim.wire.SidrReq;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -44,17 +42,14 @@ public final class IbCm {
     /** The high half of a transaction id tells which of a host's agents sent the MAD (cm_form_tid). */
     private static final long AGENT = 2;
 
-    /** An id or a queue pair of another adapter. */
-    private record Remote(long guid, int number) {}
-
     final CmEvents events;
+    final PeerIndex peers = new PeerIndex();
 
     private final Adapter adapter;
     private final MadLayer mads;
     private final int idOperand;
     private final Int2ObjectHashMap<CmConnection> byLocalId = new Int2ObjectHashMap<>();
-    private final Map<Remote, CmConnection> byRemoteId = new LinkedHashMap<>();
-    private final Map<Remote, CmConnection> byRemoteQp = new LinkedHashMap<>();
+
     private final Long2ObjectHashMap<CmListener> listeners = new Long2ObjectHashMap<>();
     private final Sidr sidr = new Sidr(this);
     private final List<WorkQueue> workers;
@@ -122,7 +117,7 @@ public final class IbCm {
 
     /** Returns the total number of entries in the tables of ids and listeners. */
     public int size() {
-        return byLocalId.size() + byRemoteId.size() + byRemoteQp.size() + listeners.size() + sidr.size();
+        return byLocalId.size() + peers.size() + listeners.size() + sidr.size();
     }
 
     /** Returns how many items wait for a worker. */
@@ -202,26 +197,6 @@ public final class IbCm {
     CmConnection find(int localId, int remoteId) {
         CmConnection connection = byLocalId.get(localId);
         return connection != null && connection.remoteId() == remoteId ? connection : null;
-    }
-
-    @Nullable
-    CmConnection findByRemoteId(long guid, int remoteId) {
-        return byRemoteId.get(new Remote(guid, remoteId));
-    }
-
-    @Nullable
-    CmConnection findByRemoteQp(long guid, int qpn) {
-        return byRemoteQp.get(new Remote(guid, qpn));
-    }
-
-    void rememberPeer(CmConnection connection) {
-        byRemoteId.put(new Remote(connection.remoteGuid(), connection.remoteId()), connection);
-        byRemoteQp.put(new Remote(connection.remoteGuid(), connection.remoteQpn()), connection);
-    }
-
-    void forgetPeer(CmConnection connection) {
-        byRemoteId.remove(new Remote(connection.remoteGuid(), connection.remoteId()), connection);
-        byRemoteQp.remove(new Remote(connection.remoteGuid(), connection.remoteQpn()), connection);
     }
 
     void remove(CmConnection connection) {

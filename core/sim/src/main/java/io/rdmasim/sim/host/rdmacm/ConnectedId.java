@@ -96,6 +96,10 @@ final class ConnectedId extends RdmaId {
         connection = device.cm.connect(path(), terms, withHeader(param, CmReq.PRIVATE_DATA_BYTES), new KernelEvents());
         state = State.CONNECT;
         awaits(Stage.REPLY);
+        if (!channel.showsRoutes()) {
+            path = null;
+            target = null;
+        }
     }
 
     /**
@@ -258,9 +262,13 @@ final class ConnectedId extends RdmaId {
         ConnectedId id = new ConnectedId(channel, on, space, handler());
         id.connection = requested;
         Payload data = request.privateData();
-        id.path = request.pathOfReceiver();
         if (space != ServiceSpace.SDP) {
             id.addressFrom(this, IpCmHeader.decode(data), request.path().localGid());
+        }
+        if (channel.showsRoutes()) {
+            id.path = request.pathOfReceiver();
+        } else {
+            id.target = null;
         }
         backlog()
                 .announce(

@@ -8,9 +8,7 @@ import io.rdmasim.api.PortSpace;
 import io.rdmasim.sim.host.os.Caller;
 import io.rdmasim.sim.host.verbs.Adapter;
 import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
 /** One process's ids, and the queue by which their events reach it. */
@@ -26,7 +24,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds, UserCha
     /** Returns the owner's verbs context for an adapter. */
     final Function<Adapter, Device> contexts;
 
-    private final Set<RdmaId> ids = new LinkedHashSet<>();
+    private final IdList ids = new IdList();
     private final ArrayDeque<Unread> unread = new ArrayDeque<>();
     private final Runnable readOne = this::readUnlessPolled;
     private Runnable onReadable = () -> {};
@@ -75,7 +73,7 @@ public sealed class IdChannel implements EventChannel permits KernelIds, UserCha
 
     /** Returns the channel's ids, oldest first. */
     public List<RdmaId> ids() {
-        return List.copyOf(ids);
+        return ids.toList();
     }
 
     /** Destroys all the channel's ids, as the kernel does when their owner has gone. */
@@ -85,12 +83,18 @@ public sealed class IdChannel implements EventChannel permits KernelIds, UserCha
 
     /** Destroys the oldest id, as one step of {@link #close}. Returns false if none was left. */
     public boolean destroyOldest() {
-        if (ids.isEmpty()) {
+        RdmaId oldest = ids.oldest();
+        if (oldest == null) {
             rdmaCm.closed(this);
             return false;
         }
-        ids.iterator().next().destroy();
+        oldest.destroy();
         return true;
+    }
+
+    /** Whether the owner can ask a connected id for its addresses and its path. The Java API has no such call. */
+    boolean showsRoutes() {
+        return false;
     }
 
     /** Whether its ids may use every adapter of the machine. */

@@ -69,6 +69,11 @@ public final class KernelIds extends IdChannel {
     }
 
     @Override
+    boolean showsRoutes() {
+        return true;
+    }
+
+    @Override
     boolean spansAdapters() {
         return false;
     }

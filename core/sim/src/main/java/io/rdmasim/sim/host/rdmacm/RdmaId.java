@@ -64,6 +64,14 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     record Target(Gid source, Gid address, Gid gid) {}
 
     IdChannel channel;
+
+    // The id's neighbours in its channel's IdList.
+    @Nullable
+    RdmaId older;
+
+    @Nullable
+    RdmaId newer;
+
     final RdmaCm rdmaCm;
     final int startingPsn;
 

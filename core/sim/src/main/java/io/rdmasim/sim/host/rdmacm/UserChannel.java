@@ -71,6 +71,11 @@ public final class UserChannel extends IdChannel {
     }
 
     @Override
+    boolean showsRoutes() {
+        return true;
+    }
+
+    @Override
     boolean losesIdleIds() {
         return true;
     }

@@ -45,7 +45,7 @@ public final class Cq extends Handle implements CompletionQueue {
 
     /** Creates a CQ. {@code onReady} is null unless the process busy-polls it. */
     Cq(VerbsContext context, int depth, @Nullable Channel channel, @Nullable Consumer<CompletionQueue> onReady) {
-        super(context, Resource.CQ, channel == null ? new Handle[0] : new Handle[] {channel});
+        super(context, Resource.CQ, channel);
         this.depth = depth;
         this.channel = channel;
         poller = onReady == null

@@ -2,6 +2,7 @@ package io.rdmasim.sim.host.verbs;
 
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A verbs object that a process holds. It counts against a device limit, and the objects that it uses cannot be
@@ -11,20 +12,25 @@ abstract class Handle {
     final VerbsContext context;
 
     private final Resource kind;
-    private final Handle[] used;
+    private final @Nullable Handle parent;
     private int users;
     private boolean destroyed;
 
-    Handle(VerbsContext context, Resource kind, Handle... used) {
+    Handle(VerbsContext context, Resource kind) {
+        this(context, kind, null);
+    }
+
+    /** Creates an object that keeps {@code parent} in use until it is destroyed. */
+    Handle(VerbsContext context, Resource kind, @Nullable Handle parent) {
         this.context = context;
         this.kind = kind;
-        this.used = used;
-        for (Handle other : used) {
-            other.requireAlive();
+        this.parent = parent;
+        if (parent != null) {
+            parent.requireAlive();
         }
         context.acquire(kind);
-        for (Handle other : used) {
-            other.pin();
+        if (parent != null) {
+            parent.pin();
         }
     }
 
@@ -52,8 +58,8 @@ abstract class Handle {
             throw new RdmaException(Errno.EBUSY, "the " + kind + " is still in use");
         }
         destroyed = true;
-        for (Handle other : used) {
-            other.unpin();
+        if (parent != null) {
+            parent.unpin();
         }
         context.release(kind);
     }

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.host.verbs;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -65,10 +66,7 @@ public final class Qp extends Handle implements QueuePair {
     private Runnable onGivenUp = () -> {};
 
     Qp(Pd pd, QpType type, QpCapacity capacity, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
-        super(
-                pd.context,
-                Resource.QP,
-                srq == null ? new Handle[] {pd, sendCq, recvCq} : new Handle[] {pd, sendCq, recvCq, srq});
+        super(pd.context, Resource.QP, pd);
         this.pd = pd;
         this.type = type;
         this.capacity = capacity;
@@ -202,6 +200,7 @@ public final class Qp extends Handle implements QueuePair {
     @Override
     public void destroy() {
         free();
+        queues.unpin();
         context.thread.charge(Cost.DESTROY_QP);
         noteIfGivenUp();
         queues.abandon();

@@ -52,6 +52,11 @@ public final class WorkQueues {
         this.sendCq = sendCq;
         this.recvCq = recvCq;
         this.srq = srq;
+        sendCq.pin();
+        recvCq.pin();
+        if (srq != null) {
+            srq.pin();
+        }
         Adapter adapter = qp.adapter();
         receives = new ReceiveQueue(
                 adapter.queueSize(qp.capacity().maxRecv()), qp.capacity().maxRecvSge());
@@ -249,6 +254,15 @@ public final class WorkQueues {
         }
         if (srq != null && lost > 0) {
             srq.lost(qp.number(), lost);
+        }
+    }
+
+    /** Lets the completion queues and the SRQ be destroyed. */
+    void unpin() {
+        sendCq.unpin();
+        recvCq.unpin();
+        if (srq != null) {
+            srq.unpin();
         }
     }
 
