@@ -12,43 +12,57 @@ import java.util.Map;
 
 /** Times whole commands, each beside its peer in the same run. */
 public final class Bench {
+    private static final String STORM = "scenarios/reconnect-storm.yaml";
     private static final String MILLION = "scenarios/million-reconnect.yaml";
     private static final int BARRIER_ROUNDS = 5_000;
+    private static final String RELEASE = "release 0.1.0";
+    private static final String CHECKOUT = "this checkout";
+    private static final int MTU = 4096;
 
     private interface Work {
         void run() throws IOException, InterruptedException;
     }
 
     private final Product product;
+    private final Product release;
     private final int repeats;
     private final Map<String, Work> works = new LinkedHashMap<>();
 
-    private Bench(Product product, int repeats) {
+    private Bench(Product product, Product release, int repeats) {
+        this.release = release;
         this.product = product;
         this.repeats = repeats;
         works.put("start", this::start);
+        works.put("storm", this::storm);
         works.put("packets", this::packets);
+        works.put("ns-3", this::ns3);
         works.put("bring-up", this::bringUp);
+        works.put("threads", this::threads);
         works.put("idle", this::idle);
         works.put("rounds", this::rounds);
         works.put("programs", () -> RealPrograms.measure(product));
         works.put("million", this::million);
+        works.put("million-kafka", this::millionOverKafka);
         works.put("scale", () -> Scale.measure(product));
         works.put("timing", () -> TimingModels.compare(product));
     }
 
-    /** Takes the unpacked archive, then optionally how often to run each command, and which pieces of work. */
+    /** Takes the unpacked archives of this checkout and of the release to compare with, then optionally how often to run each command, and which pieces of work. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        List<String> chosen = new ArrayList<>(List.of(args).subList(1, args.length));
+        List<String> chosen = new ArrayList<>(List.of(args).subList(2, args.length));
         int repeats = !chosen.isEmpty() && chosen.get(0).matches("[1-9]\\d?") ? Integer.parseInt(chosen.remove(0)) : 3;
         Path scratch = Files.createTempDirectory(Path.of("bench", "target"), "runs");
-        Bench bench = new Bench(new Product(Path.of(args[0], "bin", "rdmasim"), scratch, ""), repeats);
+        Bench bench = new Bench(
+                new Product(Path.of(args[0], "bin", "rdmasim"), scratch, ""),
+                new Product(Path.of(args[1], "bin", "rdmasim"), scratch, ""),
+                repeats);
         if (!bench.works.keySet().containsAll(chosen)) {
             System.err.println("usage: bench/run [REPEATS] [" + String.join(" | ", bench.works.keySet()) + "]...");
             System.exit(2);
         }
         // The first run of an installation makes its class archive.
         bench.product.run(scenario("small"));
+        bench.release.run(scenario("small"));
         for (Map.Entry<String, Work> work : bench.works.entrySet()) {
             if (chosen.isEmpty() || chosen.contains(work.getKey())) {
                 work.getValue().run();
@@ -64,15 +78,42 @@ public final class Bench {
                 () -> new Row("a small scenario", product.run(scenario("small")).usage(), 1));
     }
 
-    private void packets() throws IOException, InterruptedException {
-        Path ns3 = Peers.buildNs3(product.scratch());
-        Table.compare("Data packets", repeats, () -> Peers.ns3(ns3), () -> packets(1), () -> packets(2));
+    private void storm() throws IOException, InterruptedException {
+        Table.compare(
+                "Connections in a storm",
+                repeats,
+                () -> connections(RELEASE, release.run(STORM, "--threads", "1")),
+                () -> connections(CHECKOUT, product.run(STORM, "--threads", "1")));
     }
 
-    /** Acknowledgements and MADs do not count. */
-    private Row packets(int threads) throws IOException, InterruptedException {
-        Product.Run run = product.run(scenario("packets"), "--threads", String.valueOf(threads));
-        return new Row(onThreads(threads), run.usage(), Math.floor(run.metric("bytes.delivered") / 4096));
+    private void packets() throws IOException, InterruptedException {
+        Table.compare(
+                "Data packets",
+                repeats,
+                () -> packets(RELEASE, release.run(scenario("packets"), "--threads", "1")),
+                () -> packets(CHECKOUT, product.run(scenario("packets"), "--threads", "1")));
+    }
+
+    private void ns3() throws IOException, InterruptedException {
+        Path ns3 = Peers.buildNs3(product.scratch());
+        Table.compare(
+                "Data packets",
+                repeats,
+                () -> Peers.ns3(ns3),
+                () -> packets(CHECKOUT, product.run(scenario("packets-ns3"), "--threads", "1")));
+    }
+
+    /** Compares what a user gets by default with one thread. */
+    private void threads() throws IOException, InterruptedException {
+        for (String file :
+                List.of(scenario("small"), scenario("idle"), scenario("bring-up"), scenario("packets-ns3"), STORM)) {
+            Table.compare(
+                    file,
+                    repeats,
+                    () -> new Row(
+                            "1 thread", product.run(file, "--threads", "1").usage(), 1),
+                    () -> new Row("the default", product.run(file).usage(), 1));
+        }
     }
 
     private void bringUp() throws IOException, InterruptedException {
@@ -81,7 +122,7 @@ public final class Bench {
                 "Subnets brought up",
                 repeats,
                 () -> new Row("ibsim and opensm", Peers.ibsimWithOpenSm(topology, product.scratch()), 1),
-                () -> new Row("rdmasim", product.run(scenario("bring-up")).usage(), 1));
+                () -> new Row(CHECKOUT, product.run(scenario("bring-up")).usage(), 1));
     }
 
     private void idle() throws IOException, InterruptedException {
@@ -114,58 +155,42 @@ public final class Bench {
         }
     }
 
-    /** Once, as it takes minutes. */
+    /** Runs each once, as it takes minutes. The release needs the larger heap. */
     private void million() throws IOException, InterruptedException {
-        Product limited = product.with("-Xmx8g");
-        List<Product.Run> whole = new ArrayList<>();
-        List<Long> logBytes = new ArrayList<>();
         Table.compare(
                 "Connections",
                 1,
-                () -> connections(
-                        "a tenth, 1 thread",
-                        new ArrayList<>(),
-                        limited.run(
-                                MILLION,
-                                "--set",
-                                "groups.servers=h[1-166]",
-                                "--set",
-                                "groups.clients=h[1664-2663]",
-                                "--set",
-                                "expect.connections.up=100000",
-                                "--threads",
-                                "1")),
-                () -> connections(onThreads(1), whole, limited.run(MILLION, "--threads", "1")),
-                () -> connections(onThreads(2), whole, limited.run(MILLION, "--threads", "2")),
-                () -> {
-                    try (Product.Cluster cluster = product.up()) {
-                        Row row = connections("three services", whole, cluster.run(MILLION));
-                        logBytes.add(Product.bytesUnder(cluster.dir()));
-                        return row;
-                    }
-                });
-        List<String> digests = whole.stream()
-                .map(run -> run.summary().required("digest").asText())
-                .distinct()
-                .toList();
-        if (digests.size() > 1) {
-            throw new IllegalStateException("the million's digests differ: " + digests);
-        }
-        System.out.printf(
-                Locale.ROOT,
-                "%nDigest %s each time; %,d MB in the run's folder, %,d MB in the broker's log.%n",
-                digests.get(0),
-                whole.get(0).folderBytes() / 1_000_000,
-                logBytes.get(0) / 1_000_000);
+                () -> connections(RELEASE, release.with("-Xmx8g").run(MILLION, "--threads", "1")),
+                () -> connections(CHECKOUT, product.with("-Xmx4g").run(MILLION, "--threads", "1")));
     }
 
-    private static Row connections(String label, List<Product.Run> kept, Product.Run run) {
-        kept.add(run);
+    private void millionOverKafka() throws IOException, InterruptedException {
+        Product.Run here = product.run(MILLION);
+        try (Product.Cluster cluster = product.up()) {
+            Product.Run there = cluster.run(MILLION);
+            if (!there.summary().required("digest").equals(here.summary().required("digest"))) {
+                throw new IllegalStateException("the million has another digest over Kafka than in one process");
+            }
+            Table.compare(
+                    "Connections",
+                    1,
+                    () -> connections("one process", here),
+                    () -> connections("three services", there));
+            System.out.printf(
+                    Locale.ROOT,
+                    "%n%,d MB in the run's folder, %,d MB in the broker's log.%n",
+                    here.folderBytes() / 1_000_000,
+                    Product.bytesUnder(cluster.dir()) / 1_000_000);
+        }
+    }
+
+    private static Row connections(String label, Product.Run run) {
         return new Row(label, run.usage(), run.metric("connections.up"));
     }
 
-    private static String onThreads(int threads) {
-        return threads == 1 ? "1 thread" : threads + " threads";
+    /** Acknowledgements and MADs do not count. */
+    private static Row packets(String label, Product.Run run) {
+        return new Row(label, run.usage(), Math.floor(run.metric("bytes.delivered") / MTU));
     }
 
     private static String scenario(String name) {

@@ -19,7 +19,7 @@ final class Table {
 
     private Table() {}
 
-    /** The contenders take turns, so that a busy spell hits all. Prints and returns each one's median by wall time. */
+    /** The contenders take turns, so that a busy spell hits all. Prints and returns each one's median by CPU time. */
     static List<Row> compare(String work, int repeats, Contender... contenders)
             throws IOException, InterruptedException {
         List<List<Row>> runs = Stream.<List<Row>>generate(ArrayList::new)
@@ -30,7 +30,7 @@ final class Table {
         }
         List<Row> medians = runs.stream()
                 .map(rows -> rows.stream()
-                        .sorted(Comparator.comparingDouble(row -> row.usage.wall()))
+                        .sorted(Comparator.comparingDouble(row -> row.usage.cpu()))
                         .toList()
                         .get(repeats / 2))
                 .toList();
