@@ -235,10 +235,11 @@ public final class StripedWrite implements App {
     }
 
     private final class Receiver extends PassiveSide {
-        private final long pattern = peerData.getLong();
+        private final long pattern;
 
         Receiver(Endpoints endpoints, PassiveSide.Request request) {
             super(endpoints, request, 0);
+            pattern = request.data().getLong();
         }
 
         @Override

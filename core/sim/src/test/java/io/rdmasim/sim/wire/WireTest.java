@@ -69,6 +69,18 @@ class WireTest {
     }
 
     @Test
+    void theCopyOfADirectedSmpAdvancesByItself() {
+        Packet packet = Packet.carrying(
+                Smp.departing(Smp.directed(
+                        DirectedRoute.LOCAL.then(1).then(7).then(3), Mad.GET, 9, Smp.NODE_INFO, 0, Payload.EMPTY)),
+                Lid.PERMISSIVE,
+                Lid.PERMISSIVE);
+        Packet copy = packet.copy();
+        assertThat(Smp.nextPort(Smp.received(packet, 20))).isEqualTo(7);
+        assertThat(Smp.nextPort(Smp.received(copy, 20))).isEqualTo(7);
+    }
+
+    @Test
     void aDirectedSmpRetracesItsPath() {
         Mad smp = Smp.departing(
                 Smp.directed(DirectedRoute.LOCAL.then(1).then(7).then(3), Mad.GET, 9, Smp.NODE_INFO, 0, Payload.EMPTY));
