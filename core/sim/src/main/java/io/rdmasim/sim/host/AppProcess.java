@@ -147,7 +147,7 @@ public final class AppProcess implements AppContext {
     public void adopt(VerbsContext context) {
         openedByPrograms.removeIf(VerbsContext::isClosed);
         openedByPrograms.add(context);
-        context.measureSendsWith(ledger.meter());
+        context.measureSendsWith(ledger.meter(), true);
     }
 
     /** Returns the app, or null if it has not started yet. */
@@ -317,6 +317,7 @@ public final class AppProcess implements AppContext {
             if (pinned != null) {
                 context.chargeRegionsTo(pinned);
             }
+            context.measureSendsWith(ledger.meter(), false);
             contexts.put(adapter, context);
         }
         return context;

@@ -282,6 +282,21 @@ class SeriesTest {
     }
 
     @Test
+    void aTransferWaitsUntilItsRetriesRunOut() throws IOException {
+        Series series = Series.in(run("""
+                duration: 3s
+                fabric: {topology: 'star:3'}
+                apps: [{app: write-bw, hosts: h1, to: h2, size: 4096, iters: 1000000, qp: {timeout: 15}}]
+                faults: [{at: 20ms, do: port-down, hosts: h2}]
+                """, "broken"));
+
+        assertThat(series.between("apps.write-bw.waiting.max_s", 0.5, 0.501).getMax())
+                .isCloseTo(0.48, within(0.01));
+        assertThat(series.between("apps.write-bw.errors", 1, 3).getSum()).isOne();
+        assertThat(series.last("apps.write-bw.waiting.max_s")).isZero();
+    }
+
+    @Test
     void aRealProgramsSendRequestsAreItsOperations() throws IOException {
         assumeTrue(System.getenv("CI") != null || Files.exists(Path.of("/usr/bin/rping")), "needs rping");
         Path run = dir.resolve("run");

@@ -37,9 +37,12 @@ public final class VerbsContext implements Device {
     final Adapter adapter;
     final Caller thread;
 
-    /** Measures the send requests of a real program, which cannot report its operations as a Java app does. */
+    /** Takes the time that each failed send request has waited. It is null in a driver's context. */
     @Nullable
     Meter sendMeter;
+
+    /** Whether the meter also counts the send requests, because a real program cannot report its operations. */
+    boolean countsSends;
 
     private final int[] held = new int[Resource.values().length];
     private final List<Runnable> unread = new ArrayList<>(0);
@@ -65,8 +68,9 @@ public final class VerbsContext implements Device {
         this.thread = thread;
     }
 
-    public void measureSendsWith(Meter meter) {
+    public void measureSendsWith(Meter meter, boolean counting) {
         sendMeter = meter;
+        countsSends = counting;
     }
 
     @Override

@@ -141,9 +141,7 @@ public final class WorkQueues {
         if (--sends == 0) {
             newestSend = null;
         }
-        if (qp.context.sendMeter != null) {
-            measure(qp.context.sendMeter, wqe, status);
-        }
+        measure(wqe, status);
         SendRequest request = wqe.request;
         if (request.has(SendRequest.Flag.UNSIGNALLED) && status == WcStatus.SUCCESS) {
             unreported += qp.adapter().has(Quirk.SOFTWARE_RINGS) ? 0 : 1;
@@ -301,14 +299,18 @@ public final class WorkQueues {
         return stored;
     }
 
-    private static void measure(Meter meter, SendWqe wqe, WcStatus status) {
-        if (status == WcStatus.SUCCESS) {
-            meter.succeeded(wqe.postedAt, wqe.length());
+    private void measure(SendWqe wqe, WcStatus status) {
+        Meter meter = qp.context.sendMeter;
+        if (meter == null) {
             return;
         }
-        meter.waited(wqe.postedAt);
-        if (status != WcStatus.WR_FLUSH_ERR) {
-            meter.failed();
+        if (status != WcStatus.SUCCESS) {
+            meter.waited(wqe.postedAt);
+            if (qp.context.countsSends && status != WcStatus.WR_FLUSH_ERR) {
+                meter.failed();
+            }
+        } else if (qp.context.countsSends) {
+            meter.succeeded(wqe.postedAt, wqe.length());
         }
     }
 
