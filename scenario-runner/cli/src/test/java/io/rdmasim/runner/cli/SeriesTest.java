@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -191,6 +192,7 @@ class SeriesTest {
     }
 
     @Test
+    @Tag("slow")
     void aStallOf100MillisecondsShowsInAnHour() throws IOException {
         Series series = Series.in(run("""
                 duration: 1h
@@ -285,13 +287,13 @@ class SeriesTest {
     void aTransferWaitsUntilItsRetriesRunOut() throws IOException {
         Series series = Series.in(run("""
                 duration: 3s
-                fabric: {topology: 'star:3'}
+                fabric: {topology: 'star:3', timing: coarse}
                 apps: [{app: write-bw, hosts: h1, to: h2, size: 4096, iters: 1000000, qp: {timeout: 15}}]
-                faults: [{at: 20ms, do: port-down, hosts: h2}]
+                faults: [{at: 100ms, do: port-down, hosts: h2}]
                 """, "broken"));
 
         assertThat(series.between("apps.write-bw.waiting.max_s", 0.5, 0.501).getMax())
-                .isCloseTo(0.48, within(0.01));
+                .isCloseTo(0.4, within(0.01));
         assertThat(series.between("apps.write-bw.errors", 1, 3).getSum()).isOne();
         assertThat(series.last("apps.write-bw.waiting.max_s")).isZero();
     }
