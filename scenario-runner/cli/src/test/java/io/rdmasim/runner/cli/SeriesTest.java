@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -192,7 +191,6 @@ class SeriesTest {
     }
 
     @Test
-    @Tag("slow")
     void aStallOf100MillisecondsShowsInAnHour() throws IOException {
         Series series = Series.in(run("""
                 duration: 1h
