@@ -1,6 +1,6 @@
 # A training job of 128 ranks on RoCE, and an optic that flaps for three seconds. NCCL's timeout of 20 rides it out.
 # To see which others do:
-#   rdmasim sweep scenarios/training-flap-roce.yaml --vary apps.train.qp.timeout=14,16,18,20,22 \
+#   rdmasim sweep scenarios/training-flap-roce.yaml --vary apps.train.qp.timeout=16,17,18,20,22 \
 #     --metric apps.train.steps,apps.train.step.max_s
 # The all-reduce is small, because a run takes time for each packet and a stall does not depend on the size.
 version: 1
