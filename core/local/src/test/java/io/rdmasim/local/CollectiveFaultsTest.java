@@ -97,6 +97,16 @@ class CollectiveFaultsTest {
     }
 
     @Test
+    void aStallOfMillisecondsInTheMiddleOfAStepIsFoundToo() {
+        String yaml = CollectiveTest.job(
+                        "'rails:machines=3,rails=2', link_training: 5ms", "size: 4MiB, steps: 4, qp: {timeout: 12}")
+                + "faults: [{at: 1200us, do: port-down, hosts: h1/mlx5_1, for: 5ms}]";
+
+        assertThat(Explained.of(Shipped.parse(yaml)).firstChain())
+                .contains("stalled all its 6 ranks for 16.", "stalled first");
+    }
+
+    @Test
     void ncclsRetriesGiveUpAfter34Seconds() {
         assertThat(run("infiniband", "", "{at: 1500ms, do: port-down, hosts: h1/mlx5_1}")
                         .firstChain())
@@ -181,7 +191,7 @@ class CollectiveFaultsTest {
                         "'rails:machines=3,rails=2', link_training: 10ms, link_layer: "
                                 + (random.nextBoolean() ? "roce" : "infiniband"),
                         "size: 256KiB, steps: 20, on_error: reconnect, qp: {timeout: 14}, op: "
-                                + CollectiveOp.values()[random.nextInt(3)])
+                                + List.of(CollectiveOp.values()).get(random.nextInt(3)))
                 + "faults: [" + faults + "]";
         ScenarioFile file = Shipped.parse(yaml);
         Explained run = Explained.of(file);

@@ -59,7 +59,7 @@ final class StallWatch {
                     step,
                     awaited.nic.rank,
                     awaited.side().qpn()));
-            timer.arm(QUIET);
+            armForNextLane();
         }
     }
 
@@ -67,7 +67,6 @@ final class StallWatch {
         timer.cancel();
     }
 
-    /** The timer stays off while every lane is stalled, so a long stall costs nothing to simulate. */
     private void check() {
         lanes.forEach((lane, progress) -> {
             if (isWatched(lane, progress) && process.now() - progress.at >= QUIET) {
@@ -75,9 +74,16 @@ final class StallWatch {
                 record(progress.stalledOn, progress.at);
             }
         });
-        if (lanes.entrySet().stream().anyMatch(lane -> isWatched(lane.getKey(), lane.getValue()))) {
-            timer.arm(QUIET);
-        }
+        armForNextLane();
+    }
+
+    /** The timer stays off while every lane is stalled, so a long stall costs nothing to simulate. */
+    private void armForNextLane() {
+        lanes.entrySet().stream()
+                .filter(lane -> isWatched(lane.getKey(), lane.getValue()))
+                .mapToLong(lane -> lane.getValue().at + QUIET)
+                .min()
+                .ifPresent(due -> timer.arm(Math.max(0, due - process.now())));
     }
 
     private static boolean isWatched(Lane lane, Progress progress) {
