@@ -117,6 +117,14 @@ apps:
         assertThat(rig.failures()).isEmpty();
     }
 
+    @Test
+    void storageThatIsSlowerThanTheIoTimeoutIsTheCause() {
+        assertThat(Shipped.explain(SLOW_STORAGE, "apps.0.io_time=40s", "duration=50s")
+                        .groups())
+                .extracting(group -> group.root().kind())
+                .containsExactly("slow-storage");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"pause", "crash", "port-down"})
     void anIoThatIsOverdueOnSlowStorageIsUnfinished(String fault) {

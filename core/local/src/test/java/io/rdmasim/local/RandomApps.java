@@ -70,11 +70,20 @@ final class RandomApps {
     }
 
     private String machine() {
-        return "device: %s, cm_workers: %s, costs: {%s}"
+        return "device: %s, cm_workers: %s, costs: {%s}%s"
                 .formatted(
                         oneOf("hca", "hca", "rxe"),
                         oneOf(1, 1, 4),
-                        oneOf("", "", "release_id: 20ms", "create_qp: 3ms, destroy_qp: 3ms", "nvme_io_queue: 200ms"));
+                        oneOf("", "", "release_id: 20ms", "create_qp: 3ms, destroy_qp: 3ms", "nvme_io_queue: 200ms"),
+                        oneOf(
+                                "",
+                                "",
+                                "",
+                                "",
+                                "",
+                                ", max_qp: 3",
+                                ", memlock: 64KiB",
+                                ", quirks: {min_ack_timeout: 16, adaptive_retransmission: " + roce + "}"));
     }
 
     private void addApp(int port) {

@@ -2,7 +2,9 @@ package io.rdmasim.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmasim.analysis.explain.Failure;
 import io.rdmasim.sim.rig.Result;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +32,15 @@ apps: [{app: striped-write, hosts: h0, to: h1, size: 5001, interval: 500ms, qp: 
         assertThat(result.count("apps.striped-write.ops")).isEqualTo(20 * clients);
         assertThat(result.count("apps.striped-write.verified_bytes")).isEqualTo(20 * clients * rails * 5001);
         assertThat(rig.failures()).isEmpty();
+    }
+
+    @Test
+    void aBatchThatStillWaitsAtTheEndIsTracedToTheDeadQueuePair() {
+        assertThat(Shipped.explain(Shipped.load("field/dead-qp-reused", "duration=45s"))
+                        .groups()
+                        .get(0))
+                .matches(group ->
+                        group.root().kind().equals("posted-in-error") && group.count(Failure.Symptom.UNFINISHED) == 1);
     }
 
     @ParameterizedTest

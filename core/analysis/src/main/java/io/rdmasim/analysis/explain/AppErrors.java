@@ -52,6 +52,16 @@ final class AppErrors implements Rule {
                 .flatMap(adapter -> inquiry.history().of(kind, adapter.id(), error.time(), error.time()).stream());
     }
 
+    /** Explains work that waits for nothing on record, by a queue pair that its machine has gone on using in ERR. */
+    static Optional<Cause> ofUseInError(Inquiry inquiry, int node, long time) {
+        History history = inquiry.history();
+        return inquiry.topology().siblings(node).stream()
+                .flatMap(adapter ->
+                        history.last(VerbsEvent.PostedInError.class, adapter.id(), time, any -> true).stream())
+                .findFirst()
+                .map(posts -> explain(inquiry, history.endOf(posts), posts).inferred());
+    }
+
     /** An app that times out on a queue pair which it goes on using in ERR waits for that reason, whatever made it fail. */
     private static Cause explain(Inquiry inquiry, AppEvent.GaveUp gaveUp) {
         History history = inquiry.history();

@@ -105,6 +105,7 @@ final class ConnectionCauses {
         boolean endedByPeer = why == Ending.REJECTED || why == Ending.DISCONNECTED;
         return fault.map(faults::causeOf)
                 .or(() -> endedByPeer ? ofPeersRefusal(end, time) : Optional.empty())
+                .or(() -> why == Ending.TIMEOUT ? timeouts.ofSlowStorage(end, time) : Optional.empty())
                 .or(() -> history.errorsBeforeSending(end, time)
                         .filter(error -> error.event() == cmEventOf(why))
                         .findFirst()

@@ -13,7 +13,8 @@ public enum Remedy {
     FIND_GID("leave qp.gid_index out, so that the GID is looked up for each connect: its index does not last"),
     MAX_QP("raise max_qp under machines, or keep fewer connections on the adapter"),
     MEMLOCK("raise memlock under machines, as ulimit -l does, or register less memory"),
-    PLAIN_RETRANSMISSION("switch adaptive_retransmission off on a path whose round trip is this long"),
+    PLAIN_RETRANSMISSION(
+            "switch adaptive_retransmission off, so that each request on this long path is sent only once"),
     HOP_LIMIT("give the path a hop limit of at least %s"),
     PORT_MTU("set the path MTU to the port's active MTU, or lower"),
     SAME_MTU("give both sides the same MTU"),

@@ -1,6 +1,7 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent;
 import io.rdmasim.sim.event.RdmaCmEvent.Stage;
@@ -63,6 +64,20 @@ final class TimeoutCauses {
                 .findFirst()
                 .filter(unheeded -> 2 * (unheeded.time() - unheeded.busySince()) >= waited)
                 .map(this::ofBusyProcess));
+    }
+
+    /** Explains a timeout at this instant, if it is that of an I/O on storage which takes longer than the host waits. */
+    Optional<Cause> ofSlowStorage(End end, long time) {
+        return history.of(DriverEvent.SlowStorage.class, end.node(), time, time).stream()
+                .findFirst()
+                .map(slow -> Cause.root(
+                        "slow-storage",
+                        "an NVMe-oF target takes longer than its host waits",
+                        () -> "%s takes %s for each command, and an I/O times out after %s"
+                                .formatted(
+                                        history.name(end.peer()),
+                                        Quantities.span(slow.ioTime()),
+                                        Quantities.span(slow.timeout()))));
     }
 
     /** Explains an attempt of which nothing is known to have held it up. An address comes at once unless something did. */

@@ -146,6 +146,9 @@ final class UnfinishedWork implements Rule {
                                 .findFirst()
                                 .or(() -> ofLastFailure(work))
                                 .or(() -> idle
+                                        ? AppErrors.ofUseInError(inquiry, work.node(), work.time())
+                                        : Optional.empty())
+                                .or(() -> idle
                                         ? inquiry.outages()
                                                 .ofHost(work.node(), work.time(), work.time())
                                                 .map(Cause::inferred)

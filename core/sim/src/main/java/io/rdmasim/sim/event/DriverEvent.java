@@ -18,6 +18,16 @@ public sealed interface DriverEvent extends Event {
             long time, int node, @As(Unit.TIME) long silent) implements DriverEvent {}
 
     @Kind(
+            name = "nvme.slow_storage",
+            meaning =
+                    "An NVMe-oF host gives an I/O up after `timeout`, and its target has said that each takes `io_time`, which is no less.")
+    record SlowStorage(
+            long time,
+            int node,
+            @As(Unit.TIME) long timeout,
+            @As(Unit.TIME) long ioTime) implements DriverEvent {}
+
+    @Kind(
             name = "ipoib.group",
             meaning =
                     "An IPoIB interface joins its broadcast group, or is outside it: at its start, after a flush, or because a"

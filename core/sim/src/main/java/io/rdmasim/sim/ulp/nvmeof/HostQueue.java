@@ -22,9 +22,11 @@ import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.verbs.Mr;
+import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.ulp.CompletionReader;
 import io.rdmasim.sim.wire.CmRej;
 import io.rdmasim.sim.wire.Payload;
@@ -130,6 +132,11 @@ final class HostQueue {
                 .orElseThrow();
         Timer timeout = driver.clock().timer(() -> {
             controller.log("I/O %d QID %d timeout", slot, terms.queue());
+            if (terms.queue() > 0 && controller.serviceTime() >= request.timeout) {
+                Recorder recorder = driver.recorder();
+                recorder.emit(new DriverEvent.SlowStorage(
+                        recorder.now(), recorder.node(), request.timeout, controller.serviceTime()));
+            }
             fail(Ending.TIMEOUT, Errno.ETIMEDOUT);
         });
         timeout.arm(request.timeout);
