@@ -6,6 +6,7 @@ import io.rdmasim.analysis.Expectation;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.analysis.explain.Failure;
+import io.rdmasim.analysis.explain.Remedy;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +30,7 @@ class FieldCaseTest {
         "srq-drained,           srq-drained,    connection.failed, on its shared queue"
     })
     void eachFailsForItsReasonAndItsRemedyWorks(String name, String root, String mechanism, String words) {
-        ScenarioFile file = Shipped.load("field/" + name);
-        Explainer explainer = new Explainer(file.scenario().topology());
-        assertThat(Shipped.run(file, explainer).verdicts()).isNotEmpty().allMatch(Expectation.Verdict::passed);
-        Explanation explanation = explainer.explain(node -> true);
+        Explanation explanation = failsAsExpected(Shipped.load("field/" + name));
         assertThat(explanation.groups()).singleElement().satisfies(group -> {
             assertThat(group.root().kind()).isEqualTo(root);
             assertThat(group.mechanisms()).contains(mechanism);
@@ -48,11 +46,7 @@ class FieldCaseTest {
     @ParameterizedTest
     @ValueSource(strings = {"roce", "infiniband"})
     void aDeadQueuePairCostsMoreThanTheOutage(String layer) {
-        ScenarioFile file = Shipped.load("field/dead-qp-reused", "fabric.link_layer=" + layer);
-        Explainer explainer = new Explainer(file.scenario().topology());
-        assertThat(Shipped.run(file, explainer).verdicts()).isNotEmpty().allMatch(Expectation.Verdict::passed);
-
-        Explanation explanation = explainer.explain(node -> true);
+        Explanation explanation = failsAsExpected(Shipped.load("field/dead-qp-reused", "fabric.link_layer=" + layer));
         assertThat(explanation.groups())
                 .extracting(group -> group.root().kind())
                 .containsExactly("posted-in-error", "fault");
@@ -60,6 +54,22 @@ class FieldCaseTest {
         assertThat(Shipped.report(explanation)).contains("had entered it by fault 0 (port-down)", "make a new one");
         assertThat(Shipped.result("field/dead-qp-reused-fixed", "fabric.link_layer=" + layer)
                         .verdicts())
+                .isNotEmpty()
+                .allMatch(Expectation.Verdict::passed);
+    }
+
+    /** The flap ends the old queue pairs, and no timeout would save them. The move keeps the job from making new ones. */
+    @Test
+    void aJobWithAFixedGidIndexNeverReconnects() {
+        Explanation explanation = failsAsExpected(Shipped.load("field/gid-moves"));
+        assertThat(explanation.groups())
+                .extracting(group -> group.root().summary())
+                .containsExactly("gid-change", "port-down");
+        assertThat(explanation.groups())
+                .flatExtracting(Explanation.Group::remedies)
+                .containsExactly(Remedy.FIND_GID.text());
+        assertThat(Shipped.report(explanation)).contains("on h1/mlx5_1, the RoCE v2 GID of index 3 moved to index 4");
+        assertThat(Shipped.result("field/gid-moves-fixed").verdicts())
                 .isNotEmpty()
                 .allMatch(Expectation.Verdict::passed);
     }
@@ -83,5 +93,11 @@ class FieldCaseTest {
     void aQueuePairThatIsConnectedByHandIsAdvisedAnIndex() {
         assertThat(Shipped.report(Shipped.explain(Shipped.load("field/wrong-pkey"))))
                 .contains("use the index");
+    }
+
+    private static Explanation failsAsExpected(ScenarioFile file) {
+        Explainer explainer = new Explainer(file.scenario().topology());
+        assertThat(Shipped.run(file, explainer).verdicts()).isNotEmpty().allMatch(Expectation.Verdict::passed);
+        return explainer.explain(node -> true);
     }
 }

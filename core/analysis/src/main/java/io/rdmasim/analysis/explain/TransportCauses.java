@@ -7,6 +7,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.FailureEvent;
 import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.event.PacketEvent.Impaired;
 import io.rdmasim.sim.event.RcEvent;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Explains what befell a queue pair: its error completions, its stalls and the drops of its packets. */
 final class TransportCauses {
@@ -209,7 +211,15 @@ final class TransportCauses {
         return OUTAGES.contains(cause.root().effect())
                         && over != Time.NEVER
                         && reasons.equals(List.of(PacketCauses.DROPPED, Outages.LINK_DOWN))
+                        && !losesGid(history.endOf(event), over)
                 ? cause.remedy(Remedy.OUTLAST_OUTAGE, timeoutThatOutlasts(over - (event.time() - event.waited())))
                 : cause;
+    }
+
+    /** Tells whether either side's GID is deleted by a time, which no number of retries gets past. */
+    private boolean losesGid(End end, long until) {
+        return Stream.of(end.node(), end.peer())
+                .flatMap(node -> history.of(FaultEvent.Begin.class, node, end.since(), until).stream())
+                .anyMatch(fault -> fault.effect() == FaultEffect.GID_CHANGE);
     }
 }
