@@ -13,10 +13,10 @@ import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.api.WorkCompletion;
-import io.rdmasim.sim.host.Rail;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -41,7 +41,7 @@ public final class StripedWrite implements App {
     private final AppContext process;
     private final Settings settings;
     private final List<String> listensOn;
-    private final List<Rail> rails;
+    private final Map<String, String> rails;
     private final List<Sender> senders = new ArrayList<>();
 
     /** Times a batch, and then the pause after it. */
@@ -56,8 +56,9 @@ public final class StripedWrite implements App {
     private int unassigned;
     private int unfinished;
 
-    /** Creates the app. It serves on the adapters named in {@code listensOn}, and writes over {@code rails}. Either may be empty. */
-    public StripedWrite(AppContext process, Settings settings, List<String> listensOn, List<Rail> rails) {
+    /** Creates the app. It serves on the adapters named in {@code listensOn}, and writes over {@code rails}, which
+     * gives the server's adapter for each of its own. Either may be empty. */
+    public StripedWrite(AppContext process, Settings settings, List<String> listensOn, Map<String, String> rails) {
         this.process = process;
         this.settings = settings;
         this.listensOn = listensOn;
@@ -72,7 +73,7 @@ public final class StripedWrite implements App {
             Endpoints endpoints = endpointsOn(adapter);
             endpoints.listen(settings.port, 0, request -> new Receiver(endpoints, request));
         }
-        rails.forEach(rail -> senders.add(new Sender(endpointsOn(rail.adapter()), rail.peer(), senders.size())));
+        rails.forEach((adapter, peer) -> senders.add(new Sender(endpointsOn(adapter), peer, senders.size())));
         senders.forEach(Sender::dial);
     }
 

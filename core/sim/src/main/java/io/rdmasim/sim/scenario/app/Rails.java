@@ -2,10 +2,11 @@ package io.rdmasim.sim.scenario.app;
 
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.host.Rail;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Pairs the adapters of two machines, for an app that uses all of them. */
@@ -24,22 +25,22 @@ final class Rails {
     /**
      * Gives each of {@code own} one of {@code theirs} to which cables lead: the one of the same name, or else the least used. If
      * no cables join the machines, their first adapters are paired, so that the app fails as it would.
+     * The result maps names to names, in the order of {@code own}.
      */
-    List<Rail> between(List<NodeSpec> own, List<NodeSpec> theirs) {
-        List<Rail> rails = new ArrayList<>();
+    Map<String, String> between(List<NodeSpec> own, List<NodeSpec> theirs) {
+        Map<String, String> rails = new LinkedHashMap<>();
         for (NodeSpec adapter : own) {
             theirs.stream()
                     .filter(peer -> subnets.length == 0 || subnets[peer.id()] == subnets[adapter.id()])
                     .min(Comparator.comparing((NodeSpec peer) ->
                                     !Objects.equals(topology.deviceName(peer.id()), topology.deviceName(adapter.id())))
-                            .thenComparingLong(peer -> rails.stream()
-                                    .filter(rail -> rail.peer().equals(peer.name()))
-                                    .count()))
-                    .ifPresent(peer -> rails.add(new Rail(adapter.name(), peer.name())));
+                            .thenComparingInt(peer -> Collections.frequency(rails.values(), peer.name())))
+                    .ifPresent(peer -> rails.put(adapter.name(), peer.name()));
         }
-        return rails.isEmpty()
-                ? List.of(new Rail(own.get(0).name(), theirs.get(0).name()))
-                : rails;
+        if (rails.isEmpty()) {
+            rails.put(own.get(0).name(), theirs.get(0).name());
+        }
+        return rails;
     }
 
     static List<String> names(List<NodeSpec> adapters) {

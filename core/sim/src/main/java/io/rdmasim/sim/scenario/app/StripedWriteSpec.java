@@ -6,11 +6,12 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.sim.apps.StripedWrite;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
-import io.rdmasim.sim.host.Rail;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Selector;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The keys of {@code app: striped-write}. */
@@ -71,14 +72,15 @@ public record StripedWriteSpec(
                 port, size, interval, batchTimeout, onError, qp.managed(app), reconnect.withUsualDelay(SECOND));
 
         NavigableMap<Integer, Function<AppContext, App>> programs = Placements.eachMachine(
-                servers, (process, adapters) -> new StripedWrite(process, settings, Rails.names(adapters), List.of()));
+                servers,
+                (process, adapters) -> new StripedWrite(process, settings, Rails.names(adapters), new TreeMap<>()));
         Rails rails = new Rails(app.fabric().topology());
         ServerChoice choice = new ServerChoice(app.hosts(), firsts, 1);
         for (int client = 0; client < clients.size(); client++) {
             NodeSpec first = clients.get(client).get(0);
             List<String> listensOn =
                     firsts.contains(first) ? Rails.names(servers.get(firsts.indexOf(first))) : List.of();
-            List<Rail> own = rails.between(
+            Map<String, String> own = rails.between(
                     clients.get(client),
                     servers.get(firsts.indexOf(choice.serversOf(client).get(0))));
             programs.put(first.id(), process -> new StripedWrite(process, settings, listensOn, own));

@@ -5,7 +5,6 @@ import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Driver;
-import io.rdmasim.sim.host.Rail;
 import io.rdmasim.sim.observe.Peak;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,7 +57,7 @@ public final class NvmeHost implements App {
 
     private final AppProcess process;
     private final Settings settings;
-    private final List<List<Rail>> targets;
+    private final List<Map<String, String>> targets;
 
     /** The driver on each adapter that is used, by the adapter's name. */
     private final Map<String, Driver> drivers = new LinkedHashMap<>();
@@ -66,8 +65,9 @@ public final class NvmeHost implements App {
     private final List<Namespace> namespaces = new ArrayList<>();
     private final List<Controller> controllers = new ArrayList<>();
 
-    /** {@code targets} has the rails to each target. Each rail gets a controller for each subsystem. */
-    public NvmeHost(AppContext process, Settings settings, List<List<Rail>> targets) {
+    /** {@code targets} maps, for each target, the names of this machine's adapters to those of the target's that they reach. Each
+     * such pair gets a controller for each subsystem. */
+    public NvmeHost(AppContext process, Settings settings, List<Map<String, String>> targets) {
         this.targets = targets;
         this.process = (AppProcess) process;
         this.settings = settings;
@@ -76,11 +76,9 @@ public final class NvmeHost implements App {
     @Override
     public void start() {
         for (int first = 0; first < targets.size(); first += settings.paths) {
-            List<Rail> paths = targets.subList(first, first + settings.paths).stream()
-                    .flatMap(List::stream)
-                    .toList();
+            List<Map<String, String>> group = targets.subList(first, first + settings.paths);
             for (int subsystem = 1; subsystem <= settings.subsystems; subsystem++) {
-                addNamespace(subsystem, paths);
+                addNamespace(subsystem, group);
             }
         }
         // The namespaces belong to no adapter, so any of the drivers can report them.
@@ -111,18 +109,17 @@ public final class NvmeHost implements App {
         controllers.forEach(controller -> controller.retune(tuned));
     }
 
-    private void addNamespace(int subsystem, List<Rail> paths) {
+    private void addNamespace(int subsystem, List<Map<String, String>> group) {
         Namespace namespace = new Namespace(process, ConnectData.subsystemName(subsystem), settings.ioPolicy);
         namespace.whenFound(new IoLoad(process, settings.load, namespace)::issue);
         namespaces.add(namespace);
-        for (Rail path : paths) {
-            Driver driver = drivers.computeIfAbsent(path.adapter(), this::load);
-            Controller controller =
-                    new Controller(process, driver, settings, namespace, path.peer(), controllers.size());
+        group.forEach(target -> target.forEach((adapter, peer) -> {
+            Driver driver = drivers.computeIfAbsent(adapter, this::load);
+            Controller controller = new Controller(process, driver, settings, namespace, peer, controllers.size());
             controllers.add(controller);
             moduleOf(driver).add(controller);
             namespace.addPath(controller);
-        }
+        }));
     }
 
     private Driver load(String adapter) {
