@@ -4,7 +4,6 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.PortSpace;
 import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;

@@ -3,7 +3,6 @@ package io.rdmasim.sim.rig;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.PortSpace;
-import io.rdmasim.local.replay.Connections;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.keys.Selector;

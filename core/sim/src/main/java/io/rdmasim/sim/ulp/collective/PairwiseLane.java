@@ -2,7 +2,6 @@ package io.rdmasim.sim.ulp.collective;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.sim.host.rdmacm.Network;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

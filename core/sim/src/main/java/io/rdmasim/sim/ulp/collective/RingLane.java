@@ -1,6 +1,5 @@
 package io.rdmasim.sim.ulp.collective;
 
-import io.rdmasim.sim.host.rdmacm.Network;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.LongArrayQueue;
