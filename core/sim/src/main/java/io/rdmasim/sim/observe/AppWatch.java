@@ -2,8 +2,8 @@ package io.rdmasim.sim.observe;
 
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Event;
+import java.lang.invoke.VarHandle;
 import java.util.Comparator;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +37,8 @@ public final class AppWatch {
         }
     }
 
-    /** The callback in progress, which the watchdog reads from another thread. It needs no fence, as it may lag. */
-    private final AtomicReference<@Nullable Call> running = new AtomicReference<>();
+    /** The callback in progress. The watchdog reads it from another thread, and may see it a little late. A volatile field would stall each callback until all earlier stores had reached the cache. */
+    private @Nullable Call running;
 
     private @Nullable Failure failure;
 
@@ -49,15 +49,18 @@ public final class AppWatch {
     }
 
     public void enter(Call call) {
-        running.setRelease(call);
+        running = call;
+        VarHandle.releaseFence();
     }
 
     public void leave() {
-        running.setRelease(null);
+        running = null;
+        VarHandle.releaseFence();
     }
 
     public @Nullable Call running() {
-        return running.getAcquire();
+        VarHandle.acquireFence();
+        return running;
     }
 
     /**
