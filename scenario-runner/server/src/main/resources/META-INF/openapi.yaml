@@ -1,4 +1,5 @@
 # The schemas of the answers that are built as maps. The rest of /q/openapi is derived from the resource classes.
+# A name here must differ from the simple name of every record that a route returns.
 openapi: 3.1.0
 components:
   schemas:
@@ -14,8 +15,8 @@ components:
         paused: {type: boolean, description: Absent once the run has finished.}
         pace: {type: number, description: 'Simulated seconds per second, or 0 for no limit. Absent once the run has finished.'}
         error: {type: string, description: Why the run has failed.}
-        summary: {$ref: '#/components/schemas/Summary'}
-    Summary:
+        summary: {$ref: '#/components/schemas/RunSummary'}
+    RunSummary:
       type: object
       description: The results of a run that has finished.
       required: [seed, digest, passed, metrics, expectations, findings]
@@ -65,9 +66,9 @@ components:
       required: [failures, causes, findings]
       properties:
         failures: {type: integer}
-        causes: {type: array, items: {$ref: '#/components/schemas/RootCause'}}
+        causes: {type: array, items: {$ref: '#/components/schemas/ExplainedCause'}}
         findings: {type: array, items: {$ref: '#/components/schemas/Finding'}}
-    RootCause:
+    ExplainedCause:
       type: object
       required: [kind, summary, count, symptoms, mechanisms, remedies, examples]
       properties:
@@ -79,8 +80,8 @@ components:
         symptoms: {type: object, additionalProperties: {type: integer}}
         mechanisms: {type: array, items: {type: string}}
         remedies: {type: array, items: {type: string}}
-        examples: {type: array, items: {$ref: '#/components/schemas/Failure'}}
-    Failure:
+        examples: {type: array, items: {$ref: '#/components/schemas/ExplainedFailure'}}
+    ExplainedFailure:
       type: object
       required: [time_ns, node, symptom, detail, chain]
       properties:
