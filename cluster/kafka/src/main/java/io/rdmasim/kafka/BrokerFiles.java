@@ -33,7 +33,7 @@ public final class BrokerFiles {
 
     /** Whether a broker has ever kept its data in this folder. */
     public boolean exist() {
-        return Files.exists(dir.resolve("meta.properties"));
+        return Files.isDirectory(dir.resolve("__cluster_metadata-0"));
     }
 
     /** A running broker holds a lock on this file. */
