@@ -24,6 +24,7 @@ import java.util.function.IntPredicate;
 public final class ShardRunner implements AutoCloseable {
     private final Simulation simulation;
     private final Shard shard;
+    private final LoadSampler load;
     private final Watchdog watchdog;
     private final Watchdog.Post post;
     private long now;
@@ -33,6 +34,7 @@ public final class ShardRunner implements AutoCloseable {
         this.watchdog = watchdog;
         simulation = builder.build(holds);
         shard = simulation.shard();
+        load = new LoadSampler(simulation, builder.scenario());
         post = watchdog.watch(simulation.observer().apps());
     }
 
@@ -85,7 +87,7 @@ public final class ShardRunner implements AutoCloseable {
     public void runUntil(long horizon) {
         post.enter();
         now = horizon;
-        shard.runUntil(horizon);
+        load.runUntil(horizon);
         watchdog.checkNotAbandoned();
     }
 
@@ -129,7 +131,9 @@ public final class ShardRunner implements AutoCloseable {
 
     /** The totals so far. Every event before {@code time} must have run. */
     public Tally tally(long time) {
-        return simulation.tally(time);
+        Tally tally = simulation.tally(time);
+        tally.load().add(load.history());
+        return tally;
     }
 
     /** Kills the shard's real programs. Any thread may call it, however the run has ended. */

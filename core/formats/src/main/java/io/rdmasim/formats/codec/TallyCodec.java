@@ -1,16 +1,20 @@
 package io.rdmasim.formats.codec;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.rdmasim.api.Time;
 import io.rdmasim.proto.AppTallyRecord;
 import io.rdmasim.proto.ConnectionEndRecord;
 import io.rdmasim.proto.KeyedValue;
+import io.rdmasim.proto.LoadBin;
 import io.rdmasim.proto.NamedValue;
 import io.rdmasim.proto.TallyRecord;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.ConnectionEnd;
+import io.rdmasim.sim.observe.NodeHistory;
 import io.rdmasim.sim.observe.Tally;
+import java.util.stream.LongStream;
 
 /** Encodes and decodes the record of a shard's totals. */
 public final class TallyCodec {
@@ -23,6 +27,12 @@ public final class TallyCodec {
         tally.requestsBySecond().forEach((second, count) -> record.addRequestsBySecond(keyed(second, count)));
         tally.digests().forEach((node, digest) -> record.addDigests(keyed(node, digest)));
         tally.sentBytes().forEach((node, bytes) -> record.addSentBytes(keyed(node, bytes)));
+        tally.load()
+                .forEach(history -> history.bins()
+                        .forEach((bin, bytes) -> record.addLoad(LoadBin.newBuilder()
+                                .setStart(bin * history.width())
+                                .setWidth(history.width())
+                                .addAllSentBytes(LongStream.of(bytes).boxed().toList()))));
         tally.apps().forEach((name, app) -> record.addApps(encode(name, app)));
         tally.ends()
                 .forEach(end -> record.addEnds(ConnectionEndRecord.newBuilder()
@@ -49,6 +59,7 @@ public final class TallyCodec {
         record.getRequestsBySecondList().forEach(second -> tally.requests(second.getKey(), second.getValue()));
         record.getDigestsList().forEach(digest -> tally.digests().put((int) digest.getKey(), digest.getValue()));
         record.getSentBytesList().forEach(node -> tally.sentBytes().put((int) node.getKey(), node.getValue()));
+        tally.load().add(load(record, nodes));
         record.getAppsList().forEach(app -> decode(app, tally.app(app.getName())));
         tally.recoveries().addAll(record.getRecoveriesList());
         record.getEndsList()
@@ -71,6 +82,20 @@ public final class TallyCodec {
         }
         tally.evidence().addAll(Model5Records.evidence(record, nodes));
         return tally;
+    }
+
+    private static NodeHistory load(TallyRecord record, int nodes) throws InvalidProtocolBufferException {
+        NodeHistory history = new NodeHistory(nodes);
+        for (LoadBin bin : record.getLoadList()) {
+            ObservationCodec.require(
+                    bin.getSentBytesCount() == nodes && bin.getStart() >= 0 && bin.getWidth() < Time.NEVER / 2,
+                    "its totals hold a load that does not fit the run");
+            history.widenTo(bin.getWidth());
+            for (int node = 0; node < nodes; node++) {
+                history.add(node, bin.getStart(), bin.getSentBytes(node));
+            }
+        }
+        return history;
     }
 
     private static AppTallyRecord encode(String name, AppTally app) {

@@ -96,7 +96,11 @@ public abstract class Node extends Entity {
 
     /** Returns the bytes sent by all ports. Unlike the port counters, this total survives a power loss. */
     public final long sentBytes() {
-        return Arrays.stream(ports).mapToLong(Port::sentBytes).sum();
+        long sum = 0;
+        for (Port port : ports) {
+            sum += port.sentBytes();
+        }
+        return sum;
     }
 
     /** Returns the clock that never stops, for timers that survive a power loss, such as link training. */

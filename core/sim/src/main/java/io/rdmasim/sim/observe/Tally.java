@@ -19,6 +19,7 @@ public final class Tally {
     private final NavigableMap<String, AppTally> apps = new TreeMap<>();
     private final NavigableMap<Integer, Long> digests = new TreeMap<>();
     private final NavigableMap<Integer, Long> sentBytes = new TreeMap<>();
+    private final List<NodeHistory> load = new ArrayList<>();
     private final LongArrayList recoveries = new LongArrayList();
     private final List<ConnectionEnd> ends = new ArrayList<>();
     private final List<EvidenceEvent> evidence = new ArrayList<>();
@@ -66,6 +67,11 @@ public final class Tally {
         return sentBytes;
     }
 
+    /** Returns the bytes that each node has sent over time, as one history for each shard. */
+    public List<NodeHistory> load() {
+        return load;
+    }
+
     /** The time from each loss of a connection to its replacement, or to the end of the run. */
     public LongArrayList recoveries() {
         return recoveries;
@@ -92,6 +98,7 @@ public final class Tally {
         other.apps.forEach((name, app) -> app(name).merge(app));
         digests.putAll(other.digests);
         sentBytes.putAll(other.sentBytes);
+        load.addAll(other.load);
         recoveries.addAll(other.recoveries);
         ends.addAll(other.ends);
         evidence.addAll(other.evidence);

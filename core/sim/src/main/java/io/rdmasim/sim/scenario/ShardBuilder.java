@@ -47,6 +47,10 @@ public final class ShardBuilder {
         plans = scenario.cold() ? List.of() : plans(scenario);
     }
 
+    public Scenario scenario() {
+        return scenario;
+    }
+
     /** {@code holds} takes all adapters of a machine or none. */
     public Simulation build(IntPredicate holds) {
         int nodeCount = scenario.topology().nodes().size();
