@@ -19,9 +19,10 @@ import java.util.function.Predicate;
 
 /**
  * Selects the events of one of an app's connections, through all its attempts, on both hosts and on the path between
- * them.
+ * them. For apps that do not number their connections, {@link #between} selects all that passes between two hosts.
  */
 public final class ConnectionFilter implements Predicate<Event> {
+    private static final int ANY_APP = -1;
 
     private final LidOwners lids = new LidOwners();
     private final int host;
@@ -40,6 +41,13 @@ public final class ConnectionFilter implements Predicate<Event> {
         this.app = app;
         this.connection = connection;
         hosts.set(host);
+    }
+
+    /** Creates a filter for every connection and datagram between two adapters. */
+    public static ConnectionFilter between(int host, int peer) {
+        ConnectionFilter filter = new ConnectionFilter(host, ANY_APP, 0);
+        filter.hosts.set(peer);
+        return filter;
     }
 
     /** Learns the connection's ids and queue pairs. Pass all notable events here before calling {@link #test}. */
@@ -69,12 +77,21 @@ public final class ConnectionFilter implements Predicate<Event> {
         return (BitSet) hosts.clone();
     }
 
+    boolean isPair() {
+        return app == ANY_APP;
+    }
+
     int senderOf(PacketEvent packet) {
         return lids.senderOf(packet);
     }
 
     @Override
     public boolean test(Event event) {
+        if (isPair()) {
+            return event instanceof PacketEvent packet
+                    ? joins(lids.senderOf(packet), lids.receiverOf(packet))
+                    : joins(event.node(), lids.peerOf(event)) || (hosts.get(event.node()) && isContext(event));
+        }
         if (event instanceof PacketEvent packet) {
             return isPacket(packet);
         }
@@ -101,6 +118,10 @@ public final class ConnectionFilter implements Predicate<Event> {
                 || event instanceof AppEvent.Failed
                 || event instanceof ProgramEvent.Exited
                 || event instanceof FabricEvent.PortStateChanged;
+    }
+
+    private boolean joins(int one, int other) {
+        return one >= 0 && other >= 0 && one != other && hosts.get(one) && hosts.get(other);
     }
 
     private boolean isPassiveSide(Event event) {

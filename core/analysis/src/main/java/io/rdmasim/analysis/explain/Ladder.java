@@ -31,8 +31,13 @@ public final class Ladder implements Consumer<Event> {
         PASSIVE
     }
 
-    /** One line of the diagram. {@code lost} says where a message was dropped, and is empty if it was not. */
-    public record Rung(long time, Place place, String text, String lost) {}
+    /**
+     * One line of the diagram.
+     *
+     * @param lost where a message was dropped; empty if it was not
+     * @param data whether it is a packet of a queue pair, and no management datagram or note
+     */
+    public record Rung(long time, Place place, String text, String lost, boolean data) {}
 
     private final ConnectionFilter filter;
     private final IntFunction<String> names;
@@ -52,7 +57,11 @@ public final class Ladder implements Consumer<Event> {
             rungs.add(message(sent, ""));
         } else if (!note(event).isEmpty()) {
             rungs.add(new Rung(
-                    event.time(), event.node() == filter.host() ? Place.ACTIVE : Place.PASSIVE, note(event), ""));
+                    event.time(),
+                    event.node() == filter.host() ? Place.ACTIVE : Place.PASSIVE,
+                    note(event),
+                    "",
+                    false));
         }
     }
 
@@ -100,7 +109,7 @@ public final class Ladder implements Consumer<Event> {
         for (int index = rungs.size() - 1; index >= 0 && drop.node() != filter.senderOf(drop); index--) {
             Rung sent = rungs.get(index);
             if (sent.place == lost.place && sent.text.equals(lost.text) && sent.lost.isEmpty()) {
-                rungs.set(index, new Rung(sent.time, sent.place, sent.text, lost.lost));
+                rungs.set(index, new Rung(sent.time, sent.place, sent.text, lost.lost, sent.data));
                 return;
             }
         }
@@ -116,10 +125,15 @@ public final class Ladder implements Consumer<Event> {
                 packet.time(),
                 filter.senderOf(packet) == filter.host() ? Place.TO_PASSIVE : Place.TO_ACTIVE,
                 text,
-                lost);
+                lost,
+                headers.isData());
     }
 
-    private static String note(Event event) {
+    private String note(Event event) {
+        // The end of a connection that has a number has its own note.
+        if (event instanceof AppEvent.GaveUp gaveUp && filter.isPair()) {
+            return "gives up: " + gaveUp.why();
+        }
         if (event instanceof ConnectionEvent.Established) {
             return "established";
         }

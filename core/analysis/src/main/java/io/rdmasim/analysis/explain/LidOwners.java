@@ -40,12 +40,12 @@ public final class LidOwners {
     }
 
     /** Returns the node that sent a packet, or -1. */
-    int senderOf(PacketEvent packet) {
+    public int senderOf(PacketEvent packet) {
         return nodeAt(packet.headers().from(), packet.time());
     }
 
     /** Returns the node that a packet is for, or -1. */
-    int receiverOf(PacketEvent packet) {
+    public int receiverOf(PacketEvent packet) {
         return nodeAt(packet.headers().to(), packet.time());
     }
 

@@ -17,6 +17,7 @@ import io.rdmasim.sim.scenario.program.NoLauncher;
 import io.rdmasim.sim.wire.Qpn;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -103,6 +104,11 @@ public record EventQuery(
      * recorded events. A run with real programs is executed only if {@code launcher} starts them.
      */
     public Ladder ladder(StoredRun run, Supplier<AppClasses> classes, Launcher launcher) {
+        return ladder(run, classes, launcher, Long.MAX_VALUE);
+    }
+
+    /** Returns the ladder with only its first {@code dataPackets} data packets, and with all that were dropped. */
+    public Ladder ladder(StoredRun run, Supplier<AppClasses> classes, Launcher launcher, long dataPackets) {
         ConnectionFilter filter = filter(run)
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
         EventText text = new EventText(run.file().scenario().topology());
@@ -110,8 +116,13 @@ public record EventQuery(
         if (run.obstacle().isPresent() || (run.file().hasPrograms() && launcher instanceof NoLauncher)) {
             select(run, text).accept(ladder);
         } else {
-            Connections.traced(run, run.executable(classes).allowing(launcher), filter, Time.plus(last(), 1)).stream()
-                    .filter(over(run))
+            AtomicLong sent = new AtomicLong();
+            Predicate<Event> drawn = over(run)
+                    .and(event -> !(event instanceof PacketEvent.Received))
+                    .and(event -> !(event instanceof PacketEvent.Sent packet
+                                    && packet.headers().isData())
+                            || sent.incrementAndGet() <= dataPackets);
+            Connections.traced(run, run.executable(classes).allowing(launcher), filter, drawn, Time.plus(last(), 1))
                     .forEach(ladder);
         }
         return ladder;
