@@ -14,6 +14,8 @@ components:
         rounds: {type: integer, format: int64}
         paused: {type: boolean, description: Absent once the run has finished.}
         pace: {type: number, description: 'Simulated seconds per second, or 0 for no limit. Absent once the run has finished.'}
+        stopped: {type: boolean, description: Whether a finished run was ended early.}
+        planned_duration_s: {type: number, description: "The duration that a finished run's scenario gave."}
         error: {type: string, description: Why the run has failed.}
         summary: {$ref: '#/components/schemas/RunSummary'}
     RunSummary:

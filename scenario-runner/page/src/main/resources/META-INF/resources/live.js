@@ -1,49 +1,54 @@
-// The page of a server: starting a run, and following and steering the one that the address names.
+// The page of a server: following and steering the run that the address names, or else the first page.
 
-async function showHome() {
-  byId("home").hidden = false;
-  const shipped = field("shipped");
-  const load = guarded(async () => {
-    field("yaml").value = shipped.value ? await (await call(`scenarios/${encodeURI(shipped.value)}`)).text() : "";
-  });
-  /** @type {string[]} */
-  const names = await ask("scenarios");
-  shipped.replaceChildren(
-    new Option("paste your own", ""),
-    ...names.map((name) => new Option(name, name, false, name === "small-storm.yaml")),
-  );
-  shipped.onchange = load;
-  load();
-  byId("starter").onsubmit = guarded(async () => {
-    const given = Object.entries({
-      scenario: shipped.value,
-      seed: field("seed").value,
-      pace: field("first-pace").value,
-    }).filter(([, value]) => value.trim());
-    /** @type {{run_id: string, warnings: string[]}} */
-    const started = await ask(`runs?${new URLSearchParams(given)}`, field("yaml").value);
-    sessionStorage.setItem(started.run_id, started.warnings.join("\n"));
-    location.search = `run=${started.run_id}`;
-  });
-  /** @type {{run_id: string}[]} */
-  const runs = await ask("runs");
-  byId("runs").replaceChildren(
-    ...runs.map(({ run_id }) =>
-      el("li", Object.assign(el("a", run_id), { href: `?run=${encodeURIComponent(run_id)}` })),
-    ),
-  );
+/**
+ * @param {string} path the run's
+ * @param {FabricJson} fabric
+ * @param {Injector} injector
+ * @returns {Source}
+ */
+function serverSource(path, fabric, injector) {
+  /** @type {(name: string, time: number) => Node} */
+  const replayed = (name, time) =>
+    later(async () => {
+      /** @type {{until_s: number, divergence: string | null, state: Record<string, TableJson[]>}} */
+      const answer = await ask(`${path}/replay?node=${encodeURIComponent(name)}&until=${time.toFixed(9)}s`);
+      return [
+        answer.divergence ? el("p.bad", answer.divergence) : el("h3", `Its state at ${seconds(answer.until_s)}`),
+        ...answer.state[name].flatMap(({ title, columns, rows }) => [
+          el("p.caption", `${title}: ${figure(rows.length)}`),
+          rows.length === 0
+            ? ""
+            : el(
+                "div.scroll",
+                table(
+                  columns,
+                  rows.map((row) => row.map(String)),
+                ),
+              ),
+        ]),
+      ];
+    });
+  return {
+    frame: (time) => ask(`${path}/frame?at=${time.toFixed(9)}s`),
+    peers: (machine) => ask(`${path}/peers?node=${encodeURIComponent(machine)}`),
+    ladder: (name) => ask(`${path}/ladder?connection=${encodeURIComponent(name)}`),
+    state: (node, time) => {
+      const state = () => replayed(fabric.names[node], time);
+      const offer = el(
+        "p",
+        linkButton("Execute its shard again for its counters and queues", () => offer.replaceWith(state())),
+      );
+      return fabric.switches.includes(node) ? offer : state();
+    },
+    faultForm: (map) => injector.form(map),
+  };
 }
 
-/** @param {string} run the run's path */
-function wireControls(run) {
-  byId("pause").onclick = guarded(() => call(`${run}/${byId("pause").textContent?.toLowerCase()}`, ""));
-  byId("pace").onchange = guarded(() => call(`${run}/pace?value=${field("pace").value}`, ""));
-  byId("stop").onclick = guarded(() => call(`${run}/stop`, ""));
-  byId("injector").onsubmit = guarded(async () => {
-    /** @type {{at_s: number | null}} */
-    const { at_s } = await ask(`${run}/faults`, field("fault").value);
-    byId("injected").textContent = at_s === null ? "queued until the run goes on" : `begins at ${seconds(at_s)}`;
-  });
+/** @param {string} path the run's */
+function wireControls(path) {
+  byId("pause").onclick = guarded(() => call(`${path}/${byId("pause").textContent?.toLowerCase()}`, post()));
+  byId("pace").onchange = guarded(() => call(`${path}/pace?value=${field("pace").value}`, post()));
+  byId("stop").onclick = guarded(() => once(byId("stop"), "Stopping…", () => call(`${path}/stop`, post())));
 }
 
 /** @param {RunJson} run */
@@ -60,59 +65,101 @@ function showControls(run) {
   }
 }
 
-/** @param {string} id */
-async function showRun(id) {
-  const path = `runs/${encodeURIComponent(id)}`;
-  /** @type {FabricJson} */
-  const fabric = await ask(`${path}/fabric`);
-  const view = new RunView(fabric, (node, time) =>
-    nodeDetails(path, fabric.names[node], fabric.switches.includes(node), time),
-  );
-  const links = [
-    Object.assign(el("a", "all runs"), { href: "." }),
-    downloadLink("scenario", `${path}/scenario`, `${id}.yaml`),
-    downloadLink("export", `${path}/export`, `${id}.rdmasim`),
-  ];
-  byId("links").replaceChildren(...links);
-  wireControls(path);
-  showProblem(sessionStorage.getItem(id) ?? "");
-  /** @type {RunJson} */
-  let run = await ask(path);
-  const explain = async () => {
-    showFindings(run, null, el("p.quiet", "Looking for causes…"));
-    showFindings(run, await ask(`${path}/explain`), el("p"));
-    byId("findings").append(run.state === "running" ? linkButton("Explain again", guarded(explain)) : "");
-  };
-  showFindings(run, null, el("p", linkButton("Explain the failures so far", guarded(explain))));
-  for (let cutOff = false; ; await new Promise((wake) => setTimeout(wake, 700))) {
-    try {
-      /** @type {PictureJson & {run: RunJson, complete: boolean}} */
-      const picture = await ask(`${path}/picture`);
-      run = picture.run;
-      view.show(run, picture);
-      showControls(run);
-      if (cutOff) {
-        showProblem("");
-      }
-      cutOff = false;
-      if (picture.complete) {
-        break;
-      }
-    } catch (failure) {
-      // The server or the broker may be restarting. The run goes on meanwhile.
-      cutOff = true;
-      showProblem(`${/** @type {Error} */ (failure).message}; trying again`);
+/**
+ * @param {RunView} view
+ * @param {string} path the run's
+ */
+async function explain(view, path) {
+  const run = /** @type {RunJson} */ (view.shown?.run);
+  const again = (/** @type {string} */ label) => linkButton(label, () => explain(view, path));
+  /** @type {(explanation: CausesJson | null, remark: Node | string) => void} */
+  const show = (explanation, remark) => {
+    // An answer for a run that has ended meanwhile must not replace the final one.
+    if (view.shown?.run.state === run.state) {
+      showCauses(view, run, explanation, remark);
     }
-  }
-  byId("links").append(run.summary ? downloadLink("report", `${path}/report`, `${id}.html`) : "");
-  await explain();
+  };
+  show(null, el("p.quiet", "Looking for causes…"));
+  await ask(`${path}/causes`).then(
+    (causes) =>
+      show(
+        causes,
+        run.state === "running" ? el("p", `As of ${seconds(run.simulated_s)}. `, again("Explain again")) : "",
+      ),
+    (failure) => show(null, el("p.bad", `${failure.message} `, again("Try again"))),
+  );
 }
 
-byId("sign-in").onsubmit = guarded(async () => {
-  sessionStorage.setItem("token", field("token").value.trim());
-  location.reload();
-});
+/**
+ * Draws the run until it will not change again, and tells whether it got that far.
+ * @param {RunView} view
+ * @param {string} path the run's
+ * @param {Injector} injector
+ */
+async function follow(view, path, injector) {
+  for (;;) {
+    const began = performance.now();
+    try {
+      /** @type {PictureJson & {run: RunJson, complete: boolean}} */
+      const picture = await ask(`${path}/picture`, { signal: AbortSignal.timeout(20_000) });
+      view.show(picture.run, picture);
+      showControls(picture.run);
+      byId("run").classList.toggle("reading", picture.run.state !== "running" && !picture.complete);
+      await injector.follow(picture.run);
+      if (picture.complete) {
+        return true;
+      }
+    } catch (failure) {
+      const { message } = /** @type {Error} */ (failure);
+      if (isRefusal(failure, NOT_FOUND) || isRefusal(failure, UNAUTHORIZED)) {
+        showState("deleted", "The run has been deleted", [el("p.bad", message)]);
+        byId("controls").hidden = byId("delete").hidden = byId("links").hidden = byId("first-cause").hidden = true;
+        return false;
+      }
+      // The server or the broker may be restarting. The run goes on meanwhile.
+      showState("unreachable", "No news of the run", [el("p.bad", `Cause: ${message}. The page keeps trying.`)]);
+    }
+    // A large picture is asked for less often, so that drawing it leaves the browser time to respond.
+    await sleep(Math.min(5000, Math.max(500, 3 * (performance.now() - began))));
+  }
+}
 
+/** @param {string} id */
+async function showRun(id) {
+  const path = pathOf(id);
+  byId("all-runs").hidden = false;
+  /** @type {[FabricJson, FaultFormJson[]]} */
+  const [fabric, forms] = await Promise.all([ask(`${path}/fabric`), ask("fault-forms")]);
+  const injector = new Injector(path, forms);
+  const view = new RunView(fabric, serverSource(path, fabric, injector));
+  byId("links").replaceChildren(
+    downloadLink("scenario", `${path}/scenario`, `${id}.yaml`),
+    downloadLink("export", `${path}/export`, `${id}.rdmasim`),
+  );
+  byId("delete").hidden = false;
+  byId("delete").onclick = guarded(() =>
+    once(byId("delete"), "deleting…", async () => {
+      if (await deleteRun(id, view.shown?.run.state === "running")) {
+        location.href = ".";
+      }
+    }),
+  );
+  wireControls(path);
+  const warnings = sessionStorage.getItem(`warnings of ${id}`);
+  Object.assign(byId("warnings"), { hidden: !warnings, textContent: warnings });
+  byId("first-cause").replaceChildren(
+    el(
+      "p",
+      linkButton("Explain the failures so far", () => explain(view, path)),
+    ),
+  );
+  if (await follow(view, path, injector)) {
+    byId("links").append(view.shown?.run.summary ? downloadLink("report", `${path}/report`, `${id}.html`) : "");
+    await explain(view, path);
+  }
+}
+
+wireSignIn();
 guarded(() => {
   const id = new URLSearchParams(location.search).get("run");
   return id ? showRun(id) : showHome();

@@ -1,29 +1,44 @@
-// One run, as both the page and the report draw it.
+// One run, as both the page and the report draw it. This holds the selection and the moment that its parts share.
 
 class RunView {
   /**
    * @param {FabricJson} fabric
-   * @param {(node: number, time: number) => Node} details what to show of a node below its ports
+   * @param {Source} source
    */
-  constructor(fabric, details) {
+  constructor(fabric, source) {
     byId("run").hidden = false;
-    this.fabric = fabric;
-    this.details = details;
-    this.map = new FabricMap(fabric, (node) => this.select(node));
-    this.charts = CHARTS.map(([name, title]) => new Chart(title, name === "recovery"));
-    this.faults = el("div.scroll");
-    this.ports = el("div");
+    this.source = source;
+    this.map = new FabricMap(fabric, (node, port) => this.select(node, port));
+    this.panel = new NodePanel(this);
+    this.timeline = new Timeline();
+    const { machines, joined } = this.map.layout;
+    /** A machine's name stands for its first adapter. */
+    this.nodes = new Map([...machines].map(([name, adapters]) => [name, adapters[0]]));
+    fabric.names.forEach((name, node) => {
+      this.nodes.set(name, node);
+    });
     /** @type {{run: RunJson, picture: PictureJson} | null} */
     this.shown = null;
-    byId("charts").replaceChildren(
-      ...this.charts.map((chart) => chart.card),
-      el("section.card", el("h2", "Faults"), this.faults),
-    );
+    /** @type {number | null} the moment that the user has chosen; null for the present, or for the whole of an ended run */
+    this.chosen = null;
+    /** @type {FrameJson | null} */
+    this.frame = null;
+    this.awaitingFrame = false;
+    const hosts = fabric.names.length - fabric.switches.length;
+    byId("size").textContent = [
+      ...(joined ? [counted(machines.size, "machine")] : []),
+      counted(hosts, joined ? "adapter" : "host"),
+      counted(fabric.switches.length, "switch", "switches"),
+    ].join(", ");
+    const slider = field("moment");
+    slider.oninput = () =>
+      this.choose(slider.value === slider.max ? null : (this.reached() * slider.valueAsNumber) / Number(slider.max));
+    slider.onchange = () => this.panel.showState();
+    byId("no-moment").onclick = () => this.goTo(null);
     byId("colour").oninput = () => this.drawMap();
-    byId("moment").oninput = () => this.drawMap();
-    byId("moment").onchange = () => this.select(this.map.selected);
-    byId("find").oninput = () => this.select(fabric.names.indexOf(field("find").value.trim()));
-    window.onresize = () => this.shown && this.show(this.shown.run, this.shown.picture);
+    byId("find").oninput = () => this.find(field("find").value.trim());
+    byId("output-filter").oninput = () => this.shown && showOutput(this, this.shown.picture.output);
+    window.onresize = () => this.choose(this.chosen);
   }
 
   /**
@@ -31,110 +46,183 @@ class RunView {
    * @param {PictureJson} picture
    */
   show(run, picture) {
-    const newFaults = picture.faults.length !== this.shown?.picture.faults.length;
+    const { series } = picture;
+    // The frame of the chosen moment widens as a run goes on.
+    this.frame = picture.reached_s === this.reached() ? this.frame : this.frame && { ...this.frame, stale: true };
     this.shown = { run, picture };
-    this.heading(run);
-    this.tiles(picture);
-    this.drawMap();
-    CHARTS.forEach(([name], at) => {
-      this.charts[at].show(picture, picture[name], run.duration_s);
-    });
-    if (newFaults) {
-      const rows = picture.faults.map(([fault, action, time, nodes]) => [
-        fault,
-        action,
-        linkButton(seconds(time), () => this.goTo(time)),
-        nodes,
-      ]);
-      this.faults.replaceChildren(
-        rows.length > 0 ? table(["fault", "does", "at", "nodes"], rows) : el("p.quiet", "None."),
-        picture.abridged ? el("p.quiet", "There are too many to draw them all.") : "",
-      );
-    }
-  }
-
-  /** The time that the map shows. */
-  moment() {
-    return ((this.shown?.picture.reached_s ?? 0) * field("moment").valueAsNumber) / 1000;
-  }
-
-  /** @param {number} time */
-  goTo(time) {
-    field("moment").valueAsNumber = Math.floor((1000 * time) / (this.shown?.picture.reached_s || 1)) + 1;
-    this.drawMap();
-    this.select(this.map.selected);
-  }
-
-  /** @param {number} node */
-  select(node) {
-    if (node >= 0) {
-      this.map.selected = node;
-      this.drawMap();
-      byId("node").replaceChildren(el("h2", this.fabric.names[node]), this.ports, this.details(node, this.moment()));
-    }
-  }
-
-  /** @param {RunJson} run */
-  heading(run) {
-    const state = run.summary
-      ? run.summary.passed
-        ? "passed"
-        : "failed"
-      : run.paused && run.state === "running"
-        ? "paused"
-        : run.state;
     document.title = `${run.run_id} · rdmasim`;
     byId("run-name").textContent = run.run_id;
-    Object.assign(byId("state"), { hidden: false, textContent: state, className: state });
-    byId("clock").textContent = `${seconds(run.simulated_s)} of ${figure(run.duration_s)} s`;
-  }
-
-  /** @param {PictureJson} picture */
-  tiles(picture) {
-    /** @param {(number | null)[][]} rates */
-    const total = (rates) =>
-      Math.round(
-        rates.flat().reduce((/** @type {number} */ sum, rate) => sum + (rate ?? 0), 0) * (picture.times[0] ?? 0),
-      );
-    const tiles = {
-      hosts: this.fabric.names.length - this.fabric.switches.length,
-      switches: this.fabric.switches.length,
-      "connections up": picture.connections.up.at(-1) ?? 0,
-      "failed attempts": total([picture.attempts.failed]),
-      rejects: total(Object.values(picture.rejects)),
-      "packets dropped": total(Object.values(picture.drops)),
-      "longest recovery": `${figure(Math.max(0, ...picture.recovery.longest.map((time) => time ?? 0)))} s`,
-    };
-    byId("tiles").replaceChildren(
-      ...Object.entries(tiles).map(([label, value]) => el("div.card", el("b", value), el("span.quiet", label))),
+    byId("clock").textContent = `${seconds(run.simulated_s)} of ${figure(run.planned_duration_s ?? run.duration_s)} s`;
+    showVerdict(run, picture.stall);
+    showTiles(
+      run.summary?.metrics ?? metricsSoFar(series),
+      series.apps.map((app) => app.name),
+      run.summary !== undefined,
     );
+    showSteps(this, series);
+    showWorstHosts(this, series.worst_hosts);
+    showOutput(this, picture.output);
+    this.choose(this.chosen);
   }
 
-  drawMap() {
+  reached() {
+    return this.shown?.picture.reached_s ?? 0;
+  }
+
+  /** The time that the map and the panel show. */
+  moment() {
+    return this.chosen ?? this.reached();
+  }
+
+  /** A figure that changes whenever any connection does. */
+  connectionChanges() {
+    const columns = this.shown?.picture.series.columns ?? {};
+    const counts = ["established", "lost", "failed"].map((change) => sum(columns[`connections.${change}`] ?? []));
+    return [...counts, this.shown?.picture.spans.length, this.shown?.run.state];
+  }
+
+  printedLines() {
+    const output = this.shown?.picture.output;
+    return output ? [...output.first, ...output.last] : [];
+  }
+
+  /** @param {string} name */
+  nodeNamed(name) {
+    return this.nodes.get(name) ?? -1;
+  }
+
+  /**
+   * Makes a link that shows a node on the map, or just text if there is no such node.
+   * @param {string} name
+   * @param {number | null} time
+   */
+  nodeLink(name, time) {
+    return this.nodes.has(name) ? linkButton(name, () => this.goTo(time, this.nodeNamed(name))) : name;
+  }
+
+  /**
+   * Turns the names of nodes in a sentence into links.
+   * @param {string} text
+   * @param {number} time
+   */
+  withNodeLinks(text, time) {
+    return text.split(/([A-Za-z][\w./-]*\w)/).map((word) => this.nodeLink(word, time));
+  }
+
+  /**
+   * Selects the node with this name, whatever its case, or else the only one whose name holds the text.
+   * @param {string} text
+   */
+  find(text) {
+    const wanted = text.toLowerCase();
+    const near = [...this.nodes.keys()].filter((name) => name.toLowerCase().includes(wanted));
+    const name = this.nodes.has(text) ? text : near.find((each) => each.length === text.length || near.length === 1);
+    if (name !== undefined) {
+      this.select(this.nodeNamed(name));
+    } else if (text) {
+      this.map.selected = { node: -1, port: 0 };
+      this.drawMap();
+      const several = `${figure(near.length)} names hold “${text}”: ${near.slice(0, 12).join(", ")}`;
+      this.panel.clear(near.length === 0 ? `No node is named “${text}”.` : several + (near.length > 12 ? ", …" : ""));
+    }
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} port selects the cable in this port, and not the node
+   */
+  select(node, port = 0) {
+    this.map.selected = { node, port };
+    this.panel.open();
+    this.drawMap();
+  }
+
+  /**
+   * Brings the map into sight, at a moment.
+   * @param {number | null} time
+   * @param {number} node one to select as well
+   */
+  goTo(time, node = -1) {
+    this.choose(time);
+    if (node >= 0) {
+      this.select(node);
+    } else {
+      this.panel.showState();
+    }
+    byId("fabric").scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {StepJson} step */
+  zoomTo(step) {
+    const lasted = Math.max((step.end_s ?? step.at_s) - step.at_s, step.longest_recovery_s) + step.longest_wait_s;
+    const length = lasted || step.until_s - step.at_s;
+    this.timeline.zoom([Math.max(0, step.at_s - length / 2), step.at_s + 2 * length]);
+    byId("charts").scrollIntoView();
+  }
+
+  /** @param {number | null} time */
+  choose(time) {
     if (!this.shown) {
       return;
     }
-    const { map } = this;
+    const slider = field("moment");
+    const running = this.shown.run.state === "running";
+    this.chosen = time === null ? null : Math.min(time, this.reached());
+    slider.valueAsNumber = (Number(slider.max) * this.moment()) / (this.reached() || 1) || (time === null ? 1000 : 0);
     byId("moment-text").textContent = seconds(this.moment());
-    map.show(this.shown.picture, this.moment(), field("colour").value === "load");
-    const ports = (map.layout.ports[map.selected] ?? []).map((end) => ({
-      ...end,
-      state: map.stateOf(map.selected, end.port),
-    }));
-    const drawn = JSON.stringify([map.selected, ports, map.stateOf(map.selected, 0)]);
-    // The table is redrawn only when it changes, or a button could be replaced in the middle of a click.
-    if (this.ports.dataset.drawn !== drawn) {
-      this.ports.dataset.drawn = drawn;
-      const rows = ports.map(({ port, peer, peerPort, state }) => [
-        port,
-        state ? el("span.bad", state) : "ACTIVE",
-        linkButton(`${this.fabric.names[peer]}:${peerPort}`, () => this.select(peer)),
-      ]);
-      const fault = map.stateOf(map.selected, 0);
-      this.ports.replaceChildren(
-        fault ? el("p.bad", `under a fault: ${fault}`) : "",
-        table(["port", "state", "cabled to"], rows),
-      );
+    Object.assign(byId("no-moment"), { textContent: running ? "Now" : "Whole run", disabled: time === null });
+    this.drawMap();
+    this.timeline.show(this.shown.picture, this.chosen);
+    this.askForFrame();
+  }
+
+  /** Asks for the chosen moment's frame, with one request at a time. */
+  async askForFrame() {
+    const { chosen, frame } = this;
+    if (
+      chosen === null ||
+      this.awaitingFrame ||
+      (frame && !frame.stale && frame.from_s <= chosen && chosen < frame.until_s)
+    ) {
+      return;
+    }
+    this.awaitingFrame = true;
+    this.frame = await this.source.frame(chosen).catch(() => null);
+    this.awaitingFrame = false;
+    this.drawMap();
+    if (this.chosen !== chosen) {
+      this.askForFrame();
+    }
+  }
+
+  /**
+   * @param {RunJson} run
+   * @param {PictureJson} picture
+   * @returns {Shades}
+   */
+  shades(run, picture) {
+    const { frame } = this;
+    if (this.chosen === null || !frame) {
+      const period = run.summary ? "over the whole run" : "(load of late, failures so far)";
+      return { load: picture.load, troubles: picture.troubles, period, peaks: null };
+    }
+    const sampled = picture.load_is_exact ? "" : " (load estimated from the services' reports)";
+    return {
+      load: frame.load,
+      troubles: frame.troubles,
+      period: `from ${seconds(frame.from_s)} to ${seconds(frame.until_s)}${sampled}`,
+      peaks: { load: picture.peak_load, troubles: picture.peak_troubles },
+    };
+  }
+
+  drawMap() {
+    if (this.shown) {
+      const { run, picture } = this.shown;
+      this.map.show(picture.spans, this.moment(), this.shades(run, picture), field("colour").value === "load");
+      if (picture.abridged) {
+        byId("legend").append(el("span.bad", "The run has too many changes of state, so the later ones are missing."));
+      }
+      this.panel.update();
     }
   }
 }

@@ -135,6 +135,8 @@ abstract class OpenApiChecks {
 
     private static void read(ApiContract api, String run) throws Exception {
         api.expect(200, "GET /api/runs");
+        api.expect(200, "GET /api/overview");
+        api.expect(200, "GET /api/fault-forms");
         assertThat(Http.json(api.expect(200, "GET " + run + "/explain?node=h2")).required("causes"))
                 .isNotEmpty();
         assertThat(Http.json(api.expect(200, "GET " + run + "/connections?node=h2")))
@@ -147,6 +149,10 @@ abstract class OpenApiChecks {
                 "scenario",
                 "fabric",
                 "picture",
+                "frame?at=100ms",
+                "injections",
+                "causes",
+                "peers?node=h2",
                 "ladder?connection=h2/0",
                 "replay?node=h2&until=300ms",
                 "report",

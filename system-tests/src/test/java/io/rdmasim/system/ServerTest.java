@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The REST API, the metrics and the page, on one cluster. */
+/** The REST API and the metrics, on one cluster. */
 @Tag("slow")
 class ServerTest {
     private static final String SMALL = "scenarios/small-storm.yaml";
@@ -132,8 +132,8 @@ class ServerTest {
         Product.await(
                 "the picture is whole",
                 () -> Http.json(run + "/picture").required("complete").asBoolean());
-        assertThat(Http.json(run + "/picture").at("/connections/up/199"))
-                .isEqualTo(local.at("/metrics/connections.up"));
+        JsonNode up = Http.json(run + "/picture").at("/series/columns/connections.up.last");
+        assertThat(up.get(up.size() - 1)).isEqualTo(local.at("/metrics/connections.up"));
         rdmasim("replay", Http.download(run + "/export", dir.resolve("run.rdmasim")))
                 .expect(0);
         assertThat(Http.get(run + "/events?node=h99").statusCode()).isEqualTo(400);
@@ -230,70 +230,5 @@ class ServerTest {
                         .expect(2)
                         .err())
                 .contains("others can reach 0.0.0.0", "RDMASIM_TOKEN");
-    }
-
-    @Test
-    void inABrowserARunIsStartedAFaultInjectedAndAConnectionOpened() throws Exception {
-        try (Browser page = new Browser(dir, server)) {
-            page.awaitValue("#yaml", "fat-tree");
-            // The crash lands at a time that the wall clock decides, so no other fault may have a connection down then.
-            page.clear("#yaml");
-            page.type("#yaml", """
-                    duration: 2min
-                    fabric: {topology: 'fat-tree:4', timing: coarse}
-                    apps:
-                    - {app: server, hosts: 'h[1-3]'}
-                    - {app: client, hosts: 'h[4-15]', to: 'h[1-3]', connections: 2, heartbeat: 2s}
-                    """);
-            page.type("#first-pace", "0.5");
-            page.click("#start");
-            page.awaitText("#tiles", "72\nconnections up");
-            assertThat(page.text("body")).doesNotContain("Start a run");
-            page.type("#fault", "{do: crash, hosts: h11, for: 500ms}");
-            page.click("#inject");
-            page.awaitText("#injected", "begins at");
-            page.awaitText("#charts", "crash");
-            Product.await("h11 has come back", () -> !page.text("#tiles").contains("\n0 s\nlongest recovery"));
-            page.awaitText("#tiles", "72\nconnections up");
-            page.click("#pause");
-            page.awaitText("#state", "paused");
-            page.type("#find", "h11");
-            page.awaitText("#node", "queue pairs");
-            page.click("#node .connections button");
-            page.awaitText("#ladder", "lost: PROCESS_EXIT");
-            assertThat(page.text("#ladder")).containsSubsequence("REQ", "REP", "RTU", "established", ": crash");
-            page.click("#stop");
-            page.awaitText("#findings", "(crash)");
-            assertThat(page.errors()).isEmpty();
-            assertThat(page.resources()).isNotEmpty().allMatch(url -> url.startsWith(server));
-        }
-    }
-
-    @Test
-    void theReportOpensOfflineAndKeepsNamesAsText() throws Exception {
-        String hostile = "</script><img src=x onerror=alert(1)>";
-        Files.writeString(
-                dir.resolve("fabric.txt"),
-                rdmasim("topo", "star:3", "--format", "ibnetdiscover").out().replace("\"h2\"", "\"" + hostile + "\""));
-        Path scenario = Files.writeString(dir.resolve("names.yaml"), """
-                duration: 5s
-                fabric: {topology: fabric.txt}
-                apps: [{app: server, hosts: 'index:1'}, {app: client, hosts: 'index:2', to: 'index:1'}]
-                faults: [{at: 1s, do: restart, hosts: 'index:1', for: 2s}]
-                """);
-        Path folder = dir.resolve("run");
-        Product.run(scenario, folder);
-        try (Browser page =
-                new Browser(dir, folder.resolve("report.html").toUri().toString())) {
-            page.awaitText("#findings", "fault 0 (restart)");
-            assertThat(page.text("#findings")).contains("_script_img");
-
-            assertThat(page.count("img")).isZero();
-            assertThat(page.count("#charts canvas")).isEqualTo(4);
-            page.clickNode("h1");
-            page.awaitText("#node", "leaf0:2");
-            assertThat(page.errors()).isEmpty();
-            assertThat(page.resources()).isEmpty();
-        }
     }
 }

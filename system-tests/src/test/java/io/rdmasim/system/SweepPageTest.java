@@ -35,7 +35,8 @@ class SweepPageTest {
                         page)
                 .expect(1);
 
-        try (Browser browser = new Browser(dir, page.toUri().toString())) {
+        try (Browser browser = new Browser(dir)) {
+            browser.open(page.toUri().toString());
             assertThat(browser.text("header")).contains("<img src=x>.yaml", "2 of 4 runs failed");
             assertThat(browser.text("#comparison"))
                     .containsPattern("500ms\\s+2/2\\s+1\\s")

@@ -4,12 +4,12 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.runtime.recorded.Injection;
 import io.rdmasim.runtime.recorded.MessageReader;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.recorded.RunStatus;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
-import io.rdmasim.sim.scenario.Fault;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.UUID;
@@ -75,10 +75,15 @@ public final class CommandSender {
      * when it is paused.
      */
     public OptionalLong inject(String yaml) {
-        Fault unused = run.file().fault(yaml, 0);
+        RunStatus status = run.status();
+        // A paused run would give this refusal only when it goes on.
+        long end = run.file().scenario().duration();
+        if (run.file().fault(yaml, 0).at() >= end - status.simulated()) {
+            throw new BadInputException(run.id(), "fault: " + Injection.tooLate(end));
+        }
         String id = send(LiveCommand.newBuilder().setFault(yaml));
         try (MessageReader control = new MessageReader(new KafkaRunLog(bus, topics), Partition.CONTROL)) {
-            for (Deadline deadline = new Deadline(run.status().isPaused() ? Duration.ZERO : ANSWER);
+            for (Deadline deadline = new Deadline(status.isPaused() ? Duration.ZERO : ANSWER);
                     !deadline.hasPassed(); ) {
                 MessageReader.Envelope next = control.poll(PartitionReader.POLL);
                 if (next != null && next.key().getDestination() == Parties.AMENDMENTS) {

@@ -4,7 +4,6 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.Execution;
 import io.rdmasim.formats.run.Outcome;
 import io.rdmasim.formats.run.RunListener;
-import io.rdmasim.proto.Load;
 import io.rdmasim.runtime.AppFailedException;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.MergedTimeline;
@@ -12,8 +11,8 @@ import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.recorded.RunStatus;
 import io.rdmasim.sim.event.Observation;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 
 /** Follows a run on the broker from its start. The run does not depend on its followers, so any number may attach. */
 public final class LiveRun implements AutoCloseable {
@@ -32,6 +31,7 @@ public final class LiveRun implements AutoCloseable {
     private final PartitionReader notes;
     private final RunStatus status = new RunStatus();
     private final List<Role> roles;
+    private final ShardSilence silence;
     private Deadline quietUntil = new Deadline(Stalls.HEARTBEAT);
     private boolean ended;
 
@@ -42,6 +42,7 @@ public final class LiveRun implements AutoCloseable {
         timeline = start.timeline();
         notes = new PartitionReader(bus, topics, topics.status());
         roles = ClusterLayout.rolesOf(start.file().scenario(), start.map());
+        silence = new ShardSilence(bus, roles);
     }
 
     /** Returns the run as it was recorded when this follower attached. */
@@ -110,19 +111,9 @@ public final class LiveRun implements AutoCloseable {
         status.catchUp(notes);
     }
 
-    /**
-     * Fills in the bytes that each node has sent, and the simulated time of that count, from its shard's last report.
-     */
-    public void loads(long[] bytes, long[] times) {
-        for (Load load : status.loads()) {
-            Iterator<Long> sent = load.getSentBytesList().iterator();
-            for (int node = 0; node < bytes.length; node++) {
-                if (start.map().shardOf(node) == load.getShard()) {
-                    bytes[node] = sent.next();
-                    times[node] = load.getSimulated();
-                }
-            }
-        }
+    /** Says which service the run is waiting for, if one has fallen silent. Ask it regularly, between steps. */
+    public Optional<String> stall() {
+        return ended ? Optional.empty() : silence.cause(status);
     }
 
     /**

@@ -4,6 +4,7 @@ import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.TextEvent;
 import io.rdmasim.sim.fabric.Topology;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -42,6 +43,11 @@ public final class Explainer implements Consumer<Event> {
         }
     }
 
+    /** Returns the events that have been kept, in timeline order. */
+    public List<Event> events() {
+        return Collections.unmodifiableList(events);
+    }
+
     /** Explains the failures that {@code nodes} saw. Their causes may lie on any node. */
     public Explanation explain(IntPredicate nodes) {
         return explainEvents(event -> nodes.test(event.node()));
@@ -54,8 +60,8 @@ public final class Explainer implements Consumer<Event> {
         for (Rule rule : RULES) {
             rule.apply(inquiry, (symptom, detail, seen, cause) -> {
                 if (chosen.test(seen)) {
-                    failures.add(new Failure(
-                            symptom, detail, seen.time(), inquiry.history().name(seen), cause.get()));
+                    failures.add(
+                            new Failure(symptom, detail, seen, inquiry.history().name(seen), cause.get()));
                 }
             });
         }

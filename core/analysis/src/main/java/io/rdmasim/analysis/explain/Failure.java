@@ -1,13 +1,19 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.sim.event.Event;
 import java.util.Locale;
 
 /**
  * One thing that went wrong. The first link of its cause is the failure itself.
  *
  * @param detail a status, a reason or the like; may be empty
+ * @param seen the event that shows the failure
  */
-public record Failure(Symptom symptom, String detail, long time, String node, Cause cause) {
+public record Failure(Symptom symptom, String detail, Event seen, String node, Cause cause) {
+    public long time() {
+        return seen.time();
+    }
+
     /** The kinds of failure, the worst first. */
     public enum Symptom {
         APP_FAILURE("apps that failed"),

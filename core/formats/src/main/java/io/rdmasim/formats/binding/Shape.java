@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.sim.keys.FamilyMember;
 import io.rdmasim.sim.keys.Inline;
 import io.rdmasim.sim.keys.Key;
+import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
@@ -82,6 +83,18 @@ public record Shape(Class<?> type, List<Member> members) {
                 .filter(Family.class::isInstance)
                 .map(Family.class::cast)
                 .findFirst();
+    }
+
+    /** Describes a member of a family. That does not depend on the keys' values, so zeros and nulls will do. */
+    String description() {
+        Object[] zeros = Arrays.stream(type.getRecordComponents())
+                .map(component -> Array.get(Array.newInstance(component.getType(), 1), 0))
+                .toArray();
+        try {
+            return ((FamilyMember) create(zeros)).description();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(type.getName(), e);
+        }
     }
 
     /** Calls the canonical constructor. An exception from the constructor is wrapped in the reflective one. */

@@ -106,9 +106,7 @@ final class JsonSchema {
         Map<String, Object> schema = type(property.type());
         String usual = property.fallback().isEmpty() ? property.absent() : property.fallback();
         String markdown = property.doc() + (usual.isEmpty() ? "" : " Default: " + usual + ".");
-        schema.put(
-                "description",
-                markdown.replaceAll("\\[([^]]*)]\\([^)]*\\)", "$1").replace("`", ""));
+        schema.put("description", Form.plain(markdown));
         return schema;
     }
 

@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.formats.Spelling;
-import io.rdmasim.sim.keys.FamilyMember;
 import io.rdmasim.sim.scenario.app.AppSpec;
 import io.rdmasim.sim.scenario.fault.FaultSpec;
-import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -84,7 +81,8 @@ final class KeyTables {
         Map<String, String> describedUnder = new HashMap<>();
         List<String> sections = new ArrayList<>();
         membersOf(AppSpec.class).forEach((name, member) -> {
-            StringBuilder text = new StringBuilder("**`" + name + "`** " + describe(member));
+            StringBuilder text =
+                    new StringBuilder("**`" + name + "`** " + Shape.of(member).description());
             List<Property> own = ownKeys(Shape.of(member), group -> {
                 String first = marked.contains(group) ? name : describedUnder.putIfAbsent(group, name);
                 if (first != null && !marked.contains(group)) {
@@ -108,7 +106,7 @@ final class KeyTables {
         Map<Property, List<String>> takenBy = new LinkedHashMap<>();
         membersOf(FaultSpec.class).forEach((name, member) -> {
             Shape shape = Shape.of(member);
-            text.append(row(code(name), describe(member), list(shape.keys().stream(), ", ")));
+            text.append(row(code(name), Shape.of(member).description(), list(shape.keys().stream(), ", ")));
             shape.properties().stream()
                     .filter(key -> !shown.contains(key))
                     .forEach(key -> takenBy.computeIfAbsent(key, unused -> new ArrayList<>())
@@ -232,18 +230,6 @@ final class KeyTables {
 
     private static Map<String, Class<?>> membersOf(Class<?> holder) {
         return Shape.of(holder).family().orElseThrow().byName();
-    }
-
-    /** A description does not depend on the keys' values, so zeros and nulls will do. */
-    private static String describe(Class<?> member) {
-        Object[] zeros = Arrays.stream(member.getRecordComponents())
-                .map(component -> Array.get(Array.newInstance(component.getType(), 1), 0))
-                .toArray();
-        try {
-            return ((FamilyMember) Shape.of(member).create(zeros)).description();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(member.getName(), e);
-        }
     }
 
     private static String list(Stream<String> names, String beforeLast) {

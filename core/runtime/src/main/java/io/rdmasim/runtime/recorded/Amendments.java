@@ -1,6 +1,8 @@
 package io.rdmasim.runtime.recorded;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
+import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.sim.scenario.Units;
 import java.util.LinkedHashMap;
@@ -15,6 +17,19 @@ final class Amendments {
 
     void add(Amendment amendment) {
         byCommand.put(amendment.getCommandId(), amendment);
+    }
+
+    List<Injection> injections() {
+        return byCommand.values().stream()
+                .filter(answer -> !answer.hasEnd())
+                .map(answer -> new Injection(
+                        answer.hasFault()
+                                ? Time.toSeconds(Yaml.parse(answer.getFault(), "fault")
+                                        .get("at")
+                                        .time())
+                                : 0,
+                        answer.getRefusal()))
+                .toList();
     }
 
     ScenarioFile applyTo(ScenarioFile file) {

@@ -86,6 +86,16 @@ public final class RecordedRun implements StoredRun {
         return file;
     }
 
+    /** Returns the scenario as the run was started, without what live commands did to it. */
+    public ScenarioFile planned() {
+        return definition.file();
+    }
+
+    /** Returns what has become of each live fault that the run has taken, in order. */
+    public List<Injection> injections() {
+        return amendments.injections();
+    }
+
     @Override
     public int modelVersion() {
         return spec.getModelVersion();

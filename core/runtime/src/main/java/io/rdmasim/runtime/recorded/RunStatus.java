@@ -18,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class RunStatus {
     public static final int MOST_MISSED = 12;
 
     private final NavigableMap<Integer, ShardDone> done = new TreeMap<>();
-    private final Map<Integer, Load> loads = new TreeMap<>();
+
     private final Map<Integer, List<Long>> takenAt = new TreeMap<>();
 
     /**
@@ -42,6 +43,7 @@ public final class RunStatus {
     private final Map<Integer, Deque<Long>> heartbeats = new TreeMap<>();
     private final Set<FileChecksum> loaded = new LinkedHashSet<>();
     private final CpuTimes cpu = new CpuTimes();
+    private Consumer<Load> loads = load -> {};
     private long noteCount;
     private Progress latest = Progress.getDefaultInstance();
     private long simulated;
@@ -70,9 +72,9 @@ public final class RunStatus {
         return latest.getPace();
     }
 
-    /** Returns the latest load report of each shard. */
-    public Collection<Load> loads() {
-        return loads.values();
+    /** Has each later report of a shard's load passed to a listener. */
+    public void onLoad(Consumer<Load> listener) {
+        loads = listener;
     }
 
     /** Returns how many holders of a shard have died since the run last made progress. */
@@ -162,10 +164,7 @@ public final class RunStatus {
         if (note.hasProgress()) {
             latest = note.getProgress();
         } else if (note.hasLoad()) {
-            loads.merge(
-                    note.getLoad().getShard(),
-                    note.getLoad(),
-                    (old, load) -> load.getSimulated() > old.getSimulated() ? load : old);
+            loads.accept(note.getLoad());
         } else if (note.hasHolding()) {
             List<Long> times = takenAt.computeIfAbsent(note.getHolding().getShard(), unused -> new ArrayList<>());
             if (note.getHolding().getLeft()) {

@@ -10,6 +10,7 @@ import io.rdmasim.proto.Grant;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
+import io.rdmasim.runtime.recorded.Injection;
 import io.rdmasim.sim.engine.Horizons;
 import io.rdmasim.sim.scenario.Units;
 import java.util.Arrays;
@@ -209,7 +210,7 @@ final class Hub {
         Setting fault = Yaml.parse(yaml, "fault");
         long at = time + (fault.has("at") ? fault.get("at").time() : 0);
         if (at >= end) {
-            throw new BadInputException("fault", "the run ends at " + Units.formatTime(end) + ", before this fault");
+            throw new BadInputException("fault", Injection.tooLate(end));
         }
         String timed = Yaml.write(fault.with("at", Units.formatTime(at)));
         session.addFault(timed);

@@ -57,7 +57,7 @@ final class AttachCommand implements Callable<Integer> {
                 throw new InfrastructureException(obstacle + "; 'events', 'explain' and 'export' still read it");
             });
             Outcome outcome;
-            RunOutput files = new RunOutput(live.atStart().file(), folder, null, new Pacer(0), false);
+            RunOutput files = new RunOutput(live.atStart().planned(), folder, null, new Pacer(0), false);
             try (files) {
                 outcome = live.await(interruption.ending(files));
             }

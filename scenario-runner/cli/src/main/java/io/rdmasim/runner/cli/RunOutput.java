@@ -127,7 +127,8 @@ final class RunOutput implements RunListener, Closeable {
         try (Writer page = new OutputFile(
                         folder.path().toRealPath().resolve(RunFolder.REPORT_FILE), OutputFile.Mode.REPLACE)
                 .text()) {
-            requireNonNull(report).write(page, runId, file.scenario(), result, outcome.tally(), kept.timeline::written);
+            requireNonNull(report)
+                    .write(page, runId, file.scenario(), result, outcome.tally(), series, kept.timeline::written);
         }
         Effects effects = series.effects(end);
         SummaryFile.write(folder.path(), runId, file.scenario(), result, effects, outcome.execution(), wall);

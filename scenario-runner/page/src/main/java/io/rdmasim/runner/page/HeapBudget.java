@@ -1,12 +1,10 @@
 package io.rdmasim.runner.page;
 
 import io.rdmasim.analysis.explain.Explainer;
-import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.fabric.Topology;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 
 /** How much of a run its views may hold in memory, so that drawing or explaining it never exhausts the heap. */
 public final class HeapBudget {
@@ -23,8 +21,8 @@ public final class HeapBudget {
         return Runtime.getRuntime().maxMemory() / BYTES_PER_EXPLAINED_EVENT;
     }
 
-    /** Explains a run. The result is empty if its events do not fit the heap. */
-    public static Optional<Explanation> explain(Timeline events, Topology topology, IntPredicate nodes) {
+    /** Reads a run into an explainer. The result is empty if its events do not fit the heap. */
+    public static Optional<Explainer> load(Timeline events, Topology topology) {
         Explainer explainer = new Explainer(topology);
         long room = explainableEvents();
         for (Event event = events.next(); event != null; event = events.next()) {
@@ -33,6 +31,6 @@ public final class HeapBudget {
             }
             explainer.accept(event);
         }
-        return Optional.of(explainer.explain(nodes));
+        return Optional.of(explainer);
     }
 }

@@ -1,66 +1,115 @@
 package io.rdmasim.runner.page;
 
-
-import io.rdmasim.analysis.RunOverview;
 import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Explainer;
-import io.rdmasim.analysis.explain.ExplanationReport;
-import io.rdmasim.api.Time;
+import io.rdmasim.analysis.series.RunSeries;
 import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.runtime.recorded.MergedTimeline;
+import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
-/** Gathers a run's events, and writes their overview as one file that needs no server. */
+/** Gathers a run's events, and draws the run in one file that needs no server. */
 public final class Report implements Consumer<Event> {
     /** Beyond this many events an explanation takes long, and is left to {@code rdmasim explain}. */
     private static final int MOST_EXPLAINED = 2_000_000;
 
-    private final RunOverview overview;
+    /** Beyond this many events the hosts' connections are left out, because they would be most of the file. */
+    private static final int MOST_FOR_CONNECTIONS = 200_000;
+
+    private final Picture picture;
+    private final long plannedDuration;
     private long events;
 
-    public Report(Scenario scenario) {
-        overview = new RunOverview(scenario);
+    /** Starts a report. {@code planned} is the scenario before any live command changed it. */
+    public Report(Scenario planned) {
+        picture = new Picture(planned);
+        plannedDuration = planned.duration();
+    }
+
+    /** Returns the report of a run that has finished. */
+    public static String of(RecordedRun run) {
+        Scenario scenario = run.file().scenario();
+        Report report = new Report(run.planned().scenario());
+        RunSeries series = new RunSeries(scenario);
+        try (MergedTimeline timeline = run.timeline()) {
+            timeline.onSamples(series::add);
+            timeline.forEach(report.andThen(series));
+        }
+        Tally totals = run.total();
+        series.finish(totals, scenario.duration());
+        RunResult result = RunResult.of(scenario, run.file().expectations(), totals);
+        StringWriter html = new StringWriter();
+        try {
+            report.write(html, run.id(), scenario, result, totals, series, run::events);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return html.toString();
     }
 
     @Override
     public void accept(Event event) {
-        overview.accept(event);
+        picture.accept(event);
         events += Explainer.keeps(event) ? 1 : 0;
     }
 
     /**
-     * Writes the report. The explanation reads the events again from {@code record}, because keeping them during the run would take memory from the model.
+     * Writes the report. The explanation reads the events again from {@code record}, because keeping them during the
+     * run would take memory from the model.
      */
     public void write(
-            Writer out, String runId, Scenario scenario, RunResult result, Tally tally, Supplier<Timeline> record)
+            Writer out,
+            String runId,
+            Scenario scenario,
+            RunResult result,
+            Tally totals,
+            RunSeries series,
+            Supplier<Timeline> record)
             throws IOException {
+        Optional<Explainer> explainer = explainer(scenario, record);
+        Optional<Causes> causes = explainer.map(loaded -> new Causes(scenario, loaded));
+        picture.shades().finish(totals, scenario.duration());
         Map<String, Object> data = new LinkedHashMap<>();
-        data.put("run", RunJson.finished(runId, scenario, result));
-        data.put("explanation", explanation(scenario, record).orElse(null));
-        data.put("fabric", RunOverview.fabric(scenario.topology()));
-        Map<String, Object> drawn = overview.json(scenario.duration());
-        drawn.put("load", meanLoad(scenario, tally));
-        data.put("picture", drawn);
+        data.put("run", RunJson.finished(runId, scenario, plannedDuration, result));
+        data.put("explanation", causes.map(Causes::summary).orElse(null));
+        data.put("ladders", causes.map(Causes::ladders).orElse(Map.of()));
+        data.put(
+                "hosts",
+                explainer
+                        .filter(unused -> events <= MOST_FOR_CONNECTIONS)
+                        .map(loaded -> connections(scenario, loaded.events()))
+                        .orElse(null));
+        data.put("fabric", FabricJson.of(scenario));
+        data.put("picture", picture.json(series, scenario.duration()));
+        data.put("frames", picture.shades().frames(scenario.duration()));
         Assets.writeFilled(out, page(), data);
     }
 
-    private Optional<Map<String, Object>> explanation(Scenario scenario, Supplier<Timeline> record) {
+    private Optional<Explainer> explainer(Scenario scenario, Supplier<Timeline> record) {
         if (events > Math.min(MOST_EXPLAINED, HeapBudget.explainableEvents())) {
             return Optional.empty();
         }
         try (Timeline timeline = record.get()) {
-            return HeapBudget.explain(timeline, scenario.topology(), node -> true)
-                    .map(ExplanationReport::json);
+            return HeapBudget.load(timeline, scenario.topology());
         }
+    }
+
+    private static ConnectionLog.Found connections(Scenario scenario, List<Event> events) {
+        ConnectionLog log = new ConnectionLog(scenario, node -> true);
+        events.forEach(log);
+        return log.found();
     }
 
     /** Returns the server's page without the parts that need a server. */
@@ -68,13 +117,5 @@ public final class Report implements Consumer<Event> {
         return Assets.resource("index.html")
                 .replace("live.js", "report.js")
                 .replaceAll("(?s)<!-- live -->.*?<!-- /live -->", "");
-    }
-
-    /** Returns each node's mean sending rate over the whole run, in bytes a second. */
-    public static long[] meanLoad(Scenario scenario, Tally tally) {
-        return IntStream.range(0, scenario.topology().nodes().size())
-                .mapToLong(node ->
-                        Math.round(tally.sentBytes().getOrDefault(node, 0L) / Time.toSeconds(scenario.duration())))
-                .toArray();
     }
 }

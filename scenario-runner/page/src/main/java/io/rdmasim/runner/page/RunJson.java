@@ -17,7 +17,11 @@ public final class RunJson {
         RunStatus status = run.status();
         Scenario scenario = run.file().scenario();
         Map<String, Object> json = run.isFinished()
-                ? finished(run.id(), scenario, RunResult.of(scenario, run.file().expectations(), run.total()))
+                ? finished(
+                        run.id(),
+                        scenario,
+                        run.planned().scenario().duration(),
+                        RunResult.of(scenario, run.file().expectations(), run.total()))
                 : unfinished(run.id(), scenario, status);
         json.put("rounds", status.rounds());
         return json;
@@ -34,7 +38,7 @@ public final class RunJson {
         return json;
     }
 
-    static Map<String, Object> finished(String runId, Scenario scenario, RunResult result) {
+    static Map<String, Object> finished(String runId, Scenario scenario, long plannedDuration, RunResult result) {
         Map<String, Object> summary = new LinkedHashMap<>();
         summary.put("seed", scenario.seed());
         summary.put("digest", result.digest());
@@ -43,6 +47,8 @@ public final class RunJson {
         summary.put("expectations", result.verdicts());
         summary.put("findings", result.findings().stream().map(FindingJson::of).toList());
         Map<String, Object> json = start(runId, "finished", scenario.duration(), scenario);
+        json.put("stopped", scenario.duration() < plannedDuration);
+        json.put("planned_duration_s", Time.toSeconds(plannedDuration));
         json.put("summary", summary);
         return json;
     }

@@ -106,7 +106,12 @@ public class RunsResource {
         ScenarioFile file = scenarios.read(
                 text(body),
                 name,
-                Stream.concat(changes.stream(), Stream.ofNullable(seed).map(number -> "seed=" + number))
+                Stream.concat(
+                                changes.stream(),
+                                Stream.ofNullable(seed)
+                                        .map(number -> "seed="
+                                                + Setting.of("seed", "", number)
+                                                        .integer(Long.MIN_VALUE, Long.MAX_VALUE)))
                         .toList());
         file.requireOwnManager();
         String id = RunIds.next(name == null ? "run" : name);

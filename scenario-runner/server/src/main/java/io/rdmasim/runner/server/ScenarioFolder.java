@@ -46,7 +46,7 @@ public class ScenarioFolder {
 
     /**
      * Reads the posted text, or the named scenario if the text is blank. If both are given, the text's paths start at
-     * the named scenario's folder.
+     * the named scenario's folder, but errors do not name that scenario unless the text is its own.
      */
     ScenarioFile read(String yaml, @Nullable String name, List<String> overrides) {
         if (name == null) {
@@ -55,7 +55,7 @@ public class ScenarioFolder {
         String shipped = text(name);
         return ScenarioFile.confined(
                 yaml.isBlank() ? shipped : yaml,
-                name,
+                yaml.isBlank() || yaml.equals(shipped) ? name : "scenario",
                 overrides,
                 folder,
                 requireNonNull(folder.resolve(name).getParent()));

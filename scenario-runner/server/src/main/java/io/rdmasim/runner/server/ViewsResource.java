@@ -1,29 +1,32 @@
 package io.rdmasim.runner.server;
 
-import io.rdmasim.analysis.RunOverview;
-import io.rdmasim.analysis.RunResult;
+import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.ExplanationReport;
-import io.rdmasim.analysis.explain.Ladder;
-import io.rdmasim.analysis.explain.LidOwners;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
+import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.local.replay.EventQuery;
 import io.rdmasim.local.replay.Replay;
+import io.rdmasim.runner.page.Causes;
+import io.rdmasim.runner.page.ConnectionLog;
+import io.rdmasim.runner.page.FabricJson;
 import io.rdmasim.runner.page.HeapBudget;
+import io.rdmasim.runner.page.LadderJson;
+import io.rdmasim.runner.page.MapShades;
+import io.rdmasim.runner.page.Report;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.ExportFile;
+import io.rdmasim.runtime.recorded.Injection;
 import io.rdmasim.runtime.recorded.RecordedRun;
-import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Table;
-import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.program.NoLauncher;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.ClientErrorException;
+import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -31,9 +34,6 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -50,8 +50,8 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/runs/{id}")
 @Tag(name = "Views", description = "Looking at a run, while it goes on or afterwards")
 public class ViewsResource {
-    /** A connection that a host wants, with its last recorded state. */
-    public record Connection(String name, String peer, String state, double sinceS, long losses) {}
+    /** A ladder holds this many of the data packets that arrived. A bandwidth test sends millions. */
+    private static final int MOST_DATA_PACKETS = 2000;
 
     /** The result of a replay. {@code state} holds the tables of each node that was asked for. */
     public record Replayed(
@@ -60,12 +60,6 @@ public class ViewsResource {
             boolean digestChecked,
             @Schema(nullable = true) @Nullable String divergence,
             Map<String, List<Table>> state) {}
-
-    /** One message or note of a ladder diagram. */
-    public record Rung(double timeS, Ladder.Place place, String text, String lost) {}
-
-    /** A ladder diagram. */
-    public record Drawing(String active, String passive, List<Rung> rungs) {}
 
     private final Runs runs;
     private final Watches watches;
@@ -86,17 +80,38 @@ public class ViewsResource {
     @GET
     @Path("fabric")
     @Operation(summary = "Get the nodes and cables")
-    public Map<String, Object> fabric(@PathParam("id") String id) {
-        return RunOverview.fabric(runs.open(id).file().scenario().topology());
+    public FabricJson fabric(@PathParam("id") String id) {
+        return FabricJson.of(runs.open(id).file().scenario());
     }
 
     @GET
     @Path("picture")
     @Operation(
-            summary = "Get the charts' series, the ports' states and the nodes' load",
+            summary = "Get the series, the ports' states, the nodes' load and what the apps printed",
             description = "It fills up in the background; ask again until it is `complete`.")
     public Map<String, Object> picture(@PathParam("id") String id) {
         return watches.of(runs.existing(id)).json();
+    }
+
+    @GET
+    @Path("frame")
+    @Operation(summary = "Get each node's load, and its failures and drops, around the time `at`")
+    public MapShades.Frame frame(@PathParam("id") String id, @QueryParam("at") @DefaultValue("0") String at) {
+        return watches.of(runs.existing(id)).frameAt(Setting.of("at", "", at).time());
+    }
+
+    @GET
+    @Path("injections")
+    @Operation(summary = "List the run's answers to the faults that were injected, in order")
+    public List<Injection> injections(@PathParam("id") String id) {
+        return runs.open(id).injections();
+    }
+
+    @GET
+    @Path("causes")
+    @Operation(summary = "Get the worst root causes, with the host and the connection of each example")
+    public Causes.Summary causes(@PathParam("id") String id) {
+        return runs.inTurn(id, run -> new Causes(run.file().scenario(), explainer(run)).summary());
     }
 
     @GET
@@ -109,14 +124,7 @@ public class ViewsResource {
     public Map<String, Object> explain(@PathParam("id") String id, @QueryParam("node") @Nullable String node) {
         return runs.inTurn(id, run -> {
             BitSet nodes = onlyNode(node, null).nodes(run);
-            Map<String, Object> json;
-            try (Timeline events = run.events()) {
-                json = HeapBudget.explain(events, run.file().scenario().topology(), nodes::get)
-                        .map(ExplanationReport::json)
-                        .orElseThrow(() -> new InfrastructureException(
-                                "the run has more events than this server's heap can explain; use 'rdmasim explain "
-                                        + id + " --kafka HOST:PORT', or give the server more with JAVA_OPTS=-Xmx"));
-            }
+            Map<String, Object> json = ExplanationReport.json(explainer(run).explain(nodes::get));
             json.put("findings", run.ending().map(StoredRun.Ending::findings).orElse(List.of()));
             return json;
         });
@@ -125,37 +133,22 @@ public class ViewsResource {
     @GET
     @Path("connections")
     @Operation(summary = "List the connections of which `node` is either side")
-    public List<Connection> connections(@PathParam("id") String id, @QueryParam("node") @Nullable String node) {
+    public List<ConnectionLog.Connection> connections(
+            @PathParam("id") String id, @QueryParam("node") @Nullable String node) {
+        return peers(id, node).connections();
+    }
+
+    @GET
+    @Path("peers")
+    @Operation(summary = "Get the connections of `node`, and the other hosts that it has had to do with")
+    public ConnectionLog.Found peers(@PathParam("id") String id, @QueryParam("node") @Nullable String node) {
         RecordedRun run = runs.open(id);
-        BitSet nodes = onlyNode(node, null).nodes(run);
-        EventText text = new EventText(run.file().scenario().topology());
-        LidOwners lids = new LidOwners();
-        Map<String, Connection> found = new LinkedHashMap<>();
+        ConnectionLog log =
+                new ConnectionLog(run.file().scenario(), onlyNode(node, null).nodes(run)::get);
         try (Timeline events = run.events()) {
-            events.forEach(event -> {
-                lids.add(event);
-                int peer = lids.peerOf(event);
-                if (event instanceof ConnectionEvent change
-                        && peer >= 0
-                        && (nodes.get(event.node()) || nodes.get(peer))) {
-                    String name = text.name(event.node()) + "/"
-                            + run.file().scenario().apps().get(change.app()).name() + "/" + change.connection();
-                    long losses = (found.containsKey(name) ? found.get(name).losses : 0)
-                            + (change instanceof ConnectionEvent.Lost ? 1 : 0);
-                    found.put(
-                            name,
-                            new Connection(
-                                    name,
-                                    text.name(peer),
-                                    change instanceof ConnectionEvent.Ended ended
-                                            ? ended.why().name()
-                                            : "up",
-                                    Time.toSeconds(event.time()),
-                                    losses));
-                }
-            });
+            events.forEach(log);
         }
-        return List.copyOf(found.values());
+        return log.found();
     }
 
     @GET
@@ -163,14 +156,9 @@ public class ViewsResource {
     @Operation(summary = "Get one `connection` as a ladder diagram")
     @APIResponse(responseCode = "200", description = "The ladder")
     @APIResponse(responseCode = "409", description = "An app failed while its host was executed again")
-    public Drawing ladder(@PathParam("id") String id, @BeanParam EventParameters parameters) {
-        Ladder ladder = runs.inTurn(id, run -> parameters.query().ladder(run, runs::classes, NoLauncher.INSTANCE));
-        return new Drawing(
-                ladder.active(),
-                ladder.passive(),
-                ladder.rungs().stream()
-                        .map(rung -> new Rung(Time.toSeconds(rung.time()), rung.place(), rung.text(), rung.lost()))
-                        .toList());
+    public LadderJson ladder(@PathParam("id") String id, @BeanParam EventParameters parameters) {
+        return LadderJson.of(runs.inTurn(
+                id, run -> parameters.query().ladder(run, runs::classes, NoLauncher.INSTANCE, MOST_DATA_PACKETS)));
     }
 
     @GET
@@ -220,19 +208,7 @@ public class ViewsResource {
             if (!run.isFinished()) {
                 throw new ClientErrorException("the run has not finished", Response.Status.CONFLICT);
             }
-            Scenario scenario = run.file().scenario();
-            io.rdmasim.runner.page.Report report = new io.rdmasim.runner.page.Report(scenario);
-            try (Timeline events = run.events()) {
-                events.forEach(report);
-            }
-            RunResult result = RunResult.of(scenario, run.file().expectations(), run.total());
-            StringWriter html = new StringWriter();
-            try {
-                report.write(html, id, scenario, result, run.total(), run::events);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            return download(html.toString(), "text/html; charset=utf-8", id + ".html");
+            return download(Report.of(run), "text/html; charset=utf-8", id + ".html");
         });
     }
 
@@ -259,6 +235,15 @@ public class ViewsResource {
             }
         };
         return download(file, "application/zip", id + ".rdmasim");
+    }
+
+    private static Explainer explainer(RecordedRun run) {
+        try (Timeline events = run.events()) {
+            return HeapBudget.load(events, run.file().scenario().topology())
+                    .orElseThrow(() -> new InfrastructureException(
+                            "the run has more events than this server's heap can explain; use 'rdmasim explain "
+                                    + run.id() + " --kafka HOST:PORT', or give the server more with JAVA_OPTS=-Xmx"));
+        }
     }
 
     private static Response download(Object body, String type, String name) {

@@ -1,18 +1,23 @@
 package io.rdmasim.runner.server;
 
-import io.rdmasim.analysis.RunOverview;
-import io.rdmasim.api.Time;
+import io.rdmasim.analysis.series.RunSeries;
 import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.kafka.Deadline;
 import io.rdmasim.kafka.LiveRun;
-import io.rdmasim.runner.page.Report;
+import io.rdmasim.proto.Load;
+import io.rdmasim.runner.page.MapShades;
+import io.rdmasim.runner.page.Picture;
 import io.rdmasim.runner.page.RunJson;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.observe.Samples;
+import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.Scenario;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one run for the page, on a thread of its own, for as long as somebody asks. */
@@ -21,11 +26,10 @@ final class Watch implements RunListener {
 
     private final LiveRun live;
     private final Scenario scenario;
-    private final RunOverview overview;
-    private final long[] bytes;
-    private final long[] times;
-    private long[] load;
+    private final Picture picture;
+    private final RunSeries series;
     private Map<String, Object> run;
+    private Optional<String> stall = Optional.empty();
     private long reached;
     private boolean complete;
     private @Nullable RuntimeException failure;
@@ -34,26 +38,19 @@ final class Watch implements RunListener {
     Watch(LiveRun live) {
         this.live = live;
         scenario = live.atStart().file().scenario();
-        overview = new RunOverview(scenario);
-        int nodes = scenario.topology().nodes().size();
-        bytes = new long[nodes];
-        times = new long[nodes];
-        load = new long[nodes];
+        picture = new Picture(scenario);
+        series = new RunSeries(scenario);
         run = RunJson.of(live.atStart());
     }
 
     void follow() {
         try (live) {
-            while (!isStale() && live.step(this)) {}
-            RecordedRun record = live.record();
-            Map<String, Object> ending = RunJson.of(record);
-            synchronized (this) {
-                run = ending;
-                complete = true;
-                if (record.isFinished()) {
-                    reached = record.file().scenario().duration();
-                    load = Report.meanLoad(record.file().scenario(), record.total());
-                }
+            live.status().onLoad(this::reported);
+            while (!isStale() && live.step(this)) {
+                stalled(live.stall());
+            }
+            if (!isStale()) {
+                ended(live.record());
             }
         } catch (RuntimeException e) {
             synchronized (this) {
@@ -70,42 +67,75 @@ final class Watch implements RunListener {
         wanted = new Deadline(Duration.ZERO);
     }
 
-    /** Returns the run's state and its overview so far. {@code complete} is true once they will not change again. */
+    /** Returns the run's state and its picture so far. {@code complete} is true once they will not change again. */
     synchronized Map<String, Object> json() {
-        if (failure != null) {
-            // A failure is reported once. The next request then starts a new watch.
-            dismiss();
-            throw failure;
-        }
-        wanted = new Deadline(IDLE);
-        Map<String, Object> json = overview.json(reached);
-        json.put("load", load.clone());
+        renew();
+        Map<String, Object> json = picture.json(series, reached);
         json.put("run", run);
+        stall.ifPresent(cause -> json.put("stall", cause));
         json.put("complete", complete);
         return json;
+    }
+
+    synchronized MapShades.Frame frameAt(long time) {
+        renew();
+        return picture.shades().frameAt(time, reached);
     }
 
     @Override
     public synchronized void observed(Observation observation) {
         if (observation instanceof Event event) {
-            overview.accept(event);
+            picture.accept(event);
+            series.accept(event);
         }
     }
 
-    /** A node's load is what it sent between its shard's last two notes. */
+    @Override
+    public synchronized void sampled(Samples samples) {
+        series.add(samples);
+    }
+
     @Override
     public synchronized void reached(long time) {
         reached = Math.max(reached, time);
         if (!live.atStart().isFinished()) {
             run = RunJson.unfinished(live.atStart().id(), scenario, live.status());
         }
-        long[] bytesBefore = bytes.clone();
-        long[] timesBefore = times.clone();
-        live.loads(bytes, times);
-        for (int node = 0; node < load.length; node++) {
-            if (times[node] > timesBefore[node]) {
-                load[node] =
-                        Math.round((bytes[node] - bytesBefore[node]) / Time.toSeconds(times[node] - timesBefore[node]));
+    }
+
+    private void renew() {
+        if (failure != null) {
+            // A failure is reported once. The next request then starts a new watch.
+            dismiss();
+            throw failure;
+        }
+        wanted = new Deadline(IDLE);
+    }
+
+    private synchronized void reported(Load load) {
+        Iterator<Long> sent = load.getSentBytesList().iterator();
+        for (int node = 0; node < scenario.topology().nodes().size() && sent.hasNext(); node++) {
+            if (live.atStart().map().shardOf(node) == load.getShard()) {
+                picture.shades().reported(node, load.getSimulated(), sent.next());
+            }
+        }
+    }
+
+    private synchronized void stalled(Optional<String> cause) {
+        stall = cause;
+    }
+
+    private void ended(RecordedRun record) {
+        Map<String, Object> ending = RunJson.of(record);
+        Tally totals = record.isFinished() ? record.total() : null;
+        synchronized (this) {
+            run = ending;
+            stall = Optional.empty();
+            complete = true;
+            if (totals != null) {
+                reached = record.file().scenario().duration();
+                series.finish(totals, reached);
+                picture.shades().finish(totals, reached);
             }
         }
     }

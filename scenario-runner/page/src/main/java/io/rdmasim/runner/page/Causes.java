@@ -1,0 +1,188 @@
+package io.rdmasim.runner.page;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmasim.analysis.explain.ConnectionFilter;
+import io.rdmasim.analysis.explain.Explainer;
+import io.rdmasim.analysis.explain.Explanation;
+import io.rdmasim.analysis.explain.Failure;
+import io.rdmasim.analysis.explain.Ladder;
+import io.rdmasim.analysis.explain.LidOwners;
+import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.ConnectionEvent;
+import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.PacketEvent;
+import io.rdmasim.sim.scenario.Scenario;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A run's worst root causes as the page shows them: each example names its host and the connection that it is about. */
+public final class Causes {
+    private static final int MAX_CAUSES = 50;
+    private static final int MAX_EXAMPLES = 2;
+
+    /** How many ladders a report holds, and how many rungs each. */
+    private static final int MAX_LADDERS = 12;
+
+    private static final int MAX_RUNGS = 400;
+
+    /** All failures and roots are counted, but {@code causes} has only the worst. */
+    public record Summary(long failures, int roots, List<RootCause> causes) {}
+
+    /** One root. {@code symptoms} counts its failures under their names in the plural. */
+    public record RootCause(
+            String summary, Map<String, Long> symptoms, List<String> remedies, List<Example> examples) {}
+
+    /** One failure. {@code connection} is as the route {@code ladder} takes it, and is empty if there is none. */
+    public record Example(double timeS, String node, String connection, List<String> chain) {}
+
+    /** One side's communication id. */
+    private record Id(int node, int id) {}
+
+    private final Scenario scenario;
+    private final List<Event> events;
+    private final LidOwners lids = new LidOwners();
+    private final Map<String, Supplier<ConnectionFilter>> filters = new HashMap<>();
+    private final Summary summary;
+
+    /** Explains all that {@code explainer} has been given. */
+    public Causes(Scenario scenario, Explainer explainer) {
+        this.scenario = scenario;
+        events = explainer.events();
+        Explanation explanation = explainer.explain(node -> true);
+        List<Explanation.Group> groups =
+                explanation.groups().stream().limit(MAX_CAUSES).toList();
+        List<List<Failure>> examples = groups.stream()
+                .map(group -> group.examples().stream().limit(MAX_EXAMPLES).toList())
+                .toList();
+        Map<Id, ConnectionEvent> owners = ownersOfIds(
+                examples.stream().flatMap(List::stream).map(Failure::seen).toList());
+        summary = new Summary(
+                explanation.failures(),
+                explanation.groups().size(),
+                IntStream.range(0, groups.size())
+                        .mapToObj(index -> rootCause(groups.get(index), examples.get(index), owners))
+                        .toList());
+    }
+
+    public Summary summary() {
+        return summary;
+    }
+
+    /** Returns the ladders of the first examples, by connection. They hold the recorded events, and so only the packets that were dropped. */
+    Map<String, LadderJson> ladders() {
+        Map<String, LadderJson> ladders = new LinkedHashMap<>();
+        for (RootCause cause : summary.causes) {
+            for (Example example : cause.examples) {
+                if (!example.connection.isEmpty() && ladders.size() < MAX_LADDERS) {
+                    ladders.computeIfAbsent(
+                            example.connection, name -> ladder(name).around(example.timeS, MAX_RUNGS));
+                }
+            }
+        }
+        return ladders;
+    }
+
+    private LadderJson ladder(String connection) {
+        ConnectionFilter filter = requireNonNull(filters.get(connection)).get();
+        events.forEach(filter::learn);
+        Ladder ladder = new Ladder(filter, this::name);
+        events.stream().filter(filter).forEach(ladder);
+        return LadderJson.of(ladder);
+    }
+
+    /** Finds the apps' connections that had the communication ids of these events, on either side. */
+    private Map<Id, ConnectionEvent> ownersOfIds(List<Event> seen) {
+        Map<Id, ConnectionEvent> owners = new HashMap<>();
+        if (seen.isEmpty()) {
+            return owners;
+        }
+        events.forEach(lids::add);
+        Set<Id> wanted = seen.stream().flatMap(this::idsOf).collect(Collectors.toSet());
+        for (Event event : events) {
+            if (event instanceof ConnectionEvent own && wanted.contains(new Id(own.node(), own.localId()))) {
+                owners.put(new Id(own.node(), own.localId()), own);
+            }
+        }
+        return owners;
+    }
+
+    private Stream<Id> idsOf(Event event) {
+        return Stream.of(new Id(event.node(), event.localId()), new Id(lids.peerOf(event), event.remoteId()))
+                .filter(id -> id.id != 0);
+    }
+
+    private RootCause rootCause(Explanation.Group group, List<Failure> examples, Map<Id, ConnectionEvent> owners) {
+        return new RootCause(
+                group.root().title(),
+                group.failures().stream()
+                        .collect(Collectors.groupingBy(
+                                failure -> failure.symptom().plural(), LinkedHashMap::new, Collectors.counting())),
+                group.remedies(),
+                examples.stream()
+                        .map(failure -> new Example(
+                                Time.toSeconds(timeOf(failure)),
+                                failure.node(),
+                                connectionOf(failure.seen(), owners)
+                                        .or(() -> pairOf(group, failure))
+                                        .orElse(""),
+                                failure.cause()
+                                        .chain()
+                                        .map(cause -> cause.words().get())
+                                        .toList()))
+                        .toList());
+    }
+
+    /** The event of a half-open connection is its establishment, but there is nothing wrong to see at that time. */
+    private long timeOf(Failure failure) {
+        return failure.symptom() == Failure.Symptom.HALF_OPEN ? scenario.duration() : failure.time();
+    }
+
+    private Optional<String> connectionOf(Event seen, Map<Id, ConnectionEvent> owners) {
+        Optional<ConnectionEvent> found = seen instanceof ConnectionEvent own
+                ? Optional.of(own)
+                : idsOf(seen).map(owners::get).filter(Objects::nonNull).findFirst();
+        return found.map(own -> remember(
+                ConnectionLog.nameOf(scenario, own.node(), own.app(), own.connection()),
+                () -> new ConnectionFilter(own.node(), own.app(), own.connection())));
+    }
+
+    /** Names the two hosts of a failure. If its event has no peer, another failure of that host and root may have. */
+    private Optional<String> pairOf(Explanation.Group group, Failure example) {
+        return Stream.concat(Stream.of(example), group.failures().stream())
+                .map(Failure::seen)
+                .filter(event -> event.node() == example.seen().node())
+                .flatMap(event -> pairOf(event).stream())
+                .findFirst();
+    }
+
+    private Optional<String> pairOf(Event event) {
+        int host = event instanceof PacketEvent packet ? lids.senderOf(packet) : event.node();
+        int peer = event instanceof PacketEvent packet ? lids.receiverOf(packet) : lids.peerOf(event);
+        return host != peer && isAdapter(host) && isAdapter(peer)
+                ? Optional.of(remember(name(host) + ":" + name(peer), () -> ConnectionFilter.between(host, peer)))
+                : Optional.empty();
+    }
+
+    private String remember(String connection, Supplier<ConnectionFilter> filter) {
+        filters.putIfAbsent(connection, filter);
+        return connection;
+    }
+
+    private boolean isAdapter(int node) {
+        return node >= 0 && !scenario.topology().node(node).isSwitch();
+    }
+
+    private String name(int node) {
+        return scenario.topology().node(node).name();
+    }
+}
