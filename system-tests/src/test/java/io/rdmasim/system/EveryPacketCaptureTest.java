@@ -60,6 +60,7 @@ class EveryPacketCaptureTest {
                 .isEmpty();
         assertThat(Tshark.read(capture, "infiniband.bth", "infiniband.bth.opcode"))
                 .containsAll(Stream.of(Opcode.values())
+                        .filter(opcode -> opcode != Opcode.CNP)
                         .map(opcode -> String.valueOf(opcode.code()))
                         .toList());
         assertThat(Tshark.read(capture, "infiniband.atomiceth && " + framing, "infiniband.atomiceth.swapdt"))

@@ -24,6 +24,8 @@ class FieldCaseTest {
         "flap-outlasts-retries, fault,          link-down,        'status 12, RETRY_EXC_ERR'",
         "rnr-timer-cliff,       rnr-timer,      rc.stall,         min_rnr_timer 0 means 655 ms",
         "mtu-mismatch,          mtu-mismatch,   refused,          REM_INV_REQ_ERR",
+        "lossy-class,           lossy-class,    dropped,          traffic class 0 (DSCP 0) is in priority 0",
+        "pause-storm,           fault,          pause-storm,      leaf0:3 kept spine0:1 paused",
         "wrong-pkey,            wrong-pkey,     dropped,          bad_pkey",
         "wrong-gid-index,       unroutable-gid, dropped,          not_routable",
         "rails-do-not-meet,     not-connected,  collective.failed, ibv_modify_qp",

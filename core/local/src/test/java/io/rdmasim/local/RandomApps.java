@@ -14,6 +14,10 @@ final class RandomApps {
     private static final long LINK_TRAINING = 10_000;
 
     private final SplittableRandom random;
+
+    /** Draws what concerns flow control and MTUs, in a stream of its own. */
+    private final SplittableRandom links;
+
     private final boolean roce;
     private final List<String> apps = new ArrayList<>();
     private final List<String> faults = new ArrayList<>();
@@ -23,6 +27,7 @@ final class RandomApps {
     private RandomApps(long seed) {
         random = new SplittableRandom(seed);
         roce = random.nextInt(3) == 0;
+        links = new SplittableRandom(~seed);
     }
 
     /** The YAML of a scenario. */
@@ -44,10 +49,11 @@ final class RandomApps {
         for (int count = random.nextInt(1, 7); count > 0; count--) {
             addFault();
         }
+        addLinkFault();
         return """
                 seed: %s
                 duration: %sus
-                fabric: {topology: '%s', link_layer: %s, timing: %s, link_training: %sus}
+                fabric: {topology: '%s', link_layer: %s, timing: %s, link_training: %sus%s}
                 machines:
                   - {hosts: 'index:0-1', %s}
                   - {hosts: 'index:2-3', %s}%s
@@ -62,6 +68,14 @@ final class RandomApps {
                         roce ? "roce" : "infiniband",
                         oneOf("wire", "wire", "coarse"),
                         LINK_TRAINING,
+                        roce
+                                ? List.of(
+                                                "",
+                                                ", ecn: {min: 0, max: 8KB}",
+                                                ", pfc_watchdog: 2ms",
+                                                ", lossless_priorities: 3, buffer: 16KiB")
+                                        .get(links.nextInt(4))
+                                : "",
                         machine(),
                         machine(),
                         roce ? "" : oneOf("", "", "\n  - {ipoib: {}}", "\n  - {ipoib: {mode: connected}}"),
@@ -172,6 +186,16 @@ final class RandomApps {
         // The apps retry after a second.
         busyMoments.addAll(List.of(at, at + SECOND, at + length, at + length + LINK_TRAINING));
         lastFault = Math.max(lastFault, at);
+    }
+
+    private void addLinkFault() {
+        if (links.nextInt(3) == 0) {
+            long at = busyMoments.get(links.nextInt(busyMoments.size())) + links.nextLong(2000);
+            String what = roce && links.nextBoolean() ? "pause-storm" : "mtu, size: 1500";
+            faults.add("{at: %sus, for: %sus, do: %s, hosts: 'index:%s'}"
+                    .formatted(at, links.nextLong(SECOND), what, links.nextInt(HOSTS)));
+            lastFault = Math.max(lastFault, at);
+        }
     }
 
     @SafeVarargs

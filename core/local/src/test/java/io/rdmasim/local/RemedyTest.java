@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RemedyTest {
     /** {@code values} fill the remedy's blanks, and {@code fix} is the remedy as arguments of {@code --set}. */
     private record Case(Function<String[], ScenarioFile> scenario, List<Object> values, List<String> fix) {
-        Case saying(Object value) {
-            return new Case(scenario, List.of(value), fix);
+        Case saying(Object... blanks) {
+            return new Case(scenario, List.of(blanks), fix);
         }
     }
 
@@ -67,7 +67,7 @@ class RemedyTest {
         return group.failures().stream().anyMatch(failure -> switch (failure.symptom()) {
             case APP_ERROR, UNRECOVERED, COMPLETION_ERROR, FAILED_ATTEMPT -> true;
             case LOST, STALL -> group.root().fault() < 0;
-            case SLOW_TRANSFER -> group.root().kind().equals("adaptive-retransmission");
+            case SLOW_TRANSFER -> group.root().kind().matches("adaptive-retransmission|congested-port");
             default -> false;
         });
     }
@@ -132,6 +132,28 @@ apps: [{app: read-bw, hosts: h2, to: h1, size: 4KiB, iters: 4, tx_depth: 1}]
                     fabric: {topology: 'star:4', link_layer: roce, flow_control: none, buffer: 16KiB}
                     apps: [{app: write-bw, hosts: 'h[1-3]', to: h0, bytes: 8MB, qp: {timeout: 14, retry_cnt: 0}}]
                     """, "fabric.flow_control=pfc");
+            case LOSSLESS_CLASS ->
+                shipped("field/lossy-class", "apps.puts.qp.traffic_class=224").saying(224, 255);
+            case WATCHDOG -> inline("""
+    duration: 1s
+    fabric: {topology: 'leaf-spine:leaves=2,spines=1,hosts=2', link_layer: roce}
+    apps:
+    - {app: write-bw, name: stuck, hosts: h2, to: h0, bytes: 50MB}
+    - {app: rping, hosts: h3, to: h1, count: 10000, qp: {timeout: 14}}
+    faults: [{at: 2ms, do: pause-storm, hosts: h0}]
+    """, "fabric.pfc_watchdog=100ms");
+            case LONGER_WATCHDOG -> inline("""
+    duration: 1s
+    fabric: {topology: 'leaf-spine:leaves=2,spines=1,hosts=8', link_layer: roce, pfc_watchdog: 20us}
+    apps: [{app: write-bw, hosts: 'h[1-9]', to: h0, bytes: 4MB, qp: {timeout: 14, retry_cnt: 0}}]
+    """, "fabric.pfc_watchdog=100ms");
+            case ECN -> shipped("dcqcn/victim-flow", "fabric.ecn=true");
+            case SMALLER_MTU -> inline("""
+    duration: 1s
+    fabric: {topology: 'star:3', link_layer: roce}
+    apps: [{app: write-bw, hosts: h2, to: h1, qp: {timeout: 10}}]
+    faults: [{do: mtu, hosts: h1, size: 1500}]
+    """, "fabric.mtu=1024").saying(1024);
             case PATH_CACHE -> of(Mistake.SLOW_ADMINISTRATOR, "machines.0.path_cache=true");
             case BACKLOG -> of(Mistake.SMALL_BACKLOG, "apps.passive.backlog=16");
             case RETRY_STALE -> shipped("incidents/rstream-stale", "apps.0.reconnect.attempts=3");

@@ -3,10 +3,12 @@ package io.rdmasim.programs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmasim.programs.ProgramRig.Result;
+import io.rdmasim.sim.event.FlowEvent;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs perftest between two hosts, with addresses swapped over TCP and with rdma_cm (-R). */
 class PerftestTest {
@@ -32,6 +34,16 @@ class PerftestTest {
     })
     void latencyIsAFewMicroseconds(String linkLayer, String command) {
         assertThat(results(linkLayer, command, 2)[4]).as("typical microseconds").isBetween(0.3, 6.0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--tclass=106", "-R --tos=106"})
+    void aStormInThePriorityOfItsTrafficClassHoldsItUp(String option) {
+        Result result = ProgramRig.run(
+                        PingpongTest.pair(PingpongTest.star("roce"), "rxe", "ib_read_bw -e -n 5 " + option)
+                                + "faults: [{do: pause-storm, hosts: h1, priorities: 3, for: 150ms}]")
+                .succeeded("server", "client");
+        assertThat(result.events()).anyMatch(FlowEvent.Blocked.class::isInstance);
     }
 
     /** Returns the row of figures that the client prints. */

@@ -1,9 +1,12 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.FlowEvent.Congested;
+import io.rdmasim.sim.event.FlowEvent.Marks;
+import io.rdmasim.sim.event.FlowEvent.RateLimited;
 import io.rdmasim.sim.event.FlowEvent.SlowLink;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
@@ -33,8 +36,10 @@ final class Bottlenecks {
     private final History history;
     private final Topology topology;
     private final NodeFaults faults;
+    private final PauseCauses pauses;
 
-    Bottlenecks(History history, Topology topology, NodeFaults faults) {
+    Bottlenecks(History history, Topology topology, NodeFaults faults, PauseCauses pauses) {
+        this.pauses = pauses;
         this.history = history;
         this.topology = topology;
         this.faults = faults;
@@ -54,6 +59,21 @@ final class Bottlenecks {
                             ? Optional.empty()
                             : Optional.of(hold(own, path, receiver, Math.min(1, blocked / (until - from))));
                 });
+    }
+
+    /** Explains the time for which DCQCN held a queue pair back, by the port that marked most of its host's packets. */
+    Optional<Hold> ofRateLimit(int sender, int qpn, int receiver, long from, long until) {
+        return history.first(
+                        RateLimited.class,
+                        sender,
+                        from,
+                        limit -> limit.qpn() == qpn && limit.since() < until && limit.until() > from)
+                .flatMap(limit -> history.marksOf(sender).stream()
+                        .filter(marks -> marks.to() == Address.ofNode(receiver)
+                                && marks.since() < until
+                                && marks.until() >= from)
+                        .max(Comparator.comparingLong(Marks::packets))
+                        .map(marks -> hold(limit, marks, Math.min(1, (double) limit.held() / (until - from)))));
     }
 
     /** Explains a host's own link, if it was slow at some time in an interval. */
@@ -82,13 +102,41 @@ final class Bottlenecks {
         return path;
     }
 
+    private Hold hold(RateLimited limit, Marks marks, double share) {
+        PortRef port = new PortRef(marks.node(), marks.port());
+        Optional<SlowLink> slow = slowLink(port, marks.since(), marks.until());
+        Cause cause = slow.map(this::causeOf)
+                .orElseGet(() -> ofSharedPort(
+                        port,
+                        () -> Quantities.counted(
+                                history.of(Marks.class, port.node(), 0, Time.NEVER).stream()
+                                        .filter(other -> other.port() == port.port()
+                                                && other.since() <= marks.until()
+                                                && other.until() >= marks.since())
+                                        .map(Marks::from)
+                                        .distinct()
+                                        .count(),
+                                "host")))
+                .ledTo(
+                        "rate-limited",
+                        () -> "DCQCN on %s slowed it for %s, after %s had marked %s"
+                                .formatted(
+                                        history.name(limit),
+                                        Quantities.counted(limit.cnps(), "CNP"),
+                                        topology.describe(port),
+                                        Quantities.counted(marks.packets(), "packet")));
+        return new Hold(share, slow.isEmpty(), cause);
+    }
+
     private Hold hold(Congested own, List<Congested> path, int receiver, double share) {
         Congested origin = path.get(path.size() - 1);
         int target = topology.peerOf(portOf(origin)).node();
         boolean elsewhere = target != receiver && !topology.node(target).isSwitch();
         Optional<SlowLink> slow = slowLink(portOf(origin), origin.since(), origin.until());
-        Cause cause = slow.map(this::causeOf)
-                .orElseGet(() -> ofSharedPort(origin))
+        Optional<Cause> storm =
+                isHeld(origin) ? pauses.ofPausedPort(portOf(origin), origin.since(), origin.until()) : Optional.empty();
+        Cause cause = storm.or(() -> slow.map(this::causeOf))
+                .orElseGet(() -> ofSharedPort(portOf(origin), () -> Quantities.counted(inputsOf(origin), "port")))
                 .ledTo(
                         "back-pressure",
                         () -> "%s %s for %s, which began at %s%s%s"
@@ -104,11 +152,14 @@ final class Bottlenecks {
                                                                 portOf(path.get(path.size() - 2 - back))))
                                                         .collect(Collectors.joining(", ", " and spread through ", "")),
                                         elsewhere ? ", although this transfer does not go there" : ""));
-        return new Hold(share, slow.isEmpty() && !elsewhere, isHeld(origin) ? cause.inferred() : cause);
+        if (storm.isPresent()) {
+            return new Hold(share, /* fair= */ false, cause);
+        }
+        Cause advised = elsewhere && own.paused() && !history.has(Marks.class) ? cause.remedy(Remedy.ECN) : cause;
+        return new Hold(share, slow.isEmpty() && !elsewhere, isHeld(origin) ? advised.inferred() : advised);
     }
 
-    private Cause ofSharedPort(Congested origin) {
-        PortRef port = portOf(origin);
+    private Cause ofSharedPort(PortRef port, Supplier<String> sources) {
         return Cause.root(
                 "congested-port",
                 "port " + topology.describe(port) + " was congested",
@@ -116,13 +167,14 @@ final class Bottlenecks {
                         .formatted(
                                 topology.describe(port),
                                 history.name(topology.peerOf(port).node()),
-                                Quantities.counted(
-                                        periods(port.node(), origin.since(), origin.until())
-                                                .filter(period -> period.port() == port.port()
-                                                        && period.since() == origin.since()
-                                                        && period.fromPort() != 0)
-                                                .count(),
-                                        "port")));
+                                sources.get()));
+    }
+
+    private long inputsOf(Congested origin) {
+        return periods(origin.node(), origin.since(), origin.until())
+                .filter(period ->
+                        period.port() == origin.port() && period.since() == origin.since() && period.fromPort() != 0)
+                .count();
     }
 
     private Optional<SlowLink> slowLink(PortRef port, long from, long until) {

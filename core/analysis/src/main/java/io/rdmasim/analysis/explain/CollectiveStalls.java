@@ -171,11 +171,11 @@ final class CollectiveStalls {
 
     /** Explains unacknowledged data of which no packet was dropped. */
     private Optional<Cause> ofSilence(End end, long from, long until) {
-        return history.deadlocks()
+        return packets.pauses()
                 .ofSide(end, from, until)
                 .or(() -> outages.ofHost(end.node(), from, until))
                 .or(() -> packets.ofAddress(end.node(), end.peer(), from, until))
-                .or(() -> new Bottlenecks(history, topology, faults)
+                .or(() -> new Bottlenecks(history, topology, faults, packets.pauses())
                         .ofBackPressure(end.node(), end.peer(), from, until)
                         .map(Bottlenecks.Hold::cause));
     }

@@ -276,7 +276,7 @@ final class ConnectionCauses {
                         Stream.concat(hit.stream(), history.saPackets(end.node(), from, until).stream())
                                 .toList(),
                         until - from))
-                .or(() -> history.deadlocks().ofSide(end, from, until))
+                .or(() -> packets.pauses().ofSide(end, from, until))
                 .or(() -> timeouts.ofSlowPeer(end, until - from))
                 // What the side waits for may have been lost just before the last packet that it did get.
                 .or(() -> transport

@@ -81,7 +81,7 @@ final class Deadlocks {
     }
 
     /** Returns the blocks that held what a port had sent, at some time in an interval. */
-    private Stream<Blocked> beyond(PortRef port, long from, long until) {
+    Stream<Blocked> beyond(PortRef port, long from, long until) {
         return byInput.getOrDefault(topology.peerOf(port), List.of()).stream()
                 .filter(block -> block.since() <= until && block.time() >= from);
     }

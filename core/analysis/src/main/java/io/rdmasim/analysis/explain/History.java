@@ -1,9 +1,11 @@
 package io.rdmasim.analysis.explain;
 
 import io.rdmasim.api.Time;
+import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.FailureEvent;
+import io.rdmasim.sim.event.FlowEvent;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.PacketEvent;
@@ -66,6 +68,7 @@ final class History {
     private final EventIndex<Impaired> saDelays = new EventIndex<>();
     private final EventIndex<Impaired> addressPackets = new EventIndex<>();
     private final EventIndex<Impaired> smpPackets = new EventIndex<>();
+    private final EventIndex<FlowEvent.Marks> marks = new EventIndex<>();
     private long longestDelay;
     private @Nullable Deadlocks deadlocks;
 
@@ -139,6 +142,16 @@ final class History {
 
     End endOf(Event event) {
         return End.of(event, peerOf(event));
+    }
+
+    /** Tells whether any node recorded an event of one record class, which must not be a packet event. */
+    boolean has(Class<? extends Event> kind) {
+        return byKind.containsKey(kind);
+    }
+
+    /** Returns where switches marked the packets that a host sent. */
+    List<FlowEvent.Marks> marksOf(int sender) {
+        return marks.find(sender, 0, Time.NEVER);
     }
 
     /** Returns the events of one kind on all nodes. Only a family of several record classes scans the whole run. */
@@ -345,6 +358,8 @@ final class History {
         } else if (event instanceof IbCmEvent.Stale stale) {
             peersView.put(peer, stale.newId(), stale);
             peersView.put(stale.node(), stale.waitingId(), stale);
+        } else if (event instanceof FlowEvent.Marks marked && Address.isNode(marked.from())) {
+            marks.put(Address.node(marked.from()), marked);
         } else if (event instanceof RdmaCmEvent.IdError error) {
             byCreation.put(error.node(), error.side().since() + 1, error);
         }

@@ -20,7 +20,8 @@ record Inquiry(
         Managers managers = new Managers(history, faults);
         Outages outages = new Outages(history, topology, faults, managers);
         SubnetCauses subnet = new SubnetCauses(history, topology, faults, outages, managers);
-        PacketCauses packets = new PacketCauses(history, faults, outages, subnet);
+        PacketCauses packets =
+                new PacketCauses(history, new PauseCauses(history, topology, faults), faults, outages, subnet);
         return new Inquiry(
                 topology,
                 history,

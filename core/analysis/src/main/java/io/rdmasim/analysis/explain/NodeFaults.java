@@ -86,6 +86,8 @@ final class NodeFaults {
             case CABLE_RETURN -> "cables of %s had been put back";
             case LATENCY -> "the links of %s had become slow";
             case PACKET_IMPAIRMENT -> "the links of %s had become unreliable";
+            case SMALL_MTU -> "links of %s had got a smaller MTU";
+            case PAUSE_STORM -> "%s had begun to send pause frames without end";
         };
         Supplier<String> words = () -> "%s at %s%s, by %s"
                 .formatted(

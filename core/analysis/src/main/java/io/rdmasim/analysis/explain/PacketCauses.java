@@ -15,6 +15,7 @@ import io.rdmasim.sim.event.SubnetEvent;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.wire.DropReason;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,7 @@ final class PacketCauses {
 
     private final History history;
 
+    private final PauseCauses pauses;
     private final NodeFaults faults;
     private final Outages outages;
     private final SubnetCauses subnet;
@@ -49,14 +51,19 @@ final class PacketCauses {
     private final IpoibCauses ipoib;
     private final AdapterCauses adapters;
 
-    PacketCauses(History history, NodeFaults faults, Outages outages, SubnetCauses subnet) {
+    PacketCauses(History history, PauseCauses pauses, NodeFaults faults, Outages outages, SubnetCauses subnet) {
         this.history = history;
+        this.pauses = pauses;
         this.faults = faults;
         this.outages = outages;
         this.subnet = subnet;
         checks = new CheckCauses(history);
         adapters = new AdapterCauses(history, faults);
         ipoib = new IpoibCauses(history, faults, outages, subnet, this);
+    }
+
+    PauseCauses pauses() {
+        return pauses;
     }
 
     /**
@@ -115,7 +122,8 @@ final class PacketCauses {
                 .or(() -> faults.during(owner, from, until, DEVICE_REMOVAL)
                         .or(() -> faults.during(asker, from, until, DEVICE_REMOVAL))
                         .map(faults::causeOf))
-                .or(() -> ofDelays(packets, until - from));
+                .or(() -> ofDelays(packets, until - from))
+                .or(() -> pauses.ofStorm(asker, owner, from, until).map(Bottlenecks.Hold::cause));
     }
 
     /** Explains why a host that is known to have waited for an address did not get it. */
@@ -219,12 +227,14 @@ final class PacketCauses {
                                 () -> "a link-local or RoCE v1 address cannot leave its switch")
                         .remedy(Remedy.GID_INDEX));
             case TOO_LONG ->
-                Optional.of(Cause.root(
-                                "mtu-above-port",
-                                "a queue pair's path MTU is above the fabric's MTU",
-                                () ->
-                                        "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
-                        .remedy(Remedy.PORT_MTU));
+                drop.fault() >= 0
+                        ? Optional.of(ofSmallMtu(drop))
+                        : Optional.of(Cause.root(
+                                        "mtu-above-port",
+                                        "a queue pair's path MTU is above the fabric's MTU",
+                                        () ->
+                                                "the packet was longer than the link's MTU, as its queue pair had been given a larger path MTU")
+                                .remedy(Remedy.PORT_MTU));
             case NO_RECEIVE ->
                 drop.headers().isData()
                         ? ofUnreliableMessage(drop)
@@ -239,11 +249,12 @@ final class PacketCauses {
                         "a service level has no lane",
                         () -> "its service level is mapped to no working lane"));
             case BUFFER_FULL ->
-                Optional.of(Cause.root(
-                                "congestion",
-                                "a queue of " + history.name(drop) + " overflowed",
-                                () -> "more came for that port than it could send or hold")
-                        .remedy(Remedy.FLOW_CONTROL));
+                ofLossyClass(drop)
+                        .or(() -> Optional.of(Cause.root(
+                                        "congestion",
+                                        "a queue of " + history.name(drop) + " overflowed",
+                                        () -> "more came for that port than it could send or hold")
+                                .remedy(Remedy.FLOW_CONTROL)));
             case HEAD_OF_QUEUE ->
                 history.deadlocks()
                         .ofPort(node, drop.port(), time)
@@ -251,9 +262,53 @@ final class PacketCauses {
                                 "credit-stall",
                                 "packets waited for credit until their lifetime ran out",
                                 () -> "the next port gave no credit for a whole lifetime")));
+            case PFC_WATCHDOG -> pauses.ofWatchdog(drop);
             case BAD_QKEY -> checks.failedBy(drop, Check.QKEY).map(checks::of);
             case BROKEN_MESSAGE -> ofBrokenMessage(drop, receiver);
         };
+    }
+
+    /** Explains a packet that was too long for a link, whose sending end has recorded the size. */
+    private Cause ofSmallMtu(Dropped drop) {
+        int sender = history.farEndOf(drop);
+        Cause fault = faults.named(drop);
+        return history.last(
+                        FabricEvent.MtuLowered.class, sender, drop.time(), lowered -> lowered.fault() == drop.fault())
+                .map(lowered -> fault.ledTo(
+                                "small-mtu",
+                                () ->
+                                        "the link from %s to %s passed no payload above %s bytes, which is less than the path MTU"
+                                                .formatted(
+                                                        history.name(sender),
+                                                        history.name(drop),
+                                                        Quantities.number(lowered.size())))
+                        .remedy(Remedy.SMALLER_MTU, Integer.highestOneBit(lowered.size())))
+                .orElse(fault);
+    }
+
+    /** Explains an overflow in a priority that PFC does not protect, on a fabric where it protects others. */
+    private Optional<Cause> ofLossyClass(Dropped drop) {
+        return history.last(FabricEvent.Overflow.class, drop.node(), drop.time(), full -> full.port() == drop.port())
+                .filter(full -> (full.lossless() >> full.priority() & 1) == 0)
+                .map(full -> {
+                    Cause cause = Cause.root(
+                            "lossy-class",
+                            "traffic was in priority %s, which PFC does not protect".formatted(full.priority()),
+                            () -> "that queue was full, and %s is in priority %s, while PFC protects only %s"
+                                    .formatted(
+                                            full.trafficClass() < 0
+                                                    ? "all but RoCE v2"
+                                                    : "traffic class %s (DSCP %s)"
+                                                            .formatted(
+                                                                    full.trafficClass(),
+                                                                    TrafficClass.dscp(full.trafficClass())),
+                                            full.priority(),
+                                            TrafficClass.describe(full.lossless())));
+                    int first = TrafficClass.firstOf(Integer.numberOfTrailingZeros(full.lossless()));
+                    return full.trafficClass() < 0
+                            ? cause
+                            : cause.remedy(Remedy.LOSSLESS_CLASS, first, first + TrafficClass.firstOf(1) - 1);
+                });
     }
 
     /** Explains a packet that had no route, or came to a port that does not have its address. */

@@ -8,6 +8,7 @@ import io.rdmasim.sim.event.PacketEvent;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -101,24 +102,47 @@ final class SlowTransfers implements Rule {
         if (end.peer() < 0) {
             return Stream.empty();
         }
-        Bottlenecks bottlenecks = new Bottlenecks(inquiry.history(), inquiry.topology(), inquiry.faults());
+        Bottlenecks bottlenecks = new Bottlenecks(
+                inquiry.history(),
+                inquiry.topology(),
+                inquiry.faults(),
+                inquiry.packets().pauses());
         int sender = isRead(transfer) ? end.peer() : end.node();
         int receiver = isRead(transfer) ? end.node() : end.peer();
         long sending = transfer.busy()
                 - transfer.losses().inTimeouts()
                 - transfer.losses().inRnrWaits();
-        Optional<Loss> held = bottlenecks
-                .ofBackPressure(sender, receiver, transfer.first(), transfer.last())
-                .filter(hold -> !hold.fair() || hold.share() >= CROWDED)
-                .map(hold -> new Loss(
-                        Math.min((long) (hold.share() * transfer.busy()), sending - transfer.atLineRate()),
-                        "to flow control",
-                        // Back pressure that runs in a cycle began nowhere.
+        long from = transfer.first();
+        long until = transfer.last();
+        BiFunction<Optional<Bottlenecks.Hold>, String, Optional<Loss>> lost =
+                (found, words) -> found.filter(hold -> !hold.fair() || hold.share() >= CROWDED)
+                        .map(hold -> new Loss(
+                                Math.min((long) (hold.share() * transfer.busy()), sending - transfer.atLineRate()),
+                                words,
+                                hold::cause))
+                        .filter(loss -> matters(loss, transfer));
+        Optional<Loss> stormed =
+                lost.apply(inquiry.packets().pauses().ofStorm(sender, receiver, from, until), "to a pause storm");
+        Optional<Loss> pressed = lost.apply(
+                        bottlenecks.ofBackPressure(sender, receiver, from, until), "to flow control")
+                // Back pressure that runs in a cycle began nowhere.
+                .map(loss -> new Loss(
+                        loss.time,
+                        loss.words,
                         () -> inquiry.history()
                                 .deadlocks()
-                                .ofSide(end, transfer.first(), transfer.last())
-                                .orElse(hold.cause())))
-                .filter(loss -> matters(loss, transfer));
+                                .ofSide(end, from, until)
+                                .orElseGet(loss.cause)));
+        Optional<Loss> limited = lost.apply(
+                bottlenecks.ofRateLimit(sender, isRead(transfer) ? end.peerQpn() : end.qpn(), receiver, from, until),
+                "to congestion control");
+        // A storm is back pressure too, so other back pressure is named only if it cost much more.
+        Optional<Loss> held = Stream.of(
+                        stormed.filter(storm -> pressed.stream().allMatch(all -> 2 * storm.time >= all.time))
+                                .or(() -> pressed),
+                        limited)
+                .flatMap(Optional::stream)
+                .max(Comparator.comparingLong(Loss::time));
         // A slow link costs time only while it carries data.
         Optional<Loss> slow = bottlenecks
                 .ofOwnLink(sender, transfer.first(), transfer.last())
@@ -147,7 +171,7 @@ final class SlowTransfers implements Rule {
         return inquiry.tracer()
                 .transport()
                 .ofDrops(end, hit)
-                .or(() -> inquiry.history().deadlocks().ofSide(end, transfer.first(), transfer.last()))
+                .or(() -> inquiry.packets().pauses().ofSide(end, transfer.first(), transfer.last()))
                 .or(() -> History.only(PacketEvent.Delayed.class, hit.stream())
                         .max(Comparator.comparingLong(PacketEvent.Delayed::added))
                         .map(inquiry.packets()::ofDelay));

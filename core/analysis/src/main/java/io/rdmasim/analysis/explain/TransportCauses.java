@@ -110,7 +110,7 @@ final class TransportCauses {
                         .findFirst()
                         .filter(unused -> stuck instanceof RcEvent.RetriesSpent)
                         .map(packets::ofDelay))
-                .or(() -> history.deadlocks().ofSide(end, from, time))
+                .or(() -> packets.pauses().ofSide(end, from, time))
                 .or(() -> ofStrayResponses(stuck, end))
                 // A packet that is overtaken can cost a whole timeout, however short its own delay.
                 .or(() -> History.only(PacketEvent.Delayed.class, hit.stream())

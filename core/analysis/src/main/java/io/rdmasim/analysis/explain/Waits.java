@@ -62,7 +62,7 @@ final class Waits {
                 .map(Supplier::get)
                 .or(() -> PacketCauses.known(
                                 tracer.transport().ofDrops(end, history.qpPackets(end, qp.idleSince(), qp.time())))
-                        .or(() -> history.deadlocks().ofSide(end, qp.idleSince(), qp.time()))
+                        .or(() -> inquiry.packets().pauses().ofSide(end, qp.idleSince(), qp.time()))
                         .map(cause -> describe(qp, cause)));
     }
 
@@ -76,7 +76,7 @@ final class Waits {
             case READ_DEPTH -> Optional.of(SlowTransfers.ofReadDepth(0));
             default ->
                 PacketCauses.known(tracer.transport().ofDrops(end, history.qpPackets(end, from, until)))
-                        .or(() -> history.deadlocks().ofSide(end, from, until))
+                        .or(() -> inquiry.packets().pauses().ofSide(end, from, until))
                         .or(() -> tracer.ofPeersEnd(end, until))
                         // With no timeout, or a long one, the only drop can lie before the last ACK.
                         .or(() -> tracer.transport().ofDrops(end, history.qpPackets(end, end.since(), until)))

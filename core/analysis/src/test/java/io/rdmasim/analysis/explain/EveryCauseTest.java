@@ -55,6 +55,7 @@ import io.rdmasim.sim.scenario.fault.CorruptFault;
 import io.rdmasim.sim.scenario.fault.DeviceRemoveFault;
 import io.rdmasim.sim.scenario.fault.GidChangeFault;
 import io.rdmasim.sim.scenario.fault.PauseFault;
+import io.rdmasim.sim.scenario.fault.PauseStormFault;
 import io.rdmasim.sim.scenario.fault.RandomPacketFault.Packets;
 import io.rdmasim.sim.scenario.fault.SmRestartFault;
 import io.rdmasim.sim.subnet.SmSettings.Timers;
@@ -197,6 +198,14 @@ class EveryCauseTest {
                         "was held in Initialize");
             case NO_ROUTE -> new Told(echo(portDown().on("h1").at(SECOND)), "port-down", "leaf0:2 to h1:1");
             case WRONG_LID -> wrongLid();
+            case PFC_WATCHDOG ->
+                new Told(
+                        echo(
+                                ON_ROCE,
+                                set(RoceSettings::pfcWatchdog, 100 * MILLISECOND),
+                                fault(PauseStormFault.class).on("h1").at(SECOND)),
+                        "pause-storm",
+                        "the watchdog");
             case NO_QP ->
                 pair(QpType.RC, "qp-ended", "the app on h2 had destroyed QP", (a, b) -> {
                     b.qp.destroy();

@@ -67,10 +67,13 @@ public sealed interface ValueType {
     }
 
     /** A time. {@code -1} is nvme-cli's way to write {@code off}. */
-    record Span(boolean positive, boolean orOff) implements ValueType {
+    record Span(boolean positive, Unit unit) implements ValueType {
         @Override
         public Object read(Setting value, Binder binder) {
-            return orOff && value.text().matches("(?i)off|none|-1")
+            if (unit == Unit.MICROSECONDS && value.text().matches("\\d+")) {
+                return value.integer(positive ? 1 : 0, Integer.MAX_VALUE) * Time.MICROSECOND;
+            }
+            return unit == Unit.TIME_OR_OFF && value.text().matches("(?i)off|none|-1")
                     ? Time.NEVER
                     : positive ? value.positiveTime() : value.time();
         }
@@ -227,7 +230,8 @@ public sealed interface ValueType {
     record WordOrOther(Choice word, ValueType other) implements ValueType {
         @Override
         public @Nullable Object read(Setting value, Binder binder) {
-            boolean structured = other instanceof Mapping || other instanceof ListOf;
+            boolean structured =
+                    other instanceof Mapping || (other instanceof ListOf list && !(list.item instanceof Whole));
             if (value.isText()
                     && !value.items().isEmpty()
                     && (structured

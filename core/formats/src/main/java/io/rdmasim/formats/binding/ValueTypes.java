@@ -70,8 +70,8 @@ public final class ValueTypes {
         boolean bytes = unit == Unit.BYTES || unit == Unit.MTU;
         if (type == long.class) {
             return Optional.of(
-                    unit == Unit.TIME || unit == Unit.TIME_OR_OFF
-                            ? new ValueType.Span(min > 0, unit == Unit.TIME_OR_OFF)
+                    unit == Unit.TIME || unit == Unit.TIME_OR_OFF || unit == Unit.MICROSECONDS
+                            ? new ValueType.Span(min > 0, unit)
                             : new ValueType.Whole(min, max, oneOf, bytes, /* wide= */ true));
         }
         if (type == int.class) {

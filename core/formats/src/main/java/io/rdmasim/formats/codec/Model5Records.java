@@ -10,10 +10,12 @@ import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.CmState;
 import io.rdmasim.sim.event.EventType;
 import io.rdmasim.sim.event.EvidenceEvent;
+import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.IbCmEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,12 @@ final class Model5Records {
         if (type == EventType.of(IbCmEvent.RejSent.class)) {
             // This field repeats the LID in 'peer', and is 0 on Ethernet.
             columns.remove("to_lid");
+        }
+        KindReader.Column port = columns.get("port");
+        if (type == EventType.of(FabricEvent.PfcPause.class) && port != null) {
+            // Model 5 had only priority 0, whatever the port.
+            columns.putIfAbsent(
+                    "priorities", new KindReader.Column(port.index(), Collections.nCopies(1 << Byte.SIZE, "0")));
         }
         KindReader.Column action = columns.get("do");
         if (action != null && !columns.containsKey("effect")) {

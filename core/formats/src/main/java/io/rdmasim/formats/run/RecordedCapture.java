@@ -2,6 +2,7 @@ package io.rdmasim.formats.run;
 
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.sim.event.Observation;
+import io.rdmasim.sim.wire.Ethernet;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Packet;
@@ -16,12 +17,14 @@ import java.util.stream.Collectors;
 public final class RecordedCapture {
     private RecordedCapture() {}
 
-    /** Returns the packets that these hosts sent between two times, in the order of time. */
+    /** Returns the packets that these hosts sent between two times, and the signals of congestion that they got, in the order of time. */
     public static List<Observation.Capture> of(RecordedTraffic traffic, BitSet hosts, long from, long until) {
         Set<Integer> shards = hosts.stream().mapToObj(traffic.map()::shardOf).collect(Collectors.toSet());
         List<Frame> sent = new ArrayList<>();
+        List<Frame> signals = new ArrayList<>();
         for (int shard = 0; shard < traffic.map().count(); shard++) {
-            try (RecordedTraffic.Inbox inbox = traffic.inbox(shard, shards::contains)) {
+            try (RecordedTraffic.Inbox inbox =
+                    traffic.inbox(shard, shards.contains(shard) ? any -> true : shards::contains)) {
                 for (LinkTraffic link = inbox.next(); link != null; link = inbox.next()) {
                     if (hosts.get(link.getSourceNode())) {
                         inbox.decode(link).stream()
@@ -29,6 +32,13 @@ public final class RecordedCapture {
                                         && frame.sentAt >= from
                                         && frame.sentAt <= until)
                                 .forEach(sent::add);
+                    } else if (hosts.get(link.getDestinationNode())) {
+                        inbox.decode(link).stream()
+                                .filter(frame -> Ethernet.signalsCongestion(frame)
+                                        && frame.dropReason == null
+                                        && frame.arrival() >= from
+                                        && frame.arrival() <= until)
+                                .forEach(signals::add);
                     }
                 }
             }
@@ -43,6 +53,9 @@ public final class RecordedCapture {
                 captures.add(new Observation.Capture(frame.sentAt, frame.source(), frame.encode()));
             }
         }
+        signals.forEach(
+                frame -> captures.add(new Observation.Capture(frame.arrival(), frame.destination(), frame.encode())));
+        captures.sort(Observation.TIMELINE);
         return captures;
     }
 

@@ -6,6 +6,7 @@ import io.rdmasim.formats.topology.IbnetdiscoverReader;
 import io.rdmasim.formats.topology.JoinedAdapters;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.EcnThresholds;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.FabricSettings;
 import io.rdmasim.sim.fabric.RoceSettings;
@@ -14,6 +15,7 @@ import io.rdmasim.sim.scenario.ScenarioSpec;
 import io.rdmasim.sim.scenario.ScenarioSpec.FabricSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the topology that {@code fabric} names. */
@@ -46,6 +48,11 @@ final class FabricResolver {
         Topology topology = dump == null
                 ? reference.parse(TopologySpec::generate)
                 : dump.read(reference, (content, name) -> IbnetdiscoverReader.read(content, name, warnings::add));
+        EcnThresholds ecn = spec.links().roce().marking();
+        if (ecn != null && ecn.min() > ecn.max()) {
+            throw written.get("ecn")
+                    .error("'min' is %s bytes, which is above the %s of 'max'".formatted(ecn.min(), ecn.max()));
+        }
         return new Fabric(
                 spec.adapters().map(adapters -> arranged(topology, adapters)).orElse(topology), spec.links());
     }
@@ -68,6 +75,11 @@ final class FabricResolver {
                 }
             }
             return;
+        }
+        if (spec.links().roce().flowControl() == RoceSettings.FlowControl.NONE) {
+            Stream.of("lossless_priorities", "pfc_watchdog")
+                    .filter(written::has)
+                    .forEach(key -> advice.warn(written.get(key), "has no effect with 'flow_control: none'"));
         }
         if (written.has("virtual_lanes")) {
             advice.warn(written.get("virtual_lanes"), "has no effect on RoCE");

@@ -55,7 +55,7 @@ final class FaultResolver {
         if (kind.needsRoce() && resolution.fabric().roce() == null) {
             throw source.error("do", "needs fabric.link_layer: roce");
         }
-        kind.check(source);
+        kind.check(source, resolution.fabric());
         return new Fault(
                 kind,
                 at,

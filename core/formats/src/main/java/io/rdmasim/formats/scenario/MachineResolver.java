@@ -1,6 +1,7 @@
 package io.rdmasim.formats.scenario;
 
 import io.rdmasim.formats.yaml.Setting;
+import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.host.IpoibSettings;
 import io.rdmasim.sim.host.Machine;
@@ -37,6 +38,10 @@ final class MachineResolver {
         if (entry.machine().quirks().has(Quirk.ADAPTIVE_RETRANSMISSION)
                 && resolution.fabric().roce() == null) {
             resolution.source(entry).warn("quirks.adaptive_retransmission", "has no effect on InfiniBand");
+        }
+        RoceSettings roce = resolution.fabric().roce();
+        if (resolution.source(entry).gives("dcqcn") && (roce == null || roce.marking() == null)) {
+            resolution.source(entry).warn("dcqcn", "has no effect without fabric.ecn on RoCE");
         }
         Setting added = resolution.origin(entry).without("hosts");
         // Hosts with equal settings share one object.

@@ -23,9 +23,11 @@ class GeneratedDocsTest {
     void theTablesAreCurrentAndHaveEveryKey() throws IOException {
         String scenarios = Files.readString(DOCS.resolve("scenarios.md"));
         String subnet = Files.readString(DOCS.resolve("subnet.md"));
-        KeyTables tables = new KeyTables(ScenarioSpec.class, scenarios + subnet);
+        String roce = Files.readString(DOCS.resolve("roce.md"));
+        KeyTables tables = new KeyTables(ScenarioSpec.class, scenarios + subnet + roce);
         assertCurrent("scenarios.md", tables.fill(scenarios));
         assertCurrent("subnet.md", tables.fill(subnet));
+        assertCurrent("roce.md", tables.fill(roce));
         assertThat(tables.missing())
                 .as("keys whose record needs a <!-- keys: RECORD --> mark in the manual")
                 .isEmpty();

@@ -120,9 +120,11 @@ final class JsonSchema {
         } else if (type instanceof ValueType.Decimal decimal) {
             return ranged(object("type", List.of("number", "string"), "pattern", "%$"), decimal.min(), decimal.max());
         } else if (type instanceof ValueType.Span span) {
-            return span.orOff()
-                    ? anyOf(reference("time"), object("enum", List.of("off", "none", -1)))
-                    : reference("time");
+            return switch (span.unit()) {
+                case TIME_OR_OFF -> anyOf(reference("time"), object("enum", List.of("off", "none", -1)));
+                case MICROSECONDS -> anyOf(reference("time"), object("type", "integer", "minimum", 0));
+                default -> reference("time");
+            };
         } else if (type instanceof ValueType.Plain plain) {
             return switch (plain) {
                 case FLAG -> object("type", "boolean");
@@ -132,7 +134,11 @@ final class JsonSchema {
                 case RATE -> object("type", "string", "examples", List.of("100Gbps", "4xHDR"));
             };
         } else if (type instanceof ValueType.Choice choice) {
-            return object("enum", choice.names());
+            return object(
+                    "enum",
+                    choice.names().stream()
+                            .map(name -> name.matches("true|false") ? Boolean.valueOf(name) : name)
+                            .toList());
         } else if (type instanceof ValueType.Choices choices) {
             return object(
                     "type",

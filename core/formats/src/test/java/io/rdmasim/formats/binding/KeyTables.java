@@ -186,7 +186,12 @@ final class KeyTables {
         } else if (type instanceof ValueType.Decimal decimal) {
             return "number, " + range(decimal.min(), decimal.max(), Long::toString);
         } else if (type instanceof ValueType.Span span) {
-            return span.orOff() ? "time, `off`, `none` or `-1`" : span.positive() ? "time above 0" : "time";
+            String time = span.positive() ? "time above 0" : "time";
+            return switch (span.unit()) {
+                case TIME_OR_OFF -> time + ", `off`, `none` or `-1`";
+                case MICROSECONDS -> time + ", or a number of microseconds";
+                default -> time;
+            };
         } else if (type instanceof ValueType.Plain plain) {
             return switch (plain) {
                 case FLAG -> "`true` or `false`";

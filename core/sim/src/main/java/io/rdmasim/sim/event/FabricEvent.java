@@ -12,6 +12,11 @@ public sealed interface FabricEvent extends Event {
     record LidAssigned(long time, int node, int port, int lid, int lmc) implements FabricEvent {}
 
     @Kind(
+            name = "port.mtu",
+            meaning = "A fault makes a port's cable drop the packets that the port sends with a payload above `size`.")
+    record MtuLowered(long time, int node, int port, int size, int fault) implements FabricEvent {}
+
+    @Kind(
             name = "packet.hop_limit",
             meaning = "An Ethernet switch is about to drop a packet that was sent with this hop limit.")
     record HopLimitReached(long time, int node, int limit) implements FabricEvent {}
@@ -19,8 +24,29 @@ public sealed interface FabricEvent extends Event {
     @Kind(
             name = "pfc.pause",
             recorded = Recorded.WHEN_TRACED,
-            meaning = "An Ethernet switch asks a sender to pause, or with 0 quanta to go on.")
-    record PfcPause(long time, int node, int port, int quanta) implements FabricEvent {}
+            meaning = "A port asks its neighbour to pause some priorities, or with 0 quanta to go on.")
+    record PfcPause(long time, int node, int port, String priorities, int quanta) implements FabricEvent {}
+
+    @Kind(name = "pfc.storm", meaning = "A fault makes a port pause some priorities of its neighbour without end.")
+    record PauseStorm(long time, int node, int port, String priorities, int fault) implements FabricEvent {}
+
+    @Kind(
+            name = "pfc.watchdog",
+            meaning =
+                    "A switch's queue has been paused from `since` until now, so its packets are dropped until the pause ends.")
+    record WatchdogFired(
+            long time,
+            int node,
+            int port,
+            int priority,
+            @As(Unit.TIME) long since) implements FabricEvent {}
+
+    @Kind(
+            name = "port.overflow",
+            meaning =
+                    "A switch that has both lossy and lossless priorities is about to drop a packet of `traffic_class` for want of room. The class is -1 for all but RoCE v2. `lossless` has a bit for each lossless priority. It is not repeated while the port's drops stay in that class.")
+    record Overflow(long time, int node, int port, int trafficClass, int priority, int lossless)
+            implements FabricEvent {}
 
     @Kind(
             name = "routing.update",

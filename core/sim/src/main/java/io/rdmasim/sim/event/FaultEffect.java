@@ -25,7 +25,11 @@ public enum FaultEffect {
     /** Some packets are lost, corrupted, duplicated or reordered. */
     PACKET_IMPAIRMENT,
     /** An adapter's IP addresses are removed and added again, so that its GIDs get other indices. */
-    GID_CHANGE;
+    GID_CHANGE,
+    /** Links drop the packets above some size. */
+    SMALL_MTU,
+    /** Ports pause their neighbours without end. */
+    PAUSE_STORM;
 
     /** Whether the fault is over as soon as it has begun. */
     public boolean isInstantaneous() {

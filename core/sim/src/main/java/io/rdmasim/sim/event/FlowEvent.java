@@ -65,6 +65,35 @@ public sealed interface FlowEvent extends Event {
             implements FlowEvent {}
 
     @Kind(
+            name = "ecn.marks",
+            meaning =
+                    "Between `since` and `until` a switch's port marked this many `packets` from one host to another. It is recorded when the run ends.")
+    record Marks(
+            long time,
+            int node,
+            int port,
+            @As(Unit.ADDRESS) long from,
+            @As(Unit.ADDRESS) long to,
+            long packets,
+            @As(Unit.TIME) long since,
+            @As(Unit.TIME) long until)
+            implements FlowEvent {}
+
+    @Kind(
+            name = "dcqcn.limited",
+            meaning =
+                    "Between `since` and `until` a queue pair got this many `cnps`, and DCQCN held its packets back for `held` in all. It is recorded when the run ends.")
+    record RateLimited(
+            long time,
+            int node,
+            int qpn,
+            long cnps,
+            @As(Unit.TIME) long held,
+            @As(Unit.TIME) long since,
+            @As(Unit.TIME) long until)
+            implements FlowEvent {}
+
+    @Kind(
             name = "port.slow",
             meaning = "From `since` until now, a switch's port has run at half the rate of its like, or less.")
     record SlowLink(

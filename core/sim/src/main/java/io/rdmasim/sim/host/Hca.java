@@ -13,6 +13,7 @@ import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
+import io.rdmasim.sim.wire.Ethernet;
 import io.rdmasim.sim.wire.EthernetFrame;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Mad;
@@ -192,6 +193,9 @@ public final class Hca extends ManagedNode {
 
     @Override
     protected void received(Frame frame, Port port) {
+        if (recorder().isCapturing() && Ethernet.signalsCongestion(frame)) {
+            recorder().capture(frame.encode());
+        }
         if (frame instanceof EthernetFrame other) {
             requireNonNull(device).netdev(port).input(other);
         } else {

@@ -16,6 +16,7 @@ import io.rdmasim.sim.host.inet.TcpStack;
 import io.rdmasim.sim.host.mad.GsiReceiveQueue;
 import io.rdmasim.sim.host.mad.MadHost;
 import io.rdmasim.sim.host.mad.MadLayer;
+import io.rdmasim.sim.host.nic.Dcqcn;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.host.os.Cost;
 import io.rdmasim.sim.host.os.Cpu;
@@ -95,8 +96,11 @@ public final class IbDevice implements MadHost {
         int defaultPort = topology.defaultPort(hca.id()).port();
         List<AdapterPort> ports = new ArrayList<>();
         for (int number = 1; number <= hca.spec().portCount(); number++) {
-            ports.add(
-                    addPort(hca.port(number), device, roce == null ? List.of() : addresses(number, defaultPort, roce)));
+            ports.add(addPort(
+                    hca.port(number),
+                    device,
+                    roce != null && roce.marking() != null,
+                    roce == null ? List.of() : addresses(number, defaultPort, roce)));
         }
         adapter = new Adapter(
                 hca, device, machine.maxQp(), clock, ports, defaultPort, Transports::of, hca.random("verbs-" + boot));
@@ -315,9 +319,13 @@ public final class IbDevice implements MadHost {
         cabledPorts.forEach(port -> gsiQueue(port).discard(packet -> hca.drop(packet, port, reason)));
     }
 
-    private AdapterPort addPort(Port port, Quirks device, List<Gid> addresses) {
-        Transmitter transmitter =
-                new Transmitter(port, clock, hca.cpu().times(Cost.SEND_PACKET), packet -> hca.emit(packet, port));
+    private AdapterPort addPort(Port port, Quirks device, boolean ecn, List<Gid> addresses) {
+        Transmitter transmitter = new Transmitter(
+                port,
+                clock,
+                hca.cpu().times(Cost.SEND_PACKET),
+                ecn ? new Dcqcn(machine.dcqcn(), port, hca.recorder()) : null,
+                packet -> hca.emit(packet, port));
         gsiQueues.add(new GsiReceiveQueue(
                 clock,
                 machine.madRecvQueueSize().orElse(GsiReceiveQueue.DEFAULT_SIZE),

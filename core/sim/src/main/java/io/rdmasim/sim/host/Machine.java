@@ -1,6 +1,7 @@
 package io.rdmasim.sim.host;
 
 import io.rdmasim.sim.host.mad.GsiReceiveQueue;
+import io.rdmasim.sim.host.nic.DcqcnSettings;
 import io.rdmasim.sim.host.os.Costs;
 import io.rdmasim.sim.host.sa.PathCaching;
 import io.rdmasim.sim.host.verbs.Quirks;
@@ -38,6 +39,9 @@ public record Machine(
                 doc = "How many receives QP 1 has, as ib_core's `recv_queue_size` sets. A MAD that finds none is"
                         + " dropped.")
         OptionalInt madRecvQueueSize,
+
+        @Key(doc = "The [parameters of DCQCN](roce.md#parameters), which runs with `fabric.ecn`.")
+        DcqcnSettings dcqcn,
 
         @Key(
                 min = 1,
@@ -86,6 +90,7 @@ public record Machine(
                 pathCache,
                 cmWorkers,
                 OptionalInt.of(madRecvQueueSize.orElse(GsiReceiveQueue.MAX_SIZE)),
+                dcqcn,
                 maxQp,
                 memlock,
                 ipoib);

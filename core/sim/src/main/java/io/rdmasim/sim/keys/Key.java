@@ -51,6 +51,8 @@ public @interface Key {
         TIME,
         /** A time, or {@code off}, {@code none} or {@code -1}, which all give {@code Time.NEVER}. */
         TIME_OR_OFF,
+        /** A time that is in microseconds if it has no unit, as in the settings of an adapter's firmware. */
+        MICROSECONDS,
         /** As in {@code 64KiB}. */
         BYTES,
         /** A size that is one of InfiniBand's five MTUs. */

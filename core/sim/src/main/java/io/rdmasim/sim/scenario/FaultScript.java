@@ -169,7 +169,8 @@ public final class FaultScript {
         }
 
         private NodeFault faultOn(int node) {
-            NodeFault local = new NodeFault(requireNonNull(nodes.get(node)), managers.get(node), batch);
+            NodeFault local =
+                    new NodeFault(requireNonNull(nodes.get(node)), scenario.fabric(), managers.get(node), batch);
             stepsOf(atEnd, node).add(local::end);
             return local;
         }

@@ -3,14 +3,17 @@ package io.rdmasim.sim.scenario;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.event.FaultEvent;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.scenario.fault.FaultKind;
 import io.rdmasim.sim.scenario.fault.FaultSite;
 import io.rdmasim.sim.subnet.SubnetService;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,8 @@ final class NodeFault implements FaultSite {
     record Batch(Fault fault, int index, int id) {}
 
     private final Set<LinkEnd> cables = new LinkedHashSet<>();
+    private final List<Runnable> atEnd = new ArrayList<>(0);
+    private final Fabric fabric;
     private final Node node;
     private final @Nullable SubnetService manager;
     private final Batch batch;
@@ -35,8 +40,9 @@ final class NodeFault implements FaultSite {
     private boolean begun;
     private boolean over;
 
-    NodeFault(Node node, @Nullable SubnetService manager, Batch batch) {
+    NodeFault(Node node, Fabric fabric, @Nullable SubnetService manager, Batch batch) {
         this.node = node;
+        this.fabric = fabric;
         this.manager = manager;
         this.batch = batch;
         kind = batch.fault.kind();
@@ -68,6 +74,7 @@ final class NodeFault implements FaultSite {
         if (begun) {
             recordEnd();
             cables.forEach(end -> end.lift(batch.id));
+            atEnd.forEach(Runnable::run);
             kind.end(this);
         }
     }
@@ -90,6 +97,16 @@ final class NodeFault implements FaultSite {
     @Override
     public Node node() {
         return node;
+    }
+
+    @Override
+    public Fabric fabric() {
+        return fabric;
+    }
+
+    @Override
+    public void atEnd(Runnable undo) {
+        atEnd.add(undo);
     }
 
     @Override

@@ -46,7 +46,9 @@ public enum DropReason {
     /** The packet's payload is longer than the MTU of the link. */
     TOO_LONG,
     /** The GID entry from which the packet was to be sent had been deleted. */
-    NO_GID;
+    NO_GID,
+    /** An Ethernet switch's PFC watchdog had given up on the paused queue. */
+    PFC_WATCHDOG;
 
     public String metric() {
         return "packets.dropped." + this;

@@ -33,6 +33,13 @@ public final class Ethernet {
         return (mac >>> 40 & 1) == 1;
     }
 
+    /** Tells whether a frame is a pause frame or a marked packet. Switches make those, so hosts capture them on arrival. */
+    public static boolean signalsCongestion(Frame frame) {
+        return frame instanceof Packet packet
+                ? packet.ecn == TrafficClass.CONGESTED
+                : frame instanceof EthernetFrame other && other.etherType == MAC_CONTROL;
+    }
+
     static int wireLength(int payloadBytes) {
         return HEADER_BYTES + Math.max(LEAST_PAYLOAD, payloadBytes) + FRAMING_BYTES;
     }

@@ -41,7 +41,10 @@ public enum Opcode {
     UC_WRITE_ONLY(0x2a, RC_WRITE_ONLY.traits),
     UC_WRITE_ONLY_IMM(0x2b, RC_WRITE_ONLY_IMM.traits),
     UD_SEND_ONLY(0x64, Has.SEND | Has.ONLY | Has.DETH),
-    UD_SEND_ONLY_IMM(0x65, Has.SEND | Has.ONLY | Has.DETH | Has.IMM);
+    UD_SEND_ONLY_IMM(0x65, Has.SEND | Has.ONLY | Has.DETH | Has.IMM),
+
+    /** The congestion notification packet of RoCE v2, which any type of queue pair may get. */
+    CNP(0x81, Has.RESERVED);
 
     private static final class Has {
         static final int SEND = 1;
@@ -57,6 +60,7 @@ public enum Opcode {
         static final int IETH = 1 << 9;
         static final int OPERANDS = 1 << 10;
         static final int OLD_VALUE = 1 << 11;
+        static final int RESERVED = 1 << 12;
     }
 
     private static final @Nullable Opcode[] BY_CODE = new Opcode[256];
@@ -79,6 +83,7 @@ public enum Opcode {
                 + (isAtomic() ? 28 : 0)
                 + (hasAeth() ? 4 : 0)
                 + (hasOldValue() ? 8 : 0)
+                + (has(Has.RESERVED) ? 16 : 0)
                 + (hasImmediate() || hasInvalidate() ? 4 : 0);
     }
 
@@ -109,7 +114,7 @@ public enum Opcode {
         return code;
     }
 
-    /** Returns the type of queue pair that uses this opcode. */
+    /** Returns the type of queue pair that uses this opcode, which must not be {@link #CNP}. */
     public QpType service() {
         return code < UC_SEND_FIRST.code ? QpType.RC : hasDeth() ? QpType.UD : QpType.UC;
     }

@@ -27,7 +27,7 @@ public final class Packet extends Frame {
     public Payload payload = Payload.EMPTY;
     public int serviceLevel;
 
-    /** The virtual lane on the packet's current link. On Ethernet it is the priority in the sender's adapter. */
+    /** The virtual lane on the packet's current link.  */
     public int lane;
 
     /** Whether the packet occupies the receive buffer of the port that it came in by. */

@@ -108,12 +108,14 @@ public final class PacketEncoder {
 
     private static void writeTransport(BitWriter out, Packet packet) {
         Opcode opcode = packet.opcode;
-        // BTH: opcode, solicited, migrated, pad count, version, P_Key, QP, acknowledge request, PSN.
+        // BTH: opcode, solicited, migrated, pad count, version, P_Key, FECN, BECN, QP, acknowledge request, PSN.
         out.put(8, opcode.code()).flag(packet.solicited).flag(packet.migrated);
         out.put(2, -packet.payload.length() & 3)
                 .skip(4)
                 .put(16, packet.pkey)
-                .skip(8)
+                .skip(1)
+                .flag(opcode == Opcode.CNP)
+                .skip(6)
                 .put(24, packet.destQp);
         out.flag(packet.ackRequest).skip(7).put(24, packet.psn);
         if (opcode.hasDeth()) {

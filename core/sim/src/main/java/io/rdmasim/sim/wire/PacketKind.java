@@ -32,12 +32,17 @@ public enum PacketKind {
     /** Any other SA MAD: record queries, subscriptions and reports. */
     SA_OTHER,
     /** A MAD of any other class, such as a query of counters. */
-    GMP;
+    GMP,
+    /** A congestion notification packet. */
+    CNP;
 
     /** Classifies a frame, which must be one that travels between hosts. */
     public static PacketKind of(Frame frame) {
         if (!(frame instanceof Packet packet)) {
             return ARP;
+        }
+        if (packet.opcode == Opcode.CNP) {
+            return CNP;
         }
         return switch (packet.opcode.service()) {
             case RC -> ofReliable(packet);

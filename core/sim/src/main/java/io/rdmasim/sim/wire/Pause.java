@@ -1,9 +1,13 @@
 package io.rdmasim.sim.wire;
 
-/** A PFC pause frame for the one priority that RoCE uses. A quantum is the time to send 64 bytes; 0 quanta resume. */
-public record Pause(int quanta) implements EthernetMessage {
-    public static final Pause LONGEST = new Pause(0xffff);
-    public static final Pause RESUME = new Pause(0);
+/**
+ * A PFC pause frame of IEEE 802.1Qbb, which asks the same time of each of its priorities.
+ *
+ * @param priorities the class-enable vector, with one bit for each priority
+ * @param quanta the time, in units of 64 bytes at the link's rate; 0 resumes
+ */
+public record Pause(int priorities, int quanta) implements EthernetMessage {
+    public static final int LONGEST = 0xffff;
 
     private static final long DESTINATION = 0x0180_c200_0001L;
     private static final int PFC = 0x0101;
@@ -17,11 +21,18 @@ public record Pause(int quanta) implements EthernetMessage {
     @Override
     public EthernetFrame from(long sourceMac) {
         byte[] bytes = new byte[BYTES];
-        new BitWriter(bytes, 0).put(16, PFC).put(16, 1).put(16, quanta);
+        BitWriter out = new BitWriter(bytes, 0).put(16, PFC).put(16, priorities);
+        for (int priority = 0; priority < TrafficClass.PRIORITIES; priority++) {
+            out.put(16, (priorities >> priority & 1) == 1 ? quanta : 0);
+        }
         return new EthernetFrame(sourceMac, DESTINATION, Ethernet.MAC_CONTROL, Payload.wrap(bytes));
     }
 
     static Pause decode(EthernetFrame frame) {
-        return new Pause(frame.reader(4).get(16));
+        BitReader in = frame.reader(2);
+        int priorities = in.get(16);
+        return new Pause(
+                priorities,
+                in.skip(16 * Integer.numberOfTrailingZeros(priorities)).get(16));
     }
 }

@@ -148,7 +148,7 @@ final class RecordFiller {
         }
         return wrapped(
                 switch (key.unit()) {
-                    case TIME -> Units.time(text);
+                    case TIME, MICROSECONDS -> Units.time(text);
                     case TIME_OR_OFF -> text.matches("off|none") ? Time.NEVER : Units.time(text);
                     case BYTES, MTU -> Units.bytes(text);
                     default -> Units.number(text);

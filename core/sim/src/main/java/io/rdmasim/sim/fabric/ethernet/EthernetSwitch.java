@@ -6,6 +6,7 @@ import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
+import io.rdmasim.sim.fabric.EcnThresholds;
 import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
@@ -42,6 +43,7 @@ public final class EthernetSwitch extends Node {
     private final Topology topology;
     private final LinkStateRouter router;
     private final @Nullable PortBuffer[] buffers;
+    private final @Nullable EcnMarker marker;
 
     /** By IPv4 group, the ports whose hosts have joined. */
     private final NavigableMap<Integer, BitSet> members = new TreeMap<>();
@@ -51,9 +53,12 @@ public final class EthernetSwitch extends Node {
         topology = fabric.topology();
         RoceSettings settings = requireNonNull(fabric.roce());
         router = new LinkStateRouter(this, topology, settings.reconvergence(), () -> List.copyOf(members.keySet()));
+        EcnThresholds thresholds = settings.marking();
+        marker = thresholds == null ? null : new EcnMarker(this, thresholds);
         buffers = new PortBuffer[spec().portCount() + 1];
         topology.cabledPorts(id)
-                .forEach(cabled -> buffers[cabled.port()] = new PortBuffer(this, port(cabled.port()), settings));
+                .forEach(
+                        cabled -> buffers[cabled.port()] = new PortBuffer(this, port(cabled.port()), settings, marker));
     }
 
     public Table inspectQueues() {
@@ -69,6 +74,9 @@ public final class EthernetSwitch extends Node {
     public void runEnds() {
         super.runEnds();
         Stream.of(buffers).filter(Objects::nonNull).forEach(PortBuffer::runEnds);
+        if (marker != null) {
+            marker.runEnds();
+        }
     }
 
     @Override
@@ -82,7 +90,7 @@ public final class EthernetSwitch extends Node {
             PortRef owner = Addresses.ownerOf(neighbour.target(), topology);
             forward(frame, in, owner, frame.routingFingerprint(), !Addresses.isLinkLocal(neighbour.target()));
         } else if (message instanceof Pause pause) {
-            buffer(in.number()).pauseFor(pause.duration(in.rate()));
+            buffer(in.number()).pause(pause);
         } else if (message instanceof GroupReport report) {
             setMember((int) report.group().guid(), in.number(), report.joins());
         } else {
@@ -185,7 +193,7 @@ public final class EthernetSwitch extends Node {
         }
     }
 
-    private PortBuffer buffer(int port) {
+    PortBuffer buffer(int port) {
         return requireNonNull(buffers[port]);
     }
 }

@@ -17,7 +17,6 @@ import io.rdmasim.sim.wire.NeighbourMessage;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pause;
 import io.rdmasim.sim.wire.PortState;
-import io.rdmasim.sim.wire.TrafficClass;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -106,7 +105,7 @@ public final class EthernetInterface {
     public void input(EthernetFrame frame) {
         EthernetMessage message = frame.message();
         if (message instanceof Pause pause) {
-            transmitter.pauseFor(pause.duration(port.rate()));
+            transmitter.pause(pause);
         } else if (message instanceof NeighbourMessage neighbour && has(neighbour.target())) {
             host.recorder().count(Counter.PACKETS_DELIVERED);
             // The answer goes first, or packets that waited for this neighbour would overtake it.
@@ -136,7 +135,7 @@ public final class EthernetInterface {
     public void linkChanged() {
         if (port.state() == PortState.DOWN) {
             neighbours.forget();
-            transmitter.pauseFor(0);
+            transmitter.forgetPauses();
         } else {
             groups.keySet().forEach(group -> report(group, true));
         }
@@ -165,7 +164,7 @@ public final class EthernetInterface {
     private void send(Packet packet, long destinationMac) {
         packet.sourceMac = mac;
         packet.destinationMac = destinationMac;
-        packet.ecn = packet.route().isRoceV2() ? TrafficClass.ecn(packet.route().trafficClass()) : 0;
+
         if (packet.route().isIpv4()) {
             packet.ipId = nextIpId++ & 0xffff;
         }

@@ -12,6 +12,12 @@ public abstract class PacketSource {
     /** Returns the static rate for the packet made last, in nominal Gb/s. 0 means the port's rate. */
     protected abstract double staticRate();
 
+    /** Returns the Ethernet priority of the next packet. */
+    protected abstract int priority();
+
+    /** Returns what DCQCN limits the source by, or null if it has never had a CNP. */
+    protected abstract @Nullable RateLimiter limiter();
+
     /** Makes the next packet, or returns null if there is nothing to send for now. */
     protected abstract @Nullable Packet nextPacket();
 }

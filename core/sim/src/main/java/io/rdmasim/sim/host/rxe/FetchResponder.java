@@ -7,6 +7,7 @@ import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.nic.PacketSource;
+import io.rdmasim.sim.host.nic.RateLimiter;
 import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
@@ -154,6 +155,16 @@ final class FetchResponder extends PacketSource {
     @Override
     protected double staticRate() {
         return qp.paths().staticRate();
+    }
+
+    @Override
+    protected int priority() {
+        return qp.paths().priority();
+    }
+
+    @Override
+    protected @Nullable RateLimiter limiter() {
+        return qp.paths().limiter();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.rdmasim.api.QpState;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.sim.event.WaitEvent;
 import io.rdmasim.sim.host.nic.PacketSource;
+import io.rdmasim.sim.host.nic.RateLimiter;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
@@ -128,6 +129,16 @@ final class RcRequester extends PacketSource {
     @Override
     protected double staticRate() {
         return qp.paths().staticRate();
+    }
+
+    @Override
+    protected int priority() {
+        return qp.paths().priority();
+    }
+
+    @Override
+    protected @Nullable RateLimiter limiter() {
+        return qp.paths().limiter();
     }
 
     @Override

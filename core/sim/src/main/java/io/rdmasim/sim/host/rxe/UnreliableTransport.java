@@ -9,6 +9,7 @@ import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.nic.PacketSource;
+import io.rdmasim.sim.host.nic.RateLimiter;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
@@ -19,6 +20,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Qpn;
+import io.rdmasim.sim.wire.TrafficClass;
 import org.jspecify.annotations.Nullable;
 
 /** The UC and UD transports, on which a request completes as soon as its last packet leaves. */
@@ -82,6 +84,22 @@ final class UnreliableTransport extends PacketSource implements Transport {
     @Override
     protected double staticRate() {
         return qp.type() == QpType.UD ? datagramRate : qp.paths().staticRate();
+    }
+
+    @Override
+    protected int priority() {
+        if (qp.type() != QpType.UD) {
+            return qp.paths().priority();
+        }
+        SendWqe wqe = ready();
+        return wqe == null || wqe.localError != null || wqe.isLocal()
+                ? 0
+                : TrafficClass.priority(wqe.path().global());
+    }
+
+    @Override
+    protected @Nullable RateLimiter limiter() {
+        return qp.paths().limiter();
     }
 
     @Override

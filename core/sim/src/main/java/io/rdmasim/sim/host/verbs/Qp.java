@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.verbs;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AsyncEvent;
@@ -26,9 +25,11 @@ import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Lid;
+import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.PortCounter;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -313,6 +314,9 @@ public final class Qp extends Handle implements QueuePair {
         if (state == QpState.ERR) {
             return DropReason.QP_STATE;
         }
+        if (packet.opcode == Opcode.CNP) {
+            return transport != null && paths.obey(packet, inPort) ? null : DropReason.QP_STATE;
+        }
         if (transport == null || packet.opcode.service() != type || !paths.admit(packet, inPort)) {
             events().failed(
                             transport == null
@@ -328,6 +332,9 @@ public final class Qp extends Handle implements QueuePair {
         if (state == QpState.RTR && type != QpType.UD && !heardFromPeer) {
             heardFromPeer = true;
             raiseUnlessMute(AsyncEvent.Type.COMM_EST);
+        }
+        if (packet.ecn == TrafficClass.CONGESTED) {
+            paths.marked(packet, inPort);
         }
         heardAt = adapter.clock().now();
         return transport.receive(packet);

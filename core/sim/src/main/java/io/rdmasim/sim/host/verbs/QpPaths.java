@@ -14,7 +14,9 @@ import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.VerbsEvent;
 import io.rdmasim.sim.fabric.Port;
+import io.rdmasim.sim.host.nic.DcqcnFlow;
 import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.nic.RateLimiter;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.DropReason;
@@ -22,6 +24,7 @@ import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,9 @@ public final class QpPaths {
 
     /** The GID index of the path that was set last. As in Linux, the QP refers to that entry even after a reset. */
     private int gidIndex;
+
+    /** Made when the QP first gets a marked packet or a CNP. */
+    private @Nullable DcqcnFlow flow;
 
     QpPaths(Qp qp) {
         this.qp = qp;
@@ -82,6 +88,42 @@ public final class QpPaths {
 
     int gidIndex() {
         return gidIndex;
+    }
+
+    /** Returns the Ethernet priority of the primary path. */
+    public int priority() {
+        return primary == null ? 0 : TrafficClass.priority(primary.global());
+    }
+
+    /** Returns what DCQCN limits the QP by, or null if it has never had a CNP. */
+    public @Nullable RateLimiter limiter() {
+        return flow == null ? null : flow.limiter();
+    }
+
+    /** Answers a marked packet with a CNP, unless one has just been sent. */
+    void marked(Packet packet, Port inPort) {
+        DcqcnFlow own = flow();
+        if (own != null && own.marked(packet)) {
+            Path back = primary == null ? Path.replyTo(packet, inPort) : primary;
+            Packet cnp = newPacket(
+                    Opcode.CNP,
+                    0,
+                    back,
+                    gidIndex,
+                    requireNonNull(back.global()).inClass(own.cnpClass()),
+                    primary == null ? packet.sourceQp : qp.get(QpAttr.DEST_QPN));
+            cnp.migrated = false;
+            qp.port().transmitter().send(cnp);
+        }
+    }
+
+    /** Slows the QP down for a CNP. Returns false if that does not come from its peer, or if the adapter runs no DCQCN. */
+    boolean obey(Packet cnp, Port inPort) {
+        DcqcnFlow own = primary == null || primary.brought(cnp, inPort) ? flow() : null;
+        if (own != null) {
+            own.cnpReceived();
+        }
+        return own != null;
     }
 
     long peer() {
@@ -174,8 +216,16 @@ public final class QpPaths {
 
     void clear() {
         primary = null;
+        flow = null;
         alternate = null;
         migration = MigrationState.MIGRATED;
+    }
+
+    private @Nullable DcqcnFlow flow() {
+        if (flow == null) {
+            flow = qp.port().transmitter().newFlow(qp.number());
+        }
+        return flow;
     }
 
     private Path resolve(AhAttributes address) {

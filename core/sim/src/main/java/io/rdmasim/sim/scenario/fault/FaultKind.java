@@ -1,6 +1,7 @@
 package io.rdmasim.sim.scenario.fault;
 
 import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.keys.FamilyMember;
 import io.rdmasim.sim.keys.Source;
 import io.rdmasim.sim.keys.Values;
@@ -17,6 +18,8 @@ public sealed interface FaultKind extends FamilyMember
                 RestartFault,
                 CrashFault,
                 LatencyFault,
+                MtuFault,
+                PauseStormFault,
                 RandomPacketFault,
                 DropFault,
                 DeviceRemoveFault,
@@ -56,7 +59,7 @@ public sealed interface FaultKind extends FamilyMember
     }
 
     /** Checks what the ranges of single keys cannot express. */
-    default void check(Source source) {}
+    default void check(Source source, Fabric fabric) {}
 
     // The following methods are defaults for optional keys. A record that has a component of the same name overrides
     // the default with its accessor.

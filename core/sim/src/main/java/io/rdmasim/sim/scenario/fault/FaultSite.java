@@ -1,5 +1,6 @@
 package io.rdmasim.sim.scenario.fault;
 
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.LinkEnd;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.host.Hca;
@@ -22,6 +23,11 @@ public interface FaultSite {
     boolean isTarget();
 
     Node node();
+
+    Fabric fabric();
+
+    /** Has something undone when the fault ends on this node. */
+    void atEnd(Runnable undo);
 
     /** Returns the node as an adapter. Call it only for a fault whose targets are hosts. */
     default Hca adapter() {

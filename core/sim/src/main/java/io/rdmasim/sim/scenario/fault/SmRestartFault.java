@@ -1,6 +1,7 @@
 package io.rdmasim.sim.scenario.fault;
 
 import io.rdmasim.sim.event.FaultEffect;
+import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.keys.Inline;
 import io.rdmasim.sim.keys.Key;
 import io.rdmasim.sim.keys.Source;
@@ -35,7 +36,7 @@ public record SmRestartFault(
     }
 
     @Override
-    public void check(Source source) {
+    public void check(Source source, Fabric fabric) {
         Lasting.warnIfNeverRestarted(source);
     }
 
