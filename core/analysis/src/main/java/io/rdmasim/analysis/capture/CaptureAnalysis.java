@@ -1,16 +1,11 @@
 package io.rdmasim.analysis.capture;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.analysis.evidence.DecodedEvent;
 import io.rdmasim.analysis.evidence.Diagnosis;
-import io.rdmasim.analysis.evidence.Occurrence;
 import io.rdmasim.analysis.evidence.Place;
-import io.rdmasim.analysis.evidence.Problem;
 import io.rdmasim.analysis.evidence.Words;
 import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -26,23 +21,18 @@ public final class CaptureAnalysis implements Consumer<CapturedFrame> {
     /** Enough for every header of a REQ, over IPv6 with two VLAN tags or over InfiniBand with a GRH. */
     private static final int ENOUGH_SNAP_LENGTH = 256;
 
-    private static final int MAX_SIGNAL_SENDERS = 1000;
-
     /** Steps back in time below this are the jitter of a capture from several queues. */
     private static final long JITTER_NANOS = 10_000_000;
 
     /** One end of a connection. Its QP number is -1 if the capture does not show it. */
     public record End(String address, int qpn) {}
 
-    /** The pause frames or congestion notifications of one sender. */
-    private record Signals(Problem problem, Place first, long count, long lastNanos) {}
-
     private final Diagnosis diagnosis = new Diagnosis();
     private final Copies copies = new Copies();
     private final Queries queries = new Queries(diagnosis);
     private final Connections connections = new Connections(diagnosis, this::finished);
     private final Map<Dissector.Skipped, Long> skipped = new EnumMap<>(Dissector.Skipped.class);
-    private final Map<String, Signals> signals = new LinkedHashMap<>();
+    private final CongestionSignals signals = new CongestionSignals(diagnosis);
     private final Set<Long> chosen = new HashSet<>();
     private @Nullable Consumer<DecodedEvent> listener;
     private @Nullable Predicate<End> wanted;
@@ -84,28 +74,12 @@ public final class CaptureAnalysis implements Consumer<CapturedFrame> {
             packets++;
             Place place =
                     new Place("packet", frames, nanos, cnp.envelope().source().toString());
-            count(Problem.CONGESTION, place);
-            emit(() -> new DecodedEvent(
-                    place,
-                    "cnp",
-                    cnp.envelope().destination().toString(),
-                    "CNP",
-                    Map.of("dest_qp", Words.hex(cnp.destQp())),
-                    "",
-                    0));
+            signals.cnp(place);
+            emit(() -> DecodedPackets.of(cnp, place));
         } else if (content instanceof Dissector.PauseFrame pause) {
             Place place = new Place("packet", frames, nanos, pause.sender());
-            if (!pause.resumes()) {
-                count(Problem.PAUSED, place);
-            }
-            emit(() -> new DecodedEvent(
-                    place,
-                    pause.resumes() ? "pfc.resume" : "pfc.pause",
-                    "neighbour",
-                    pause.resumes() ? "RESUME" : "PAUSE",
-                    Map.of(),
-                    "",
-                    0));
+            signals.pause(pause, place);
+            emit(() -> DecodedPackets.of(pause, place));
         } else if (content instanceof Dissector.Skipped why) {
             skipped.merge(why, 1L, Long::sum);
             if (why == Dissector.Skipped.UNKNOWN_LINK_TYPE) {
@@ -144,7 +118,7 @@ public final class CaptureAnalysis implements Consumer<CapturedFrame> {
         }
         connections.finish(endNanos);
         queries.finish(endNanos);
-        signals.values().forEach(this::report);
+        signals.finish();
         long unreadable = cut + skipped.getOrDefault(Dissector.Skipped.CUT_SHORT, 0L);
         if (unreadable > 0) {
             diagnosis.notShown(
@@ -168,8 +142,12 @@ public final class CaptureAnalysis implements Consumer<CapturedFrame> {
 
     private void follow(RdmaPacket packet) {
         packets++;
+        signals.packet(packet);
         if (copies.isCopy(packet)) {
             copied++;
+            if (packet.envelope().isMarked()) {
+                emit(() -> DecodedPackets.of(packet, "the same packet again, with its mark", 0));
+            }
             return;
         }
         if (packet.isCut()) {
@@ -196,29 +174,5 @@ public final class CaptureAnalysis implements Consumer<CapturedFrame> {
                         .anyMatch(wanted)) {
             chosen.addAll(connection.identities());
         }
-    }
-
-    private void count(Problem problem, Place place) {
-        signals.merge(
-                place.node(),
-                new Signals(problem, place, 1, place.nanos()),
-                (old, one) -> new Signals(problem, old.first, old.count + 1, one.lastNanos));
-        if (signals.size() > MAX_SIGNAL_SENDERS) {
-            report(requireNonNull(signals.remove(signals.keySet().iterator().next())));
-        }
-    }
-
-    private void report(Signals sent) {
-        boolean pause = sent.problem == Problem.PAUSED;
-        diagnosis.add(new Occurrence(sent.problem, sent.first)
-                .shown("%s sent %s over %s"
-                        .formatted(
-                                sent.first.node(),
-                                Words.counted(sent.count, pause ? "pause frame" : "CNP"),
-                                Words.span(sent.lastNanos - sent.first.nanos())))
-                .notShown(
-                        pause
-                                ? "whether the congestion began at that port or further on"
-                                : "which switch marked the packets"));
     }
 }

@@ -2,8 +2,10 @@ package io.rdmasim.analysis.capture;
 
 import io.rdmasim.analysis.evidence.Intervals;
 import io.rdmasim.sim.wire.Opcode;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,10 @@ final class Copies {
             @Nullable Management mad) {}
 
     private final Map<Identity, Envelope> recent = new LinkedHashMap<>();
+
+    /** The senders whose packets are captured both before and after a switch marks them, however long that takes. */
+    private final Set<Address> seenBeforeMarks = new HashSet<>();
+
     private long lastNak;
 
     boolean isCopy(RdmaPacket packet) {
@@ -37,7 +43,13 @@ final class Copies {
                 packet.syndrome(),
                 packet.mad());
         Envelope earlier = recent.get(identity);
+        if (packet.envelope().isMarked() && seenBeforeMarks.contains(packet.source())) {
+            return true;
+        }
         if (earlier != null && isSame(earlier, packet)) {
+            if (isMarkedSince(earlier, packet) && seenBeforeMarks.size() < REMEMBERED) {
+                seenBeforeMarks.add(packet.source());
+            }
             return true;
         }
         if (packet.isNak()) {
@@ -60,7 +72,14 @@ final class Copies {
         if (later.vantage() != earlier.vantage()) {
             return gap < ELSEWHERE_NANOS;
         }
-        // With nothing to tell the two apart, only a NAK can bring a packet again sooner than the shortest timeout.
-        return later.ipId() != 0 ? gap < SAME_ID_NANOS : gap < Intervals.timeoutNanos(1) && lastNak <= earlier.number();
+        // With nothing to tell the two apart, only a NAK can bring a packet again sooner than the shortest timeout. A
+        // mark
+        // shows that the packet has waited in a queue meanwhile.
+        long soon = isMarkedSince(earlier, packet) ? SAME_ID_NANOS : Intervals.timeoutNanos(1);
+        return later.ipId() != 0 ? gap < SAME_ID_NANOS : gap < soon && lastNak <= earlier.number();
+    }
+
+    private static boolean isMarkedSince(Envelope earlier, RdmaPacket packet) {
+        return packet.envelope().isMarked() && !earlier.isMarked();
     }
 }

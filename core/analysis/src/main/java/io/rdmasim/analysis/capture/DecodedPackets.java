@@ -1,7 +1,9 @@
 package io.rdmasim.analysis.capture;
 
 import io.rdmasim.analysis.evidence.DecodedEvent;
+import io.rdmasim.analysis.evidence.Place;
 import io.rdmasim.analysis.evidence.Words;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +29,7 @@ final class DecodedPackets {
             };
             putManagement(mad, fields);
         }
+        putClass(packet.envelope(), fields);
         return new DecodedEvent(
                 packet.place(),
                 (family + "." + packet.name()).toLowerCase(Locale.ROOT),
@@ -35,6 +38,33 @@ final class DecodedPackets {
                 fields,
                 remark,
                 connection);
+    }
+
+    static DecodedEvent of(Dissector.Cnp cnp, Place place) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        putHex(fields, "dest_qp", cnp.destQp());
+        putClass(cnp.envelope(), fields);
+        return new DecodedEvent(place, "cnp", cnp.envelope().destination().toString(), "CNP", fields, "", 0);
+    }
+
+    static DecodedEvent of(Dissector.PauseFrame pause, Place place) {
+        boolean resumes = pause.paused() == 0;
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("priorities", TrafficClass.describe(resumes ? pause.resumed() : pause.paused()));
+        fields.put("quanta", pause.quanta());
+        return new DecodedEvent(
+                place, resumes ? "pfc.resume" : "pfc.pause", "neighbour", resumes ? "RESUME" : "PAUSE", fields, "", 0);
+    }
+
+    /** Adds the DSCP and the ECN field, where they are not 0. */
+    private static void putClass(Envelope envelope, Map<String, Object> fields) {
+        int dscp = TrafficClass.dscp(envelope.trafficClass());
+        if (dscp != 0) {
+            fields.put("dscp", dscp);
+        }
+        if (TrafficClass.ecn(envelope.trafficClass()) != 0) {
+            fields.put("ecn", envelope.isMarked() ? "CE" : "ECT");
+        }
     }
 
     private static void putTransport(RdmaPacket packet, Map<String, Object> fields) {

@@ -3,8 +3,10 @@ package io.rdmasim.analysis.capture;
 import io.rdmasim.api.Gid;
 import io.rdmasim.sim.wire.Opcode;
 import io.rdmasim.sim.wire.Packet;
+import io.rdmasim.sim.wire.TrafficClass;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,8 +51,8 @@ final class Dissector {
     /** A congestion notification packet. */
     record Cnp(Envelope envelope, int destQp) implements Content {}
 
-    /** An Ethernet PAUSE or PFC frame. One that {@code resumes} asks for no time at all. */
-    record PauseFrame(String sender, boolean resumes) implements Content {}
+    /** An Ethernet PAUSE or PFC frame, with a bit for each priority that it stops or lets go on. PAUSE is for all priorities. */
+    record PauseFrame(String sender, int paused, int resumed, int quanta) implements Content {}
 
     /** A frame that is passed over, by the reason. */
     enum Skipped implements Content {
@@ -63,6 +65,7 @@ final class Dissector {
     private final long number;
     private final long nanos;
     private int vantage;
+    private int trafficClass;
 
     private Dissector(long number, long nanos, int device) {
         this.number = number;
@@ -128,10 +131,20 @@ final class Dissector {
         if (frame.get(12, 2) != MAC_CONTROL || (control != PAUSE && control != PRIORITY_PAUSE)) {
             return network(frame.get(12, 2), frame.from(14));
         }
-        boolean resumes =
-                control == PAUSE ? frame.get(16, 2) == 0 : frame.getLong(18, 8) == 0 && frame.getLong(26, 8) == 0;
+        int enabled = control == PAUSE ? TrafficClass.ALL_PRIORITIES : frame.get(17, 1);
+        IntUnaryOperator quanta = priority -> frame.get(control == PAUSE ? 16 : 18 + 2 * priority, 2);
+        if (enabled == Fields.CUT || quanta.applyAsInt(TrafficClass.PRIORITIES - 1) == Fields.CUT) {
+            return Skipped.CUT_SHORT;
+        }
+        int paused = TrafficClass.setOf(TrafficClass.prioritiesIn(enabled)
+                .filter(priority -> quanta.applyAsInt(priority) > 0)
+                .boxed()
+                .toList());
         return new PauseFrame(
-                String.format(Locale.ROOT, "%012x", frame.getLong(6, 6)).replaceAll("..(?!$)", "$0:"), resumes);
+                String.format(Locale.ROOT, "%012x", frame.getLong(6, 6)).replaceAll("..(?!$)", "$0:"),
+                paused,
+                enabled & ~paused,
+                TrafficClass.prioritiesIn(paused).map(quanta).max().orElse(0));
     }
 
     private Content network(int outerType, Fields outer) {
@@ -156,6 +169,7 @@ final class Dissector {
         }
         boolean laterFragment = (ip.get(6, 2) & 0x1fff) != 0;
         passes(ip.get(8, 1));
+        trafficClass = ip.get(1, 1);
         return ip.get(9, 1) != UDP || laterFragment
                 ? Skipped.OTHER_TRAFFIC
                 : udp(
@@ -176,6 +190,7 @@ final class Dissector {
         if (!overUdp) {
             return transport(source, destination, 0, ip.from(GRH_BYTES), ip.get(4, 2));
         }
+        trafficClass = ip.get(0, 2) >> 4 & TrafficClass.MAX;
         return ip.get(6, 1) == UDP ? udp(source, destination, 0, ip.from(GRH_BYTES)) : Skipped.OTHER_TRAFFIC;
     }
 
@@ -191,7 +206,7 @@ final class Dissector {
         if (!bth.has(Packet.BTH_BYTES)) {
             return Skipped.CUT_SHORT;
         }
-        Envelope envelope = new Envelope(number, nanos, source, destination, vantage, ipId);
+        Envelope envelope = new Envelope(number, nanos, source, destination, vantage, ipId, trafficClass);
         int code = bth.get(0, 1);
         if (code == CNP_ROCE || code == CNP_INFINIBAND) {
             return new Cnp(envelope, bth.get(5, 3));

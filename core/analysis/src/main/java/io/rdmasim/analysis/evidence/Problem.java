@@ -39,6 +39,7 @@ public enum Problem {
     KEEP_ALIVE_EXPIRED(Severity.FAILURE, "an NVMe target heard no keep-alive in time", "field/srq-drained"),
     COMMAND_TIMEOUT(Severity.FAILURE, "an NVMe command timed out", "field/srq-drained"),
     CONTROLLER_LOST(Severity.FAILURE, "an NVMe controller lost its connection", "nvmeof-rolling-upgrade"),
+    PAUSE_STORM(Severity.FAILURE, "a port kept its neighbour paused without a break", "field/pause-storm"),
     SLOW_ACCEPT(Severity.DELAY, "a consumer was slow to answer a connection", ""),
     BACKLOG_FULL(Severity.DELAY, "a listener dropped a request without a REJ", "field/fan-in-backlog"),
     MESSAGE_REPEATED(
@@ -50,10 +51,12 @@ public enum Problem {
     SENT_AGAIN(Severity.DELAY, "requests were sent again at once, with no NAK in the capture", ""),
     LOST_RESPONSE(Severity.DELAY, "a READ response was missing, and the requester asked again", ""),
     PAUSED(Severity.DELAY, "a port paused its neighbour", "roce-incast"),
-    CONGESTION(Severity.DELAY, "a receiver reported congestion", ""),
+    MARKED(Severity.DELAY, "a switch marked packets as congested", "dcqcn/unfairness-fixed"),
+    CONGESTION(Severity.DELAY, "a receiver reported congestion", "dcqcn/unfairness-fixed"),
     WRITER_WAITS(Severity.OPEN, "an SDP write is unfinished where the log ends", "incidents/sdp-hang"),
     READER_WAITS(Severity.OPEN, "an SDP read waits for data where the log ends", "incidents/sdp-hang"),
     ANSWER_NOT_CAPTURED(Severity.OPEN, "the capture holds no answer to a request", ""),
+    LOSSY_CLASS(Severity.OPEN, "packets were lost in a priority that was never paused", "field/lossy-class"),
     QKEY_DIFFERS(Severity.OPEN, "datagrams for one QP carry different Q_Keys", ""),
     FLUSHED(Severity.OPEN, "work was flushed from a QP that was already in the error state", "");
 

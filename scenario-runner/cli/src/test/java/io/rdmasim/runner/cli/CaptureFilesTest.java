@@ -249,7 +249,7 @@ class CaptureFilesTest {
                         cnp.later(50)))
                 .write(dir.resolve("pfc.pcap"), ETHERNET);
         assertThat(Evidence.explain(file))
-                .contains("02:00:00:00:00:07 sent 1 pause frame", "192.0.2.1 sent 2 CNPs over 50 us");
+                .contains("02:00:00:00:00:07 sent 1 pause frame for priority 3", "192.0.2.1 sent 2 CNPs over 50 us");
     }
 
     @Test

@@ -57,6 +57,31 @@ faults:
         assertThat(Evidence.explain(snapped)).isEqualTo(Evidence.explain(capture));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ipv4", "ipv6"})
+    void aMarkedPacketIsNotTakenForARetransmission(String ip) throws IOException {
+        Path capture = capture("""
+      duration: 1s
+      fabric: {topology: "star:4", link_layer: roce, rate: 10Gbps, ip: %s, buffer: 128KiB, ecn: true}
+      apps: [{app: write-bw, hosts: "h[1-3]", to: h0, qp: {traffic_class: 106}}]
+      """.formatted(ip));
+        assertThat(Evidence.kinds(capture).replaceAll("=\\d+", "").split(" ", -1))
+                .containsExactlyInAnyOrder("paused", "marked", "congestion");
+        assertThat(Cli.rdmasim("events", capture).expect(0).out())
+                .contains("dscp=26 ecn=CE", "dscp=48 ecn=ECT", "priorities=3 quanta=65535");
+    }
+
+    @Test
+    void aStormAndALossyClassAreFound() throws IOException {
+        Path capture = capture("""
+      duration: 200ms
+      fabric: {topology: "star:4", link_layer: roce, rate: 10Gbps, buffer: 16KiB, lossless_priorities: 3}
+      apps: [{app: write-bw, hosts: "h[1-2]", to: h0, bytes: 1MB, qp: {timeout: 10}}]
+      faults: [{do: pause-storm, hosts: h3}]
+      """);
+        assertThat(Evidence.kinds(capture)).contains("pause-storm=1", "lossy-class=1");
+    }
+
     @Test
     void aQueryThatTheAdministratorRefusesOrNeverAnswersIsFound() throws IOException {
         String scenario = """
