@@ -185,6 +185,11 @@
         <version>1.15.0</version>
       </dependency>
       <dependency>
+        <groupId>de.siegmar</groupId>
+        <artifactId>fastcsv</artifactId>
+        <version>4.1.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.pkts</groupId>
         <artifactId>pkts-core</artifactId>
         <version>3.0.18</version>

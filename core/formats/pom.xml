@@ -41,6 +41,10 @@
       <artifactId>commons-text</artifactId>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.pkts</groupId>
       <artifactId>pkts-core</artifactId>
     </dependency>

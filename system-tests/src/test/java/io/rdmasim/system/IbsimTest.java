@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.TopologyFile;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.sim.fabric.Topology;
 import java.io.IOException;
@@ -48,8 +49,15 @@ class IbsimTest {
             fabric.awaitLog("osm", "SUBNET UP", 1);
             assertThat(fabric.log("osm")).doesNotContain("ERR ");
 
-            for (String form : List.of("ibnetdiscover", "ibnetdiscover -g", "ibnetdiscover -p")) {
-                assertThat(cables(IbnetdiscoverReader.read(fabric.tool("h5", form), form)))
+            for (String form : List.of(
+                    "ibnetdiscover",
+                    "ibnetdiscover -g",
+                    "ibnetdiscover -p",
+                    "iblinkinfo",
+                    "iblinkinfo -l",
+                    "iblinkinfo --switches-only")) {
+                assertThat(cables(TopologyFile.read(fabric.tool("h5", form), form, TopologyFile.Options.NONE)
+                                .topology()))
                         .isEqualTo(cables(TREE));
             }
             Topology found = IbnetdiscoverReader.read(fabric.tool("spine2", "ibnetdiscover"), "found");

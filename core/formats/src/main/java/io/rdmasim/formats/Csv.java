@@ -8,8 +8,8 @@ import org.apache.commons.text.StringEscapeUtils;
 
 /** CSV for spreadsheets and scripts to read, as RFC 4180 defines it. */
 public final class Csv {
-    /** A spreadsheet would run such a cell as a formula. */
-    private static final Pattern FORMULA = Pattern.compile("(?s)[=+@\\t\\r].*|-(?![\\d.E-]+$).*");
+    /** A spreadsheet would run such a cell as a formula. Apostrophes in front count too, so that adding one can be undone. */
+    private static final Pattern FORMULA = Pattern.compile("(?s)'*(?:[=+@\\t\\r]|-(?![\\d.]+(?:E-?\\d+)?$)).*");
 
     private Csv() {}
 
@@ -21,6 +21,11 @@ public final class Csv {
                         .map(cell -> FORMULA.matcher(cell).matches() ? "'" + cell : cell)
                         .map(StringEscapeUtils::escapeCsv)
                         .toList());
+    }
+
+    /** Returns a cell without the apostrophe by which {@link #writeRow} kept it from being a formula. */
+    public static String unguarded(String cell) {
+        return cell.startsWith("'") && FORMULA.matcher(cell).matches() ? cell.substring(1) : cell;
     }
 
     /** Writes a row whose cells need no escaping. */

@@ -13,6 +13,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Spelling {
     private static final int MAX_LISTED = 16;
     private static final int MAX_EDITS = 16;
+    private static final int MAX_SAMPLED = 6;
 
     private Spelling() {}
 
@@ -35,6 +36,13 @@ public final class Spelling {
                 .map(Object::toString)
                 .collect(Collectors.joining(", "))
                 .replaceFirst(", (?=[^,]*$)", " or ");
+    }
+
+    /** Lists a few names whole, and of more only the first ones and the last. */
+    public static String sample(List<String> names) {
+        return names.size() <= MAX_SAMPLED
+                ? String.join(", ", names)
+                : String.join(", ", names.subList(0, MAX_SAMPLED - 1)) + ", ..., " + names.get(names.size() - 1);
     }
 
     /** Returns the known name that is nearest to the given one, if it is near enough to have been meant. */

@@ -15,8 +15,9 @@ import io.rdmasim.formats.evidence.EvidenceFile;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.scenario.ScenarioText;
-import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.CableListWriter;
 import io.rdmasim.formats.topology.TablesReader;
+import io.rdmasim.formats.topology.TopologyFile;
 import io.rdmasim.formats.topology.TopologyWriter;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.proto.LinkTraffic;
@@ -76,10 +77,11 @@ public final class Targets {
         }
     }
 
-    /** A dump, and then the same text as its tables. */
+    /** A topology file, and then the same text as its tables. */
     private static void topology(String text) {
-        Topology topology = IbnetdiscoverReader.read(text, "dump");
-        TopologyWriter.dot(topology);
+        TopologyFile file = TopologyFile.read(text, "dump", TopologyFile.Options.NONE);
+        Topology topology = file.topology();
+        CableListWriter.dot(file);
         TopologyWriter.ibnetdiscover(topology, Fabric.USUAL_RATE);
         TablesReader.read(text, "tables", topology);
     }

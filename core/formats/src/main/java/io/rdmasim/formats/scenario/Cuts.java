@@ -117,7 +117,7 @@ public final class Cuts {
         List<Integer> left = hostsInUse();
         return renamed(host -> left.contains(host) ? "h" + left.indexOf(host) : null, ALL_ENTRIES)
                 .without("groups")
-                .with("fabric", written(file.spec().fabric()).with("topology", "star:" + Math.max(2, left.size())));
+                .with("fabric", fabricOf("star:" + Math.max(2, left.size())));
     }
 
     /**
@@ -146,12 +146,7 @@ public final class Cuts {
             }
         }
         return Optional.of(moved.with("faults", faults)
-                .with(
-                        "fabric",
-                        written(file.spec().fabric())
-                                .with(
-                                        "topology",
-                                        "leaf-spine:leaves=%s,spines=1,hosts=%s".formatted(leaves.size(), each))));
+                .with("fabric", fabricOf("leaf-spine:leaves=%s,spines=1,hosts=%s".formatted(leaves.size(), each))));
     }
 
     public Setting withoutGroups() {
@@ -190,6 +185,10 @@ public final class Cuts {
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    private Setting fabricOf(String formula) {
+        return written(file.spec().fabric()).without("switches").with("topology", formula);
     }
 
     private int leafOf(int host) {

@@ -1,9 +1,9 @@
 package io.rdmasim.formats.scenario;
 
+import io.rdmasim.analysis.CablingCheck;
 import io.rdmasim.formats.binding.Property;
 import io.rdmasim.formats.binding.Shape;
-import io.rdmasim.formats.topology.IbnetdiscoverReader;
-import io.rdmasim.formats.topology.JoinedAdapters;
+import io.rdmasim.formats.topology.TopologyFile;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.EcnThresholds;
@@ -15,6 +15,7 @@ import io.rdmasim.sim.scenario.ScenarioSpec;
 import io.rdmasim.sim.scenario.ScenarioSpec.FabricSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,16 +46,57 @@ final class FabricResolver {
 
     Fabric resolve() {
         Setting reference = written.get("topology");
-        Topology topology = dump == null
-                ? reference.parse(TopologySpec::generate)
-                : dump.read(reference, (content, name) -> IbnetdiscoverReader.read(content, name, warnings::add));
+        boolean joined = spec.adapters().equals(Optional.of(ScenarioSpec.Adapters.JOINED));
+        TopologyFile file = dump == null
+                ? TopologyFile.of(reference.parse(TopologySpec::generate))
+                : dump.read(
+                        reference,
+                        (content, name) ->
+                                TopologyFile.read(content, name, new TopologyFile.Options(spec.switches(), joined)));
+        if (!joined && spec.adapters().isPresent() && file.topology().hasJoinedAdapters()) {
+            throw written.get("adapters")
+                    .error(
+                            dump == null
+                                    ? "the adapters of a rails topology are always joined"
+                                    : "the file itself joins its adapters into machines");
+        }
+        Topology topology =
+                joined ? written.get("adapters").parse(unused -> file.joined()).topology() : file.topology();
+        if (dump != null) {
+            warnOfFile(file, topology, dump.name());
+        } else if (!spec.switches().isEmpty()) {
+            warnings.add(written.get("switches").warning("has no effect on a formula"));
+        }
         EcnThresholds ecn = spec.links().roce().marking();
         if (ecn != null && ecn.min() > ecn.max()) {
             throw written.get("ecn")
                     .error("'min' is %s bytes, which is above the %s of 'max'".formatted(ecn.min(), ecn.max()));
         }
-        return new Fabric(
-                spec.adapters().map(adapters -> arranged(topology, adapters)).orElse(topology), spec.links());
+        return new Fabric(topology, spec.links());
+    }
+
+    /** Warns of what was assumed, unless a key of the scenario settles it, and of what the file says but a run cannot follow. */
+    private void warnOfFile(TopologyFile file, Topology topology, String name) {
+        warnings.addAll(file.warnings());
+        file.assumptions().stream()
+                .filter(assumption -> !written.has(assumption.key()))
+                .forEach(assumption -> warnings.add(name + ": " + assumption.text()));
+        if (!spec.links().keepsLatenciesOfFile() && topology.cables().stream().anyMatch(cable -> cable.latency() > 0)) {
+            warnings.add(written.get("timing").warning("replaces the latencies that " + name + " gives"));
+        }
+        long parts = new CablingCheck(topology)
+                .parts().stream()
+                        .filter(part -> part.stream().anyMatch(node -> !node.isSwitch()))
+                        .count();
+        if (parts > 1) {
+            warnings.add("%s: the hosts are in %s parts that cannot reach each other%s; 'rdmasim topo' lists them"
+                    .formatted(
+                            name,
+                            parts,
+                            spec.links().linkLayer() == FabricSettings.LinkLayer.ROCE || topology.hasJoinedAdapters()
+                                    ? ""
+                                    : ", and each needs a manager in 'sm'"));
+        }
     }
 
     /**
@@ -91,15 +133,5 @@ final class FabricResolver {
         if (spec.start() == ScenarioSpec.Start.COLD) {
             advice.warn(written.get("start"), "has no effect on RoCE, which is up from the start");
         }
-    }
-
-    private Topology arranged(Topology topology, ScenarioSpec.Adapters adapters) {
-        if (adapters == ScenarioSpec.Adapters.JOINED) {
-            return written.get("adapters").parse(unused -> JoinedAdapters.of(topology));
-        }
-        if (topology.hasJoinedAdapters()) {
-            throw written.get("adapters").error("the adapters of a rails topology are always joined");
-        }
-        return topology;
     }
 }

@@ -114,9 +114,8 @@ final class ManagerResolver {
                 keys.indexOf("switches") < keys.indexOf("hosts") ? 0 : nodes.size(),
                 entry.switches().map(resolution::switches).orElse(List.of()));
         if (nodes.isEmpty()) {
-            nodes.addAll(oneInEachSubnet(resolution
-                    .topology()
-                    .siblings(resolution.selectors().ordinaryHosts().get(0).id())));
+            nodes.addAll(oneInEachSubnet(
+                    resolution.topology().siblings(firstCabledHost().id())));
         }
         for (NodeSpec node : nodes) {
             if (resolution.topology().cabledPorts(node.id()).isEmpty()) {
@@ -205,5 +204,14 @@ final class ManagerResolver {
         return hosts.map(resolution::hosts).orElse(List.of()).stream()
                 .map(NodeSpec::guid)
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Returns the first host that has a cable, or the first of all if none has. */
+    private NodeSpec firstCabledHost() {
+        List<NodeSpec> hosts = resolution.selectors().ordinaryHosts();
+        return hosts.stream()
+                .filter(host -> !resolution.topology().cabledPorts(host.id()).isEmpty())
+                .findFirst()
+                .orElse(hosts.get(0));
     }
 }

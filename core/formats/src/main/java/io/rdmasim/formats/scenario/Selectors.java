@@ -3,21 +3,23 @@ package io.rdmasim.formats.scenario;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.formats.Glob;
+import io.rdmasim.formats.HostList;
 import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.binding.Problems;
 import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -137,7 +139,7 @@ public final class Selectors {
         return ordinary(Wanted.HOST).toList();
     }
 
-    /** Returns the selected cables, each by one end, as in {@code leaf3:7} or {@code leaf[0-3]:[5-8]}. */
+    /** Returns the selected cables, each by one end, as in {@code leaf3:7}, {@code leaf3:swp7} or {@code leaf[0-3]:[5-8]}. */
     List<PortRef> links(Setting selector) {
         Set<PortRef> ends = new LinkedHashSet<>();
         for (Setting item : selector.items()) {
@@ -157,18 +159,48 @@ public final class Selectors {
         if (colon < 0) {
             throw new IllegalArgumentException("'" + term + "' is not a node and port, such as leaf3:7");
         }
-        List<String> numbers = HostList.allNumbers(term.substring(colon + 1));
-        List<PortRef> ends = new ArrayList<>();
-        for (NodeSpec node : match(term.substring(0, colon), Wanted.NODE)) {
-            for (String number : numbers) {
-                PortRef end = new PortRef(node.id(), Integer.parseInt(number));
-                if (end.port() > node.portCount() || topology.cableAt(end) == null) {
-                    throw new IllegalArgumentException(topology.describe(end) + " has no cable");
-                }
-                ends.add(end);
-            }
+        String ports = term.substring(colon + 1).strip();
+        List<String> names = ports.matches("[-\\d\\s]*") || ports.startsWith("[")
+                ? HostList.allNumbers(ports)
+                : HostList.expand(ports);
+        Map<Integer, List<NodeSpec>> machines = match(term.substring(0, colon), Wanted.NODE).stream()
+                .collect(Collectors.groupingBy(
+                        node -> topology.leaderOf(node.id()), LinkedHashMap::new, Collectors.toList()));
+        return machines.values().stream()
+                .flatMap(nodes -> names.stream().flatMap(name -> cabledPorts(nodes, name).stream()))
+                .toList();
+    }
+
+    /** Finds ports of a switch, or of some adapters of one machine, by a name, a glob or a number. */
+    private List<PortRef> cabledPorts(List<NodeSpec> nodes, String name) {
+        List<PortRef> cabled = nodes.stream()
+                .flatMap(node -> topology.cabledPorts(node.id()).stream())
+                .toList();
+        boolean isNumber = name.matches("\\d{1,9}");
+        Predicate<String> glob = Glob.matcher(name);
+        List<PortRef> named = cabled.stream()
+                .filter(port -> glob.test(topology.portName(port)))
+                .toList();
+        if (named.isEmpty() && isNumber) {
+            // A port that is named by one number does not also answer to another.
+            named = cabled.stream()
+                    .filter(port -> port.port() == Integer.parseInt(name)
+                            && !topology.portNames().getOrDefault(port, "").matches("\\d+"))
+                    .toList();
         }
-        return ends;
+        if (named.isEmpty()) {
+            String node = nodes.size() == 1 ? nodes.get(0).name() : nodes.get(0).machineName();
+            throw new IllegalArgumentException(node + ":" + name + " has no cable"
+                    + (isNumber
+                            ? ""
+                            : Spelling.hint(
+                                    name,
+                                    cabled.stream()
+                                            .map(topology::portName)
+                                            .distinct()
+                                            .toList())));
+        }
+        return named;
     }
 
     private List<NodeSpec> select(Setting selector, Wanted wanted) {
@@ -266,15 +298,15 @@ public final class Selectors {
                 .toList();
     }
 
+    /** A port's GUID comes first, because an adapter's own is made up where a file gives only its ports'. */
     private List<NodeSpec> byGuid(long guid) {
-        List<NodeSpec> nodes =
-                topology.nodes().stream().filter(node -> node.guid() == guid).toList();
-        return !nodes.isEmpty()
-                ? nodes
-                : topology.hosts().stream()
-                        .filter(host -> topology.cabledPorts(host.id()).stream()
-                                .anyMatch(port -> topology.portGuid(port) == guid))
-                        .toList();
+        List<NodeSpec> byPort = topology.hosts().stream()
+                .filter(host ->
+                        topology.cabledPorts(host.id()).stream().anyMatch(port -> topology.portGuid(port) == guid))
+                .toList();
+        return byPort.isEmpty()
+                ? topology.nodes().stream().filter(node -> node.guid() == guid).toList()
+                : byPort;
     }
 
     private Stream<NodeSpec> named(String name, Wanted wanted) {

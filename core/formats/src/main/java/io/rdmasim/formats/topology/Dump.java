@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -26,7 +27,7 @@ final class Dump {
     record NodeLine(int line, String id, boolean isSwitch, int ports, String description, long guid) {}
 
     /**
-     * A line that describes a cable from one end. A {@code guid} or {@code lid} of 0 means that the line gives none.
+     * A line that describes a cable from one end. A {@code guid}, {@code lid} or {@code latency} of 0 means that the line gives none.
      */
     record CableLine(
             int line,
@@ -36,7 +37,8 @@ final class Dump {
             int lid,
             String peerId,
             int peerPort,
-            @Nullable LinkRate rate) {
+            @Nullable LinkRate rate,
+            long latency) {
         /** Returns a key for the cable, which is the same for the lines of both its ends. */
         List<String> cable() {
             return Stream.of(id + ":" + port, peerId + ":" + peerPort).sorted().toList();
@@ -49,6 +51,8 @@ final class Dump {
     private final Map<Long, NodeLine> byGuid = new HashMap<>();
     private final Map<String, Integer> switchLids = new LinkedHashMap<>();
     private final List<CableLine> cables = new ArrayList<>();
+    private final Map<String, String> givenNames = new HashMap<>();
+    private final Map<String, Map<Integer, String>> portNames = new HashMap<>();
     private final Map<String, NodeSpec> specs = new HashMap<>();
     private final Map<PortRef, Integer> cabledOnLine = new HashMap<>();
     private final Topology topology = new Topology();
@@ -60,6 +64,10 @@ final class Dump {
 
     int size() {
         return nodes.size();
+    }
+
+    boolean has(String id) {
+        return nodes.containsKey(id);
     }
 
     /** Adds a node. A terminal capture may list the same node twice. */
@@ -85,9 +93,23 @@ final class Dump {
         switchLids.put(id, lid);
     }
 
+    /** Gives a node a name in place of the one that its description would give it. */
+    void setName(String id, String name) {
+        givenNames.put(id, name);
+    }
+
+    void setPortName(String id, int port, String name) {
+        portNames.computeIfAbsent(id, unused -> new TreeMap<>()).put(port, name);
+    }
+
+    /** Makes up a GUID for the node at this position. It leaves a gap for the GUIDs of the node's ports. */
+    static long madeUpGuid(int position) {
+        return 0x0200_0000_0000_0000L + 256L * position;
+    }
+
     Topology build() {
         if (nodes.isEmpty()) {
-            throw new BadInputException(fileName, "no Switch or Ca line: this is not the output of ibnetdiscover");
+            throw new BadInputException(fileName, "lists no node");
         }
         List<NodeLine> all = List.copyOf(nodes.values());
         List<String> names = NodeNames.of(
@@ -100,11 +122,14 @@ final class Dump {
                         : node.description.contains("Aggregation Node")
                                 ? Topology.Kind.AGGREGATION_NODE
                                 : Topology.Kind.HOST;
-                specs.put(
-                        node.id, topology.add(names.get(specs.size()), node.description, kind, node.guid, node.ports));
+                String name = givenNames.getOrDefault(node.id, names.get(specs.size()));
+                NodeSpec spec = topology.add(name, node.description, kind, node.guid, node.ports);
+                specs.put(node.id, spec);
+                portNames
+                        .getOrDefault(node.id, Map.of())
+                        .forEach((port, portName) -> topology.setPortName(new PortRef(spec.id(), port), portName));
             }
-            switchLids.forEach((id, lid) ->
-                    keepLid(new PortRef(requireNonNull(specs.get(id)).id(), 0), lid));
+            switchLids.forEach((id, lid) -> keepLid(new PortRef(nodeOf(id), 0), lid));
             Map<List<String>, CableLine> slowest = slowestLines();
             cables.forEach(line -> connect(line, slowest.getOrDefault(line.cable(), line)));
             requireDistinctPortGuids();
@@ -112,6 +137,11 @@ final class Dump {
         } catch (IllegalArgumentException e) {
             throw new BadInputException(fileName, String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Returns a node's position in the topology that was built. */
+    int nodeOf(String id) {
+        return requireNonNull(specs.get(id)).id();
     }
 
     BadInputException error(int line, String cause) {
@@ -145,10 +175,16 @@ final class Dump {
         }
         requireFree(here, there, line);
         requireFree(there, here, line);
-        if (topology.cableAt(here) == null) {
-            topology.connect(here, there, slowest.rate);
+        Topology.Cable known = topology.cableAt(here);
+        if (known == null) {
+            topology.connect(here, there, slowest.rate, line.latency);
             cabledOnLine.put(here, line.line);
             cabledOnLine.put(there, line.line);
+        } else if (line.latency != 0 && line.latency != known.latency()) {
+            throw error(
+                    line.line,
+                    "the cable at %s has another latency than on line %s"
+                            .formatted(topology.describe(here), cabledOnLine.get(here)));
         }
         if (line.rate != null && !line.rate.equals(slowest.rate)) {
             warnings.accept("%s:%s: the link between %s and %s is %s on this line, but %s on line %s; it runs at %6$s"
@@ -157,8 +193,8 @@ final class Dump {
                             line.line,
                             topology.describe(here),
                             topology.describe(there),
-                            line.rate,
-                            slowest.rate,
+                            Rates.inLanes(line.rate),
+                            Rates.inLanes(requireNonNull(slowest.rate)),
                             slowest.line));
         }
     }

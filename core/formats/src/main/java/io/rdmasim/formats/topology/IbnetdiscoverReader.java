@@ -47,9 +47,7 @@ public final class IbnetdiscoverReader {
     }
 
     public static Topology read(String text, String fileName, Consumer<String> warnings) {
-        List<String> lines = text.lines()
-                .map(line -> line.replaceAll("\u001b\\[[\\d;?]*\\p{Alpha}", "").strip())
-                .toList();
+        List<String> lines = TerminalText.lines(text);
         IbnetdiscoverReader reader = new IbnetdiscoverReader(fileName, warnings);
         for (int index = 0; index < lines.size(); index++) {
             reader.scan(index + 1, lines.get(index));
@@ -62,7 +60,17 @@ public final class IbnetdiscoverReader {
         if (reader.dump.size() == 0) {
             PortListReader.read(lines, reader.dump);
         }
+        if (reader.dump.size() == 0) {
+            throw new BadInputException(
+                    fileName,
+                    "this is not the output of ibnetdiscover or iblinkinfo, a Graphviz graph, Slurm's topology.conf, a topology of HPCC or SimAI, or a CSV file with a header such as StartDevice,StartPort,EndDevice,EndPort");
+        }
         return reader.dump.build();
+    }
+
+    /** Tells whether any line is one of a port. A node's line is no proof, because a name in another format can look like one. */
+    static boolean recognises(List<String> lines) {
+        return lines.stream().anyMatch(line -> PORT.matcher(line).lookingAt() || PortListReader.recognises(line));
     }
 
     private void scan(int number, String line) {
@@ -85,10 +93,10 @@ public final class IbnetdiscoverReader {
     private void scanNode(int number, Matcher match) {
         String id = match.group(3);
         Matcher inId = GUID_IN_ID.matcher(id);
-        // A hand-written file may have no GUIDs. The generated ones leave gaps for the GUIDs of the ports.
+        // A hand-written file may have no GUIDs.
         long guid = inId.matches()
                 ? Long.parseUnsignedLong(inId.group(1), 16)
-                : announcedGuid != 0 ? announcedGuid : 0x0200_0000_0000_0000L + 256L * dump.size();
+                : announcedGuid != 0 ? announcedGuid : Dump.madeUpGuid(dump.size());
         boolean isSwitch = match.group(1).equals("Switch");
         String description = match.group(4) == null || match.group(4).isBlank() ? id : match.group(4);
         dump.add(new Dump.NodeLine(number, id, isSwitch, Integer.parseInt(match.group(2)), description, guid));
@@ -115,7 +123,8 @@ public final class IbnetdiscoverReader {
                 ownLid(match.group(6)),
                 match.group(3),
                 Integer.parseInt(match.group(4)),
-                rateIn(match.group(6))));
+                rateIn(match.group(6)),
+                0));
     }
 
     private static int ownLid(String comment) {

@@ -55,7 +55,8 @@ public final class JoinedAdapters {
                 joined.setPortGuid(new PortRef(node.id(), port), separate.portGuid(new PortRef(node.id(), port)));
             }
         }
-        separate.cables().forEach(cable -> joined.connect(cable.a(), cable.b(), cable.rate()));
+        separate.cables().forEach(cable -> joined.connect(cable.a(), cable.b(), cable.rate(), cable.latency()));
+        separate.portNames().forEach(joined::setPortName);
         separate.lids().forEach(joined::setLid);
         machines.forEach((machine, adapters) -> joined.join(
                 machine,

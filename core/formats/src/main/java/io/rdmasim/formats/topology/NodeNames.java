@@ -37,6 +37,10 @@ final class NodeNames {
                 .toList();
     }
 
+    static boolean isOfManagedSwitch(String description) {
+        return MANAGED_SWITCH.matcher(description).matches();
+    }
+
     private static String words(String description) {
         Matcher managed = MANAGED_SWITCH.matcher(description.strip());
         return managed.matches() ? managed.group(1) + managed.group(2).replace('/', ' ') : description.strip();

@@ -10,7 +10,7 @@ import io.rdmasim.sim.wire.LinkRate;
 import java.util.HexFormat;
 import java.util.Objects;
 
-/** Writes a topology for other programs. */
+/** Writes a topology for ibsim and the InfiniBand tools. */
 public final class TopologyWriter {
     private TopologyWriter() {}
 
@@ -48,24 +48,6 @@ public final class TopologyWriter {
             text.append('\n');
         }
         return text.toString();
-    }
-
-    /** Writes a topology for Graphviz. Names need no escaping, as they hold only letters, digits and {@code _.-/}. */
-    public static String dot(Topology topology) {
-        StringBuilder text = new StringBuilder("graph fabric {\n  edge [fontsize=8];\n");
-        topology.nodes()
-                .forEach(node -> text.append(
-                        "  \"%s\" [shape=%s];\n".formatted(node.name(), node.isSwitch() ? "box" : "ellipse")));
-        for (Topology.Cable cable : topology.cables()) {
-            text.append("  \"%s\" -- \"%s\" [taillabel=%s, headlabel=%s, tooltip=\"%s\"];\n"
-                    .formatted(
-                            topology.node(cable.a().node()).name(),
-                            topology.node(cable.b().node()).name(),
-                            cable.a().port(),
-                            cable.b().port(),
-                            Objects.toString(cable.rate(), "")));
-        }
-        return text.append("}\n").toString();
     }
 
     public static String idOf(NodeSpec node) {

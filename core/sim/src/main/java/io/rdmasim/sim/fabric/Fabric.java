@@ -76,6 +76,9 @@ public record Fabric(
         if (regions != null && regions.isLong(cable)) {
             return FabricSettings.LONG_LINK;
         }
+        if (cable.latency() > 0 && settings.keepsLatenciesOfFile()) {
+            return cable.latency();
+        }
         return topology.joinsSwitches(cable) ? switchLatency() : hostLatency();
     }
 

@@ -99,4 +99,9 @@ public record FabricSettings(
                 .orElseGet(
                         () -> new Latencies(timing.is(Timing.COARSE) ? LONG_LINK : Latencies.CABLE, Latencies.CABLE));
     }
+
+    /** Tells whether a link keeps the latency that its topology file gives. A timing that sets every link's does not. */
+    public boolean keepsLatenciesOfFile() {
+        return timing.value().isEmpty() && !timing.is(Timing.COARSE);
+    }
 }

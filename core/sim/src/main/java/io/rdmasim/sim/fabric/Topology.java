@@ -45,8 +45,8 @@ public final class Topology {
     /** One port of one node. */
     public record PortRef(int node, int port) {}
 
-    /** A cable between two ports. {@code rate} is null if the topology gives none. */
-    public record Cable(PortRef a, PortRef b, @Nullable LinkRate rate) {
+    /** A cable between two ports. {@code rate} is null and {@code latency} is 0 if the topology gives none. */
+    public record Cable(PortRef a, PortRef b, @Nullable LinkRate rate, long latency) {
         public PortRef other(PortRef end) {
             return end.equals(a) ? b : a;
         }
@@ -60,6 +60,7 @@ public final class Topology {
     private final Map<Integer, MachineSpec> joinedByNode = new LinkedHashMap<>();
     private final Map<PortRef, Long> portGuids = new LinkedHashMap<>();
     private final Map<PortRef, Integer> lids = new LinkedHashMap<>();
+    private final Map<PortRef, String> portNames = new LinkedHashMap<>();
 
     public NodeSpec add(String name, String description, Kind kind, long guid, int portCount) {
         NodeSpec node = new NodeSpec(nodes.size(), name, description, kind, guid, portCount);
@@ -81,10 +82,14 @@ public final class Topology {
     }
 
     public void connect(PortRef a, PortRef b, @Nullable LinkRate rate) {
+        connect(a, b, rate, 0);
+    }
+
+    public void connect(PortRef a, PortRef b, @Nullable LinkRate rate, long latency) {
         if (cableAt(a) != null || cableAt(b) != null) {
             throw new IllegalArgumentException("a port is cabled twice: " + describe(a) + " to " + describe(b));
         }
-        Cable cable = new Cable(a, b, rate);
+        Cable cable = new Cable(a, b, rate, latency);
         cables.add(cable);
         cablesByPort.get(a.node)[a.port] = cable;
         cablesByPort.get(b.node)[b.port] = cable;
@@ -92,6 +97,20 @@ public final class Topology {
 
     public void setPortGuid(PortRef port, long guid) {
         portGuids.put(port, guid);
+    }
+
+    public void setPortName(PortRef port, String name) {
+        portNames.put(port, name);
+    }
+
+    /** Returns the names, such as {@code swp1}, of the ports that the topology does not call by their numbers. */
+    public Map<PortRef, String> portNames() {
+        return Collections.unmodifiableMap(portNames);
+    }
+
+    /** Returns a port's name, or its number if it has none. */
+    public String portName(PortRef port) {
+        return portNames.getOrDefault(port, String.valueOf(port.port));
     }
 
     public void setLid(PortRef port, int lid) {
@@ -238,8 +257,11 @@ public final class Topology {
                 .sum();
     }
 
+    /** Names a port as a selector of links does. An adapter that is named after its port is not named twice. */
     public String describe(PortRef port) {
-        return node(port.node).name + ":" + port.port;
+        String name = portName(port);
+        boolean namesAdapter = portNames.containsKey(port) && name.equals(deviceName(port.node));
+        return (namesAdapter ? machineName(port.node) : node(port.node).name) + ":" + name;
     }
 
     private boolean joinsSubnet(PortRef port) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 
 /** An entry of {@code sm}, as it is written. */
 public record ManagerSpec(
-        @Key(unit = Unit.HOSTS, absent = "the first host", doc = "A manager runs on each of these hosts.")
+        @Key(unit = Unit.HOSTS, absent = "the first host that has a cable", doc = "A manager runs on each of these hosts.")
         Optional<Selector> hosts,
 
         @Key(unit = Unit.SWITCHES, absent = "none", doc = "A manager runs on each of these switches.")

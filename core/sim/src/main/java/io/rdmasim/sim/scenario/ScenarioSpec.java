@@ -64,6 +64,11 @@ public record ScenarioSpec(
             Optional<Adapters> adapters,
 
             @Key(
+                    doc =
+                            "Names, ranges and globs of [the nodes of a topology file that are switches](topologies.md#which-nodes-are-switches), where the file does not say.")
+            List<String> switches,
+
+            @Key(
                     fallback = "up",
                     doc = "With `up`, the fabric is configured at time 0. With `cold`, the subnet manager has to bring"
                             + " it up.")

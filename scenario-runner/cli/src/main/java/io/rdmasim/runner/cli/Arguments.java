@@ -5,10 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.formats.topology.IbnetdiscoverReader;
+import io.rdmasim.formats.topology.TopologyFile;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.yaml.Setting;
-import io.rdmasim.sim.fabric.Topology;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -58,11 +57,13 @@ final class Arguments {
                 Math.max(1, Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / each));
     }
 
-    /** Builds the topology that a formula describes, or reads it from the ibnetdiscover file of that name. */
-    static Topology topology(String source) {
-        return TopologySpec.isFormula(source)
-                ? setting(source, source).parse(TopologySpec::generate)
-                : IbnetdiscoverReader.read(TextFiles.read(Path.of(source)), source, Rdmasim::warn);
+    /** Builds the topology that a formula describes, or reads it from the file of that name. */
+    static TopologyFile topology(String source, TopologyFile.Options options) {
+        TopologyFile file = TopologySpec.isFormula(source)
+                ? TopologyFile.of(setting(source, source).parse(TopologySpec::generate))
+                : TopologyFile.read(TextFiles.read(Path.of(source)), source, options);
+        file.warnings().forEach(Rdmasim::warn);
+        return file;
     }
 
     static void refuseIf(boolean wrong, String option, String cause) {

@@ -1,6 +1,7 @@
 package io.rdmasim.runner.cli;
 
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.topology.TopologyFile;
 import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.runner.cluster.Installation;
 import io.rdmasim.sim.fabric.Topology;
@@ -70,7 +71,7 @@ final class InitCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "TOPOLOGY",
             arity = "0..1",
-            description = "A formula, or a file from ibnetdiscover (default fat-tree:4).")
+            description = "A formula, or a topology file (default fat-tree:4).")
     private String source = "fat-tree:4";
 
     @Option(names = "--out", paramLabel = "FILE", description = "Write it here; the file must not exist.")
@@ -88,7 +89,9 @@ final class InitCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         OutputFile file = out == null ? null : new Outputs(command, List.of()).fresh("--out", out);
         Path folder = file == null ? null : file.path().getParent();
-        int hosts = (int) Arguments.topology(source).hosts().stream()
+        TopologyFile read = Arguments.topology(source, TopologyFile.Options.NONE);
+        read.assumptions().forEach(assumption -> Rdmasim.warn(source + ": " + assumption.text()));
+        int hosts = (int) read.topology().hosts().stream()
                 .filter(host -> host.kind() == Topology.Kind.HOST)
                 .count();
         Arguments.refuseIf(hosts < 2, source, "a starter scenario needs two hosts or more");

@@ -2,18 +2,18 @@ package io.rdmasim.runner.cli;
 
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.Json;
+import io.rdmasim.formats.topology.CableListWriter;
+import io.rdmasim.formats.topology.TopologyFile;
+import io.rdmasim.formats.topology.TopologySpec;
 import io.rdmasim.formats.topology.TopologyWriter;
+import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.sim.fabric.Fabric;
-import io.rdmasim.sim.fabric.Topology;
-import io.rdmasim.sim.fabric.Topology.NodeSpec;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,12 +22,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "topo", description = "Describe a topology, convert it, or check a routing of it.", sortOptions = false)
 final class TopoCommand implements Callable<Integer> {
-    private static final int NAMES_SHOWN = 6;
 
     @Parameters(
             paramLabel = "TOPOLOGY",
             description =
-                    "A file from ibnetdiscover, or star:N, fat-tree:K, leaf-spine:leaves=L,spines=S,hosts=H, ring:N, torus:XxYxZ or"
+                    "A file (from ibnetdiscover or iblinkinfo, Graphviz, CSV, Slurm's topology.conf, HPCC's or SimAI's), or star:N,"
+                            + " fat-tree:K, leaf-spine:leaves=L,spines=S,hosts=H, rails:machines=M,rails=R, ring:N, torus:XxYxZ or"
                             + " dragonfly:groups=G,switches=S,hosts=H.")
     private String source;
 
@@ -37,8 +37,20 @@ final class TopoCommand implements Callable<Integer> {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "Write it as ibnetdiscover, or as dot for Graphviz.")
+            description = "Write it as ibnetdiscover, as dot for Graphviz, or as csv.")
     private @Nullable String format;
+
+    @Option(
+            names = "--switches",
+            paramLabel = "NAMES",
+            description = "The nodes that are switches, where a file does not say, as in 'leaf*,spine[1-4]'.")
+    private List<String> switches = new ArrayList<>();
+
+    @Option(
+            names = "--adapters",
+            paramLabel = "HOW",
+            description = "separate (the default), or joined into machines, as fabric.adapters.")
+    private String adapters = "separate";
 
     @Mixin
     private RoutingOptions routing;
@@ -46,58 +58,43 @@ final class TopoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (format != null && (json || routing.isGiven())) {
-            throw new BadInputException("--format", "prints only the topology, so it goes with no other option");
+            throw new BadInputException(
+                    "--format", "prints only the topology, so it does not go with --json or a routing");
         }
-        Topology topology = Arguments.topology(source);
+        TopologyFile file = read();
         if (format != null) {
-            boolean dot = !Arguments.setting("--format", format)
-                    .choice(List.of("ibnetdiscover", "dot", "graphviz"))
-                    .equals("ibnetdiscover");
-            System.out.print(
-                    dot ? TopologyWriter.dot(topology) : TopologyWriter.ibnetdiscover(topology, Fabric.USUAL_RATE));
+            write(
+                    file,
+                    Arguments.setting("--format", format).choice(List.of("ibnetdiscover", "dot", "graphviz", "csv")));
             return ExitStatus.OK;
         }
-        RouteReport routes = routing.isGiven() ? routing.check(topology) : null;
-        Map<String, Long> rates = topology.cables().stream()
-                .collect(Collectors.groupingBy(
-                        cable -> Objects.toString(cable.rate(), "unspecified"), TreeMap::new, Collectors.counting()));
+        RouteReport routes = routing.isGiven() ? routing.check(file.topology()) : null;
+        CablingReport cabling = new CablingReport(file);
         if (json) {
-            Map<String, Object> description = new LinkedHashMap<>();
-            description.put("switches", topology.switches().size());
-            description.put("hosts", topology.hosts().size());
-            description.put("links", topology.cables().size());
-            description.put("lids", topology.lidsNeeded());
-            description.put("rates", rates);
-            description.putAll(routes == null ? Map.of() : routes.fields());
-            description.put("switch_names", names(topology.switches()));
-            description.put("host_names", names(topology.hosts()));
-            System.out.println(Json.pretty(description));
+            System.out.println(Json.pretty(cabling.fields(routes == null ? Map.of() : routes.fields())));
         } else {
-            System.out.println("switches  " + sample(topology.switches()));
-            System.out.println("hosts     " + sample(topology.hosts()));
-            System.out.println("links     " + topology.cables().size()
-                    + rates.entrySet().stream()
-                            .map(rate -> rate.getValue() + " " + rate.getKey())
-                            .collect(Collectors.joining(", ", " (rates: ", ")")));
-            System.out.println("lids      " + topology.lidsNeeded());
-            System.out.print(routes == null ? "" : routes.text());
+            System.out.print(cabling.text() + (routes == null ? "" : routes.text()));
         }
         return ExitStatus.OK;
     }
 
-    private static List<String> names(List<NodeSpec> nodes) {
-        return nodes.stream().map(NodeSpec::name).toList();
+    private TopologyFile read() {
+        Arguments.refuseIf(
+                !switches.isEmpty() && TopologySpec.isFormula(source), "--switches", "is for a file, not a formula");
+        Setting arrangement = Arguments.setting("--adapters", adapters);
+        boolean joined = arrangement.choice(List.of("separate", "joined")).equals("joined");
+        TopologyFile file = Arguments.topology(source, new TopologyFile.Options(switches, joined));
+        return joined ? arrangement.parse(unused -> file.joined()) : file;
     }
 
-    private static String sample(List<NodeSpec> nodes) {
-        List<String> names = names(nodes);
-        if (names.size() <= NAMES_SHOWN) {
-            return names.size() + (names.isEmpty() ? "" : " (" + String.join(", ", names) + ")");
+    private void write(TopologyFile file, String chosen) throws IOException {
+        file.assumptions().forEach(assumption -> Rdmasim.warn(source + ": " + assumption.text()));
+        PrintWriter out = Arguments.standardOutput();
+        switch (chosen) {
+            case "csv" -> CableListWriter.csv(file, out);
+            case "ibnetdiscover" -> out.print(TopologyWriter.ibnetdiscover(file.topology(), Fabric.USUAL_RATE));
+            default -> out.print(CableListWriter.dot(file));
         }
-        return "%s (%s, ..., %s)"
-                .formatted(
-                        names.size(),
-                        String.join(", ", names.subList(0, NAMES_SHOWN - 1)),
-                        names.get(names.size() - 1));
+        out.flush();
     }
 }

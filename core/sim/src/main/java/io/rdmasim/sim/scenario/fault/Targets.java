@@ -34,7 +34,7 @@ public sealed interface Targets {
             @Key(
                     unit = Unit.LINKS,
                     absent = "none",
-                    doc = "The cables that the fault acts on, each named by one end, as in `\"leaf3:7\"`.")
+                    doc = "The cables that the fault acts on, each named by one end, as in `\"leaf3:7\"` or `\"leaf3:swp7\"`.")
             Optional<Selector> links,
 
             @Inline Order order)

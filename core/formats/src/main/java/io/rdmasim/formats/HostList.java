@@ -1,26 +1,42 @@
-package io.rdmasim.formats.scenario;
+package io.rdmasim.formats;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Slurm-style lists: {@code h[1-8,12],node[01-16]}. Methods throw IllegalArgumentException with the cause. */
-final class HostList {
+public final class HostList {
     private static final Pattern BRACKETS = Pattern.compile("([^\\[\\]]*)\\[([^\\[\\]]*)](.*)");
     private static final Pattern RANGE = Pattern.compile("\\s*(\\d{1,9})\\s*(?:-\\s*(\\d{1,9})\\s*)?");
     private static final int MAX_NAMES = 100_000;
+    private static final int MAX_BRACKETS = 16;
 
     private HostList() {}
 
     /** Splits at the commas that are outside brackets. */
-    static List<String> terms(String text) {
-        return Arrays.stream(text.split(",(?![^\\[]*])", -1)).map(String::strip).toList();
+    public static List<String> terms(String text) {
+        List<String> terms = new ArrayList<>();
+        boolean inBrackets = false;
+        int start = 0;
+        for (int at = 0; at < text.length(); at++) {
+            char character = text.charAt(at);
+            inBrackets = character == '[' || (inBrackets && character != ']');
+            if (character == ',' && !inBrackets) {
+                terms.add(text.substring(start, at).strip());
+                start = at + 1;
+            }
+        }
+        terms.add(text.substring(start).strip());
+        return terms;
     }
 
-    static List<String> expand(String term) {
+    /** Expands the brackets of one term. */
+    public static List<String> expand(String term) {
+        if (term.chars().filter(character -> character == '[').count() > MAX_BRACKETS) {
+            throw new IllegalArgumentException("a name has at most " + MAX_BRACKETS + " pairs of brackets");
+        }
         Matcher match = BRACKETS.matcher(term);
         if (!match.matches()) {
             return List.of(term);
@@ -37,7 +53,7 @@ final class HostList {
     }
 
     /** Expands a number, a range, or a list of them in brackets. */
-    static List<String> allNumbers(String text) {
+    public static List<String> allNumbers(String text) {
         List<String> numbers = new ArrayList<>();
         for (String range : expand(text)) {
             numbers.addAll(numbers(range));
