@@ -1,4 +1,4 @@
-# A storm that fails: of its twenty faults, some leave connections down for good. docs/debugging.md finds out which, and why.
+# A storm that fails: of its twenty faults, some leave connections down for good. docs/guides/failed-storm.md finds out which, and why.
 version: 1
 seed: 1
 duration: 40s

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -180,11 +179,9 @@ class ComposeTest {
     }
 
     private static String manual() throws IOException {
-        StringBuilder text = new StringBuilder(Files.readString(Product.CHECKOUT.resolve("README.md")));
-        try (DirectoryStream<Path> pages = Files.newDirectoryStream(Product.CHECKOUT.resolve("docs"), "*.md")) {
-            for (Path page : pages) {
-                text.append(Files.readString(page));
-            }
+        StringBuilder text = new StringBuilder();
+        for (Path page : ManualTest.pages()) {
+            text.append(Files.readString(page));
         }
         return text.toString();
     }

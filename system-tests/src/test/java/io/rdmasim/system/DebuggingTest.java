@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** From a failed storm to its cause, as docs/debugging.md goes. */
+/** From a failed storm to its cause, as docs/guides/failed-storm.md goes. */
 class DebuggingTest {
     private static final String STORM = "scenarios/failed-storm.yaml";
 
