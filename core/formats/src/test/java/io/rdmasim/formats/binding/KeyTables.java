@@ -225,7 +225,7 @@ final class KeyTables {
     }
 
     private static String bytes(long size) {
-        int power = Math.min(4, Long.numberOfTrailingZeros(size) / 10);
+        int power = size == 0 ? 0 : Math.min(4, Long.numberOfTrailingZeros(size) / 10);
         return String.format(
                 Locale.ROOT,
                 "%,d %s",
