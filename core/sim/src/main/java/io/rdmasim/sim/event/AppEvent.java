@@ -6,18 +6,18 @@ import io.rdmasim.api.WantedConnection;
 /** What the processes of apps did. {@code app} is a place in the scenario's list. */
 public sealed interface AppEvent extends Event {
 
-    @Kind(name = "app.start", meaning = "A process starts.")
+    @Kind(name = "app.start", meaning = "An app's process starts.")
     record Start(long time, int node, int app) implements AppEvent {}
 
-    @Kind(name = "app.exit", meaning = "A process exits.")
+    @Kind(name = "app.exit", meaning = "An app's process exits.")
     record Exit(long time, int node, int app) implements AppEvent {}
 
-    @Kind(name = "app.error", meaning = "An app counts an error.")
+    @Kind(name = "app.error", meaning = "An app counts an error in its metric `errors`.")
     record ErrorCounted(long time, int node, int app) implements AppEvent {}
 
     @Kind(
             name = "app.gave_up",
-            meaning = "The error that an app is about to count is the end of this connection or attempt.")
+            meaning = "An app gives up this connection or attempt. The `app.error` that follows is for it.")
     record GaveUp(long time, int node, int app, WantedConnection.Ending why, Side side)
             implements AppEvent, SideEvent, FailureEvent {
         @Override

@@ -27,8 +27,8 @@ public sealed interface CollectiveEvent extends Event {
 
     @Kind(
             name = "collective.init",
-            meaning =
-                    "A machine starts its part of a job, whose lowest rank there is `rank`. `peer` is the job's next machine.")
+            meaning = "A machine starts its part of a collective job. `rank` is its lowest rank, and `peer` is"
+                    + " the job's next machine.")
     record Init(
             long time,
             int node,
@@ -45,8 +45,8 @@ public sealed interface CollectiveEvent extends Event {
 
     @Kind(
             name = "collective.stalled",
-            meaning =
-                    "A rank has made no progress for 10 ms. It has waited for `awaits` from `peer_rank` since `idle_since`.")
+            meaning = "A rank has made no progress for 10 ms. `awaits` says what it has been waiting for from"
+                    + " `peer_rank` since `idle_since_ns`.")
     record Stalled(
             long time,
             int node,

@@ -20,7 +20,8 @@ public sealed interface ConnectionEvent extends SideEvent {
 
     @Kind(
             name = "connection.closed",
-            meaning = "A real program closes a connection, or ends well without one that was down.")
+            meaning = "A real program closes a connection. It is also recorded for a connection that is down"
+                    + " when its program exits with success.")
     record Closed(long time, int node, int app, int connection, Side side) implements ConnectionEvent {}
 
     @Kind(name = "connection.lost", meaning = "An app loses a connection that was up.")

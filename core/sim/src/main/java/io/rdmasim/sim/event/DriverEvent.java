@@ -19,8 +19,8 @@ public sealed interface DriverEvent extends Event {
 
     @Kind(
             name = "nvme.slow_storage",
-            meaning =
-                    "An NVMe-oF host gives an I/O up after `timeout`, and its target has said that each takes `io_time`, which is no less.")
+            meaning = "An NVMe-oF host gives up an I/O after `timeout_ns`. Its target has said that each I/O"
+                    + " takes `io_time_ns`, which is at least that long.")
     record SlowStorage(
             long time,
             int node,
@@ -29,8 +29,7 @@ public sealed interface DriverEvent extends Event {
 
     @Kind(
             name = "ipoib.group",
-            meaning =
-                    "An IPoIB interface joins its broadcast group, or is outside it: at its start, after a flush, or because a"
-                            + " join has failed with `status`.")
+            meaning = "An IPoIB interface joins its broadcast group, and `joined` is 1. If `joined` is 0, the"
+                    + " interface has just started, has been flushed, or has failed to join with `status`.")
     record BroadcastMembership(long time, int node, int port, boolean joined, int status) implements DriverEvent {}
 }

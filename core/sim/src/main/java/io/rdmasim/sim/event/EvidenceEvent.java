@@ -27,13 +27,15 @@ public sealed interface EvidenceEvent extends Event {
 
     @Kind(
             name = "clue.request_withdrawn",
-            meaning = "An id is destroyed while its REQ is unanswered. The times count from its address query.")
+            meaning = "An id is destroyed while its REQ is unanswered. Both times count from when it began to"
+                    + " resolve its address.")
     record RequestWithdrawn(long time, int node, long guid, int commId, long agePs, long addressWaitPs)
             implements EvidenceEvent {}
 
     @Kind(
             name = "clue.attributes_refused",
-            meaning = "An id that has fallen back to IDLE is asked for a queue pair's attributes.")
+            meaning = "A server asks for the queue pair attributes of an id that has fallen back to IDLE, and"
+                    + " is refused.")
     record AttributesRefused(long time, int node, long remoteGuid, int remoteId) implements EvidenceEvent {}
 
     @Kind(name = "clue.qpn_collision", meaning = "A REQ or a REP names a queue pair that an older id still holds.")
@@ -45,12 +47,14 @@ public sealed interface EvidenceEvent extends Event {
             int oldId,
             @As(Unit.CODE) CmState oldState) implements EvidenceEvent {}
 
-    @Kind(name = "clue.qpn_released", meaning = "The older id of a collision lets go of the queue pair.")
+    @Kind(
+            name = "clue.qpn_released",
+            meaning = "The older id of a `clue.qpn_collision` releases the queue pair's number.")
     record QpnReleased(long time, int node, int oldId) implements EvidenceEvent {}
 
     @Kind(
             name = "clue.request_altered",
-            meaning = "The driver reads another request from a send ring than the library wrote.")
+            meaning = "The request that the driver reads from a send ring is not the one that the library" + " wrote.")
     record RequestAltered(
             long time,
             int node,
@@ -65,24 +69,27 @@ public sealed interface EvidenceEvent extends Event {
 
     @Kind(
             name = "clue.completion_altered",
-            meaning = "The library reads another completion from a ring than the driver wrote.")
+            meaning = "The completion that the library reads from a ring is not the one that the driver wrote.")
     record CompletionAltered(
             long time, int node, long writtenAt, long readAt, long wrId, int status, long readWrId, int readStatus)
             implements RingAltered {}
 
     @Kind(
             name = "clue.receives_lost",
-            meaning = "A queue pair is destroyed with receives of a shared queue that no completion will return.")
+            meaning = "A queue pair is destroyed while it holds `count` receives of a shared receive queue. No"
+                    + " completion will return them.")
     record ReceivesLost(long time, int node, int srq, int qpn, long count) implements RequestsLeaked {}
 
     @Kind(
             name = "clue.srq_empty",
-            meaning = "A shared queue is empty for a message, for the first time since it last lost receives.")
+            meaning = "A message finds a shared receive queue empty. Only the first time after each"
+                    + " `clue.receives_lost` is recorded.")
     record SrqEmpty(long time, int node, int srq, long mostPosted) implements EvidenceEvent {}
 
     @Kind(
             name = "collective.step",
-            meaning = "A machine finishes a step of a collective job. `bus_bytes` over `took` is its bus bandwidth.")
+            meaning = "A machine finishes a step of a collective job. `bus_bytes` divided by `took_ns` is its"
+                    + " bus bandwidth.")
     record StepDone(
             long time,
             int node,
@@ -124,19 +131,22 @@ public sealed interface EvidenceEvent extends Event {
     @Kind(
             name = "clue.requests_unflushed",
             recorded = Recorded.IN_TOTALS,
-            meaning = "At the end, a queue pair in ERR has long held requests without flushing them.")
+            meaning = "At the end of the run, a queue pair in ERR holds requests that were posted 1 s or more"
+                    + " before, and has not flushed them.")
     record RequestsUnflushed(long time, int node, int qpn, long count) implements RequestsLeaked {}
 
     @Kind(
             name = "clue.id_kept",
             recorded = Recorded.IN_TOTALS,
-            meaning = "At the end, a process holds an id whose last event it read long before.")
+            meaning = "At the end of the run, a process still holds an id whose final event came 10 s or more"
+                    + " before.")
     record IdKept(long time, int node, @As(Unit.UNSIGNED) int localId, long deadPs) implements EvidenceEvent {}
 
     @Kind(
             name = "clue.dead_unnoticed",
             recorded = Recorded.IN_TOTALS,
-            meaning = "At the end, an app counts a connection as up that its own kernel has not held since `since`.")
+            meaning = "At the end of the run, an app counts a connection as up, although its own kernel dropped"
+                    + " it at `since_ns`.")
     record DeadUnnoticed(long time, int node, @As(Unit.TIME) long since) implements EvidenceEvent {}
 
     @Kind(
@@ -157,6 +167,6 @@ public sealed interface EvidenceEvent extends Event {
     @Kind(
             name = "clue.configured",
             recorded = Recorded.IN_TOTALS,
-            meaning = "A sweep ends without a failure. A subnet that starts configured has one at time 0.")
+            meaning = "A sweep ends without an error. A subnet that starts configured has this event at time 0.")
     record Configured(long time, int node, @As(Unit.TIME) long since) implements SweepStep {}
 }

@@ -32,8 +32,8 @@ public sealed interface FabricEvent extends Event {
 
     @Kind(
             name = "pfc.watchdog",
-            meaning =
-                    "A switch's queue has been paused from `since` until now, so its packets are dropped until the pause ends.")
+            meaning = "A switch's queue has been paused from `since_ns` until now, so its packets are dropped"
+                    + " until the pause ends.")
     record WatchdogFired(
             long time,
             int node,
@@ -43,8 +43,10 @@ public sealed interface FabricEvent extends Event {
 
     @Kind(
             name = "port.overflow",
-            meaning =
-                    "A switch that has both lossy and lossless priorities is about to drop a packet of `traffic_class` for want of room. The class is -1 for all but RoCE v2. `lossless` has a bit for each lossless priority. It is not repeated while the port's drops stay in that class.")
+            meaning = "A switch that has both lossy and lossless priorities is about to drop a packet for want"
+                    + " of room. `traffic_class` is the packet's, or -1 if it is not RoCE v2. `lossless` has a"
+                    + " bit for each lossless priority. The event is not repeated while the port's drops stay in"
+                    + " the same class.")
     record Overflow(long time, int node, int port, int trafficClass, int priority, int lossless)
             implements FabricEvent {}
 

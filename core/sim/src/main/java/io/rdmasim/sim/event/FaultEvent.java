@@ -35,7 +35,7 @@ public sealed interface FaultEvent extends Event {
             @Unlisted FaultEffect effect,
             int port) implements FaultEvent {}
 
-    @Kind(name = "link.released", meaning = "A fault no longer holds the link of a port.")
+    @Kind(name = "link.released", meaning = "A fault that had cut the link of a port releases it.")
     record LinkReleased(
             long time,
             int node,

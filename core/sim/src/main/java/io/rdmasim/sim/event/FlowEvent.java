@@ -16,10 +16,12 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "rc.transfer",
-            meaning =
-                    "A requester that has moved much or waited long ends, or the run does. Between `first` and `last` it had"
-                            + " requests outstanding for `busy`, and its port could have carried their bytes in `at_line_rate`. `fetched`"
-                            + " of the bytes were read. `round_trips` is 0 unless READs had to wait for `read_depth`.")
+            meaning = "This sums up a requester's work when its queue pair or the run ends, if it has moved at"
+                    + " least 1 MiB or lost at least 1 ms. Between `first_ns` and `last_ns` it had requests"
+                    + " outstanding for `busy_ns`, and its port could have carried their `bytes` in"
+                    + " `at_line_rate_ns`. `fetched` is the part of the bytes that it read. `round_trips_ns` is"
+                    + " 0 unless its READs were limited by `read_depth`, and is then the least time that they"
+                    + " needed at that depth.")
     record Transfer(
             long time,
             int node,
@@ -36,9 +38,9 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "port.blocked",
-            meaning =
-                    "A port has been paused, or without credit, from `since` until now. It holds packets that came in by"
-                            + " `from_port`, which is 0 on an adapter. There is one event for each such port.")
+            meaning = "A port has been paused, or without credit, from `since_ns` until now. The packets that"
+                    + " wait at it came in by `from_port`, which is 0 on an adapter. There is one event for each"
+                    + " port that they came in by.")
     record Blocked(
             long time,
             int node,
@@ -49,9 +51,10 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "port.congested",
-            meaning =
-                    "Between `since` and `until` a port was paused or without credit for `blocked` in all, and `packets` from"
-                            + " `from_port` joined a long queue at it. It is recorded when the next such period begins, or the run ends.")
+            meaning = "This sums up a period of congestion at a port, from `since_ns` to `until_ns`. The port"
+                    + " was paused or without credit for `blocked_ns` in all, and `packets` packets from"
+                    + " `from_port` joined a long queue at it. It is recorded when the next such period begins,"
+                    + " or when the run ends.")
     record Congested(
             long time,
             int node,
@@ -66,8 +69,8 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "ecn.marks",
-            meaning =
-                    "Between `since` and `until` a switch's port marked this many `packets` from one host to another. It is recorded when the run ends.")
+            meaning = "This counts the `packets` from one host to another that a switch's port marked between"
+                    + " `since_ns` and `until_ns`. It is recorded when the run ends.")
     record Marks(
             long time,
             int node,
@@ -81,8 +84,9 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "dcqcn.limited",
-            meaning =
-                    "Between `since` and `until` a queue pair got this many `cnps`, and DCQCN held its packets back for `held` in all. It is recorded when the run ends.")
+            meaning = "This sums up how DCQCN slowed a queue pair between `since_ns` and `until_ns`. It got"
+                    + " `cnps` CNPs, and its packets were held back for `held_ns` in all. It is recorded when"
+                    + " the run ends.")
     record RateLimited(
             long time,
             int node,
@@ -95,7 +99,8 @@ public sealed interface FlowEvent extends Event {
 
     @Kind(
             name = "port.slow",
-            meaning = "From `since` until now, a switch's port has run at half the rate of its like, or less.")
+            meaning = "From `since_ns` until now, a switch's port has run at `mbps`. That is at most half of"
+                    + " `usual_mbps`, the rate of the switch's comparable ports.")
     record SlowLink(
             long time,
             int node,

@@ -16,7 +16,10 @@ public sealed interface IbCmEvent extends Event {
     @Kind(name = "cm.unlisten", meaning = "A consumer stops listening.")
     record Unlisten(long time, int node, long service) implements IbCmEvent {}
 
-    @Kind(name = "cm.refused", meaning = "A request reaches no consumer.")
+    @Kind(
+            name = "cm.refused",
+            meaning = "A REQ or a SIDR_REQ reaches no consumer, because nobody listens or the listener's"
+                    + " backlog is full.")
     record Refused(
             long time,
             int node,
@@ -46,7 +49,7 @@ public sealed interface IbCmEvent extends Event {
         }
     }
 
-    @Kind(name = "cm.rejected", meaning = "A REJ arrives that is no answer to this side's REQ.")
+    @Kind(name = "cm.rejected", meaning = "A REJ arrives while this side is not waiting for an answer to its REQ.")
     record Rejected(long time, int node, CmState state, Side side) implements IbCmEvent, SideEvent, FailureEvent {
         @Override
         public <R> R accept(Visitor<R> visitor) {
@@ -56,8 +59,8 @@ public sealed interface IbCmEvent extends Event {
 
     @Kind(
             name = "cm.stale",
-            meaning = "The peer's id `new_id` names the queue pair of this older connection. `waiting_id` is the "
-                    + "local id that got that REP, or 0 for a REQ.")
+            meaning = "A new id of the peer, `new_id`, names the queue pair of this older connection. If it did"
+                    + " so in a REP, `waiting_id` is the local id that got the REP. For a REQ that is 0.")
     record Stale(
             long time,
             int node,

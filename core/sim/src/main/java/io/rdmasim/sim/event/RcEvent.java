@@ -27,7 +27,8 @@ public sealed interface RcEvent extends Event {
 
     @Kind(
             name = "rc.stall",
-            meaning = "A requester has long been stuck at one PSN. `rnr` is 1 if it last got an RNR NAK.")
+            meaning = "A requester has been stuck at one PSN for 100 ms or more. `rnr` is 1 if its last try got"
+                    + " an RNR NAK.")
     record Stall(
             long time,
             int node,
@@ -42,7 +43,10 @@ public sealed interface RcEvent extends Event {
         }
     }
 
-    @Kind(name = "rc.retries_spent", meaning = "A requester gives up.")
+    @Kind(
+            name = "rc.retries_spent",
+            meaning = "A requester runs out of retries for the packet `psn`, which it has sent `sent` times."
+                    + " `rnr` is 1 if its last try got an RNR NAK.")
     record RetriesSpent(
             long time,
             int node,
@@ -59,8 +63,8 @@ public sealed interface RcEvent extends Event {
 
     @Kind(
             name = "rc.timer",
-            meaning =
-                    "At its first ACK timeout, a requester has waited for `used`, although its `timeout` attribute stands for `asked`.")
+            meaning = "A quirk has changed a requester's ACK timer. Its first timeout came after `used_ns`,"
+                    + " although its `timeout` attribute stands for `asked_ns`.")
     record AckTimer(
             long time,
             int node,

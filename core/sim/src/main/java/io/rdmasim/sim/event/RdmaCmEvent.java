@@ -43,7 +43,7 @@ public sealed interface RdmaCmEvent extends Event {
         }
     }
 
-    @Kind(name = "rdma_cm.error", meaning = "An id fails in a way that no event of ib_cm shows.")
+    @Kind(name = "rdma_cm.error", meaning = "An id of rdma_cm fails in a way that no `cm.*` event shows.")
     record IdError(long time, int node, CmEvent.Type event, int status, Side side)
             implements RdmaCmEvent, SideEvent, FailureEvent {
         @Override
@@ -54,23 +54,23 @@ public sealed interface RdmaCmEvent extends Event {
 
     @Kind(
             name = "rdma_cm.timed_out",
-            meaning =
-                    "An app stops waiting for an attempt, which was in `stage` from `stage_since`. The other times are what it"
-                            + " spent in each stage.")
+            meaning = "An app stops waiting for an attempt to connect, which has been in `stage` since"
+                    + " `stage_since_ns`. The other times say how long it spent in each stage.")
     record TimedOut(
             long time, int node, Stage stage, @As(Unit.TIME) long stageSince, Spent spent, Side side)
             implements RdmaCmEvent, SideEvent {}
 
     @Kind(
             name = "rdma_cm.slow",
-            meaning = "A connection has come up slowly. The times are what it spent in each stage.")
+            meaning = "A connection has taken 100 ms or more to come up. The other times say how long it spent"
+                    + " in each stage.")
     record Slow(long time, int node, Spent spent, Side side) implements RdmaCmEvent, SideEvent {}
 
     @Kind(
             name = "rdma_cm.unheeded",
-            meaning =
-                    "The peer disconnects while its last packet still waits for the process, which has been busy from `busy_since`"
-                            + " and has read `requests` connect requests in that time.")
+            meaning = "The peer disconnects before this side's process has seen the peer's last packet. The"
+                    + " process has been busy since `busy_since_ns`, and has read `requests` connect requests in"
+                    + " that time.")
     record Unheeded(long time, int node, @As(Unit.TIME) long busySince, int requests, Side side)
             implements RdmaCmEvent, SideEvent {}
 

@@ -47,7 +47,8 @@ public sealed interface SubnetEvent extends Event {
 
     @Kind(
             name = "sa.behind",
-            meaning = "The subnet administrator is not ready for a query, sheds it, or will answer it late.")
+            meaning = "The subnet administrator is not ready for a query, drops it under load, or will answer"
+                    + " it late. `query` says which.")
     record SaBehind(
             long time,
             int node,

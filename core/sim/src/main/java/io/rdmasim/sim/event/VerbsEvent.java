@@ -100,9 +100,9 @@ public sealed interface VerbsEvent extends Event {
     @Kind(
             name = "qp.violation",
             first = {"qpn"},
-            meaning =
-                    "A packet or a work request fails a check, where it has `given` and the limit is `allowed`. A queue pair does"
-                            + " not repeat the same check while it works.")
+            meaning = "A packet or a work request fails the check that `check` names. `given` is its value, and"
+                    + " `allowed` is the limit or the expected value. While a queue pair keeps working, each"
+                    + " check is recorded only once.")
     record Violation(
             long time,
             int node,
@@ -115,7 +115,8 @@ public sealed interface VerbsEvent extends Event {
     @Kind(
             name = "qp.ended",
             first = {"qpn"},
-            meaning = "Its owner ends a working queue pair, and rdma_cm has not ended its connection.")
+            meaning = "A working queue pair is destroyed, reset or moved to ERR by its owner, although rdma_cm"
+                    + " has not ended its connection.")
     record QpEnded(long time, int node, QpEnding how, Side side) implements VerbsEvent, SideEvent, FailureEvent {
         @Override
         public <R> R accept(Visitor<R> visitor) {
@@ -126,15 +127,14 @@ public sealed interface VerbsEvent extends Event {
     @Kind(
             name = "qp.posted_in_error",
             first = {"qpn"},
-            meaning =
-                    "Sends are still posted to a queue pair in ERR, 100 ms or more after the first that was flushed so. It is"
-                            + " repeated each time that `posts` has doubled.")
+            meaning = "An app goes on posting sends to a queue pair in ERR, 100 ms or more after the first of"
+                    + " them was flushed. The event is repeated each time that `posts` has doubled.")
     record PostedInError(long time, int node, long posts, Side side) implements VerbsEvent, SideEvent {}
 
     @Kind(
             name = "wc.error",
             first = {"qpn"},
-            meaning = "A work request fails. Flushes are only counted.")
+            meaning = "A work request completes with an error. A flush has no such event, and is only counted.")
     record CompletionError(long time, int node, WcStatus status, long wrId, Side side)
             implements VerbsEvent, SideEvent, FailureEvent {
         @Override
@@ -165,8 +165,9 @@ public sealed interface VerbsEvent extends Event {
 
     @Kind(
             name = "verbs.refused",
-            meaning =
-                    "A call fails because it `lacks` a queue pair, locked memory, or its own or its peer's GID. It needs `given`, and the limit is `allowed`. For its own GID, `given` is the index that is empty.")
+            meaning = "A verbs call fails for lack of a queue pair, of locked memory, or of its own or its"
+                    + " peer's GID. `lacks` says which. `given` is how much would be in use, and `allowed` is"
+                    + " the limit. For its own GID, `given` is the index that is empty.")
     record CallRefused(long time, int node, Lack lacks, long given, long allowed) implements VerbsEvent, FailureEvent {
         @Override
         public <R> R accept(Visitor<R> visitor) {

@@ -26,9 +26,9 @@ public sealed interface WaitEvent extends Event {
 
     @Kind(
             name = "waiting.work",
-            meaning =
-                    "At the end, an app has a job that it has not finished, or an operation that has long been waiting."
-                            + " `idle_since` is when that operation began, or else when the app last finished one.")
+            meaning = "At the end of the run, an app has a job that it has not finished, or an operation that"
+                    + " has stalled. `idle_since_ns` is when that operation began, or else when the app last"
+                    + " finished one.")
     record Work(
             long time,
             int node,
@@ -39,9 +39,9 @@ public sealed interface WaitEvent extends Event {
 
     @Kind(
             name = "waiting.qp",
-            meaning =
-                    "At the end, a queue pair has `requests` outstanding, and has waited for `awaits` from `idle_since`."
-                            + " `app` is -1 for a driver that serves the whole machine.")
+            meaning = "At the end of the run, a queue pair is waiting, with `requests` requests outstanding."
+                    + " `awaits` says what it has been waiting for since `idle_since_ns`. `app` is -1 for a"
+                    + " driver that serves the whole machine.")
     record QueuePair(
             long time,
             int node,
@@ -54,14 +54,18 @@ public sealed interface WaitEvent extends Event {
             Side side)
             implements WaitEvent, SideEvent {}
 
-    @Kind(name = "waiting.id", meaning = "At the end, an attempt to connect has long been waiting for `awaits`.")
+    @Kind(
+            name = "waiting.id",
+            meaning = "At the end of the run, an attempt to connect has lasted for 100 ms or more. `awaits`"
+                    + " says what it is waiting for.")
     record Id(long time, int node, int app, Step awaits, Side side) implements WaitEvent, SideEvent {}
 
     @Kind(
             name = "waiting.writer",
-            meaning =
-                    "An SDP writer has long been asleep when its socket is closed or the run ends. It has `credits` and `free`"
-                            + " bytes, `unsignalled` delivered sends hold `held` bytes, and `due` sends are still to be posted or to complete.")
+            meaning = "An SDP writer has slept for 100 ms or more when its socket is closed or the run ends. It"
+                    + " has `credits` credits and `free` bytes of buffer. `held` bytes belong to `unsignalled`"
+                    + " sends that were delivered without a completion, and `due` sends have yet to be posted or"
+                    + " to complete.")
     record Writer(
             long time,
             int node,

@@ -38,15 +38,17 @@ public record FabricSettings(
         @Key(
                 fallback = "1s",
                 unit = Unit.TIME,
-                doc = "The time from a cable's return to the Initialize state, after which the subnet manager"
-                        + " activates the port. On RoCE the link then works.")
+                doc = "How long a link takes to train after its cable is put back. An InfiniBand port is then"
+                        + " in Initialize, and waits for the subnet manager to activate it. A RoCE link then works"
+                        + " at once.")
         long linkTraining,
 
         @Key(
                 fallback = "64KiB",
                 unit = Unit.BYTES,
                 max = 1L << 40,
-                doc = "What each virtual lane can receive on top of its cable's round trip.")
+                doc = "The receive buffer of each virtual lane. The bytes of the cable's round trip are added"
+                        + " to it.")
         long buffer,
 
         @Key(

@@ -46,7 +46,8 @@ public record RoceSettings(
                 fallback = "256KiB",
                 unit = Unit.BYTES,
                 max = 1L << 40,
-                doc = "What each port of a switch can receive in each priority, on top of its cable's round trip.")
+                doc = "The buffer of each priority at each port of a switch. The bytes of the cable's round"
+                        + " trip are added to it.")
         long bufferBytes,
 
         @Key(

@@ -19,7 +19,12 @@ public record IpoibSettings(
                         + " share.")
         int receiveQueue,
 
-        @Key(fallback = "512s", unit = Unit.TIME, min = 1, doc = "How long a passive connection may be idle.")
+        @Key(
+                fallback = "512s",
+                unit = Unit.TIME,
+                min = 1,
+                doc = "In connected mode, a connection that a peer has opened is destroyed when it has been"
+                        + " idle for 1.5 times this long.")
         long staleAfter) {
     /** The settings used when an app loads the driver on a machine that has no {@code ipoib} key. */
     public static final IpoibSettings DEFAULT = new IpoibSettings(Mode.DATAGRAM, 128, 512 * SECOND);

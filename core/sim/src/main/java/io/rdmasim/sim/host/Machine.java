@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Machine(
         @Inline Quirks quirks,
 
-        @Key(doc = "Changes what the host's software takes time for; see [costs](#costs).")
+        @Key(doc = "Changes how long the host's software takes; see [costs](#costs).")
         Costs costs,
 
         @Key(

@@ -18,7 +18,10 @@ import java.util.stream.IntStream;
 
 /** An entry of {@code sm}, as it is written. */
 public record ManagerSpec(
-        @Key(unit = Unit.HOSTS, absent = "the first host that has a cable", doc = "A manager runs on each of these hosts.")
+        @Key(
+                unit = Unit.HOSTS,
+                absent = "the first host that has a cable",
+                doc = "A manager runs on each of these hosts.")
         Optional<Selector> hosts,
 
         @Key(unit = Unit.SWITCHES, absent = "none", doc = "A manager runs on each of these switches.")
@@ -66,22 +69,24 @@ public record ManagerSpec(
                 min = 0,
                 max = Packet.MANAGEMENT_LANE,
                 absent = "the ports' own tables",
-                doc = "The lane of each service level. A list of fewer than 16 repeats, and lane 15 discards.")
+                doc = "The virtual lane of each service level, from level 0 on. A list of fewer than 16 is"
+                        + " repeated. A level that maps to lane 15 has its packets discarded.")
         Optional<List<Integer>> sl2vl,
 
         @Key(
                 fallback = "18",
                 min = 0,
                 max = 31,
-                doc = "The head-of-queue lifetime towards a switch is 4.096 \u00b5s \u00d7 2^hoq_life. From 20 on"
-                        + " it never ends.")
+                doc = "The head-of-queue lifetime at a port that faces a switch is 4.096 µs × 2^hoq_life. From"
+                        + " 20 on it is unlimited.")
         int hoqLife,
 
         @Key(
                 fallback = "16",
                 min = 0,
                 max = 31,
-                doc = "The head-of-queue lifetime towards an adapter, written like `hoq_life`.")
+                doc = "The head-of-queue lifetime at a port that faces an adapter, in the same encoding as"
+                        + " `hoq_life`.")
         int leafHoqLife,
 
         @Inline SmSettings.Timers timers) {

@@ -90,7 +90,7 @@ public record ScenarioSpec(
 
     /** One entry in the list of machines. */
     public record MachineSpec(
-            @Key(unit = Unit.HOSTS, absent = "`all`", doc = "The hosts that the entry is about.")
+            @Key(unit = Unit.HOSTS, absent = "`all`", doc = "The hosts to which the entry applies.")
             Optional<Selector> hosts,
 
             @Inline Machine machine) {}

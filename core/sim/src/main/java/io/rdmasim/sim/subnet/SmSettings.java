@@ -41,14 +41,14 @@ public record SmSettings(int node, int priority, Routing routing, PortPolicy por
             @Key(
                     fallback = "40us",
                     unit = Unit.TIME,
-                    doc = "What the manager takes over each SMP and its answer; see [the cost of a"
+                    doc = "The time that the manager spends on each SMP and its answer; see [the cost of a"
                             + " sweep](subnet.md#the-cost-of-a-sweep).")
             long smpTime,
 
             @Key(
                     fallback = "800ns",
                     unit = Unit.TIME,
-                    doc = "What the manager takes to compute the route from one switch to one LID.")
+                    doc = "The time that the manager takes to compute the route from one switch to one LID.")
             long routeTime,
 
             @Key(fallback = "10s", unit = Unit.TIME, min = 1, doc = "The time between a standby's polls of the master.")
@@ -61,7 +61,7 @@ public record SmSettings(int node, int priority, Routing routing, PortPolicy por
                     doc = "A standby takes over when this many polls in a row go unanswered.")
             int pollRetries,
 
-            @Key(fallback = "10us", unit = Unit.TIME, doc = "What the administrator takes over each request.")
+            @Key(fallback = "10us", unit = Unit.TIME, doc = "The time that the administrator spends on each request.")
             long queryTime,
 
             @Key(

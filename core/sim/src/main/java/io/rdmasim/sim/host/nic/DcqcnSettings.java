@@ -78,7 +78,8 @@ public record DcqcnSettings(
 
         @Key(
                 fallback = "true",
-                doc = "Whether an increase by the timer counts for that, as one by the byte counter does.")
+                doc = "Whether the first cut after an increase by the timer sets the target, as the first cut after"
+                        + " an increase by the byte counter always does.")
         boolean clampTgtRateAfterTimeInc,
 
         @Key(

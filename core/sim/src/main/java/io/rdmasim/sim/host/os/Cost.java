@@ -8,31 +8,39 @@ import java.util.Locale;
 public enum Cost {
     @Key(fallback = "20us", unit = Unit.TIME, doc = "The time from an event to its callback in a sleeping process.")
     WAKE_UP,
-    @Key(fallback = "1us", unit = Unit.TIME, doc = "What a process pays for each callback.")
+    @Key(fallback = "1us", unit = Unit.TIME, doc = "The time that a process takes for each callback.")
     CALLBACK,
 
-    @Key(fallback = "100ns", unit = Unit.TIME, doc = "What a real program pays for each system call that is simulated.")
+    @Key(
+            fallback = "100ns",
+            unit = Unit.TIME,
+            doc = "The time that a real program takes for each system call that is simulated.")
     SYSTEM_CALL,
-    @Key(fallback = "100us", unit = Unit.TIME, doc = "What a process pays to create a QP.")
+    @Key(fallback = "100us", unit = Unit.TIME, doc = "The time that a process takes to create a QP.")
     CREATE_QP,
-    @Key(fallback = "30us", unit = Unit.TIME, doc = "What a process pays to modify a QP.")
+    @Key(fallback = "30us", unit = Unit.TIME, doc = "The time that a process takes to modify a QP.")
     MODIFY_QP,
-    @Key(fallback = "50us", unit = Unit.TIME, doc = "What a process pays to destroy a QP.")
+    @Key(fallback = "50us", unit = Unit.TIME, doc = "The time that a process takes to destroy a QP.")
     DESTROY_QP,
-    @Key(fallback = "20us", unit = Unit.TIME, doc = "What a process pays to register memory.")
+    @Key(fallback = "20us", unit = Unit.TIME, doc = "The time that a process takes to register memory.")
     REG_MR,
     @Key(
             fallback = "150ns",
             unit = Unit.TIME,
-            doc = "What a process pays for each request that it posts to a send queue.")
+            doc = "The time that a process takes for each request that it posts to a send queue.")
     POST_SEND,
     @Key(
             fallback = "3500ns",
             unit = Unit.TIME,
-            doc = "Takes the place of `wake_up` for a process that spins on a completion queue, as the"
-                    + " bandwidth and pingpong tools do. It stands for the delays of the adapters and their buses.")
+            doc = "The time from a completion until a process that spins on the completion queue sees it,"
+                    + " as the bandwidth and pingpong tools do. It takes the place of `wake_up`, and stands for"
+                    + " the delays of the adapters and their buses.")
     POLL,
-    @Key(fallback = "20us", unit = Unit.TIME, doc = "The time for each item on the host's one address queue.")
+    @Key(
+            fallback = "20us",
+            unit = Unit.TIME,
+            doc = "The time to resolve one address. A host resolves addresses one at a time, on its"
+                    + " *address queue*.")
     RESOLVE_ADDR,
     @Key(fallback = "10us", unit = Unit.TIME, doc = "The time for each message on ib_cm's work queue.")
     CM_WORK,
@@ -44,26 +52,27 @@ public enum Cost {
     @Key(
             fallback = "0",
             unit = Unit.TIME,
-            doc = "The least that a port takes over each packet. Soft-RoCE is far slower than its link.")
+            doc = "The least time that a port takes to send a packet. Use it to imitate Soft-RoCE, which is"
+                    + " far slower than its link.")
     SEND_PACKET,
     @Key(fallback = "1us", unit = Unit.TIME, doc = "The time for each 4 KiB that a socket call copies.")
     COPY_PAGE,
     @Key(
             fallback = "0",
             unit = Unit.TIME,
-            doc = "The time for each id that the kernel destroys after a process has exited. The process's QPs"
-                    + " go last.")
+            doc = "The time that the kernel takes to destroy each rdma_cm id of a process that has exited."
+                    + " It destroys the process's QPs after all its ids.")
     RELEASE_ID,
     @Key(
             fallback = "1ms",
             unit = Unit.TIME,
-            doc = "The time on the address queue to build the NVMe-oF host's admin queue: its CQ, its QP and"
-                    + " its pool of regions.")
+            doc = "The time to build an NVMe-oF host's admin queue, with its CQ, its QP and its pool of"
+                    + " regions. The address queue waits meanwhile.")
     NVME_ADMIN_QUEUE,
     @Key(
             fallback = "4ms",
             unit = Unit.TIME,
-            doc = "The time on the address queue to build one of the NVMe-oF host's I/O queues.")
+            doc = "The time to build one of an NVMe-oF host's I/O queues. The address queue waits" + " meanwhile.")
     NVME_IO_QUEUE;
 
     @Override

@@ -14,8 +14,8 @@ public record Costs(
                 fallback = "0.2",
                 min = 0,
                 max = 1,
-                doc = "Each time that a cost is paid, it is scaled by a random factor that differs from 1 by at"
-                        + " most this.")
+                doc = "How much the costs vary. With `0.2`, each use of a cost is scaled by a random factor"
+                        + " between 0.8 and 1.2.")
         double jitter) {
     long of(Cost cost) {
         return requireNonNull(times.get(cost));

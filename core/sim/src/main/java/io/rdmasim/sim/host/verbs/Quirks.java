@@ -35,15 +35,16 @@ public record Quirks(
                     min = LEAST_SLOT_OFFSET,
                     max = 4096,
                     absent = "none",
-                    doc = "Send and completion queues are rings of bytes, whose slots begin at 384 for the driver and"
-                            + " at this offset for the library.")
+                    doc = "The library takes the first slot of a send or completion ring to be at this byte, while"
+                            + " the driver takes it to be at 384. Any other value than 384 makes them [misread each"
+                            + " other](incidents.md#soft-roce-completion-for-unknown-wr_id-0).")
             OptionalInt rxeSlotOffset,
 
             @Key(
                     fallback = "none",
                     unit = Unit.TIME_OR_OFF,
-                    doc =
-                            "An NVMe-oF queue has this long for address, route and connect together, as before Linux 6.0.")
+                    doc = "How long an NVMe-oF queue may take to resolve its address, resolve its route and"
+                            + " connect. Linux had such a deadline before 6.0.")
             long nvmeConnectDeadline) {
         /** The lowest slot offset that does not overlap the ring's producer and consumer indexes. */
         private static final int LEAST_SLOT_OFFSET = 260;

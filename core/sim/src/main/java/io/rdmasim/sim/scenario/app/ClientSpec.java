@@ -33,14 +33,15 @@ public record ClientSpec(
         @Key(
                 min = 1,
                 absent = "all",
-                doc = "How many servers each client takes. They are shared out evenly, and a client takes its own"
-                        + " host only if it takes all.")
+                doc = "How many of the servers each client connects to. They are shared out evenly. A client"
+                        + " gets its own host only if it connects to all servers.")
         OptionalInt fanout,
 
         @Key(
                 fallback = "0",
                 unit = Unit.TIME,
-                doc = "The time from one echo to the next message. With `0` there is no heartbeat.")
+                doc = "How long each connection waits after an echo before it sends its next message. With `0`"
+                        + " there is no heartbeat.")
         long heartbeat,
 
         @Key(
@@ -64,9 +65,10 @@ public record ClientSpec(
 
     @Override
     public String description() {
-        return "keeps connections up. Each new one proves itself with an echo of 64 bytes, and counts as"
-                + " established only then. After an error the client disconnects and keeps the old id until the"
-                + " DREQ is answered or runs out, so that the server lets go too.";
+        return "keeps connections to `server` apps up, and reconnects when one fails. A new connection"
+                + " counts as established only when an echo of 64 bytes has come back on it. After an error"
+                + " the client disconnects, and keeps the old id until its DREQ is answered or has run out"
+                + " of retries, so that the server releases the connection too.";
     }
 
     @Override

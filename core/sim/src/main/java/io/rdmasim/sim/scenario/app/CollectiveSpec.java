@@ -47,7 +47,8 @@ public record CollectiveSpec(
 
         @Key(
                 fallback = "false",
-                doc = "Whether a ring enters each machine by another rail than the one by which it left the last.")
+                doc = "Whether a ring crosses from one rail to another on its way from one machine to the next;"
+                        + " see [the operations](collectives.md#the-operations).")
         boolean crossNic,
 
         @Key(

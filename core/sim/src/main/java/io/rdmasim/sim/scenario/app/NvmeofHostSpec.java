@@ -38,8 +38,9 @@ public record NvmeofHostSpec(
         @Key(
                 fallback = "1",
                 min = 1,
-                doc =
-                        "So many targets in a row hold the same subsystems. A host with several adapters has [a path from each](protocols.md#two-fabrics) to each of them.")
+                doc = "How many targets hold the same subsystems. With `2`, the first two targets form a pair,"
+                        + " and so do the next two. A host with several adapters has [a path from"
+                        + " each](protocols.md#two-fabrics) to each of those targets.")
         int paths,
 
         @Key(
@@ -57,7 +58,7 @@ public record NvmeofHostSpec(
         @Key(
                 fallback = "600s",
                 unit = Unit.TIME_OR_OFF,
-                doc = "How long a lost controller is reconnected before it is removed.")
+                doc = "How long the host tries to reconnect a lost controller before it removes it.")
         long ctrlLossTmo,
 
         @Key(
@@ -66,7 +67,11 @@ public record NvmeofHostSpec(
                 doc = "How long I/O waits for a lost controller before it fails.")
         long fastIoFailTmo,
 
-        @Key(fallback = "10s", unit = Unit.TIME, min = 1, doc = "The default `delay` of `reconnect`.")
+        @Key(
+                fallback = "10s",
+                unit = Unit.TIME,
+                min = 1,
+                doc = "The wait before an attempt to reconnect, unless `reconnect` has a `delay` of its own.")
         long reconnectDelay,
 
         @Key(doc = ReconnectSpec.DOC) ReconnectSpec reconnect,

@@ -20,11 +20,14 @@ public record Pairs(
         @Key(
                 unit = Unit.HOSTS,
                 absent = "none",
-                doc = "The servers. The clients take them in turn, and none takes its own host unless that is the"
-                        + " only one. Give either this key or `pattern`.")
+                doc = "The hosts of the servers, which are dealt out to the clients in turn. No client gets its"
+                        + " own host, unless that is the only server. Give either this key or `pattern`.")
         Optional<Selector> to,
 
-        @Key(absent = "none", doc = "Each of `hosts` takes one other as its server, chosen by the seed.")
+        @Key(
+                absent = "none",
+                doc = "With `permutation`, each of the `hosts` gets another of them as its server, chosen by"
+                        + " the seed.")
         Optional<Pairs.Shuffle> pattern,
 
         @Key(

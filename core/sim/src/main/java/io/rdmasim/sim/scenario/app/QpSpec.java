@@ -33,8 +33,8 @@ public record QpSpec(
         @Key(
                 unit = Unit.MTU,
                 absent = "the port's; `1024` for `rc-pingpong`",
-                doc = "The path MTU. This key and the next three are only for queue pairs that are connected by"
-                        + " hand.")
+                doc = "The path MTU. This key, `server_mtu`, `pkey_index` and `gid_index` are only for queue"
+                        + " pairs that are connected by hand.")
         OptionalInt mtu,
 
         @Key(
@@ -87,7 +87,8 @@ public record QpSpec(
                     min = 0,
                     max = 31,
                     absent = "0, which is 655 ms; 12 if connected by hand",
-                    doc = "The code for how long the peer must wait before such a retry.")
+                    doc = "How long the peer must wait before it retries a send that found no receive posted here,"
+                            + " in the encoding of the RNR NAK timer.")
             OptionalInt minRnrTimer) {
 
         /** This is only a warning, so that {@code --set} can move an app from verbs to sockets. */

@@ -28,9 +28,9 @@ public record ReconnectSpec(
                 fallback = "0",
                 min = 0,
                 max = 1,
-                doc = "The fraction by which a wait may be shorter or longer. With `full`, a wait is anywhere from"
-                        + " 0 to its whole length. With `decorrelated`, it is anywhere from `delay` to three times the"
-                        + " last wait.")
+                doc = "The fraction by which a wait may be shorter or longer, at random. With `full`, a wait is"
+                        + " anywhere from 0 to its whole length. With `decorrelated`, it is anywhere from `delay` to"
+                        + " three times the last wait.")
         WordOr<Jitter, Double> jitter,
 
         @Key(min = 0, absent = "no limit", doc = "How many retries in a row are made. With `0` there is none.")

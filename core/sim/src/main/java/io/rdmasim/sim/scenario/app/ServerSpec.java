@@ -27,7 +27,7 @@ public record ServerSpec(
         @Key(
                 fallback = "0",
                 unit = Unit.TIME,
-                doc = "The work that the server does between creating a QP and accepting its connection.")
+                doc = "How long the server works between creating a QP and accepting its connection.")
         long acceptTime,
 
         @Key(doc = "Takes `timeout`, `rnr_retry` and `min_rnr_timer` of [`qp`](#qp).")

@@ -16,18 +16,16 @@ import java.util.function.Function;
 
 /** The keys of {@code app: striped-write}. */
 public record StripedWriteSpec(
-        @Key(unit = Key.Unit.HOSTS, doc = "The servers, which the app starts itself. The clients take them in turn.")
+        @Key(
+                unit = Key.Unit.HOSTS,
+                doc = "The hosts of the servers, which the app starts itself. They are dealt out to the clients"
+                        + " in turn.")
         Selector to,
 
         @Key(fallback = "12001", min = 1, max = 0xffff, doc = Pairs.PORT)
         int port,
 
-        @Key(
-                fallback = "1MiB",
-                unit = Key.Unit.BYTES,
-                min = 1,
-                max = 1 << 30,
-                doc = "The size of each slice. A batch has one slice for each rail.")
+        @Key(fallback = "1MiB", unit = Key.Unit.BYTES, min = 1, max = 1 << 30, doc = "The size of each slice.")
         int size,
 
         @Key(
@@ -46,8 +44,9 @@ public record StripedWriteSpec(
 
         @Key(
                 fallback = "reconnect",
-                doc =
-                        "What becomes of a rail whose queue pair has failed. With `reconnect` it is left out until it has a new one. With `reuse` it keeps the dead one, and is left out only while its port is down.")
+                doc = "What becomes of a rail whose queue pair has failed. With `reconnect`, the rail is left"
+                        + " out until it has a new queue pair. With `reuse`, it keeps the dead queue pair, and is"
+                        + " left out only while its port is down.")
         StripedWrite.OnError onError,
 
         @Key(doc = QpSpec.DOC) QpSpec qp,
@@ -56,7 +55,10 @@ public record StripedWriteSpec(
 
     @Override
     public String description() {
-        return "writes batches of data to a server over all the rails between them, as a transfer engine for KV caches does. A batch has one slice for each rail, and the rails that work take the slices of those that do not. The server checks every slice.";
+        return "writes batches of data to a server, as a transfer engine for KV caches does. It uses"
+                + " every *rail*, which is a pair of one adapter on each of the two machines. A batch has"
+                + " one slice for each rail, and the rails that work take the slices of those that do not."
+                + " The server checks every slice.";
     }
 
     @Override

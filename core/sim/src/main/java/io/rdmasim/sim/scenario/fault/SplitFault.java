@@ -8,9 +8,9 @@ public record SplitFault(
         @Inline Targets.Border targets, @Inline Lasting lasting) implements FaultKind {
     @Override
     public String description() {
-        return "Pulls the cables between the named nodes and the rest of the fabric. The hosts of a named"
-                + " switch are on its side. If only hosts are named, their side also gets the switches that only"
-                + " they use, and half of the shared switches above the leaves.";
+        return "Cuts the fabric in two, by pulling the cables between the named nodes and the rest. The"
+                + " hosts of a named switch are on its side. If only hosts are named, their side also gets"
+                + " the switches that only they use, and half of the shared switches above the leaves.";
     }
 
     @Override

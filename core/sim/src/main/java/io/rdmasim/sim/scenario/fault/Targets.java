@@ -20,7 +20,9 @@ public sealed interface Targets {
                     doc = "How many of the targets are hit. The seed chooses them anew for each repetition.")
             OptionalInt pick,
 
-            @Key(absent = "all at once", doc = "Takes the targets in turn, as in `{batch: 1, gap: 30s}`.")
+            @Key(
+                    absent = "all at once",
+                    doc = "Hits the targets one batch after another, as in `{batch: 1, gap: 30s}`.")
             Optional<Rolling> rolling) {}
 
     /** Targets that are cables: all the cables of some nodes, or single ones. */
@@ -34,7 +36,8 @@ public sealed interface Targets {
             @Key(
                     unit = Unit.LINKS,
                     absent = "none",
-                    doc = "The cables that the fault acts on, each named by one end, as in `\"leaf3:7\"` or `\"leaf3:swp7\"`.")
+                    doc =
+                            "The cables that the fault acts on, each named by one end, as in `\"leaf3:7\"` or `\"leaf3:swp7\"`.")
             Optional<Selector> links,
 
             @Inline Order order)
