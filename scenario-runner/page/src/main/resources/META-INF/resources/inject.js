@@ -132,7 +132,7 @@ class Injector {
     status.setAttribute("role", "status");
     const form = el(
       "form.fault",
-      el("div.bar", kind, "on", targets.length > 1 ? target : targets[0].label, el("span.grow"), button),
+      el("div.bar", kind, el("span", "on ", targets.length > 1 ? target : targets[0].label), el("span.grow"), button),
       description,
       fields,
       status,
@@ -176,7 +176,12 @@ class Injector {
             ...(required ? [] : [new Option(usual, "")]),
             ...choices.filter((choice) => choice !== usual).map((choice) => new Option(choice)),
           ])
-        : Object.assign(el("input"), { name: key, value, required, placeholder: usual || example });
+        : Object.assign(el("input"), {
+            name: key,
+            value,
+            required,
+            placeholder: usual || (example && `e.g. ${example}`),
+          });
     const label = key === "at" ? "at (from now)" : key;
     return Object.assign(el("label", el("span.quiet", label), input), {
       title: example ? `${doc} For example: ${example}` : doc,

@@ -8,10 +8,11 @@ function metricsSoFar({ columns }) {
   const counts = Object.keys(columns).filter((name) =>
     /^(cm|packets)\.|\.(lost|failed|established|ops|errors)$/.test(name),
   );
+  const longest = Object.keys(columns).filter((name) => /(recovery|latency)\.max_s$/.test(name));
   return {
     ...Object.fromEntries(counts.map((name) => [name, sum(columns[name])])),
     "connections.up": columns["connections.up.last"].at(-1) ?? 0,
-    "recovery.max_s": greatest(columns["recovery.max_s"]),
+    ...Object.fromEntries(longest.map((name) => [name, greatest(columns[name])])),
   };
 }
 

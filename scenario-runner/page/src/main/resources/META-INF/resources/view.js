@@ -203,7 +203,7 @@ class RunView {
   shades(run, picture) {
     const { frame } = this;
     if (this.chosen === null || !frame) {
-      const period = run.summary ? "over the whole run" : "(load of late, failures so far)";
+      const period = run.summary ? "over the whole run" : "as of now";
       return { load: picture.load, troubles: picture.troubles, period, peaks: null };
     }
     const sampled = picture.load_is_exact ? "" : " (load estimated from the services' reports)";
