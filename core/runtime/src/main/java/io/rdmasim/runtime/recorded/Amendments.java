@@ -4,6 +4,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.yaml.Yaml;
 import io.rdmasim.proto.Amendment;
+import io.rdmasim.runtime.rounds.Injection;
 import io.rdmasim.sim.scenario.Units;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -14,6 +14,7 @@ import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Amendment;
 import io.rdmasim.proto.RunSpec;
 import io.rdmasim.runtime.InfrastructureException;
+import io.rdmasim.runtime.rounds.Injection;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.AppEvent;

@@ -10,7 +10,6 @@ import io.rdmasim.proto.Grant;
 import io.rdmasim.proto.LiveCommand;
 import io.rdmasim.proto.Report;
 import io.rdmasim.proto.RoundMessage;
-import io.rdmasim.runtime.recorded.Injection;
 import io.rdmasim.sim.engine.Horizons;
 import io.rdmasim.sim.scenario.Units;
 import java.util.Arrays;

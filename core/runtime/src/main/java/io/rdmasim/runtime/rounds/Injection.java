@@ -1,4 +1,4 @@
-package io.rdmasim.runtime.recorded;
+package io.rdmasim.runtime.rounds;
 
 import io.rdmasim.sim.scenario.Units;
 
