@@ -17,9 +17,6 @@ abstract class DatagramSocket extends Socket {
         }
     }
 
-    boolean inputShut;
-    boolean outputShut;
-    int pendingError;
     private final ArrayDeque<Datagram> unread = new ArrayDeque<>();
     private int charged;
 
@@ -79,13 +76,6 @@ abstract class DatagramSocket extends Socket {
     @Override
     final int available() {
         return unread.isEmpty() ? 0 : unread.element().data.length;
-    }
-
-    @Override
-    final int takeError() {
-        int taken = pendingError;
-        pendingError = 0;
-        return taken;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.rdmasim.sim.linux.net;
 
 import static io.rdmasim.sim.linux.Errnos.EINVAL;
+import static io.rdmasim.sim.linux.Errnos.ENOTCONN;
 import static io.rdmasim.sim.linux.Errnos.EOPNOTSUPP;
 import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
@@ -12,6 +13,7 @@ import io.rdmasim.sim.linux.IoVector;
 import io.rdmasim.sim.linux.OpenFile;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A socket of any family. Addresses pass as the bytes of their {@code struct sockaddr}. */
 abstract class Socket extends OpenFile {
@@ -46,6 +48,14 @@ abstract class Socket extends OpenFile {
     final int socketType;
     final OptionValues options = new OptionValues();
 
+    /** Whether shutdown, or on a unix socket the peer's, has ended receiving. */
+    boolean inputShut;
+
+    boolean outputShut;
+
+    /** The errno that the next call reports, or 0. TCP keeps its own in the connection. */
+    int pendingError;
+
     Socket(NetNamespace net, Family family, int socketType) {
         super(net.machine);
         this.net = net;
@@ -70,7 +80,11 @@ abstract class Socket extends OpenFile {
     abstract int available();
 
     /** Returns the pending errno or 0, and clears it. */
-    abstract int takeError();
+    int takeError() {
+        int taken = pendingError;
+        pendingError = 0;
+        return taken;
+    }
 
     void listen(int backlog) {
         throw error(EOPNOTSUPP);
@@ -150,6 +164,24 @@ abstract class Socket extends OpenFile {
     /** Returns the exception that waits until the socket has one of these poll events, or an error. */
     final RuntimeException blockFor(int events, Call call, int flags, long timeout) {
         return block(call, flags, timeout, () -> (poll() & (events | POLLERR | POLLHUP)) != 0);
+    }
+
+    /** Ends the given directions, and the opposite ones of {@code peer} if there is one (unix_shutdown). */
+    final void markShut(boolean input, boolean output, @Nullable Socket peer) {
+        inputShut |= input;
+        outputShut |= output;
+        if (peer != null) {
+            peer.markShut(output, input, null);
+        }
+        changed();
+    }
+
+    /** Returns a socket's peer, or fails the call with ENOTCONN if it has none. */
+    static <T> T requirePeer(@Nullable T peer) {
+        if (peer == null) {
+            throw error(ENOTCONN);
+        }
+        return peer;
     }
 
     final void throwPendingError() {

@@ -37,8 +37,6 @@ final class TcpSocket extends StreamSocket {
     /** Whether a connect has begun whose outcome no call of connect has returned yet (SS_CONNECTING). */
     private boolean connecting;
 
-    private boolean inputShut;
-
     TcpSocket(NetNamespace net, Family family) {
         super(net, family);
         addressing = new InetAddressing(family, options, net.tcp.ports());

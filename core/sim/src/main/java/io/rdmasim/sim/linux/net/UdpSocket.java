@@ -47,9 +47,7 @@ final class UdpSocket extends DatagramSocket {
 
     @Override
     void shutdown(boolean input, boolean output) {
-        inputShut |= input;
-        outputShut |= output;
-        changed();
+        markShut(input, output, null);
         // Linux shuts an unconnected socket down too, and still fails the call (inet_shutdown).
         require(peer != null, ENOTCONN);
     }
@@ -61,8 +59,7 @@ final class UdpSocket extends DatagramSocket {
 
     @Override
     byte[] peerAddress() {
-        require(peer != null, ENOTCONN);
-        return family.encode(requireNonNull(peer));
+        return family.encode(requirePeer(peer));
     }
 
     @Override

@@ -1,17 +1,14 @@
 package io.rdmasim.sim.linux.net;
 
 import static io.rdmasim.sim.linux.Errnos.ECONNREFUSED;
-import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.EISCONN;
 import static io.rdmasim.sim.linux.Errnos.EMSGSIZE;
 import static io.rdmasim.sim.linux.Errnos.ENOBUFS;
-import static io.rdmasim.sim.linux.Errnos.ENOTCONN;
 import static io.rdmasim.sim.linux.Errnos.EOPNOTSUPP;
 import static io.rdmasim.sim.linux.Errnos.EPERM;
 import static io.rdmasim.sim.linux.Errnos.EPIPE;
 import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
-import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.IoVector;
@@ -36,8 +33,7 @@ final class UnixDatagramSocket extends DatagramSocket {
 
     @Override
     void bind(Call call, byte[] address) {
-        require(name.equals(UnixNames.Name.NONE), EINVAL);
-        name = net.unixNames.bind(call, address, this);
+        name = net.unixNames.bind(call, address, this, name);
     }
 
     @Override
@@ -48,14 +44,7 @@ final class UnixDatagramSocket extends DatagramSocket {
 
     @Override
     void shutdown(boolean input, boolean output) {
-        inputShut |= input;
-        outputShut |= output;
-        if (peer != null && socketType == SOCK_SEQPACKET) {
-            peer.outputShut |= input;
-            peer.inputShut |= output;
-            peer.changed();
-        }
-        changed();
+        markShut(input, output, socketType == SOCK_SEQPACKET ? peer : null);
     }
 
     @Override
@@ -65,8 +54,7 @@ final class UnixDatagramSocket extends DatagramSocket {
 
     @Override
     byte[] peerAddress() {
-        require(peer != null, ENOTCONN);
-        return requireNonNull(peer).localAddress();
+        return requirePeer(peer).localAddress();
     }
 
     @Override
@@ -74,10 +62,7 @@ final class UnixDatagramSocket extends DatagramSocket {
         require((flags & MSG_OOB) == 0, EOPNOTSUPP);
         require(data.length() <= options.sendBuffer, EMSGSIZE);
         require(!outputShut, EPIPE);
-        UnixDatagramSocket target = to.length == 0 || socketType == SOCK_SEQPACKET ? peer : find(call, to);
-        if (target == null) {
-            throw error(ENOTCONN);
-        }
+        UnixDatagramSocket target = to.length == 0 || socketType == SOCK_SEQPACKET ? requirePeer(peer) : find(call, to);
         if (target.isReleased()) {
             peer = null;
             throw error(ECONNREFUSED);

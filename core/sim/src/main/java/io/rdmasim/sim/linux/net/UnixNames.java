@@ -58,8 +58,9 @@ final class UnixNames {
     private final Map<Name, Socket> sockets = new LinkedHashMap<>();
     private int autobound;
 
-    /** Gives a socket a name. A sockaddr that holds only the family asks for any abstract name. */
-    Name bind(Call call, byte[] sockaddr, Socket socket) {
+    /** Gives a name to a socket whose {@code present} one is none. A sockaddr that holds only the family asks for any abstract name. */
+    Name bind(Call call, byte[] sockaddr, Socket socket, Name present) {
+        require(present.equals(Name.NONE), EINVAL);
         Name name = sockaddr.length == Short.BYTES && Family.numberIn(sockaddr) == Family.UNIX.number
                 ? unusedName()
                 : Name.decode(call, sockaddr);

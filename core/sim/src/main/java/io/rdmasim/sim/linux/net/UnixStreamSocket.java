@@ -30,9 +30,6 @@ final class UnixStreamSocket extends StreamSocket {
     private UnixNames.Name name = UnixNames.Name.NONE;
     private @Nullable UnixStreamSocket peer;
     private int backlog;
-    private boolean inputShut;
-    private boolean outputShut;
-    private int pendingError;
 
     UnixStreamSocket(NetNamespace net) {
         super(net, Family.UNIX);
@@ -49,8 +46,7 @@ final class UnixStreamSocket extends StreamSocket {
 
     @Override
     void bind(Call call, byte[] address) {
-        require(name.equals(UnixNames.Name.NONE), EINVAL);
-        name = net.unixNames.bind(call, address, this);
+        name = net.unixNames.bind(call, address, this, name);
     }
 
     @Override
@@ -100,14 +96,7 @@ final class UnixStreamSocket extends StreamSocket {
 
     @Override
     void shutdown(boolean input, boolean output) {
-        inputShut |= input;
-        outputShut |= output;
-        if (peer != null) {
-            peer.outputShut |= input;
-            peer.inputShut |= output;
-            peer.changed();
-        }
-        changed();
+        markShut(input, output, peer);
     }
 
     @Override
@@ -117,8 +106,7 @@ final class UnixStreamSocket extends StreamSocket {
 
     @Override
     byte[] peerAddress() {
-        require(peer != null, ENOTCONN);
-        return requireNonNull(peer).localAddress();
+        return requirePeer(peer).localAddress();
     }
 
     @Override
@@ -175,13 +163,6 @@ final class UnixStreamSocket extends StreamSocket {
     @Override
     int unsent() {
         return peer == null ? 0 : peer.available();
-    }
-
-    @Override
-    int takeError() {
-        int taken = pendingError;
-        pendingError = 0;
-        return taken;
     }
 
     @Override
