@@ -63,6 +63,12 @@ public interface Call {
     /** Gives a file the lowest free descriptor. If that fails, a file that has no other holder is released. */
     int install(OpenFile file, boolean closeOnExec);
 
+    /** Gives a new file a descriptor, with the O_NONBLOCK and O_CLOEXEC of {@code flags}. */
+    default int installWithFlags(OpenFile file, int flags) {
+        file.setNonBlocking((flags & OpenFile.O_NONBLOCK) != 0);
+        return install(file, (flags & OpenFile.O_CLOEXEC) != 0);
+    }
+
     /**
      * Returns the exception that puts the thread to sleep until {@code ready} holds. The condition is tested whenever a file
      * of the machine has {@linkplain OpenFile#changed changed}, so it must be cheap and change nothing. After a signal

@@ -2,6 +2,7 @@ package io.rdmasim.sim.linux;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.host.IbDevice;
 import java.util.Collections;
@@ -21,8 +22,16 @@ public final class LinuxMachine {
     /** How many processors a program sees. Its threads run side by side in simulated time, however many there are. */
     public static final int CPUS = 4;
 
+    /** All the processors, as a set of bits. */
+    public static final int CPU_MASK = (1 << CPUS) - 1;
+
+    /** All the processors, as sysfs lists them. */
+    public static final String CPU_LIST = "0-" + (CPUS - 1);
+
     /** How much memory a program is told that the machine has. */
     public static final long MEMORY_BYTES = 64L << 30;
+
+    private static final int MAX_RANDOM_BYTES = 1 << 20;
 
     /** A sleeping thread. */
     public interface Waiter {
@@ -68,11 +77,21 @@ public final class LinuxMachine {
         return clock.now();
     }
 
+    /** The whole seconds that the monotonic clock shows. */
+    public long uptimeSeconds() {
+        return Timespec.startOf(Timespec.CLOCK_MONOTONIC) + now() / Time.SECOND;
+    }
+
     /** Returns bytes from the machine's entropy pool, which the run's seed decides. */
     public byte[] randomBytes(int count) {
         byte[] bytes = new byte[count];
         random.nextBytes(bytes);
         return bytes;
+    }
+
+    /** Fills a program's buffers from the entropy pool, up to 1 MiB, and returns the count. */
+    public int readRandom(IoVector buffers) {
+        return buffers.scatter(0, randomBytes(Math.min(buffers.length(), MAX_RANDOM_BYTES)));
     }
 
     /** The process whose system call is being handled. */

@@ -12,7 +12,7 @@ import java.nio.ByteOrder;
 /** A real process's address space. A system call that is given a bad address fails with EFAULT. */
 public final class UserMemory {
     /** The most that one call may copy at once, which bounds what a program can make the simulator allocate. */
-    public static final int MAX_COPY = 16 << 20;
+    private static final int MAX_COPY = 16 << 20;
 
     private static final int PAGE = 4096;
 

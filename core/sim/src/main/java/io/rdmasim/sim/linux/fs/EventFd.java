@@ -26,8 +26,7 @@ final class EventFd extends OpenFile {
     }
 
     static long open(Call call, int flags) {
-        return FileSubsystem.install(
-                call,
+        return call.installWithFlags(
                 new EventFd(call.machine(), Integer.toUnsignedLong(call.intArg(0)), (flags & EFD_SEMAPHORE) != 0),
                 flags);
     }

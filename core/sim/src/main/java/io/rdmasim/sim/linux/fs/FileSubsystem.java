@@ -12,9 +12,7 @@ import static io.rdmasim.sim.linux.SystemCall.TIMERFD_CREATE;
 import static io.rdmasim.sim.linux.SystemCall.TIMERFD_GETTIME;
 import static io.rdmasim.sim.linux.SystemCall.TIMERFD_SETTIME;
 
-import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.LinuxMachine;
-import io.rdmasim.sim.linux.OpenFile;
 import io.rdmasim.sim.linux.Subsystem;
 import java.util.List;
 
@@ -35,16 +33,10 @@ public final class FileSubsystem implements Subsystem {
         machine.on(
                 TIMERFD_GETTIME,
                 call -> call.file(call.intArg(0), TimerFd.class, EINVAL).get(call));
-        machine.on(EPOLL_CREATE, call -> install(call, new Epoll(machine), 0));
-        machine.on(EPOLL_CREATE1, call -> install(call, new Epoll(machine), call.intArg(0)));
+        machine.on(EPOLL_CREATE, call -> call.installWithFlags(new Epoll(machine), 0));
+        machine.on(EPOLL_CREATE1, call -> call.installWithFlags(new Epoll(machine), call.intArg(0)));
         machine.on(
                 EPOLL_CTL,
                 call -> call.file(call.intArg(0), Epoll.class, EINVAL).control(call));
-    }
-
-    /** Gives a new file a descriptor, with the O_NONBLOCK and O_CLOEXEC of {@code flags}. */
-    static int install(Call call, OpenFile file, int flags) {
-        file.setNonBlocking((flags & OpenFile.O_NONBLOCK) != 0);
-        return call.install(file, (flags & OpenFile.O_CLOEXEC) != 0);
     }
 }

@@ -137,11 +137,10 @@ final class PathCalls implements Subsystem {
         }
         require((flags & O_DIRECTORY) == 0 || found.file() instanceof VirtualFile.Directory, ENOTDIR);
         if (found.file() instanceof VirtualFile.Device device) {
-            return FileSubsystem.install(call, device.open().apply(call), flags);
+            return call.installWithFlags(device.open().apply(call), flags);
         }
         require((flags & O_ACCMODE) == 0, EACCES);
-        return FileSubsystem.install(
-                call,
+        return call.installWithFlags(
                 found.file() instanceof VirtualFile.Directory directory
                         ? new OpenDirectory(call.machine(), found.path(), directory)
                         : new OpenText(call.machine(), (VirtualFile.Text) found.file()),

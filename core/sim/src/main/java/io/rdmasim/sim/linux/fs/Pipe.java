@@ -43,8 +43,8 @@ final class Pipe {
     static long open(Call call, int flags) {
         call.memory().writeLong(call.arg(0), 0);
         Pipe pipe = new Pipe(call.machine());
-        int reading = FileSubsystem.install(call, pipe.reader, flags);
-        int writing = FileSubsystem.install(call, pipe.writer, flags);
+        int reading = call.installWithFlags(pipe.reader, flags);
+        int writing = call.installWithFlags(pipe.writer, flags);
         call.memory()
                 .write(
                         call.arg(0),

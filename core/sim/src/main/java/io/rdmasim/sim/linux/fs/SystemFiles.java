@@ -1,12 +1,10 @@
 package io.rdmasim.sim.linux.fs;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.IoVector;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.OpenFile;
 import io.rdmasim.sim.linux.Subsystem;
-import io.rdmasim.sim.linux.Timespec;
 import io.rdmasim.sim.linux.VirtualFile;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -16,8 +14,6 @@ import java.util.stream.Stream;
 
 /** The files from which a program learns about its machine, and which would otherwise show the real one. */
 final class SystemFiles implements Subsystem {
-    private static final int MAX_RANDOM_BYTES = 1 << 20;
-    private static final String ALL_CPUS = "0-" + (LinuxMachine.CPUS - 1);
 
     @Override
     public void install(LinuxMachine machine) {
@@ -47,10 +43,7 @@ final class SystemFiles implements Subsystem {
             Hugepagesize:       2048 kB
             """, LinuxMachine.MEMORY_BYTES >> 10)));
         machine.mount("/proc/loadavg", VirtualFile.line("0.00 0.00 0.00 1/1 1"));
-        machine.mount(
-                "/proc/uptime",
-                new VirtualFile.Text(() ->
-                        (Timespec.startOf(Timespec.CLOCK_MONOTONIC) + machine.now() / Time.SECOND) + ".00 0.00\n"));
+        machine.mount("/proc/uptime", new VirtualFile.Text(() -> machine.uptimeSeconds() + ".00 0.00\n"));
         machine.mount("/proc/sys/kernel/hostname", VirtualFile.line(machine.name()));
         machine.mount("/proc/sys/kernel/random/boot_id", VirtualFile.line(uuid(machine)));
         machine.mount("/proc/sys/kernel/random/uuid", new VirtualFile.Text(() -> uuid(machine) + "\n"));
@@ -65,15 +58,16 @@ final class SystemFiles implements Subsystem {
                 VirtualFile.directory(entries ->
                         Stream.of("ipc", "net", "pid").forEach(name -> entries.put(name, VirtualFile.line(name)))));
         machine.mount("/sys/devices/system/cpu", VirtualFile.directory(entries -> {
-            Stream.of("online", "possible", "present").forEach(name -> entries.put(name, VirtualFile.line(ALL_CPUS)));
+            Stream.of("online", "possible", "present")
+                    .forEach(name -> entries.put(name, VirtualFile.line(LinuxMachine.CPU_LIST)));
             IntStream.range(0, LinuxMachine.CPUS).forEach(cpu -> entries.put("cpu" + cpu, cpu(cpu)));
         }));
     }
 
     private static VirtualFile numaNode() {
         return VirtualFile.directory(entries -> {
-            entries.put("cpulist", VirtualFile.line(ALL_CPUS));
-            entries.put("cpumap", VirtualFile.line(Integer.toHexString((1 << LinuxMachine.CPUS) - 1)));
+            entries.put("cpulist", VirtualFile.line(LinuxMachine.CPU_LIST));
+            entries.put("cpumap", VirtualFile.line(Integer.toHexString(LinuxMachine.CPU_MASK)));
             entries.put("distance", VirtualFile.line(10));
             entries.put(
                     "meminfo",
@@ -89,7 +83,7 @@ final class SystemFiles implements Subsystem {
             topology.put("physical_package_id", VirtualFile.line(0));
             topology.put("core_id", VirtualFile.line(number));
             topology.put("thread_siblings", VirtualFile.line(Integer.toHexString(1 << number)));
-            topology.put("core_siblings", VirtualFile.line(Integer.toHexString((1 << LinuxMachine.CPUS) - 1)));
+            topology.put("core_siblings", VirtualFile.line(Integer.toHexString(LinuxMachine.CPU_MASK)));
         })));
     }
 
@@ -114,7 +108,7 @@ final class SystemFiles implements Subsystem {
 
         @Override
         public long read(Call call, IoVector buffers) {
-            return buffers.scatter(0, machine.randomBytes(Math.min(buffers.length(), MAX_RANDOM_BYTES)));
+            return machine.readRandom(buffers);
         }
 
         @Override

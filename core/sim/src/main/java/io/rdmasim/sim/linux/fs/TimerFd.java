@@ -27,7 +27,7 @@ final class TimerFd extends OpenFile {
     }
 
     static long open(Call call) {
-        return FileSubsystem.install(call, new TimerFd(call.machine(), call.intArg(0)), call.intArg(1));
+        return call.installWithFlags(new TimerFd(call.machine(), call.intArg(0)), call.intArg(1));
     }
 
     long set(Call call) {

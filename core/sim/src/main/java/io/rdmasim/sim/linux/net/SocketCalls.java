@@ -44,7 +44,7 @@ final class SocketCalls {
 
     static void install(NetNamespace net) {
         LinuxMachine machine = net.machine;
-        machine.on(SystemCall.SOCKET, call -> install(call, create(net, call), call.intArg(1)));
+        machine.on(SystemCall.SOCKET, call -> call.installWithFlags(create(net, call), call.intArg(1)));
         machine.on(SystemCall.SOCKETPAIR, call -> pair(net, call));
         machine.on(SystemCall.ACCEPT, call -> accept(call, 0));
         machine.on(SystemCall.ACCEPT4, call -> accept(call, call.intArg(3)));
@@ -137,11 +137,6 @@ final class SocketCalls {
         return socket;
     }
 
-    private static int install(Call call, Socket socket, int flags) {
-        socket.setNonBlocking((flags & OpenFile.O_NONBLOCK) != 0);
-        return call.install(socket, (flags & OpenFile.O_CLOEXEC) != 0);
-    }
-
     private static long pair(NetNamespace net, Call call) {
         Socket first = create(net, call);
         require(first.family == Family.UNIX, EOPNOTSUPP);
@@ -149,18 +144,19 @@ final class SocketCalls {
                 first instanceof UnixStreamSocket stream ? stream.newPeer() : ((UnixDatagramSocket) first).newPeer();
         // A bad pointer must fail the call before it has taken descriptors.
         call.memory().writeLong(call.arg(3), 0);
-        int descriptor = install(call, first, call.intArg(1));
+        int descriptor = call.installWithFlags(first, call.intArg(1));
         orClose(
                 call,
                 descriptor,
-                () -> call.memory().writeInt(call.arg(3) + Integer.BYTES, install(call, second, call.intArg(1))));
+                () -> call.memory()
+                        .writeInt(call.arg(3) + Integer.BYTES, call.installWithFlags(second, call.intArg(1))));
         call.memory().writeInt(call.arg(3), descriptor);
         return 0;
     }
 
     private static long accept(Call call, int flags) {
         require((flags & ~CREATION_FLAGS) == 0, EINVAL);
-        int descriptor = socketOf(call).accept(call, accepted -> install(call, accepted, flags));
+        int descriptor = socketOf(call).accept(call, accepted -> call.installWithFlags(accepted, flags));
         if (call.arg(1) != 0 && call.process().descriptors().get(descriptor) instanceof Socket accepted) {
             orClose(call, descriptor, () -> writeAddress(call, accepted.acceptedFrom(), call.arg(1), call.arg(2)));
         }

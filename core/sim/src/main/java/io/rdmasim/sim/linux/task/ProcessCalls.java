@@ -21,12 +21,10 @@ import static io.rdmasim.sim.linux.SystemCall.SYSINFO;
 import static io.rdmasim.sim.linux.SystemCall.UNAME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmasim.api.Time;
 import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.IoVector;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.Subsystem;
-import io.rdmasim.sim.linux.Timespec;
 import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -36,7 +34,6 @@ import java.util.stream.LongStream;
 final class ProcessCalls implements Subsystem {
     private static final int UTS_FIELD_BYTES = 65;
     private static final int SYSINFO_BYTES = 112;
-    private static final int MAX_RANDOM_BYTES = 1 << 20;
 
     @Override
     public void install(LinuxMachine machine) {
@@ -54,17 +51,14 @@ final class ProcessCalls implements Subsystem {
         TaskTable.on(machine, SETSID, ProcessCalls::setsid);
         machine.on(UNAME, ProcessCalls::uname);
         machine.on(SYSINFO, ProcessCalls::sysinfo);
-        machine.on(GETRANDOM, call -> {
-            IoVector buffer = IoVector.of(call.memory(), call.arg(0), call.arg(1));
-            return buffer.scatter(0, machine.randomBytes(Math.min(buffer.length(), MAX_RANDOM_BYTES)));
-        });
+        machine.on(GETRANDOM, call -> machine.readRandom(IoVector.of(call.memory(), call.arg(0), call.arg(1))));
         machine.on(SCHED_YIELD, call -> {
             call.foundNothing(SCHED_YIELD);
             return 0;
         });
         machine.on(SCHED_GETAFFINITY, call -> {
             require(call.arg(1) >= Long.BYTES, EINVAL);
-            call.memory().writeLong(call.arg(2), (1L << LinuxMachine.CPUS) - 1);
+            call.memory().writeLong(call.arg(2), LinuxMachine.CPU_MASK);
             return Long.BYTES;
         });
         machine.on(GETCPU, call -> {
@@ -104,13 +98,12 @@ final class ProcessCalls implements Subsystem {
     }
 
     private static long sysinfo(Call call) {
-        long uptime =
-                Timespec.startOf(Timespec.CLOCK_MONOTONIC) + call.machine().now() / Time.SECOND;
+
         call.memory()
                 .write(
                         call.arg(0),
                         UserMemory.newStruct(SYSINFO_BYTES)
-                                .putLong(0, uptime)
+                                .putLong(0, call.machine().uptimeSeconds())
                                 .putLong(32, LinuxMachine.MEMORY_BYTES)
                                 .putLong(40, LinuxMachine.MEMORY_BYTES)
                                 .putShort(80, (short) 1)

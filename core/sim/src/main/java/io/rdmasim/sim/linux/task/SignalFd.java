@@ -25,8 +25,7 @@ final class SignalFd extends OpenFile {
         }
         SignalFd file = new SignalFd(call.process());
         file.wanted = set;
-        file.setNonBlocking((call.intArg(3) & O_NONBLOCK) != 0);
-        return call.install(file, (call.intArg(3) & O_CLOEXEC) != 0);
+        return call.installWithFlags(file, call.intArg(3));
     }
 
     @Override

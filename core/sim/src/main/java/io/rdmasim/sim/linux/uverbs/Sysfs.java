@@ -107,8 +107,8 @@ final class Sysfs {
                             .filter(netdev -> netdev.device() == device)
                             .forEach(netdev -> links.put(
                                     netdev.name(), new VirtualFile.Link("/sys/class/net/" + netdev.name())))));
-            files.put("local_cpulist", line("0-" + (LinuxMachine.CPUS - 1)));
-            files.put("local_cpus", line(Integer.toHexString((1 << LinuxMachine.CPUS) - 1)));
+            files.put("local_cpulist", line(LinuxMachine.CPU_LIST));
+            files.put("local_cpus", line(Integer.toHexString(LinuxMachine.CPU_MASK)));
         });
     }
 
