@@ -1,5 +1,5 @@
 /**
- * Holds the upper-layer protocols, one in each subpackage, and the completion reader that they share. They may use the
+ * Holds the upper-layer protocols, one in each subpackage, and what they share: a completion reader, and TCP on the management network. They may use the
  * kernel-side interfaces of {@code host}.
  */
 package io.rdmasim.sim.ulp;

@@ -1,19 +1,16 @@
 package io.rdmasim.sim.scenario.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.AhAttributes;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.sim.apps.OutOfBand;
 import io.rdmasim.sim.host.AppProcess;
-import io.rdmasim.sim.host.inet.PortTable;
 import io.rdmasim.sim.host.inet.TcpConnection;
-import io.rdmasim.sim.host.inet.TcpListener;
 import io.rdmasim.sim.host.inet.TcpOptions;
-import io.rdmasim.sim.host.inet.TcpStack;
 import io.rdmasim.sim.host.verbs.NeighbourLookup;
+import io.rdmasim.sim.ulp.ManagementTcp;
 import io.rdmasim.sim.wire.TransportAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -30,44 +27,39 @@ final class ManagementChannels implements OutOfBand {
     private static final byte[] MAGIC = "RDMA".getBytes(UTF_8);
 
     private static final int FRAME_BYTES = MAGIC.length + MESSAGE_BYTES;
-    /** The real tools set SO_REUSEADDR. */
-    private static final PortTable.Sharing SHARING = new PortTable.Sharing(true, false, false);
 
     private final AppProcess process;
-    private final TcpStack tcp;
+
     private final Set<Connection> open = new LinkedHashSet<>();
 
     ManagementChannels(AppContext context) {
         process = (AppProcess) context;
-        tcp = process.ibDevice().tcp();
+
         process.onExit(() -> List.copyOf(open).forEach(Connection::close));
     }
 
     @Override
     public void listen(int port, BiConsumer<Channel, byte[]> onMessage) {
-        Acceptor acceptor = new Acceptor(tcp.ports().bind(addressOf(process.address(), port), SHARING), onMessage);
-        process.onExit(acceptor::close);
-        process.tcpListening(port);
+        ManagementTcp.listen(
+                process,
+                port,
+                new TcpOptions(),
+                stream -> new Connection(stream, () -> {}, onMessage, connected -> {}).look());
     }
 
     @Override
     public Channel dial(String host, int port, Handler handler) {
-        PortTable.Binding binding = tcp.ports().bind(addressOf(process.address(), 0), SHARING);
-        TransportAddress server = addressOf(host, port);
+        TransportAddress server = ManagementTcp.addressOf(process, host, port);
         long since = process.now();
         process.tcpDialling(false, server.ip(), port);
-        try {
-            return new Connection(
-                    tcp.connect(binding, server, new TcpOptions()),
-                    handler::connected,
-                    (unused, message) -> handler.answered(message),
-                    connected -> {
-                        process.tcpFailed(false, server.ip(), port, connected, since);
-                        handler.failed();
-                    });
-        } finally {
-            binding.release();
-        }
+        return new Connection(
+                ManagementTcp.connect(process, server, new TcpOptions()),
+                handler::connected,
+                (unused, message) -> handler.answered(message),
+                connected -> {
+                    process.tcpFailed(false, server.ip(), port, connected, since);
+                    handler.failed();
+                });
     }
 
     @Override
@@ -82,32 +74,6 @@ final class ManagementChannels implements OutOfBand {
                 process.thread().post(next);
             }
         });
-    }
-
-    private TransportAddress addressOf(String host, int port) {
-        return new TransportAddress(requireNonNull(process.ibDevice().addressOf(host)), port);
-    }
-
-    private final class Acceptor {
-        private final PortTable.Binding binding;
-        private final BiConsumer<Channel, byte[]> onMessage;
-        private final TcpListener listener;
-
-        Acceptor(PortTable.Binding binding, BiConsumer<Channel, byte[]> onMessage) {
-            this.binding = binding;
-            this.onMessage = onMessage;
-            listener =
-                    tcp.listen(binding, new TcpOptions(), () -> process.thread().post(this::accept));
-        }
-
-        private void accept() {
-            new Connection(listener.accept(), () -> {}, onMessage, connected -> {}).look();
-        }
-
-        void close() {
-            listener.close();
-            binding.release();
-        }
     }
 
     private final class Connection implements Channel {

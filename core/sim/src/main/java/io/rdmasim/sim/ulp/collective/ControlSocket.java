@@ -1,16 +1,13 @@
 package io.rdmasim.sim.ulp.collective;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmasim.sim.host.AppProcess;
-import io.rdmasim.sim.host.inet.PortTable;
 import io.rdmasim.sim.host.inet.TcpConnection;
-import io.rdmasim.sim.host.inet.TcpListener;
 import io.rdmasim.sim.host.inet.TcpOptions;
-import io.rdmasim.sim.wire.TransportAddress;
+import io.rdmasim.sim.ulp.ManagementTcp;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A TCP connection between a worker and the coordinator, on the management network. */
 final class ControlSocket {
@@ -25,7 +22,6 @@ final class ControlSocket {
         void closed();
     }
 
-    private static final PortTable.Sharing REUSE_ADDRESS = new PortTable.Sharing(true, false, false);
     /** Small buffers keep the coordinator of a large job within its machine's memory for sockets. */
     private static final int BUFFER_BYTES = 8 << 10;
 
@@ -46,23 +42,12 @@ final class ControlSocket {
     }
 
     /** Listens on the process's own address until it exits. Throws EADDRINUSE. */
-    static TcpListener listen(AppProcess process, int port, Runnable onConnection) {
-        PortTable.Binding binding = bind(process, port);
-        TcpListener listener = process.ibDevice()
-                .tcp()
-                .listen(binding, options(), () -> process.thread().post(onConnection));
-        process.onExit(() -> {
-            listener.close();
-            binding.release();
-        });
-        process.tcpListening(port);
-        return listener;
+    static void listen(AppProcess process, int port, Consumer<TcpConnection> onConnection) {
+        ManagementTcp.listen(process, port, options(), onConnection);
     }
 
     static ControlSocket dial(AppProcess process, String host, int port, Handler handler) {
-        PortTable.Binding binding = bind(process, 0);
-        TcpConnection stream = process.ibDevice().tcp().connect(binding, addressOf(process, host, port), options());
-        binding.release();
+        TcpConnection stream = ManagementTcp.connect(process, ManagementTcp.addressOf(process, host, port), options());
         return new ControlSocket(process, stream, handler);
     }
 
@@ -81,14 +66,6 @@ final class ControlSocket {
             closed = true;
             stream.close();
         }
-    }
-
-    private static PortTable.Binding bind(AppProcess process, int port) {
-        return process.ibDevice().tcp().ports().bind(addressOf(process, process.address(), port), REUSE_ADDRESS);
-    }
-
-    private static TransportAddress addressOf(AppProcess process, String host, int port) {
-        return new TransportAddress(requireNonNull(process.ibDevice().addressOf(host)), port);
     }
 
     private static TcpOptions options() {

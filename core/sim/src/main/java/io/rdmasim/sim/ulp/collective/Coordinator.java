@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.inet.TcpConnection;
-import io.rdmasim.sim.host.inet.TcpListener;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +26,7 @@ final class Coordinator {
     private final AppProcess process;
     private final int machines;
     private final NcclTestsReport report;
-    private final TcpListener listener;
+
     private final Set<Peer> peers = new LinkedHashSet<>();
     /** The workers that have joined the present attempt, by machine. */
     private final Map<Integer, Peer> joined = new TreeMap<>();
@@ -40,17 +39,17 @@ final class Coordinator {
         this.process = process;
         machines = job.ranks().machines();
         report = new NcclTestsReport(process, job);
-        listener = ControlSocket.listen(process, job.port(), this::accept);
     }
 
     /** Starts a coordinator that lives as long as the process. Throws EADDRINUSE. */
     static void start(AppProcess process, CollectiveJob job) {
         Coordinator coordinator = new Coordinator(process, job);
+        ControlSocket.listen(process, job.port(), coordinator::accept);
         process.onExit(() -> coordinator.peers.forEach(peer -> peer.socket.close()));
     }
 
-    private void accept() {
-        peers.add(new Peer(listener.accept()));
+    private void accept(TcpConnection stream) {
+        peers.add(new Peer(stream));
     }
 
     private void join(Peer peer) {
