@@ -6,14 +6,12 @@ import io.rdmasim.api.Access;
 import io.rdmasim.api.Activity;
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.SendRequest.Operation;
 import io.rdmasim.api.Sge;
 import io.rdmasim.api.WorkCompletion;
-import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,12 +57,11 @@ public final class Bandwidth implements App {
         }
     }
 
-    private final class Initiator extends ActiveSide {
-        private final long pattern = process.random().nextLong() | 1;
+    private final class Initiator extends PatternInitiator {
+
         private final Activity job = process.report().beginJob();
         private @Nullable PerftestReport report;
-        private long remoteAddress;
-        private int rkey;
+
         private long posted;
         private long done;
 
@@ -85,15 +82,7 @@ public final class Bandwidth implements App {
         }
 
         @Override
-        ConnParam connParam(ConnParam usual) {
-            return usual.privateData(
-                    ByteBuffer.allocate(Long.BYTES).putLong(pattern).array());
-        }
-
-        @Override
-        void connected(ByteBuffer peerData) {
-            remoteAddress = peerData.getLong();
-            rkey = peerData.getInt();
+        void ready() {
             succeeded();
             report = new PerftestReport(process, settings, endpoint().qp());
             for (int i = 0; i < settings.txDepth; i++) {

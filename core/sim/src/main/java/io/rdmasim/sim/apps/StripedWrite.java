@@ -6,14 +6,12 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.AsyncEvent;
-import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.api.WorkCompletion;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -124,11 +122,9 @@ public final class StripedWrite implements App {
         }
     }
 
-    private final class Sender extends ActiveSide {
+    private final class Sender extends PatternInitiator {
         private final Endpoints endpoints;
-        private final long pattern = process.random().nextLong() | 1;
-        private long remoteAddress;
-        private int rkey;
+
         private boolean up;
         private boolean portDown;
         private boolean posted;
@@ -166,15 +162,7 @@ public final class StripedWrite implements App {
         }
 
         @Override
-        ConnParam connParam(ConnParam usual) {
-            return usual.privateData(
-                    ByteBuffer.allocate(Long.BYTES).putLong(pattern).array());
-        }
-
-        @Override
-        void connected(ByteBuffer peerData) {
-            remoteAddress = peerData.getLong();
-            rkey = peerData.getInt();
+        void ready() {
             up = true;
             portDown = false;
             succeeded();

@@ -49,9 +49,7 @@ public record Scenario(
 
     /** Every real program that a run could start, including those that a fault's {@code set} brings in. */
     public List<Program> realPrograms() {
-        return Stream.concat(apps.stream(), faults.stream().flatMap(fault -> fault.changes().apps().values().stream()))
-                .flatMap(Deployment::realPrograms)
-                .toList();
+        return allDeployments().flatMap(Deployment::realPrograms).toList();
     }
 
     public boolean runsManager(int node) {
@@ -60,11 +58,15 @@ public record Scenario(
 
     /** Whether an app may use the management network, at the start or after a restart has changed it. */
     public boolean usesManagementNetwork() {
-        return Stream.concat(apps.stream(), faults.stream().flatMap(fault -> fault.changes().apps().values().stream()))
-                .anyMatch(Deployment::usesManagementNetwork);
+        return allDeployments().anyMatch(Deployment::usesManagementNetwork);
     }
 
     public boolean hasExternalManager() {
         return fabric.roce() == null && managers.isEmpty();
+    }
+
+    /** The apps as they start, and as any fault's {@code set} changes them. */
+    private Stream<Deployment> allDeployments() {
+        return Stream.concat(apps.stream(), faults.stream().flatMap(fault -> fault.changes().apps().values().stream()));
     }
 }

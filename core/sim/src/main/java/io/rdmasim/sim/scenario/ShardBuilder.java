@@ -118,9 +118,7 @@ public final class ShardBuilder {
 
     private Machine machine(int host) {
         Machine machine = scenario.machines().apply(host);
-        return scenario.managers().stream().anyMatch(manager -> manager.node() == host)
-                ? machine.forSubnetManager()
-                : machine;
+        return scenario.runsManager(host) ? machine.forSubnetManager() : machine;
     }
 
     private static Sockets sockets(AppProcess process, Sockets.Protocol protocol) {

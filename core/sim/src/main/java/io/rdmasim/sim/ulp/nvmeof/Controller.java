@@ -8,6 +8,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
 import io.rdmasim.api.WantedConnection.Ending;
 import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Driver;
 import io.rdmasim.sim.observe.Counter;
@@ -124,9 +125,7 @@ final class Controller {
         } else {
             log(
                     "new ctrl: NQN \"%s\", addr %s:%d",
-                    subsystem(),
-                    String.valueOf(driver.ibDevice().addressOf(target)).replace("::ffff:", ""),
-                    settings.port());
+                    subsystem(), Addresses.text(requireNonNull(driver.ibDevice().addressOf(target))), settings.port());
         }
         state = State.LIVE;
         wasLive = true;

@@ -29,6 +29,7 @@ import io.rdmasim.sim.ulp.socket.SocketTable;
 import java.nio.ByteBuffer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An SDP socket. It handles the process's calls, wakes a blocked writer, and closes gracefully or by abort. */
@@ -354,14 +355,9 @@ public final class SdpSocket extends CmSocket {
             super(process);
             owner = process;
             driver = process.load("ib_sdp");
-            driver.reportBy((time, totals) -> sockets().stream()
-                    .map(SdpSocket.class::cast)
-                    .filter(socket -> socket.isOpen() && socket.writerSleeps)
-                    .forEach(socket -> totals.evidence().add(socket.sleepingWriter(time))));
-            driver.atRunEnd(() -> sockets().stream()
-                    .map(SdpSocket.class::cast)
-                    .filter(socket -> socket.isOpen() && socket.writerSleeps)
-                    .forEach(SdpSocket::recordSleepingWriter));
+            driver.reportBy((time, totals) ->
+                    withSleepingWriters().forEach(socket -> totals.evidence().add(socket.sleepingWriter(time))));
+            driver.atRunEnd(() -> withSleepingWriters().forEach(SdpSocket::recordSleepingWriter));
             process.onExit(() -> {
                 closeAll();
                 orphaned = true;
@@ -401,6 +397,12 @@ public final class SdpSocket extends CmSocket {
             if (orphaned) {
                 driver.unload();
             }
+        }
+
+        private Stream<SdpSocket> withSleepingWriters() {
+            return sockets().stream()
+                    .map(SdpSocket.class::cast)
+                    .filter(socket -> socket.isOpen() && socket.writerSleeps);
         }
     }
 }
