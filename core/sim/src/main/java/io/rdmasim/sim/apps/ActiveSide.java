@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The active side of one connection: it connects, hangs up, and tries again by its back-off. */
+/** The active side of one connection: it connects, disconnects, and tries again by its back-off. */
 abstract class ActiveSide {
     private static final long RESOLVE_TIMEOUT = 2 * SECOND;
 
@@ -96,10 +96,10 @@ abstract class ActiveSide {
         }
     }
 
-    final void dial() {
+    final void connect() {
         Settings now = settings.get();
         if (endpoints.options.manual() != null) {
-            channel = endpoints.outOfBand().dial(server, now.port, new AddressSwap());
+            channel = endpoints.outOfBand().connect(server, now.port, new AddressExchange());
             return;
         }
         CmId attempt = process.events().createId(PortSpace.TCP, this::onEvent);
@@ -131,28 +131,28 @@ abstract class ActiveSide {
     }
 
     final void fail(Ending why) {
-        CmId struck = id;
+        CmId failedId = id;
         Endpoint used = endpoint;
         if (wanted != null) {
-            wanted.ended(why, requireNonNull(struck));
+            wanted.ended(why, requireNonNull(failedId));
         }
-        hangUp(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
+        disconnect(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
         if (ended() && !exhausted && retries.schedule(timer(), settings.get().backoff, process.random())) {
             return;
         }
         gaveUp();
         // A connection that is wanted has told of its end already.
-        if (wanted != null || (struck == null && used == null)) {
+        if (wanted != null || (failedId == null && used == null)) {
             process.report().error();
-        } else if (struck != null) {
-            process.report().error(why, struck);
+        } else if (failedId != null) {
+            process.report().error(why, failedId);
         } else {
             process.report().error(why, requireNonNull(used).qp());
         }
     }
 
     /** Ends the attempt or the connection. If the peer is told, {@code then} runs once it has answered. */
-    final void hangUp(boolean tellPeer, Runnable then) {
+    final void disconnect(boolean tellPeer, Runnable then) {
         dropTimer();
         if (id == null) {
             requireNonNull(channel).close();
@@ -201,7 +201,7 @@ abstract class ActiveSide {
 
     private void timerExpired() {
         if (id == null) {
-            dial();
+            connect();
         } else {
             fail(Ending.TIMEOUT);
         }
@@ -248,7 +248,7 @@ abstract class ActiveSide {
     }
 
     /** The steps of a connection by hand. As in the real tools, the client speaks first. */
-    private final class AddressSwap implements OutOfBand.Handler {
+    private final class AddressExchange implements OutOfBand.Handler {
         @Override
         public void connected() {
             orFail(() -> {

@@ -53,7 +53,7 @@ public final class Bandwidth implements App {
             endpoints.listen(settings.port, 0, Target::new);
         }
         if (pairing.server() != null) {
-            new Initiator(pairing.server()).dial();
+            new Initiator(pairing.server()).connect();
         }
     }
 

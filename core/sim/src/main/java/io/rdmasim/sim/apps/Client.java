@@ -61,7 +61,7 @@ public final class Client implements App {
     @Override
     public void start() {
         for (int index = 0; index < servers.size() * settings.connections; index++) {
-            new Heartbeat(servers.get(index % servers.size()), index).dial();
+            new Heartbeat(servers.get(index % servers.size()), index).connect();
         }
     }
 

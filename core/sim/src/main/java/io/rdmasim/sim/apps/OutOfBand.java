@@ -34,7 +34,7 @@ public interface OutOfBand {
     /** Listens on the address of the process's adapter, and passes on each client's message. Throws EADDRINUSE. */
     void listen(int port, BiConsumer<Channel, byte[]> onMessage);
 
-    Channel dial(String host, int port, Handler handler);
+    Channel connect(String host, int port, Handler handler);
 
     /**
      * Waits until a queue pair can be given this path, which on RoCE takes the peer's MAC. The argument of {@code then}

@@ -38,12 +38,12 @@ final class OwnQueue {
             WorkCompletion first = ready.poll();
             WorkCompletion second = first == null ? null : ready.poll();
             lastPolled = first == null ? 0 : second == null ? 1 : 2;
-            hand(first);
-            hand(second);
+            deliver(first);
+            deliver(second);
         } while (lastPolled == 2 && !closed);
     }
 
-    private void hand(@Nullable WorkCompletion completion) {
+    private void deliver(@Nullable WorkCompletion completion) {
         if (completion != null && !closed) {
             owner.accept(completion);
         }

@@ -53,7 +53,7 @@ public final class PingPong implements App {
             endpoints.listen(settings.port, 0, Receiver::new);
         }
         if (pairing.server() != null) {
-            new Starter(pairing.server()).dial();
+            new Starter(pairing.server()).connect();
         }
     }
 

@@ -51,7 +51,7 @@ public final class Rping implements App {
             endpoints.listen(settings.port, 0, Responder::new);
         }
         if (pairing.server() != null) {
-            new Pinger(pairing.server()).dial();
+            new Pinger(pairing.server()).connect();
         }
     }
 
@@ -128,7 +128,7 @@ public final class Rping implements App {
             show("ping data: ", requireNonNull(sink));
             if (++ping == settings.count) {
                 job.end();
-                hangUp(true, () -> process.print("client DISCONNECT EVENT..."));
+                disconnect(true, () -> process.print("client DISCONNECT EVENT..."));
             } else {
                 offerSource();
             }

@@ -72,7 +72,7 @@ public final class StripedWrite implements App {
             endpoints.listen(settings.port, 0, request -> new Receiver(endpoints, request));
         }
         rails.forEach((adapter, peer) -> senders.add(new Sender(endpointsOn(adapter), peer, senders.size())));
-        senders.forEach(Sender::dial);
+        senders.forEach(Sender::connect);
     }
 
     private Endpoints endpointsOn(String adapter) {

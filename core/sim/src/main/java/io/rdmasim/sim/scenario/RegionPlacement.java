@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
  */
 public final class RegionPlacement {
     /** A region, and its fraction of each app's hosts, of the fabric's ports, and of all these together. */
-    private static final class Weighed {
+    private static final class WeightedRegion {
         final List<NodeSpec> nodes;
         final double[] shares;
 
-        Weighed(List<NodeSpec> nodes, double[] shares) {
+        WeightedRegion(List<NodeSpec> nodes, double[] shares) {
             this.nodes = nodes;
             this.shares = shares;
         }
@@ -32,12 +32,12 @@ public final class RegionPlacement {
     /** Gives each region, the heaviest first, to the shard that has least of what the region brings. */
     public static void spread(Scenario scenario, List<List<NodeSpec>> regions, int first, int shards, int[] shardOf) {
         long ports = regions.stream().mapToLong(RegionPlacement::portsOf).sum();
-        List<Weighed> weighed = regions.stream()
+        List<WeightedRegion> weighted = regions.stream()
                 .map(region -> weigh(region, scenario.apps(), ports))
-                .sorted(Comparator.comparingDouble(Weighed::total).reversed())
+                .sorted(Comparator.comparingDouble(WeightedRegion::total).reversed())
                 .toList();
         double[][] held = new double[shards][scenario.apps().size() + 2];
-        for (Weighed region : weighed) {
+        for (WeightedRegion region : weighted) {
             int best = IntStream.range(0, shards)
                     .boxed()
                     .min(Comparator.comparingDouble(shard -> overlap(region.shares, held[shard])))
@@ -47,7 +47,7 @@ public final class RegionPlacement {
         }
     }
 
-    private static Weighed weigh(List<NodeSpec> region, List<Deployment> apps, long ports) {
+    private static WeightedRegion weigh(List<NodeSpec> region, List<Deployment> apps, long ports) {
         double[] shares = new double[apps.size() + 2];
         for (int app = 0; app < apps.size(); app++) {
             Set<Integer> hosts = apps.get(app).programs().keySet();
@@ -58,7 +58,7 @@ public final class RegionPlacement {
         }
         shares[apps.size()] = (double) portsOf(region) / ports;
         shares[apps.size() + 1] = Arrays.stream(shares).sum() / (apps.size() + 1);
-        return new Weighed(region, shares);
+        return new WeightedRegion(region, shares);
     }
 
     private static long portsOf(List<NodeSpec> region) {

@@ -73,7 +73,7 @@ public final class ShardMap {
             }
         }
         if (scenario.usesManagementNetwork()) {
-            // Any machine can be dialled, and answers if only with a reset.
+            // An app can connect to any machine, which answers at least with a reset.
             int[] withMachines = fabric.topology().hosts().stream()
                     .mapToInt(host -> shardOf[host.id()])
                     .distinct()

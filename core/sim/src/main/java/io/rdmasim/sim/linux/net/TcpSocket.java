@@ -85,7 +85,7 @@ final class TcpSocket extends StreamSocket {
         boolean begins = !connecting && call.isFirstAttempt();
         if (begins) {
             require(connection == null && listener == null, EISCONN);
-            dial(addressing.peer(address, family));
+            beginConnect(addressing.peer(address, family));
         }
         if (isIn(State.CONNECTING)) {
             require(mayWait(call, 0, options.sendTimeout), begins || !call.isFirstAttempt() ? EINPROGRESS : EALREADY);
@@ -262,7 +262,7 @@ final class TcpSocket extends StreamSocket {
     }
 
     /** An ephemeral port belongs to the connection, so a socket whose connect fails takes another one next time. */
-    private void dial(TransportAddress peer) {
+    private void beginConnect(TransportAddress peer) {
         boolean bound = addressing.isBound();
         try {
             adopt(net.tcp.connect(addressing.autobind(), peer, tcpOptions));

@@ -44,11 +44,11 @@ final class ManagementChannels implements OutOfBand {
                 process,
                 port,
                 new TcpOptions(),
-                stream -> new Connection(stream, () -> {}, onMessage, connected -> {}).look());
+                stream -> new Connection(stream, () -> {}, onMessage, connected -> {}).poll());
     }
 
     @Override
-    public Channel dial(String host, int port, Handler handler) {
+    public Channel connect(String host, int port, Handler handler) {
         TransportAddress server = ManagementTcp.addressOf(process, host, port);
         long since = process.now();
         process.tcpDialling(false, server.ip(), port);
@@ -97,7 +97,7 @@ final class ManagementChannels implements OutOfBand {
             this.onMessage = onMessage;
             this.onFailure = onFailure;
             open.add(this);
-            stream.watch(() -> process.thread().post(this::look));
+            stream.watch(() -> process.thread().post(this::poll));
         }
 
         /** A channel that has broken takes the message too, as a socket does until it hears of the reset. */
@@ -116,7 +116,7 @@ final class ManagementChannels implements OutOfBand {
             }
         }
 
-        void look() {
+        void poll() {
             if (received || !open.contains(this) || stream.state() == TcpConnection.State.CONNECTING) {
                 return;
             }

@@ -80,7 +80,7 @@ public record ProgramSpec(
             String executable =
                     words.get(0).contains("/") ? app.locate("command", relativeTo, words.get(0)) : words.get(0);
             Command started = new Command(executable, words, new TreeMap<>(env), copied, /* folder= */ null, provider);
-            programs.put(host.id(), new Program(app.index(), app.name(), started, respawn, /* onlooker= */ null));
+            programs.put(host.id(), new Program(app.index(), app.name(), started, respawn, /* observer= */ null));
         }
         return programs;
     }

@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param app the app's place in the scenario
  * @param respawn how long after a failure the program is started again, or {@link Time#NEVER}
- * @param onlooker hears all that the program does, byte for byte, beside the run's record
+ * @param observer hears all that the program does, byte for byte, beside the run's record
  */
 public record Program(
         int app,
         String name,
         Command command,
         long respawn,
-        @Nullable JobObserver onlooker) implements Function<AppContext, App> {
+        @Nullable JobObserver observer) implements Function<AppContext, App> {
     /** Lets the programs on an adapter's machine start through the session of its shard. */
     public static void connect(Hca adapter, Launcher.Session session) {
         adapter.install(device -> device.module(Launcher.Session.class, unused -> session));

@@ -49,7 +49,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
     @Override
     public void output(int stream, byte[] bytes) {
         output.write(stream, bytes);
-        tell(onlooker -> onlooker.output(stream, bytes));
+        notifyObserver(observer -> observer.output(stream, bytes));
     }
 
     @Override
@@ -57,7 +57,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
         if (unsupported.add(what)) {
             recorder.emit(new EvidenceEvent.NotSimulated(
                     recorder.now(), recorder.node(), program.app(), program.name(), what));
-            tell(onlooker -> onlooker.unsupported(what));
+            notifyObserver(observer -> observer.unsupported(what));
         }
     }
 
@@ -75,7 +75,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
                 startedAt,
                 output.takeLastError()));
         process.programConnections().programEnded(status.isSuccess());
-        tell(onlooker -> onlooker.ended(status));
+        notifyObserver(observer -> observer.ended(status));
         if (!status.isSuccess() && program.respawn() != Time.NEVER) {
             process.newTimer(this::launch).arm(program.respawn());
         }
@@ -112,7 +112,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
         recorder.observer().tally().add(counter.metric(program.name()), change);
     }
 
-    private void tell(Consumer<JobObserver> news) {
-        Optional.ofNullable(program.onlooker()).ifPresent(news);
+    private void notifyObserver(Consumer<JobObserver> callback) {
+        Optional.ofNullable(program.observer()).ifPresent(callback);
     }
 }

@@ -14,7 +14,7 @@ final class ControlSocket {
     /** Hears of a socket, on its process's thread. */
     interface Handler {
         /** The connect has succeeded. */
-        default void dialled() {}
+        default void established() {}
 
         void received(Message message);
 
@@ -31,14 +31,14 @@ final class ControlSocket {
     private final ArrayDeque<Message> unsent = new ArrayDeque<>();
     private boolean connected;
     private boolean closed;
-    private boolean lookPosted;
+    private boolean pollScheduled;
 
     ControlSocket(AppProcess process, TcpConnection stream, Handler handler) {
         this.process = process;
         this.stream = stream;
         this.handler = handler;
-        stream.watch(this::postLook);
-        postLook();
+        stream.watch(this::schedulePoll);
+        schedulePoll();
     }
 
     /** Listens on the process's own address until it exits. Throws EADDRINUSE. */
@@ -46,7 +46,7 @@ final class ControlSocket {
         ManagementTcp.listen(process, port, options(), onConnection);
     }
 
-    static ControlSocket dial(AppProcess process, String host, int port, Handler handler) {
+    static ControlSocket connect(AppProcess process, String host, int port, Handler handler) {
         TcpConnection stream = ManagementTcp.connect(process, ManagementTcp.addressOf(process, host, port), options());
         return new ControlSocket(process, stream, handler);
     }
@@ -58,7 +58,7 @@ final class ControlSocket {
     /** Queues a message. It leaves once the process has paid for the calls that it has made so far. */
     void send(Message message) {
         unsent.add(message);
-        postLook();
+        schedulePoll();
     }
 
     void close() {
@@ -72,26 +72,26 @@ final class ControlSocket {
         TcpOptions options = new TcpOptions();
         options.sendBuffer = BUFFER_BYTES;
         options.receiveBuffer = BUFFER_BYTES;
-        // A worker dials again by itself, so TCP's growing waits would only delay it after the coordinator's reboot.
+        // A worker connects again by itself, so TCP's growing waits would only delay it after the coordinator's reboot.
         options.synRetries = 0;
         return options;
     }
 
-    private void postLook() {
-        if (!lookPosted) {
-            lookPosted = true;
-            process.thread().post(this::look);
+    private void schedulePoll() {
+        if (!pollScheduled) {
+            pollScheduled = true;
+            process.thread().post(this::poll);
         }
     }
 
-    private void look() {
-        lookPosted = false;
+    private void poll() {
+        pollScheduled = false;
         if (closed || stream.state() == TcpConnection.State.CONNECTING) {
             return;
         }
         if (!connected && stream.canSend()) {
             connected = true;
-            handler.dialled();
+            handler.established();
         }
         flush();
         boolean understood = readAll();

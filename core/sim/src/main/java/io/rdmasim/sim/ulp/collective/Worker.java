@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class Worker implements App, ControlSocket.Handler, Communicator.Listener {
     /** How long a worker waits after a failure before it joins again. */
     private static final long RECONNECT_DELAY = SECOND;
-    /** How often a worker looks whether its ports are active, and the longest that it waits to dial again. */
+    /** How often a worker looks whether its ports are active, and the longest that it waits to connect again. */
     private static final long POLL_INTERVAL = 100 * MILLISECOND;
 
     private final AppProcess process;
@@ -36,13 +36,13 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
     private final Ranks ranks;
     private final int machine;
     private final Activity work;
-    private final AppTimer dialTimer;
+    private final AppTimer connectTimer;
     private final AppTimer joinTimer;
     private final AppTimer stepTimer;
 
     private @Nullable ControlSocket socket;
     private @Nullable Communicator communicator;
-    private long dialDelay = MILLISECOND;
+    private long connectDelay = MILLISECOND;
     private long joinAt;
     private boolean joined;
     private boolean over;
@@ -68,7 +68,7 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
         this.machine = machine;
         ranks = job.ranks();
         work = process.report().beginJob();
-        dialTimer = process.newTimer(this::dial);
+        connectTimer = process.newTimer(this::connect);
         joinTimer = process.newTimer(this::join);
         stepTimer = process.newTimer(this::beginStep);
     }
@@ -85,7 +85,7 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
             if (machine == 0) {
                 Coordinator.start(process, job);
             }
-            dial();
+            connect();
         } catch (RdmaException e) {
             process.report().callFailed(e);
             process.report().error();
@@ -94,7 +94,7 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
     }
 
     @Override
-    public void dialled() {
+    public void established() {
         join();
     }
 
@@ -125,8 +125,8 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
         if (communicator != null) {
             stopFor(0, true);
         }
-        dialTimer.arm(dialDelay);
-        dialDelay = Math.min(POLL_INTERVAL, 2 * dialDelay);
+        connectTimer.arm(connectDelay);
+        connectDelay = Math.min(POLL_INTERVAL, 2 * connectDelay);
     }
 
     @Override
@@ -170,8 +170,8 @@ final class Worker implements App, ControlSocket.Handler, Communicator.Listener 
         fail(why, rank, side);
     }
 
-    private void dial() {
-        socket = ControlSocket.dial(process, ranks.adapter(0).name(), job.port(), this);
+    private void connect() {
+        socket = ControlSocket.connect(process, ranks.adapter(0).name(), job.port(), this);
     }
 
     private void join() {
