@@ -50,7 +50,7 @@ abstract class ActiveSide {
         this(endpoints, () -> settings, server, wanted);
     }
 
-    /** For settings that may change. */
+    /** Creates a side whose settings may change while it runs. */
     ActiveSide(Endpoints endpoints, Supplier<Settings> settings, String server, @Nullable WantedConnection wanted) {
         this.endpoints = endpoints;
         this.settings = settings;
@@ -82,11 +82,11 @@ abstract class ActiveSide {
         return false;
     }
 
-    /** The connection is about to end for this. */
+    /** The connection is about to end because of this failed work request. */
     void failed(WorkCompletion completion) {}
 
     /**
-     * The attempt or the connection is about to end for this. By default no attempt follows one that has met a limit of the
+     * The attempt or the connection is about to end because this call has failed. By default no attempt follows one that has met a limit of the
      * machine, as a tool exits then.
      */
     void failed(RdmaException refusal) {
@@ -117,7 +117,7 @@ abstract class ActiveSide {
         return endpoint;
     }
 
-    /** The connection has proved itself. */
+    /** Reports the connection as established, and starts the back-off afresh. */
     final void succeeded() {
         dropTimer();
         retries.reset();

@@ -7,12 +7,11 @@ import io.rdmasim.api.MemoryRegion;
 import io.rdmasim.api.ProtectionDomain;
 import io.rdmasim.api.QueuePair;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's queue pair, and what goes when it does. */
+/** A connection's queue pair, and the objects that are destroyed with it. */
 final class Endpoint {
     private final ProtectionDomain pd;
     private final QueuePair qp;
@@ -39,12 +38,12 @@ final class Endpoint {
         return region;
     }
 
-    /** Only if it has one to itself. */
+    /** Returns the completion queue of a queue pair that shares none. */
     OwnQueue queue() {
         return requireNonNull(queue);
     }
 
-    /** The first that was registered. */
+    /** Returns the first region that was registered. */
     MemoryRegion buffer() {
         return regions.get(0);
     }
@@ -61,12 +60,12 @@ final class Endpoint {
         link = manual;
     }
 
-    /** Only without a connection manager. */
+    /** Returns the link of a queue pair that is connected by hand. */
     ManualLink link() {
         return requireNonNull(link);
     }
 
-    /** For datagrams to the peer. */
+    /** Returns the address handle for datagrams to the peer. */
     AddressHandle peerHandle() {
         if (peerHandle == null) {
             peerHandle = pd.createAh(link().path());

@@ -52,7 +52,7 @@ final class Endpoints {
     private @Nullable Shared shared;
     private @Nullable OutOfBand outOfBand;
 
-    /** That of the latest queue pair. Most have the same, and share it. */
+    /** The capacity of the latest queue pair. Most queue pairs have the same, and share this object to save memory. */
     private @Nullable QpCapacity capacity;
 
     private record Shared(Device device, ProtectionDomain pd, CompletionQueue cq) {}
@@ -170,7 +170,7 @@ final class Endpoints {
         return requireNonNull(shared).device;
     }
 
-    /** Completions that the queue pair left behind are skipped. */
+    /** Destroys a queue pair. The completions that it leaves behind are skipped. */
     void close(Endpoint endpoint) {
         owners.remove(endpoint.qp().number());
         onRemoval.remove(endpoint);

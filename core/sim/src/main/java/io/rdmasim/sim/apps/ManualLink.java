@@ -38,7 +38,7 @@ final class ManualLink {
     private final QpAddress own;
     private @Nullable QpAddress peer;
 
-    /** Moves it to INIT. It fails with EAGAIN while the port is not active, since its LID may still change. */
+    /** Moves the queue pair to INIT. That fails with EAGAIN while the port is not active, since the port's LID may still change. */
     ManualLink(AppContext process, QueuePair qp, QpType type, QpOptions options, int access) {
         this.qp = qp;
         this.type = type;
@@ -86,7 +86,7 @@ final class ManualLink {
         peer = remote;
     }
 
-    /** Moves it to RTS. */
+    /** Moves the queue pair to RTS. */
     void connect(boolean asServer) {
         QpAddress remote = peer();
         QpAttributes receiving = QpAttributes.to(QpState.RTR);

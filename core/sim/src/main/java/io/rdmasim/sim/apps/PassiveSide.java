@@ -45,13 +45,13 @@ abstract class PassiveSide {
 
     void accepted() {}
 
-    /** The connection is about to be closed for this. */
+    /** The connection is about to be closed because of this failed work request. */
     void failed(WorkCompletion completion) {}
 
     /** The connection is about to be closed, as the peer has asked. */
     void disconnected() {}
 
-    /** Either step fails with EINVAL if the client has given up meanwhile. */
+    /** Makes the queue pair and then accepts. Either step fails with EINVAL if the client has given up meanwhile. */
     final void answer() {
         orClose(() -> {
             if (id != null) {
@@ -72,7 +72,7 @@ abstract class PassiveSide {
         return requireNonNull(endpoint);
     }
 
-    /** Only for a connection through rdma_cm. */
+    /** Returns the id of a connection that rdma_cm makes. */
     final CmId id() {
         return requireNonNull(id);
     }

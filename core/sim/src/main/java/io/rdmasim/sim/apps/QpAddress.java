@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 record QpAddress(int lid, int qpn, int psn, Gid gid) {
     private static final int BYTES = 3 * Integer.BYTES + 2 * Long.BYTES;
 
-    /** Leaves {@code message} at what follows. */
+    /** Reads an address, and leaves {@code message} at the data that follows it. */
     static QpAddress read(ByteBuffer message) {
         return new QpAddress(
                 message.getInt(), message.getInt(), message.getInt(), new Gid(message.getLong(), message.getLong()));

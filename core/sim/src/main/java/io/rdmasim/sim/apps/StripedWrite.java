@@ -54,8 +54,10 @@ public final class StripedWrite implements App {
     private int unassigned;
     private int unfinished;
 
-    /** Creates the app. It serves on the adapters named in {@code listensOn}, and writes over {@code rails}, which
-     * gives the server's adapter for each of its own. Either may be empty. */
+    /**
+     * Creates the app. It serves on the adapters named in {@code listensOn}, and writes over {@code rails}, which gives the
+     * server's adapter for each of its own. Either may be empty.
+     */
     public StripedWrite(AppContext process, Settings settings, List<String> listensOn, Map<String, String> rails) {
         this.process = process;
         this.settings = settings;

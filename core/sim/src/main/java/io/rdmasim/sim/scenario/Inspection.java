@@ -31,7 +31,7 @@ public final class Inspection {
         return tables;
     }
 
-    /** What is too long for every day: each port's counters, and an InfiniBand switch's routes. */
+    /** Returns the tables that are too long to show unasked: each port's counters, and an InfiniBand switch's routes. */
     public static List<Table> inDepth(Node node, Topology topology) {
         String columns = Stream.of(PortCounter.values())
                 .map(counter -> counter.name().toLowerCase(Locale.ROOT))

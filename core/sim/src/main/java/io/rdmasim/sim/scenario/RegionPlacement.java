@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * is not enough to even out the total: the hosts of each app are spread as well, and so are the ports.
  */
 public final class RegionPlacement {
-    /** A region, and its fraction of each app's hosts, of the fabric's ports, and of all these together. */
+    /** A region, and its shares: its fraction of each app's hosts, then of the fabric's ports, and last the mean of all these. */
     private static final class WeightedRegion {
         final List<NodeSpec> nodes;
         final double[] shares;

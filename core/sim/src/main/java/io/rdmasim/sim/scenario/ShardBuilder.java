@@ -95,7 +95,7 @@ public final class ShardBuilder {
                 .toList();
     }
 
-    /** A switch, or all adapters of the machine that this one leads. */
+    /** Builds a switch, or all adapters of the machine whose first adapter has this id. */
     private List<? extends Node> build(int id, Shard shard, Observer observer, Launcher.Session programs) {
         Fabric fabric = scenario.fabric();
         if (!scenario.topology().node(id).isSwitch()) {

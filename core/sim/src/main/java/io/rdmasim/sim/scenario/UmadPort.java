@@ -25,7 +25,7 @@ public final class UmadPort {
     private static final long OTHER_TIMEOUT = 500 * MILLISECOND;
     private static final int RETRIES = 3;
 
-    /** What a subnet manager's program takes unasked. */
+    /** The management classes whose unsolicited MADs go to a subnet manager's program. */
     private static final List<Integer> MANAGER_CLASSES =
             List.of(Mad.CLASS_SUBNET, Mad.CLASS_SUBNET_DIRECTED, Mad.CLASS_SA);
 
@@ -41,7 +41,7 @@ public final class UmadPort {
     private @Nullable MadHost running;
     private @Nullable Receiver manager;
 
-    /** On the port that carries the node's address. */
+    /** Opens the device on the port that carries the node's address. */
     public UmadPort(Simulation simulation, Topology topology, int nodeId) {
         node = (ManagedNode) requireNonNull(simulation.nodes().get(nodeId));
         port = node.port(topology.defaultPort(nodeId).port());

@@ -49,7 +49,7 @@ public record NetInterface(int index, String name, @Nullable IbDevice device, in
             return new Address(ip, ip.isIpv4() ? 8 : Routes.isLoopback(ip) ? 128 : 64);
         }
 
-        /** Only for IPv4. */
+        /** Returns the netmask of an IPv4 address. */
         int netmask() {
             return -1 << (Integer.SIZE - prefixLength);
         }
@@ -147,7 +147,7 @@ public record NetInterface(int index, String name, @Nullable IbDevice device, in
         return addresses.stream().filter(address -> address.ip.isIpv4()).findFirst();
     }
 
-    /** Not for the loopback interface. */
+    /** Returns the adapter's port. The loopback interface has none. */
     Port port() {
         return requireNonNull(device).node().port(portNumber);
     }

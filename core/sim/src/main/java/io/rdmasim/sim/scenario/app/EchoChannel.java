@@ -20,7 +20,7 @@ public record EchoChannel(
         RSOCKET
     }
 
-    /** Null for plain verbs. */
+    /** Returns the protocol of the sockets, or null for plain verbs. */
     Sockets.@Nullable Protocol protocol(Source source) {
         if (transport == Transport.RC) {
             return null;

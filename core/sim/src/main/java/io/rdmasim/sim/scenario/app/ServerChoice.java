@@ -42,7 +42,7 @@ public final class ServerChoice {
         return taken(client).stream().map(servers::get).toList();
     }
 
-    /** A trade with another client keeps every server's load. If no client can trade, the next free server does. */
+    /** Replaces a client's own host. A trade with another client keeps every server's load. If no client can trade, it takes the next server that it lacks. */
     private void giveAway(int client, int own) {
         BitSet held = new BitSet();
         taken(client).forEach(held::set);

@@ -81,7 +81,7 @@ final class ProgramApp implements App, JobObserver, AppProcess.Dependent {
         }
     }
 
-    /** The job is paused by itself, and so is the timer that starts the next one. */
+    /** Does nothing, because the process pauses the job directly, and also the timer that starts the next one. */
     @Override
     public void setPaused(boolean paused) {}
 

@@ -166,7 +166,7 @@ final class Communicator implements Lane.Network {
         });
     }
 
-    /** Slices that come before their step stay in their slots. */
+    /** Takes an adapter's completions. Slices that come before their step has begun stay in their slots. */
     private void drain(Nic nic) {
         for (WorkCompletion completion = nic.cq.poll(); completion != null; completion = nic.cq.poll()) {
             Connection connection = requireNonNull(nic.connections.get(completion.qpNumber()));

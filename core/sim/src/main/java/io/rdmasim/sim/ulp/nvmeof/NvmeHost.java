@@ -65,8 +65,10 @@ public final class NvmeHost implements App {
     private final List<Namespace> namespaces = new ArrayList<>();
     private final List<Controller> controllers = new ArrayList<>();
 
-    /** {@code targets} maps, for each target, the names of this machine's adapters to those of the target's that they reach. Each
-     * such pair gets a controller for each subsystem. */
+    /**
+     * Creates the host. For each target, {@code targets} maps the names of this machine's adapters to the names of the
+     * target's adapters that they reach. Each such pair gets a controller for each subsystem.
+     */
     public NvmeHost(AppContext process, Settings settings, List<Map<String, String>> targets) {
         this.targets = targets;
         this.process = (AppProcess) process;
