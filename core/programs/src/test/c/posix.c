@@ -250,6 +250,16 @@ static void fork_many(void) {
   printf("made %d threads\n", made);
 }
 
+static void last_descriptor(void) {
+  int last = -1, ends[2];
+  for (int fd; (fd = dup(0)) >= 0;)
+    last = fd;
+  close(last);
+  int result = pipe(ends);
+  printf("pipe %d, %s\n", result, strerror(errno));
+  printf("last descriptor is %s\n", dup(0) == last ? "free" : "taken");
+}
+
 int main(int count_of_words, char **words) {
   static const struct {
     const char *name;
@@ -257,7 +267,7 @@ int main(int count_of_words, char **words) {
   } cases[] = {{"clocks", clocks}, {"identity", identity},   {"threads", threads}, {"cancel", cancel},
                {"spin", spin},     {"count", count},         {"endless", endless}, {"signals", signals},
                {"crash", crash},   {"processes", processes}, {"events", events},   {"lacking", lacking},
-               {"many", fork_many}};
+               {"many", fork_many}, {"last", last_descriptor}};
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   started = now.tv_sec * 1000000000L + now.tv_nsec;

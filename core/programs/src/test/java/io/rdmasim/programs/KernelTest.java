@@ -129,6 +129,11 @@ class KernelTest {
     }
 
     @Test
+    void aPipeThatFailsTakesNoDescriptor() {
+        assertThat(printedBy("last")).containsExactly("pipe -1, Too many open files", "last descriptor is free");
+    }
+
+    @Test
     void threadsAreLimited() {
         ProgramRig.Result result = ProgramRig.run(scenario(posix + " many"));
         assertThat(result.lines()).containsExactly("made 999 threads");

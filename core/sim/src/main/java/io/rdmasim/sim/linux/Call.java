@@ -69,6 +69,26 @@ public interface Call {
         return install(file, (flags & OpenFile.O_CLOEXEC) != 0);
     }
 
+    /** Gives two new files descriptors, or neither, and writes those at {@code address}, as pipe and socketpair do. */
+    default void installPair(OpenFile first, OpenFile second, int flags, long address) {
+        // A bad pointer must fail the call before it has taken descriptors.
+        memory().writeLong(address, 0);
+        int descriptor = installWithFlags(first, flags);
+        orClose(descriptor, () -> memory().writeInt(address + Integer.BYTES, installWithFlags(second, flags)));
+        memory().writeInt(address, descriptor);
+    }
+
+    /** Runs the rest of a call that has installed a descriptor, and closes that again if the call fails. */
+    default void orClose(int descriptor, Runnable rest) {
+        try {
+            rest.run();
+        } catch (SystemCallException e) {
+            process().descriptors().close(descriptor);
+            execute(SystemCall.CLOSE, descriptor);
+            throw e;
+        }
+    }
+
     /**
      * Returns the exception that puts the thread to sleep until {@code ready} holds. The condition is tested whenever a file
      * of the machine has {@linkplain OpenFile#changed changed}, so it must be cheap and change nothing. After a signal

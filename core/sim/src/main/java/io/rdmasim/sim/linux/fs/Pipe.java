@@ -13,7 +13,6 @@ import io.rdmasim.sim.linux.IoVector;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.OpenFile;
 import io.rdmasim.sim.linux.Signal;
-import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -41,14 +40,8 @@ final class Pipe {
     }
 
     static long open(Call call, int flags) {
-        call.memory().writeLong(call.arg(0), 0);
         Pipe pipe = new Pipe(call.machine());
-        int reading = call.installWithFlags(pipe.reader, flags);
-        int writing = call.installWithFlags(pipe.writer, flags);
-        call.memory()
-                .write(
-                        call.arg(0),
-                        UserMemory.newStruct(Long.BYTES).putInt(reading).putInt(writing));
+        call.installPair(pipe.reader, pipe.writer, flags, call.arg(0));
         return 0;
     }
 

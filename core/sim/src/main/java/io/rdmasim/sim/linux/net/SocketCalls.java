@@ -15,7 +15,6 @@ import io.rdmasim.sim.linux.Call;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.OpenFile;
 import io.rdmasim.sim.linux.SystemCall;
-import io.rdmasim.sim.linux.SystemCallException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
@@ -142,15 +141,7 @@ final class SocketCalls {
         require(first.family == Family.UNIX, EOPNOTSUPP);
         Socket second =
                 first instanceof UnixStreamSocket stream ? stream.newPeer() : ((UnixDatagramSocket) first).newPeer();
-        // A bad pointer must fail the call before it has taken descriptors.
-        call.memory().writeLong(call.arg(3), 0);
-        int descriptor = call.installWithFlags(first, call.intArg(1));
-        orClose(
-                call,
-                descriptor,
-                () -> call.memory()
-                        .writeInt(call.arg(3) + Integer.BYTES, call.installWithFlags(second, call.intArg(1))));
-        call.memory().writeInt(call.arg(3), descriptor);
+        call.installPair(first, second, call.intArg(1), call.arg(3));
         return 0;
     }
 
@@ -158,19 +149,9 @@ final class SocketCalls {
         require((flags & ~CREATION_FLAGS) == 0, EINVAL);
         int descriptor = socketOf(call).accept(call, accepted -> call.installWithFlags(accepted, flags));
         if (call.arg(1) != 0 && call.process().descriptors().get(descriptor) instanceof Socket accepted) {
-            orClose(call, descriptor, () -> writeAddress(call, accepted.acceptedFrom(), call.arg(1), call.arg(2)));
+            call.orClose(descriptor, () -> writeAddress(call, accepted.acceptedFrom(), call.arg(1), call.arg(2)));
         }
         return descriptor;
-    }
-
-    private static void orClose(Call call, int descriptor, Runnable rest) {
-        try {
-            rest.run();
-        } catch (SystemCallException e) {
-            call.process().descriptors().close(descriptor);
-            long unused = call.execute(SystemCall.CLOSE, descriptor);
-            throw e;
-        }
     }
 
     private static void shutdown(Socket socket, Call call) {
