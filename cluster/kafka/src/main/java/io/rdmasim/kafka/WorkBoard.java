@@ -64,6 +64,22 @@ public final class WorkBoard {
                 .toList();
     }
 
+    /**
+     * Tells whether the role's group is stable with this many services. A broker that is too busy to answer gives false,
+     * so that only the caller's own limit ends a wait.
+     */
+    public static boolean hasServices(Bus bus, Role role, int count) {
+        try {
+            List<TopicPartition> attached = services(bus, role);
+            return attached != null && attached.size() == count;
+        } catch (InfrastructureException e) {
+            if (!BrokerFailures.isTransient(e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
     /** Waits until the role's group is stable and has a service. Transient broker failures are retried meanwhile. */
     static List<TopicPartition> awaitServices(Bus bus, Role role, Deadline deadline) {
         for (; ; Deadline.pause()) {

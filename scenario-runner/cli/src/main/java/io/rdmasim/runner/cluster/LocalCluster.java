@@ -27,7 +27,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A real broker and the services, as child processes on loopback. One that dies is started again. */
@@ -94,10 +93,8 @@ public final class LocalCluster implements Closeable {
         }
         try (Bus bus = new Bus(kafka)) {
             plan.services()
-                    .forEach((role, count) -> await(deadline, role.toString(), () -> {
-                        List<TopicPartition> attached = WorkBoard.services(bus, role);
-                        return attached != null && attached.size() == count;
-                    }));
+                    .forEach((role, count) ->
+                            await(deadline, role.toString(), () -> WorkBoard.hasServices(bus, role, count)));
         }
         describe();
         Thread supervisor = new Thread(this::supervise, "cluster-supervisor");
