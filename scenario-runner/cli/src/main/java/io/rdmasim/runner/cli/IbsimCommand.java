@@ -73,6 +73,7 @@ final class IbsimCommand implements Callable<Integer> {
             Tally tally;
             RunOutput files = output.open(file, folder, 0);
             try (files) {
+                ProgramsOption.recordNamedFiles(file, folder);
                 System.err.println(
                         "attach programs with LD_PRELOAD=libumad2sim.so IBSIM_SERVER_NAME=127.0.0.1 IBSIM_SERVER_PORT="
                                 + sockets.port());

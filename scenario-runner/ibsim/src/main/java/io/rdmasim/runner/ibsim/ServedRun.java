@@ -76,7 +76,7 @@ public final class ServedRun {
 
     /** Returns the scenario as it was run: with the injected faults, and with the time reached as its duration. */
     public ScenarioFile asRun() {
-        return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(Math.max(1, runner.now()))));
+        return file.withFaults(injected).with(List.of("duration=" + Units.formatTime(runner.now())));
     }
 
     /** Runs to the scenario's end, or until {@link #stop} is called. */
@@ -89,9 +89,21 @@ public final class ServedRun {
                     advance(listener);
                     takeInput();
                 }
+                endHere(listener);
+                listener.sampled(runner.drainSamples());
                 return runner.tally(runner.now());
             });
         }
+    }
+
+    /** Gives a stopped run the last picosecond that every run has, in which each node records what still waits. */
+    private void endHere(RunListener listener) {
+        long duration = file.scenario().duration();
+        long end = Math.min(duration, runner.now() + NANOSECOND);
+        if (end < duration) {
+            runner.simulation().endAt(end);
+        }
+        runner.step(end, STRETCH, listener::observed);
     }
 
     private long wallTime() {
