@@ -108,7 +108,7 @@ public final class CommandSender {
 
     private String send(LiveCommand.Builder command) {
         String id = UUID.randomUUID().toString();
-        try (Publisher publisher = new Publisher(bus, Parties.REMOTE, () -> {})) {
+        try (Publisher publisher = new Publisher(bus)) {
             publisher.send(
                     topics.inbox(Parties.HUB),
                     RecordType.COMMAND,

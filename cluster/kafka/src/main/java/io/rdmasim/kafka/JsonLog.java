@@ -6,7 +6,6 @@ import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.EventText;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.LogRecord;
-import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.fabric.Topology;
 import java.io.IOException;
@@ -37,7 +36,7 @@ final class JsonLog implements Consumer<Event>, AutoCloseable {
         partition = topics.log();
         text = new EventText(topology);
         firstMissingId = lastId(bus, topics) + 1;
-        publisher = new Publisher(bus.bulkProducer(), Parties.RUNNER, () -> {});
+        publisher = new Publisher(bus.bulkProducer(), () -> {});
     }
 
     /** Takes every event of the run in turn, from the first. */

@@ -8,7 +8,6 @@ import io.rdmasim.formats.run.RunListener;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.proto.Assignment;
 import io.rdmasim.runtime.recorded.RunDefinition;
-import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.observe.Detail;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,7 +79,7 @@ public final class KafkaRun {
 
     private void post() {
         topics.create(bus, boards.size());
-        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+        try (Publisher publisher = new Publisher(bus)) {
             publisher.define(topics, run.toSpec());
             publisher.flush();
             for (int shard = 0; shard < boards.size(); shard++) {

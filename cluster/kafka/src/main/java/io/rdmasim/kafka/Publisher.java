@@ -5,6 +5,7 @@ import io.rdmasim.proto.RunSpec;
 import io.rdmasim.proto.StatusNote;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.rounds.Parties;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.runtime.rounds.Splitter;
 import java.time.Duration;
 import java.util.HashSet;
@@ -31,7 +32,7 @@ final class Publisher implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
 
     private final Runnable onRecord;
-    private final Splitter<TopicPartition> splitter;
+
     private final Set<TopicPartition> begun = new HashSet<>();
     private final AtomicInteger unanswered = new AtomicInteger();
     private volatile Deadline answerDue = new Deadline(TO_ANSWER);
@@ -39,23 +40,23 @@ final class Publisher implements AutoCloseable {
     private volatile @Nullable InfrastructureException failure;
     private long records;
 
-    Publisher(Bus bus, int source, Runnable onRecord) {
-        this(bus.producer(), source, onRecord);
+    Publisher(Bus bus) {
+        this(bus.producer(), () -> {});
     }
 
-    Publisher(KafkaProducer<byte[], byte[]> producer, int source, Runnable onRecord) {
+    Publisher(KafkaProducer<byte[], byte[]> producer, Runnable onRecord) {
         this.producer = producer;
-        splitter = new Splitter<>(source);
         this.onRecord = onRecord;
     }
 
     void define(RunTopics topics, RunSpec spec) {
-        splitter.split(
-                topics.control(),
-                Parties.RUNNER,
-                0,
-                spec,
-                (key, value) -> send(topics.control(), RecordType.SPEC, key.toByteArray(), value));
+        new Splitter(Parties.RUNNER)
+                .split(
+                        Partition.CONTROL,
+                        Parties.RUNNER,
+                        0,
+                        spec,
+                        (key, value) -> send(topics.control(), RecordType.SPEC, key.toByteArray(), value));
     }
 
     void note(RunTopics topics, StatusNote.Builder note) {

@@ -108,7 +108,7 @@ final class RunGuard implements AutoCloseable {
      * closes the previous one.
      */
     private void watchUntilTrouble(PartitionReader notes) {
-        try (Publisher publisher = new Publisher(bus, shard, () -> {})) {
+        try (Publisher publisher = new Publisher(bus)) {
             for (Deadline due = new Deadline(Stalls.HEARTBEAT); !closed; ) {
                 if (due.hasPassed()) {
                     due = new Deadline(Stalls.HEARTBEAT);

@@ -6,7 +6,6 @@ import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.proto.RecordKey;
 import io.rdmasim.runtime.recorded.RecordedRun;
-import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +26,7 @@ public final class RunImport {
         }
         RunTopics target = bus.topicsOf(runId);
         target.create(bus, run.map().count());
-        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+        try (Publisher publisher = new Publisher(bus)) {
             writeLog(run, bus, target);
             for (Partition partition : Partition.all(run.map().count())) {
                 TopicPartition to = target.onKafka(partition);

@@ -6,7 +6,6 @@ import io.rdmasim.kafka.TopicCatalog.Presence;
 import io.rdmasim.runtime.InfrastructureException;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.recorded.RunStatus;
-import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.time.Duration;
 import java.util.List;
@@ -204,7 +203,7 @@ public record RunTopics(String prefix, String runId) {
 
     /** Marks the run as failed. The services then release their shards, and the topics keep what was recorded. */
     void fail(Bus bus, String cause) {
-        try (Publisher publisher = new Publisher(bus, Parties.RUNNER, () -> {})) {
+        try (Publisher publisher = new Publisher(bus)) {
             publisher.fail(this, cause);
             publisher.flush();
         }

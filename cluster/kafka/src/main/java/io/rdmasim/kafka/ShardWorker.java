@@ -312,7 +312,7 @@ final class ShardWorker implements Runnable {
     }
 
     private Publisher publisher(Bus bus) {
-        return new Publisher(bus, shard, service.counters.adder(ServiceCounters.RECORDS)::increment);
+        return new Publisher(bus.producer(), service.counters.adder(ServiceCounters.RECORDS)::increment);
     }
 
     private StatusNote.Builder holding(boolean left) {

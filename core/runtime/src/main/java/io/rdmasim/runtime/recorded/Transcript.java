@@ -45,7 +45,7 @@ public final class Transcript implements Closeable {
 
     private final ShardMap map;
     private final ExportWriter out;
-    private final List<Splitter<Partition>> shards = List.of(new Splitter<>(Parties.HUB), new Splitter<>(HOSTS));
+    private final List<Splitter> shards = List.of(new Splitter(Parties.HUB), new Splitter(HOSTS));
 
     private final TrafficBatch unwritten = new TrafficBatch();
     private long round;
@@ -60,7 +60,7 @@ public final class Transcript implements Closeable {
                 .toArray());
         out = new ExportWriter(export, runId, Scenario.MODEL_VERSION, shards.size());
         put(
-                new Splitter<>(Parties.RUNNER),
+                new Splitter(Parties.RUNNER),
                 Partition.CONTROL,
                 Parties.RUNNER,
                 new RunDefinition(file, map, Detail.notableOnly(), 0, programFiles).toSpec());
@@ -161,7 +161,7 @@ public final class Transcript implements Closeable {
         round++;
     }
 
-    private void put(Splitter<Partition> source, Partition partition, int destination, MessageLite message) {
+    private void put(Splitter source, Partition partition, int destination, MessageLite message) {
         source.split(
                 partition,
                 destination,

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
     private final ShardLog log;
-    private final Splitter<Partition> splitter;
+    private final Splitter splitter;
     private final Map<Partition, ShardLog.Cursor> predecessors = new HashMap<>();
 
     /** The partitions in which all records of earlier holders have been reproduced. */
@@ -24,7 +24,7 @@ final class Outbox {
 
     Outbox(ShardLog log, int shard) {
         this.log = log;
-        splitter = new Splitter<>(shard);
+        splitter = new Splitter(shard);
     }
 
     void publish(Partition partition, int destination, long round, MessageLite message) {

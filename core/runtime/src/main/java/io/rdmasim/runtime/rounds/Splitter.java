@@ -2,17 +2,18 @@ package io.rdmasim.runtime.rounds;
 
 import com.google.protobuf.MessageLite;
 import io.rdmasim.proto.RecordKey;
+import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** Numbers one source's records in each partition, and cuts long messages into parts. {@link Reassembler} undoes it. */
-public final class Splitter<P> {
+public final class Splitter {
     static final int PART_BYTES = 512 << 10;
 
     private final int source;
-    private final Map<P, Long> sequences = new HashMap<>();
+    private final Map<Partition, Long> sequences = new HashMap<>();
 
     public Splitter(int source) {
         this.source = source;
@@ -20,7 +21,11 @@ public final class Splitter<P> {
 
     /** Splits a message, and passes the key and value of each record to {@code records}. */
     public void split(
-            P partition, int destination, long round, MessageLite message, BiConsumer<RecordKey, byte[]> records) {
+            Partition partition,
+            int destination,
+            long round,
+            MessageLite message,
+            BiConsumer<RecordKey, byte[]> records) {
         byte[] bytes = message.toByteArray();
         int parts = Math.max(1, (bytes.length + PART_BYTES - 1) / PART_BYTES);
         for (int part = 0; part < parts; part++) {
