@@ -46,6 +46,8 @@ final class ShardSilence {
     private String describe(int shard) {
         Role role = roles.get(shard);
         return "the %s of shard %s has been silent for over %s s".formatted(role, shard, NOTICED_AFTER.toSeconds())
-                + (List.of().equals(WorkBoard.services(bus, role)) ? ", and " + WorkBoard.noService(bus, role) : "");
+                + WorkBoard.absence(bus, role)
+                        .map(absence -> ", and " + absence)
+                        .orElse("");
     }
 }

@@ -2,7 +2,6 @@ package io.rdmasim.kafka;
 
 import io.rdmasim.runtime.recorded.RunStatus;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
@@ -37,10 +36,9 @@ final class Stalls {
                 .formatted(
                         shard,
                         LIMIT.toSeconds(),
-                        List.of().equals(WorkBoard.services(bus, role))
-                                ? WorkBoard.noService(bus, role)
-                                : "it was never posted on %s, or no %s can take it; see their logs"
-                                        .formatted(bus.boardOf(role), role));
+                        WorkBoard.absence(bus, role)
+                                .orElse("it was never posted on %s, or no %s can take it; see their logs"
+                                        .formatted(bus.boardOf(role), role)));
     }
 
     /** Explains why no note at all has come from a run within the limit. */

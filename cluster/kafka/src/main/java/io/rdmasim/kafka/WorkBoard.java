@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -101,7 +102,12 @@ public final class WorkBoard {
         }
     }
 
-    static String noService(Bus bus, Role role) {
+    /** Says that the role has no service, if that is so. A group that is rebalancing has some. */
+    static Optional<String> absence(Bus bus, Role role) {
+        return List.of().equals(services(bus, role)) ? Optional.of(noService(bus, role)) : Optional.empty();
+    }
+
+    private static String noService(Bus bus, Role role) {
         return "no " + role + " is attached to the broker at " + bus.address();
     }
 

@@ -1,5 +1,6 @@
 package io.rdmasim.runtime.recorded;
 
+
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RoundMessage;
@@ -8,7 +9,6 @@ import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.sim.scenario.ShardMap;
 import io.rdmasim.sim.scenario.Units;
 import io.rdmasim.sim.wire.Frame;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -90,9 +90,7 @@ record LoggedTraffic(
 
         @Override
         public List<Frame> decode(LinkTraffic traffic) {
-            List<Frame> frames = new ArrayList<>();
-            messages.decode(traffic, frames::add);
-            return frames;
+            return messages.decode(traffic);
         }
 
         @Override

@@ -21,8 +21,8 @@ import io.rdmasim.sim.observe.Samples;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.Frame;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class MessageReader implements AutoCloseable {
     /** A message, still encoded, and the key of its last record. */
     public record Envelope(RecordKey key, ByteString body) {}
+
+    private interface Decoding<T> {
+        T get() throws InvalidProtocolBufferException;
+    }
 
     private final RecordSource records;
     private final Reassembler reassembler;
@@ -51,44 +55,28 @@ public final class MessageReader implements AutoCloseable {
     }
 
     public <T> T parse(Envelope envelope, Parser<T> parser) {
-        try {
-            return parser.parseFrom(envelope.body);
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
-        }
+        return decoded(() -> parser.parseFrom(envelope.body));
     }
 
-    void decode(LinkTraffic traffic, Consumer<Frame> taker) {
-        try {
-            PacketCodec.decode(traffic, taker);
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
-        }
+    List<Frame> decode(LinkTraffic traffic) {
+        return decoded(() -> {
+            List<Frame> frames = new ArrayList<>();
+            PacketCodec.decode(traffic, frames::add);
+            return frames;
+        });
     }
 
     List<Observation> decode(ObservationBatch batch, int nodes) {
-        try {
-            return ObservationCodec.decode(batch, nodes);
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
-        }
+        return decoded(() -> ObservationCodec.decode(batch, nodes));
     }
 
     Samples decode(SampleBatch batch, int nodes) {
-        try {
-            return SampleCodec.decode(batch, nodes);
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
-        }
+        return decoded(() -> SampleCodec.decode(batch, nodes));
     }
 
     /** Decodes a shard's result. {@code nodes} is the number of nodes in the fabric. */
     Tally tally(Envelope envelope, int nodes) {
-        try {
-            return TallyCodec.decode(parse(envelope, TallyRecord.parser()), nodes);
-        } catch (InvalidProtocolBufferException e) {
-            throw records.damaged(e);
-        }
+        return decoded(() -> TallyCodec.decode(parse(envelope, TallyRecord.parser()), nodes));
     }
 
     @Override
@@ -112,6 +100,14 @@ public final class MessageReader implements AutoCloseable {
             return reassembler.add(key, value);
         } catch (DamagedLogException e) {
             throw new InfrastructureException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private <T> T decoded(Decoding<T> decoding) {
+        try {
+            return decoding.get();
+        } catch (InvalidProtocolBufferException e) {
+            throw records.damaged(e);
         }
     }
 }

@@ -18,6 +18,7 @@ import io.rdmasim.runtime.rounds.Injection;
 import io.rdmasim.runtime.rounds.Parties;
 import io.rdmasim.runtime.rounds.ShardLog.Partition;
 import io.rdmasim.sim.event.AppEvent;
+import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.scenario.ShardMap;
 import java.io.IOException;
@@ -136,12 +137,17 @@ public final class RecordedRun implements StoredRun {
         return total;
     }
 
+    /** Returns the metrics, verdicts and findings. Throws unless the run has finished. */
+    public RunResult result() {
+        return RunResult.of(file.scenario(), file.expectations(), total());
+    }
+
     @Override
     public Optional<Ending> ending() {
         if (!isFinished()) {
             return Optional.empty();
         }
-        RunResult result = RunResult.of(file().scenario(), file().expectations(), total());
+        RunResult result = result();
         return Optional.of(new Ending(
                 result.digest(),
                 result.metrics(),
@@ -166,28 +172,28 @@ public final class RecordedRun implements StoredRun {
 
     @Override
     public void writeSeries(Writer out) throws IOException {
+        SeriesFile.write(out, series(event -> {}).table(extent()));
+    }
+
+    /** Reads the run's series, as far as they are on record. {@code events} is given every event in the same pass. */
+    public RunSeries series(Consumer<Event> events) {
         RunSeries series = new RunSeries(file.scenario());
         try (MergedTimeline timeline = timeline()) {
             timeline.onSamples(series::add);
-            timeline.forEach(series);
+            timeline.forEach(events.andThen(series));
         }
-        long until = isFinished() ? file.scenario().duration() : known;
         if (isFinished()) {
-            series.finish(total(), until);
+            series.finish(total(), extent());
         }
-        SeriesFile.write(out, series.table(until));
+        return series;
     }
 
     @Override
     public Optional<RecordedTraffic> traffic() {
         Map<Integer, Long> digests = new TreeMap<>();
         tallies.values().forEach(tally -> digests.putAll(tally.digests()));
-        return Optional.of(new LoggedTraffic(
-                shard -> messages(Partition.inbox(shard)),
-                map(),
-                isFinished(),
-                isFinished() ? file.scenario().duration() : known,
-                digests));
+        return Optional.of(
+                new LoggedTraffic(shard -> messages(Partition.inbox(shard)), map(), isFinished(), extent(), digests));
     }
 
     @Override
@@ -214,6 +220,11 @@ public final class RecordedRun implements StoredRun {
                         .mapToObj(shard -> messages(Partition.events(shard)))
                         .toList(),
                 file.scenario().topology().nodes().size());
+    }
+
+    /** Returns the simulated time up to which the run is on record. */
+    private long extent() {
+        return isFinished() ? file.scenario().duration() : known;
     }
 
     private MessageReader messages(Partition partition) {

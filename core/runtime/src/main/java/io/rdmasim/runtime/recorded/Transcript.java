@@ -77,13 +77,9 @@ public final class Transcript implements Closeable {
 
     /** Adds the samples of the run's series. They must come before the end of the export. */
     public void sampled(Samples samples) {
-        put(
-                shards.get(Parties.HUB),
-                Partition.events(Parties.HUB),
-                Parties.RUNNER,
-                ObservationBatch.newBuilder()
-                        .setSamples(SampleCodec.encode(samples))
-                        .build());
+        putEvents(ObservationBatch.newBuilder()
+                .setSamples(SampleCodec.encode(samples))
+                .build());
     }
 
     public void finish(Timeline events, Tally total) throws IOException {
@@ -114,20 +110,16 @@ public final class Transcript implements Closeable {
         events.forEach(event -> {
             batch.add(event);
             if (batch.size() == BATCH) {
-                put(
-                        shards.get(Parties.HUB),
-                        Partition.events(Parties.HUB),
-                        Parties.RUNNER,
-                        ObservationCodec.encode(batch, false));
+                putEvents(ObservationCodec.encode(batch, false));
                 batch.clear();
             }
         });
-        put(
-                shards.get(Parties.HUB),
-                Partition.events(Parties.HUB),
-                Parties.RUNNER,
-                ObservationCodec.encode(batch, true));
+        putEvents(ObservationCodec.encode(batch, true));
         note(StatusNote.newBuilder().setProgress(Progress.newBuilder().setSimulated(end)));
+    }
+
+    private void putEvents(ObservationBatch batch) {
+        put(shards.get(Parties.HUB), Partition.events(Parties.HUB), Parties.RUNNER, batch);
     }
 
     private void note(StatusNote.Builder note) {

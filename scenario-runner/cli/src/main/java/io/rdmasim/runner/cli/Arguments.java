@@ -2,7 +2,9 @@ package io.rdmasim.runner.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.BadInputException;
+import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.formats.topology.TopologyFile;
@@ -14,6 +16,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values that several commands take. */
@@ -64,6 +67,15 @@ final class Arguments {
                 : TopologyFile.read(TextFiles.read(Path.of(source)), source, options);
         file.warnings().forEach(Rdmasim::warn);
         return file;
+    }
+
+    /** Refuses a {@code --metric} that the scenario cannot have. */
+    static void requireMetric(ScenarioFile file, String metric) {
+        Set<String> known = Metrics.names(file.scenario());
+        refuseIf(
+                !known.contains(metric),
+                "--metric",
+                "there is no metric '" + metric + "'" + Spelling.hint(metric, known));
     }
 
     static void refuseIf(boolean wrong, String option, String cause) {

@@ -6,7 +6,6 @@ import io.rdmasim.analysis.explain.Explanation;
 import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.formats.Json;
 import io.rdmasim.formats.run.StoredRun;
-import io.rdmasim.formats.yaml.Setting;
 import io.rdmasim.local.replay.Connections;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -65,7 +64,7 @@ final class ExplainCommand implements Callable<Integer> {
                             run.ending().map(StoredRun.Ending::findings).orElse(List.of()),
                             out);
                 } else {
-                    ConnectionFilter filter = Connections.find(run, Setting.of("--connection", "", connection));
+                    ConnectionFilter filter = Connections.find(run, Arguments.setting("--connection", connection));
                     print(run.explainEvents(filter.and(event -> nodes.get(event.node()))), List.of(), out);
                 }
             }

@@ -1,8 +1,6 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.BadInputException;
-import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.TextFiles;
 import io.rdmasim.formats.scenario.Cuts;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -15,7 +13,6 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -84,11 +81,7 @@ final class ShrinkCommand implements Callable<Integer> {
                             "with seed %s the run has no finding and exceeds no limit, so there is nothing to keep; name a --metric"
                                     .formatted(file.scenario().seed())));
         }
-        Set<String> known = Metrics.names(file.scenario());
-        Arguments.refuseIf(
-                !known.contains(metric),
-                "--metric",
-                "there is no metric '" + metric + "'" + Spelling.hint(metric, known));
+        Arguments.requireMetric(file, metric);
         String problem = "with seed %s %s is 0".formatted(file.scenario().seed(), metric);
         return Goal.ofMetric(file, metric).orElseThrow(() -> new BadInputException(place, problem));
     }

@@ -1,8 +1,6 @@
 package io.rdmasim.runner.cli;
 
-import io.rdmasim.analysis.Metrics;
 import io.rdmasim.formats.Json;
-import io.rdmasim.formats.Spelling;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.search.Sweep;
 import java.io.IOException;
@@ -13,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
@@ -93,11 +90,7 @@ final class SweepCommand implements Callable<Integer> {
         files.forEach(file -> programs.require(file, scenario.file().toString()));
         files.forEach(file -> Arguments.requireHeapFor(file, scenario.file().toString()));
         files.stream().flatMap(file -> file.warnings().stream()).distinct().forEach(Rdmasim::warn);
-        Set<String> known = Metrics.names(files.get(0).scenario());
-        metrics.forEach(metric -> Arguments.refuseIf(
-                !known.contains(metric),
-                "--metric",
-                "there is no metric '" + metric + "'" + Spelling.hint(metric, known)));
+        metrics.forEach(metric -> Arguments.requireMetric(files.get(0), metric));
         List<Long> chosen = seeds == null ? List.of(files.get(0).scenario().seed()) : seeds(seeds);
         long total = (long) chosen.size() * grid.size();
         Arguments.refuseIf(total > MAX_RUNS, "--seeds", "gives " + total + " runs, and the limit is " + MAX_RUNS);

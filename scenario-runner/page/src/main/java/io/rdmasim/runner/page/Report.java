@@ -4,7 +4,6 @@ import io.rdmasim.analysis.RunResult;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.series.RunSeries;
 import io.rdmasim.formats.run.Timeline;
-import io.rdmasim.runtime.recorded.MergedTimeline;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Tally;
@@ -40,19 +39,11 @@ public final class Report implements Consumer<Event> {
 
     /** Returns the report of a run that has finished. */
     public static String of(RecordedRun run) {
-        Scenario scenario = run.file().scenario();
         Report report = new Report(run.planned().scenario());
-        RunSeries series = new RunSeries(scenario);
-        try (MergedTimeline timeline = run.timeline()) {
-            timeline.onSamples(series::add);
-            timeline.forEach(report.andThen(series));
-        }
-        Tally totals = run.total();
-        series.finish(totals, scenario.duration());
-        RunResult result = RunResult.of(scenario, run.file().expectations(), totals);
+        RunSeries series = run.series(report);
         StringWriter html = new StringWriter();
         try {
-            report.write(html, run.id(), scenario, result, totals, series, run::events);
+            report.write(html, run.id(), run.file().scenario(), run.result(), run.total(), series, run::events);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -17,11 +17,7 @@ public final class RunJson {
         RunStatus status = run.status();
         Scenario scenario = run.file().scenario();
         Map<String, Object> json = run.isFinished()
-                ? finished(
-                        run.id(),
-                        scenario,
-                        run.planned().scenario().duration(),
-                        RunResult.of(scenario, run.file().expectations(), run.total()))
+                ? finished(run.id(), scenario, run.planned().scenario().duration(), run.result())
                 : unfinished(run.id(), scenario, status);
         json.put("rounds", status.rounds());
         return json;

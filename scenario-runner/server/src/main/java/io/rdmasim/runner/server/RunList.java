@@ -85,7 +85,7 @@ public class RunList {
     private static Listed finished(Identity identity, RecordedRun run) {
         long end = run.file().scenario().duration();
         long planned = run.planned().scenario().duration();
-        RunResult result = RunResult.of(run.file().scenario(), run.file().expectations(), run.total());
+        RunResult result = run.result();
         long held =
                 result.verdicts().stream().filter(Expectation.Verdict::passed).count();
         return new Listed(
