@@ -37,7 +37,7 @@ public class AccessFilter {
         }
     }
 
-    /** Before the port is open. An exception here would bury the message in a stack trace. */
+    /** Ends the process before its port is open. An exception would bury the message in a stack trace. */
     static void refuseToStart(@Nullable String message) {
         System.err.println("error: " + message);
         Runtime.getRuntime().halt(BAD_USAGE);

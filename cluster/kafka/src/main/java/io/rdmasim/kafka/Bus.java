@@ -26,7 +26,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Access to a Kafka cluster. It creates clients that are tuned for the low latency that rounds need. */
 public final class Bus implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(15);
+    static final Duration ADMIN_TIMEOUT = Duration.ofSeconds(15);
 
     /** How long a read or a write waits for a leader. Kafka replaces a killed one after 9 s by default. */
     static final Duration FAILOVER = Duration.ofSeconds(30);
@@ -55,8 +55,8 @@ public final class Bus implements AutoCloseable {
         checkAddress(address);
         this.address = address;
         Properties settings = common();
-        settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
-        settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) ADMIN_TIMEOUT.toMillis());
+        settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) ADMIN_TIMEOUT.toMillis());
         try {
             admin = Admin.create(settings);
         } catch (KafkaException e) {
@@ -148,7 +148,7 @@ public final class Bus implements AutoCloseable {
     }
 
     /** Closes a consumer without waiting for its outstanding fetch. */
-    static void dismiss(KafkaConsumer<byte[], byte[]> reader) {
+    static void closeAtOnce(KafkaConsumer<byte[], byte[]> reader) {
         reader.close(CloseOptions.timeout(Duration.ZERO));
     }
 
@@ -158,8 +158,8 @@ public final class Bus implements AutoCloseable {
             return call.get();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
-                throw BrokerFailures.transientFailure(
-                        "the Kafka broker at " + address + " did not answer within " + PATIENCE.toSeconds() + " s");
+                throw BrokerFailures.transientFailure("the Kafka broker at " + address + " did not answer within "
+                        + ADMIN_TIMEOUT.toSeconds() + " s");
             }
             throw new InfrastructureException("cannot " + action + " on the Kafka broker at " + address, e);
         } catch (InterruptedException e) {

@@ -32,7 +32,7 @@ public final class KafkaRun {
         this.bus = bus;
         topics = bus.topicsOf(runId);
         Map<Role, List<TopicPartition>> services = new EnumMap<>(Role.class);
-        Deadline deadline = new Deadline(Bus.PATIENCE);
+        Deadline deadline = new Deadline(Bus.ADMIN_TIMEOUT);
         for (Role role : Role.values()) {
             services.put(
                     role,

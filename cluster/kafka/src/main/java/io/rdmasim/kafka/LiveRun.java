@@ -189,7 +189,7 @@ public final class LiveRun implements AutoCloseable {
      * a partition's leadership can return a stale end offset.
      */
     private RecordedRun finishedRecord() {
-        Deadline deadline = new Deadline(Bus.PATIENCE);
+        Deadline deadline = new Deadline(Bus.ADMIN_TIMEOUT);
         RecordedRun record = record();
         while (!record.isFinished() && !deadline.hasPassed()) {
             Deadline.pause();

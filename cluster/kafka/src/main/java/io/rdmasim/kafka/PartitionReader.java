@@ -96,7 +96,7 @@ final class PartitionReader implements RecordSource {
 
     @Override
     public void close() {
-        Bus.dismiss(consumer);
+        Bus.closeAtOnce(consumer);
     }
 
     /** The wait doubles with each attempt, so that a slow broker can still answer one. */

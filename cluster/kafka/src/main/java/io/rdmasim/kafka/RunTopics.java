@@ -25,7 +25,7 @@ public record RunTopics(String prefix, String runId) {
     private static final String RUN = ".run.";
     private static final String CONTROL = ".control";
     private static final int CONTROL_PARTITIONS = 2;
-    private static final Duration TO_LET_GO = Duration.ofSeconds(8);
+    private static final Duration TO_STOP_HOLDERS = Duration.ofSeconds(8);
     private static final Duration TO_ASK = Duration.ofSeconds(3);
 
     public RunTopics(String runId) {
@@ -186,7 +186,7 @@ public record RunTopics(String prefix, String runId) {
 
     /** Deletes the run's topics, whatever state the run is in. */
     public void delete(Bus bus) {
-        Background.attempt("dismiss-" + runId, TO_LET_GO, () -> dismissHolders(bus));
+        Background.attempt("stop-holders-" + runId, TO_STOP_HOLDERS, () -> stopHolders(bus));
         names().forEach(topic -> bus.catalog().delete(List.of(topic)));
     }
 
@@ -213,8 +213,8 @@ public record RunTopics(String prefix, String runId) {
      * Makes the holders release their shards. Further writes would recreate the topics on a broker that creates them on
      * demand.
      */
-    private void dismissHolders(Bus bus) {
-        Deadline deadline = new Deadline(TO_LET_GO);
+    private void stopHolders(Bus bus) {
+        Deadline deadline = new Deadline(TO_STOP_HOLDERS);
         try (PartitionReader notes = new PartitionReader(bus, this, status())) {
             RunStatus status = new RunStatus().catchUp(notes);
             if (status.isHeld() && status.failure() == null && !deadline.hasPassed()) {

@@ -17,7 +17,7 @@ final class ShardSilence {
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
 
     /** How many notes had been read at one look, and when that look is old enough to judge by. */
-    private record Look(long notes, Deadline ripe) {}
+    private record Look(long notes, Deadline due) {}
 
     private final Bus bus;
     private final List<Role> roles;
@@ -34,7 +34,7 @@ final class ShardSilence {
     Optional<String> cause(RunStatus status) {
         if (nextLook.hasPassed()) {
             looks.addLast(new Look(status.noteCount(), new Deadline(NOTICED_AFTER)));
-            while (!looks.isEmpty() && looks.getFirst().ripe.hasPassed()) {
+            while (!looks.isEmpty() && looks.getFirst().due.hasPassed()) {
                 cause = status.silentAfter(looks.removeFirst().notes, roles.size())
                         .map(this::describe);
             }

@@ -101,7 +101,7 @@ final class ShardWorker implements Runnable {
     private volatile boolean expelled;
     private @Nullable String lastTrouble;
 
-    /** Only the hub has one. It outlasts an attempt, since it recovers from an outage by itself. */
+    /** Only the hub's holder writes the JSON log. Its follower outlasts an attempt, since it recovers from an outage by itself. */
     private volatile @Nullable JsonLogFollower jsonLog;
 
     ShardWorker(RunTopics topics, Assignment assignment, TopicPartition board, Service service) {

@@ -87,7 +87,7 @@ final class Lockstep implements AutoCloseable {
         workers.close();
     }
 
-    /** A quiet fabric has about one event in a round, so this touches only the shards that have something due. */
+    /** Runs a round on this thread. A quiet fabric has about one event in a round, so this touches only the shards that have something due. */
     private long runHere(long horizon) {
         if (mailWaits) {
             for (int shard = 0; shard < runners.length; shard++) {

@@ -88,14 +88,14 @@ class ConfinementTest {
     @Test
     void anEndlessLoopEndsTheRunAndItsProcess() throws Exception {
         Path executable = ProgramRig.compile(POSIX, folder);
-        System.setProperty(Watchdog.PATIENCE_PROPERTY, "3");
+        System.setProperty(Watchdog.LIMIT_PROPERTY, "3");
         try {
             assertThatThrownBy(() -> run(executable + " endless"))
                     .hasMessageStartingWith("the app 'test' failed on h1")
                     .hasMessageEndingWith(
                             "the program has made no system call for 3 s of real time, so it loops endlessly or blocks in a call on a real file");
         } finally {
-            System.clearProperty(Watchdog.PATIENCE_PROPERTY);
+            System.clearProperty(Watchdog.LIMIT_PROPERTY);
         }
         awaitNone(executable);
     }
@@ -118,7 +118,7 @@ class ConfinementTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "-Djava.io.tmpdir=" + folder,
-                        "-D" + Watchdog.PATIENCE_PROPERTY + "=0",
+                        "-D" + Watchdog.LIMIT_PROPERTY + "=0",
                         "-Drdmasim.checkout=" + ProgramRig.CHECKOUT,
                         Simulator.class.getName(),
                         executable + " endless")

@@ -26,7 +26,7 @@ public final class ShardRunner implements AutoCloseable {
     private final Shard shard;
     private final LoadSampler load;
     private final Watchdog watchdog;
-    private final Watchdog.Post post;
+    private final Watchdog.WatchedShard watched;
     private long now;
 
     /** Builds the shard of the nodes that {@code holds} accepts. Shards that run together share one watchdog. */
@@ -35,7 +35,7 @@ public final class ShardRunner implements AutoCloseable {
         simulation = builder.build(holds);
         shard = simulation.shard();
         load = new LoadSampler(simulation, builder.scenario());
-        post = watchdog.watch(simulation.observer().apps());
+        watched = watchdog.watch(simulation.observer().apps());
     }
 
     public ShardRunner(Scenario scenario, Detail detail, IntPredicate holds) {
@@ -85,7 +85,7 @@ public final class ShardRunner implements AutoCloseable {
      * Runs every event before {@code horizon}. The caller must then drain the output and check {@link #hasFailedApp}.
      */
     public void runUntil(long horizon) {
-        post.enter();
+        watched.enter();
         now = horizon;
         load.runUntil(horizon);
         watchdog.checkNotAbandoned();

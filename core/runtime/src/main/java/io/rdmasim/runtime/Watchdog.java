@@ -1,5 +1,6 @@
 package io.rdmasim.runtime;
 
+
 import io.rdmasim.sim.observe.AppWatch;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -21,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watchdog {
     /** The system property that holds the seconds that one callback may take. 0 means no limit. */
-    public static final String PATIENCE_PROPERTY = "rdmasim.callback-limit";
+    public static final String LIMIT_PROPERTY = "rdmasim.callback-limit";
 
     /**
      * How often the watchdog checks. It counts checks instead of measuring time, so that a garbage collection pause or
      * a suspended machine does not trigger it.
      */
-    private static final int LOOKS_PER_SECOND = 10;
+    private static final int CHECKS_PER_SECOND = 10;
 
     /** Idle threads end by themselves, so there is nothing to close. */
     private static final ExecutorService WORKERS = Executors.newCachedThreadPool(task -> {
@@ -36,19 +37,19 @@ public final class Watchdog {
         return thread;
     });
 
-    private final long patience = Long.getLong(PATIENCE_PROPERTY, isDebugged() ? 0 : 10);
-    private final List<Post> posts = new CopyOnWriteArrayList<>();
+    private final long limitSeconds = Long.getLong(LIMIT_PROPERTY, isDebugged() ? 0 : 10);
+    private final List<WatchedShard> shards = new CopyOnWriteArrayList<>();
 
     private volatile boolean abandoned;
 
     /** The watchdog's state for one shard. */
-    static final class Post {
+    static final class WatchedShard {
         private final AppWatch watch;
         private volatile @Nullable Thread thread;
         private AppWatch.@Nullable Call lastSeen;
-        private long looks;
+        private long checks;
 
-        private Post(AppWatch watch) {
+        private WatchedShard(AppWatch watch) {
             this.watch = watch;
         }
 
@@ -61,10 +62,10 @@ public final class Watchdog {
         }
     }
 
-    Post watch(AppWatch watch) {
-        Post post = new Post(watch);
-        posts.add(post);
-        return post;
+    WatchedShard watch(AppWatch watch) {
+        WatchedShard shard = new WatchedShard(watch);
+        shards.add(shard);
+        return shard;
     }
 
     /** Runs {@code task} on another thread while watching the shards, and rethrows its failure. */
@@ -72,9 +73,9 @@ public final class Watchdog {
         Future<T> result = WORKERS.submit(task);
         while (true) {
             try {
-                return result.get(1000 / LOOKS_PER_SECOND, TimeUnit.MILLISECONDS);
+                return result.get(1000 / CHECKS_PER_SECOND, TimeUnit.MILLISECONDS);
             } catch (TimeoutException stillRunning) {
-                posts.forEach(post -> look(post, result));
+                shards.forEach(shard -> check(shard, result));
             } catch (ExecutionException e) {
                 if (e.getCause() instanceof Error error) {
                     throw error;
@@ -91,22 +92,22 @@ public final class Watchdog {
     }
 
     @SuppressWarnings("ReferenceEquality") // Two different callbacks may have equal fields.
-    private void look(Post post, Future<?> run) {
-        AppWatch.Call call = post.watch.running();
-        post.looks = call != null && call == post.lastSeen ? post.looks + 1 : 0;
-        post.lastSeen = call;
-        Thread thread = post.thread;
-        if (call != null && thread != null && patience > 0 && post.looks >= patience * LOOKS_PER_SECOND) {
+    private void check(WatchedShard shard, Future<?> run) {
+        AppWatch.Call call = shard.watch.running();
+        shard.checks = call != null && call == shard.lastSeen ? shard.checks + 1 : 0;
+        shard.lastSeen = call;
+        Thread thread = shard.thread;
+        if (call != null && thread != null && limitSeconds > 0 && shard.checks >= limitSeconds * CHECKS_PER_SECOND) {
             AppFailedException failure = new AppFailedException(
                     call.ofRealProgram()
                             ? AppFailedException.describe(
                                     call,
-                                    "the program has made no system call for " + patience
+                                    "the program has made no system call for " + limitSeconds
                                             + " s of real time, so it loops endlessly or blocks in a call on a real file",
                                     new StackTraceElement[0])
                             : AppFailedException.describe(
                                     call,
-                                    "a callback has not returned after " + patience
+                                    "a callback has not returned after " + limitSeconds
                                             + " s of real time, so it loops endlessly or blocks",
                                     thread.getStackTrace()));
             if (call.ofRealProgram()) {
@@ -129,8 +130,8 @@ public final class Watchdog {
 
     /** Gives the run two seconds to end after its callback was stopped, so that it can write the events up to then. */
     private static void awaitEnd(Future<?> run) {
-        for (int looks = 0; looks < 2 * LOOKS_PER_SECOND && !run.isDone(); looks++) {
-            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1) / LOOKS_PER_SECOND);
+        for (int checks = 0; checks < 2 * CHECKS_PER_SECOND && !run.isDone(); checks++) {
+            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1) / CHECKS_PER_SECOND);
         }
     }
 

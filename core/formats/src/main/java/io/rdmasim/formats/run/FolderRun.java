@@ -86,10 +86,10 @@ public final class FolderRun implements StoredRun {
     }
 
     @Override
-    public Optional<String> obstacle() {
+    public Optional<String> whyNotRepeatable() {
         return events.header().getReplay()
                 ? Optional.of(folder + " holds the events of a replay, so it cannot be executed again")
-                : StoredRun.super.obstacle();
+                : StoredRun.super.whyNotRepeatable();
     }
 
     @Override

@@ -40,7 +40,7 @@ public interface StoredRun extends AutoCloseable {
     }
 
     /** Returns why this release cannot execute the run again. The result is empty if it can. */
-    default Optional<String> obstacle() {
+    default Optional<String> whyNotRepeatable() {
         return ModelVersions.mismatch(modelVersion())
                 .or(() -> Optional.of("the run followed an outside subnet manager, so it cannot be executed again")
                         .filter(unused -> file().scenario().hasExternalManager()));

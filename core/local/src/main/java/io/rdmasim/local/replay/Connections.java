@@ -39,7 +39,7 @@ public final class Connections {
         if (pair.matches()) {
             ConnectionFilter filter =
                     ConnectionFilter.between(adapter(run, name, pair.group(1)), adapter(run, name, pair.group(2)));
-            teach(run, List.of(filter));
+            learnIds(run, List.of(filter));
             return filter;
         }
         Matcher parts = NAME.matcher(name.text());
@@ -56,7 +56,7 @@ public final class Connections {
                 .boxed()
                 .flatMap(app -> adapters.stream().map(adapter -> new ConnectionFilter(adapter.id(), app, number)))
                 .toList();
-        teach(run, filters);
+        learnIds(run, filters);
         return filters.stream()
                 .filter(filter -> !filter.isEmpty())
                 .findFirst()
@@ -73,7 +73,7 @@ public final class Connections {
                 .id();
     }
 
-    private static void teach(StoredRun run, List<ConnectionFilter> filters) {
+    private static void learnIds(StoredRun run, List<ConnectionFilter> filters) {
         try (Timeline events = run.events()) {
             events.forEach(event -> filters.forEach(filter -> filter.learn(event)));
         }

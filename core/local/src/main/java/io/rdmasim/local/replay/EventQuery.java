@@ -113,7 +113,7 @@ public record EventQuery(
                 .orElseThrow(() -> new BadInputException(prefix + "connection", "a ladder needs one, as in h9/3"));
         EventText text = new EventText(run.file().scenario().topology());
         Ladder ladder = new Ladder(filter, text::name);
-        if (run.obstacle().isPresent() || (run.file().hasPrograms() && launcher instanceof NoLauncher)) {
+        if (run.whyNotRepeatable().isPresent() || (run.file().hasPrograms() && launcher instanceof NoLauncher)) {
             select(run, text).accept(ladder);
         } else {
             AtomicLong sent = new AtomicLong();

@@ -73,7 +73,7 @@ public final class Replay implements AutoCloseable {
     private boolean verifying = true;
     private long now;
     private long window = Time.MICROSECOND;
-    private int untuned;
+    private int processesWithOldSettings;
 
     /** Prepares a replay. {@code file} is the run's scenario, with its apps loaded. */
     public Replay(StoredRun run, ScenarioFile file, Plan plan) {
@@ -128,8 +128,8 @@ public final class Replay implements AutoCloseable {
     }
 
     /** Returns how many running processes could not take a what-if's settings. */
-    public int untuned() {
-        return untuned;
+    public int processesWithOldSettings() {
+        return processesWithOldSettings;
     }
 
     /**
@@ -158,7 +158,7 @@ public final class Replay implements AutoCloseable {
         }
         if (whatIf != null && now == whatIf.from()) {
             verifying = false;
-            untuned = whatIf.apply(runner.simulation());
+            processesWithOldSettings = whatIf.apply(runner.simulation());
             advance(Math.min(limit, scenario.duration()), listener, enough);
         }
         boolean digestChecked = whatIf == null

@@ -96,7 +96,7 @@ public record Goal(
                 : Optional.empty();
     }
 
-    /** These limits. One that counts failures stands for the first such failure that the run had. */
+    /** Returns the goal of exceeding these limits. A limit that counts failures stands for the first such failure that the run had. */
     private static Goal exceeding(List<Expectation> limits, Run run) {
         List<FailureKind> failures = run.failures();
         return new Goal(

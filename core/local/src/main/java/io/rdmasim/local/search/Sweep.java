@@ -53,7 +53,7 @@ public record Sweep(List<Variant> variants) {
             return broken.contains(other) && !broken.contains(usual) ? other : usual;
         }
 
-        /** Summarizes a metric over the runs that have a result.  */
+        /** Summarizes a metric over the runs that have a result. */
         public DoubleSummaryStatistics of(String metric) {
             return runs.stream()
                     .filter(run -> run.trial.result() != null)

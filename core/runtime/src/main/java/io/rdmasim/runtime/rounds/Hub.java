@@ -48,7 +48,7 @@ final class Hub {
     private final long[] announced;
 
     /** The next grant of each shard, which collects senders and faults until it is sent. */
-    private final List<Grant.Builder> news;
+    private final List<Grant.Builder> nextGrants;
 
     private long end;
     private long round;
@@ -67,7 +67,7 @@ final class Hub {
         reported = new long[session.map.count()];
         announced = new long[reported.length];
         Arrays.fill(announced, Time.NEVER);
-        news = Stream.generate(Grant::newBuilder).limit(reported.length).toList();
+        nextGrants = Stream.generate(Grant::newBuilder).limit(reported.length).toList();
         setTicks(pace);
     }
 
@@ -89,7 +89,7 @@ final class Hub {
             session.run(round, end, false);
         }
         for (int spoke = 1; spoke < reported.length; spoke++) {
-            grant(spoke, news.get(spoke).setHorizon(end).setLast(true));
+            grant(spoke, nextGrants.get(spoke).setHorizon(end).setLast(true));
         }
         steering.reportProgress();
         session.finish(round, end);
@@ -146,7 +146,7 @@ final class Hub {
         for (int spoke = 1; spoke < next.length; spoke++) {
             long horizon = horizonOf.applyAsLong(spoke);
             if (tick || next[spoke] < horizon) {
-                grant(spoke, news.get(spoke).setHorizon(horizon).setTick(tick));
+                grant(spoke, nextGrants.get(spoke).setHorizon(horizon).setTick(tick));
                 turns++;
             }
         }
@@ -179,7 +179,7 @@ final class Hub {
             for (Announcement sent : report.getSentList()) {
                 announced[sent.getShard()] = Math.min(announced[sent.getShard()], sent.getEarliestArrival());
                 if (sent.getShard() != Parties.HUB) {
-                    news.get(sent.getShard()).addSenders(spoke);
+                    nextGrants.get(sent.getShard()).addSenders(spoke);
                 }
             }
         }
@@ -214,7 +214,7 @@ final class Hub {
         String timed = Yaml.write(fault.with("at", Units.formatTime(at)));
         session.addFault(timed);
         for (int spoke = 1; spoke < reported.length; spoke++) {
-            news.get(spoke).addFaults(timed);
+            nextGrants.get(spoke).addFaults(timed);
             reported[spoke] = Math.min(reported[spoke], at);
         }
         return timed;

@@ -53,8 +53,8 @@ final class AttachCommand implements Callable<Integer> {
         try (Interruption interruption = new Interruption(folder);
                 LiveRun live = new LiveRun(bus, runId)) {
 
-            live.atStart().obstacle().ifPresent(obstacle -> {
-                throw new InfrastructureException(obstacle + "; 'events', 'explain' and 'export' still read it");
+            live.atStart().whyNotRepeatable().ifPresent(reason -> {
+                throw new InfrastructureException(reason + "; 'events', 'explain' and 'export' still read it");
             });
             Outcome outcome;
             RunOutput files = new RunOutput(live.atStart().planned(), folder, null, new Pacer(0), false);

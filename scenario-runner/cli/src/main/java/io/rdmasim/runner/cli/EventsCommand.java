@@ -117,8 +117,8 @@ final class EventsCommand implements Callable<Integer> {
     }
 
     private Ladder draw(StoredRun run, EventQuery query) {
-        if (run.obstacle().isPresent()) {
-            Rdmasim.warn(run.obstacle().get() + "; only its recorded events are drawn");
+        if (run.whyNotRepeatable().isPresent()) {
+            Rdmasim.warn(run.whyNotRepeatable().get() + "; only its recorded events are drawn");
         } else if (run.file().hasPrograms() && programs.isGiven()) {
             FileChecksum.verify(run.checksums(), run.file().scenario().realPrograms());
         } else if (run.file().hasPrograms()) {

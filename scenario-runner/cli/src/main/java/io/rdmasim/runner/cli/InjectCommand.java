@@ -52,22 +52,22 @@ final class InjectCommand implements Runnable {
                 "give a fault, or one of --pause, --resume, --pace and --stop");
         Arguments.refuseIf(pause && resume, "--pause", "cannot go with --resume");
         try (Bus bus = broker.connect()) {
-            CommandSender remote = new CommandSender(bus, RunTopics.completeId(bus, runId));
+            CommandSender sender = new CommandSender(bus, RunTopics.completeId(bus, runId));
             if (fault != null) {
-                OptionalLong at = remote.inject(fault);
+                OptionalLong at = sender.inject(fault);
                 System.out.println(
                         at.isPresent()
                                 ? "the fault begins at " + Units.formatTime(at.getAsLong())
                                 : "the fault is queued, and begins when the run goes on");
             }
             if (pace != null) {
-                remote.setPace(pace);
+                sender.setPace(pace);
             }
             if (pause || resume) {
-                remote.setPaused(pause);
+                sender.setPaused(pause);
             }
             if (stop) {
-                remote.stop();
+                sender.stop();
             }
         }
     }

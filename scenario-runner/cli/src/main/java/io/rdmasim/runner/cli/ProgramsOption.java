@@ -52,13 +52,13 @@ final class ProgramsOption {
         NativeLauncher.check(file.scenario().realPrograms());
     }
 
-    /** For a run that keeps no record of its programs' files. */
+    /** Lets a run start its programs, without keeping a record of their files. */
     ScenarioFile grant(ScenarioFile file, String place) {
         require(file, place);
         return file.allowing(launcher());
     }
 
-    /** For a run that records its programs' files in its folder. Call {@link #recordNamedFiles} once that has begun. */
+    /** Lets a run start its programs, and records the files that they load. Call {@link #recordNamedFiles} once the folder has begun. */
     ScenarioFile grant(ScenarioFile file, RunFolder folder, boolean postMortem) {
         return !allowed
                 ? file
@@ -66,7 +66,7 @@ final class ProgramsOption {
                         postMortem ? folder.postMortemFolder() : null, new LoadedFiles(folder::addChecksum)));
     }
 
-    /** For executing a run again, which is refused if its programs' files have changed. */
+    /** Lets a stored run start its programs again. Throws if their files have changed. */
     ScenarioFile grant(ScenarioFile file, StoredRun run) {
         ScenarioFile granted = grant(file, run.id());
         if (file.hasPrograms()) {

@@ -106,7 +106,7 @@ final class ReplayCommand implements Callable<Integer> {
                     : find(run, file, new Replay.Plan(nodes, new Detail(nodes, none), whatIf), untilEvent, limit, text);
             Detail detail = new Detail(printEvents || out != null ? nodes : none, pcap == null ? none : nodes);
             if (whatIf != null && (folder != null || capture != null)) {
-                tryOut(run, file, whatIf, stop);
+                checkWhatIf(run, file, whatIf, stop);
             }
             return replay(run, file, new Replay.Plan(nodes, detail, whatIf), stop, new Kept(folder, capture), text);
         }
@@ -134,7 +134,7 @@ final class ReplayCommand implements Callable<Integer> {
      * Replays a what-if up to its start, without output. A change that has an effect before then is refused, and no
      * file may be written before that is known.
      */
-    private static void tryOut(StoredRun run, ScenarioFile file, WhatIf whatIf, long stop) {
+    private static void checkWhatIf(StoredRun run, ScenarioFile file, WhatIf whatIf, long stop) {
         try (Replay replay = new Replay(run, file, new Replay.Plan(new BitSet(), Detail.notableOnly(), whatIf))) {
             replay.runUntil(Math.min(stop, whatIf.from()), RunListener.of(event -> {}));
         }

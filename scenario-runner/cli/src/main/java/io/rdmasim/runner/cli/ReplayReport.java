@@ -65,8 +65,9 @@ record ReplayReport(
     }
 
     private boolean compare() {
-        if (replay.untuned() > 0) {
-            Rdmasim.warn(replay.untuned() + " running processes keep their settings until they are restarted");
+        if (replay.processesWithOldSettings() > 0) {
+            Rdmasim.warn(replay.processesWithOldSettings()
+                    + " running processes keep their settings until they are restarted");
         }
         if (verification.until() < file.scenario().duration()) {
             return true;

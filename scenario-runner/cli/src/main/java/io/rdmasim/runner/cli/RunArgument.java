@@ -62,8 +62,8 @@ final class RunArgument implements AutoCloseable {
 
     /** Refuses a run that this release cannot repeat. */
     static ScenarioFile executable(StoredRun stored, ClasspathOption classpath, ProgramsOption programs) {
-        stored.obstacle().ifPresent(obstacle -> {
-            throw new InfrastructureException(obstacle + "; 'events' and 'explain' still read it");
+        stored.whyNotRepeatable().ifPresent(reason -> {
+            throw new InfrastructureException(reason + "; 'events' and 'explain' still read it");
         });
         return programs.grant(stored.executable(classpath::open), stored);
     }

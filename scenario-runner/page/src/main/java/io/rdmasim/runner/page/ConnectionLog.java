@@ -49,7 +49,7 @@ public final class ConnectionLog implements Consumer<Event> {
         }
     }
 
-    private static final class Story {
+    private static final class History {
         final List<Change> changes = new ArrayList<>(2);
         int host;
         int peer = -1;
@@ -58,8 +58,8 @@ public final class ConnectionLog implements Consumer<Event> {
     private final Scenario scenario;
     private final IntPredicate nodes;
     private final LidOwners lids = new LidOwners();
-    private final Map<Slot, Story> stories = new LinkedHashMap<>();
-    private final Map<Integer, Set<Story>> byPeerMachine = new HashMap<>();
+    private final Map<Slot, History> histories = new LinkedHashMap<>();
+    private final Map<Integer, Set<History>> byPeerMachine = new HashMap<>();
     private final Set<Between> pairs = new LinkedHashSet<>();
 
     /** Gathers the connections of which one of {@code nodes} is either side. */
@@ -95,11 +95,11 @@ public final class ConnectionLog implements Consumer<Event> {
     }
 
     public Found found() {
-        Set<Between> numbered = stories.values().stream()
-                .map(story -> Between.of(story.host, story.peer))
+        Set<Between> numbered = histories.values().stream()
+                .map(history -> Between.of(history.host, history.peer))
                 .collect(Collectors.toSet());
         return new Found(
-                stories.entrySet().stream()
+                histories.entrySet().stream()
                         .map(entry -> connection(entry.getKey(), entry.getValue()))
                         .toList(),
                 pairs.stream()
@@ -109,46 +109,46 @@ public final class ConnectionLog implements Consumer<Event> {
     }
 
     private void add(ConnectionEvent event, int peer) {
-        Story story = stories.computeIfAbsent(
+        History history = histories.computeIfAbsent(
                 new Slot(scenario.topology().leaderOf(event.node()), event.app(), event.connection()),
-                unused -> new Story());
-        story.host = event.node();
-        story.peer = peer < 0 ? story.peer : peer;
+                unused -> new History());
+        history.host = event.node();
+        history.peer = peer < 0 ? history.peer : peer;
         if (event instanceof ConnectionEvent.Established && peer >= 0) {
             byPeerMachine
                     .computeIfAbsent(scenario.topology().leaderOf(peer), unused -> new HashSet<>())
-                    .add(story);
+                    .add(history);
         }
         String state = event instanceof ConnectionEvent.Ended ended
                 ? ended.why().name()
                 : event instanceof ConnectionEvent.Closed ? "closed" : UP;
-        if (story.changes.isEmpty() || !last(story).state.equals(state)) {
-            story.changes.add(new Change(Time.toSeconds(event.time()), state, event instanceof ConnectionEvent.Lost));
+        if (history.changes.isEmpty() || !last(history).state.equals(state)) {
+            history.changes.add(new Change(Time.toSeconds(event.time()), state, event instanceof ConnectionEvent.Lost));
         }
     }
 
     /** A machine that loses power forgets its connections without a word to their other sides. */
     private void powerLost(int machine, long time) {
-        for (Story story : byPeerMachine.getOrDefault(machine, Set.of())) {
-            if (last(story).state.equals(UP) && scenario.topology().leaderOf(story.peer) == machine) {
-                story.changes.add(new Change(Time.toSeconds(time), "half-open", false));
+        for (History history : byPeerMachine.getOrDefault(machine, Set.of())) {
+            if (last(history).state.equals(UP) && scenario.topology().leaderOf(history.peer) == machine) {
+                history.changes.add(new Change(Time.toSeconds(time), "half-open", false));
             }
         }
     }
 
-    private Connection connection(Slot slot, Story story) {
+    private Connection connection(Slot slot, History history) {
         return new Connection(
                 nameOf(scenario, slot.machine, slot.app, slot.connection),
-                name(story.host),
-                story.peer < 0 ? "" : name(story.peer),
-                last(story).state,
-                last(story).timeS,
-                story.changes.stream().filter(Change::lost).count(),
-                List.copyOf(story.changes));
+                name(history.host),
+                history.peer < 0 ? "" : name(history.peer),
+                last(history).state,
+                last(history).timeS,
+                history.changes.stream().filter(Change::lost).count(),
+                List.copyOf(history.changes));
     }
 
-    private static Change last(Story story) {
-        return story.changes.get(story.changes.size() - 1);
+    private static Change last(History history) {
+        return history.changes.get(history.changes.size() - 1);
     }
 
     private String name(int node) {

@@ -1,5 +1,6 @@
 package io.rdmasim.runner.server;
 
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
 import jakarta.inject.Singleton;
@@ -8,14 +9,14 @@ import jakarta.inject.Singleton;
 @Startup
 @Singleton
 public class RunnerMeters {
-    final io.micrometer.core.instrument.Counter started;
-    final io.micrometer.core.instrument.Counter commands;
+    final Counter started;
+    final Counter commands;
 
     RunnerMeters(MeterRegistry meters) {
-        started = io.micrometer.core.instrument.Counter.builder("rdmasim.runs.started")
+        started = Counter.builder("rdmasim.runs.started")
                 .description("Runs started over HTTP")
                 .register(meters);
-        commands = io.micrometer.core.instrument.Counter.builder("rdmasim.commands")
+        commands = Counter.builder("rdmasim.commands")
                 .description("Live commands sent over HTTP")
                 .register(meters);
     }

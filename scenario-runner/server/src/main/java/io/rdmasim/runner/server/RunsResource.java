@@ -2,6 +2,7 @@ package io.rdmasim.runner.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.micrometer.core.instrument.Counter;
 import io.rdmasim.api.Time;
 import io.rdmasim.formats.run.RunIds;
 import io.rdmasim.formats.scenario.ScenarioFile;
@@ -59,8 +60,8 @@ public class RunsResource {
     private final Runs runs;
     private final Watches watches;
     private final ScenarioFolder scenarios;
-    private final io.micrometer.core.instrument.Counter started;
-    private final io.micrometer.core.instrument.Counter commands;
+    private final Counter started;
+    private final Counter commands;
 
     RunsResource(Bus bus, Runs runs, Watches watches, ScenarioFolder scenarios, RunnerMeters meters) {
         this.bus = bus;
@@ -165,7 +166,7 @@ public class RunsResource {
                 @Content(mediaType = "application/json", schema = @Schema(type = SchemaType.OBJECT))
             })
     public Injected inject(@PathParam("id") String id, byte @Nullable [] body) {
-        OptionalLong at = remote(id).inject(text(body));
+        OptionalLong at = sender(id).inject(text(body));
         return new Injected(at.isPresent() ? Time.toSeconds(at.getAsLong()) : null);
     }
 
@@ -174,7 +175,7 @@ public class RunsResource {
     @Operation(summary = "Hold a run")
     @APIResponse(responseCode = "204", description = SENT)
     public void pause(@PathParam("id") String id) {
-        remote(id).setPaused(true);
+        sender(id).setPaused(true);
     }
 
     @POST
@@ -182,7 +183,7 @@ public class RunsResource {
     @Operation(summary = "Let a run go on")
     @APIResponse(responseCode = "204", description = SENT)
     public void resume(@PathParam("id") String id) {
-        remote(id).setPaused(false);
+        sender(id).setPaused(false);
     }
 
     @POST
@@ -192,7 +193,7 @@ public class RunsResource {
     public void pace(
             @PathParam("id") String id,
             @Parameter(required = true) @QueryParam("value") @DefaultValue("") String value) {
-        remote(id).setPace(pace(value));
+        sender(id).setPace(pace(value));
     }
 
     @POST
@@ -200,13 +201,13 @@ public class RunsResource {
     @Operation(summary = "End a run where it stands")
     @APIResponse(responseCode = "204", description = SENT)
     public void stop(@PathParam("id") String id) {
-        remote(id).stop();
+        sender(id).stop();
     }
 
-    private CommandSender remote(String id) {
-        CommandSender remote = new CommandSender(bus, runs.existing(id));
+    private CommandSender sender(String id) {
+        CommandSender sender = new CommandSender(bus, runs.existing(id));
         commands.increment();
-        return remote;
+        return sender;
     }
 
     private static double pace(String text) {

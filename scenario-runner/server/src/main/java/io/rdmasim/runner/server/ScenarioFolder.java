@@ -8,6 +8,7 @@ import jakarta.inject.Singleton;
 import jakarta.ws.rs.NotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,17 +20,17 @@ import org.jspecify.annotations.Nullable;
 public class ScenarioFolder {
     private static final int DEEPEST = 4;
 
-    private final java.nio.file.Path folder;
+    private final Path folder;
 
     ScenarioFolder(@ConfigProperty(name = "rdmasim.scenarios") String folder) {
-        this.folder = java.nio.file.Path.of(folder);
+        this.folder = Path.of(folder);
     }
 
     List<String> names() throws IOException {
         if (!Files.isDirectory(folder)) {
             return List.of();
         }
-        try (Stream<java.nio.file.Path> files = Files.walk(folder, DEEPEST)) {
+        try (Stream<Path> files = Files.walk(folder, DEEPEST)) {
             return files.map(file -> folder.relativize(file).toString())
                     .filter(name -> name.matches(".*\\.ya?ml"))
                     .sorted()

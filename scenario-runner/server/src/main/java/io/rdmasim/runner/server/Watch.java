@@ -63,7 +63,7 @@ final class Watch implements RunListener {
         return wanted.hasPassed();
     }
 
-    void dismiss() {
+    void expire() {
         wanted = new Deadline(Duration.ZERO);
     }
 
@@ -106,7 +106,7 @@ final class Watch implements RunListener {
     private void renew() {
         if (failure != null) {
             // A failure is reported once. The next request then starts a new watch.
-            dismiss();
+            expire();
             throw failure;
         }
         wanted = new Deadline(IDLE);

@@ -51,7 +51,7 @@ public class Watches {
     }
 
     synchronized void forget(String runId) {
-        Optional.ofNullable(byRun.remove(runId)).ifPresent(Watch::dismiss);
+        Optional.ofNullable(byRun.remove(runId)).ifPresent(Watch::expire);
     }
 
     private synchronized long count() {
