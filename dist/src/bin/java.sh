@@ -5,6 +5,14 @@ java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 # shellcheck disable=SC2034,SC2154
 read -r version <"$home/VERSION"
 
+program=$(readlink -f "$(command -v "$java")") || :
+release=${program%/*}/../release
+
+# Tells whether Java's major version matches an extended regular expression.
+java_is() {
+  grep -qsE "^JAVA_VERSION=\"($1)" "$release"
+}
+
 # In the plain C locale Java could not read a file name or an argument that is not ASCII.
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
   C | POSIX) export LC_ALL=C.UTF-8 ;;
@@ -35,7 +43,7 @@ exec_java() {
     defaults="$defaults -XX:+UseTransparentHugePages"
   fi
   # From Java 24 on, protobuf's use of Unsafe and Kafka's native codecs would draw warnings at every start.
-  if grep -qsE '^JAVA_VERSION="(2[4-9]|[3-9][0-9])' "$(dirname "$(readlink -f "$(command -v "$java")")")/../release"; then
+  if java_is '2[4-9]|[3-9][0-9]'; then
     defaults="$defaults --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
   fi
   shift 2
