@@ -1,6 +1,5 @@
 package io.rdmasim.runtime;
 
-
 import io.rdmasim.sim.observe.AppWatch;
 import java.lang.management.ManagementFactory;
 import java.util.List;

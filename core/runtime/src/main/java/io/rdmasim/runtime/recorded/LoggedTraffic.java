@@ -1,6 +1,5 @@
 package io.rdmasim.runtime.recorded;
 
-
 import io.rdmasim.formats.run.RecordedTraffic;
 import io.rdmasim.proto.LinkTraffic;
 import io.rdmasim.proto.RoundMessage;

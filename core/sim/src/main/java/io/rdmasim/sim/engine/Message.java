@@ -1,6 +1,5 @@
 package io.rdmasim.sim.engine;
 
-
 /**
  * A message from one entity to another. It serves as its own event queue entry and is reused from hop to hop, so a hop
  * allocates nothing.
