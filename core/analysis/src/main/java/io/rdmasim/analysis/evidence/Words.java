@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Formats the numbers in statements. */
+/** Formats the numbers in reports. Times are in nanoseconds. */
 public final class Words {
     private Words() {}
 

@@ -2,6 +2,7 @@ package io.rdmasim.analysis.explain;
 
 import static io.rdmasim.sim.event.FaultEffect.GID_CHANGE;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.GidEntry;
 import io.rdmasim.sim.event.VerbsEvent.CallRefused;
 import io.rdmasim.sim.event.VerbsEvent.GidMoved;
@@ -32,7 +33,7 @@ final class AdapterCauses {
                                 "qp-limit",
                                 "an adapter had no queue pair left",
                                 () -> "%s had %s, which is its max_qp"
-                                        .formatted(host, Quantities.counted(call.allowed(), "queue pair")))
+                                        .formatted(host, Words.counted(call.allowed(), "queue pair")))
                         .remedy(Remedy.MAX_QP);
             case LOCKED_MEMORY ->
                 Cause.root(
@@ -40,9 +41,7 @@ final class AdapterCauses {
                                 "a process may not lock the memory that it registers",
                                 () ->
                                         "with that region the process would have locked %s bytes, and its RLIMIT_MEMLOCK is %s"
-                                                .formatted(
-                                                        Quantities.number(call.given()),
-                                                        Quantities.number(call.allowed())))
+                                                .formatted(Words.number(call.given()), Words.number(call.allowed())))
                         .remedy(Remedy.MEMLOCK);
             case GID -> ofEmptyIndex(call.node(), call.time()).orElse(Cause.UNKNOWN);
             case PEER_GID -> ofMissingPeerGid(call);

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WantedConnection;
@@ -91,8 +92,8 @@ final class AppErrors implements Rule {
                         () -> "%s had posted %s to QP %s in ERR by %s, and each was flushed"
                                 .formatted(
                                         host,
-                                        Quantities.counted(posts.posts(), "send"),
-                                        Quantities.hex(posts.qpn()),
+                                        Words.counted(posts.posts(), "send"),
+                                        Words.hex(posts.qpn()),
                                         Quantities.at(posts.time())));
     }
 }

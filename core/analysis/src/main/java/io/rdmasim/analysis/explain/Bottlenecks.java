@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.FaultEffect;
@@ -108,7 +109,7 @@ final class Bottlenecks {
         Cause cause = slow.map(this::causeOf)
                 .orElseGet(() -> ofSharedPort(
                         port,
-                        () -> Quantities.counted(
+                        () -> Words.counted(
                                 history.of(Marks.class, port.node(), 0, Time.NEVER).stream()
                                         .filter(other -> other.port() == port.port()
                                                 && other.since() <= marks.until()
@@ -122,9 +123,9 @@ final class Bottlenecks {
                         () -> "DCQCN on %s slowed it for %s, after %s had marked %s"
                                 .formatted(
                                         history.name(limit),
-                                        Quantities.counted(limit.cnps(), "CNP"),
+                                        Words.counted(limit.cnps(), "CNP"),
                                         topology.describe(port),
-                                        Quantities.counted(marks.packets(), "packet")));
+                                        Words.counted(marks.packets(), "packet")));
         return new Hold(share, slow.isEmpty(), cause);
     }
 
@@ -136,7 +137,7 @@ final class Bottlenecks {
         Optional<Cause> storm =
                 isHeld(origin) ? pauses.ofPausedPort(portOf(origin), origin.since(), origin.until()) : Optional.empty();
         Cause cause = storm.or(() -> slow.map(this::causeOf))
-                .orElseGet(() -> ofSharedPort(portOf(origin), () -> Quantities.counted(inputsOf(origin), "port")))
+                .orElseGet(() -> ofSharedPort(portOf(origin), () -> Words.counted(inputsOf(origin), "port")))
                 .ledTo(
                         "back-pressure",
                         () -> "%s %s for %s, which began at %s%s%s"

@@ -183,14 +183,10 @@ final class CallCauses {
                 .map(later -> pause.isPresent()
                         ? faults.causeOf(pause.get()).inferred()
                         : Cause.root(
-                                "listener-late",
-                                "a server had not started listening yet",
+                                Root.LISTENER_LATE,
                                 () -> "nobody listened on %s until %s".formatted(place, Quantities.at(later.time()))))
                 // The record does not have the TCP listeners of real programs.
-                .orElseGet(() -> Cause.root(
-                                "no-listener",
-                                "nothing ever listened on that port",
-                                () -> "nobody listened on " + place)
+                .orElseGet(() -> Cause.root(Root.NO_LISTENER, () -> "nobody listened on " + place)
                         .inferred());
     }
 }

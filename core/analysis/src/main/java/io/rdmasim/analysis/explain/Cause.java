@@ -21,12 +21,20 @@ public record Cause(
             new Cause(Root.UNKNOWN, "unknown", () -> "of something that the record does not show", () -> "", null);
 
     static Cause root(String kind, String summary, Supplier<String> words) {
-        return new Cause(Root.of(kind, summary), kind, words, () -> "", null);
+        return root(Root.of(kind, summary), words);
+    }
+
+    static Cause root(Root root, Supplier<String> words) {
+        return new Cause(root, root.kind(), words, () -> "", null);
     }
 
     /** Returns a root cause whose description is its summary. */
     static Cause root(String kind, String summary) {
-        return root(kind, summary, () -> summary);
+        return root(Root.of(kind, summary));
+    }
+
+    static Cause root(Root root) {
+        return root(root, root::summary);
     }
 
     /** Returns a new first link, which has this link as its cause. */
@@ -55,7 +63,8 @@ public record Cause(
     /** Tells whether a fault, a dropped packet or a deadlock is in the chain, and not only what apps chose to do. */
     boolean isMishap() {
         return root.fault() >= 0
-                || chain().anyMatch(link -> link.mechanism.equals("dropped") || link.mechanism.equals("held"));
+                || chain().anyMatch(
+                                link -> link.mechanism.equals(PacketCauses.DROPPED) || link.mechanism.equals("held"));
     }
 
     boolean isKnown() {

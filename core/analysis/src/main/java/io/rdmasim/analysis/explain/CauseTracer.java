@@ -339,10 +339,7 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
                 .or(() -> apps.ofFault(failure))
                 .map(Cause::inferred)
                 .or(() -> receivers.ofRings(failure.node(), failure.time()))
-                .or(() -> subnet.isUnconfigured(failure.node(), failure.time())
-                        ? Optional.of(subnet.ofUnconfigured(failure.node(), failure.time())
-                                .inferred())
-                        : Optional.empty());
+                .or(() -> subnet.ofMissingLid(failure.node(), failure.time()).map(Cause::inferred));
     }
 
     /** Empty unless a program on the node's machine failed between the two times, which released all that it held. */

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.event.VerbsEvent.Violation;
@@ -36,9 +37,7 @@ final class CheckCauses {
         return switch (failed.check()) {
             case NOT_CONNECTED -> Cause.root("qp-not-connected", "an app had not connected its queue pair", words);
             case TRANSPORT, PATH -> Cause.root("wrong-peer", "two queue pairs are not connected to each other", words);
-            case PKEY ->
-                Cause.root("wrong-pkey", "the P_Keys of the two sides do not match", words)
-                        .remedy(Remedy.FULL_MEMBER);
+            case PKEY -> Cause.root(Root.WRONG_PKEY, words).remedy(Remedy.FULL_MEMBER);
             case QKEY -> Cause.root("wrong-qkey", "the Q_Keys of the two sides differ", words);
             case FIRST_PSN ->
                 Cause.root("wrong-psn", "the two sides were given different starting PSNs", words)
@@ -47,15 +46,10 @@ final class CheckCauses {
             case RESPONDER_RESOURCES ->
                 Cause.root("read-resources", "a requester has more READs outstanding than its peer allows", words)
                         .remedy(Remedy.READ_DEPTH, failed.allowed());
-            case PACKET_LENGTH ->
-                Cause.root("mtu-mismatch", "the two queue pairs have different path MTUs", words)
-                        .remedy(Remedy.SAME_MTU);
-            case ALIGNMENT, OPCODE_SEQUENCE, WRITE_LENGTH ->
-                Cause.root("invalid-request", "a request is one that the peer's queue pair does not allow", words);
-            case RESPONSE_LENGTH ->
-                Cause.root("bad-response", "a response did not fit its request, as when the MTUs differ", words);
-            case RECEIVE_LENGTH ->
-                Cause.root("receive-too-small", "a message is longer than the receive that it took", words);
+            case PACKET_LENGTH -> Cause.root(Root.MTU_MISMATCH, words).remedy(Remedy.SAME_MTU);
+            case ALIGNMENT, OPCODE_SEQUENCE, WRITE_LENGTH -> Cause.root(Root.INVALID_REQUEST, words);
+            case RESPONSE_LENGTH -> Cause.root(Root.BAD_RESPONSE, words);
+            case RECEIVE_LENGTH -> Cause.root(Root.RECEIVE_TOO_SMALL, words);
             case MESSAGE_LENGTH, DATAGRAM_LENGTH ->
                 Cause.root("message-too-long", "a message is longer than its transport allows", words);
             case KEY_DEREGISTERED ->
@@ -67,14 +61,14 @@ final class CheckCauses {
                 Cause.root("bad-key", "a request's key does not allow its access", words);
             case BIND, ADDRESS_DOMAIN, WORK_REQUEST ->
                 Cause.root("bad-work-request", "a work request is not valid", words);
-            case CQ_DEPTH -> Cause.root("cq-overrun", "a completion queue overran", words);
+            case CQ_DEPTH -> Cause.root(Root.CQ_OVERRUN, words);
         };
     }
 
     String words(Violation failed) {
         String host = history.name(failed);
-        String qp = "QP " + Quantities.hex(failed.qpn()) + " of " + host;
-        String key = "key " + Quantities.hex(Integer.toUnsignedLong(failed.key()));
+        String qp = "QP " + Words.hex(failed.qpn()) + " of " + host;
+        String key = "key " + Words.hex(Integer.toUnsignedLong(failed.key()));
         long given = failed.given();
         long allowed = failed.allowed();
         return switch (failed.check()) {
@@ -82,22 +76,20 @@ final class CheckCauses {
             case TRANSPORT -> "%s is of another transport than the packet".formatted(qp);
             case PATH ->
                 "%s had been given a path to QP %s of %s, and the packet came by another"
-                        .formatted(qp, Quantities.hex(failed.side().peerQpn()), history.name(history.peerOf(failed)));
+                        .formatted(qp, Words.hex(failed.side().peerQpn()), history.name(history.peerOf(failed)));
             case PKEY ->
                 "the packet had P_Key %s, and %s has %s at its index"
-                        .formatted(Quantities.hex(given), qp, Quantities.hex(allowed));
-            case QKEY ->
-                "the datagram had Q_Key %s, and %s has %s"
-                        .formatted(Quantities.hex(given), qp, Quantities.hex(allowed));
+                        .formatted(Words.hex(given), qp, Words.hex(allowed));
+            case QKEY -> "the datagram had Q_Key %s, and %s has %s".formatted(Words.hex(given), qp, Words.hex(allowed));
             case FIRST_PSN ->
                 "the first request had PSN %s, and %s had been given an rq_psn of %s"
-                        .formatted(Quantities.hex(given), qp, Quantities.hex(allowed));
+                        .formatted(Words.hex(given), qp, Words.hex(allowed));
             case QP_ACCESS ->
                 "the request needs %s, and the access flags of %s are %s".formatted(flags(given), qp, flags(allowed));
             case RESPONDER_RESOURCES ->
                 "%s outstanding, and max_dest_rd_atomic of %s is %s"
                         .formatted(given == 1 ? "1 READ or atomic was" : given + " READs or atomics were", qp, allowed);
-            case ALIGNMENT -> "the atomic's address, %s, is no multiple of 8".formatted(Quantities.hex(given));
+            case ALIGNMENT -> "the atomic's address, %s, is no multiple of 8".formatted(Words.hex(given));
             case OPCODE_SEQUENCE -> "the packet did not continue the message that %s was receiving".formatted(qp);
             case PACKET_LENGTH ->
                 "the packet carried %s bytes, and the path MTU of the QP on %s is %s".formatted(given, host, allowed);
@@ -128,7 +120,7 @@ final class CheckCauses {
             case WORK_REQUEST -> "the adapter of %s could make no sense of the work request".formatted(host);
             case CQ_DEPTH ->
                 "the queue has room for %s, and the app on %s had not polled it"
-                        .formatted(Quantities.counted(allowed, "completion"), host);
+                        .formatted(Words.counted(allowed, "completion"), host);
         };
     }
 

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.CollectiveEvent;
@@ -119,7 +120,7 @@ final class CollectiveCauses {
                                 .formatted(
                                         stall.first().step(),
                                         nameOf(stall.first().app()),
-                                        Quantities.counted(
+                                        Words.counted(
                                                 startsOf(stall.first().app())
                                                         .get(0)
                                                         .ranks(),

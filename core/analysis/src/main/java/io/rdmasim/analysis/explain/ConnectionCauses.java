@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Explains why a connection or an attempt ended, or why its side heard nothing. */
 final class ConnectionCauses {
-    /** -ETIMEDOUT, as the status of an rdma_cm event. */
-    private static final int TIMED_OUT = -110;
 
     private final History history;
     private final NodeFaults faults;
@@ -146,15 +144,13 @@ final class ConnectionCauses {
     /** Explains why an rdma_cm call failed. A port that is down, or has no LID yet, refuses path queries. */
     private Optional<Cause> ofRefusedCall(End end, long time) {
         return outages.ofHost(end.node(), time, time)
-                .or(() -> subnet.isUnconfigured(end.node(), time)
-                        ? Optional.of(subnet.ofUnconfigured(end.node(), time))
-                        : Optional.empty())
+                .or(() -> subnet.ofMissingLid(end.node(), time))
                 .map(Cause::inferred);
     }
 
     Optional<Cause> ofCmError(RdmaCmEvent.IdError error, End end) {
         long time = error.time();
-        boolean timedOut = error.status() == TIMED_OUT;
+        boolean timedOut = error.status() == -Errno.ETIMEDOUT.number();
         return switch (error.event()) {
             case MULTICAST_ERROR ->
                 timedOut
@@ -175,8 +171,7 @@ final class ConnectionCauses {
             default ->
                 (timedOut ? Optional.<Cause>empty() : ofPeersRefusal(end, time))
                         .or(() -> error.status() > 0
-                                ? Optional.of(
-                                        Cause.root("closed-by-app", "an app chose to close or refuse the connection"))
+                                ? Optional.of(Cause.root(Root.CLOSED_BY_APP))
                                 : ofSilence(end, end.since(), time));
         };
     }
@@ -218,7 +213,7 @@ final class ConnectionCauses {
                 .or(() -> calls.at(end.node(), time))
                 .or(() -> ofCircumstances(close, end).map(Cause::inferred))
                 .or(() -> listeners.ofKeepAliveExpiry(close))
-                .or(() -> Optional.of(Cause.root("closed-by-app", "an app chose to close or refuse the connection")));
+                .or(() -> Optional.of(Cause.root(Root.CLOSED_BY_APP)));
     }
 
     /** Looks for what may have made an app close a connection to which nothing had happened. */

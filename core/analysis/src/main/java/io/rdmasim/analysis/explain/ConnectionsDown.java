@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
@@ -61,7 +62,7 @@ final class ConnectionsDown implements Rule {
                                 Quantities.at(first.time()),
                                 origin.equals(cause.root()) ? "" : ", at first by " + origin.title(),
                                 gaveUp
-                                        ? "gave up after " + Quantities.counted(attempts, "failed attempt")
+                                        ? "gave up after " + Words.counted(attempts, "failed attempt")
                                         : "had not got it back"));
     }
 }

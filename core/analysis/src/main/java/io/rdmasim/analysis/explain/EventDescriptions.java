@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.CmState;
 import io.rdmasim.sim.event.ConnectionEvent;
@@ -49,10 +50,7 @@ final class EventDescriptions {
 
     String of(RcEvent.RetriesSpent spent) {
         return "PSN %s was sent %s in %s, which spent the retries"
-                        .formatted(
-                                Quantities.hex(spent.psn()),
-                                Quantities.times(spent.sent()),
-                                Quantities.span(spent.waited()))
+                        .formatted(Words.hex(spent.psn()), Words.times(spent.sent()), Quantities.span(spent.waited()))
                 + remarkOnTimer(spent);
     }
 
@@ -61,7 +59,7 @@ final class EventDescriptions {
                         .formatted(
                                 qp(stall),
                                 host(stall),
-                                Quantities.hex(stall.psn()),
+                                Words.hex(stall.psn()),
                                 Quantities.span(stall.waited()),
                                 at(stall))
                 + remarkOnTimer(stall);
@@ -169,6 +167,6 @@ final class EventDescriptions {
     }
 
     private static String qp(Event event) {
-        return Quantities.hex(event.qpn());
+        return Words.hex(event.qpn());
     }
 }

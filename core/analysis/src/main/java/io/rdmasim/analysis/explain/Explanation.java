@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.EventType;
@@ -102,7 +103,7 @@ public final class Explanation {
                             && times.length >= 10 * bursts
                             && times[times.length - 1] - times[0] >= 10 * bursts * BURST
                     ? "back off with jitter: the %s attempts failed in step, in %s bursts"
-                            .formatted(Quantities.number(times.length), bursts)
+                            .formatted(Words.number(times.length), bursts)
                     : "";
         }
     }

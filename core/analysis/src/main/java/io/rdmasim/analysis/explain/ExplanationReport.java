@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Explanation.Group;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
@@ -47,8 +48,8 @@ public final class ExplanationReport {
             remedies.add(advice);
         }
         int omitted = groups.size() - blocks.size();
-        List<String> lines = new ArrayList<>(List.of(Quantities.counted(explanation.failures(), "failure") + ", "
-                + Quantities.counted(groups.size(), "root cause")));
+        List<String> lines = new ArrayList<>(List.of(
+                Words.counted(explanation.failures(), "failure") + ", " + Words.counted(groups.size(), "root cause")));
         for (int index = 0; index < blocks.size(); index++) {
             lines.addAll(blocks.get(index));
             for (Failure example : examples.get(index).stream()
@@ -121,7 +122,7 @@ public final class ExplanationReport {
                 group.failures().stream().map(Failure::node).distinct().toList();
         return "seen on %s, %s"
                 .formatted(
-                        nodes.size() <= 2 ? String.join(" and ", nodes) : Quantities.number(nodes.size()) + " hosts",
+                        nodes.size() <= 2 ? String.join(" and ", nodes) : Words.number(nodes.size()) + " hosts",
                         Quantities.at(times.getMin()).equals(Quantities.at(times.getMax()))
                                 ? "at " + Quantities.at(times.getMin())
                                 : "from " + Quantities.at(times.getMin()) + " to " + Quantities.at(times.getMax()));
@@ -130,7 +131,7 @@ public final class ExplanationReport {
     private static String counts(Group group) {
         return Stream.of(Symptom.values())
                 .filter(symptom -> group.count(symptom) > 0)
-                .map(symptom -> symptom.plural() + ": " + Quantities.number(group.count(symptom)))
+                .map(symptom -> symptom.plural() + ": " + Words.number(group.count(symptom)))
                 .collect(Collectors.joining(", "));
     }
 

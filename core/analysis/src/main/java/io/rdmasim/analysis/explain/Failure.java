@@ -35,8 +35,7 @@ public record Failure(Symptom symptom, String detail, Event seen, String node, C
         REJECT("rejects"),
         FINDING("findings"),
         SLOW_CONNECT("slow connects"),
-        SLOW_TRANSFER("slow transfers"),
-        ODDITY("stray or repeated messages");
+        SLOW_TRANSFER("slow transfers");
 
         private final String plural;
 

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.FaultEvent;
 import io.rdmasim.sim.event.FaultEvent.Begin;
 import java.util.Collection;
@@ -67,6 +68,6 @@ final class FaultSteps {
         return names.size() <= MAX_NAMED
                 ? String.join(", ", names)
                 : String.join(", ", names.subList(0, MAX_NAMED - 1)) + " and "
-                        + Quantities.number(names.size() - MAX_NAMED + 1L) + " more";
+                        + Words.number(names.size() - MAX_NAMED + 1L) + " more";
     }
 }

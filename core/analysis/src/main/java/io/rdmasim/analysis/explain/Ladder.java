@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.ConnectionEvent;
@@ -120,7 +121,7 @@ public final class Ladder implements Consumer<Event> {
         PacketEvent.Headers headers = packet.headers();
         String kind = headers.kind().name();
         String text =
-                kind.substring(kind.indexOf('_') + 1) + (headers.isRc() ? " psn " + Quantities.hex(headers.psn()) : "");
+                kind.substring(kind.indexOf('_') + 1) + (headers.isRc() ? " psn " + Words.hex(headers.psn()) : "");
         return new Rung(
                 packet.time(),
                 filter.senderOf(packet) == filter.host() ? Place.TO_PASSIVE : Place.TO_ACTIVE,

@@ -4,6 +4,7 @@ import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.DriverEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.IbCmEvent;
@@ -48,7 +49,7 @@ final class ListenerCauses {
                 .ledTo(
                         "stale-connection",
                         () -> "%s still held a connection to QP %s of %s, in %s, and answered REJ 10"
-                                .formatted(history.name(stale), Quantities.hex(old.peerQpn()), peer, stale.state()))
+                                .formatted(history.name(stale), Words.hex(old.peerQpn()), peer, stale.state()))
                 .remedy(Remedy.RETRY_STALE);
     }
 
@@ -80,9 +81,7 @@ final class ListenerCauses {
                 .or(() -> programs.between(host, upSince, time))
                 .orElseGet(() -> last.isPresent()
                         ? Cause.root("listener-closed", "a server had stopped listening")
-                        : next.isPresent()
-                                ? Cause.root("listener-late", "a server had not started listening yet")
-                                : Cause.root("no-listener", "nothing ever listened on that port"));
+                        : next.isPresent() ? Cause.root(Root.LISTENER_LATE) : Cause.root(Root.NO_LISTENER));
         return cause.ledTo(
                 "no-listener",
                 () -> "nobody listened on port %s of %s at %s%s"

@@ -4,6 +4,7 @@ import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
 import static io.rdmasim.sim.event.FaultEffect.MANAGER_EXIT;
 import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
 import io.rdmasim.sim.event.PacketEvent;
@@ -94,7 +95,7 @@ final class Managers {
                 .ledTo(
                         "smps-lost",
                         () -> "%s of the subnet managers had been dropped, the last at %s port %s"
-                                .formatted(Quantities.counted(lost.size(), "SMP"), history.name(last), last.port()))
+                                .formatted(Words.counted(lost.size(), "SMP"), history.name(last), last.port()))
                 .inferred());
     }
 

@@ -3,6 +3,7 @@ package io.rdmasim.analysis.explain;
 import static io.rdmasim.sim.event.FaultEffect.DEVICE_REMOVAL;
 import static io.rdmasim.sim.event.FaultEffect.HOST_POWER_LOSS;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.Address;
 import io.rdmasim.sim.event.FabricEvent;
@@ -213,8 +214,7 @@ final class PacketCauses {
                         .or(() -> ofLostWay(drop));
             case BAD_PKEY ->
                 Optional.of(Cause.root(
-                                "wrong-pkey",
-                                "the P_Keys of the two sides do not match",
+                                Root.WRONG_PKEY,
                                 () -> checks.failedBy(drop, Check.PKEY)
                                         .map(checks::words)
                                         .orElse("the P_Key at the sender's index is not one that " + history.name(drop)
@@ -281,7 +281,7 @@ final class PacketCauses {
                                                 .formatted(
                                                         history.name(sender),
                                                         history.name(drop),
-                                                        Quantities.number(lowered.size())))
+                                                        Words.number(lowered.size())))
                         .remedy(Remedy.SMALLER_MTU, Integer.highestOneBit(lowered.size())))
                 .orElse(fault);
     }
@@ -351,10 +351,9 @@ final class PacketCauses {
                 : faults.during(drop.node(), drop.time(), drop.time(), FaultEffect.PROCESS_PAUSE)
                         .map(faults::causeOf)
                         .or(() -> Optional.of(Cause.root(
-                                "no-receive",
-                                "a process posted no receive",
+                                Root.NO_RECEIVE,
                                 () -> "QP %s of %s had no receive posted, and this transport does not retry"
-                                        .formatted(Quantities.hex(drop.headers().toId()), history.name(drop)))));
+                                        .formatted(Words.hex(drop.headers().toId()), history.name(drop)))));
     }
 
     /** Explains a UC packet whose message had lost an earlier one, or that the responder may not execute. */
@@ -387,7 +386,7 @@ final class PacketCauses {
                         drop.headers().kind(),
                         place(drop),
                         drop.reason(),
-                        drops.size() == 1 ? "" : ", as one of " + Quantities.number(drops.size()) + " drops");
+                        drops.size() == 1 ? "" : ", as one of " + Words.number(drops.size()) + " drops");
     }
 
     private String place(PacketEvent packet) {

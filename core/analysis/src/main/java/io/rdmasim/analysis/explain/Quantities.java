@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
 
-/** Formats numbers and times for explanations. */
+/** Formats simulated times, which are in picoseconds, and apps' texts for explanations. */
 final class Quantities {
     private Quantities() {}
 
@@ -21,22 +21,6 @@ final class Quantities {
                         .stripTrailingZeros()
                         .toPlainString()
                 + (scale == 12 ? " s" : scale == 9 ? " ms" : " us");
-    }
-
-    static String times(long count) {
-        return count == 1 ? "once" : count == 2 ? "twice" : number(count) + " times";
-    }
-
-    static String number(long count) {
-        return String.format(Locale.ROOT, "%,d", count);
-    }
-
-    static String counted(long count, String noun) {
-        return number(count) + " " + noun + (count == 1 ? "" : "s");
-    }
-
-    static String hex(long number) {
-        return "0x" + Long.toHexString(number);
     }
 
     /** An app's own text, on one line and without the characters that would steer a terminal. */

@@ -3,6 +3,7 @@ package io.rdmasim.analysis.explain;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_EXIT;
 import static io.rdmasim.sim.event.FaultEffect.PROCESS_PAUSE;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.RcEvent;
@@ -35,27 +36,24 @@ final class ReceiverCauses {
                 .orElseGet(() -> {
                     if (bytes > mtu || (bytes > 0 && bytes != mtu && !refusal.last())) {
                         return Cause.root(
-                                        "mtu-mismatch",
-                                        "the two queue pairs have different path MTUs",
+                                        Root.MTU_MISMATCH,
                                         () -> "the packet carried %s bytes, and the path MTU of the QP on %s is %s"
                                                 .formatted(bytes, host, mtu))
                                 .remedy(Remedy.SAME_MTU);
                     }
                     return switch (verdict) {
                         case ACCESS_VIOLATION -> Cause.root("bad-rkey", "a request's key does not allow its access");
-                        case RECEIVE_TOO_SMALL ->
-                            Cause.root("receive-too-small", "a message is longer than the receive that it took");
+                        case RECEIVE_TOO_SMALL -> Cause.root(Root.RECEIVE_TOO_SMALL);
                         case RECEIVE_NOT_WRITABLE, RECEIVE_UNUSABLE ->
                             Cause.root("bad-receive", "a posted receive cannot hold the message");
-                        case COMPLETION_LOST -> Cause.root("cq-overrun", "a completion queue overran");
-                        case INVALID_REQUEST ->
-                            Cause.root("invalid-request", "a request is one that the peer's queue pair does not allow");
+                        case COMPLETION_LOST -> Cause.root(Root.CQ_OVERRUN);
+                        case INVALID_REQUEST -> Cause.root(Root.INVALID_REQUEST);
                     };
                 });
         return cause.ledTo(
                 "refused",
                 () -> "%s refused PSN %s at %s: %s"
-                        .formatted(host, Quantities.hex(refusal.psn()), Quantities.at(refusal.time()), verdict));
+                        .formatted(host, Words.hex(refusal.psn()), Quantities.at(refusal.time()), verdict));
     }
 
     Cause ofEmptyQueue(RcEvent.NotReady nak) {
@@ -82,7 +80,7 @@ final class ReceiverCauses {
                                                     "the sender got ahead of the posted receives, and min_rnr_timer %s means %s"
                                                             .formatted(nak.timer(), Quantities.span(nak.rnrWait())))
                                     .remedy(Remedy.RNR_TIMER)
-                            : Cause.root("no-receive", "a process posted no receive");
+                            : Cause.root(Root.NO_RECEIVE);
                 });
         return cause.ledTo(
                 "rnr",
@@ -115,7 +113,7 @@ final class ReceiverCauses {
                 .or(() -> checks.failedBy(end, time)
                         .filter(failed -> failed.check() == VerbsEvent.Check.CQ_DEPTH)
                         .map(checks::of))
-                .orElseGet(() -> Cause.root("cq-overrun", "a completion queue overran"));
+                .orElseGet(() -> Cause.root(Root.CQ_OVERRUN));
     }
 
     /** Explains a failure by a request of this side that the driver read differently from how it was written. */

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.ConnectionEvent;
@@ -66,16 +67,12 @@ final class SlowConnects implements Rule {
         String peer = inquiry.history().name(end.peer());
         long until = slow.time();
         return switch (Collections.max(List.of(Stage.values()), Comparator.comparingLong(slow.spent()::in))) {
-            case ADDRESS_QUEUE ->
-                Cause.root(
-                        "address-queue",
-                        "connects waited too long in the address queue of " + host,
-                        () -> host + " resolves addresses, and builds its drivers' queues, one at a time");
+            case ADDRESS_QUEUE -> TimeoutCauses.addressQueueOf(host);
             case OWNER ->
                 inquiry.faults()
                         .during(end.node(), end.since(), until, FaultEffect.PROCESS_PAUSE)
                         .map(inquiry.faults()::causeOf)
-                        .orElseGet(() -> Cause.root("busy-process", "the process on " + host + " was busy"));
+                        .orElseGet(() -> Cause.root(Root.busyProcess(host)));
             case ROUTE ->
                 inquiry.packets()
                         .ofQueries(end.node(), end.since(), until)
@@ -130,12 +127,12 @@ final class SlowConnects implements Rule {
                                 "req-repeated",
                                 () -> "its REQ was dropped %s, and each drop cost about %s"
                                         .formatted(
-                                                Quantities.times(drops.size()),
+                                                Words.times(drops.size()),
                                                 Quantities.span((until - first.time()) / drops.size()))));
     }
 
     private static Cause slowAccept(String words) {
-        return guess("slow-accept", "a server was slow to accept", words);
+        return Cause.root(Root.SLOW_ACCEPT, () -> words).inferred();
     }
 
     private static Cause guess(String kind, String summary, String words) {

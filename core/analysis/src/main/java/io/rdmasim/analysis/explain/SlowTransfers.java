@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.FlowEvent;
@@ -54,10 +55,10 @@ final class SlowTransfers implements Rule {
                         "slow-transfer",
                         () -> "QP %s of %s took %s to move %s bytes %s %s, from %s; it lost %s"
                                 .formatted(
-                                        Quantities.hex(end.qpn()),
+                                        Words.hex(end.qpn()),
                                         inquiry.history().name(transfer),
                                         Quantities.span(transfer.busy()),
-                                        Quantities.number(transfer.bytes()),
+                                        Words.number(transfer.bytes()),
                                         isRead(transfer) ? "from" : "to",
                                         inquiry.history().name(end.peer()),
                                         Quantities.at(transfer.first()),
@@ -88,10 +89,9 @@ final class SlowTransfers implements Rule {
                                 ? timers.ofNeedlessResends(end).orElseGet(SlowTransfers::ofShortTimeout)
                                 : Cause.UNKNOWN);
         return Stream.of(
-                new Loss(losses.inTimeouts(), "in " + Quantities.counted(losses.timeouts(), "ACK timeout"), ofResends),
-                new Loss(losses.inRnrWaits(), "in " + Quantities.counted(losses.rnrWaits(), "RNR wait"), ofRnr),
-                new Loss(
-                        resending, "in sending " + Quantities.counted(losses.resent(), "packet") + " again", ofResends),
+                new Loss(losses.inTimeouts(), "in " + Words.counted(losses.timeouts(), "ACK timeout"), ofResends),
+                new Loss(losses.inRnrWaits(), "in " + Words.counted(losses.rnrWaits(), "RNR wait"), ofRnr),
+                new Loss(resending, "in sending " + Words.counted(losses.resent(), "packet") + " again", ofResends),
                 new Loss(
                         Math.min(losses.roundTrips(), sending) - transfer.atLineRate(),
                         "waiting for READs at a depth of " + losses.readDepth(),

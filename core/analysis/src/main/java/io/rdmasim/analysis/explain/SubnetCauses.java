@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.FabricEvent.LidAssigned;
 import io.rdmasim.sim.event.PacketEvent.Dropped;
 import io.rdmasim.sim.event.PacketEvent.Impaired;
@@ -51,12 +52,17 @@ final class SubnetCauses {
                         .flatMap(from -> outages.between(from, node, time).stream())
                         .findFirst())
                 .or(() -> ofIncompleteSweep(node, time))
-                .or(() -> isUnconfigured(node, time) ? Optional.of(ofUnconfigured(node, time)) : Optional.empty());
+                .or(() -> ofMissingLid(node, time));
     }
 
     /** Explains why a host's port was not active. */
     Cause ofInactivePort(int host, long time) {
         return outages.ofHost(host, time, time).orElseGet(() -> ofUnconfigured(host, time));
+    }
+
+    /** Explains a port that is still waiting for its first LID. The result is empty for any other port. */
+    Optional<Cause> ofMissingLid(int node, long time) {
+        return isUnconfigured(node, time) ? Optional.of(ofUnconfigured(node, time)) : Optional.empty();
     }
 
     /** Tells whether a port of an InfiniBand host is still waiting for its first LID. */
@@ -262,7 +268,7 @@ final class SubnetCauses {
                         () -> "the subnet administrator on %s had %s queries waiting, %s of work, and %s"
                                 .formatted(
                                         manager,
-                                        Quantities.number(query.queue()),
+                                        Words.number(query.queue()),
                                         Quantities.span(query.expectedWait()),
                                         query.query() == SubnetEvent.QueryOutcome.SHED
                                                 ? "dropped new ones"

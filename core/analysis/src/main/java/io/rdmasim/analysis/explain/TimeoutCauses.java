@@ -38,12 +38,14 @@ final class TimeoutCauses {
         return Optional.of(attempt)
                 .filter(unused -> attempt.spent().inAddressQueue()
                         >= Math.max(LONG_WAIT, attempt.spent().total() / 3))
-                .map(unused -> Cause.root(
-                                "address-queue",
-                                "connects waited too long in the address queue of " + history.name(attempt),
-                                () -> "%s resolves addresses, and builds its drivers' queues, one at a time"
-                                        .formatted(history.name(attempt)))
-                        .remedy(Remedy.MORE_TIME));
+                .map(unused -> addressQueueOf(history.name(attempt)).remedy(Remedy.MORE_TIME));
+    }
+
+    static Cause addressQueueOf(String host) {
+        return Cause.root(
+                "address-queue",
+                "connects waited too long in the address queue of " + host,
+                () -> host + " resolves addresses, and builds its drivers' queues, one at a time");
     }
 
     /** Explains a wait of which the peer's process spent at least half on other work. */
@@ -132,14 +134,13 @@ final class TimeoutCauses {
                                 .formatted(host, unheeded.requests(), busy))
                         .ledTo("unheeded", () -> host + " had accepted it, but was then busy accepting others")
                 : Cause.root(
-                        "busy-process",
-                        "the process on " + host + " was busy",
+                        Root.busyProcess(host),
                         () -> "the process on %s had worked for %s without a break, and had not seen the message"
                                 .formatted(host, busy));
     }
 
     private static Cause slowAccept(Supplier<String> words) {
-        return Cause.root("slow-accept", "a server was slow to accept", words).remedy(Remedy.MORE_TIME);
+        return Cause.root(Root.SLOW_ACCEPT, words).remedy(Remedy.MORE_TIME);
     }
 
     private static String awaited(Stage stage) {

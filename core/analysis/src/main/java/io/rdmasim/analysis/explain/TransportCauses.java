@@ -3,6 +3,7 @@ package io.rdmasim.analysis.explain;
 import static io.rdmasim.sim.event.FaultEffect.CABLE_PULL;
 import static io.rdmasim.sim.event.FaultEffect.SWITCH_POWER_LOSS;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.FailureEvent;
@@ -74,18 +75,19 @@ final class TransportCauses {
                         .findFirst()
                         .map(tracer::follow);
             case RETRY_EXC_ERR, RNR_RETRY_EXC_ERR -> Optional.empty();
-            case BAD_RESP_ERR ->
-                ofLocalError(end, time, "bad-response", "a response did not fit its request, as when the MTUs differ");
-            default -> ofLocalError(end, time, "bad-work-request", "a work request has a wrong key, length or address");
+            case BAD_RESP_ERR -> ofLocalError(end, time, Root.BAD_RESPONSE);
+            default ->
+                ofLocalError(
+                        end, time, Root.of("bad-work-request", "a work request has a wrong key, length or address"));
         };
     }
 
     /** Explains a local completion error. The request may have been correct, and misread from its ring. */
-    private Optional<Cause> ofLocalError(End end, long time, String kind, String summary) {
+    private Optional<Cause> ofLocalError(End end, long time, Root otherwise) {
         return receivers
                 .ofRing(end, time)
                 .or(() -> checks.failedBy(end, time).map(checks::of))
-                .or(() -> Optional.of(Cause.root(kind, summary)));
+                .or(() -> Optional.of(Cause.root(otherwise)));
     }
 
     Optional<Cause> ofStuckQp(RcEvent.Stuck stuck, End end) {
@@ -157,7 +159,7 @@ final class TransportCauses {
                         : Optional.of(Cause.root(
                                 "no-such-qp",
                                 "packets are sent to a QP number that is not in use",
-                                () -> "%s had no QP %s".formatted(history.name(drop), Quantities.hex(qpn)))));
+                                () -> "%s had no QP %s".formatted(history.name(drop), Words.hex(qpn)))));
     }
 
     Optional<Cause> ofRnr(End responder, long from, long until) {

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.analysis.explain.Failure.Symptom;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.PacketEvent.Dropped;
@@ -37,7 +38,7 @@ final class UndeliveredMessages implements Rule {
     public void apply(Inquiry inquiry, Failures failures) {
         History history = inquiry.history();
         Map<Flow, List<Impaired>> flows = history.all(Dropped.class)
-                .filter(drop -> drop.headers().isData() && !drop.headers().isRc() && MISTAKES.contains(drop.reason()))
+                .filter(drop -> drop.headers().isUnreliable() && MISTAKES.contains(drop.reason()))
                 // IPoIB's datagrams cannot be told from an app's, and IP makes up for their loss.
                 .filter(drop ->
                         history.receiverOf(drop) >= 0 && !IpoibCauses.hasDriver(history, history.senderOf(drop)))
@@ -61,7 +62,7 @@ final class UndeliveredMessages implements Rule {
                                 () -> "a message from %s did not reach QP %s of %s at %s"
                                         .formatted(
                                                 history.name(history.senderOf(drops.get(0))),
-                                                Quantities.hex(flow.qpn),
+                                                Words.hex(flow.qpn),
                                                 history.name(history.receiverOf(drops.get(0))),
                                                 Quantities.at(drops.get(0).time()))))));
     }

@@ -1,5 +1,6 @@
 package io.rdmasim.analysis.explain;
 
+import io.rdmasim.analysis.evidence.Words;
 import io.rdmasim.sim.event.FaultEffect;
 import io.rdmasim.sim.event.FlowEvent;
 import io.rdmasim.sim.event.Observation;
@@ -145,8 +146,7 @@ final class Waits {
         };
         return reason.orElseGet(() -> id.awaits() == WaitEvent.Step.REPLY
                         ? Cause.root(
-                                        "slow-accept",
-                                        "a server was slow to accept",
+                                        Root.SLOW_ACCEPT,
                                         () -> "the request was neither lost nor refused, so %s had not accepted it yet"
                                                 .formatted(history.name(end.peer())))
                                 .inferred()
@@ -173,15 +173,15 @@ final class Waits {
                                 "%s delivered but unsignalled sends held %s bytes, which left %s free, and no completion was due"
                                         .formatted(
                                                 writer.unsignalled(),
-                                                Quantities.number(writer.held()),
-                                                Quantities.number(writer.free())))
+                                                Words.number(writer.held()),
+                                                Words.number(writer.free())))
                 .remedy("switch sdp_lazy_wake_up off, so that any free space wakes the writer")
                 .ledTo(
                         "sdp-writer-stalled",
                         () -> "a writer on %s slept with %s, on a socket to %s that had been idle for %s"
                                 .formatted(
                                         history.name(writer),
-                                        Quantities.counted(writer.credits(), "credit"),
+                                        Words.counted(writer.credits(), "credit"),
                                         history.name(history.peerOf(writer)),
                                         Quantities.span(writer.idle())));
     }
@@ -229,7 +229,7 @@ final class Waits {
         if (datagrams == null) {
             Map<QpKey, List<Dropped>> index = new HashMap<>();
             history.all(Dropped.class)
-                    .filter(drop -> drop.headers().isData() && !drop.headers().isRc())
+                    .filter(drop -> drop.headers().isUnreliable())
                     .forEach(drop -> Stream.of(
                                     new QpKey(
                                             history.senderOf(drop),
@@ -251,7 +251,7 @@ final class Waits {
             String other = peer < 0 ? "its peer" : history.name(peer);
             return "QP %s of %s had waited %s for %s%s"
                     .formatted(
-                            Quantities.hex(qp.qpn()),
+                            Words.hex(qp.qpn()),
                             history.name(qp),
                             Quantities.span(qp.time() - qp.idleSince()),
                             switch (qp.awaits()) {
@@ -263,7 +263,7 @@ final class Waits {
                             },
                             qp.awaits() == Awaited.MESSAGE
                                     ? ""
-                                    : ", with " + Quantities.counted(qp.requests(), "request") + " outstanding");
+                                    : ", with " + Words.counted(qp.requests(), "request") + " outstanding");
         });
     }
 }

@@ -23,8 +23,6 @@ public sealed interface PacketEvent extends Event {
         private static final Set<PacketKind> RC = EnumSet.range(PacketKind.RC_SEND, PacketKind.RC_NAK);
         private static final Set<PacketKind> UNRELIABLE =
                 EnumSet.of(PacketKind.UC_SEND, PacketKind.UC_WRITE, PacketKind.UD_SEND);
-        private static final Set<PacketKind> SA =
-                EnumSet.of(PacketKind.SA_PATH, PacketKind.SA_MULTICAST, PacketKind.SA_OTHER);
 
         public boolean isCm() {
             return CM.contains(kind);
@@ -34,13 +32,14 @@ public sealed interface PacketEvent extends Event {
             return RC.contains(kind);
         }
 
-        public boolean isSa() {
-            return SA.contains(kind);
+        /** Whether it belongs to a consumer's UC or UD queue pair. */
+        public boolean isUnreliable() {
+            return UNRELIABLE.contains(kind);
         }
 
         /** Whether it belongs to a consumer's queue pair, and not to management. */
         public boolean isData() {
-            return isRc() || UNRELIABLE.contains(kind);
+            return isRc() || isUnreliable();
         }
     }
 
