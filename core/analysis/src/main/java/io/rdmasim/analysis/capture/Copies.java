@@ -72,9 +72,8 @@ final class Copies {
         if (later.vantage() != earlier.vantage()) {
             return gap < ELSEWHERE_NANOS;
         }
-        // With nothing to tell the two apart, only a NAK can bring a packet again sooner than the shortest timeout. A
-        // mark
-        // shows that the packet has waited in a queue meanwhile.
+        // With nothing to tell the two apart, only a NAK can bring a packet again sooner than the shortest timeout.
+        // An ECN mark shows that the packet has waited in a queue meanwhile.
         long soon = isMarkedSince(earlier, packet) ? SAME_ID_NANOS : Intervals.timeoutNanos(1);
         return later.ipId() != 0 ? gap < SAME_ID_NANOS : gap < soon && lastNak <= earlier.number();
     }

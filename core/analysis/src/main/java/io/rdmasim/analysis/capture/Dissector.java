@@ -82,11 +82,11 @@ final class Dissector {
             case LINK_ETHERNET -> ethernet(frame);
             case LINK_RAW_IP, LINK_IPV4, LINK_IPV6 -> network(frame.bits(0, 4, 4) == 4 ? IPV4 : IPV6, frame);
             case LINK_COOKED -> {
-                passes(frame.get(0, 2));
+                addToVantage(frame.get(0, 2));
                 yield network(frame.get(14, 2), frame.from(16));
             }
             case LINK_COOKED_V2 -> {
-                passes(frame.get(5, 3));
+                addToVantage(frame.get(5, 3));
                 yield network(frame.get(0, 2), frame.from(20));
             }
             case LINK_ERF -> erf(frame);
@@ -151,7 +151,7 @@ final class Dissector {
         int type = outerType;
         Fields header = outer;
         while (type == VLAN || type == SERVICE_VLAN) {
-            passes(header.get(0, 2));
+            addToVantage(header.get(0, 2));
             type = header.get(2, 2);
             header = header.from(4);
         }
@@ -168,7 +168,7 @@ final class Dissector {
             return Skipped.CUT_SHORT;
         }
         boolean laterFragment = (ip.get(6, 2) & 0x1fff) != 0;
-        passes(ip.get(8, 1));
+        addToVantage(ip.get(8, 1));
         trafficClass = ip.get(1, 1);
         return ip.get(9, 1) != UDP || laterFragment
                 ? Skipped.OTHER_TRAFFIC
@@ -184,7 +184,7 @@ final class Dissector {
         if (!ip.has(GRH_BYTES)) {
             return Skipped.CUT_SHORT;
         }
-        passes(ip.get(7, 1));
+        addToVantage(ip.get(7, 1));
         Address source = Address.of(ip.gid(8));
         Address destination = Address.of(ip.gid(24));
         if (!overUdp) {
@@ -216,7 +216,7 @@ final class Dissector {
     }
 
     /** Mixes in a value that tells one place of capture from another. */
-    private void passes(int mark) {
+    private void addToVantage(int mark) {
         vantage = vantage * 31 + mark + 1;
     }
 }

@@ -45,7 +45,10 @@ record Management(
         OTHER
     }
 
-    /** Timeouts are exponents. {@code rnrRetry} binds the receiver of the message, and the others its sender too. */
+    /**
+     * The QP settings in a CM message. {@code ackTimeout} is an exponent, and it and {@code retryCount} hold for both
+     * QPs. {@code rnrRetry} is how often the message's receiver may retry a send that finds no receive posted.
+     */
     record Terms(
             long serviceId,
             int qpn,

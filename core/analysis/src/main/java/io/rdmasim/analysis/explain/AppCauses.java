@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** What led up to the failure of an app or the exit of a program, and which exit ended a connection. */
 final class AppCauses {
-    /** The record does not show what an app thought, so only what befell its host this shortly before is blamed. */
+    /** No event says why an app failed, so only a failure on its host within this time before is taken as the cause. */
     private static final long REACTION = Time.SECOND;
 
     private final History history;
@@ -74,7 +74,7 @@ final class AppCauses {
                 .noneMatch(up -> up.app() == ended.app() && up.connection() == ended.connection());
     }
 
-    /** A fault that a process notices through failing calls, of which nothing is on record. */
+    /** Returns the removal of an adapter just before a process ended. The calls that it made fail leave no event. */
     Optional<Cause> ofFault(Event end) {
         return adapters(end.node())
                 .flatMap(node ->

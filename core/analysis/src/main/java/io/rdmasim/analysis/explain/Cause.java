@@ -61,7 +61,7 @@ public record Cause(
     }
 
     /** Tells whether a fault, a dropped packet or a deadlock is in the chain, and not only what apps chose to do. */
-    boolean isMishap() {
+    boolean involvesFaultOrLoss() {
         return root.fault() >= 0
                 || chain().anyMatch(
                                 link -> link.mechanism.equals(PacketCauses.DROPPED) || link.mechanism.equals("held"));

@@ -330,7 +330,9 @@ final class CauseTracer implements FailureEvent.Visitor<Cause> {
         return ofWhatAnAppSaw(failure, since).orElseGet(() -> AppCauses.ofItsOwn("the app '" + app + "'"));
     }
 
-    /** No record links an app's failure to what it saw, so this is inferred from what befell its host just before. */
+    /**
+     * No record links an app's failure to what it saw, so this is inferred from what happened on its host just before.
+     */
     private Optional<Cause> ofWhatAnAppSaw(Event failure, long since) {
         return apps.seenBefore(failure, since)
                 .filter(seen -> !inProgress.contains(seen))

@@ -53,7 +53,7 @@ final class CollectiveCauses {
     static void reportStalls(Inquiry inquiry, Rule.Failures failures) {
         CollectiveCauses causes = inquiry.tracer().collectives();
         for (CollectiveStalls.Stall stall : causes.stalls.all()) {
-            if (causes.lengthOf(stall) >= WorkQueues.STALL || stall.reason().isMishap()) {
+            if (causes.lengthOf(stall) >= WorkQueues.STALL || stall.reason().involvesFaultOrLoss()) {
                 failures.report(
                         Failure.Symptom.STALL,
                         causes.nameOf(stall.first().app()),

@@ -109,7 +109,7 @@ final class ConnectionCauses {
                         .findFirst()
                         .map(tracer::follow))
                 .or(() -> tracer.ofOwnFailure(end, time, ConnectionCauses::isNotClose))
-                .or(() -> why == Ending.TIMEOUT || lostFarewell(end, time).isPresent()
+                .or(() -> why == Ending.TIMEOUT || lostTeardown(end, time).isPresent()
                         ? Optional.empty()
                         : ofPeersRefusal(end, time))
                 .or(() -> calls.foundNoRoom(end.node(), time) ? ofFullSendQueue(end, time) : Optional.empty())
@@ -252,7 +252,7 @@ final class ConnectionCauses {
         List<Impaired> hit = Stream.of(history.cmPackets(end, from, until), history.qpPackets(end, from, until))
                 .flatMap(List::stream)
                 // What a side sends as it gives up cannot be why it gave up.
-                .filter(packet -> packet.time() < until || !isFarewell(packet))
+                .filter(packet -> packet.time() < until || !isTeardown(packet))
                 .sorted(Observation.TIMELINE)
                 .toList();
         Optional<FailureEvent> refusal = history.peersView(end, until).stream()
@@ -300,14 +300,14 @@ final class ConnectionCauses {
                 .map(pause -> faults.causeOf(pause).inferred());
     }
 
-    private static boolean isFarewell(Impaired packet) {
+    private static boolean isTeardown(Impaired packet) {
         return packet.headers().kind() == PacketKind.CM_DREQ || packet.headers().kind() == PacketKind.CM_REJ;
     }
 
     /** Returns a DREQ or a REJ by which the peer ended the connection, and that was dropped on its way. */
-    private Optional<PacketEvent.Dropped> lostFarewell(End end, long until) {
+    private Optional<PacketEvent.Dropped> lostTeardown(End end, long until) {
         return History.only(PacketEvent.Dropped.class, history.cmPackets(end, end.since(), until).stream())
-                .filter(drop -> isFarewell(drop) && history.senderOf(drop) == end.peer())
+                .filter(drop -> isTeardown(drop) && history.senderOf(drop) == end.peer())
                 .findFirst();
     }
 

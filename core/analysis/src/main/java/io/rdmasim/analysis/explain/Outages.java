@@ -217,8 +217,8 @@ final class Outages {
                         time,
                         outage.port.node(),
                         topology.peerOf(outage.port).node()))
-                .filter(neglect -> !neglect.root().equals(own.root()))
-                .map(neglect -> neglect.ledTo(
+                .filter(reason -> !reason.root().equals(own.root()))
+                .map(reason -> reason.ledTo(
                         "not-activated",
                         () -> "the link from %s to %s had been back since %s after %s, but was held in Initialize%s"
                                 .formatted(

@@ -193,10 +193,10 @@ final class PacketCauses {
                         .or(() -> drop.reason() == DropReason.PORT_INACTIVE
                                 ? Optional.of(subnet.ofUnconfigured(node, time))
                                 : Optional.empty());
-            case NO_ROUTE -> ofLostWay(drop).or(() -> outages.atSwitch(node, time));
+            case NO_ROUTE -> ofMisrouted(drop).or(() -> outages.atSwitch(node, time));
             case HOP_LIMIT ->
                 ofHopLimit(drop)
-                        .or(() -> ofLostWay(drop))
+                        .or(() -> ofMisrouted(drop))
                         .or(() -> Optional.of(Cause.root(
                                         "routing-loop",
                                         "the forwarding tables have a loop",
@@ -211,7 +211,7 @@ final class PacketCauses {
                 faults.during(node, time, time, HOST_POWER_LOSS)
                         .map(faults::causeOf)
                         .or(() -> adapters.ofAbsence(node, time, time))
-                        .or(() -> ofLostWay(drop));
+                        .or(() -> ofMisrouted(drop));
             case BAD_PKEY ->
                 Optional.of(Cause.root(
                                 Root.WRONG_PKEY,
@@ -312,7 +312,7 @@ final class PacketCauses {
     }
 
     /** Explains a packet that had no route, or came to a port that does not have its address. */
-    private Optional<Cause> ofLostWay(Dropped drop) {
+    private Optional<Cause> ofMisrouted(Dropped drop) {
         int to = history.receiverOf(drop);
         return ofUnassignedLid(drop)
                 .or(() -> subnet.ofStaleLid(drop.headers().to(), 0, drop.time()))

@@ -41,7 +41,7 @@ final class SlowConnects implements Rule {
                     stages.map(slow ->
                                     ofLongestStage(inquiry, end, slow, slowReplies.getOrDefault(end.peer(), List.of())))
                             .or(() -> PacketCauses.known(ofSilence(inquiry, end, up.time())))
-                            .filter(reason -> took >= SLOW_IN_TURN || reason.isMishap())
+                            .filter(reason -> took >= SLOW_IN_TURN || reason.involvesFaultOrLoss())
                             .ifPresent(reason -> failures.report(
                                     Symptom.SLOW_CONNECT,
                                     "",

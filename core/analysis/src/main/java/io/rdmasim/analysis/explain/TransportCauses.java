@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Explains what befell a queue pair: its error completions, its stalls and the drops of its packets. */
+/** Explains what happened to a queue pair: its error completions, its stalls and the drops of its packets. */
 final class TransportCauses {
     /** The effects of faults that a queue pair would survive if it retried for longer. */
     private static final Set<FaultEffect> OUTAGES = EnumSet.of(CABLE_PULL, SWITCH_POWER_LOSS);

@@ -69,7 +69,7 @@ final class UnfinishedWork implements Rule {
                     .collect(Collectors.groupingBy(
                             id -> ownerOf(id, id.app()), LinkedHashMap::new, Collectors.toCollection(ArrayList::new)));
             writers = history.all(WaitEvent.Writer.class)
-                    .filter(Waits::isForgotten)
+                    .filter(Waits::missesWakeUp)
                     .collect(Collectors.toCollection(ArrayList::new));
         }
 
@@ -83,7 +83,9 @@ final class UnfinishedWork implements Rule {
                     report(qp, "", () -> waits.ofStalled(qp));
                 } else if (qp.awaits() == Awaited.MESSAGE && !declaring.contains(process)) {
                     // A real program that waits for a message may be an idle server, unless that message cannot come.
-                    waits.ofLostMessage(qp).filter(Cause::isMishap).ifPresent(cause -> report(qp, "", () -> cause));
+                    waits.ofLostMessage(qp)
+                            .filter(Cause::involvesFaultOrLoss)
+                            .ifPresent(cause -> report(qp, "", () -> cause));
                 }
             }));
             ids.values().forEach(own -> own.forEach(id -> report(id, "", () -> waits.ofAttempt(id))));
@@ -168,7 +170,10 @@ final class UnfinishedWork implements Rule {
                     : waits.ofLostMessage(qp).orElseGet(() -> waits.ofUnsentMessage(qp));
         }
 
-        /** Explains work that waits for nothing, by what ended its app's last connection since it last got on. */
+        /**
+         * Explains work that waits for nothing, by what ended its app's last connection since the work last made
+         * progress.
+         */
         private Optional<Cause> ofLastFailure(Work work) {
             List<FailureEvent> since = failuresAround(work.node()).stream()
                     .filter(event -> event.time() >= work.idleSince())
@@ -225,7 +230,7 @@ final class UnfinishedWork implements Rule {
             });
             for (ConnectionEvent.Established connection : up.values()) {
                 End made = history.endOf(connection);
-                // What befell the peer before the connection was up did not end it.
+                // What happened to the peer before the connection was up did not end it.
                 End end = new End(
                         made.node(),
                         made.peer(),
@@ -242,7 +247,7 @@ final class UnfinishedWork implements Rule {
                                 .isEmpty()) {
                     inquiry.tracer()
                             .ofPeersEnd(end, Time.NEVER)
-                            .filter(Cause::isMishap)
+                            .filter(Cause::involvesFaultOrLoss)
                             .ifPresent(cause -> failures.report(
                                     Symptom.HALF_OPEN,
                                     "",

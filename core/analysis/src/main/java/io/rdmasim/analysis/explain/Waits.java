@@ -47,11 +47,11 @@ final class Waits {
     }
 
     /** Tells whether a writer has the credit to send, and no completion is due to wake it. */
-    static boolean isForgotten(WaitEvent.Writer writer) {
+    static boolean missesWakeUp(WaitEvent.Writer writer) {
         return writer.due() == 0 && writer.credits() >= DATA_CREDITS;
     }
 
-    /** Explains a queue pair that was still getting on, if something had slowed it. */
+    /** Explains a queue pair that was still making progress, if something had slowed it. */
     Optional<Cause> ofSlow(QueuePair qp) {
         End end = history.endOf(qp);
         return history.last(
@@ -97,7 +97,7 @@ final class Waits {
                                 WaitEvent.Writer.class,
                                 end.peer(),
                                 qp.time(),
-                                writer -> writer.qpn() == end.peerQpn() && isForgotten(writer))
+                                writer -> writer.qpn() == end.peerQpn() && missesWakeUp(writer))
                         .map(this::ofWriter))
                 .or(() -> tracer.ofPeersEnd(end, qp.time()).map(cause -> halfOpen(end, cause)))
                 .map(cause -> describe(qp, cause));

@@ -46,8 +46,8 @@ final class ConnectionSeries {
     private final List<Outage> unnoticed = new ArrayList<>();
 
     /**
-     * For each machine, since when each of its connections is down. That of one which has not been lost, because its first
-     * attempt failed, is kept as its complement.
+     * For each machine, since when each of its connections is down. For a connection that has never been up, the time
+     * is stored as {@code ~time}, so that its first success is not counted as a recovery.
      */
     private final Map<Integer, Long2LongHashMap> down = new TreeMap<>();
 

@@ -38,7 +38,7 @@ public final class SeriesTable {
         width = grid.width();
         blank = grid.used();
         long count = until == 0 ? 0 : (until - 1) / width + 1;
-        rows = count <= Resolution.USUAL_INTERVALS ? LongStream.range(0, count).toArray() : telling(count);
+        rows = count <= Resolution.USUAL_INTERVALS ? LongStream.range(0, count).toArray() : activeRows(count);
     }
 
     public List<String> header() {
@@ -101,7 +101,7 @@ public final class SeriesTable {
     }
 
     /** Returns the first and the last of {@code count} rows, and those in which or beside which something happens. */
-    private long[] telling(long count) {
+    private long[] activeRows(long count) {
         LongStream.Builder kept = LongStream.builder().add(0);
         int last = (int) Math.min(count - 2, blank);
         boolean before = isIdle(0);

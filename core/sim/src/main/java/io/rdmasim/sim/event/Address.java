@@ -11,7 +11,10 @@ public final class Address {
 
     private static final long IPV4 = 1L << 32;
 
-    /** It holds the address's first 32 bits and its last 28, and {@link #ELIDED} if those between are not all 0. */
+    /**
+     * Marks an IPv6 address. The value holds its first 32 bits and its last 28, and {@link #ELIDED} if those between
+     * are not all 0.
+     */
     private static final long IPV6 = 1L << 62;
 
     private static final long ELIDED = 1L << 61;

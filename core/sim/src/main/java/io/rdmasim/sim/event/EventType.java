@@ -165,7 +165,7 @@ public final class EventType {
                         .distinct();
     }
 
-    /** A class of its own, so that only a reader of stored events loads every record. */
+    /** The records by name. This is a holder class, so that only a reader of stored events loads every record. */
     private static final class Names {
         static final Map<String, Class<?>> TRACED = index(true);
         static final Map<String, Class<?>> OTHERS = index(false);

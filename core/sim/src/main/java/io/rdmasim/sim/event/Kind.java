@@ -9,7 +9,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 @interface Kind {
-    /** What users and stored runs know it by, so it never changes. */
+    /** The name of the kind. Users and stored runs depend on it, so it never changes. */
     String name();
 
     Recorded recorded() default Recorded.ALWAYS;

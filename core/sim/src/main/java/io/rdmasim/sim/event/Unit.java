@@ -14,6 +14,6 @@ public enum Unit {
     LABEL,
     /** A constant of an enum that is declared in the order of its codes, which is stored and printed as its code. */
     CODE,
-    /** The line of a {@link TextEvent}. */
+    /** Free text, such as the line of a {@link TextEvent} or an app's error message. */
     TEXT
 }
