@@ -103,7 +103,7 @@ public final class ConnectionFilter implements Predicate<Event> {
         }
         boolean active = event.node() == host;
         if (event instanceof RdmaCmEvent.IdError error) {
-            return active && attempts.containsKey(error.side().since()) && hosts.get(Math.max(0, lids.peerOf(error)));
+            return active && isOfAttempt(error);
         }
         return isContext(event)
                 || ids.contains(active ? event.localId() : event.remoteId())
@@ -118,6 +118,13 @@ public final class ConnectionFilter implements Predicate<Event> {
                 || event instanceof AppEvent.Failed
                 || event instanceof ProgramEvent.Exited
                 || event instanceof FabricEvent.PortStateChanged;
+    }
+
+    /** An id that has sent nothing is known only by when it was made and by its peer, whose address may be no host's. */
+    private boolean isOfAttempt(RdmaCmEvent.IdError error) {
+        End attempt = attempts.get(error.side().since());
+        int peer = lids.peerOf(error);
+        return attempt != null && (peer < 0 ? attempt.peer() < 0 : hosts.get(peer));
     }
 
     private boolean joins(int one, int other) {
