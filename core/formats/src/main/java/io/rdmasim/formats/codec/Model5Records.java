@@ -77,9 +77,8 @@ final class Model5Records {
         return evidence;
     }
 
-    @SuppressWarnings(
-            "EnumOrdinal") // Converts a piece of evidence. Model 5 stored the state of an id as its position in the
-    // enum.
+    /** Converts a piece of evidence. Model 5 stored the state of an id as its position in the enum. */
+    @SuppressWarnings("EnumOrdinal")
     private static EvidenceEvent convert(ClueRecord clue) throws InvalidProtocolBufferException {
         long time = clue.getTime();
         int node = clue.getNode();

@@ -66,12 +66,13 @@ public final class EventText {
         return line;
     }
 
+    /** Returns the {@link #traceLine} with the time in front, and optionally the node's name before that. */
     public String kernel(Event event, boolean withNode) {
         return (withNode ? name(event.node()) + " " : "")
                 + BigDecimal.valueOf(event.time() / Time.MICROSECOND, 6).toPlainString() + ": " + traceLine(event);
     }
 
-    /** Formats an event as the kernel prints a tracepoint or a line of its log, with the time in front. */
+    /** Formats an event as the kernel prints a tracepoint or a line of its log, without the time. */
     public String traceLine(Event event) {
         return event instanceof DriverEvent.LogLine line
                 ? Printable.of(line.text())

@@ -24,19 +24,19 @@ final class FabricResolver {
     private final FabricSpec spec;
     private final Setting written;
     private final List<String> warnings = new ArrayList<>();
-    private final Attachments.@Nullable File dump;
+    private final Attachments.@Nullable File attachment;
 
     FabricResolver(FabricSpec spec, Setting written, Attachments files) {
         this.spec = spec;
         this.written = written;
-        dump = TopologySpec.isFormula(spec.topology())
+        attachment = TopologySpec.isFormula(spec.topology())
                 ? null
                 : files.find(written.get("topology"), ScenarioText.TOPOLOGY_FILE);
     }
 
     /** Returns the topology file, or null if the topology is a formula. */
-    Attachments.@Nullable File dump() {
-        return dump;
+    Attachments.@Nullable File attachment() {
+        return attachment;
     }
 
     /** Returns the warnings about the topology file. */
@@ -47,23 +47,23 @@ final class FabricResolver {
     Fabric resolve() {
         Setting reference = written.get("topology");
         boolean joined = spec.adapters().equals(Optional.of(ScenarioSpec.Adapters.JOINED));
-        TopologyFile file = dump == null
+        TopologyFile file = attachment == null
                 ? TopologyFile.of(reference.parse(TopologySpec::generate))
-                : dump.read(
+                : attachment.read(
                         reference,
                         (content, name) ->
                                 TopologyFile.read(content, name, new TopologyFile.Options(spec.switches(), joined)));
         if (!joined && spec.adapters().isPresent() && file.topology().hasJoinedAdapters()) {
             throw written.get("adapters")
                     .error(
-                            dump == null
+                            attachment == null
                                     ? "the adapters of a rails topology are always joined"
                                     : "the file itself joins its adapters into machines");
         }
         Topology topology =
                 joined ? written.get("adapters").parse(unused -> file.joined()).topology() : file.topology();
-        if (dump != null) {
-            warnOfFile(file, topology, dump.name());
+        if (attachment != null) {
+            warnOfFile(file, topology, attachment.name());
         } else if (!spec.switches().isEmpty()) {
             warnings.add(written.get("switches").warning("has no effect on a formula"));
         }

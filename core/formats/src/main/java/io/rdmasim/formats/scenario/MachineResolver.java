@@ -32,16 +32,16 @@ final class MachineResolver {
     }
 
     private void add(MachineSpec entry) {
-        if (entry.machine().ipoib() != null && resolution.fabric().roce() != null) {
-            throw resolution.source(entry).error("ipoib", IpoibSettings.NEEDS_INFINIBAND);
-        }
-        if (entry.machine().quirks().has(Quirk.ADAPTIVE_RETRANSMISSION)
-                && resolution.fabric().roce() == null) {
-            resolution.source(entry).warn("quirks.adaptive_retransmission", "has no effect on InfiniBand");
-        }
         RoceSettings roce = resolution.fabric().roce();
-        if (resolution.source(entry).gives("dcqcn") && (roce == null || roce.marking() == null)) {
-            resolution.source(entry).warn("dcqcn", "has no effect without fabric.ecn on RoCE");
+        WrittenAt source = resolution.source(entry);
+        if (entry.machine().ipoib() != null && roce != null) {
+            throw source.error("ipoib", IpoibSettings.NEEDS_INFINIBAND);
+        }
+        if (entry.machine().quirks().has(Quirk.ADAPTIVE_RETRANSMISSION) && roce == null) {
+            source.warn("quirks.adaptive_retransmission", "has no effect on InfiniBand");
+        }
+        if (source.gives("dcqcn") && (roce == null || roce.marking() == null)) {
+            source.warn("dcqcn", "has no effect without fabric.ecn on RoCE");
         }
         Setting added = resolution.origin(entry).without("hosts");
         // Hosts with equal settings share one object.

@@ -14,7 +14,7 @@ final class ProgramPaths {
 
     private final Path base;
 
-    /** The places of the apps that have a relative path, whether as they are written or after a fault's {@code set}. */
+    /** The indexes of the apps that have a relative path, whether as they are written or after a fault's {@code set}. */
     private final Set<Integer> anchored = new ConcurrentSkipListSet<>();
 
     /** {@code base} is the scenario's folder. */

@@ -144,7 +144,7 @@ final class ScenarioResolver {
     }
 
     List<String> attachments() {
-        return Stream.concat(Stream.ofNullable(fabric.dump()), tables.values().stream())
+        return Stream.concat(Stream.ofNullable(fabric.attachment()), tables.values().stream())
                 .map(Attachments.File::name)
                 .toList();
     }
@@ -162,8 +162,8 @@ final class ScenarioResolver {
                 text = Overrides.apply(text, "faults." + index + ".times=0");
             }
         }
-        Attachments.File dump = fabric.dump();
-        if (dump != null) {
+        Attachments.File topologyFile = fabric.attachment();
+        if (topologyFile != null) {
             text = Overrides.apply(text, "fabric.topology=" + ScenarioText.TOPOLOGY_FILE);
         }
         for (String path : tables.keySet()) {
@@ -171,7 +171,7 @@ final class ScenarioResolver {
         }
         return new ScenarioText(
                 Yaml.write(text),
-                dump == null ? null : dump.text(),
+                topologyFile == null ? null : topologyFile.text(),
                 tables.values().stream().map(Attachments.File::text).findAny().orElse(null));
     }
 
