@@ -22,7 +22,10 @@ final class CableCsvReader {
     private static final int MAX_TITLE_LINES = 100;
 
     private static final int MAX_HEADER_LENGTH = 10_000;
-    private static final Pattern COMMENT = Pattern.compile("\\s*#(?!\\d)");
+    /** What a spreadsheet saves for a formula that failed, such as {@code #N/A}, {@code #REF!} or {@code #NAME?}. */
+    private static final Pattern FAILED_FORMULA = Pattern.compile("#(?:N/A|[A-Z/0]+[!?])");
+
+    private static final Pattern COMMENT = Pattern.compile("\\s*(?!" + FAILED_FORMULA + ")#(?!\\d)");
     private static final Pattern NOT_IN_FABRIC =
             Pattern.compile("(?i)disabled|down|disconnected|mgmt|management|console|serial|power");
 
@@ -98,7 +101,12 @@ final class CableCsvReader {
         Map<Field, String> b = columns.end(1, row);
         if (columns.states(row).anyMatch(NOT_IN_FABRIC.asMatchPredicate())) {
             notInFabric.add(String.valueOf(line));
-        } else if (a.containsKey(Field.DEVICE) && b.containsKey(Field.DEVICE)) {
+            return;
+        }
+        columns.names(row).filter(FAILED_FORMULA.asMatchPredicate()).findFirst().ifPresent(cell -> {
+            throw reading.error(line, "'" + cell + "' is a spreadsheet's error, not the name of a device or a port");
+        });
+        if (a.containsKey(Field.DEVICE) && b.containsKey(Field.DEVICE)) {
             if (Stream.of(a, b)
                     .allMatch(end ->
                             !end.containsKey(Field.PORT) && CableList.holdsPort(end.getOrDefault(Field.DEVICE, "")))) {
@@ -126,12 +134,12 @@ final class CableCsvReader {
 
     /** Reads a row that lists a spare port or a device without cables, or that is a note such as a total. */
     private void readOneEnd(int line, Map<Field, String> end, Map<Field, String> other) {
-        if (end.containsKey(Field.PORT) && other.containsKey(Field.PORT)) {
+        boolean isTotal = !end.containsKey(Field.TYPE)
+                && end.getOrDefault(Field.DEVICE, "").matches("(?i)(grand )?(total|sum)\\b.*");
+        if (!isTotal && end.containsKey(Field.PORT) && other.containsKey(Field.PORT)) {
             throw reading.error(
                     line, "a port has no device; every row must name both, so fill in cells that were merged");
         }
-        boolean isTotal = !end.containsKey(Field.TYPE)
-                && end.getOrDefault(Field.DEVICE, "").matches("(?i)(grand )?(total|sum)\\b.*");
         if (!end.containsKey(Field.DEVICE) || end.size() == 1 || isTotal) {
             notes.add(String.valueOf(line));
             return;

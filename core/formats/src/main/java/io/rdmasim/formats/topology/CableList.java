@@ -35,6 +35,7 @@ final class CableList {
     /** The names that NVIDIA Air keeps for its management network and loose ends, and what lies inside a switch. */
     private static final Pattern OUT_OF_BAND = Pattern.compile("(?i)oob-.*|outbound|unconnected|.* Aggregation Node");
 
+    private static final Pattern MANAGEMENT = Pattern.compile("(?i)(?<![a-z])(?:mgmt|management)(?![a-z])");
     private static final Pattern SPACE = Pattern.compile("[\\s\\p{Cntrl}]+");
 
     record Cable(
@@ -198,8 +199,7 @@ final class CableList {
         for (Device device : all) {
             if (reading.switches().includes(device.name, device.label)) {
                 device.role = Role.SWITCH;
-            } else if (!device.fields.containsKey(Field.NODE_GUID)
-                    && OUT_OF_BAND.matcher(device.label).matches()) {
+            } else if (!device.fields.containsKey(Field.NODE_GUID) && isNamedAsOutOfBand(device)) {
                 device.role = Role.OUT_OF_BAND;
             }
         }
@@ -221,6 +221,12 @@ final class CableList {
                     .formatted(Reading.count(leftOut.size(), "node"), Spelling.sample(leftOut)));
         }
         return all.stream().filter(isLeftOut.negate()).toList();
+    }
+
+    /** A host such as mgmt1 may well use RDMA, so that word counts only in the name of a device with a switch's ports. */
+    private static boolean isNamedAsOutOfBand(Device device) {
+        return OUT_OF_BAND.matcher(device.label).matches()
+                || (MANAGEMENT.matcher(device.label).find() && device.hasSwitchPort());
     }
 
     private void add(Device device) {

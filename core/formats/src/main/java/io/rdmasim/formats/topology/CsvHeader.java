@@ -45,6 +45,9 @@ final class CsvHeader {
             Pattern.compile("(?:link|cable)?(?:latency|delay)(?:in)?([nu\u00b5\u03bcm]?s)?");
     private static final Pattern STATE = Pattern.compile("state|status|linkstate|linkstatus|linktype");
 
+    /** What people write in a cell where there is no device or no port. */
+    private static final Pattern PLACEHOLDER = Pattern.compile("(?i)\\p{Pd}+|\\?+|n/a|none|empty|unused|spare|tbd");
+
     /** A column whose heading may give the unit of its numbers. */
     record Quantity(int column, String unit) {}
 
@@ -89,7 +92,7 @@ final class CsvHeader {
         return Optional.of(header);
     }
 
-    /** Returns the cells of one end that are not blank. {@code side} is 0 or 1. */
+    /** Returns the cells of one end that are neither blank nor a placeholder. {@code side} is 0 or 1. */
     Map<Field, String> end(int side, List<String> row) {
         Map<Field, String> fields = new EnumMap<>(Field.class);
         ends.get(side).forEach((field, column) -> {
@@ -98,11 +101,26 @@ final class CsvHeader {
                 fields.put(field, value);
             }
         });
+        // A row that topo wrote means every name literally. It has the node's GUID, and a named port's number.
+        dropPlaceholder(fields, Field.DEVICE, Field.NODE_GUID);
+        dropPlaceholder(fields, Field.PORT, Field.PORT_INDEX);
         String adapter = cell(row, adapters[side]).strip();
-        if (!adapter.isEmpty() && fields.putIfAbsent(Field.PORT, adapter) != null) {
+        if (!adapter.isEmpty()
+                && !PLACEHOLDER.matcher(adapter).matches()
+                && fields.putIfAbsent(Field.PORT, adapter) != null) {
             fields.computeIfPresent(Field.DEVICE, (unused, host) -> host + " " + adapter);
         }
         return fields;
+    }
+
+    /** Returns the cells of a row that name its devices, ports and adapters. */
+    Stream<String> names(List<String> row) {
+        return IntStream.range(0, ends.size())
+                .flatMap(side -> IntStream.of(
+                        ends.get(side).getOrDefault(Field.DEVICE, -1),
+                        ends.get(side).getOrDefault(Field.PORT, -1),
+                        adapters[side]))
+                .mapToObj(column -> cell(row, column).strip());
     }
 
     Quantity rate() {
@@ -121,6 +139,13 @@ final class CsvHeader {
     /** Returns a cell, which is empty if the row is too short or the column is -1. */
     static String cell(List<String> row, int column) {
         return column >= 0 && column < row.size() ? row.get(column) : "";
+    }
+
+    private static void dropPlaceholder(Map<Field, String> fields, Field field, Field unlessWith) {
+        if (!fields.containsKey(unlessWith)
+                && PLACEHOLDER.matcher(fields.getOrDefault(field, "")).matches()) {
+            fields.remove(field);
+        }
     }
 
     private boolean addSided(String heading, int column) {

@@ -3,6 +3,8 @@ package io.rdmasim.formats.topology;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.fabric.Topology;
+import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -25,6 +27,10 @@ final class Device {
     /** The words around a port's number, as in "Port 21", and a spreadsheet's decimals after it. */
     private static final Pattern NUMBERED = Pattern.compile("(?i)(?:(?:ib )?port[ _]?)?0*(\\d[\\d/]*)(?:[.,]0+)?");
 
+    /** A whole number in a column that a spreadsheet formats as scientific. */
+    private static final Pattern SCIENTIFIC = Pattern.compile("\\d(?:[.,]\\d{1,15})?[eE]\\+0?\\d");
+
+    private static final Pattern SWITCH_PORT = Pattern.compile("(?i)(swp|ethernet|blade_)\\d.*");
     private static final Pattern DIGITS = Pattern.compile("\\d+");
     private static final Pattern ENDS_IN_NUMBER = Pattern.compile("(\\p{Alpha}*)(\\d{1,3})");
 
@@ -65,11 +71,16 @@ final class Device {
     Port port(String written) {
         // An NDT file repeats a host's name before that of its interface.
         String own = written.startsWith(label + " ") ? written.substring(label.length() + 1) : written;
-        Matcher numbered = NUMBERED.matcher(own);
+        Matcher numbered = NUMBERED.matcher(withPlainDigits(own));
         String portName = numbered.matches() ? numbered.group(1) : own.replaceAll("[^\\p{L}\\p{N}_./-]+", "_");
         return portName.isEmpty()
                 ? new Port(this, "")
                 : byName.computeIfAbsent(portName, unused -> new Port(this, portName));
+    }
+
+    /** Tells whether a port has a name that only a switch gives it, such as {@code swp1}. */
+    boolean hasSwitchPort() {
+        return byName.keySet().stream().anyMatch(SWITCH_PORT.asMatchPredicate());
     }
 
     /** Tells whether the label describes one adapter of a machine, as {@code node7 mlx5_1} does. */
@@ -128,5 +139,11 @@ final class Device {
                 taken.set(port.number);
             }
         }
+    }
+
+    /** Rewrites full-width digits and scientific notation, so that a number is known as one. */
+    private static String withPlainDigits(String text) {
+        String plain = Normalizer.normalize(text, Normalizer.Form.NFKC);
+        return SCIENTIFIC.matcher(plain).matches() ? new BigDecimal(plain.replace(',', '.')).toPlainString() : plain;
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Rates {
     private static final Pattern NUMBER = Pattern.compile("\\d+(?:\\.\\d*)?(?:[eE]\\+?\\d{1,2})?");
     private static final Pattern UNKNOWN = Pattern.compile("|-|\\?|n/?a|none|auto|unknown", Pattern.CASE_INSENSITIVE);
+    private static final Pattern AMBIGUOUS_COMMA = Pattern.compile("\\s*[1-9]\\d{0,2},\\d{3}[^\\d,.]*");
     private static final Pattern GENERATION =
             Pattern.compile("(?i)(?:([\\d.]+ ?G\\S*) )?([SDQFEHNX]DR(?:10)?)[- ]?(\\d{2,4})?");
 
@@ -34,7 +35,7 @@ final class Rates {
 
     /** Parses a rate, or returns null if the text says that it is unknown. {@code unit} is that of a bare number, or empty. */
     static @Nullable LinkRate rate(String written, String unit, int line, Reading reading) {
-        String text = withDecimalPoint(written);
+        String text = withDecimalPoint(written, reading);
         if (UNKNOWN.matcher(text).matches()) {
             return null;
         }
@@ -54,7 +55,7 @@ final class Rates {
 
     /** Parses a latency, or returns 0 if the text gives none. {@code unit} is that of a bare number, or empty. */
     static long latency(String written, String unit, int line, Reading reading) {
-        String text = withDecimalPoint(written);
+        String text = withDecimalPoint(written, reading);
         if (UNKNOWN.matcher(text).matches()) {
             return 0;
         }
@@ -91,7 +92,10 @@ final class Rates {
     }
 
     /** Removes the separators of thousands. Any other comma is a decimal one. */
-    private static String withDecimalPoint(String text) {
+    private static String withDecimalPoint(String text, Reading reading) {
+        if (AMBIGUOUS_COMMA.matcher(text).matches()) {
+            reading.assume("took a comma before three digits as a separator of thousands, so that 1,500 is 1500");
+        }
         return text.strip()
                 .replaceAll("(?<=\\d)(?<!^0)[,' \u202f](?=\\d{3}(?!\\d))", "")
                 .replace(',', '.');

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * change to these rules changes what stored runs mean.
  */
 final class RoleGuess {
-    private static final Pattern SWITCH_PORT = Pattern.compile("(?i)(swp|ethernet|blade_)\\d.*");
     private static final Pattern HOST_PORT =
             Pattern.compile("(?i)(eth|en[ops]|ib[ops]?|mlx\\d_|hca|nic|rdma|rail)[-_]?\\d\\w*");
 
@@ -56,9 +55,7 @@ final class RoleGuess {
     }
 
     private static @Nullable Role byWords(Device device) {
-        if (NodeNames.isOfManagedSwitch(device.label)
-                || device.peers.keySet().stream()
-                        .anyMatch(port -> SWITCH_PORT.matcher(port.name).matches())) {
+        if (NodeNames.isOfManagedSwitch(device.label) || device.hasSwitchPort()) {
             return Role.SWITCH;
         }
         if (device.isLabelledAsAdapter()) {

@@ -1,5 +1,6 @@
 package io.rdmasim.formats.topology;
 
+import io.rdmasim.formats.BadInputException;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.wire.LinkRate;
 import java.util.ArrayList;
@@ -41,6 +42,9 @@ public record TopologyFile(
 
     /** Reads a file of any format, which is recognised by its content. The adapters are not yet joined, unless the file says so. */
     public static TopologyFile read(String text, String fileName, Options options) {
+        if (text.isBlank()) {
+            throw new BadInputException(fileName, "is empty");
+        }
         Reading reading = new Reading(fileName, options);
         List<String> lines = TerminalText.lines(text);
         if (!IbnetdiscoverReader.recognises(lines)) {

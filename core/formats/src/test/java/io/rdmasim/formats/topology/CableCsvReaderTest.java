@@ -23,6 +23,9 @@ class CableCsvReaderTest {
                 "Node,Node Interface,Peer Type,Peer Node,Peer Interface,Speed\nsw1,7,server,n1,ib0,200Gbps",
                 "side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name,speed\nsw1,dcim.interface,7,n1,dcim.interface,ib0,200G",
                 "From,To,Speed\nsw1:7,n1:ib0,200G",
+                "Switch,Port,Host,Port,Speed\nsw1,7.00E+00,n1,ib0,200G\nTotal,7,,1,200",
+                "Switch,Port,Host,Port,Speed\nsw1,\uff17,n1,ib0,200G",
+                "Switch,Port,Host,NIC,Port,Speed\nsw1,7,n1,-,ib0,200G",
                 "Switch,Port,Host,NIC,Speed\nsw1,7,n1,ib0,200G"
             })
     void everySpellingGivesTheSameCable(String text) {
@@ -80,11 +83,36 @@ FDR10 | 4xFDR10
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
 sw,1,b,1 | 3: sw:1 is cabled to b:1 here, but to a:1 on line 2
 ,2,b,1 | 3: a port has no device
+sw,#DIV/0!,b,1 | 3: '#DIV/0!' is a spreadsheet's error
+sw,2,#NAME?,1 | 3: '#NAME?' is a spreadsheet's error
+`#N/A,2,b,1` | 3: '#N/A' is a spreadsheet's error
 sw,2,b,1,quick | 3: 'quick' is not a rate
 sw,2,"b,1,\\nsw,3,c,1, | 3: a quote is never closed
 """)
     void anErrorNamesItsLine(String row, String message) {
         Read.assertRefused(HEADER + "sw,1,a,1,\n" + row, message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"N/A", "-", "\u2014", "?", "none", "Spare"})
+    void aPlaceholderNamesNoDeviceAndNoPort(String placeholder) {
+        Read read = Read.of(HEADER + "sw,1,a,%1$s\nsw,2,%1$s,%1$s\nsw,3,%1$s,%1$s".formatted(placeholder));
+        assertThat(read.cables()).containsExactly("sw:1 a:1");
+        assertThat(read.assumed()).contains("as uncabled (lines 3, 4)", "numbered the ports");
+    }
+
+    @Test
+    void aCommaThatCouldBeADecimalOneIsReported() {
+        String header = "From;To;Latency (us)\n";
+        Read read = Read.of(header + "sw;a;1,500");
+        assertThat(read.cables()).containsExactly("sw:1 a:1 1.5ms");
+        assertThat(read.assumed()).contains("separator of thousands");
+        assertThat(Read.of(header + "sw;a;1,5\nsw;b;0,500").assumed()).doesNotContain("separator of thousands");
+    }
+
+    @Test
+    void anEmptyFileIsCalledEmpty() {
+        Read.assertRefused(" \n", " is empty");
     }
 
     @Test

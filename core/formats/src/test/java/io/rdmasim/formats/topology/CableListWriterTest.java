@@ -61,6 +61,11 @@ class CableListWriterTest {
     }
 
     @Test
+    void soDoNamesThatLookLikePlaceholders() throws IOException {
+        assertReadsBack(Read.of("graph { sw:\"n/a\" -- spare:none }").file());
+    }
+
+    @Test
     void noCellIsAFormula() throws IOException {
         String text = csv(Read.of("graph { sw -- {\"=1+1\" \"-A1\" \"@x\" \"+a,\\\"b\\\"\"} }")
                 .file());

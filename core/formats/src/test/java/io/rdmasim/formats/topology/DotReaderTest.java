@@ -41,6 +41,16 @@ graph "lab" {
     }
 
     @Test
+    void aSwitchNamedForManagementIsLeftOutButSuchAHostStays() {
+        String text =
+                "graph { leaf1:eth0 -- mgmt-1:swp1; h1:eth0 -- mgmt-1:swp2; leaf1:swp1 -- h1:eth1; leaf1:swp2 -- mgmt2:eth1 }";
+        Read read = Read.of(text);
+        assertThat(read.cables()).containsExactly("leaf1:swp1 h1:eth1", "leaf1:swp2 mgmt2:eth1");
+        assertThat(read.assumed()).contains("left out 1 node (mgmt-1)");
+        assertThat(Read.of(text, "leaf1,mgmt-1").cables()).hasSize(4);
+    }
+
+    @Test
     void aSwitchsPortKeepsItsNumberAndAHostsPortsCountFromOne() {
         assertThat(Read.of(AIR).topology().cables())
                 .map(cable -> cable.a().port() + " " + cable.b().port())
