@@ -31,10 +31,11 @@ final class JobFolder {
     private static final String OPEN_FOLDER = "/proc/self/fd/" + Descriptors.LIMIT;
     private static final String HOME = "/run/rdmasim";
     private static final String PRELOAD = "LD_PRELOAD=";
+    private static final String TUNABLES = "GLIBC_TUNABLES=";
     private static final String SHIM = OPEN_FOLDER + "/" + ShimListener.SHIM;
 
     /** With restartable sequences, sched_getcpu would read the real processor's number from memory. */
-    private static final String NO_RSEQ = "GLIBC_TUNABLES=glibc.pthread.rseq=0";
+    private static final String NO_RSEQ = "glibc.pthread.rseq=0";
 
     /** The folders that a program sees, by their names in this one. */
     private static final Map<String, String> PRIVATE_FOLDERS = Map.of("home", HOME, "shm", "/dev/shm");
@@ -99,8 +100,11 @@ final class JobFolder {
         entries.removeIf(entry -> entry.startsWith(PRELOAD));
         boolean first = preloaded.equals(SHIM) || preloaded.startsWith(SHIM + ":");
         entries.add(PRELOAD + (first ? preloaded : preloaded.isEmpty() ? SHIM : SHIM + ":" + preloaded));
-        if (entries.stream().noneMatch(entry -> entry.startsWith("GLIBC_TUNABLES="))) {
-            entries.add(NO_RSEQ);
+        // Of two values for one tunable, glibc uses the later.
+        entries.replaceAll(
+                entry -> entry.startsWith(TUNABLES) && !entry.endsWith(NO_RSEQ) ? entry + ":" + NO_RSEQ : entry);
+        if (entries.stream().noneMatch(entry -> entry.startsWith(TUNABLES))) {
+            entries.add(TUNABLES + NO_RSEQ);
         }
         return entries;
     }
