@@ -260,6 +260,22 @@ static void last_descriptor(void) {
   printf("last descriptor is %s\n", dup(0) == last ? "free" : "taken");
 }
 
+static void kill_signalfd_reader(void) {
+  pid_t child = fork();
+  if (!child) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    struct signalfd_siginfo info;
+    _exit(read(signalfd(-1, &all, 0), &info, sizeof info) > 0 ? (int)info.ssi_signo : 0);
+  }
+  sleep(1);
+  kill(child, SIGKILL);
+  int status;
+  waitpid(child, &status, 0);
+  printf("killed by %d\n", WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+}
+
 int main(int count_of_words, char **words) {
   static const struct {
     const char *name;
@@ -267,7 +283,7 @@ int main(int count_of_words, char **words) {
   } cases[] = {{"clocks", clocks}, {"identity", identity},   {"threads", threads}, {"cancel", cancel},
                {"spin", spin},     {"count", count},         {"endless", endless}, {"signals", signals},
                {"crash", crash},   {"processes", processes}, {"events", events},   {"lacking", lacking},
-               {"many", fork_many}, {"last", last_descriptor}};
+               {"many", fork_many}, {"last", last_descriptor}, {"kill", kill_signalfd_reader}};
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   started = now.tv_sec * 1000000000L + now.tv_nsec;

@@ -88,6 +88,11 @@ class KernelTest {
     }
 
     @Test
+    void aSignalfdCannotTakeSigkill() {
+        assertThat(printedBy("kill")).containsExactly("killed by 9");
+    }
+
+    @Test
     void processesForkExecuteAndAreWaitedFor() {
         assertThat(printedBy("processes"))
                 .containsExactly(

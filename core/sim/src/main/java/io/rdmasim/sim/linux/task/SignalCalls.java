@@ -95,7 +95,7 @@ final class SignalCalls implements Subsystem {
 
     private static long sigtimedwait(TaskCall call) {
         ThreadSignals signals = call.task.signals;
-        long wanted = call.memory().readLong(call.arg(0)) & ~Signal.bit(Signal.SIGKILL) & ~Signal.bit(Signal.SIGSTOP);
+        long wanted = call.memory().readLong(call.arg(0)) & ~ThreadSignals.UNBLOCKABLE;
         SignalInfo info = signals.take(wanted);
         if (info == null) {
             long deadline = Time.plus(call.startedAt(), Timespec.duration(call.memory(), call.arg(2)));

@@ -18,7 +18,7 @@ final class SignalFd extends OpenFile {
     }
 
     static long open(TaskCall call) {
-        long set = call.memory().readLong(call.arg(1));
+        long set = call.memory().readLong(call.arg(1)) & ~ThreadSignals.UNBLOCKABLE;
         if (call.intArg(0) != -1) {
             call.file(call.intArg(0), SignalFd.class, EINVAL).wanted = set;
             return call.intArg(0);

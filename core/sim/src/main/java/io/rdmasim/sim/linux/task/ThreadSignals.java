@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One thread's signal mask, and the delivery of signals to it. */
 final class ThreadSignals {
-    private static final long UNBLOCKABLE = Signal.bit(Signal.SIGKILL) | Signal.bit(Signal.SIGSTOP);
+    /** The signals that a thread can neither block nor take from its queue. */
+    static final long UNBLOCKABLE = Signal.bit(Signal.SIGKILL) | Signal.bit(Signal.SIGSTOP);
 
     final PendingSignals pending = new PendingSignals();
 
