@@ -3,9 +3,12 @@ package io.rdmasim.sim.ulp;
 import io.rdmasim.api.CompletionChannel;
 import io.rdmasim.api.CompletionQueue;
 import io.rdmasim.api.Device;
+import io.rdmasim.api.QueuePair;
+import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.WorkCompletion;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A completion queue whose entries go to one handler as they come. */
 public final class CompletionReader {
@@ -25,6 +28,16 @@ public final class CompletionReader {
 
     public CompletionQueue cq() {
         return cq;
+    }
+
+    /** Creates the only QP that uses this CQ. If {@code create} throws, the CQ is destroyed too. */
+    public QueuePair createSoleQp(Function<CompletionQueue, QueuePair> create) {
+        try {
+            return create.apply(cq);
+        } catch (RdmaException refused) {
+            close();
+            throw refused;
+        }
     }
 
     /** Destroys the CQ, discarding its unread completions. Its QPs must have been destroyed first. */

@@ -6,7 +6,6 @@ import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QpType;
 import io.rdmasim.api.QueuePair;
-import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.WcStatus;
 import io.rdmasim.api.WorkCompletion;
@@ -52,12 +51,8 @@ final class ActiveConnection implements CmConsumer {
         this.peer = peer;
         Driver driver = owner.driver;
         completions = new CompletionReader(driver.device(), TxRing.SLOTS, this::completed);
-        try {
-            qp = driver.pd().createQp(QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(TxRing.SLOTS, 0)));
-        } catch (RdmaException refused) {
-            completions.close();
-            throw refused;
-        }
+        qp = completions.createSoleQp(cq ->
+                driver.pd().createQp(QpInit.of(QpType.RC, cq, QpCapacity.of(TxRing.SLOTS, 0))));
         ring = new TxRing(driver.pd(), qp, Connections.BUFFER_BYTES);
         startingPsn = owner.newPsn();
         driver.worker().busy(0, () -> request(path));

@@ -75,14 +75,8 @@ final class IpoibInterface {
         random = driver.ibDevice().random(name);
         CompletionReader completions =
                 new CompletionReader(driver.device(), TxRing.SLOTS + settings.receiveQueue(), this::completed);
-        try {
-            qp = driver.pd()
-                    .createQp(QpInit.of(
-                            QpType.UD, completions.cq(), QpCapacity.of(TxRing.SLOTS, settings.receiveQueue())));
-        } catch (RdmaException refused) {
-            completions.close();
-            throw refused;
-        }
+        qp = completions.createSoleQp(cq ->
+                driver.pd().createQp(QpInit.of(QpType.UD, cq, QpCapacity.of(TxRing.SLOTS, settings.receiveQueue()))));
         qp.modify(QpAttributes.to(QpState.INIT)
                 .set(QpAttr.PORT, port.number())
                 .set(QpAttr.PKEY_INDEX, 0)

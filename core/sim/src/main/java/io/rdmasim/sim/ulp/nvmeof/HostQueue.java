@@ -217,15 +217,8 @@ final class HostQueue {
     private void build() {
         CompletionReader completions = new CompletionReader(
                 driver.device(), 2 * terms.depth() + 1, completion -> orFail(() -> completed(completion)));
-        QueuePair qp;
-        try {
-            qp = id.createQp(
-                    driver.pd(),
-                    QpInit.of(QpType.RC, completions.cq(), QpCapacity.of(terms.depth() + 1, terms.depth())));
-        } catch (RdmaException refused) {
-            completions.close();
-            throw refused;
-        }
+        QueuePair qp = completions.createSoleQp(cq ->
+                id.createQp(driver.pd(), QpInit.of(QpType.RC, cq, QpCapacity.of(terms.depth() + 1, terms.depth()))));
         resources = new Resources(
                 completions,
                 qp,
