@@ -53,6 +53,11 @@ public interface Call {
     @Nullable
     OpenFile file(int descriptor);
 
+    /** Tells whether a descriptor is open, on a real file or a simulated one. The shim's descriptors count as closed. */
+    default boolean isOpen(int descriptor) {
+        return descriptor < Descriptors.LIMIT && execute(SystemCall.FCNTL, descriptor, Descriptors.F_GETFD) >= 0;
+    }
+
     /** Returns a descriptor's file if it is of this type. Otherwise the call fails with {@code errno}. */
     default <T extends OpenFile> T file(int descriptor, Class<T> type, int errno) {
         OpenFile file = file(descriptor);

@@ -15,6 +15,9 @@ public final class Descriptors {
     /** A program's descriptors are below this. The shim keeps its own from here on. */
     public static final int LIMIT = 3072;
 
+    /** The fcntl command that reads a descriptor's flags. */
+    public static final int F_GETFD = 1;
+
     private record Entry(OpenFile file, boolean closeOnExec) {}
 
     private final NavigableMap<Integer, Entry> entries = new TreeMap<>();

@@ -11,10 +11,13 @@ import java.nio.ByteOrder;
 
 /** A real process's address space. A system call that is given a bad address fails with EFAULT. */
 public final class UserMemory {
+    public static final int PAGE_BYTES = 4096;
+
+    /** The most bytes that a path may have, with its terminating zero. */
+    public static final int PATH_MAX = 4096;
+
     /** The most that one call may copy at once, which bounds what a program can make the simulator allocate. */
     private static final int MAX_COPY = 16 << 20;
-
-    private static final int PAGE = 4096;
 
     private final RealMemory real;
 
@@ -67,7 +70,7 @@ public final class UserMemory {
     }
 
     public String readPath(long address) {
-        return readString(address, PAGE, ENAMETOOLONG);
+        return readString(address, PATH_MAX, ENAMETOOLONG);
     }
 
     public void write(long address, byte[] bytes) {

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** The calls that close, copy and configure descriptors. Each also acts on the real one, so that the two stay in step. */
 final class DescriptorCalls implements Subsystem {
     private static final int F_DUPFD = 0;
-    private static final int F_GETFD = 1;
     private static final int F_SETFD = 2;
     private static final int F_GETFL = 3;
     private static final int F_SETFL = 4;
@@ -58,10 +57,6 @@ final class DescriptorCalls implements Subsystem {
     /** Returns the simulated file behind a descriptor, or null for a real one. The shim's descriptors count as closed. */
     static @Nullable OpenFile simulated(Call call, int descriptor) {
         return call.file(own(descriptor));
-    }
-
-    static boolean isOpen(Call call, int descriptor) {
-        return descriptor < Descriptors.LIMIT && call.execute(FCNTL, descriptor, F_GETFD) >= 0;
     }
 
     private static int own(int descriptor) {
@@ -118,7 +113,7 @@ final class DescriptorCalls implements Subsystem {
             return command == F_SETOWN ? 0 : FileLocks.fcntl(call);
         }
         switch (command) {
-            case F_GETFD -> {
+            case Descriptors.F_GETFD -> {
                 return call.pass();
             }
             case F_SETFD -> {

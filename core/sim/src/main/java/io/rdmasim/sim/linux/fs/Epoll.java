@@ -62,7 +62,7 @@ final class Epoll extends OpenFile {
         int descriptor = call.intArg(2);
         OpenFile file = DescriptorCalls.simulated(call, descriptor);
         if (file == null) {
-            throw error(DescriptorCalls.isOpen(call, descriptor) ? EPERM : EBADF);
+            throw error(call.isOpen(descriptor) ? EPERM : EBADF);
         }
         require(file != this, EINVAL);
         interests.removeIf(interest -> interest.file.isReleased());

@@ -52,6 +52,7 @@ import static io.rdmasim.sim.linux.SystemCall.UNLINKAT;
 import static io.rdmasim.sim.linux.SystemCall.UTIME;
 import static io.rdmasim.sim.linux.SystemCall.UTIMENSAT;
 import static io.rdmasim.sim.linux.SystemCall.UTIMES;
+import static io.rdmasim.sim.linux.UserMemory.PATH_MAX;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmasim.sim.linux.Call;
@@ -76,7 +77,6 @@ final class PathCalls implements Subsystem {
     private static final int AT_SYMLINK_NOFOLLOW = 0x100;
     private static final int AT_EMPTY_PATH = 0x1000;
     private static final int W_OK = 2;
-    private static final int PATH_MAX = 4096;
     private static final Pattern OWN_DESCRIPTOR = Pattern.compile("(?:/dev/fd/|/proc/self/fd/)(\\d{1,4})");
     private static final List<String> STANDARD_STREAMS = List.of("/dev/stdin", "/dev/stdout", "/dev/stderr");
 

@@ -83,7 +83,7 @@ final class PollCalls implements Subsystem {
         }
         int events = descriptor < 0
                 ? 0
-                : DescriptorCalls.isOpen(call, descriptor)
+                : call.isOpen(descriptor)
                         ? wanted & (OpenFile.POLLIN | OpenFile.POLLOUT | POLLRDNORM | POLLWRNORM)
                         : POLLNVAL;
         return () -> events;

@@ -27,8 +27,6 @@ final class SocketCalls {
     private static final int SOCK_TYPE_MASK = 0xf;
     private static final int CREATION_FLAGS = OpenFile.O_NONBLOCK | OpenFile.O_CLOEXEC;
     private static final int NETLINK_RDMA = 20;
-    private static final int F_GETFD = 1;
-
     private static final int SHUT_RD = 0;
     private static final int SHUT_WR = 1;
     private static final int SHUT_RDWR = 2;
@@ -69,12 +67,12 @@ final class SocketCalls {
         on(machine, SystemCall.GETSOCKOPT, SocketCalls::getOption);
     }
 
-    /** Returns the socket that the call's first argument names. Only the real kernel knows whether a real file is open there. */
+    /** Returns the socket that the call's first argument names. */
     static Socket socketOf(Call call) {
         if (call.file(call.intArg(0)) instanceof Socket socket) {
             return socket;
         }
-        throw error(call.execute(SystemCall.FCNTL, call.intArg(0), F_GETFD) < 0 ? EBADF : ENOTSOCK);
+        throw error(call.isOpen(call.intArg(0)) ? ENOTSOCK : EBADF);
     }
 
     static byte[] readAddress(Call call, long address, int length) {

@@ -12,6 +12,7 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.linux.LinuxMachine;
 import io.rdmasim.sim.linux.Subsystem;
 import io.rdmasim.sim.linux.Timespec;
+import io.rdmasim.sim.linux.UserMemory;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class Futexes implements Subsystem {
     private static final int FUTEX_PRIVATE_FLAG = 128;
     private static final int FUTEX_CLOCK_REALTIME = 256;
     private static final int ANY = -1;
-    private static final int PAGE_MASK = 0xfff;
+    private static final int PAGE_MASK = UserMemory.PAGE_BYTES - 1;
 
     /** A futex as one thread names it. */
     private record Word(Task task, long address, boolean shared, int bits) {

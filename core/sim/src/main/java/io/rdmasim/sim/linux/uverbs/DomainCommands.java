@@ -20,7 +20,7 @@ import io.rdmasim.sim.wire.Payload;
 
 /** The commands that create protection domains, and the regions, windows and address handles in them. */
 final class DomainCommands {
-    private static final long PAGE_MASK = 4095;
+    private static final long PAGE_MASK = UserMemory.PAGE_BYTES - 1;
     private static final int MS_ASYNC = 1;
     private static final int MADV_POPULATE_WRITE = 23;
 

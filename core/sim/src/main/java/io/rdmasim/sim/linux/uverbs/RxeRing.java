@@ -1,5 +1,7 @@
 package io.rdmasim.sim.linux.uverbs;
 
+import static io.rdmasim.sim.linux.UserMemory.PAGE_BYTES;
+
 import io.rdmasim.sim.linux.RealMemory;
 import io.rdmasim.sim.linux.UserMemory;
 import java.nio.ByteBuffer;
@@ -20,7 +22,6 @@ final class RxeRing {
     private static final int PRODUCER_AT = 128;
     private static final int CONSUMER_AT = 256;
     private static final int SLOTS_AT = 384;
-    private static final int PAGE = 4096;
 
     /** The offset that the library passes to mmap. */
     final long offset;
@@ -44,7 +45,7 @@ final class RxeRing {
     }
 
     long bytes() {
-        return (SLOTS_AT + ((mask + 1L) << slotShift) + PAGE - 1) / PAGE * PAGE;
+        return (SLOTS_AT + ((mask + 1L) << slotShift) + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
     }
 
     /** Writes an mminfo at the buffer's position, and returns the buffer. */

@@ -4,6 +4,7 @@ import static io.rdmasim.sim.linux.Errnos.EINVAL;
 import static io.rdmasim.sim.linux.Errnos.ENOMEM;
 import static io.rdmasim.sim.linux.Errnos.error;
 import static io.rdmasim.sim.linux.Errnos.require;
+import static io.rdmasim.sim.linux.UserMemory.PAGE_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.engine.Digest;
@@ -19,7 +20,6 @@ import java.util.Map;
 
 /** The rings that one context shares with the rxe provider. */
 final class RxeRings implements SharedRings {
-    private static final int PAGE = 4096;
     private static final int PROT_READ_WRITE = 3;
     private static final int MAP_SHARED_ANONYMOUS_NORESERVE = 0x1 | 0x20 | 0x4000;
 
@@ -27,7 +27,7 @@ final class RxeRings implements SharedRings {
     private final Map<Long, RxeRing> rings = new LinkedHashMap<>();
     private final List<Qp> qps = new ArrayList<>();
     private long indexesSeen;
-    private long nextOffset = PAGE;
+    private long nextOffset = PAGE_BYTES;
 
     RxeRings(LinuxProcess process) {
         this.process = process;
@@ -36,7 +36,7 @@ final class RxeRings implements SharedRings {
 
     RxeRing create(int entries, int entryBytes, Runnable onMapped) {
         RxeRing ring = new RxeRing(nextOffset, entries, entryBytes, onMapped);
-        nextOffset += PAGE;
+        nextOffset += PAGE_BYTES;
         rings.put(ring.offset, ring);
         return ring;
     }
