@@ -166,9 +166,9 @@ public record NvmeofHostSpec(
 
     private NvmeHost.Timers timers(Source source) {
         long keepAlive = keepAliveTmo == Time.NEVER ? 0 : keepAliveTmo;
-        // The Connect command carries this timeout in milliseconds, in 32 bits.
-        if (keepAlive > 0 && (keepAlive < MILLISECOND || keepAlive / MILLISECOND > Integer.MAX_VALUE)) {
-            throw source.error("keep_alive_tmo", "must be from 1ms to 24 days, or off");
+        // The Connect command carries this timeout in milliseconds.
+        if (keepAlive > 0 && keepAlive < MILLISECOND) {
+            throw source.error("keep_alive_tmo", "must be at least 1ms, or off");
         }
         Backoff backoff = reconnect.withUsualDelay(reconnectDelay);
         return new NvmeHost.Timers(backoff::waitBefore, backoff.attempts(), ctrlLossTmo, fastIoFailTmo, keepAlive);
