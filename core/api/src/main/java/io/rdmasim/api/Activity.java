@@ -1,17 +1,17 @@
 package io.rdmasim.api;
 
 /**
- * Work that an app has in hand. Telling the run of it lets a hang show in the results: what has not ended when the run
- * does counts in {@code apps.NAME.unfinished}, and an operation that has stalled counts in {@code
+ * Work that an app has begun. Reporting it lets a hang show in the results. Work that has not ended by the end of the run
+ * counts in {@code apps.NAME.unfinished}, and an operation that has stalled counts in {@code
  * apps.NAME.latency.max_s} at its age.
  */
 public interface Activity {
-    /** It is waiting for an operation that began at {@code startedAt}. Of several, give the oldest. */
+    /** Reports that the work is waiting for an operation that began at {@code startedAt}. Of several, give the oldest. */
     void waitsSince(long startedAt);
 
-    /** It has no operation in progress, as between two heartbeats. */
+    /** Reports that no operation is in progress, as between two heartbeats. */
     void rests();
 
-    /** It is done, or has been given up. */
+    /** Reports that the work is done, or has been given up. */
     void end();
 }

@@ -20,13 +20,13 @@ public interface AppReport {
     /** The app gave up on some of its work. */
     void error();
 
-    /** The same, for work that ended with this id's connection or attempt. By the id, {@code rdmasim explain} finds the cause. */
+    /** The app gave up on work because this id's connection or attempt ended. {@code rdmasim explain} uses the id to find the cause. */
     void error(WantedConnection.Ending why, CmId id);
 
-    /** The same, for a queue pair that is connected by hand. */
+    /** The app gave up on work because of this queue pair, which it had connected by hand. */
     void error(WantedConnection.Ending why, QueuePair qp);
 
-    /** The same, for a socket. */
+    /** The app gave up on work because this socket's connection or attempt ended. */
     void error(WantedConnection.Ending why, StreamSocket socket);
 
     /** Tells {@code rdmasim explain} that a call has failed, just before the error or the ending that follows. It counts nothing. */

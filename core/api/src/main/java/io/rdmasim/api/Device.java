@@ -26,8 +26,10 @@ public interface Device {
      */
     List<GidEntry> gids(int port);
 
-    /** The entry of the default port that rdma_cm would use: on RoCE, the RoCE v2 one with the host's IP address.
-     * While the address is away, this is the index that it had. */
+    /**
+     * The index of the default port's GID that rdma_cm would use. On RoCE that is the RoCE v2 entry with the host's IP
+     * address. While the address is away, this is the index that it had.
+     */
     int defaultGidIndex();
 
     /**

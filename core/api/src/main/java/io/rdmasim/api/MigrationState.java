@@ -4,7 +4,7 @@ package io.rdmasim.api;
 public enum MigrationState {
     /** No alternate path is in reserve. Setting it on an armed queue pair moves to the alternate path now. */
     MIGRATED,
-    /** Armed as soon as a packet shows that the peer has an alternate path too. */
+    /** The queue pair becomes ARMED as soon as a packet shows that the peer has an alternate path too. */
     REARM,
     ARMED
 }

@@ -4,14 +4,14 @@ package io.rdmasim.api;
 public enum QpAttr {
     STATE,
     CUR_STATE,
-    /** 1 or 0. */
+    /** With 1, the move to SQD ends in the event SQ_DRAINED. With 0, it does not. */
     EN_SQD_ASYNC_NOTIFY,
     ACCESS_FLAGS,
     PKEY_INDEX,
     PORT,
     QKEY,
     AV,
-    /** In bytes. */
+    /** The path MTU, in bytes. */
     PATH_MTU,
     TIMEOUT,
     RETRY_CNT,
@@ -23,7 +23,7 @@ public enum QpAttr {
     SQ_PSN,
     MAX_DEST_RD_ATOMIC,
     PATH_MIG_STATE,
-    /** No transition takes it. */
+    /** The capacity cannot be changed, so no transition accepts this attribute. */
     CAP,
     DEST_QPN
 }

@@ -6,7 +6,7 @@ public final class RdmaException extends RuntimeException {
 
     private final Errno errno;
 
-    /** Makes one whose message is the errno's name followed by the cause. */
+    /** Makes an exception whose message is the errno's name followed by the cause. */
     public RdmaException(Errno errno, String cause) {
         super(errno + ": " + cause);
         this.errno = errno;

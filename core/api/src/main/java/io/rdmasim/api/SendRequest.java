@@ -110,25 +110,25 @@ public final class SendRequest {
         return with(Flag.WITH_INVALIDATE, rkey);
     }
 
-    /** It completes only if it fails. */
+    /** Makes the request give a completion only if it fails. */
     public SendRequest unsignalled() {
         return with(Flag.UNSIGNALLED, word);
     }
 
-    /** It starts only when all earlier READs and atomics have completed. */
+    /** Makes the request start only when all earlier READs and atomics have completed. */
     public SendRequest fenced() {
         return with(Flag.FENCE, word);
     }
 
     /**
-     * It raises an event at a peer that has asked only for {@linkplain CompletionQueue#requestSolicitedNotify
+     * Makes the request raise an event at a peer that has asked only for {@linkplain CompletionQueue#requestSolicitedNotify
      * solicited} ones.
      */
     public SendRequest solicited() {
         return with(Flag.SOLICITED, word);
     }
 
-    /** Its bytes are copied when it is posted, and their keys are not checked. */
+    /** Has the request's bytes copied when it is posted. Their keys are then not checked. */
     public SendRequest inline() {
         return with(Flag.INLINE, word);
     }

@@ -1,6 +1,6 @@
 package io.rdmasim.api;
 
-/** A process's stream sockets of one protocol. No call blocks: a {@link SocketHandler} hears when to try again. */
+/** A process's stream sockets of one protocol. No call blocks: a {@link SocketHandler} is told when to try again. */
 public interface Sockets {
     /** What carries the bytes. Each has ports of its own, but rsockets shares rdma_cm's. */
     enum Protocol {
@@ -11,7 +11,7 @@ public interface Sockets {
     }
 
     /**
-     * Begins to connect to a machine's name, an adapter's name or an IP address. The handler then hears {@code
+     * Begins to connect to a machine's name, an adapter's name or an IP address. The handler then gets {@code
      * connected} or {@code failed}.
      *
      * @throws RdmaException EINVAL if there is no such port; EADDRNOTAVAIL if every ephemeral port is taken

@@ -11,10 +11,10 @@ public interface WantedConnection {
     /** The established connection was lost, or else the current attempt failed. */
     void ended(Ending why);
 
-    /** The same, naming the id that it happened to, by which {@code rdmasim explain} finds the cause of a failed attempt. */
+    /** This id's connection was lost, or its attempt failed. {@code rdmasim explain} uses the id to find why an attempt failed. */
     void ended(Ending why, CmId id);
 
-    /** The same, naming the socket that it happened to. */
+    /** This socket's connection was lost, or its attempt failed. */
     void ended(Ending why, StreamSocket socket);
 
     /** Why a connection or an attempt ended. */
