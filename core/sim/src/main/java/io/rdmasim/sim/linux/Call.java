@@ -111,7 +111,7 @@ public interface Call {
     void onInterrupt(LongSupplier result);
 
     /**
-     * Declares that the call has polled {@code subject} in vain, and is about to say so. If the thread is busy-polling, this
+     * Declares that the call has polled {@code subject} and found it not ready. If the thread is busy-polling, this
      * throws to park it until the machine changes, and the call is then executed again.
      */
     void foundNothing(Object subject);

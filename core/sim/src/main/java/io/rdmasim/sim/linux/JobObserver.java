@@ -1,6 +1,6 @@
 package io.rdmasim.sim.linux;
 
-/** Hears what a real program does, together with the processes that it forks. */
+/** Is told what a real program does, together with the processes that it forks. */
 public interface JobObserver {
     /** The program has written to its standard output, which is stream 1, or its standard error, which is stream 2. */
     void output(int stream, byte[] bytes);

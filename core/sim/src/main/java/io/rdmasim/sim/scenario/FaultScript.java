@@ -49,7 +49,7 @@ public final class FaultScript {
         }
     }
 
-    /** {@code index} is the fault's place in the scenario. */
+    /** Returns a fault's batches that begin within the run. {@code index} is the fault's place in the scenario. */
     public static List<Turn> turnsOf(Fault fault, int index, Scenario scenario) {
         RandomGenerator random = RandomStreams.of(scenario.seed(), RandomStreams.SCENARIO, "pick-" + index);
         long interval = Time.plus(
@@ -82,7 +82,7 @@ public final class FaultScript {
     /** Gathers what one batch does to each node into one step at its start and one at its end. */
     private final class Steps {
         private final NodeFault.Batch batch;
-        private final Map<Integer, NodeFault> certain = new TreeMap<>();
+        private final Map<Integer, NodeFault> unconditional = new TreeMap<>();
         private final Map<Integer, List<Runnable>> atStart = new TreeMap<>();
         private final Map<Integer, List<Runnable>> atEnd = new TreeMap<>();
 
@@ -108,10 +108,10 @@ public final class FaultScript {
         private void add(Fault.Target target) {
             target.nodes().stream()
                     .filter(nodes::containsKey)
-                    .forEach(node -> certainOn(node).makeTarget());
+                    .forEach(node -> unconditionalOn(node).makeTarget());
             for (PortRef end : Stream.concat(ownEnds(target), farEnds(target)).toList()) {
                 if (nodes.containsKey(end.node())) {
-                    certainOn(end.node()).addCable(linkAt(end));
+                    unconditionalOn(end.node()).addCable(linkAt(end));
                 }
             }
         }
@@ -160,8 +160,8 @@ public final class FaultScript {
             return kind.reach() != FaultKind.Reach.NODE && kind.direction() != unless;
         }
 
-        private NodeFault certainOn(int node) {
-            return certain.computeIfAbsent(node, unused -> {
+        private NodeFault unconditionalOn(int node) {
+            return unconditional.computeIfAbsent(node, unused -> {
                 NodeFault local = faultOn(node);
                 stepsOf(atStart, node).add(local::begin);
                 return local;

@@ -51,7 +51,7 @@ public final class ShardBuilder {
         return scenario;
     }
 
-    /** {@code holds} takes all adapters of a machine or none. */
+    /** Builds the nodes that {@code holds} accepts. It must accept all adapters of a machine or none. */
     public Simulation build(IntPredicate holds) {
         int nodeCount = scenario.topology().nodes().size();
         Shard shard = new Shard(nodeCount);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Balancer {
     private final Subnet subnet;
     private final SwitchGraph graph;
-    private final NextHops ways;
+    private final NextHops nextHops;
     private final int @Nullable [] treeRank;
     private final ForwardingTable[] tables;
     private final @Nullable ForwardingTable[] previous;
@@ -39,12 +39,12 @@ final class Balancer {
     Balancer(
             Subnet subnet,
             SwitchGraph graph,
-            NextHops ways,
+            NextHops nextHops,
             int @Nullable [] treeRank,
             Function<SubnetNode, @Nullable ForwardingTable> keep) {
         this.subnet = subnet;
         this.graph = graph;
-        this.ways = ways;
+        this.nextHops = nextHops;
         this.treeRank = treeRank;
         tables = Stream.generate(() -> new ForwardingTable(subnet.topLid))
                 .limit(graph.size)
@@ -70,7 +70,7 @@ final class Balancer {
                 .sorted(Comparator.comparingLong(node -> node.guid))
                 .toList()) {
             target.table = tables[target.index];
-            ways.findTo(target.index);
+            nextHops.findTo(target.index);
             route(target.ports[0], 0);
             for (SubnetPort port : target.ports) {
                 if (port.facesAdapter()) {
@@ -82,7 +82,7 @@ final class Balancer {
         // port's LIDs.
         boolean keepsRoutes = Arrays.stream(previous).anyMatch(Objects::nonNull);
         if (treeRank == null && !keepsRoutes && subnet.endPorts.stream().allMatch(port -> port.lidCount == 1)) {
-            new Rebalancer(subnet, graph, ways, tables, load).run();
+            new Rebalancer(subnet, graph, nextHops, tables, load).run();
         }
     }
 
@@ -95,37 +95,37 @@ final class Balancer {
             if (treeRank != null) {
                 chooseDescent(treeRank, lastPort == 0 ? 0 : 1);
             }
-            ways.beginLid();
+            nextHops.beginLid();
             System.arraycopy(graph.hostsAt, 0, paths, 0, graph.size);
-            for (int i = ways.reached - 1; i > 0; i--) {
-                int at = ways.order[i];
+            for (int i = nextHops.reached - 1; i > 0; i--) {
+                int at = nextHops.order[i];
                 int port = choose(at, destination.lid, lid);
                 tables[at].set(lid, port);
-                ways.took(at, port);
+                nextHops.took(at, port);
                 if (lastPort != 0) {
                     load[at][port] += paths[at];
                     paths[graph.neighbours[at][port]] += paths[at];
                 }
             }
-            tables[ways.order[0]].set(lid, lastPort);
+            tables[nextHops.order[0]].set(lid, lastPort);
         }
     }
 
     /** Climbs from the destination's switch, each time by the cable that the fewest descents use. */
     private void chooseDescent(int[] rank, int weight) {
         Arrays.fill(descentPort, 0);
-        for (int at = ways.order[0], up = leastUsedUplink(at, rank); up != 0; up = leastUsedUplink(at, rank)) {
+        for (int at = nextHops.order[0], up = leastUsedUplink(at, rank); up != 0; up = leastUsedUplink(at, rank)) {
             descents[at][up] += weight;
             SubnetPort above = requireNonNull(subnet.switches.get(at).ports[up].peer);
             at = above.node.index;
             descentPort[at] = above.number;
         }
-        meetsDescent[ways.order[0]] = false;
-        for (int i = 1; i < ways.reached; i++) {
-            int at = ways.order[i];
+        meetsDescent[nextHops.order[0]] = false;
+        for (int i = 1; i < nextHops.reached; i++) {
+            int at = nextHops.order[i];
             meetsDescent[at] = descentPort[at] != 0;
-            for (int choice = 0; choice < ways.choiceCount[at]; choice++) {
-                int next = graph.neighbours[at][ways.choices[at][choice]];
+            for (int choice = 0; choice < nextHops.choiceCount[at]; choice++) {
+                int next = graph.neighbours[at][nextHops.choices[at][choice]];
                 meetsDescent[at] |= rank[next] < rank[at] && meetsDescent[next];
             }
         }
@@ -148,17 +148,17 @@ final class Balancer {
         ForwardingTable old = previous[at];
         int kept = old == null ? ForwardingTable.NO_PORT : old.portFor(lid);
         if (kept == ForwardingTable.NO_PORT && treeRank == null && lid == firstLid) {
-            return leastLoaded(ways.choices[at], ways.open(at), load[at]);
+            return leastLoaded(nextHops.choices[at], nextHops.open(at), load[at]);
         }
         int best = 0;
         long leastCost = Long.MAX_VALUE;
-        for (int i = 0, open = ways.open(at); i < open; i++) {
-            int port = ways.choices[at][i];
+        for (int i = 0, open = nextHops.open(at); i < open; i++) {
+            int port = nextHops.choices[at][i];
             if (port == kept) {
                 return port;
             }
-            // The load never reaches 2^48, so it only breaks ties between ports with equal objections.
-            long cost = (objections(at, port, firstLid, lid) << 48) + load[at][port];
+            // The load never reaches 2^48, so it only breaks ties between ports with an equal penalty.
+            long cost = (penalty(at, port, firstLid, lid) << 48) + load[at][port];
             if (cost < leastCost) {
                 leastCost = cost;
                 best = port;
@@ -179,7 +179,8 @@ final class Balancer {
         return best;
     }
 
-    private long objections(int at, int port, int firstLid, int lid) {
+    /** Penalises a port that misses the descent of a fat tree, or else one that earlier LIDs of the same port use. */
+    private long penalty(int at, int port, int firstLid, int lid) {
         if (treeRank != null) {
             return (descentPort[at] != 0 ? port == descentPort[at] : meetsDescent[graph.neighbours[at][port]]) ? 0 : 1;
         }

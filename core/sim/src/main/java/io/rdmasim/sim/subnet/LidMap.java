@@ -67,9 +67,9 @@ final class LidMap {
         return cache.getOrDefault(port.guid, Lid.NONE);
     }
 
-    private static void claim(Subnet subnet, BitSet taken, ToIntFunction<SubnetPort> wish) {
+    private static void claim(Subnet subnet, BitSet taken, ToIntFunction<SubnetPort> preferred) {
         for (SubnetPort port : subnet.endPorts) {
-            int lid = port.lid == Lid.NONE ? wish.applyAsInt(port) : Lid.NONE;
+            int lid = port.lid == Lid.NONE ? preferred.applyAsInt(port) : Lid.NONE;
             if (lid % port.lidCount == 0
                     && lid + port.lidCount - 1 <= Lid.MAX_UNICAST
                     && taken.get(lid, lid + port.lidCount).isEmpty()) {

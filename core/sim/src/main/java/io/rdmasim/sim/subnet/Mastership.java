@@ -32,7 +32,7 @@ final class Mastership {
     private @Nullable Subnet subnet;
     private boolean everClean;
     private boolean lastClean;
-    private boolean mistrusted;
+    private boolean rewriteAll;
 
     Mastership(MadHost site, SmSettings settings, LidMap lids, SmpQueue smps) {
         this.settings = settings;
@@ -70,8 +70,8 @@ final class Mastership {
      * Makes the next sweep rewrite everything, as OpenSM does. Another master has configured part of the subnet,
      * perhaps under the same LID.
      */
-    void mistrustFabric() {
-        mistrusted = true;
+    void forceFullRewrite() {
+        rewriteAll = true;
     }
 
     void forward(Notice notice) {
@@ -98,13 +98,13 @@ final class Mastership {
     void configure(Subnet found, long since, Consumer<Boolean> clean) {
         lids.assign(found, settings.ports().lmc());
         // A switch may have lost this manager's tables if it lost power, was unreachable or had another manager.
-        found.switches.forEach(node -> node.wasOurs = !mistrusted
+        found.switches.forEach(node -> node.wasOurs = !rewriteAll
                 && node.ports[0].info().smLid() == found.managerLid()
                 && node.ports[0].info().lid() == node.ports[0].lid
                 && subnet != null
                 && subnet.endPort(node.guid) != null);
-        everClean &= !mistrusted;
-        mistrusted = false;
+        everClean &= !rewriteAll;
+        rewriteAll = false;
         // As in OpenSM, routes are balanced afresh when a link has come up, and otherwise move only if they must
         // (ignore_existing_lfts, which pi_rcv_process_switch_ext_port sets).
         boolean newLink = found.linkEnds.stream().anyMatch(port -> port.info().state() != PortState.ACTIVE);

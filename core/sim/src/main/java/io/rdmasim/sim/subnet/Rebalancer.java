@@ -24,7 +24,7 @@ final class Rebalancer {
     private record Link(int at, int port) {}
 
     private final SwitchGraph graph;
-    private final NextHops ways;
+    private final NextHops nextHops;
     private final ForwardingTable[] tables;
     private final long[][] load;
     private final List<Destination> destinations;
@@ -32,14 +32,14 @@ final class Rebalancer {
     private final int[] formerPort;
 
     /** For each switch, the least cost of one more path from it to the destination. */
-    private final double[] toll;
+    private final double[] costToTarget;
 
     private long highest;
 
     /** Creates a rebalancer. {@code load} counts the paths that {@code tables} put on each port of each switch. */
-    Rebalancer(Subnet subnet, SwitchGraph graph, NextHops ways, ForwardingTable[] tables, long[][] load) {
+    Rebalancer(Subnet subnet, SwitchGraph graph, NextHops nextHops, ForwardingTable[] tables, long[][] load) {
         this.graph = graph;
-        this.ways = ways;
+        this.nextHops = nextHops;
         this.tables = tables;
         this.load = load;
         destinations = subnet.linkEnds.stream()
@@ -48,7 +48,7 @@ final class Rebalancer {
                 .toList();
         paths = new int[graph.size];
         formerPort = new int[graph.size];
-        toll = new double[graph.size];
+        costToTarget = new double[graph.size];
     }
 
     void run() {
@@ -77,44 +77,45 @@ final class Rebalancer {
 
     private boolean reroute(Destination destination) {
         int lid = destination.lid;
-        ways.findTo(destination.target);
-        double saved = -carry(lid, -1);
-        toll[destination.target] = 0;
-        ways.beginLid();
-        for (int i = 1; i < ways.reached; i++) {
-            int at = ways.order[i];
+        nextHops.findTo(destination.target);
+        double saved = -addLoad(lid, -1);
+        costToTarget[destination.target] = 0;
+        nextHops.beginLid();
+        for (int i = 1; i < nextHops.reached; i++) {
+            int at = nextHops.order[i];
             formerPort[at] = tables[at].portFor(lid);
-            toll[at] = costBy(at, cheapest(at, 1), 1);
+            costToTarget[at] = costBy(at, cheapest(at, 1), 1);
         }
         System.arraycopy(graph.hostsAt, 0, paths, 0, graph.size);
-        for (int i = ways.reached - 1; i > 0; i--) {
-            int at = ways.order[i];
+        for (int i = nextHops.reached - 1; i > 0; i--) {
+            int at = nextHops.order[i];
             int port = cheapest(at, Math.max(1, paths[at]));
-            ways.took(at, port);
+            nextHops.took(at, port);
             tables[at].set(lid, port);
             paths[graph.neighbours[at][port]] += paths[at];
         }
         // The margin keeps a rounding error from counting as an improvement.
-        if (carry(lid, 1) < saved * 0.999
-                && IntStream.range(1, ways.reached).allMatch(i -> loadFor(ways.order[i], lid) <= highest)) {
+        if (addLoad(lid, 1) < saved * 0.999
+                && IntStream.range(1, nextHops.reached).allMatch(i -> loadFor(nextHops.order[i], lid) <= highest)) {
             return true;
         }
-        carry(lid, -1);
-        IntStream.range(1, ways.reached).forEach(i -> tables[ways.order[i]].set(lid, formerPort[ways.order[i]]));
-        carry(lid, 1);
+        addLoad(lid, -1);
+        IntStream.range(1, nextHops.reached)
+                .forEach(i -> tables[nextHops.order[i]].set(lid, formerPort[nextHops.order[i]]));
+        addLoad(lid, 1);
         return false;
     }
 
-    /** Adds a LID's paths to the load, or takes them away. Returns the change in the price of all links. */
-    private double carry(int lid, int sign) {
+    /** Adds a LID's paths to the load, or takes them away. Returns the change in the cost of all links. */
+    private double addLoad(int lid, int sign) {
         double change = 0;
         System.arraycopy(graph.hostsAt, 0, paths, 0, graph.size);
-        for (int i = ways.reached - 1; i > 0; i--) {
-            int at = ways.order[i];
+        for (int i = nextHops.reached - 1; i > 0; i--) {
+            int at = nextHops.order[i];
             int port = tables[at].portFor(lid);
-            change -= price(load[at][port]);
+            change -= linkCost(load[at][port]);
             load[at][port] += (long) sign * paths[at];
-            change += price(load[at][port]);
+            change += linkCost(load[at][port]);
             paths[graph.neighbours[at][port]] += paths[at];
         }
         return change;
@@ -125,24 +126,26 @@ final class Rebalancer {
     }
 
     private int cheapest(int at, int count) {
-        int best = ways.choices[at][0];
+        int best = nextHops.choices[at][0];
         double least = costBy(at, best, count);
-        for (int i = 1, open = ways.open(at); i < open; i++) {
-            double cost = costBy(at, ways.choices[at][i], count);
+        for (int i = 1, open = nextHops.open(at); i < open; i++) {
+            double cost = costBy(at, nextHops.choices[at][i], count);
             if (cost < least) {
                 least = cost;
-                best = ways.choices[at][i];
+                best = nextHops.choices[at][i];
             }
         }
         return best;
     }
 
     private double costBy(int at, int port, int count) {
-        return price(load[at][port] + count) - price(load[at][port]) + count * toll[graph.neighbours[at][port]];
+        return linkCost(load[at][port] + count)
+                - linkCost(load[at][port])
+                + count * costToTarget[graph.neighbours[at][port]];
     }
 
     /** Returns a link's cost: the 16th power of its relative load, so that the busiest link outweighs many others. */
-    private double price(long paths) {
+    private double linkCost(long paths) {
         double share = (double) paths / highest;
         for (int squarings = 0; squarings < 4; squarings++) {
             share *= share;

@@ -55,8 +55,8 @@ public record Routing(
             case FTREE -> Ranks.forFatTree(graph, roots);
             case MINHOP, FILE -> null;
         };
-        NextHops ways = rank == null ? new MinHop(graph) : new UpDown(graph, rank);
-        new Balancer(subnet, graph, ways, engine == Engine.FTREE ? rank : null, keep).routeAll();
+        NextHops nextHops = rank == null ? new MinHop(graph) : new UpDown(graph, rank);
+        new Balancer(subnet, graph, nextHops, engine == Engine.FTREE ? rank : null, keep).routeAll();
         return rank == null ? Engine.MINHOP : engine;
     }
 

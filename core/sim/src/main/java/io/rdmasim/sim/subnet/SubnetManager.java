@@ -119,7 +119,7 @@ final class SubnetManager {
                 if (watch != null) {
                     becomeMaster();
                 } else if (mastership != null) {
-                    mastership.mistrustFabric();
+                    mastership.forceFullRewrite();
                 } else {
                     handedOver = true;
                 }
@@ -254,7 +254,7 @@ final class SubnetManager {
     private void standBy(SubnetPort other) {
         leaveState();
         lids.forget();
-        watch = new MasterWatch(site, clock, settings.timers(), other.route(), this::deservesToLead, () -> {
+        watch = new MasterWatch(site, clock, settings.timers(), other.route(), this::shouldDeferTo, () -> {
             leaveState();
             announceState();
             requestHeavySweep();
@@ -273,7 +273,7 @@ final class SubnetManager {
      * Tells whether this standby should keep deferring to the polled manager. A lower-ranking master qualifies, but is
      * sent a trap so that it hands over (smi_rcv_process_get_sm in OpenSM).
      */
-    private boolean deservesToLead(SmInfo other) {
+    private boolean shouldDeferTo(SmInfo other) {
         if (other.state() == State.MASTER && info().outranks(other)) {
             site.node().alertMaster(site.port());
         }

@@ -118,9 +118,9 @@ final class OptionValues {
                 .orElseThrow(() -> call.unsupported("the socket option " + name + " at level " + level, ENOPROTOOPT));
     }
 
-    /** Linux doubles the wish, to allow for its own overhead. */
-    private static int bufferFor(int wish, int least) {
-        return Math.max(least, 2 * (wish < 0 ? USUAL_BUFFER : Math.min(wish, USUAL_BUFFER)));
+    /** Linux doubles the requested size, to allow for its own overhead. */
+    private static int bufferFor(int requested, int least) {
+        return Math.max(least, 2 * (requested < 0 ? USUAL_BUFFER : Math.min(requested, USUAL_BUFFER)));
     }
 
     private static long timeout(Call call, long address, int length) {

@@ -21,18 +21,18 @@ final class Polling {
     private long pollsAtMarker;
 
     /** A marker that has not come back after this many polls is not part of the loop. It doubles, as in Brent's method. */
-    private long patience = FREE_POLLS;
+    private long searchLimit = FREE_POLLS;
 
-    /** Notes a poll that has found nothing, and returns whether the thread has gone round its loop in vain. */
-    boolean isInVain(Object subject, long changes, long now) {
+    /** Notes a poll that has found nothing, and returns whether the thread has gone round its whole loop with nothing changed. */
+    boolean isBusyPolling(Object subject, long changes, long now) {
         since = polls++ == 0 ? now : since;
         boolean unchanged = marker != null && changes == changesAtMarker;
         boolean again = unchanged && subject.equals(marker);
         if (unchanged && !again) {
-            if (polls - pollsAtMarker <= patience) {
+            if (polls - pollsAtMarker <= searchLimit) {
                 return false;
             }
-            patience *= 2;
+            searchLimit *= 2;
         }
         marker = subject;
         changesAtMarker = changes;
@@ -47,6 +47,6 @@ final class Polling {
     void reset() {
         polls = 0;
         marker = null;
-        patience = FREE_POLLS;
+        searchLimit = FREE_POLLS;
     }
 }

@@ -42,12 +42,12 @@ final class Task implements LinuxMachine.Waiter {
     private final Job job;
     private final LinuxMachine machine;
     private final Timer timer;
-    private final long bornAt;
+    private final long createdAt;
     private @Nullable RealThread real;
     private Runnable nextStep = () -> {};
     private @Nullable TaskCall call;
     private @Nullable Wait wait;
-    private boolean withheld;
+    private boolean turnDeferred;
     private boolean gone;
     private long activityAtResume;
     private long realCalls;
@@ -60,7 +60,7 @@ final class Task implements LinuxMachine.Waiter {
         job = process.job;
         machine = process.machine();
         timer = job.clock.timer(this::takeTurn);
-        bornAt = machine.now();
+        createdAt = machine.now();
         signals = new ThreadSignals(process.signals, signalMask);
         process.tasks.add(this);
         job.table.tasks.put(tid, this);
@@ -92,7 +92,7 @@ final class Task implements LinuxMachine.Waiter {
 
     /** The time that the thread has spent awake. */
     long cpuTime() {
-        return Math.min(machine.now(), asleepSince) - bornAt - slept;
+        return Math.min(machine.now(), asleepSince) - createdAt - slept;
     }
 
     @Override
@@ -112,8 +112,8 @@ final class Task implements LinuxMachine.Waiter {
     }
 
     void thaw() {
-        if (withheld) {
-            withheld = false;
+        if (turnDeferred) {
+            turnDeferred = false;
             timer.arm(0);
         }
     }
@@ -139,8 +139,8 @@ final class Task implements LinuxMachine.Waiter {
     }
 
     private void takeTurn() {
-        withheld = process.isFrozen();
-        if (!withheld) {
+        turnDeferred = process.isFrozen();
+        if (!turnDeferred) {
             job.guard(nextStep);
         }
     }
@@ -155,11 +155,11 @@ final class Task implements LinuxMachine.Waiter {
                 return;
             }
             job.heardFrom();
-            request = request.kind() == RealThread.Kind.GONE ? vanished(request) : attempt(open(request));
+            request = request.kind() == RealThread.Kind.GONE ? processGone(request) : attempt(open(request));
         }
     }
 
-    private RealThread.@Nullable Request vanished(RealThread.Request request) {
+    private RealThread.@Nullable Request processGone(RealThread.Request request) {
         job.output(2, real().loaderOutput());
         long code = request.args()[0];
         process.exit(code < 0 ? ExitStatus.killedBy(Signal.SIGKILL) : ExitStatus.exited((int) code));
@@ -173,6 +173,7 @@ final class Task implements LinuxMachine.Waiter {
             polling.reset();
         }
         if (request.kind() != RealThread.Kind.SPIN || request.args()[0] == 0) {
+            // The thread's own turn must not count as a change that another has made since it resumed.
             activityAtResume++;
             job.table.threadRan();
         }
@@ -199,7 +200,7 @@ final class Task implements LinuxMachine.Waiter {
         if (gone || current.request.kind() == RealThread.Kind.FAULT) {
             return null;
         }
-        if (current.request.kind() == RealThread.Kind.SYSTEM_CALL && !current.polledInVain) {
+        if (current.request.kind() == RealThread.Kind.SYSTEM_CALL && !current.emptyPoll) {
             polling.reset();
             machine.memoryChanged();
         }

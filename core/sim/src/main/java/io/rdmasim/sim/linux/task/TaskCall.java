@@ -38,7 +38,7 @@ final class TaskCall implements Call {
     Passed passed;
 
     LongSupplier interrupted = () -> -EINTR;
-    boolean polledInVain;
+    boolean emptyPoll;
 
     private final long startedAt;
     private final NavigableMap<Integer, OpenFile> held = new TreeMap<>();
@@ -54,7 +54,7 @@ final class TaskCall implements Call {
 
     void beginAnotherAttempt() {
         first = false;
-        polledInVain = false;
+        emptyPoll = false;
         scratchUsed = 0;
     }
 
@@ -145,9 +145,9 @@ final class TaskCall implements Call {
 
     @Override
     public void foundNothing(Object subject) {
-        polledInVain = true;
+        emptyPoll = true;
         long now = machine().now();
-        if (task.polling.isInVain(subject, machine().changes(), now)
+        if (task.polling.isBusyPolling(subject, machine().changes(), now)
                 && first
                 && !task.signals.isDeliverable()
                 && !task.process.hasUsedRings()) {

@@ -125,7 +125,7 @@ final class UserCq implements CompletionSink {
         return larger;
     }
 
-    /** Ends the queue's work after it has been destroyed, and returns how many of its events the program has read. */
+    /** Releases the ring and the events of a destroyed queue, and returns how many of its events the program has read. */
     int stop() {
         nextVisible.cancel();
         if (ring != null) {

@@ -57,7 +57,7 @@ public interface AppResolver extends Source {
      */
     List<NodeSpec> servers(Selector to, Predicate<AppKind> serves);
 
-    /** The same for apps that use all their adapters: of each machine, those on which such an app runs, or else all. */
+    /** Returns the adapters of each selected machine on which an app that {@code serves} this one runs, or else all of them. */
     List<List<NodeSpec>> serverAdapters(Selector to, Predicate<AppKind> serves);
 
     Fabric fabric();

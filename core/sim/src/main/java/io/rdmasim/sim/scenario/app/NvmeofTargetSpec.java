@@ -59,7 +59,7 @@ public record NvmeofTargetSpec(
                 app.adapters(), (process, adapters) -> new NvmeTarget(process, settings, Rails.names(adapters)));
     }
 
-    /** It is enough for one side to say how many subsystems there are. */
+    /** Returns the number of subsystems: this app's own, or else the first that an app of the other side gives, or 1. */
     static <T> int agreed(OptionalInt own, AppResolver app, Class<T> otherSide, Function<T, OptionalInt> theirs) {
         return own.orElse(app.allApps().stream()
                 .filter(otherSide::isInstance)

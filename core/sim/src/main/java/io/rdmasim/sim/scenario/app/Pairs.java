@@ -62,7 +62,7 @@ public record Pairs(
         return servers(app, port, space, OptionalInt.empty());
     }
 
-    /** The same for a tool on verbs. */
+    /** Chooses the servers of a tool on verbs, whose port space depends on how it connects. */
     List<NodeSpec> servers(AppResolver app, int port, QpOptions qp) {
         return qp.manual() == null
                 ? servers(app, port, AppResolver.PortSpace.RDMA_CM)

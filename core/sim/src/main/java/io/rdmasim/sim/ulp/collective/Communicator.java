@@ -20,7 +20,7 @@ import java.util.Map;
 
 /** One machine's queue pairs and lanes, from when a job connects until it fails or ends. */
 final class Communicator implements Lane.Network {
-    /** Hears of a communicator until it is closed. */
+    /** Receives a communicator's events until it is closed. */
     interface Listener {
         /** Passes one end of a link on to the machine that has the other. */
         void announce(Message.QpInfo info);
@@ -31,7 +31,7 @@ final class Communicator implements Lane.Network {
 
         void stepDone();
 
-        /** {@code side} is the queue pair that failed, if it was one. */
+        /** The communicator has failed. If a queue pair was the cause, {@code side} identifies it. */
         void failed(CollectiveEvent.Reason why, int rank, Side side, String warning);
     }
 
@@ -86,7 +86,7 @@ final class Communicator implements Lane.Network {
             listener.announce(connection.prepare(ranks.machineOf(connection.peerRank())));
             return connection;
         } catch (RdmaException e) {
-            // The failure is put down to this rank here, and the exception then only stops the making of the lanes.
+            // This reports the failure for the right rank. The exception only stops the remaining lanes.
             callFailed(rank, e);
             throw e;
         }

@@ -11,14 +11,14 @@ import java.util.function.Consumer;
 
 /** A TCP connection between a worker and the coordinator, on the management network. */
 final class ControlSocket {
-    /** Hears of a socket, on its process's thread. */
+    /** Receives a socket's events, on its process's thread. */
     interface Handler {
         /** The connect has succeeded. */
         default void established() {}
 
         void received(Message message);
 
-        /** The connect has failed, or the connection has ended. Nothing is heard after this. */
+        /** The connect has failed, or the connection has ended. No callback follows this one. */
         void closed();
     }
 

@@ -32,7 +32,8 @@ final class ArpCache {
      */
     void resolve(Gid ip, Consumer<@Nullable LinkAddress> then) {
         Neighbour neighbour = neighbours.computeIfAbsent(ip, Neighbour::new);
-        if (!neighbour.retry.isArmed() && (neighbour.address == null || clock.now() - neighbour.heardAt > REACHABLE)) {
+        if (!neighbour.retry.isArmed()
+                && (neighbour.address == null || clock.now() - neighbour.updatedAt > REACHABLE)) {
             neighbour.ask();
         }
         if (neighbour.address == null) {
@@ -46,7 +47,7 @@ final class ArpCache {
     void heard(Gid ip, LinkAddress address, boolean forUs) {
         Neighbour neighbour = forUs ? neighbours.computeIfAbsent(ip, Neighbour::new) : neighbours.get(ip);
         if (neighbour != null) {
-            neighbour.settle(address);
+            neighbour.update(address);
         }
     }
 
@@ -63,7 +64,7 @@ final class ArpCache {
         @Nullable
         LinkAddress address;
 
-        long heardAt;
+        long updatedAt;
         private int asked;
 
         Neighbour(Gid ip) {
@@ -72,24 +73,24 @@ final class ArpCache {
 
         void ask() {
             if (asked++ == REQUESTS) {
-                settle(null);
+                update(null);
             } else {
                 retry.arm(SECOND);
                 stack.askFor(ip);
             }
         }
 
-        void settle(@Nullable LinkAddress found) {
+        void update(@Nullable LinkAddress found) {
             if (address != null && !address.equals(found)) {
                 stack.forget(address);
             }
             address = found;
-            heardAt = clock.now();
+            updatedAt = clock.now();
             asked = 0;
             retry.cancel();
-            List<Consumer<@Nullable LinkAddress>> told = new ArrayList<>(waiting);
+            List<Consumer<@Nullable LinkAddress>> callbacks = new ArrayList<>(waiting);
             waiting.clear();
-            told.forEach(then -> then.accept(found));
+            callbacks.forEach(then -> then.accept(found));
         }
     }
 }

@@ -59,7 +59,7 @@ public final class IpStack implements InfinibandNetwork.Arp {
                 : interfaces.get(0).mtu();
     }
 
-    /** {@code handler} takes the first bytes of each IP packet. */
+    /** Sets the handler that is given the first bytes of each IP packet. */
     public void onPacket(Consumer<Payload> handler) {
         receiver = handler;
     }

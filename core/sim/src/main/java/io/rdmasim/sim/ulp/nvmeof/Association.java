@@ -66,9 +66,9 @@ final class Association {
     }
 
     /** Returns the failure of an already connected queue that the set-up has ignored so far, if there is one. */
-    Optional<HostQueue.Failure> unheededFailure() {
+    Optional<HostQueue.Failure> deferredFailure() {
         return queues.stream()
-                .flatMap(queue -> queue.unheededFailure().stream())
+                .flatMap(queue -> queue.deferredFailure().stream())
                 .findFirst();
     }
 
@@ -114,7 +114,7 @@ final class Association {
         if (from <= ioQueues) {
             start(from, () -> startIoQueues(from + 1));
         } else {
-            unheededFailure()
+            deferredFailure()
                     .ifPresentOrElse(failure -> controller.queueFailed(failure.why(), failure.id()), this::goLive);
         }
     }

@@ -147,7 +147,7 @@ final class Controller {
         }
         state = State.CONNECTING;
         Association failed = requireNonNull(association);
-        HostQueue.Failure cause = failed.unheededFailure().orElse(new HostQueue.Failure(why, id));
+        HostQueue.Failure cause = failed.deferredFailure().orElse(new HostQueue.Failure(why, id));
         wanted.ended(cause.why(), cause.id());
         failed.close();
         reconnectOrRemove();

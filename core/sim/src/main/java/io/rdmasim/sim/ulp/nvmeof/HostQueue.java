@@ -85,7 +85,7 @@ final class HostQueue {
     private boolean addressResolved;
     private boolean idDestroyed;
     private @Nullable Resources resources;
-    private @Nullable Failure unheeded;
+    private @Nullable Failure deferred;
 
     HostQueue(Controller controller, Driver driver, QueueTerms terms, int slotBytes, Runnable connected) {
         this.controller = controller;
@@ -120,8 +120,8 @@ final class HostQueue {
         return addressResolved && state != State.CLOSED;
     }
 
-    Optional<Failure> unheededFailure() {
-        return Optional.ofNullable(unheeded);
+    Optional<Failure> deferredFailure() {
+        return Optional.ofNullable(deferred);
     }
 
     /** Sends a command. The caller must keep the number in flight below the queue's depth. */
@@ -290,8 +290,8 @@ final class HostQueue {
     private void recover(Ending why) {
         if (state != State.OPEN || controller.isLive()) {
             fail(why, Errno.ECONNRESET);
-        } else if (unheeded == null) {
-            unheeded = new Failure(why, id);
+        } else if (deferred == null) {
+            deferred = new Failure(why, id);
         }
     }
 

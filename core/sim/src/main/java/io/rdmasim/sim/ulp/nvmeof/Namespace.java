@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Namespace {
     private static final long IO_TIMEOUT = 30 * SECOND;
 
-    /** Whoever waits for an I/O. */
+    /** Follows the progress of one I/O. */
     interface Waiter {
         /** A target has the command, and is not expected to answer before this time. */
         void dueAt(long time);
@@ -27,7 +27,7 @@ final class Namespace {
         /** The I/O's path has failed, so it is overdue until another target has the command. */
         void requeued();
 
-        /** Runs in the process. */
+        /** The I/O has ended. This runs on the process's thread. */
         void ended(boolean succeeded);
     }
 

@@ -100,7 +100,7 @@ public final class NvmeTarget implements App {
         queue.accept(this::group);
     }
 
-    /** A device that has been removed took its group with it. */
+    /** Returns a device's poll group. A device that was removed and has come back gets a new one. */
     private PollGroup group(Device device) {
         return groups.compute(
                 device.attributes().name(),

@@ -131,7 +131,7 @@ public final class Rsocket extends CmSocket {
     }
 
     @Override
-    protected void meet(ByteBuffer peerData, boolean active) {
+    protected void readPeerData(ByteBuffer peerData, boolean active) {
         Target list = Target.read(peerData.position(8));
         if (peerData.get(0) != VERSION || list.length() <= 0) {
             throw new RdmaException(Errno.EPROTO, "the peer is not an rsocket");

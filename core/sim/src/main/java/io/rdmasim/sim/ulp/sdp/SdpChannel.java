@@ -85,7 +85,7 @@ final class SdpChannel {
         return unsignalledInARow;
     }
 
-    void greetedBy(Hello hello) {
+    void setInitialCredits(Hello hello) {
         credits = hello.bufs();
     }
 

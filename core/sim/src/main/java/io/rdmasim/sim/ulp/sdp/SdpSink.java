@@ -55,7 +55,7 @@ final class SdpSink {
      * How many Data and ModeChange messages have arrived. A SinkAvail carries this so the source can tell if it is
      * stale.
      */
-    private int voiding;
+    private int invalidations;
 
     SdpSink(SdpSocket socket, SdpChannel channel) {
         this.socket = socket;
@@ -101,7 +101,7 @@ final class SdpSink {
         switch (message.kind()) {
             case DATA -> {
                 awaitsCopy = false;
-                voidOffer();
+                invalidateOffer();
                 keep(message.body());
             }
             case SRC_AVAIL -> advertised(message);
@@ -125,7 +125,7 @@ final class SdpSink {
             }
             default -> {
                 mode = mode.after(message);
-                voidOffer();
+                invalidateOffer();
             }
         }
     }
@@ -157,12 +157,12 @@ final class SdpSink {
             return true;
         }
         if (first.buffer.remaining() >= SdpMode.ZERO_COPY_BYTES) {
-            invite(first);
+            requestZeroCopy(first);
         }
         return false;
     }
 
-    private void invite(Receive large) {
+    private void requestZeroCopy(Receive large) {
         if (mode == SdpMode.BUFFERED) {
             mode = SdpMode.COMBINED;
             channel.queue(Kind.MODE_CHANGE, mode.change(true));
@@ -173,7 +173,7 @@ final class SdpSink {
             channel.queue(
                     Kind.SINK_AVAIL,
                     new Advert(large.buffer.remaining(), region.rkey(), region.address())
-                            .followedBy(SdpMessage.word(voiding)));
+                            .followedBy(SdpMessage.word(invalidations)));
         }
     }
 
@@ -253,8 +253,8 @@ final class SdpSink {
         adverts.clear();
     }
 
-    private void voidOffer() {
-        voiding++;
+    private void invalidateOffer() {
+        invalidations++;
         withdrawOffer();
     }
 

@@ -47,7 +47,7 @@ public final class SdpSocket extends CmSocket {
     private final Timer copying;
     private final Timer linger;
 
-    private @Nullable SdpChannel greeting;
+    private @Nullable SdpChannel preparedChannel;
     private @Nullable Halves halves;
     private long lastActive;
     private boolean writerSleeps;
@@ -143,16 +143,16 @@ public final class SdpSocket extends CmSocket {
 
     @Override
     protected byte[] prepare(boolean active) {
-        greeting = new SdpChannel(this, qp());
-        Hello hello = new Hello(greeting.posted(), MAX_ADVERTS);
+        preparedChannel = new SdpChannel(this, qp());
+        Hello hello = new Hello(preparedChannel.posted(), MAX_ADVERTS);
         return active ? hello.encode(driver.ids().addressesOf(id())) : hello.encodeAck();
     }
 
     @Override
-    protected void meet(ByteBuffer peerData, boolean active) {
+    protected void readPeerData(ByteBuffer peerData, boolean active) {
         Hello hello = Hello.decode(peerData, active);
-        SdpChannel channel = requireNonNull(greeting);
-        channel.greetedBy(hello);
+        SdpChannel channel = requireNonNull(preparedChannel);
+        channel.setInitialCredits(hello);
         halves = new Halves(
                 channel, new SdpSource(this, channel, Math.max(1, hello.maxAdverts())), new SdpSink(this, channel));
     }
@@ -196,7 +196,7 @@ public final class SdpSocket extends CmSocket {
         if (both.channel.flushControl()) {
             both.channel.updateCredits(both.source.waiting() > 0);
         }
-        if (writerSleeps && deservesWaking()) {
+        if (writerSleeps && shouldWakeWriter()) {
             writerSleeps = false;
             tellWritable();
         }
@@ -293,7 +293,7 @@ public final class SdpSocket extends CmSocket {
      * Whether to wake a blocked writer. It waits until a third of the buffer is free, unless no completion is due that
      * could free more.
      */
-    private boolean deservesWaking() {
+    private boolean shouldWakeWriter() {
         SdpSource source = halves().source;
         boolean lastChance = halves().channel.signalled() == 0
                 && !driver.ibDevice().adapter().has(Quirk.SDP_LAZY_WAKE_UP);

@@ -62,7 +62,7 @@ final class SdpSource {
      * How many Data and ModeChange messages the source has sent. Each cancels an outstanding SinkAvail, so one that
      * carries a lower count is stale.
      */
-    private int voiding;
+    private int invalidations;
 
     SdpSource(SdpSocket socket, SdpChannel channel, int maxAdverts) {
         this.socket = socket;
@@ -137,7 +137,7 @@ final class SdpSource {
             case SINK_AVAIL -> {
                 ByteBuffer fields = message.fields(Advert.BYTES + Integer.BYTES);
                 // A current SinkAvail overrides the SrcAvails that crossed it on the wire, which the sink ignores.
-                if (fields.getInt(Advert.BYTES) == voiding) {
+                if (fields.getInt(Advert.BYTES) == invalidations) {
                     sinkBuffer = Advert.read(fields);
                     advertised.clear();
                 }
@@ -201,7 +201,7 @@ final class SdpSource {
         }
         channel.sendData(Kind.DATA, first.bytes.slice(first.sent, bytes), () -> held -= copied ? bytes : 0);
         socket.count(Counter.SDP_COPIED_BYTES, bytes);
-        voidSinkBuffer();
+        invalidateSinkBuffer();
         moved(first, bytes);
         return true;
     }
@@ -271,11 +271,11 @@ final class SdpSource {
         mode = next;
         channel.queue(Kind.MODE_CHANGE, next.change(false));
         socket.count(Counter.SDP_MODE_CHANGES, 1);
-        voidSinkBuffer();
+        invalidateSinkBuffer();
     }
 
-    private void voidSinkBuffer() {
-        voiding++;
+    private void invalidateSinkBuffer() {
+        invalidations++;
         sinkBuffer = null;
     }
 }

@@ -82,7 +82,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     protected abstract byte[] prepare(boolean active);
 
     /** Takes the peer's private data. EPROTO if it is not this protocol's. */
-    protected abstract void meet(ByteBuffer peerData, boolean active);
+    protected abstract void readPeerData(ByteBuffer peerData, boolean active);
 
     /** A work request has succeeded. */
     protected abstract void completed(WorkCompletion completion);
@@ -122,7 +122,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
         listener = outcome;
         orFail(() -> {
             ConnParam param = open(false);
-            meet(ByteBuffer.wrap(request.privateData()), false);
+            readPeerData(ByteBuffer.wrap(request.privateData()), false);
             whileConnecting(() -> id.accept(param));
         });
     }
@@ -224,7 +224,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
             return;
         }
         state = State.RELEASED;
-        settle(false);
+        notifyListener(false);
         if (queues != null) {
             queues.qp.destroy();
             queues.cq.destroy();
@@ -346,7 +346,7 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     private void established(CmEvent event) {
         if (state == State.CONNECTING) {
             if (listener == null) {
-                meet(ByteBuffer.wrap(event.privateData()), true);
+                readPeerData(ByteBuffer.wrap(event.privateData()), true);
                 tell(to -> to.connected(this));
             }
             becomeOpen();
@@ -357,10 +357,10 @@ public abstract class CmSocket implements StreamSocket, SocketLayer.Connection {
     private void becomeOpen() {
         state = State.OPEN;
         wasOpen = true;
-        settle(true);
+        notifyListener(true);
     }
 
-    private void settle(boolean connected) {
+    private void notifyListener(boolean connected) {
         Consumer<Boolean> waiting = listener;
         listener = null;
         if (waiting != null) {
