@@ -6,7 +6,6 @@ import io.rdmasim.kafka.Bus;
 import io.rdmasim.kafka.LiveRun;
 import io.rdmasim.kafka.RunTopics;
 import io.rdmasim.runtime.InfrastructureException;
-import io.rdmasim.runtime.Pacer;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -57,7 +56,7 @@ final class AttachCommand implements Callable<Integer> {
                 throw new InfrastructureException(reason + "; 'events', 'explain' and 'export' still read it");
             });
             Outcome outcome;
-            RunOutput files = new RunOutput(live.atStart().planned(), folder, null, new Pacer(0), false);
+            RunOutput files = new RunOutput(live.atStart().planned(), folder, null, false);
             try (files) {
                 outcome = live.await(interruption.ending(files));
             }

@@ -5,7 +5,6 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.run.Timeline;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.replay.Replay;
-import io.rdmasim.runtime.Pacer;
 import io.rdmasim.runtime.recorded.ExportFile;
 import io.rdmasim.runtime.recorded.RecordedRun;
 import io.rdmasim.runtime.recorded.Transcript;
@@ -92,7 +91,7 @@ final class ExportCommand implements Callable<Integer> {
                 "the run did not finish or has lost its summary, so its folder cannot be exported; it can be passed on as it is");
         try (Transcript transcript = new Transcript(file, run.id(), scenario, run.checksums());
                 Replay replay = new Replay(run, scenario, new Replay.Plan(new BitSet(), Detail.notableOnly(), null));
-                RunOutput progress = new RunOutput(scenario, null, null, new Pacer(0), true);
+                RunOutput progress = new RunOutput(scenario, null, null, true);
                 Timeline events = run.events()) {
             replay.tap(transcript::sent);
             String divergence = replay.runUntil(

@@ -71,7 +71,7 @@ final class IbsimCommand implements Callable<Integer> {
             }));
             long startedAt = System.nanoTime();
             Tally tally;
-            RunOutput files = output.open(file, folder, 0);
+            RunOutput files = output.open(file, folder);
             try (files) {
                 ProgramsOption.recordNamedFiles(file, folder);
                 System.err.println(

@@ -3,7 +3,6 @@ package io.rdmasim.runner.cli;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.runtime.Pacer;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,9 +54,8 @@ final class OutputOptions {
         return new Detail(select(file, "--trace", trace), captured);
     }
 
-    /** A {@code pace} of 0 sets no limit. */
-    RunOutput open(ScenarioFile file, RunFolder folder, double pace) throws IOException {
-        return new RunOutput(file, folder, captureFile, new Pacer(pace), false);
+    RunOutput open(ScenarioFile file, RunFolder folder) throws IOException {
+        return new RunOutput(file, folder, captureFile, false);
     }
 
     private static BitSet select(ScenarioFile file, String option, @Nullable String hosts) {

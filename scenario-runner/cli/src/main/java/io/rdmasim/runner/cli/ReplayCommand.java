@@ -9,7 +9,6 @@ import io.rdmasim.formats.run.StoredRun;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.local.replay.Replay;
 import io.rdmasim.local.replay.WhatIf;
-import io.rdmasim.runtime.Pacer;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.observe.Detail;
 import java.io.IOException;
@@ -117,7 +116,7 @@ final class ReplayCommand implements Callable<Integer> {
         try (Replay replay = new Replay(run, file, plan)) {
             ScenarioFile shown = plan.whatIf() == null ? file : plan.whatIf().after();
             Replay.Verification verification;
-            try (RunOutput files = new RunOutput(shown, kept.folder, kept.capture, new Pacer(0), true)) {
+            try (RunOutput files = new RunOutput(shown, kept.folder, kept.capture, true)) {
                 RunListener listener = printEvents ? files.and(printer(shown, plan.nodes(), text)) : files;
                 verification = replay.runUntil(
                         stop, printEvents || kept.folder != null ? replay.withAllLids(listener, stop) : listener);

@@ -97,7 +97,7 @@ final class RunCommand implements Callable<Integer> {
     private int here(Job job) throws IOException {
         Arguments.requireHeapFor(job.file, scenario.file().toString());
         Outcome outcome;
-        RunOutput files = output.open(job.file, job.folder, pace == null ? 0 : pace);
+        RunOutput files = output.open(job.file, job.folder);
         try (files) {
             ProgramsOption.recordNamedFiles(job.file, job.folder);
             outcome = LocalRun.run(
@@ -107,7 +107,7 @@ final class RunCommand implements Callable<Integer> {
                             ? LocalRun.threadsFor(
                                     job.file.scenario(), Runtime.getRuntime().availableProcessors())
                             : threads,
-                    job.interruption.ending(files));
+                    job.interruption.ending(files, pace == null ? 0 : pace));
         }
         return job.conclude(job.file, outcome, files);
     }
@@ -144,7 +144,7 @@ final class RunCommand implements Callable<Integer> {
             run.warnings().forEach(Rdmasim::warn);
             System.err.println("run " + job.runId + " on the services at " + bus.address());
             Outcome outcome;
-            RunOutput files = output.open(job.file, job.folder, 0);
+            RunOutput files = output.open(job.file, job.folder);
             try (files) {
                 ProgramsOption.recordNamedFiles(job.file, job.folder);
                 outcome = run.execute(job.interruption.ending(files));

@@ -16,7 +16,6 @@ import io.rdmasim.formats.run.SummaryFile;
 import io.rdmasim.formats.run.TimelineWriter;
 import io.rdmasim.formats.scenario.ScenarioFile;
 import io.rdmasim.runner.page.Report;
-import io.rdmasim.runtime.Pacer;
 import io.rdmasim.sim.event.AppEvent;
 import io.rdmasim.sim.event.Event;
 import io.rdmasim.sim.event.Observation;
@@ -31,7 +30,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run's observations to its files, and shows its progress. */
@@ -42,7 +40,6 @@ final class RunOutput implements RunListener, Closeable {
             @Nullable AppOutput printed) {}
 
     private final long duration;
-    private final Pacer pacer;
     private final @Nullable PcapWriter pcap;
     private final @Nullable Kept kept;
     private final @Nullable Report report;
@@ -50,9 +47,8 @@ final class RunOutput implements RunListener, Closeable {
     private final ProgressLine progress = new ProgressLine();
 
     /** Opens the outputs. For a {@code replay} the folder may be null, and what the apps print is not shown again. */
-    RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable OutputFile pcapFile, Pacer pacer, boolean replay)
+    RunOutput(ScenarioFile file, @Nullable RunFolder folder, @Nullable OutputFile pcapFile, boolean replay)
             throws IOException {
-        this.pacer = pacer;
         duration = file.scenario().duration();
         series = new RunSeries(file.scenario());
         pcap = claim(folder, pcapFile, file.scenario().fabric());
@@ -96,9 +92,6 @@ final class RunOutput implements RunListener, Closeable {
 
     @Override
     public void reached(long time) {
-        for (Duration wait = pacer.waitFor(time); !wait.isZero(); wait = pacer.waitFor(time)) {
-            LockSupport.parkNanos(wait.toNanos());
-        }
         progress.show(() -> String.format(
                 Locale.ROOT,
                 "simulated %.4f s of %s (%.0f%%)",

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rdmasim.formats.BadInputException;
 import io.rdmasim.formats.run.RunFolder;
 import io.rdmasim.formats.scenario.ScenarioFile;
-import io.rdmasim.runtime.Pacer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -147,7 +146,7 @@ class OutputsTest {
         Map<Path, String> before = contents(dir);
 
         OutputFile capture = new OutputFile(dir.resolve("second.pcap"), OutputFile.Mode.REPLACE);
-        assertThatThrownBy(() -> new RunOutput(file.with(List.of("seed=2")), second, capture, new Pacer(0), false))
+        assertThatThrownBy(() -> new RunOutput(file.with(List.of("seed=2")), second, capture, false))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining("already holds events.pb.gz");
         second.releaseUnlessBegun();
