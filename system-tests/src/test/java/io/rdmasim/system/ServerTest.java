@@ -136,6 +136,12 @@ class ServerTest {
         assertThat(up.get(up.size() - 1)).isEqualTo(local.at("/metrics/connections.up"));
         rdmasim("replay", Http.download(run + "/export", dir.resolve("run.rdmasim")))
                 .expect(0);
+        String id = Http.json(run).required("run_id").asText();
+        String shortened = run.substring(0, run.length() - 1);
+        assertThat(Http.get(shortened + "/report").headers().firstValue("Content-Disposition"))
+                .hasValue("attachment; filename=\"" + id + ".html\"");
+        assertThat(Http.get(shortened + "/export").headers().firstValue("Content-Disposition"))
+                .hasValue("attachment; filename=\"" + id + ".rdmasim\"");
         assertThat(Http.get(run + "/events?node=h99").statusCode()).isEqualTo(400);
         assertThat(Http.send("DELETE", run, "").statusCode()).isEqualTo(204);
         Product.await("it is gone", () -> Http.get(run).statusCode() == 404);

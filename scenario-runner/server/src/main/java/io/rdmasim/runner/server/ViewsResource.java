@@ -208,7 +208,7 @@ public class ViewsResource {
             if (!run.isFinished()) {
                 throw new ClientErrorException("the run has not finished", Response.Status.CONFLICT);
             }
-            return download(Report.of(run), "text/html; charset=utf-8", id + ".html");
+            return download(Report.of(run), "text/html; charset=utf-8", run.id() + ".html");
         });
     }
 
@@ -234,7 +234,7 @@ public class ViewsResource {
                 Files.delete(folder);
             }
         };
-        return download(file, "application/zip", id + ".rdmasim");
+        return download(file, "application/zip", run.id() + ".rdmasim");
     }
 
     private static Explainer explainer(RecordedRun run) {
