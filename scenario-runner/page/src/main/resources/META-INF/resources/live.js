@@ -111,7 +111,12 @@ async function follow(view, path, injector) {
       }
     } catch (failure) {
       const { message } = /** @type {Error} */ (failure);
-      if (isRefusal(failure, NOT_FOUND) || isRefusal(failure, UNAUTHORIZED)) {
+      if (isRefusal(failure, UNAUTHORIZED)) {
+        // The form for the token has taken the run's place, and the run's state is no longer known.
+        byId("state").hidden = true;
+        return false;
+      }
+      if (isRefusal(failure, NOT_FOUND)) {
         showState("deleted", "The run has been deleted", [el("p.bad", message)]);
         byId("controls").hidden = byId("delete").hidden = byId("links").hidden = byId("first-cause").hidden = true;
         return false;
