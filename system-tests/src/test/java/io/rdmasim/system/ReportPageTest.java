@@ -89,6 +89,8 @@ class ReportPageTest {
         assertThat(page.isInSight("#first-cause")).isTrue();
         page.clickMap("h3");
         page.awaitText("#node .connections", "h3/client/1\th1\thalf-open");
+        page.slide(0.19);
+        page.awaitText("#node .connections", "h3/client/1\th1\tup");
     }
 
     @Test

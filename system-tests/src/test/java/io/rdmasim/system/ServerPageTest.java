@@ -165,7 +165,12 @@ class ServerPageTest {
         int before = runCount();
 
         page.type("#yaml", "duraton: 1s");
-        page.click("#start");
+        // One script clicks and looks, so that the server's answer cannot come in between.
+        assertThat(page.script("""
+                const start = byId("start");
+                start.click();
+                return `${start.disabled} ${start.textContent}`;
+                """)).startsWith("true Starting");
         page.awaitText("#problem", "scenario:1");
         assertThat(page.text("#problem")).doesNotContain("small-storm");
         page.choose("#shipped", "backoff.yaml");
@@ -212,6 +217,37 @@ class ServerPageTest {
         page.awaitText("#problem", passed);
         page.click("#all-runs");
         page.awaitText("#runs", failed);
+
+        page.open(server + "/?run=" + failed);
+        page.awaitText("#state", "failed");
+        page.click("#delete");
+        page.confirm();
+        page.awaitText("#shipped", "your own text");
+        assertThat(Http.get(server + "/api/runs/" + failed).statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void aRunThatAnAppEndedGivesTheReasonAtTheTop() throws Exception {
+        Path folder = dir.resolve("faulty");
+        Path export = dir.resolve("faulty.rdmasim");
+        Product.rdmasim(
+                        "run",
+                        FaultyApp.scenario(dir, "throws"),
+                        "--classpath",
+                        OwnAppTest.TEST_CLASSES,
+                        "--out",
+                        folder)
+                .expect(1);
+        Product.rdmasim("export", folder, export, "--classpath", OwnAppTest.TEST_CLASSES)
+                .expect(0);
+        Product.rdmasim("import", export, "--kafka", cluster.kafka(), "--id", "faulty")
+                .expect(0);
+
+        page.open(server + "/?run=faulty");
+        page.awaitText("#outcome", "The run failed at");
+        assertThat(page.text("#state")).isEqualTo("failed");
+        assertThat(page.text("#outcome .reason")).contains("'FaultyApp' failed on h2", "no credits left");
+        assertThat(page.isInSight("#outcome .reason")).isTrue();
     }
 
     @Test
@@ -238,6 +274,7 @@ class ServerPageTest {
             page.awaitText("#sign-in", "Wrong token");
             signIn("\u201csesame\u201d");
             page.awaitText("#sign-in", "curly quote");
+            page.open("http://127.0.0.1:" + port + "/?run=old");
             signIn("sesame");
 
             // This server has not read the run before, and its tiles must not wait for that.
@@ -247,6 +284,15 @@ class ServerPageTest {
             assertThat(page.text("#plots")).contains("Connections up");
             page.click("#sign-out");
             Product.await("it asks again", () -> page.isInSight("#sign-in"));
+
+            String running = startRun(HEARTBEATS, 2);
+            page.open("http://127.0.0.1:" + port + "/?run=" + running);
+            signIn("sesame");
+            page.awaitText("#state", "running");
+            page.script("sessionStorage.setItem('token', 'revoked')");
+            page.awaitText("#sign-in", "Wrong token");
+            Product.await("it shows no state", () -> !page.isInSight("#state"));
+            Http.send("DELETE", server + "/api/runs/" + running + "?force=true", "");
         } finally {
             guarded.destroy();
             guarded.waitFor();
@@ -283,11 +329,15 @@ class ServerPageTest {
 
     /** Starts a run, opens its page, and returns its id. */
     private static String openNew(String scenario, int pace) throws Exception {
-        String id = Http.json(Http.post(server + "/api/runs?pace=" + pace, scenario))
-                .required("run_id")
-                .asText();
+        String id = startRun(scenario, pace);
         page.open(server + "/?run=" + id);
         return id;
+    }
+
+    private static String startRun(String scenario, int pace) throws Exception {
+        return Http.json(Http.post(server + "/api/runs?pace=" + pace, scenario))
+                .required("run_id")
+                .asText();
     }
 
     private static void signIn(String token) throws Exception {
