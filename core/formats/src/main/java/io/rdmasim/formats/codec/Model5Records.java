@@ -30,6 +30,9 @@ final class Model5Records {
             // This field repeats the LID in 'peer', and is 0 on Ethernet.
             columns.remove("to_lid");
         }
+        if (type == EventType.of(EvidenceEvent.RequestWithdrawn.class) && columns.containsKey("id")) {
+            columns.put("comm_id", columns.remove("id"));
+        }
         KindReader.Column port = columns.get("port");
         if (type == EventType.of(FabricEvent.PfcPause.class) && port != null) {
             // Model 5 had only priority 0, whatever the port.

@@ -24,8 +24,12 @@ import io.rdmasim.sim.event.Unit;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.PortState;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class EventCodecTest {
@@ -72,6 +76,21 @@ class EventCodecTest {
         assertRefused(batch("app.exit", List.of(number("app"))), "one value for each field");
         assertRefused(batch("app.exit", List.of(number("app")), 1L << 40), "unknown value for app");
         assertRefused(batch("sm.state", List.of(labelled("state", "KING")), 0), "unknown value for state");
+    }
+
+    @Test
+    void everyKindAndLabelOfModel5IsRead() throws IOException {
+        List<String> kinds = Files.readAllLines(Path.of("src/test/resources/model5-kinds.txt"));
+
+        assertThat(kinds.subList(1, kinds.size())).hasSize(94).allSatisfy(line -> {
+            ObservationBatch batch = eachLabelOf(line.split("\t", -1));
+            assertThat(ObservationCodec.decode(batch, NODES))
+                    .hasSize(batch.getObservationsCount())
+                    .allMatch(event -> ((Event) event)
+                            .type()
+                            .name()
+                            .equals(batch.getKinds(0).getName()));
+        });
     }
 
     @Test
@@ -127,6 +146,29 @@ class EventCodecTest {
                     : requireNonNullElse(field.fromNumber(number), field.fromNumber(step));
         }
         return type.create(42, NODES - 1, values);
+    }
+
+    /** A batch of one kind, with as many events as it takes to use each label. */
+    private static ObservationBatch eachLabelOf(String[] words) {
+        List<EventField> fields = Stream.of(words)
+                .skip(2)
+                .map(word -> word.split("[=,]", -1))
+                .map(parts -> labelled(parts[0], Arrays.copyOfRange(parts, 1, parts.length)))
+                .toList();
+        ObservationBatch.Builder batch = ObservationBatch.newBuilder()
+                .addKinds(EventKind.newBuilder()
+                        .setName(words[0])
+                        .setDetail(words[1].equals("detail"))
+                        .addAllFields(fields));
+        int mostLabels =
+                fields.stream().mapToInt(EventField::getLabelsCount).max().orElse(0);
+        for (int label = 0; label < Math.max(1, mostLabels); label++) {
+            ObservationRecord.Builder event = batch.addObservationsBuilder();
+            for (EventField field : fields) {
+                event.addValues(field.getLabelsCount() == 0 ? 1 : label % field.getLabelsCount());
+            }
+        }
+        return batch.build();
     }
 
     private static void assertRefused(ObservationBatch batch, String message) {
