@@ -24,7 +24,8 @@ class SchemaTest {
         Schema schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
                 .getSchema(Files.readString(FILE));
 
-        try (Stream<Path> files = Files.walk(CHECKOUT.resolve("scenarios")).filter(Files::isRegularFile)) {
+        try (Stream<Path> files = Files.walk(CHECKOUT.resolve("scenarios"))
+                .filter(file -> file.toString().endsWith(".yaml"))) {
             assertThat(files)
                     .isNotEmpty()
                     .allSatisfy(file -> assertThat(schema.validate(Files.readString(file), InputFormat.YAML))

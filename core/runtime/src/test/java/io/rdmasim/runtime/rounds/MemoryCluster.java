@@ -78,6 +78,10 @@ final class MemoryCluster {
                 .toList();
     }
 
+    int nodes() {
+        return file.scenario().topology().nodes().size();
+    }
+
     /** Runs every shard to its end. {@code meanwhile} runs before each choice of the scheduler. */
     void run(Runnable meanwhile) {
         IntStream.range(0, map.count()).forEach(shard -> holders.add(new Holder(shard)));

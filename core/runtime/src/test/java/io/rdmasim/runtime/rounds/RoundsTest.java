@@ -262,11 +262,11 @@ class RoundsTest {
         return runner;
     }
 
-    private String digestOf(MemoryCluster cluster) throws IOException {
+    private static String digestOf(MemoryCluster cluster) throws IOException {
         Tally total = new Tally();
         for (Entry message : cluster.messages(Partition.CONTROL)) {
             if (message.key().getDestination() == Parties.RUNNER) {
-                total.merge(TallyCodec.decode(TallyRecord.parseFrom(message.value()), nodes()));
+                total.merge(TallyCodec.decode(TallyRecord.parseFrom(message.value()), cluster.nodes()));
             }
         }
         return total.digest();
@@ -276,14 +276,10 @@ class RoundsTest {
         List<Observation> events = new ArrayList<>();
         for (int shard = 0; shard < map.count(); shard++) {
             for (Entry batch : cluster.messages(Partition.events(shard))) {
-                events.addAll(ObservationCodec.decode(ObservationBatch.parseFrom(batch.value()), nodes()));
+                events.addAll(ObservationCodec.decode(ObservationBatch.parseFrom(batch.value()), cluster.nodes()));
             }
         }
         events.sort(Observation.TIMELINE);
         return events;
-    }
-
-    private int nodes() {
-        return file.scenario().topology().nodes().size();
     }
 }
