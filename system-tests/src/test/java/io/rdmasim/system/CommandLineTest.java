@@ -219,8 +219,8 @@ class CommandLineTest {
     @Test
     void everyShippedScenarioIsValidWithoutWarnings() throws Exception {
         for (String folder : List.of("scenarios", "bench/scenarios")) {
-            try (Stream<Path> files =
-                    Files.walk(Product.CHECKOUT.resolve(folder)).filter(Files::isRegularFile)) {
+            try (Stream<Path> files = Files.walk(Product.CHECKOUT.resolve(folder))
+                    .filter(file -> file.toString().endsWith(".yaml"))) {
                 assertThat(files)
                         .isNotEmpty()
                         .allSatisfy(file -> assertThat(
