@@ -50,6 +50,7 @@
     <quarkus.package.jar.type>legacy-jar</quarkus.package.jar.type>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <quick>false</quick>
+    <excludedGroups>slow</excludedGroups>
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.args>
   </properties>
 
@@ -410,6 +411,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The tests that wait out real timeouts, drive a browser, make long runs or start many commands. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>env.CI</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -12,10 +12,6 @@
   <artifactId>rdmasim-system-tests</artifactId>
   <description>Tests of the whole product, with real processes and a real broker.</description>
 
-  <properties>
-    <excludedGroups>slow</excludedGroups>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.rdmasim</groupId>
@@ -81,19 +77,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- The tests that wait out real timeouts, drive a browser or make long runs. -->
-    <profile>
-      <id>slow</id>
-      <activation>
-        <property>
-          <name>env.CI</name>
-        </property>
-      </activation>
-      <properties>
-        <excludedGroups/>
-      </properties>
-    </profile>
-  </profiles>
 </project>

@@ -47,6 +47,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One cluster from {@code rdmasim up}: a real broker, three node-services and two switch-services. */
+@Tag("slow")
 class ClusterTest {
     private static final String SMALL = "scenarios/small-storm.yaml";
     private static final String LONG_LINKS = "fabric.timing={host: 1ms, switch: 1ms}";
@@ -145,7 +146,6 @@ class ClusterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"fabric.link_layer=infiniband", "fabric.link_layer=roce"})
-    @Tag("slow")
     void everyToolPrintsWhatItDoesInOneProcessAndReplays(String layer) throws Exception {
         String tools = "scenarios/tools.yaml";
         JsonNode remote = Product.run(
@@ -184,7 +184,6 @@ class ClusterTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sdp-storm", "incidents/rstream-stale"})
-    @Tag("slow")
     void socketsAndFindingsAreTheSameAsInOneProcess(String name) throws Exception {
         String scenario = "scenarios/" + name + ".yaml";
         JsonNode remote = Product.run(scenario, dir.resolve("remote"), "--kafka", kafka);
@@ -194,7 +193,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void aUsersAppRunsOnTheServicesAndReplays() throws Exception {
         JsonNode remote = Product.run(
                 OwnAppTest.SCENARIO, dir.resolve("remote"), "--classpath", OwnAppTest.JAR, "--kafka", kafka);
@@ -235,7 +233,6 @@ class ClusterTest {
 
     @ParameterizedTest
     @CsvSource({"throws, no credits left", "loops, loops endlessly"})
-    @Tag("slow")
     void aFailingAppEndsItsRunAndNotTheService(String fault, String cause) throws Exception {
         List<JsonNode> pids = cluster().findValues("pid");
         assertThat(rdmasim(
@@ -321,7 +318,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void replayNamesAnAlteredPacketAndRefusesATruncatedTopic() throws Exception {
         JsonNode summary = Product.run(SMALL, dir, "--kafka", kafka, "--set", "duration=2s", "--set", "expect={}");
         RunTopics original = new RunTopics(summary.required("run_id").asText());
@@ -369,7 +365,6 @@ class ClusterTest {
     }
 
     @Test
-    @Tag("slow")
     void aRunIsExportedDeletedAndImportedWhole() throws Exception {
         String id = Product.run(SMALL, dir.resolve("run"), "--kafka", kafka)
                 .required("run_id")

@@ -15,10 +15,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** From a failed storm to its cause, as docs/guides/failed-storm.md goes. */
+@Tag("slow")
 class DebuggingTest {
     private static final String STORM = "scenarios/failed-storm.yaml";
 

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands of the README and of the guides run, and print the lines that those pages show. */
+@Tag("slow")
 class GuidesTest {
     private static final Path GUIDES = ManualTest.DOCS.resolve("guides");
 
@@ -29,7 +30,6 @@ class GuidesTest {
     private String javaOptions = System.getenv().getOrDefault("JAVA_OPTS", "");
 
     @Test
-    @Tag("slow")
     void theReadmesCommandsRunAndItsStormRecoversEveryConnection() throws Exception {
         linkTheCheckout();
         List<String> commands = ManualTest.blocks(ManualTest.README, "sh").stream()
@@ -85,7 +85,6 @@ class GuidesTest {
     }
 
     @Test
-    @Tag("slow")
     void testingAProgramInCi() throws Exception {
         copyTheCExample();
         assertThat(follow(GUIDES.resolve("testing-in-ci.md"), GuidesTest::masked))
@@ -97,7 +96,6 @@ class GuidesTest {
     }
 
     @Test
-    @Tag("slow")
     void findingARaceInACProgram() throws Exception {
         Product.require(Product.succeeds("sh", "-c", "command -v gdb"), "gdb is not installed");
         copyTheCExample();
@@ -106,7 +104,6 @@ class GuidesTest {
     }
 
     @Test
-    @Tag("slow")
     void fromAFailedStormToItsCause() throws Exception {
         linkTheCheckout();
         assertThat(follow(GUIDES.resolve("failed-storm.md"))).isGreaterThan(5);

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first hour of somebody who has only the archive. */
+@Tag("slow")
 class NewcomerTest {
     @TempDir
     Path dir;
@@ -125,7 +126,6 @@ class NewcomerTest {
 
     /** A hundred connections try in vain for an hour, which gives a million events. */
     @Test
-    @Tag("slow")
     void aRunThatFitsTheHeapIsNotKilledByItsReport() throws Exception {
         Path scenario = Files.writeString(dir.resolve("outage.yaml"), """
                 duration: 1h

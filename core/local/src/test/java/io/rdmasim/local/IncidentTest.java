@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -177,6 +178,7 @@ class IncidentTest {
         "rstream-stale, apps.rstream.errors",
         "sdp-hang, findings.sdp-writer-stalled"
     })
+    @Tag("slow")
     void aRaceStrikesOnSomeSeedsAndItsFixOnNone(String name, String symptom) {
         assertThat(overSeeds("incidents/" + name))
                 .anyMatch(result -> result.count(symptom) > 0)

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs qperf, libfabric's fi_pingpong and ucx_perftest between two hosts. Each finds its peer over TCP. */
+@Tag("slow")
 class MiddlewareTest {
     /** A test of qperf lasts at least a second, so its links are slow and long enough to carry little in that time. */
     private static final String SLOW_LINKS = "rate: 20Mb/s, timing: {host: 2ms}";

@@ -6,11 +6,13 @@ import io.rdmasim.programs.ProgramRig.Result;
 import io.rdmasim.sim.event.FlowEvent;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs perftest between two hosts, with addresses swapped over TCP and with rdma_cm (-R). */
+@Tag("slow")
 class PerftestTest {
     private static final int ITERATIONS = 20;
 

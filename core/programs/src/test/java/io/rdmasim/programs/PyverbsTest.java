@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs Python with pyverbs: a small client and server, and rdma-core's own test suite. */
+@Tag("slow")
 class PyverbsTest {
     private static final String PYTHON = "/usr/bin/python3";
     private static final Path SUITE = Path.of("/usr/share/doc/rdma-core/tests");
@@ -65,7 +66,6 @@ class PyverbsTest {
         assertThat(result.notSimulated()).isEmpty();
     }
 
-    @Tag("slow")
     @ParameterizedTest
     @CsvSource({"infiniband, 178", "roce, 176"})
     void rdmaCoresSuitePassesExceptForAtomicWrite(String linkLayer, int skipped, @TempDir Path folder)
