@@ -280,10 +280,21 @@ int main(int count_of_words, char **words) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {{"clocks", clocks}, {"identity", identity},   {"threads", threads}, {"cancel", cancel},
-               {"spin", spin},     {"count", count},         {"endless", endless}, {"signals", signals},
-               {"crash", crash},   {"processes", processes}, {"events", events},   {"lacking", lacking},
-               {"many", fork_many}, {"last", last_descriptor}, {"kill", kill_signalfd_reader}};
+  } cases[] = {{"clocks", clocks},
+               {"identity", identity},
+               {"threads", threads},
+               {"cancel", cancel},
+               {"spin", spin},
+               {"count", count},
+               {"endless", endless},
+               {"signals", signals},
+               {"crash", crash},
+               {"processes", processes},
+               {"events", events},
+               {"lacking", lacking},
+               {"many", fork_many},
+               {"last", last_descriptor},
+               {"kill", kill_signalfd_reader}};
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   started = now.tv_sec * 1000000000L + now.tv_nsec;
