@@ -10,6 +10,7 @@ const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((power) => [1, 2, 5].map((f
  * @property {string} label
  * @property {(number | null)[]} values
  * @property {(value: number) => string} format
+ * @property {string} [colour] for a line whose colour must not depend on which other lines there are
  * @property {boolean} [dots] for values that are not a course over time
  * @property {boolean} [area] whether it is a shaded area, whose axis is on the right
  * @property {boolean} [whole] whether its values are whole numbers
@@ -89,7 +90,7 @@ class Chart {
         ...lines.map((line, at) => ({
           label: line.label,
           scale: line.area ? "right" : "y",
-          stroke: line.area ? "#1f62b833" : SERIES_COLOURS[at % SERIES_COLOURS.length],
+          stroke: line.area ? "#1f62b833" : (line.colour ?? SERIES_COLOURS[at % SERIES_COLOURS.length]),
           fill: line.area ? "#1f62b822" : undefined,
           width: 1.5,
           value: reading(line.format),

@@ -187,7 +187,9 @@ function chartsOf({ series, reject_reasons }, [from, until]) {
   const fine = new Lines(new Buckets(series, from, until, 400));
   // Throughput is averaged over longer, or each heartbeat would be a spike.
   const coarse = new Lines(new Buckets(series, from, until, 70));
-  const changes = ["established", "failed", "lost"].flatMap((change) => fine.rate(change, `connections.${change}`));
+  const changes = Object.entries({ established: "#1f62b8", failed: "#b8860b", lost: "#c62f2f" }).flatMap(
+    ([change, colour]) => fine.rate(change, `connections.${change}`).map((line) => ({ ...line, colour })),
+  );
   const up = { label: "fewest up", values: fine.buckets.least("connections.up"), format: figure, whole: true };
   const apps = series.apps.map(({ name, prefix }) => ({
     throughput: coarse.chart(
