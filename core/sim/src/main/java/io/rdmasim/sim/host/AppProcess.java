@@ -209,7 +209,7 @@ public final class AppProcess implements AppContext {
         return driver;
     }
 
-    public void tcpDialling(boolean ipoib, Gid peer, int port) {
+    public void tcpConnecting(boolean ipoib, Gid peer, int port) {
         hca.recorder()
                 .emit(new AppEvent.TcpDial(
                         hca.now(), hca.id(), ledger.appIndex(), ipoib, port, Addresses.inEvents(peer, hca.topology())));

@@ -51,7 +51,7 @@ final class ManagementChannels implements OutOfBand {
     public Channel connect(String host, int port, Handler handler) {
         TransportAddress server = ManagementTcp.addressOf(process, host, port);
         long since = process.now();
-        process.tcpDialling(false, server.ip(), port);
+        process.tcpConnecting(false, server.ip(), port);
         return new Connection(
                 ManagementTcp.connect(process, server, new TcpOptions()),
                 handler::connected,

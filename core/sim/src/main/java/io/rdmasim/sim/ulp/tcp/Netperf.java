@@ -75,7 +75,7 @@ public final class Netperf implements App {
 
         Test(Tcp tcp, Gid address) {
             this.address = address;
-            process.tcpDialling(true, address, settings.port);
+            process.tcpConnecting(true, address, settings.port);
             socket = new TcpSender(tcp, address, settings.port, settings.socketBytes, this);
         }
 
