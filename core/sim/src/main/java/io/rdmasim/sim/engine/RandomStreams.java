@@ -17,11 +17,16 @@ public final class RandomStreams {
         return new SplittableRandom(seedOf(seed, owner, purpose));
     }
 
-    /** Draws from a stream that is kept as one element of an array, and that began as {@link Entity#seedOf}. */
+    /**
+     * Draws from a stream that is kept as one element of an array, and that began as {@link Entity#seedOf}. This is
+     * SplitMix64, so it gives the numbers of {@link #of} without an object for each stream.
+     */
     public static double nextDouble(long[] states, int index) {
-        double drawn = new SplittableRandom(states[index]).nextDouble();
         states[index] += GOLDEN_GAMMA;
-        return drawn;
+        long bits = states[index];
+        bits = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
+        bits = (bits ^ (bits >>> 27)) * 0x94d049bb133111ebL;
+        return ((bits ^ (bits >>> 31)) >>> 11) * 0x1.0p-53;
     }
 
     static long seedOf(long seed, int owner, String purpose) {
