@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A 4-ary min-heap of queue entries. The keys have their own array, so sifting never reads the entries. */
 final class EntryHeap {
+    /** A heap with fewer entries than this gains nothing from {@link #preload}. */
+    private static final int FEWEST_PRELOADED = 9;
+
+    /** The early entries are near the top, so {@link #preload} looks no further than this. */
+    private static final int MOST_PRELOADED = 256;
+
     private long[] keys = new long[8];
 
     /** With a narrower element type, the JVM would read each entry that it stores here, to check its class. */
     private @Nullable Object[] entries = new Object[4];
 
     private int size;
+
+    /** Where {@link #preload} leaves what it has read, because the compiler would remove reads that nothing uses. */
+    @SuppressWarnings("UnusedVariable")
+    private int preloaded;
 
     EntryHeap() {
         keys[0] = Time.NEVER;
@@ -41,6 +51,26 @@ final class EntryHeap {
     /** Returns all entries, in no particular order. A timer may appear several times. */
     Stream<QueueEntry> all() {
         return Arrays.stream(entries, 0, size).map(QueueEntry.class::cast);
+    }
+
+    /**
+     * Brings the entries that are due before {@code time} into the CPU's cache, if there are several. A busy switch has
+     * dozens of packets due in a turn. Here no read waits for another, so their cache misses overlap.
+     */
+    void preload(long time) {
+        if (size < FEWEST_PRELOADED || keys[2 * leastOf(1, 5)] >= time) {
+            return;
+        }
+        int end = Math.min(size, MOST_PRELOADED);
+        int sum = 0;
+        // A call cannot begin until its entry's class has been read, so the classes are all read first.
+        for (int i = 0; i < end; i++) {
+            sum += keys[2 * i] < time && entries[i] instanceof QueueEntry ? 1 : 0;
+        }
+        for (int i = 0; i < end; i++) {
+            sum += keys[2 * i] < time && entries[i] instanceof QueueEntry entry ? entry.preload() : 0;
+        }
+        preloaded = sum;
     }
 
     void add(long time, long order, QueueEntry entry) {

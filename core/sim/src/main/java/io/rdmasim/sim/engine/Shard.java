@@ -149,6 +149,7 @@ public final class Shard {
         running = entity;
         turnEnds = Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead()));
         mail.empty(id, entity);
+        own.preload(turnEnds);
         for (EntryHeap from = earlierOf(imminent, own); from.topTime() < turnEnds; from = earlierOf(imminent, own)) {
             long order = from.topOrder();
             QueueEntry entry = from.top();
