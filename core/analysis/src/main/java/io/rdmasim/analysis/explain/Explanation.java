@@ -16,6 +16,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Failures, grouped by their root causes. */
 public final class Explanation {
@@ -23,7 +24,24 @@ public final class Explanation {
     private static final long BURST = 20 * Time.MILLISECOND;
 
     /** The failures that have one root, the worst symptom first and then by time. */
-    public record Group(Root root, List<Failure> failures) {
+    public static final class Group {
+        private final Root root;
+        private final List<Failure> failures;
+        private @Nullable Collection<Failure> distinctChains;
+
+        private Group(Root root, List<Failure> failures) {
+            this.root = root;
+            this.failures = failures;
+        }
+
+        public Root root() {
+            return root;
+        }
+
+        public List<Failure> failures() {
+            return failures;
+        }
+
         public long count(Symptom symptom) {
             return failures.stream()
                     .filter(failure -> failure.symptom() == symptom)
@@ -52,15 +70,18 @@ public final class Explanation {
 
         /** Returns the first failure for each sequence of mechanisms. A storm has many failures, but few such sequences. */
         private Collection<Failure> distinctChains() {
-            Map<List<String>, Failure> firsts = new LinkedHashMap<>();
-            for (Failure failure : failures) {
-                List<String> mechanisms = new ArrayList<>();
-                for (Cause link = failure.cause(); link != null; link = link.next()) {
-                    mechanisms.add(link.mechanism());
+            if (distinctChains == null) {
+                Map<List<String>, Failure> firsts = new LinkedHashMap<>();
+                for (Failure failure : failures) {
+                    List<String> mechanisms = new ArrayList<>();
+                    for (Cause link = failure.cause(); link != null; link = link.next()) {
+                        mechanisms.add(link.mechanism());
+                    }
+                    firsts.putIfAbsent(mechanisms, failure);
                 }
-                firsts.putIfAbsent(mechanisms, failure);
+                distinctChains = firsts.values();
             }
-            return firsts.values();
+            return distinctChains;
         }
 
         /** Returns the mechanisms that occur in the chains of this group's failures. */

@@ -48,6 +48,8 @@ public final class Causes {
     /** One side's communication id. */
     private record Id(int node, int id) {}
 
+    private record Drawing(Example example, ConnectionFilter filter, Ladder ladder) {}
+
     private final Scenario scenario;
     private final List<Event> events;
     private final LidOwners lids = new LidOwners();
@@ -80,24 +82,42 @@ public final class Causes {
 
     /** Returns the ladders of the first examples, by connection. They hold the recorded events, and so only the packets that were dropped. */
     Map<String, LadderJson> ladders() {
-        Map<String, LadderJson> ladders = new LinkedHashMap<>();
-        for (RootCause cause : summary.causes) {
-            for (Example example : cause.examples) {
-                if (!example.connection.isEmpty() && ladders.size() < MAX_LADDERS) {
-                    ladders.computeIfAbsent(
-                            example.connection, name -> ladder(name).around(example.timeS, MAX_RUNGS));
+        List<Drawing> drawings = firstExamples().stream().map(this::drawingOf).toList();
+        // A large run's events do not fit the CPU's caches, so all ladders share each pass over them.
+        for (Event event : events) {
+            for (Drawing drawing : drawings) {
+                drawing.filter.learn(event);
+            }
+        }
+        for (Event event : events) {
+            for (Drawing drawing : drawings) {
+                if (drawing.filter.test(event)) {
+                    drawing.ladder.accept(event);
                 }
             }
+        }
+        Map<String, LadderJson> ladders = new LinkedHashMap<>();
+        for (Drawing drawing : drawings) {
+            ladders.put(
+                    drawing.example.connection, LadderJson.of(drawing.ladder).around(drawing.example.timeS, MAX_RUNGS));
         }
         return ladders;
     }
 
-    private LadderJson ladder(String connection) {
-        ConnectionFilter filter = requireNonNull(filters.get(connection)).get();
-        events.forEach(filter::learn);
-        Ladder ladder = new Ladder(filter, this::name);
-        events.stream().filter(filter).forEach(ladder);
-        return LadderJson.of(ladder);
+    /** Returns the first example of each connection that gets a ladder. */
+    private List<Example> firstExamples() {
+        Map<String, Example> byConnection = new LinkedHashMap<>();
+        summary.causes.stream()
+                .flatMap(cause -> cause.examples.stream())
+                .filter(example -> !example.connection.isEmpty())
+                .forEach(example -> byConnection.putIfAbsent(example.connection, example));
+        return byConnection.values().stream().limit(MAX_LADDERS).toList();
+    }
+
+    private Drawing drawingOf(Example example) {
+        ConnectionFilter filter =
+                requireNonNull(filters.get(example.connection)).get();
+        return new Drawing(example, filter, new Ladder(filter, this::name));
     }
 
     /** Finds the apps' connections that had the communication ids of these events, on either side. */
