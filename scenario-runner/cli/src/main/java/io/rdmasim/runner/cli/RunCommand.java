@@ -31,6 +31,7 @@ import picocli.CommandLine.Option;
         sortOptions = false)
 final class RunCommand implements Callable<Integer> {
     private static final int MAX_THREADS = 256;
+    private static final long LARGE_MODEL_BYTES = 512L << 20;
 
     @Mixin
     private ScenarioOptions scenario;
@@ -109,7 +110,16 @@ final class RunCommand implements Callable<Integer> {
                             : threads,
                     job.interruption.ending(files, pace == null ? 0 : pace));
         }
+        collectModel();
         return job.conclude(job.file, outcome, files);
+    }
+
+    /** The finished model is garbage. Collecting a large one now lets the report reuse its memory instead of adding to it. */
+    private static void collectModel() {
+        Runtime runtime = Runtime.getRuntime();
+        if (runtime.totalMemory() - runtime.freeMemory() > LARGE_MODEL_BYTES) {
+            System.gc();
+        }
     }
 
     private int onOwnCluster(Job job) throws IOException {
