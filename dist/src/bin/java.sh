@@ -19,10 +19,11 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
 esac
 
 # An object of the model dies at once or lasts as long as its connection. So the young generation is small, survivors
-# leave it soon, and the old one need not be collected in order to grow. Memory that is not used is not resident.
+# leave it soon, and the old one need not be collected in order to grow or to load classes.
+# Memory that is not used is not resident.
 # shellcheck disable=SC2034
-heap_shape='-XX:InitialRAMPercentage=25 -XX:NewRatio=32 -XX:SurvivorRatio=4 -XX:InitialTenuringThreshold=2
-  -XX:MaxTenuringThreshold=2 -XX:-UseAdaptiveSizePolicy'
+heap_shape='-XX:InitialRAMPercentage=25 -XX:NewRatio=32 -XX:SurvivorRatio=4 -XX:InitialTenuringThreshold=1
+  -XX:MaxTenuringThreshold=1 -XX:-UseAdaptiveSizePolicy -XX:MetaspaceSize=128m'
 
 # Replaces the shell with Java. JAVA_OPTS comes after the defaults, so it wins.
 # Usage: exec_java COLLECTOR 'DEFAULT OPTIONS' ARGUMENT...
@@ -45,6 +46,10 @@ exec_java() {
   # From Java 24 on, protobuf's use of Unsafe and Kafka's native codecs would draw warnings at every start.
   if java_is '2[4-9]|[3-9][0-9]'; then
     defaults="$defaults --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
+  fi
+  # The model's objects are small, so shorter headers save much of its memory.
+  if java_is '2[5-9]|[3-9][0-9]'; then
+    defaults="$defaults -XX:+UseCompactObjectHeaders"
   fi
   shift 2
   set -f
