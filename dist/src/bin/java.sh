@@ -39,6 +39,9 @@ exec_java() {
   esac
   # The model waits for memory, not for calls, so deep inlining would only cost compile time.
   defaults="$2 -XX:MaxInlineLevel=6 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000"
+  # Its profile is flat, so Java's usual thresholds would optimise thousands of methods that never repay it.
+  defaults="$defaults -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=20000
+    -XX:Tier4CompileThreshold=200000 -XX:Tier4BackEdgeThreshold=400000"
   # It chases pointers through a large heap, so it gains from fewer TLB misses.
   if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
     defaults="$defaults -XX:+UseTransparentHugePages"
