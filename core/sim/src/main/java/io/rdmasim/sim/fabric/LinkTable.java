@@ -37,18 +37,17 @@ final class LinkTable {
 
     static final int TRANSMIT_PACKETS = 12;
     static final int TRANSMIT_DATA = 13;
-    static final int SENT_BYTES = 14;
 
     /** A bit for each lane that has packets queued. */
-    static final int WAITING_LANES = 15;
+    static final int WAITING_LANES = 14;
 
-    static final int QUEUED_BYTES = 16;
-    static final int LAST_SERVED_LANE = 17;
+    static final int QUEUED_BYTES = 15;
+    static final int LAST_SERVED_LANE = 16;
 
     /** When the port next looks at its queues, if it has the flag {@link #WAKING}. */
-    static final int WAKE_AT = 18;
+    static final int WAKE_AT = 17;
 
-    private static final int COLUMNS = 19;
+    private static final int COLUMNS = 18;
 
     // The flags summarise the port's objects, so that an ordinary hop need not read those.
 

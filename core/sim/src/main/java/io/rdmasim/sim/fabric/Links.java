@@ -9,7 +9,6 @@ import static io.rdmasim.sim.fabric.LinkTable.LAST_ARRIVAL;
 import static io.rdmasim.sim.fabric.LinkTable.LATENCY;
 import static io.rdmasim.sim.fabric.LinkTable.RECEIVE_DATA;
 import static io.rdmasim.sim.fabric.LinkTable.RECEIVE_PACKETS;
-import static io.rdmasim.sim.fabric.LinkTable.SENT_BYTES;
 import static io.rdmasim.sim.fabric.LinkTable.TRANSMIT_DATA;
 import static io.rdmasim.sim.fabric.LinkTable.TRANSMIT_PACKETS;
 import static io.rdmasim.sim.fabric.LinkTable.UP;
@@ -28,6 +27,7 @@ final class Links {
 
     private final Node node;
     private final boolean ethernet;
+    private long sentBytes;
 
     Links(Node node, Fabric fabric) {
         this.node = node;
@@ -45,7 +45,7 @@ final class Links {
         table.set(port, FREE_AT, freeAt);
         table.add(port, TRANSMIT_PACKETS, 1);
         table.add(port, TRANSMIT_DATA, bytes / Integer.BYTES);
-        table.add(port, SENT_BYTES, bytes);
+        sentBytes += bytes;
         spend(port, frame);
         frame.sentAt = now;
         PacketEvents.sent(node, port, frame);
@@ -55,6 +55,10 @@ final class Links {
         } else {
             send(port, frame, inOrder(port, arrival));
         }
+    }
+
+    long sentBytes() {
+        return sentBytes;
     }
 
     /** Returns the time at which a frame arrives, which is no sooner than the frame before it. */

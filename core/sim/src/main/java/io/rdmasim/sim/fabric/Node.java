@@ -96,11 +96,7 @@ public abstract class Node extends Entity {
 
     /** Returns the bytes sent by all ports. Unlike the port counters, this total survives a power loss. */
     public final long sentBytes() {
-        long sum = 0;
-        for (Port port : ports) {
-            sum += port.sentBytes();
-        }
-        return sum;
+        return links.sentBytes();
     }
 
     /** Returns the clock that never stops, for timers that survive a power loss, such as link training. */

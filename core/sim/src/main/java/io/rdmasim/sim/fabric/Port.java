@@ -2,7 +2,6 @@ package io.rdmasim.sim.fabric;
 
 import static io.rdmasim.sim.fabric.LinkTable.BITS_PER_SECOND;
 import static io.rdmasim.sim.fabric.LinkTable.LATENCY;
-import static io.rdmasim.sim.fabric.LinkTable.SENT_BYTES;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.event.FabricEvent;
@@ -134,10 +133,6 @@ public final class Port {
     /** Transmits a frame after those already handed to the link. The caller must check that there is credit for it. */
     public void transmit(Frame frame) {
         node.links.transmit(number, frame);
-    }
-
-    long sentBytes() {
-        return table.get(number, SENT_BYTES);
     }
 
     public boolean hasCredit(int lane) {
