@@ -31,6 +31,9 @@ class ManualTest {
             scenarios.addAll(blocks(page, "yaml"));
         }
         assertThat(scenarios).hasSizeGreaterThan(2);
+        Files.writeString(
+                dir.resolve("topology.dot"),
+                blocks(DOCS.resolve("topologies.md"), "dot").get(0));
 
         for (String yaml : scenarios) {
             String whole =
