@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the archive carries beside the programs, used where it has been unpacked. {@link NewcomerTest} runs a storm there. */
+@Tag("slow")
 class ArchiveTest {
     @TempDir
     static Path dir;
@@ -46,7 +47,6 @@ class ArchiveTest {
     }
 
     @Test
-    @Tag("slow")
     void theJavaAppIsBuiltTestedAndRunAsItsReadmeSays() throws Exception {
         String printed = type(String.join("", ManualTest.blocks(home.resolve("examples/custom-app/README.md"), "sh")));
 

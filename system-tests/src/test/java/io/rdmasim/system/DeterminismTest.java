@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ class DeterminismTest {
     }
 
     @Property(tries = 200, seed = "2")
+    @Tag("slow")
     void afterTheLastFaultEveryConnectionRecovers(@ForAll long seed) {
         String yaml = RandomScenario.generate(seed, TIMINGS).text().yaml();
         RunResult result = runToRecovery(yaml);

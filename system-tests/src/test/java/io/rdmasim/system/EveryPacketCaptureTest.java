@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real tshark reads every kind of packet, in every framing. */
+@Tag("slow")
 class EveryPacketCaptureTest {
     /** The apps add datagrams and the connection managers' messages. */
     private static final String SCENARIO = """

@@ -20,10 +20,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Debian's unmodified opensm and infiniband-diags, on our fabric. */
+@Tag("slow")
 class IbsimTest {
     private static final Topology TREE = TopologySpec.generate("fat-tree:4");
 

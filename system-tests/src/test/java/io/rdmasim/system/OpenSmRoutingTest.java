@@ -25,12 +25,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each of our engines against the tables that the real OpenSM makes for the same fabric. */
+@Tag("slow")
 class OpenSmRoutingTest {
     private static final List<Routing.Engine> ENGINES =
             List.of(Routing.Engine.MINHOP, Routing.Engine.UPDN, Routing.Engine.FTREE);

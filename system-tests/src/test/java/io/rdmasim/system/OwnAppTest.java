@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Users' apps, through the command line. */
+@Tag("slow")
 class OwnAppTest {
     static final String SCENARIO = "examples/custom-app/scenario.yaml";
     static final Path JAR = Product.CHECKOUT.resolve("examples/custom-app/target/custom-app.jar");

@@ -11,10 +11,12 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A program either runs intercepted and cut off from the real network, or does not run; and none outlives its run. */
+@Tag("slow")
 class ConfinementTest {
     private static final String POSIX = "core/programs/src/test/c/posix.c";
 

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.within;
 import io.rdmasim.analysis.explain.Explainer;
 import io.rdmasim.analysis.explain.ExplanationReport;
 import io.rdmasim.programs.ProgramRig.Result;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs the ibv_*_pingpong tools of rdma-core between two hosts. */
+@Tag("slow")
 class PingpongTest {
     /** Returns a scenario in which h0 runs the command against a server on h1. */
     static String pair(String fabric, String provider, String command) {

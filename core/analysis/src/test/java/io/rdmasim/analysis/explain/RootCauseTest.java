@@ -55,10 +55,12 @@ import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import net.jqwik.api.statistics.Statistics;
 import org.junit.jupiter.api.Test;
 
 /** Random faults in a healthy run. The test knows them, and the explainer sees only the events. */
+@Tag("slow")
 class RootCauseTest {
     private static final Topology TREE = fatTree(4);
 

@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +61,7 @@ class RoundsTest {
     private final ShardMap map = new ShardMap(new int[] {1, 2, 2, 0, 0});
 
     @Test
+    @Tag("slow")
     void everyScheduleGivesTheResultOfOneShard() throws IOException {
         ShardRunner alone = alone(file);
         String digest = alone.tally(alone.now()).digest();
