@@ -106,7 +106,8 @@ public final class Addresses {
                 .count();
         String full = text.replaceFirst("::", ":" + "0:".repeat((int) Math.max(1, 8 - given)))
                 .replaceAll("^:|:$", "");
-        if (!full.matches("(\\p{XDigit}{1,4}:){7}\\p{XDigit}{1,4}")) {
+        // One colon at an end, unlike two, stands for no zeros.
+        if (text.matches(":[^:].*|.*[^:]:") || !full.matches("(\\p{XDigit}{1,4}:){7}\\p{XDigit}{1,4}")) {
             return null;
         }
         ByteBuffer bytes = ByteBuffer.allocate(16);

@@ -23,7 +23,18 @@ class AddressesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "h1", "10.0.0", "10.0.0.256", "1::2::3", "1:2:3:4:5:6:7:8:9", "12345::"})
+    @ValueSource(
+            strings = {
+                "",
+                "h1",
+                "10.0.0",
+                "10.0.0.256",
+                "1::2::3",
+                "1:2:3:4:5:6:7:8:9",
+                "12345::",
+                "1:2:3:4:5:6:7:8:",
+                ":1::2"
+            })
     void otherTextIsNone(String text) {
         assertThat(Addresses.parse(text)).isNull();
     }
