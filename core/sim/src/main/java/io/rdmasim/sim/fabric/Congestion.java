@@ -67,14 +67,6 @@ public final class Congestion {
         return blockedSince != Time.NEVER;
     }
 
-    public void setPaused(boolean paused) {
-        if (paused) {
-            block();
-        } else {
-            unblock();
-        }
-    }
-
     /** Notes that the port may send again. Call it before a packet leaves the queue. */
     public void unblock() {
         unblock(LONG_BLOCK);

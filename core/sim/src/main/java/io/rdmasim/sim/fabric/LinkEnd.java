@@ -102,11 +102,6 @@ public final class LinkEnd {
         return table.get(number, FREE_AT);
     }
 
-    /** Transmits a frame after those already queued. The caller must check that there is credit for it. */
-    public void transmit(Frame frame) {
-        links.transmit(number, frame);
-    }
-
     public void unplug(int fault) {
         cut(new Outage(fault, true));
     }

@@ -127,7 +127,7 @@ final class LinkStateRouter {
     }
 
     private void send(LinkAdvert advert, int port) {
-        node.port(port).link().transmit(advert.from(Addresses.mac(node.id(), 0)));
+        node.port(port).transmit(advert.from(Addresses.mac(node.id(), 0)));
     }
 
     private boolean isUp(int port) {

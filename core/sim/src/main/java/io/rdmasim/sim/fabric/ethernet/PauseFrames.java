@@ -40,6 +40,6 @@ final class PauseFrames {
         if (recorder.isCapturing() && !ofSwitch) {
             recorder.capture(frame.encode());
         }
-        port.link().transmit(frame);
+        port.transmit(frame);
     }
 }

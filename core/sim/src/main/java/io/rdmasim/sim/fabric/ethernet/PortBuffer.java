@@ -67,7 +67,7 @@ final class PortBuffer {
         if (port.state() == PortState.DOWN) {
             node.drop(frame, port, DropReason.LINK_DOWN);
         } else if (waiting == 0 && port.link().freeAt() <= node.now() && (queue == null || !queue.isPaused())) {
-            port.link().transmit(frame);
+            port.transmit(frame);
         } else {
             enqueue(frame, priority, from.of(priority));
         }
@@ -130,7 +130,7 @@ final class PortBuffer {
             if (marker != null) {
                 marker.consider(frame, port, next.bytes());
             }
-            port.link().transmit(frame);
+            port.transmit(frame);
         }
         awaitPort();
     }

@@ -189,8 +189,7 @@ final class ConnectedId extends RdmaId {
 
     @Override
     boolean awaitsReply() {
-        return connection != null
-                && (connection.state() == CmState.REQ_SENT || connection.state() == CmState.MRA_REQ_RCVD);
+        return connection != null && connection.state().awaitsRep();
     }
 
     boolean hasConnection() {

@@ -174,7 +174,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         return false;
     }
 
-    /** False for an id in the UDP port space, which only looks up an address. */
+    /** False for a datagram id, which only looks up an address. */
     public final boolean isForConnection() {
         return this instanceof ConnectedId;
     }
@@ -419,7 +419,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         to.onEvent(event);
     }
 
-    /** The same for an action with a number in it, which is formatted only if the action is refused. */
+    /** Refuses an action that is not allowed. Its description has a number in it, which is formatted only if the action is refused. */
     final void require(boolean allowed, String action, int number) {
         require(allowed, allowed ? action : action.replace("%s", Integer.toString(number)));
     }
