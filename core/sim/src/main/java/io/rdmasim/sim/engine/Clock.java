@@ -5,14 +5,16 @@ package io.rdmasim.sim.engine;
  * is how a crash is simulated.
  */
 public final class Clock {
+    /** The entity that holds the time and the queue. */
     private final Entity entity;
+
     private final String owner;
     private boolean stopped;
 
     /** Creates a clock. {@code owner} is the name under which its timers are listed when the entity is inspected. */
     public Clock(Entity entity, String owner) {
         this.owner = owner;
-        this.entity = entity;
+        this.entity = entity.leader();
     }
 
     public long now() {

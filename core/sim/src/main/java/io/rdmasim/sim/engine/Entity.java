@@ -18,24 +18,22 @@ public abstract class Entity {
     private final long seed;
     private final long lookahead;
     private final Entity leader;
-    private final EntryHeap queue;
 
     private long now;
     private long counter;
 
     /**
      * Creates an entity and adds it to the shard. {@code lookahead} is the minimum latency of a message to this entity
-     * or to one that it leads, and must be positive. {@code leader} is null if the entity has its own event queue.
+     * or to one that it leads, and must be positive. {@code ports} counts the ports of all of them. {@code leader} is null if the entity has its own event queue.
      */
-    protected Entity(int id, Shard shard, long seed, long lookahead, @Nullable Entity leader) {
+    protected Entity(int id, Shard shard, long seed, long lookahead, int ports, @Nullable Entity leader) {
         this.leader = leader == null ? this : leader;
-        queue = leader == null ? new EntryHeap() : leader.queue;
 
         this.id = id;
         this.shard = shard;
         this.seed = seed;
         this.lookahead = lookahead;
-        shard.add(id, this, this.leader.id);
+        shard.add(id, this, this.leader.id, ports);
     }
 
     protected abstract void receive(Message message);
@@ -76,7 +74,8 @@ public abstract class Entity {
      * index}. The index must be unique among the entities of one leader.
      */
     public final void script(long time, long index, Runnable action) {
-        enqueue(time, index, new QueueEntry() {
+        requireNotPast(time);
+        shard.scheduleDistant(leader.id, time, index, new QueueEntry() {
             @Override
             void fire(Entity owner, long order) {
                 action.run();
@@ -88,9 +87,9 @@ public abstract class Entity {
     public final NavigableMap<String, LongSummaryStatistics> deadlines() {
         NavigableMap<String, LongSummaryStatistics> owners = new TreeMap<>();
         shard.entriesOf(leader).distinct().forEach(entry -> {
-            if (entry instanceof Timer timer && timer.deadline() != Time.NEVER) {
-                owners.computeIfAbsent(timer.owner(), unused -> new LongSummaryStatistics())
-                        .accept(timer.deadline());
+            if (entry instanceof EmbeddedTimer timer && timer.timerDeadline() != Time.NEVER) {
+                owners.computeIfAbsent(timer.clock.owner(), unused -> new LongSummaryStatistics())
+                        .accept(timer.timerDeadline());
             }
         });
         return owners;
@@ -105,8 +104,13 @@ public abstract class Entity {
         return lookahead;
     }
 
-    final EntryHeap queue() {
-        return queue;
+    final Entity leader() {
+        return leader;
+    }
+
+    /** Returns a time by which the current turn has ended. */
+    final long reach() {
+        return Time.plus(now(), lookahead);
     }
 
     final void arrive(Message message) {
@@ -114,21 +118,19 @@ public abstract class Entity {
     }
 
     final void enqueue(long time, long order, QueueEntry entry) {
+        requireNotPast(time);
+        shard.schedule(leader.id, time, order, entry);
+    }
+
+    final void park(long slot, EmbeddedTimer timer) {
+        shard.park(slot, timer);
+    }
+
+    final void requireNotPast(long time) {
         if (time < now()) {
             throw new IllegalStateException(
                     "entity %s is at %s ps, and has been given an event for %s ps".formatted(id, now(), time));
         }
-        shard.schedule(leader, time, order, entry);
-    }
-
-    /** Returns the time of the next event, after removing stale timer entries from the top of the heap. */
-    final long nextTime() {
-        while (queue.topIsFrom(id) && queue.top() instanceof Timer timer && !timer.isDue(queue.topOrder())) {
-            long order = queue.topOrder();
-            queue.removeTop();
-            timer.entryDropped(order);
-        }
-        return queue.topTime();
     }
 
     final long nextOrder() {

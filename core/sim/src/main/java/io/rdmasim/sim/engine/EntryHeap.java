@@ -9,10 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A 4-ary min-heap of queue entries. The keys have their own array, so sifting never reads the entries. */
 final class EntryHeap {
-    /** A heap with fewer entries than this gains nothing from {@link #preload}. */
-    private static final int FEWEST_PRELOADED = 9;
-
-    /** The early entries are near the top, so {@link #preload} looks no further than this. */
+    /** {@link #preload} reads no more than this many entries, so that they still are in the cache when they run. */
     private static final int MOST_PRELOADED = 256;
 
     private long[] keys = new long[8];
@@ -28,11 +25,6 @@ final class EntryHeap {
 
     EntryHeap() {
         keys[0] = Time.NEVER;
-    }
-
-    /** Tells whether the first entry came from {@code source}. It reads only the key, to avoid a cache miss. */
-    boolean topIsFrom(int source) {
-        return size > 0 && QueueEntry.sourceOf(keys[1]) == source;
     }
 
     /** Returns the time of the first entry, or {@link Time#NEVER} if the heap is empty. */
@@ -54,26 +46,19 @@ final class EntryHeap {
     }
 
     /**
-     * Brings the entries that are due before {@code time} into the CPU's cache, if there are several. A busy switch has
-     * dozens of packets due in a turn. Here no read waits for another, so their cache misses overlap.
+     * Brings the entries into the CPU's cache. A busy switch has dozens of packets due in a turn. Here no read waits for
+     * another, so their cache misses overlap.
      */
-    void preload(long time) {
-        if (size < FEWEST_PRELOADED || keys[2 * leastOf(1, 5)] >= time) {
-            return;
-        }
-        int end = Math.min(size, MOST_PRELOADED);
+    void preload() {
         int sum = 0;
-        // A call cannot begin until its entry's class has been read, so the classes are all read first.
-        for (int i = 0; i < end; i++) {
-            sum += keys[2 * i] < time && entries[i] instanceof QueueEntry ? 1 : 0;
-        }
-        for (int i = 0; i < end; i++) {
-            sum += keys[2 * i] < time && entries[i] instanceof QueueEntry entry ? entry.preload() : 0;
+        for (int i = 1; i < Math.min(size, MOST_PRELOADED); i++) {
+            sum += entries[i] instanceof Message message ? message.port : 0;
         }
         preloaded = sum;
     }
 
-    void add(long time, long order, QueueEntry entry) {
+    /** Adds a {@link QueueEntry}. It is taken as an object, because a cast would have to read it. */
+    void add(long time, long order, Object entry) {
         if (size == entries.length) {
             entries = Arrays.copyOf(entries, size * 2);
             keys = Arrays.copyOf(keys, size * 4);

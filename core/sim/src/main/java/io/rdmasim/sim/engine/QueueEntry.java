@@ -8,11 +8,6 @@ abstract class QueueEntry {
     /** Runs the entry, which was queued under the key {@code order}. */
     abstract void fire(Entity owner, long order);
 
-    /** Reads a field from each cache line of a large entry, and returns their sum. See {@link EntryHeap#preload}. */
-    protected int preload() {
-        return 0;
-    }
-
     /**
      * Returns the key that orders simultaneous entries. Keys below those of entity 0 are reserved for scenario steps.
      */

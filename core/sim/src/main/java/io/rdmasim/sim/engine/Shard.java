@@ -16,22 +16,25 @@ import org.jspecify.annotations.Nullable;
  * state while that is in the CPU cache, and avoids one large heap for the whole fabric.
  */
 public final class Shard {
+    /** A busy port has about this many packets, credits and wake-ups pending at the end of a turn. */
+    private static final int EVENTS_PER_PORT = 4;
+
+    private static final int NOBODY = -1;
+
     private final @Nullable Entity[] entities;
 
     /** The leader of each entity, or -1 for one of another shard. With it a sender need not read the destination. */
     private final int[] leaders;
 
     private final Agenda agenda;
-    private final Mailboxes mail;
+    private final EventQueues queues;
+    private final Calendar calendar = new Calendar();
     private final List<Message> outbox = new ArrayList<>();
 
-    /**
-     * The events that fall within the current turn. They bypass their entity's own queue, which may hold thousands of
-     * distant timers and is seldom in the cache.
-     */
+    /** The events of the current turn. All turns share this heap, so it is always in the cache. */
     private final EntryHeap imminent = new EntryHeap();
 
-    private @Nullable Entity running;
+    private int running = NOBODY;
     private long turnEnds;
 
     /** A message that has just been sent, and that may reach its destination without being queued. */
@@ -47,7 +50,7 @@ public final class Shard {
         leaders = new int[entityCount];
         Arrays.fill(leaders, -1);
         agenda = new Agenda(entityCount);
-        mail = new Mailboxes(entityCount);
+        queues = new EventQueues(entityCount);
     }
 
     /** How many events have run. */
@@ -58,13 +61,13 @@ public final class Shard {
     /** The time of the next event, or {@link Time#NEVER}. Cancelled timers do not count. */
     public long nextTime() {
         queuePassing();
-        return agenda.firstTime();
+        return firstTime();
     }
 
     /** Runs every event before {@code horizon}. */
     public void runUntil(long horizon) {
         queuePassing();
-        while (agenda.firstTime() < horizon) {
+        while (firstTime() < horizon) {
             takeTurn(agenda.first(), horizon);
             while (passing != null) {
                 pass(passing, horizon);
@@ -105,11 +108,12 @@ public final class Shard {
         outbox.clear();
     }
 
-    void add(int id, Entity entity, int leader) {
+    void add(int id, Entity entity, int leader, int ports) {
         entities[id] = entity;
         leaders[id] = leader;
         if (leader == id) {
             agenda.add(id);
+            queues.open(id, EVENTS_PER_PORT * (ports + 1));
         }
     }
 
@@ -131,37 +135,63 @@ public final class Shard {
     }
 
     /** Queues an event of an entity that has its own queue. */
-    void schedule(Entity leader, long time, long order, QueueEntry entry) {
-        if (leader != running) {
-            agenda.bringForward(leader.id(), time);
+    void schedule(int leader, long time, long order, QueueEntry entry) {
+        if (leader == running && time < turnEnds) {
+            imminent.add(time, order, entry);
+        } else {
+            agenda.bringForward(leader, time);
+            queues.add(leader, time, order, entry);
         }
-        (leader == running && time < turnEnds ? imminent : leader.queue()).add(time, order, entry);
+    }
+
+    /** The same, for an event that is likely to lie far ahead. */
+    void scheduleDistant(int leader, long time, long order, QueueEntry entry) {
+        if (leader == running && time < turnEnds) {
+            imminent.add(time, order, entry);
+        } else {
+            agenda.bringForward(leader, time);
+            queues.addToBacklog(leader, time, order, entry);
+        }
+    }
+
+    void park(long slot, EmbeddedTimer timer) {
+        calendar.add(slot, timer);
     }
 
     /** Returns a leader's queued entries, in no particular order. */
     Stream<QueueEntry> entriesOf(Entity leader) {
-        return Stream.concat(leader.queue().all(), leader == running ? imminent.all() : Stream.empty());
+        return Stream.<Stream<? extends QueueEntry>>of(
+                        queues.all(leader.id()),
+                        leader.id() == running ? imminent.all() : Stream.empty(),
+                        calendar.all().filter(timer -> timer.clock.entity() == leader))
+                .flatMap(entries -> entries);
+    }
+
+    /** Returns the time of the first event, after opening the calendar as far as that. */
+    private long firstTime() {
+        while (calendar.firstTime() <= agenda.firstTime() && calendar.firstTime() != Time.NEVER) {
+            calendar.openFirst();
+        }
+        return agenda.firstTime();
     }
 
     private void takeTurn(int id, long horizon) {
         Entity entity = entity(id);
-        EntryHeap own = entity.queue();
-        running = entity;
-        turnEnds = Math.min(horizon, Time.plus(agenda.firstTime(), entity.lookahead()));
-        mail.empty(id, entity);
-        own.preload(turnEnds);
-        for (EntryHeap from = earlierOf(imminent, own); from.topTime() < turnEnds; from = earlierOf(imminent, own)) {
-            long order = from.topOrder();
-            QueueEntry entry = from.top();
-            entity.advanceTo(from.topTime());
-            from.removeTop();
+        entity.requireNotPast(agenda.firstTime());
+        running = id;
+        turnEnds = Math.min(Math.min(horizon, calendar.firstTime()), Time.plus(agenda.firstTime(), entity.lookahead()));
+        queues.takeDue(id, turnEnds, imminent);
+        imminent.preload();
+        while (imminent.topTime() != Time.NEVER) {
+            long order = imminent.topOrder();
+            QueueEntry entry = imminent.top();
+            entity.advanceTo(imminent.topTime());
+            imminent.removeTop();
             entry.fire(entity, order);
             executed++;
         }
-        // Over a loopback cable, the entity may have sent messages to itself.
-        mail.empty(id, entity);
-        agenda.postponeFirst(entity.nextTime());
-        running = null;
+        agenda.postponeFirst(queues.nextTime(id));
+        running = NOBODY;
     }
 
     /**
@@ -171,7 +201,7 @@ public final class Shard {
     private void pass(Message message, long horizon) {
         passing = null;
         int leader = leaders[message.destination];
-        if (message.time < Math.min(horizon, agenda.timeOf(leader))
+        if (message.time < Math.min(Math.min(horizon, calendar.firstTime()), agenda.timeOf(leader))
                 && message.time - entity(leader).lookahead() < agenda.firstTime()) {
             Entity entity = entity(leader);
             entity.advanceTo(message.time);
@@ -192,12 +222,6 @@ public final class Shard {
     private void deliver(Message message) {
         int leader = leaders[message.destination];
         agenda.bringForward(leader, message.time);
-        if (mail.put(leader, message)) {
-            mail.empty(leader, entity(leader));
-        }
-    }
-
-    private static EntryHeap earlierOf(EntryHeap one, EntryHeap other) {
-        return QueueEntry.before(one.topTime(), one.topOrder(), other.topTime(), other.topOrder()) ? one : other;
+        queues.add(leader, message.time, message.order, message);
     }
 }

@@ -41,7 +41,7 @@ public abstract class Node extends Entity {
      * Creates a node. {@code leader} is the first adapter of its machine, or null for that adapter and for a switch.
      */
     protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
-        super(id, shard, seed, fabric.lookaheadOf(id), leader);
+        super(id, shard, seed, fabric.lookaheadOf(id), fabric.topology().portsOfMachine(id), leader);
         topology = fabric.topology();
         spec = topology.node(id);
         recorder = new Recorder(this, observer);

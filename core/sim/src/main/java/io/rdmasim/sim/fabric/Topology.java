@@ -166,6 +166,15 @@ public final class Topology {
         return siblings(node).get(0).id;
     }
 
+    /** Returns how many ports the adapters of the node's machine have together. For a switch it counts the switch's. */
+    public int portsOfMachine(int node) {
+        int ports = 0;
+        for (NodeSpec sibling : siblings(node)) {
+            ports += sibling.portCount;
+        }
+        return ports;
+    }
+
     public String machineName(int node) {
         return node(node).machineName();
     }

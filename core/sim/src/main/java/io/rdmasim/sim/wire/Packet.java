@@ -186,11 +186,6 @@ public final class Packet extends Frame {
         return true;
     }
 
-    @Override
-    protected int preload() {
-        return hops + psn + wireLength + (behind == null ? 0 : 1);
-    }
-
     private static long pair(int high, int low) {
         return ((long) high << 32) | Integer.toUnsignedLong(low);
     }

@@ -32,7 +32,7 @@ class EngineTest {
         final Clock clock = new Clock(this, "test");
 
         Logger(int id) {
-            super(id, shard, 1, LATENCY, null);
+            super(id, shard, 1, LATENCY, 1, null);
         }
 
         @Override

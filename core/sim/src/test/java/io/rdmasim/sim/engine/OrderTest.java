@@ -54,7 +54,7 @@ class OrderTest {
         final Behaviour behaviour;
 
         Actor(int id, Shard shard, long seed) {
-            super(id, shard, seed, latencyOf(id), null);
+            super(id, shard, seed, latencyOf(id), 0, null);
             behaviour = new Behaviour(id, seed);
         }
 
