@@ -3,7 +3,7 @@ package io.rdmasim.sim.fabric;
 import static io.rdmasim.api.Time.NANOSECOND;
 
 import io.rdmasim.api.Time;
-import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.engine.EmbeddedTimer;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * Follows a switch port that lacks credit. It counts the time lost, and drops the packets that exceed the head-of-queue
  * lifetime, which breaks a credit deadlock for a while.
  */
-final class CreditWait {
+final class CreditWait extends EmbeddedTimer {
     /** A stalled lane discards all packets for this many head-of-queue lifetimes. */
     private static final int STALL_LIFETIMES = 8;
 
@@ -24,7 +24,6 @@ final class CreditWait {
     private final LaneQueues queues;
     private final Congestion congestion;
     private final IntConsumer dropHead;
-    private final Timer headExpires;
 
     // These are indexed by lane, and are empty until a packet expires.
     private int[] expiredInARow = {};
@@ -34,12 +33,12 @@ final class CreditWait {
 
     /** {@code dropHead} discards the first packet of a lane. */
     CreditWait(Port port, LaneQueues queues, Congestion congestion, IntConsumer dropHead) {
+        super(port.node().hardwareClock());
         this.port = port;
         this.queues = queues;
         this.congestion = congestion;
         this.dropHead = dropHead;
         node = port.node();
-        headExpires = node.hardwareClock().timer(this::expire);
     }
 
     boolean isStalled(int lane) {
@@ -71,18 +70,18 @@ final class CreditWait {
     }
 
     void emptied() {
-        headExpires.cancel();
+        cancelTimer();
         countWait();
     }
 
     /** Starts timing the first packet of each lane, unless that is under way. */
     void watchHeads() {
-        if (!headExpires.isArmed()) {
+        if (!isTimerArmed()) {
             long first = Time.NEVER;
-            for (int lane : queues.waitingDataLanes(port.number())) {
+            for (int lane : queues.waitingDataLanes(port.row())) {
                 first = Math.min(first, deadlineOf(lane));
             }
-            headExpires.arm(first == Time.NEVER ? first : Math.max(0, first - node.now()));
+            armTimer(first == Time.NEVER ? first : Math.max(0, first - node.now()));
         }
     }
 
@@ -92,7 +91,7 @@ final class CreditWait {
     }
 
     private void setHeldUp(boolean heldUp) {
-        node.links.table.mark(port.number(), LinkTable.HELD_UP, heldUp);
+        node.links.table.mark(port.row(), LinkTable.HELD_UP, heldUp);
     }
 
     private void countWait() {
@@ -102,13 +101,14 @@ final class CreditWait {
         }
     }
 
-    private void expire() {
-        for (int lane : queues.waitingDataLanes(port.number())) {
+    @Override
+    protected void timerExpired() {
+        for (int lane : queues.waitingDataLanes(port.row())) {
             if (deadlineOf(lane) <= node.now()) {
                 expire(lane);
             }
         }
-        if (IntStream.of(queues.waitingDataLanes(port.number())).anyMatch(lane -> !port.hasCredit(lane))) {
+        if (IntStream.of(queues.waitingDataLanes(port.row())).anyMatch(lane -> !port.hasCredit(lane))) {
             block();
         }
         watchHeads();
@@ -122,7 +122,7 @@ final class CreditWait {
         boolean stalls = ++expiredInARow[lane] == port.settings().stallCount();
         do {
             dropHead.accept(lane);
-        } while (stalls && (queues.waitingLanes(port.number()) >> lane & 1) == 1);
+        } while (stalls && (queues.waitingLanes(port.row()) >> lane & 1) == 1);
         if (stalls) {
             expiredInARow[lane] = 0;
             stalledUntil[lane] = node.now() + STALL_LIFETIMES * port.settings().headOfQueueLife();
@@ -135,6 +135,6 @@ final class CreditWait {
     }
 
     private long deadlineOf(int lane) {
-        return Time.plus(queues.headSince(port.number(), lane), port.settings().headOfQueueLife());
+        return Time.plus(queues.headSince(port.row(), lane), port.settings().headOfQueueLife());
     }
 }

@@ -1,5 +1,6 @@
 package io.rdmasim.sim.fabric;
 
+import static io.rdmasim.sim.fabric.LinkTable.HEAD_SINCE;
 import static io.rdmasim.sim.fabric.LinkTable.QUEUED_BYTES;
 import static io.rdmasim.sim.fabric.LinkTable.WAITING_LANES;
 import static java.util.Objects.requireNonNull;
@@ -10,28 +11,27 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The packets that wait to leave a switch: a queue for each port and virtual lane, linked through the packets. */
+/** The packets that wait to leave a shard's switches: a queue for each port and lane, linked through the packets. */
 final class LaneQueues {
     private final LinkTable table;
-    private final int ports;
 
-    // These are indexed by lane and then by port, and grow with the highest lane in use, which is normally 0.
-    private @Nullable Packet[] headsAndTails = {};
-    private long[] headSince = {};
+    /** By lane, the first and the last packet of each row's queue. A lane's array grows when a queue is first used. */
+    private final @Nullable Packet[][] ends = new Packet[Packet.MANAGEMENT_LANE + 1][0];
 
-    LaneQueues(LinkTable table, int highestPort) {
+    private final LaneCounts headSince = new LaneCounts();
+
+    LaneQueues(LinkTable table) {
         this.table = table;
-        ports = highestPort + 1;
     }
 
     /** Returns a bit for each lane that has packets. */
-    int waitingLanes(int port) {
-        return (int) table.get(port, WAITING_LANES);
+    int waitingLanes(int row) {
+        return (int) table.get(row, WAITING_LANES);
     }
 
     /** Returns the lanes other than VL15 that have packets, in ascending order. */
-    int[] waitingDataLanes(int port) {
-        int left = waitingLanes(port) & ~(1 << Packet.MANAGEMENT_LANE);
+    int[] waitingDataLanes(int row) {
+        int left = waitingLanes(row) & ~(1 << Packet.MANAGEMENT_LANE);
         int[] lanes = new int[Integer.bitCount(left)];
         for (int i = 0; left != 0; left &= left - 1) {
             lanes[i++] = Integer.numberOfTrailingZeros(left);
@@ -39,48 +39,56 @@ final class LaneQueues {
         return lanes;
     }
 
-    long bytes(int port) {
-        return table.get(port, QUEUED_BYTES);
+    long bytes(int row) {
+        return table.get(row, QUEUED_BYTES);
     }
 
     /** Returns the time at which a lane's first packet became the first. */
-    long headSince(int port, int lane) {
-        return headSince[lane * ports + port];
+    long headSince(int row, int lane) {
+        return lane == 0 ? table.get(row, HEAD_SINCE) : headSince.get(row, lane);
     }
 
-    Stream<Packet> packets(int port, int lane) {
-        return Stream.iterate(headsAndTails[2 * (lane * ports + port)], Objects::nonNull, packet -> packet.behind);
+    /** Returns the packets of a lane that has some. */
+    Stream<Packet> packets(int row, int lane) {
+        return Stream.iterate(ends[lane][2 * row], Objects::nonNull, packet -> packet.behind);
     }
 
-    void add(int port, int lane, Packet packet, long now) {
-        int queue = lane * ports + port;
-        if (queue >= headSince.length) {
-            headSince = Arrays.copyOf(headSince, (lane + 1) * ports);
-            headsAndTails = Arrays.copyOf(headsAndTails, 2 * headSince.length);
+    void add(int row, int lane, Packet packet, long now) {
+        if (2 * row >= ends[lane].length) {
+            ends[lane] = Arrays.copyOf(ends[lane], 2 * table.rows());
         }
-        Packet tail = headsAndTails[2 * queue + 1];
+        @Nullable Packet[] ofLane = ends[lane];
+        Packet tail = ofLane[2 * row + 1];
         if (tail == null) {
-            headsAndTails[2 * queue] = packet;
-            headSince[queue] = now;
-            table.add(port, WAITING_LANES, 1 << lane);
+            ofLane[2 * row] = packet;
+            setHeadSince(row, lane, now);
+            table.add(row, WAITING_LANES, 1 << lane);
         } else {
             tail.behind = packet;
         }
-        headsAndTails[2 * queue + 1] = packet;
-        table.add(port, QUEUED_BYTES, packet.wireLength());
+        ofLane[2 * row + 1] = packet;
+        table.add(row, QUEUED_BYTES, packet.wireLength());
     }
 
-    Packet remove(int port, int lane, long now) {
-        int queue = lane * ports + port;
-        Packet packet = requireNonNull(headsAndTails[2 * queue]);
-        headsAndTails[2 * queue] = packet.behind;
-        headSince[queue] = now;
+    Packet remove(int row, int lane, long now) {
+        @Nullable Packet[] ofLane = ends[lane];
+        Packet packet = requireNonNull(ofLane[2 * row]);
+        ofLane[2 * row] = packet.behind;
+        setHeadSince(row, lane, now);
         if (packet.behind == null) {
-            headsAndTails[2 * queue + 1] = null;
-            table.add(port, WAITING_LANES, -(1 << lane));
+            ofLane[2 * row + 1] = null;
+            table.add(row, WAITING_LANES, -(1 << lane));
         }
         packet.behind = null;
-        table.add(port, QUEUED_BYTES, -packet.wireLength());
+        table.add(row, QUEUED_BYTES, -packet.wireLength());
         return packet;
+    }
+
+    private void setHeadSince(int row, int lane, long now) {
+        if (lane == 0) {
+            table.set(row, HEAD_SINCE, now);
+        } else {
+            headSince.set(row, lane, now);
+        }
     }
 }

@@ -60,7 +60,7 @@ public final class LinkEnd {
 
     private final Node node;
     private final Port port;
-    private final int number;
+    private final int row;
     private final Links links;
     private final LinkTable table;
     private final boolean joinsSwitches;
@@ -82,24 +82,24 @@ public final class LinkEnd {
     LinkEnd(Node node, Port port, Topology.Cable cable, Fabric fabric) {
         this.node = node;
         this.port = port;
-        number = port.number();
+        row = port.row();
         links = node.links;
         table = links.table;
         joinsSwitches = fabric.topology().joinsSwitches(cable);
         training = fabric.training();
         trained = node.hardwareClock().timer(() -> {
-            links.credits.reset(number);
+            links.credits.reset(row);
             port.enter(port.trainedState());
         });
     }
 
     public long latency() {
-        return table.get(number, LATENCY);
+        return table.get(row, LATENCY);
     }
 
     /** Returns the time at which the last queued frame will have been transmitted. */
     public long freeAt() {
-        return table.get(number, FREE_AT);
+        return table.get(row, FREE_AT);
     }
 
     public void unplug(int fault) {
@@ -118,9 +118,9 @@ public final class LinkEnd {
 
     public void impair(Impairment impairment) {
         impairments = Stream.concat(impairments.stream(), Stream.of(impairment)).toList();
-        table.mark(number, IMPAIRED, true);
+        table.mark(row, IMPAIRED, true);
         sizeCredits();
-        node.creditReturned(number);
+        node.creditReturned(port.number());
     }
 
     /** Sets the rate at which a link that is down will come up. It has no effect on a link that is up. */
@@ -133,7 +133,7 @@ public final class LinkEnd {
 
     /** Tells the far end that a fault has begun, for faults whose start only this end can know. */
     public void announce(int fault) {
-        links.signal(number, new LinkSignal(0, 0, fault));
+        links.signal(node, row, new LinkSignal(0, 0, fault));
     }
 
     public void whenAnnounced(int fault, Runnable action) {
@@ -160,12 +160,12 @@ public final class LinkEnd {
 
     /** Sends a frame that would arrive at {@code due} if no fault had touched the link. */
     void transmitImpaired(Frame frame, long due) {
-        long behindDelayed = table.get(number, LAST_ARRIVAL) - due;
+        long behindDelayed = table.get(row, LAST_ARRIVAL) - due;
         if (lingering != null && behindDelayed > 0) {
             recordDelay(frame, behindDelayed, lingering);
         } else {
             lingering = null;
-            table.mark(number, IMPAIRED, !impairments.isEmpty());
+            table.mark(row, IMPAIRED, !impairments.isEmpty());
         }
         applyImpairments(frame, due);
     }
@@ -175,7 +175,7 @@ public final class LinkEnd {
         for (Impairment impairment : impairments) {
             added = Time.plus(added, impairment.delay + impairment.jitter);
         }
-        links.credits.size(number, port.rate(), added);
+        links.credits.size(row, port.rate(), added);
     }
 
     private void cut(Outage outage) {
@@ -185,12 +185,12 @@ public final class LinkEnd {
         }
         outages.add(outage);
         trained.cancel();
-        table.set(number, CUT_AT, node.now());
-        table.set(number, FREE_AT, node.now());
-        table.set(number, LAST_ARRIVAL, node.now());
-        links.credits.reset(number);
+        table.set(row, CUT_AT, node.now());
+        table.set(row, FREE_AT, node.now());
+        table.set(row, LAST_ARRIVAL, node.now());
+        links.credits.reset(row);
         port.enter(PortState.DOWN);
-        node.creditReturned(number);
+        node.creditReturned(port.number());
     }
 
     private void restore(Predicate<Outage> ended) {
@@ -236,16 +236,16 @@ public final class LinkEnd {
                 }
             }
         }
-        arrival = links.inOrder(number, arrival);
+        arrival = links.inOrder(row, arrival);
         if (twice) {
             node.recorder().count(Counter.PACKETS_COPIED);
             Frame second = frame.copy();
             second.sentAt = frame.sentAt;
             second.hops = frame.hops;
-            links.spend(number, second);
-            links.send(number, second, arrival);
+            links.spend(row, second);
+            links.send(node, row, second, arrival);
         }
-        links.send(number, frame, Time.plus(arrival, heldBack));
+        links.send(node, row, frame, Time.plus(arrival, heldBack));
     }
 
     /**

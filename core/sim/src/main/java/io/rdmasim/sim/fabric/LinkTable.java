@@ -1,7 +1,12 @@
 package io.rdmasim.sim.fabric;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What a frame needs of a node's ports, as one row of numbers for each port. A large fabric does not fit the CPU's
+ * What a frame needs of a shard's ports, as one row of numbers for each port. A large fabric does not fit the CPU's
  * caches, so the cost of a hop is the number of cache lines that it reads. The columns of an arriving frame come first,
  * then those of a leaving one, and last those that only a queue needs.
  */
@@ -47,7 +52,13 @@ final class LinkTable {
     /** When the port next looks at its queues, if it has the flag {@link #WAKING}. */
     static final int WAKE_AT = 17;
 
-    private static final int COLUMNS = 18;
+    /** When the first packet of lane 0 became the first. */
+    static final int HEAD_SINCE = 18;
+
+    /** The blocks that a lane may have in flight or in the far buffer. */
+    static final int CREDIT_WINDOW = 19;
+
+    private static final int COLUMNS = 20;
 
     // The flags summarise the port's objects, so that an ordinary hop need not read those.
 
@@ -70,49 +81,72 @@ final class LinkTable {
     /** The port has lacked credit, and its {@link CreditWait} must hear of the next packet that is queued or sent. */
     static final int HELD_UP = 1 << 6;
 
-    private final long[] cells;
+    /** The port has lacked credit since its queues were last empty, and its {@link CreditWait} must hear when they are. */
+    static final int TIMES_HEADS = 1 << 7;
 
-    LinkTable(int highestPort) {
-        cells = new long[(highestPort + 1) * COLUMNS];
+    private long[] cells = {};
+    private @Nullable Port[] ports = {};
+    private int rows;
+
+    /** Adds rows for a node's ports, and returns the first. */
+    int addRows(int count) {
+        rows += count;
+        if (rows > ports.length) {
+            ports = Arrays.copyOf(ports, rows + rows / 4);
+            cells = Arrays.copyOf(cells, ports.length * COLUMNS);
+        }
+        return rows - count;
     }
 
-    long get(int port, int column) {
-        return cells[port * COLUMNS + column];
+    int rows() {
+        return rows;
     }
 
-    void set(int port, int column, long value) {
-        cells[port * COLUMNS + column] = value;
+    void enter(int row, Port owner) {
+        ports[row] = owner;
     }
 
-    void add(int port, int column, long amount) {
-        cells[port * COLUMNS + column] += amount;
+    Port portOf(int row) {
+        return requireNonNull(ports[row]);
+    }
+
+    long get(int row, int column) {
+        return cells[row * COLUMNS + column];
+    }
+
+    void set(int row, int column, long value) {
+        cells[row * COLUMNS + column] = value;
+    }
+
+    void add(int row, int column, long amount) {
+        cells[row * COLUMNS + column] += amount;
     }
 
     /** Tells whether the port has all of these flags. */
-    boolean has(int port, int flags) {
-        return (get(port, FLAGS) & flags) == flags;
+    boolean has(int row, int flags) {
+        return (get(row, FLAGS) & flags) == flags;
     }
 
-    void mark(int port, int flag, boolean on) {
-        set(port, FLAGS, on ? get(port, FLAGS) | flag : get(port, FLAGS) & ~flag);
+    void mark(int row, int flag, boolean on) {
+        set(row, FLAGS, on ? get(row, FLAGS) | flag : get(row, FLAGS) & ~flag);
     }
 
-    void clearCounters(int port) {
-        set(port, RECEIVE_PACKETS, 0);
-        set(port, RECEIVE_DATA, 0);
-        set(port, TRANSMIT_PACKETS, 0);
-        set(port, TRANSMIT_DATA, 0);
+    void clearCounters(int row) {
+        set(row, RECEIVE_PACKETS, 0);
+        set(row, RECEIVE_DATA, 0);
+        set(row, TRANSMIT_PACKETS, 0);
+        set(row, TRANSMIT_DATA, 0);
     }
 
-    void connect(int port, Topology.PortRef far) {
-        set(port, FAR_END, (long) far.node() << Integer.SIZE | far.port());
+    void connect(int row, Topology.PortRef far) {
+        set(row, FAR_END, (long) far.node() << Integer.SIZE | far.port());
     }
 
-    int farNode(int port) {
-        return (int) (get(port, FAR_END) >>> Integer.SIZE);
+    int farNode(int row) {
+        return (int) (get(row, FAR_END) >>> Integer.SIZE);
     }
 
-    int farPort(int port) {
-        return (int) get(port, FAR_END);
+    int farPort(int row) {
+        return (int) get(row, FAR_END);
     }
 }

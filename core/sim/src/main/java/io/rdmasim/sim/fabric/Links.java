@@ -20,61 +20,53 @@ import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** Sends and receives the frames of a node's ports, and counts them. {@link LinkEnd} applies the faults. */
+/** Sends and receives the frames of a shard's ports, and counts them. {@link LinkEnd} applies the faults. */
 final class Links {
-    final LinkTable table;
+    final LinkTable table = new LinkTable();
     final Credits credits;
 
-    private final Node node;
     private final boolean ethernet;
-    private long sentBytes;
 
-    Links(Node node, Fabric fabric) {
-        this.node = node;
+    Links(Fabric fabric) {
         ethernet = fabric.roce() != null;
-        table = new LinkTable(node.spec().portCount());
-        credits = new Credits(table, node.spec().portCount(), fabric.laneBuffer());
+        credits = new Credits(table, fabric.laneBuffer());
     }
 
     /** Transmits a frame after those already handed to the link. The caller must check that there is credit for it. */
-    void transmit(int port, Frame frame) {
+    void transmit(Node node, int port, Frame frame) {
+        int row = node.rowOf(port);
         long now = node.now();
         int bytes = frame.wireLength();
-        long freeAt =
-                Math.max(now, table.get(port, FREE_AT)) + LinkRate.timeFor(bytes, table.get(port, BITS_PER_SECOND));
-        table.set(port, FREE_AT, freeAt);
-        table.add(port, TRANSMIT_PACKETS, 1);
-        table.add(port, TRANSMIT_DATA, bytes / Integer.BYTES);
-        sentBytes += bytes;
-        spend(port, frame);
+        long freeAt = Math.max(now, table.get(row, FREE_AT)) + LinkRate.timeFor(bytes, table.get(row, BITS_PER_SECOND));
+        table.set(row, FREE_AT, freeAt);
+        table.add(row, TRANSMIT_PACKETS, 1);
+        table.add(row, TRANSMIT_DATA, bytes / Integer.BYTES);
+        node.countSent(bytes);
+        spend(row, frame);
         frame.sentAt = now;
         PacketEvents.sent(node, port, frame);
-        long arrival = freeAt + table.get(port, LATENCY);
-        if (table.has(port, IMPAIRED)) {
-            node.port(port).link().transmitImpaired(frame, arrival);
+        long arrival = freeAt + table.get(row, LATENCY);
+        if (table.has(row, IMPAIRED)) {
+            table.portOf(row).link().transmitImpaired(frame, arrival);
         } else {
-            send(port, frame, inOrder(port, arrival));
+            send(node, row, frame, inOrder(row, arrival));
         }
     }
 
-    long sentBytes() {
-        return sentBytes;
-    }
-
     /** Returns the time at which a frame arrives, which is no sooner than the frame before it. */
-    long inOrder(int port, long arrival) {
-        long last = Math.max(arrival, table.get(port, LAST_ARRIVAL));
-        table.set(port, LAST_ARRIVAL, last);
+    long inOrder(int row, long arrival) {
+        long last = Math.max(arrival, table.get(row, LAST_ARRIVAL));
+        table.set(row, LAST_ARRIVAL, last);
         return last;
     }
 
-    void send(int port, Frame frame, long arrival) {
-        node.send(frame, table.farNode(port), table.farPort(port), arrival);
+    void send(Node node, int row, Frame frame, long arrival) {
+        node.send(frame, table.farNode(row), table.farPort(row), arrival);
     }
 
-    void spend(int port, Frame frame) {
+    void spend(int row, Frame frame) {
         if (!ethernet && frame instanceof Packet packet) {
-            credits.spend(port, packet);
+            credits.spend(row, packet);
         }
     }
 
@@ -83,48 +75,49 @@ final class Links {
      * discarded has used credit, which must be returned.
      */
     @Nullable
-    DropReason receive(Frame frame) {
-        int port = frame.port();
-        if (!carried(frame)) {
+    DropReason receive(int row, Frame frame) {
+        if (!carried(row, frame)) {
             return frame.dropReason != null ? frame.dropReason : DropReason.LINK_DOWN;
         }
         if (frame instanceof Packet packet) {
             packet.buffered = !ethernet && packet.lane != Packet.MANAGEMENT_LANE;
             if (frame.dropReason == null) {
-                table.add(port, RECEIVE_PACKETS, 1);
-                table.add(port, RECEIVE_DATA, packet.wireLength() / Integer.BYTES);
+                table.add(row, RECEIVE_PACKETS, 1);
+                table.add(row, RECEIVE_DATA, packet.wireLength() / Integer.BYTES);
             }
         }
         if (frame.dropReason != null) {
             return frame.dropReason;
         }
-        return table.has(port, INITIALIZING) && !frame.isSmp() ? DropReason.PORT_INACTIVE : null;
+        return table.has(row, INITIALIZING) && !frame.isSmp() ? DropReason.PORT_INACTIVE : null;
     }
 
     /** Notes that a packet has left the receive buffer of the port that it came in by. */
-    void freed(Packet packet) {
-        int due = carried(packet) ? credits.freed(packet.port(), packet) : 0;
+    void freed(Node node, Packet packet) {
+        int row = node.rowOf(packet.port());
+        int due = carried(row, packet) ? credits.freed(row, packet) : 0;
         if (due > 0) {
-            signal(packet.port(), new LinkSignal(packet.lane, due, Frame.NO_FAULT));
+            signal(node, row, new LinkSignal(packet.lane, due, Frame.NO_FAULT));
         }
     }
 
-    void signal(int port, LinkSignal signal) {
+    void signal(Node node, int row, LinkSignal signal) {
         signal.sentAt = node.now();
-        send(port, signal, signal.sentAt + table.get(port, LATENCY));
+        send(node, row, signal, signal.sentAt + table.get(row, LATENCY));
     }
 
-    void signalled(LinkSignal signal) {
+    void signalled(Node node, LinkSignal signal) {
+        int row = node.rowOf(signal.port());
         if (signal.fault != Frame.NO_FAULT) {
-            node.port(signal.port()).link().announced(signal.fault);
-        } else if (carried(signal)) {
-            credits.returned(signal.port(), signal.lane, signal.credits);
+            table.portOf(row).link().announced(signal.fault);
+        } else if (carried(row, signal)) {
+            credits.returned(row, signal.lane, signal.credits);
             node.creditReturned(signal.port());
         }
     }
 
     /** Tells whether the link has been up ever since an arriving frame was sent. */
-    private boolean carried(Frame frame) {
-        return table.has(frame.port(), UP) && frame.sentAt >= table.get(frame.port(), CUT_AT);
+    private boolean carried(int row, Frame frame) {
+        return table.has(row, UP) && frame.sentAt >= table.get(row, CUT_AT);
     }
 }

@@ -4,10 +4,8 @@ import static io.rdmasim.api.Time.MICROSECOND;
 import static io.rdmasim.api.Time.NANOSECOND;
 
 import io.rdmasim.sim.engine.Clock;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.engine.WorkQueue;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Lid;
@@ -35,8 +33,8 @@ public abstract class ManagedNode extends Node {
     private WorkQueue agentQueue = newAgentQueue();
     final Traps traps = new Traps(this);
 
-    protected ManagedNode(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
-        super(id, fabric, shard, observer, seed, leader);
+    protected ManagedNode(int id, FabricShard part, @Nullable Node leader) {
+        super(id, part, leader);
     }
 
     /** Sends a packet that starts at this node. */

@@ -3,9 +3,7 @@ package io.rdmasim.sim.fabric;
 import io.rdmasim.sim.engine.Clock;
 import io.rdmasim.sim.engine.Entity;
 import io.rdmasim.sim.engine.Message;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Frame;
@@ -13,8 +11,9 @@ import io.rdmasim.sim.wire.LinkSignal;
 import io.rdmasim.sim.wire.ManagementSegment;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
-import java.util.Arrays;
+import java.util.Objects;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,9 @@ public abstract class Node extends Entity {
     private final Topology.NodeSpec spec;
     private final Recorder recorder;
     private final Clock hardwareClock = new Clock(this, "hardware");
-    private final Port[] ports;
+    private final int firstRow;
+    private final int portCount;
+    private long sentBytes;
 
     private Clock firmwareClock = new Clock(this, "firmware");
 
@@ -40,14 +41,23 @@ public abstract class Node extends Entity {
     /**
      * Creates a node. {@code leader} is the first adapter of its machine, or null for that adapter and for a switch.
      */
-    protected Node(int id, Fabric fabric, Shard shard, Observer observer, long seed, @Nullable Node leader) {
-        super(id, shard, seed, fabric.lookaheadOf(id), fabric.topology().portsOfMachine(id), leader);
-        topology = fabric.topology();
+    protected Node(int id, FabricShard part, @Nullable Node leader) {
+        super(
+                id,
+                part.shard,
+                part.seed,
+                part.fabric().lookaheadOf(id),
+                part.fabric().topology().portsOfMachine(id),
+                leader);
+        topology = part.fabric().topology();
         spec = topology.node(id);
-        recorder = new Recorder(this, observer);
-        links = new Links(this, fabric);
-        ports = new Port[spec.portCount() + 1];
-        Arrays.setAll(ports, number -> new Port(this, fabric, number));
+        recorder = new Recorder(this, part.observer);
+        links = part.links;
+        portCount = spec.portCount();
+        firstRow = links.table.addRows(portCount + 1);
+        for (int number = 0; number <= portCount; number++) {
+            links.table.enter(rowOf(number), new Port(this, part.fabric(), number));
+        }
     }
 
     /** Takes a frame that one of the ports accepted. */
@@ -70,7 +80,7 @@ public abstract class Node extends Entity {
     /** Records what is still waiting, in the run's last instant. It changes nothing that the simulation depends on. */
     public void runEnds() {
         if (SlowLinks.isMixed(this)) {
-            Stream.of(ports).forEach(Port::recordIfSlow);
+            ports().forEach(Port::recordIfSlow);
         }
     }
 
@@ -87,16 +97,30 @@ public abstract class Node extends Entity {
     }
 
     public final boolean hasPort(int number) {
-        return number >= 1 && number < ports.length;
+        return number >= 1 && number <= portCount;
     }
 
     public final Port port(int number) {
-        return ports[number];
+        return links.table.portOf(rowOf(Objects.checkIndex(number, portCount + 1)));
+    }
+
+    /** Returns all ports, beginning with port 0. */
+    final Stream<Port> ports() {
+        return IntStream.rangeClosed(0, portCount).mapToObj(this::port);
+    }
+
+    /** Returns a port's row in the {@link LinkTable}. */
+    final int rowOf(int port) {
+        return firstRow + port;
+    }
+
+    final void countSent(int bytes) {
+        sentBytes += bytes;
     }
 
     /** Returns the bytes sent by all ports. Unlike the port counters, this total survives a power loss. */
     public final long sentBytes() {
-        return links.sentBytes();
+        return sentBytes;
     }
 
     /** Returns the clock that never stops, for timers that survive a power loss, such as link training. */
@@ -142,7 +166,7 @@ public abstract class Node extends Entity {
     protected final void release(Packet packet) {
         if (packet.buffered) {
             packet.buffered = false;
-            links.freed(packet);
+            links.freed(this, packet);
         }
     }
 
@@ -162,11 +186,11 @@ public abstract class Node extends Entity {
         Frame frame = (Frame) message;
         recorder.witness(frame.routingFingerprint() + frame.port());
         if (frame instanceof LinkSignal signal) {
-            links.signalled(signal);
+            links.signalled(this, signal);
             return;
         }
-        Port port = ports[frame.port()];
-        DropReason refusal = links.receive(frame);
+        Port port = port(frame.port());
+        DropReason refusal = links.receive(rowOf(frame.port()), frame);
         if (refusal == null) {
             PacketEvents.received(this, frame.port(), frame);
             received(frame, port);

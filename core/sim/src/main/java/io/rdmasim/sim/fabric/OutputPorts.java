@@ -3,16 +3,16 @@ package io.rdmasim.sim.fabric;
 import static io.rdmasim.sim.fabric.LinkTable.FREE_AT;
 import static io.rdmasim.sim.fabric.LinkTable.HELD_UP;
 import static io.rdmasim.sim.fabric.LinkTable.LAST_SERVED_LANE;
+import static io.rdmasim.sim.fabric.LinkTable.TIMES_HEADS;
 import static io.rdmasim.sim.fabric.LinkTable.WAKE_AT;
 import static io.rdmasim.sim.fabric.LinkTable.WAKING;
 
+import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Peak;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Packet;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /**
  * Decides which packet leaves each port of a switch next. A waiting packet still occupies the buffer of its input port,
@@ -20,143 +20,151 @@ import org.jspecify.annotations.Nullable;
  * round robin.
  */
 final class OutputPorts {
-    private final Node node;
     private final Links links;
     private final LinkTable table;
     private final LaneQueues queues;
+    private final Observer observer;
 
-    // These are made when a port first needs them.
-    private final @Nullable Congestion[] congestions;
-    private final @Nullable CreditWait[] waits;
+    // These are indexed by row, and are made when a port first needs them.
+    private final Int2ObjectHashMap<Congestion> congestions = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<CreditWait> waits = new Int2ObjectHashMap<>();
 
-    OutputPorts(Node node) {
-        this.node = node;
-        links = node.links;
+    OutputPorts(Links links, Observer observer) {
+        this.links = links;
+        this.observer = observer;
         table = links.table;
-        queues = new LaneQueues(table, node.spec().portCount());
-        congestions = new Congestion[node.spec().portCount() + 1];
-        waits = new CreditWait[congestions.length];
+        queues = new LaneQueues(table);
     }
 
-    void add(int port, int lane, Packet packet) {
-        if (table.has(port, HELD_UP) && waitOf(port).isStalled(lane)) {
-            node.drop(packet, node.port(port), DropReason.HEAD_OF_QUEUE);
-        } else if (queues.waitingLanes(port) == 0
-                && table.get(port, FREE_AT) <= node.now()
-                && links.credits.allow(port, lane)) {
-            transmit(port, lane, packet);
+    void add(Node node, int port, int lane, Packet packet) {
+        int row = node.rowOf(port);
+        if (table.has(row, HELD_UP) && waitOf(row).isStalled(lane)) {
+            node.drop(packet, table.portOf(row), DropReason.HEAD_OF_QUEUE);
+        } else if (queues.waitingLanes(row) == 0
+                && table.get(row, FREE_AT) <= node.now()
+                && links.credits.allow(row, lane)) {
+            transmit(node, port, lane, packet);
         } else {
-            if (queues.bytes(port) >= Congestion.LONG_QUEUE) {
-                congestionOf(port).queued(inPortOf(packet), queues.bytes(port));
+            if (queues.bytes(row) >= Congestion.LONG_QUEUE) {
+                congestionOf(row).queued(inPortOf(packet), queues.bytes(row));
             }
-            queues.add(port, lane, packet, node.now());
-            node.recorder().observer().reached(Peak.BUFFER, queues.bytes(port));
-            resume(port);
+            queues.add(row, lane, packet, node.now());
+            observer.reached(Peak.BUFFER, queues.bytes(row));
+            resume(node, port);
         }
     }
 
     /** Schedules a port's next transmission. Call it whenever a lane may have become able to send. */
-    void resume(int port) {
-        if (queues.waitingLanes(port) != 0 && !table.has(port, WAKING)) {
-            long time = Math.max(node.now(), table.get(port, FREE_AT));
-            table.mark(port, WAKING, true);
-            table.set(port, WAKE_AT, time);
+    void resume(Node node, int port) {
+        int row = node.rowOf(port);
+        if (queues.waitingLanes(row) != 0 && !table.has(row, WAKING)) {
+            long time = Math.max(node.now(), table.get(row, FREE_AT));
+            table.mark(row, WAKING, true);
+            table.set(row, WAKE_AT, time);
             node.wakePort(port, time);
         }
     }
 
     /** Sends a port's next packet, unless the wake-up is left over from before its link went down. */
-    void woke(int port) {
-        if (!table.has(port, WAKING) || table.get(port, WAKE_AT) != node.now()) {
+    void woke(Node node, int port) {
+        int row = node.rowOf(port);
+        if (!table.has(row, WAKING) || table.get(row, WAKE_AT) != node.now()) {
             return;
         }
-        table.mark(port, WAKING, false);
-        int lane = nextLane(port);
+        table.mark(row, WAKING, false);
+        int lane = nextLane(row);
         if (lane >= 0) {
-            if (table.has(port, HELD_UP)) {
-                waitOf(port).end(lane);
+            if (table.has(row, HELD_UP)) {
+                waitOf(row).end(lane);
             }
-            transmit(port, lane, take(port, lane));
-            resume(port);
-        } else if (queues.waitingLanes(port) != 0) {
-            waitOf(port).begin();
+            transmit(node, port, lane, take(row, lane, node.now()));
+            resume(node, port);
+        } else if (queues.waitingLanes(row) != 0) {
+            waitOf(row).begin();
         }
     }
 
-    long bytes(int port) {
-        return queues.bytes(port);
+    long bytes(Port port) {
+        return queues.bytes(port.row());
     }
 
-    void runEnds() {
-        Stream.of(congestions).filter(Objects::nonNull).forEach(Congestion::runEnds);
-    }
-
-    void linkLost(int port) {
-        congestionOf(port).unblock();
-        while (queues.waitingLanes(port) != 0) {
-            int lane = Integer.numberOfTrailingZeros(queues.waitingLanes(port));
-            node.drop(take(port, lane), node.port(port), DropReason.LINK_DOWN);
+    void runEnds(Port port) {
+        Congestion congestion = congestions.get(port.row());
+        if (congestion != null) {
+            congestion.runEnds();
         }
-        waits[port] = null;
-        table.mark(port, HELD_UP | WAKING, false);
     }
 
-    private int nextLane(int port) {
-        int waiting = queues.waitingLanes(port);
+    void linkLost(Port port) {
+        int row = port.row();
+        congestionOf(row).unblock();
+        while (queues.waitingLanes(row) != 0) {
+            dropHead(port, Integer.numberOfTrailingZeros(queues.waitingLanes(row)), DropReason.LINK_DOWN);
+        }
+        waits.remove(row);
+        table.mark(row, HELD_UP | WAKING | TIMES_HEADS, false);
+    }
+
+    private int nextLane(int row) {
+        int waiting = queues.waitingLanes(row);
         if (waiting >> Packet.MANAGEMENT_LANE != 0) {
             return Packet.MANAGEMENT_LANE;
         }
         for (int left = waiting; left != 0; ) {
-            int later = left & -2 << table.get(port, LAST_SERVED_LANE);
+            int later = left & -2 << table.get(row, LAST_SERVED_LANE);
             int lane = Integer.numberOfTrailingZeros(later != 0 ? later : left);
-            if (links.credits.allow(port, lane)) {
-                table.set(port, LAST_SERVED_LANE, lane);
+            if (links.credits.allow(row, lane)) {
+                table.set(row, LAST_SERVED_LANE, lane);
                 return lane;
             }
             left &= ~(1 << lane);
-            waitOf(port).watchHeads();
+            table.mark(row, TIMES_HEADS, true);
+            waitOf(row).watchHeads();
         }
         return -1;
     }
 
-    private void transmit(int port, int lane, Packet packet) {
-        if (table.has(port, HELD_UP)) {
-            waitOf(port).sent(lane);
+    private void transmit(Node node, int port, int lane, Packet packet) {
+        if (table.has(node.rowOf(port), HELD_UP)) {
+            waitOf(node.rowOf(port)).sent(lane);
         }
         node.release(packet);
         packet.lane = lane;
-        links.transmit(port, packet);
+        links.transmit(node, port, packet);
     }
 
-    private Packet take(int port, int lane) {
-        Packet packet = queues.remove(port, lane, node.now());
-        if (queues.waitingLanes(port) == 0 && waits[port] != null) {
-            waitOf(port).emptied();
+    private Packet take(int row, int lane, long now) {
+        Packet packet = queues.remove(row, lane, now);
+        if (queues.waitingLanes(row) == 0 && table.has(row, TIMES_HEADS)) {
+            table.mark(row, TIMES_HEADS, false);
+            waitOf(row).emptied();
         }
         return packet;
     }
 
-    private CreditWait waitOf(int port) {
-        CreditWait wait = waits[port];
+    private void dropHead(Port port, int lane, DropReason reason) {
+        port.node().drop(take(port.row(), lane, port.node().now()), port, reason);
+    }
+
+    private CreditWait waitOf(int row) {
+        CreditWait wait = waits.get(row);
         if (wait == null) {
+            Port port = table.portOf(row);
             wait = new CreditWait(
-                    node.port(port),
-                    queues,
-                    congestionOf(port),
-                    lane -> node.drop(take(port, lane), node.port(port), DropReason.HEAD_OF_QUEUE));
-            waits[port] = wait;
+                    port, queues, congestionOf(row), lane -> dropHead(port, lane, DropReason.HEAD_OF_QUEUE));
+            waits.put(row, wait);
         }
         return wait;
     }
 
-    private Congestion congestionOf(int port) {
-        Congestion congestion = congestions[port];
+    private Congestion congestionOf(int row) {
+        Congestion congestion = congestions.get(row);
         if (congestion == null) {
             congestion = new Congestion(
-                    node.port(port),
-                    () -> IntStream.of(queues.waitingDataLanes(port))
-                            .flatMap(lane -> queues.packets(port, lane).mapToInt(OutputPorts::inPortOf)));
-            congestions[port] = congestion;
+                    table.portOf(row),
+                    () -> IntStream.of(queues.waitingDataLanes(row))
+                            .flatMap(lane -> queues.packets(row, lane).mapToInt(OutputPorts::inPortOf)));
+            congestions.put(row, congestion);
         }
         return congestion;
     }

@@ -10,11 +10,13 @@ import io.rdmasim.sim.wire.Frame;
 import io.rdmasim.sim.wire.Lid;
 import io.rdmasim.sim.wire.LinkRate;
 import io.rdmasim.sim.wire.NodeInfo;
+import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pkey;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortInfo;
 import io.rdmasim.sim.wire.PortInfo.Field;
 import io.rdmasim.sim.wire.PortState;
+import io.rdmasim.sim.wire.Qpn;
 import org.jspecify.annotations.Nullable;
 
 /** A port with its state, LIDs and counters. Port 0 is a switch's management port, and has no cable. */
@@ -26,9 +28,11 @@ public final class Port {
     private final Node node;
     private final Fabric fabric;
     private final int number;
+    private final int row;
     private final long guid;
     private final boolean ethernet;
     private final Topology.@Nullable Cable cable;
+    private final Links links;
     private final LinkTable table;
 
     /** Made on first use, because most links of a large fabric meet no fault. */
@@ -40,6 +44,11 @@ public final class Port {
     private LinkRate rate;
     private long rateSince;
     private PortSettings settings;
+
+    // These repeat what nearly every packet needs of the settings, so that it need not read those.
+    private int firstPkey;
+    private boolean passesDefaults;
+
     private PortState state;
     private int lid;
     private int lmc;
@@ -55,14 +64,16 @@ public final class Port {
         guid = fabric.topology().portGuid(self);
         rate = fabric.rateOf(cable);
         ethernet = fabric.roce() != null;
-        table = node.links.table;
+        links = node.links;
+        table = links.table;
+        row = node.rowOf(number);
         settings = new PortSettings(this, fabric.dataLanes());
         state = number == 0 ? PortState.ACTIVE : cable == null ? PortState.DOWN : trainedState();
         if (cable != null) {
-            table.connect(number, cable.other(self));
-            table.set(number, LATENCY, fabric.latencyOf(cable));
-            table.set(number, BITS_PER_SECOND, rate.bitsPerSecond());
-            node.links.credits.size(number, rate, 0);
+            table.connect(row, cable.other(self));
+            table.set(row, LATENCY, fabric.latencyOf(cable));
+            table.set(row, BITS_PER_SECOND, rate.bitsPerSecond());
+            links.credits.size(row, rate, 0);
         }
         updateFlags();
     }
@@ -118,6 +129,20 @@ public final class Port {
         return settings;
     }
 
+    public int pkey(int index) {
+        return index == 0 ? firstPkey : settings.pkey(index);
+    }
+
+    /** Returns the lane on which an adapter's port sends a packet. */
+    public int laneFor(Packet packet) {
+        return passesDefaults && packet.serviceLevel == 0 && packet.destQp != Qpn.SMI ? 0 : settings.laneFor(packet, 0);
+    }
+
+    /** Tells whether the lane that the port has chosen for a packet is in operation. */
+    public boolean carries(Packet packet) {
+        return packet.lane == 0 || settings.carries(packet, packet.lane);
+    }
+
     public int pkeyTableLength() {
         return ethernet ? 1 : node.spec().isSwitch() ? Pkey.PER_BLOCK : NodeInfo.PARTITIONS;
     }
@@ -132,19 +157,19 @@ public final class Port {
 
     /** Transmits a frame after those already handed to the link. The caller must check that there is credit for it. */
     public void transmit(Frame frame) {
-        node.links.transmit(number, frame);
+        links.transmit(node, number, frame);
     }
 
     public boolean hasCredit(int lane) {
-        return cable == null || node.links.credits.allow(number, lane);
+        return cable == null || links.credits.allow(row, lane);
     }
 
     public long counter(PortCounter counter) {
         return switch (counter) {
-                    case TRANSMIT_DATA -> table.get(number, LinkTable.TRANSMIT_DATA);
-                    case RECEIVE_DATA -> table.get(number, LinkTable.RECEIVE_DATA);
-                    case TRANSMIT_PACKETS -> table.get(number, LinkTable.TRANSMIT_PACKETS);
-                    case RECEIVE_PACKETS -> table.get(number, LinkTable.RECEIVE_PACKETS);
+                    case TRANSMIT_DATA -> table.get(row, LinkTable.TRANSMIT_DATA);
+                    case RECEIVE_DATA -> table.get(row, LinkTable.RECEIVE_DATA);
+                    case TRANSMIT_PACKETS -> table.get(row, LinkTable.TRANSMIT_PACKETS);
+                    case RECEIVE_PACKETS -> table.get(row, LinkTable.RECEIVE_PACKETS);
                     default -> 0;
                 }
                 + (counters == null ? 0 : counters[counter.ordinal()]);
@@ -177,7 +202,7 @@ public final class Port {
         hasManager = false;
         updateFlags();
         counters = null;
-        table.clearCounters(number);
+        table.clearCounters(row);
         setLids(Lid.NONE, 0, Lid.NONE);
     }
 
@@ -197,13 +222,18 @@ public final class Port {
         if (!trained.equals(rate)) {
             recordIfSlow();
             rate = trained;
-            table.set(number, BITS_PER_SECOND, rate.bitsPerSecond());
+            table.set(row, BITS_PER_SECOND, rate.bitsPerSecond());
             rateSince = node.now();
         }
     }
 
     void recordIfSlow() {
         SlowLinks.check(node, this, rateSince);
+    }
+
+    /** Returns the port's row in the {@link LinkTable}. */
+    int row() {
+        return row;
     }
 
     Node node() {
@@ -244,9 +274,11 @@ public final class Port {
 
     /** Brings the table's summary of the port up to date. Call it whenever the state or the settings change. */
     void updateFlags() {
-        table.mark(number, LinkTable.UP, state != PortState.DOWN);
-        table.mark(number, LinkTable.INITIALIZING, state == PortState.INITIALIZE);
-        table.mark(number, LinkTable.ACTIVE, state == PortState.ACTIVE);
-        table.mark(number, LinkTable.PASSES_DEFAULTS, settings.passesDefaults());
+        table.mark(row, LinkTable.UP, state != PortState.DOWN);
+        table.mark(row, LinkTable.INITIALIZING, state == PortState.INITIALIZE);
+        table.mark(row, LinkTable.ACTIVE, state == PortState.ACTIVE);
+        firstPkey = settings.pkey(0);
+        passesDefaults = settings.passesDefaults();
+        table.mark(row, LinkTable.PASSES_DEFAULTS, passesDefaults);
     }
 }

@@ -1,8 +1,6 @@
 package io.rdmasim.sim.fabric;
 
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Lid;
@@ -11,7 +9,6 @@ import io.rdmasim.sim.wire.Notice;
 import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.PortState;
-import io.rdmasim.sim.wire.Qpn;
 import io.rdmasim.sim.wire.Smp;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +34,9 @@ public final class Switch extends ManagedNode {
     private SwitchTables tables = new SwitchTables(new ForwardingTable(0), 0);
     private @Nullable Software software;
 
-    public Switch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, fabric, shard, observer, seed, null);
-        outputs = new OutputPorts(this);
+    public Switch(int id, FabricShard part) {
+        super(id, part, null);
+        outputs = part.outputs;
     }
 
     /** Installs a forwarding table, for a fabric that is already configured when the run starts. */
@@ -63,8 +60,7 @@ public final class Switch extends ManagedNode {
             software.powerChanged(false);
         }
         tables = new SwitchTables(new ForwardingTable(0), 0);
-        IntStream.rangeClosed(0, spec().portCount())
-                .forEach(number -> port(number).reset());
+        ports().forEach(Port::reset);
     }
 
     @Override
@@ -88,8 +84,8 @@ public final class Switch extends ManagedNode {
                 "queues",
                 "port bytes",
                 IntStream.rangeClosed(1, spec().portCount())
-                        .filter(port -> outputs.bytes(port) > 0)
-                        .mapToObj(port -> Table.row(port, outputs.bytes(port))));
+                        .filter(port -> outputs.bytes(port(port)) > 0)
+                        .mapToObj(port -> Table.row(port, outputs.bytes(port(port)))));
     }
 
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */
@@ -100,7 +96,7 @@ public final class Switch extends ManagedNode {
     @Override
     public void runEnds() {
         super.runEnds();
-        outputs.runEnds();
+        ports().forEach(outputs::runEnds);
     }
 
     @Override
@@ -164,7 +160,7 @@ public final class Switch extends ManagedNode {
     @Override
     protected void portChanged(Port port) {
         if (port.state() == PortState.DOWN) {
-            outputs.linkLost(port.number());
+            outputs.linkLost(port);
         }
         if (port.state() == PortState.DOWN || port.state() == PortState.INITIALIZE) {
             tables.linkChanged();
@@ -174,12 +170,12 @@ public final class Switch extends ManagedNode {
 
     @Override
     protected void creditReturned(int port) {
-        outputs.resume(port);
+        outputs.resume(this, port);
     }
 
     @Override
     protected void portWoke(int port) {
-        outputs.woke(port);
+        outputs.woke(this, port);
     }
 
     /** Forwards a multicast packet to each port of its group. Only the copy sent last occupies the input buffer. */
@@ -199,9 +195,9 @@ public final class Switch extends ManagedNode {
         if (!hasPort(out)) {
             drop(packet, port(in), DropReason.NO_ROUTE);
         } else if (passesUnchecked(packet, out)) {
-            outputs.add(out, 0, packet);
-        } else if (packet.isSmp() && links.table.has(out, LinkTable.UP)) {
-            outputs.add(out, Packet.MANAGEMENT_LANE, packet);
+            outputs.add(this, out, 0, packet);
+        } else if (packet.isSmp() && links.table.has(rowOf(out), LinkTable.UP)) {
+            outputs.add(this, out, Packet.MANAGEMENT_LANE, packet);
         } else {
             forwardBySettings(packet, port(in), port(out));
         }
@@ -209,10 +205,7 @@ public final class Switch extends ManagedNode {
 
     /** Tells whether a packet is of the usual kind, which an active port is known to pass on lane 0. */
     private boolean passesUnchecked(Packet packet, int port) {
-        return packet.pkey == Packet.DEFAULT_PKEY
-                && packet.serviceLevel == 0
-                && packet.destQp != Qpn.SMI
-                && links.table.has(port, LinkTable.ACTIVE | LinkTable.PASSES_DEFAULTS);
+        return packet.hasDefaultClass() && links.table.has(rowOf(port), LinkTable.ACTIVE | LinkTable.PASSES_DEFAULTS);
     }
 
     private void forwardBySettings(Packet packet, Port inPort, Port port) {
@@ -226,7 +219,7 @@ public final class Switch extends ManagedNode {
             port.count(PortCounter.TRANSMIT_CONSTRAINT_ERRORS, 1);
             drop(packet, port, DropReason.BAD_PKEY);
         } else {
-            outputs.add(port.number(), lane, packet);
+            outputs.add(this, port.number(), lane, packet);
         }
     }
 }

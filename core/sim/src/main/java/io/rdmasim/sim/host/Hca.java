@@ -2,15 +2,13 @@ package io.rdmasim.sim.host;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmasim.sim.engine.Shard;
-import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.FabricShard;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.PacketFilter;
 import io.rdmasim.sim.host.nic.Path;
 import io.rdmasim.sim.host.os.Cpu;
 import io.rdmasim.sim.observe.Counter;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Ethernet;
@@ -43,16 +41,8 @@ public final class Hca extends ManagedNode {
     private int removals;
 
     /** Creates an adapter. {@code first} is the machine's first adapter, or null if this is the first. */
-    Hca(
-            Host host,
-            int id,
-            Fabric fabric,
-            Machine settings,
-            Shard shard,
-            Observer observer,
-            long seed,
-            @Nullable Hca first) {
-        super(id, fabric, shard, observer, seed, first);
+    Hca(Host host, int id, FabricShard part, Machine settings, @Nullable Hca first) {
+        super(id, part, first);
         this.host = host;
         this.settings = settings;
         cpu = new Cpu(this, settings.costs());

@@ -2,13 +2,12 @@ package io.rdmasim.sim.host;
 
 import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.FabricShard;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.inet.TcpStack;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.host.verbs.WaitingQps;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Tally;
 import io.rdmasim.sim.wire.ManagementSegment;
 import java.util.ArrayList;
@@ -46,19 +45,12 @@ public final class Host {
      * Creates the machine that has the adapter {@code node}. {@code settings} maps an adapter's node id to its
      * settings.
      */
-    public Host(
-            int node,
-            Fabric fabric,
-            IntFunction<Machine> settings,
-            SocketLayer sockets,
-            Shard shard,
-            Observer observer,
-            long seed) {
-        this.fabric = fabric;
+    public Host(int node, FabricShard part, IntFunction<Machine> settings, SocketLayer sockets) {
+        fabric = part.fabric();
         this.sockets = sockets;
         for (Topology.NodeSpec spec : fabric.topology().siblings(node)) {
             Hca first = adapters.isEmpty() ? null : adapters.get(0);
-            adapters.add(new Hca(this, spec.id(), fabric, settings.apply(spec.id()), shard, observer, seed, first));
+            adapters.add(new Hca(this, spec.id(), part, settings.apply(spec.id()), first));
         }
         boot();
     }

@@ -4,7 +4,7 @@ import io.rdmasim.api.App;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.Sockets;
 import io.rdmasim.sim.engine.Shard;
-import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.FabricShard;
 import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Switch;
@@ -56,11 +56,12 @@ public final class ShardBuilder {
         int nodeCount = scenario.topology().nodes().size();
         Shard shard = new Shard(nodeCount);
         Observer observer = new Observer(detail);
+        FabricShard part = new FabricShard(scenario.fabric(), shard, observer, scenario.seed());
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         Launcher.Session programs = scenario.launcher().open();
         IntStream.range(0, nodeCount)
                 .filter(id -> holds.test(id) && scenario.topology().leaderOf(id) == id)
-                .forEach(id -> build(id, shard, observer, programs).forEach(node -> nodes.put(node.id(), node)));
+                .forEach(id -> build(id, part, programs).forEach(node -> nodes.put(node.id(), node)));
         Map<Integer, SubnetService> managers = new TreeMap<>();
         Simulation simulation =
                 new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers, programs);
@@ -96,18 +97,17 @@ public final class ShardBuilder {
     }
 
     /** Builds a switch, or all adapters of the machine whose first adapter has this id. */
-    private List<? extends Node> build(int id, Shard shard, Observer observer, Launcher.Session programs) {
-        Fabric fabric = scenario.fabric();
+    private List<? extends Node> build(int id, FabricShard part, Launcher.Session programs) {
         if (!scenario.topology().node(id).isSwitch()) {
-            Host host = new Host(id, fabric, this::machine, ShardBuilder::sockets, shard, observer, scenario.seed());
+            Host host = new Host(id, part, this::machine, ShardBuilder::sockets);
             host.adapters().forEach(this::configure);
             installApps(host, programs);
             return host.adapters();
         }
-        if (fabric.roce() != null) {
-            return List.of(new EthernetSwitch(id, fabric, shard, observer, scenario.seed()));
+        if (scenario.fabric().roce() != null) {
+            return List.of(new EthernetSwitch(id, part));
         }
-        Switch managed = new Switch(id, fabric, shard, observer, scenario.seed());
+        Switch managed = new Switch(id, part);
         configure(managed);
         return List.of(managed);
     }

@@ -4,7 +4,8 @@ import io.rdmasim.sim.engine.Message;
 import org.jspecify.annotations.Nullable;
 
 /** Anything that crosses a cable. The MAC addresses are 0 on InfiniBand. */
-public abstract sealed class Frame extends Message permits Packet, EthernetFrame, LinkSignal, ManagementSegment {
+public abstract sealed class Frame extends Message
+        permits SwitchedPacket, EthernetFrame, LinkSignal, ManagementSegment {
     public static final int NO_FAULT = -1;
 
     public long sourceMac;

@@ -6,7 +6,7 @@ import io.rdmasim.sim.engine.Digest;
 import org.jspecify.annotations.Nullable;
 
 /** An InfiniBand or RoCE packet. Fields of headers that it lacks stay 0. */
-public final class Packet extends Frame {
+public final class Packet extends SwitchedPacket {
     public static final int DEFAULT_PKEY = 0xffff;
     public static final int GSI_QKEY = 0x8001_0000;
     public static final int MANAGEMENT_LANE = 15;
@@ -21,23 +21,11 @@ public final class Packet extends Frame {
 
     public final Opcode opcode;
     public final int slid;
-    public final int dlid;
+
     public final int destQp;
     public @Nullable GlobalRoute global;
     public Payload payload = Payload.EMPTY;
     public int serviceLevel;
-
-    /** The virtual lane on the packet's current link.  */
-    public int lane;
-
-    /** Whether the packet occupies the receive buffer of the port that it came in by. */
-    public boolean buffered;
-
-    /** The next packet in a switch's output queue, while this one waits there. */
-    public @Nullable Packet behind;
-
-    /** The length on the link, or 0 until that is first asked for. */
-    private int wireLength;
 
     public int psn;
     public int pkey = DEFAULT_PKEY;
@@ -67,9 +55,9 @@ public final class Packet extends Frame {
     public int ecn;
 
     public Packet(Opcode opcode, int slid, int dlid, int destQp) {
+        super(dlid);
         this.opcode = opcode;
         this.slid = slid;
-        this.dlid = dlid;
         this.destQp = destQp;
     }
 
@@ -121,8 +109,31 @@ public final class Packet extends Frame {
         return BTH_BYTES + opcode.extensionBytes() + ((payload.length() + 3) & ~3) + ICRC_BYTES;
     }
 
+    /** Call it only once the packet has been sent, because the result is kept. */
     @Override
     public long routingFingerprint() {
+        if (!summarised) {
+            summarise();
+        }
+        return routing;
+    }
+
+    /** Tells whether a packet that has been sent has the default P_Key and service level, and is not for QP 0. */
+    public boolean hasDefaultClass() {
+        if (!summarised) {
+            summarise();
+        }
+        return defaultClass;
+    }
+
+    private void summarise() {
+        routing = hashOfAddresses();
+        defaultClass = pkey == DEFAULT_PKEY && serviceLevel == 0 && destQp != Qpn.SMI;
+        // An Ethernet switch may replace the MAC address.
+        summarised = !isRoce();
+    }
+
+    private long hashOfAddresses() {
         return Digest.fold(
                 (((long) slid << 48) | ((long) dlid << 32) | destQp) ^ (destinationMac << 24),
                 pair(opcode.code(), psn));
@@ -130,7 +141,7 @@ public final class Packet extends Frame {
 
     @Override
     public long fingerprint() {
-        long folded = Digest.fold(routingFingerprint(), remoteAddress);
+        long folded = Digest.fold(hashOfAddresses(), remoteAddress);
         folded = Digest.fold(folded, pair(qkey, sourceQp));
         folded = Digest.fold(folded, pair(rkey, dmaLength));
         folded = Digest.fold(folded, pair((syndrome << 24) | msn, immediate));

@@ -3,17 +3,16 @@ package io.rdmasim.sim.fabric.ethernet;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.GidEntry;
-import io.rdmasim.sim.engine.Shard;
 import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.fabric.Addresses;
 import io.rdmasim.sim.fabric.EcnThresholds;
 import io.rdmasim.sim.fabric.Fabric;
+import io.rdmasim.sim.fabric.FabricShard;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.fabric.RoceSettings;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.fabric.Topology.PortRef;
-import io.rdmasim.sim.observe.Observer;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
 import io.rdmasim.sim.wire.Ethernet;
@@ -48,8 +47,9 @@ public final class EthernetSwitch extends Node {
     /** By IPv4 group, the ports whose hosts have joined. */
     private final NavigableMap<Integer, BitSet> members = new TreeMap<>();
 
-    public EthernetSwitch(int id, Fabric fabric, Shard shard, Observer observer, long seed) {
-        super(id, fabric, shard, observer, seed, null);
+    public EthernetSwitch(int id, FabricShard part) {
+        super(id, part, null);
+        Fabric fabric = part.fabric();
         topology = fabric.topology();
         RoceSettings settings = requireNonNull(fabric.roce());
         router = new LinkStateRouter(this, topology, settings.reconvergence(), () -> List.copyOf(members.keySet()));
