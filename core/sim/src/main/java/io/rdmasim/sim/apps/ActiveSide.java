@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmasim.api.AppContext;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.ConnParam;
 import io.rdmasim.api.Errno;
@@ -20,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The active side of one connection: it connects, disconnects, and tries again by its back-off. */
-abstract class ActiveSide {
+abstract class ActiveSide implements Endpoints.Owner, CmEventHandler {
     private static final long RESOLVE_TIMEOUT = 2 * SECOND;
 
     /** How to connect. A {@code connectTimeout} of 0 leaves the limit to the connection manager. */
@@ -35,7 +36,8 @@ abstract class ActiveSide {
     /** Times the wait before an attempt, then the attempt. A connection that is up has no use for it. */
     private @Nullable AppTimer timer;
 
-    private final Retries retries = new Retries();
+    /** Null until an attempt fails, and again once one has succeeded. */
+    private @Nullable Retries retries;
 
     private @Nullable CmId id;
     /** Takes the place of the id for a connection by hand. */
@@ -102,7 +104,7 @@ abstract class ActiveSide {
             channel = endpoints.outOfBand().connect(server, now.port, new AddressExchange());
             return;
         }
-        CmId attempt = process.events().createId(PortSpace.TCP, this::onEvent);
+        CmId attempt = process.events().createId(PortSpace.TCP, this);
         id = attempt;
         attempt.bindAddr(endpoints.address);
         endpoints.options.applyTo(attempt);
@@ -113,14 +115,14 @@ abstract class ActiveSide {
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
-        endpoint = endpoints.open(id, () -> fail(Ending.DEVICE_REMOVAL), sendDepth, receiveDepth, this::onCompletion);
+        endpoint = endpoints.open(id, sendDepth, receiveDepth, this);
         return endpoint;
     }
 
     /** Reports the connection as established, and starts the back-off afresh. */
     final void succeeded() {
         dropTimer();
-        retries.reset();
+        retries = null;
         if (wanted != null) {
             wanted.established(requireNonNull(id));
         }
@@ -137,7 +139,7 @@ abstract class ActiveSide {
             wanted.ended(why, requireNonNull(failedId));
         }
         disconnect(why != Ending.DISCONNECTED && why != Ending.REJECTED, () -> {});
-        if (ended() && !exhausted && retries.schedule(timer(), settings.get().backoff, process.random())) {
+        if (ended() && !exhausted && retries().schedule(timer(), settings.get().backoff, process.random())) {
             return;
         }
         gaveUp();
@@ -192,6 +194,13 @@ abstract class ActiveSide {
         return timer;
     }
 
+    private Retries retries() {
+        if (retries == null) {
+            retries = new Retries();
+        }
+        return retries;
+    }
+
     private void dropTimer() {
         if (timer != null) {
             timer.cancel();
@@ -207,7 +216,13 @@ abstract class ActiveSide {
         }
     }
 
-    private void onCompletion(WorkCompletion completion) {
+    @Override
+    public final void onRemoval() {
+        fail(Ending.DEVICE_REMOVAL);
+    }
+
+    @Override
+    public final void onCompletion(WorkCompletion completion) {
         if (completion.status() == WcStatus.SUCCESS) {
             orFail(() -> completed(completion));
         } else if (!ignores(completion)) {
@@ -216,7 +231,8 @@ abstract class ActiveSide {
         }
     }
 
-    private void onEvent(CmEvent event) {
+    @Override
+    public final void onEvent(CmEvent event) {
         switch (event.type()) {
             case ADDR_RESOLVED -> orFail(() -> event.id().resolveRoute(RESOLVE_TIMEOUT));
             case ROUTE_RESOLVED ->

@@ -17,6 +17,7 @@ import io.rdmasim.api.WorkCompletion;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Keeps connections to its servers up. A new connection is confirmed by one echo, and then sends a message for every
@@ -50,6 +51,7 @@ public final class Client implements App {
     private final List<String> servers;
     private final Endpoints endpoints;
     private Settings settings;
+    private final Supplier<ActiveSide.Settings> howToConnect = this::howToConnect;
 
     public Client(AppContext process, Settings settings, List<String> servers) {
         this.process = process;
@@ -79,6 +81,10 @@ public final class Client implements App {
                 .array();
     }
 
+    private ActiveSide.Settings howToConnect() {
+        return new ActiveSide.Settings(settings.port, settings.backoff, settings.connectTimeout);
+    }
+
     private final class Heartbeat extends ActiveSide {
         private final AppTimer timer = process.newTimer(this::timerExpired);
         private final Activity echoes = process.report().beginLoop();
@@ -88,11 +94,7 @@ public final class Client implements App {
         private long sequence;
 
         Heartbeat(String server, int index) {
-            super(
-                    endpoints,
-                    () -> new ActiveSide.Settings(settings.port, settings.backoff, settings.connectTimeout),
-                    server,
-                    process.report().wantConnection(index));
+            super(endpoints, howToConnect, server, process.report().wantConnection(index));
         }
 
         /** The first half of the buffer is sent from, the second received into. */

@@ -16,7 +16,8 @@ final class Endpoint {
     private final ProtectionDomain pd;
     private final QueuePair qp;
     private final @Nullable OwnQueue queue;
-    private List<MemoryRegion> regions = List.of();
+    private @Nullable MemoryRegion buffer;
+    private List<MemoryRegion> laterRegions = List.of();
     private @Nullable ManualLink link;
     private @Nullable AddressHandle peerHandle;
 
@@ -32,9 +33,12 @@ final class Endpoint {
 
     MemoryRegion register(long bytes, int access) {
         MemoryRegion region = pd.regMr(bytes, access);
-        regions = regions.isEmpty()
-                ? List.of(region)
-                : Stream.concat(regions.stream(), Stream.of(region)).toList();
+        if (buffer == null) {
+            buffer = region;
+        } else {
+            laterRegions =
+                    Stream.concat(laterRegions.stream(), Stream.of(region)).toList();
+        }
         return region;
     }
 
@@ -45,7 +49,7 @@ final class Endpoint {
 
     /** Returns the first region that was registered. */
     MemoryRegion buffer() {
-        return regions.get(0);
+        return requireNonNull(buffer);
     }
 
     /** Returns the address and the key of {@link #buffer}, as private data for the peer. */
@@ -83,7 +87,10 @@ final class Endpoint {
         if (queue != null) {
             queue.close();
         }
-        regions.forEach(MemoryRegion::deregister);
+        if (buffer != null) {
+            buffer.deregister();
+        }
+        laterRegions.forEach(MemoryRegion::deregister);
         if (peerHandle != null) {
             peerHandle.destroy();
         }

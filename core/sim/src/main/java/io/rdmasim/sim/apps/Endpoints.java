@@ -36,6 +36,14 @@ final class Endpoints {
         PINGPONG
     }
 
+    /** Whoever uses a queue pair. */
+    interface Owner {
+        void onCompletion(WorkCompletion completion);
+
+        /** The device of a queue pair that is connected by hand has been removed. rdma_cm tells the owners of the others. */
+        void onRemoval();
+    }
+
     final AppContext process;
 
     /** The address of the adapter that rdma_cm is to use. */
@@ -45,9 +53,9 @@ final class Endpoints {
 
     private final QpType type;
     private final Style style;
-    private final Int2ObjectHashMap<Consumer<WorkCompletion>> owners = new Int2ObjectHashMap<>();
-    /** What to do, for each queue pair that is connected by hand, when its device is removed. rdma_cm tells the others. */
-    private final Map<Endpoint, Runnable> onRemoval = new LinkedHashMap<>();
+    private final Int2ObjectHashMap<Owner> owners = new Int2ObjectHashMap<>();
+    /** The queue pairs that are connected by hand. */
+    private final Map<Endpoint, Owner> byHand = new LinkedHashMap<>();
 
     private @Nullable Shared shared;
     private @Nullable OutOfBand outOfBand;
@@ -108,12 +116,11 @@ final class Endpoints {
         return outOfBand;
     }
 
-    /** Makes a queue pair in INIT. {@code id} is null if it is connected by hand, and only then can {@code removed} run. */
-    Endpoint open(
-            @Nullable CmId id, Runnable removed, int sendDepth, int receiveDepth, Consumer<WorkCompletion> owner) {
+    /** Makes a queue pair in INIT. {@code id} is null if it is connected by hand. */
+    Endpoint open(@Nullable CmId id, int sendDepth, int receiveDepth, Owner owner) {
         Shared on = sharedOn(id == null ? process.device() : id.device());
         boolean plain = style == Style.PINGPONG;
-        OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner) : null;
+        OwnQueue own = plain ? new OwnQueue(on.device, sendDepth + receiveDepth, owner::onCompletion) : null;
         if (capacity == null || capacity.maxSend() != sendDepth || capacity.maxRecv() != receiveDepth) {
             capacity = QpCapacity.of(sendDepth, receiveDepth);
         }
@@ -135,7 +142,7 @@ final class Endpoints {
                 endpoint.close();
                 throw e;
             }
-            onRemoval.put(endpoint, removed);
+            byHand.put(endpoint, owner);
         }
         owners.put(endpoint.qp().number(), owner);
         return endpoint;
@@ -150,7 +157,7 @@ final class Endpoints {
         ManualLink link = endpoint.link();
         link.setPeer(peer);
         outOfBand().awaitPath(link.path(), endpoint.qp().number(), failure -> {
-            if (!onRemoval.containsKey(endpoint)) {
+            if (!byHand.containsKey(endpoint)) {
                 return;
             }
             try {
@@ -173,7 +180,7 @@ final class Endpoints {
     /** Destroys a queue pair. The completions that it leaves behind are skipped. */
     void close(Endpoint endpoint) {
         owners.remove(endpoint.qp().number());
-        onRemoval.remove(endpoint);
+        byHand.remove(endpoint);
         endpoint.close();
     }
 
@@ -189,7 +196,7 @@ final class Endpoints {
             if (options.manual() != null) {
                 device.onAsyncEvent(event -> {
                     if (event.type() == AsyncEvent.Type.DEVICE_FATAL) {
-                        List.copyOf(onRemoval.values()).forEach(Runnable::run);
+                        List.copyOf(byHand.values()).forEach(Owner::onRemoval);
                     }
                 });
             }
@@ -201,9 +208,9 @@ final class Endpoints {
     private void drain(CompletionQueue cq) {
         cq.requestNotify();
         for (WorkCompletion completion = cq.poll(); completion != null; completion = cq.poll()) {
-            Consumer<WorkCompletion> owner = owners.get(completion.qpNumber());
+            Owner owner = owners.get(completion.qpNumber());
             if (owner != null) {
-                owner.accept(completion);
+                owner.onCompletion(completion);
             }
         }
     }

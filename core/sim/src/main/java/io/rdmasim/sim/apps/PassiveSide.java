@@ -3,6 +3,7 @@ package io.rdmasim.sim.apps;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.CmEvent;
+import io.rdmasim.api.CmEventHandler;
 import io.rdmasim.api.CmId;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.RdmaException;
@@ -12,7 +13,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The passive side of one connection, from its request to its end. */
-abstract class PassiveSide {
+abstract class PassiveSide implements Endpoints.Owner, CmEventHandler {
     /** A client's request, which has come either through an id of rdma_cm or on a channel. */
     record Request(ByteBuffer data, @Nullable CmId id, OutOfBand.@Nullable Channel channel) {}
 
@@ -55,7 +56,7 @@ abstract class PassiveSide {
     final void answer() {
         orClose(() -> {
             if (id != null) {
-                id.setHandler(this::onEvent);
+                id.setHandler(this);
                 endpoints.options.applyTo(id);
             }
             prepareOrCount();
@@ -64,7 +65,7 @@ abstract class PassiveSide {
     }
 
     final Endpoint open(int sendDepth, int receiveDepth) {
-        endpoint = endpoints.open(id, () -> close(false), sendDepth, receiveDepth, this::onCompletion);
+        endpoint = endpoints.open(id, sendDepth, receiveDepth, this);
         return endpoint;
     }
 
@@ -108,7 +109,13 @@ abstract class PassiveSide {
         accepted();
     }
 
-    private void onCompletion(WorkCompletion completion) {
+    @Override
+    public final void onRemoval() {
+        close(false);
+    }
+
+    @Override
+    public final void onCompletion(WorkCompletion completion) {
         if (completion.status() == WcStatus.SUCCESS) {
             orClose(() -> completed(completion));
         } else {
@@ -117,7 +124,8 @@ abstract class PassiveSide {
         }
     }
 
-    private void onEvent(CmEvent event) {
+    @Override
+    public final void onEvent(CmEvent event) {
         switch (event.type()) {
             case ESTABLISHED -> established = true;
             case DISCONNECTED ->

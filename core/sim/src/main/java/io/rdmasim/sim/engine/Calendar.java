@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds a shard's distant timers, unsorted, in slots of about 4 ms. Most are timeouts that will be cancelled. Here such a
@@ -16,7 +17,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 final class Calendar {
     private static final long SLOT_WIDTH = 1L << 32;
 
-    private final Long2ObjectHashMap<List<EmbeddedTimer>> slots = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<List<@Nullable EmbeddedTimer>> slots = new Long2ObjectHashMap<>();
     private final PriorityQueue<Long> starts = new PriorityQueue<>();
     private long firstStart = Time.NEVER;
 
@@ -30,8 +31,9 @@ final class Calendar {
         return firstStart;
     }
 
-    void add(long slot, EmbeddedTimer timer) {
-        List<EmbeddedTimer> timers = slots.get(slot);
+    /** Adds a timer, and returns its place in the slot. */
+    int add(long slot, EmbeddedTimer timer) {
+        List<@Nullable EmbeddedTimer> timers = slots.get(slot);
         if (timers == null) {
             timers = new ArrayList<>();
             slots.put(slot, timers);
@@ -39,6 +41,11 @@ final class Calendar {
             firstStart = Math.min(firstStart, slot);
         }
         timers.add(timer);
+        return timers.size() - 1;
+    }
+
+    void remove(long slot, int place) {
+        requireNonNull(slots.get(slot)).set(place, null);
     }
 
     /** Removes the first slot. Its timers that are still armed queue themselves again. */
@@ -46,12 +53,14 @@ final class Calendar {
         long slot = starts.remove();
         firstStart = starts.isEmpty() ? Time.NEVER : starts.element();
         for (EmbeddedTimer timer : requireNonNull(slots.remove(slot))) {
-            timer.slotOpened(slot);
+            if (timer != null) {
+                timer.slotOpened(slot);
+            }
         }
     }
 
-    /** Returns all timers, in no particular order. One may appear several times. */
+    /** Returns all timers, in no particular order.  */
     Stream<EmbeddedTimer> all() {
-        return slots.values().stream().flatMap(List::stream);
+        return slots.values().stream().flatMap(List::stream).flatMap(Stream::ofNullable);
     }
 }

@@ -12,7 +12,7 @@ import io.rdmasim.api.Time;
 public abstract class EmbeddedTimer extends QueueEntry {
     private static final long NONE = -1;
 
-    /** Takes the place of the entry's order key while that entry is in the {@link Calendar}. */
+    /** While the entry is in the {@link Calendar}, its order key is this less its place in its slot. */
     private static final long PARKED = -2;
 
     protected final Clock clock;
@@ -35,12 +35,19 @@ public abstract class EmbeddedTimer extends QueueEntry {
         time = Time.plus(clock.now(), delay);
         order = time == Time.NEVER ? NONE : clock.entity().nextOrder();
         if (isTimerArmed() && (entryOrder == NONE || time < entryTime)) {
+            unpark();
             enqueue(clock.entity().reach());
         }
     }
 
     protected final void cancelTimer() {
         order = NONE;
+    }
+
+    /** Cancels a timer that is not needed again, so that a distant entry does not keep its owner in memory. */
+    protected final void discardTimer() {
+        cancelTimer();
+        unpark();
     }
 
     protected final boolean isTimerArmed() {
@@ -64,9 +71,7 @@ public abstract class EmbeddedTimer extends QueueEntry {
 
     /** Tells the timer that the calendar has given out the slot which begins at {@code slot}. */
     final void slotOpened(long slot) {
-        if (entryOrder == PARKED && entryTime == slot) {
-            requeue(slot);
-        }
+        requeue(slot);
     }
 
     @Override
@@ -77,6 +82,13 @@ public abstract class EmbeddedTimer extends QueueEntry {
             timerExpired();
         } else {
             entryDropped(entry);
+        }
+    }
+
+    private void unpark() {
+        if (entryOrder <= PARKED) {
+            clock.entity().calendar().remove(entryTime, (int) (PARKED - entryOrder));
+            entryOrder = NONE;
         }
     }
 
@@ -92,8 +104,7 @@ public abstract class EmbeddedTimer extends QueueEntry {
         long slot = Calendar.slotOf(time);
         if (slot > near) {
             entryTime = slot;
-            entryOrder = PARKED;
-            clock.entity().park(slot, this);
+            entryOrder = PARKED - clock.entity().calendar().add(slot, this);
         } else {
             entryTime = time;
             entryOrder = order;

@@ -122,8 +122,8 @@ public abstract class Entity {
         shard.schedule(leader.id, time, order, entry);
     }
 
-    final void park(long slot, EmbeddedTimer timer) {
-        shard.park(slot, timer);
+    final Calendar calendar() {
+        return shard.calendar();
     }
 
     final void requireNotPast(long time) {

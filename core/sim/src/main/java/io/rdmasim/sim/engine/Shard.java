@@ -154,8 +154,8 @@ public final class Shard {
         }
     }
 
-    void park(long slot, EmbeddedTimer timer) {
-        calendar.add(slot, timer);
+    Calendar calendar() {
+        return calendar;
     }
 
     /** Returns a leader's queued entries, in no particular order. */

@@ -4,7 +4,7 @@ import io.rdmasim.api.Time;
 
 /** A one-shot timer that runs a callback. */
 public final class Timer extends EmbeddedTimer {
-    private Runnable onExpiry;
+    private final Runnable onExpiry;
 
     Timer(Clock clock, Runnable onExpiry) {
         super(clock);
@@ -20,10 +20,9 @@ public final class Timer extends EmbeddedTimer {
         cancelTimer();
     }
 
-    /** Cancels the timer for good. Its entry may stay queued for long, and then holds on to nothing else. */
+    /** Cancels a timer that is not needed again, so that a distant entry does not keep its callback in memory. */
     public void discard() {
-        cancelTimer();
-        onExpiry = () -> {};
+        discardTimer();
     }
 
     public boolean isArmed() {

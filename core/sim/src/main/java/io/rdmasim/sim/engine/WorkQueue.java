@@ -4,15 +4,15 @@ import java.util.ArrayDeque;
 import java.util.function.LongSupplier;
 
 /** Runs work one item at a time, in order. An item takes effect when its service time has passed. */
-public final class WorkQueue {
+public final class WorkQueue extends EmbeddedTimer {
     private final ArrayDeque<Runnable> items = new ArrayDeque<>(2);
     private final LongSupplier serviceTime;
-    private final Timer timer;
+
     private boolean running;
 
     public WorkQueue(Clock clock, LongSupplier serviceTime) {
+        super(clock);
         this.serviceTime = serviceTime;
-        timer = clock.timer(this::finishOne);
     }
 
     public void add(Runnable work) {
@@ -23,7 +23,7 @@ public final class WorkQueue {
     /** Extends the running item by {@code duration}, after which {@code rest} runs. Call it only from an item. */
     public void prolong(long duration, Runnable rest) {
         items.addFirst(rest);
-        timer.arm(duration);
+        armTimer(duration);
     }
 
     /** Tells whether an item is executing, which means that the caller was called from it. */
@@ -36,7 +36,8 @@ public final class WorkQueue {
         return items.size();
     }
 
-    private void finishOne() {
+    @Override
+    protected void timerExpired() {
         running = true;
         items.remove().run();
         running = false;
@@ -44,8 +45,8 @@ public final class WorkQueue {
     }
 
     private void startNext() {
-        if (!timer.isArmed() && !items.isEmpty()) {
-            timer.arm(serviceTime.getAsLong());
+        if (!isTimerArmed() && !items.isEmpty()) {
+            armTimer(serviceTime.getAsLong());
         }
     }
 }

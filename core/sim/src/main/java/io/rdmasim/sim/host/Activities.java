@@ -5,14 +5,17 @@ import io.rdmasim.api.Time;
 import io.rdmasim.sim.host.verbs.WorkQueues;
 import io.rdmasim.sim.observe.AppTally;
 import io.rdmasim.sim.observe.Meter;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Set;
 import java.util.stream.LongStream;
 
 /** The work that one app on one host has declared since it last started. */
 final class Activities {
-    private final Set<Entry> entries = new LinkedHashSet<>();
+    /** Work that has ended is removed in bulk, once it is half of the list. */
+    private final List<Entry> entries = new ArrayList<>();
+
+    private int ended;
     private final Meter meter;
 
     Activities(Meter meter) {
@@ -32,6 +35,7 @@ final class Activities {
 
     /** Adds the waits that the end of the run cuts short to the samples. */
     void runEnds() {
+        removeEnded();
         entries.forEach(entry -> meter.waited(entry.waitingSince));
     }
 
@@ -46,6 +50,7 @@ final class Activities {
      */
     void report(long time, LongStream stalledQps, AppTally totals) {
         LongSummaryStatistics stalls = stalledQps.summaryStatistics();
+        removeEnded();
         long unfinished = 0;
         long longest = Math.max(0, stalls.getMax());
         for (Entry entry : entries) {
@@ -64,14 +69,21 @@ final class Activities {
 
     /** Returns since when each piece of unfinished work has been idle. {@code lastDone} is for work that has not said. */
     LongStream unfinished(long time, long lastDone) {
+        removeEnded();
         return entries.stream()
                 .filter(entry -> entry.hasEnd || time - entry.waitingSince >= WorkQueues.STALL)
                 .mapToLong(entry -> entry.waitingSince == Time.NEVER ? lastDone : entry.waitingSince);
     }
 
+    private void removeEnded() {
+        entries.removeIf(entry -> entry.over);
+        ended = 0;
+    }
+
     private final class Entry implements Activity {
         private final boolean hasEnd;
         private long waitingSince = Time.NEVER;
+        private boolean over;
 
         Entry(boolean hasEnd) {
             this.hasEnd = hasEnd;
@@ -93,7 +105,10 @@ final class Activities {
         @Override
         public void end() {
             rests();
-            entries.remove(this);
+            over = true;
+            if (++ended > entries.size() / 2) {
+                removeEnded();
+            }
         }
     }
 }

@@ -7,7 +7,9 @@ import io.rdmasim.sim.fabric.ManagedNode;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.nic.PacketFilter;
 import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.host.os.Cpu;
+import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.observe.Counter;
 import io.rdmasim.sim.observe.Table;
 import io.rdmasim.sim.wire.DropReason;
@@ -27,15 +29,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One adapter of a machine, as a node of the fabric. It passes packets between its ports and the kernel. */
-public final class Hca extends ManagedNode {
+public final class Hca extends ManagedNode implements Transmitter.Wire {
     private final Host host;
     private final Machine settings;
     private final Cpu cpu;
-    private final PacketFilter filter = new PacketFilter();
+
     private final List<Consumer<? super IbDevice>> services = new ArrayList<>();
 
     /** The kernel's state for this adapter, or null while the machine has no power. */
     private @Nullable IbDevice device;
+
+    /** The device's verbs state, which is kept here too because every packet needs it. */
+    private @Nullable Adapter adapter;
+
+    /** Made by the first fault that needs it. */
+    private @Nullable PacketFilter filter;
 
     /** How many removal faults are active. They may overlap, and the adapter returns when the last one ends. */
     private int removals;
@@ -61,6 +69,9 @@ public final class Hca extends ManagedNode {
     }
 
     public PacketFilter filter() {
+        if (filter == null) {
+            filter = new PacketFilter();
+        }
         return filter;
     }
 
@@ -125,6 +136,7 @@ public final class Hca extends ManagedNode {
     /** Attaches the kernel's new state for this adapter after a boot, and starts the installed services. */
     void attach(IbDevice booted) {
         device = booted;
+        adapter = booted.adapter();
         if (removals > 0) {
             booted.removeDevice();
         }
@@ -133,10 +145,12 @@ public final class Hca extends ManagedNode {
 
     void detach() {
         device = null;
+        adapter = null;
     }
 
     /** Sends a packet that the transmitter has scheduled. A packet for the port's own address is looped back. */
-    void emit(Packet packet, Port port) {
+    @Override
+    public void emit(Packet packet, Port port) {
         recorder().count(Counter.PACKETS_SENT);
         recorder().witness(packet.fingerprint());
         IbDevice running = requireNonNull(device);
@@ -147,7 +161,7 @@ public final class Hca extends ManagedNode {
         DropReason refusal = port.refusalToSend(packet);
         if (refusal != null) {
             drop(packet, port, refusal);
-        } else if (!port.settings().carries(packet, packet.lane)) {
+        } else if (!port.carries(packet)) {
             drop(packet, port, DropReason.NO_LANE);
         } else if (!packet.isMulticast() && isFor(packet, port, running)) {
             loopBack(packet, port);
@@ -177,7 +191,9 @@ public final class Hca extends ManagedNode {
             frame.dropReason = DropReason.TOO_LONG;
             frame.dropFault = Frame.NO_FAULT;
         }
-        filter.apply(frame);
+        if (filter != null) {
+            filter.apply(frame);
+        }
         port.transmit(frame);
     }
 
@@ -208,7 +224,7 @@ public final class Hca extends ManagedNode {
         } else if (removals > 0) {
             drop(packet, port, DropReason.NO_DEVICE);
         } else if (!packet.isMad()) {
-            settle(packet, port, device.adapter().deliver(packet, port));
+            settle(packet, port, requireNonNull(adapter).deliver(packet, port));
         } else if (port.settings().indexAdmitting(packet.pkey) < 0) {
             port.count(PortCounter.PKEY_VIOLATIONS, 1);
             drop(packet, port, DropReason.BAD_PKEY);
@@ -221,8 +237,8 @@ public final class Hca extends ManagedNode {
 
     @Override
     public void originate(Packet packet, Port port) {
-        if (device != null) {
-            device.adapter().port(port.number()).transmitter().send(packet);
+        if (adapter != null) {
+            adapter.port(port.number()).transmitter().send(packet);
         }
     }
 
@@ -245,8 +261,8 @@ public final class Hca extends ManagedNode {
 
     @Override
     protected void creditReturned(int port) {
-        if (device != null) {
-            device.adapter().port(port).transmitter().creditReturned();
+        if (adapter != null) {
+            adapter.port(port).transmitter().creditReturned();
         }
     }
 

@@ -6,6 +6,7 @@ import io.rdmasim.sim.fabric.Fabric;
 import io.rdmasim.sim.fabric.FabricShard;
 import io.rdmasim.sim.fabric.Topology;
 import io.rdmasim.sim.host.inet.TcpStack;
+import io.rdmasim.sim.host.nic.PathPool;
 import io.rdmasim.sim.host.verbs.VerbsContext;
 import io.rdmasim.sim.host.verbs.WaitingQps;
 import io.rdmasim.sim.observe.Tally;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Host {
     private final Fabric fabric;
     private final SocketLayer sockets;
+    private final PathPool paths;
     private final List<Hca> adapters = new ArrayList<>(1);
     private final List<InstalledApp> apps = new ArrayList<>();
     private @Nullable Kernel kernel;
@@ -45,7 +47,8 @@ public final class Host {
      * Creates the machine that has the adapter {@code node}. {@code settings} maps an adapter's node id to its
      * settings.
      */
-    public Host(int node, FabricShard part, IntFunction<Machine> settings, SocketLayer sockets) {
+    public Host(int node, FabricShard part, IntFunction<Machine> settings, SocketLayer sockets, PathPool paths) {
+        this.paths = paths;
         fabric = part.fabric();
         this.sockets = sockets;
         for (Topology.NodeSpec spec : fabric.topology().siblings(node)) {
@@ -143,6 +146,10 @@ public final class Host {
         if (kernel != null) {
             tcp().receive(segment);
         }
+    }
+
+    PathPool paths() {
+        return paths;
     }
 
     SocketLayer sockets() {

@@ -325,7 +325,7 @@ public final class IbDevice implements MadHost {
                 clock,
                 hca.cpu().times(Cost.SEND_PACKET),
                 ecn ? new Dcqcn(machine.dcqcn(), port, hca.recorder()) : null,
-                packet -> hca.emit(packet, port));
+                hca);
         gsiQueues.add(new GsiReceiveQueue(
                 clock,
                 machine.madRecvQueueSize().orElse(GsiReceiveQueue.DEFAULT_SIZE),
@@ -335,7 +335,13 @@ public final class IbDevice implements MadHost {
             interfaces.add(
                     new EthernetInterface(hca, transmitter, addresses, clock, frame -> hca.transmit(frame, port)));
         }
-        return new AdapterPort(transmitter, hca.recorder(), device, addresses, port.isEthernet() ? netdev(port) : null);
+        return new AdapterPort(
+                transmitter,
+                hca.recorder(),
+                hca.host().paths(),
+                device,
+                addresses,
+                port.isEthernet() ? netdev(port) : null);
     }
 
     /** Returns a RoCE port's addresses. Each has a link-local one, and the default port also has the host's. */

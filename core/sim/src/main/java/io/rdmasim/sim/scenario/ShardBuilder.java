@@ -13,6 +13,7 @@ import io.rdmasim.sim.host.AppProcess;
 import io.rdmasim.sim.host.Hca;
 import io.rdmasim.sim.host.Host;
 import io.rdmasim.sim.host.Machine;
+import io.rdmasim.sim.host.nic.PathPool;
 import io.rdmasim.sim.linux.Launcher;
 import io.rdmasim.sim.observe.Detail;
 import io.rdmasim.sim.observe.Observer;
@@ -57,11 +58,12 @@ public final class ShardBuilder {
         Shard shard = new Shard(nodeCount);
         Observer observer = new Observer(detail);
         FabricShard part = new FabricShard(scenario.fabric(), shard, observer, scenario.seed());
+        PathPool paths = new PathPool();
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         Launcher.Session programs = scenario.launcher().open();
         IntStream.range(0, nodeCount)
                 .filter(id -> holds.test(id) && scenario.topology().leaderOf(id) == id)
-                .forEach(id -> build(id, part, programs).forEach(node -> nodes.put(node.id(), node)));
+                .forEach(id -> build(id, part, paths, programs).forEach(node -> nodes.put(node.id(), node)));
         Map<Integer, SubnetService> managers = new TreeMap<>();
         Simulation simulation =
                 new Simulation(shard, observer, nodes, new FaultScript(scenario, nodes, managers), managers, programs);
@@ -97,9 +99,9 @@ public final class ShardBuilder {
     }
 
     /** Builds a switch, or all adapters of the machine whose first adapter has this id. */
-    private List<? extends Node> build(int id, FabricShard part, Launcher.Session programs) {
+    private List<? extends Node> build(int id, FabricShard part, PathPool paths, Launcher.Session programs) {
         if (!scenario.topology().node(id).isSwitch()) {
-            Host host = new Host(id, part, this::machine, ShardBuilder::sockets);
+            Host host = new Host(id, part, this::machine, ShardBuilder::sockets, paths);
             host.adapters().forEach(this::configure);
             installApps(host, programs);
             return host.adapters();

@@ -178,7 +178,7 @@ public final class IbCm {
 
     CmConnection newConnection(int id, Path peer) {
         CmConnection connection =
-                new CmConnection(this, id, adapter.port(peer.port()).withPeerMac(peer));
+                new CmConnection(this, id, adapter.port(peer.port()).keep(peer));
         byLocalId.put(id, connection);
         return connection;
     }

@@ -1,7 +1,7 @@
 package io.rdmasim.sim.host.mad;
 
 import io.rdmasim.sim.engine.Clock;
-import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.engine.EmbeddedTimer;
 import io.rdmasim.sim.wire.Packet;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * The receives that ib_mad has posted on one port's QP 1. One worker hands each MAD to its agent and then posts that
  * receive again (ib_mad_recv_done), so a burst that outruns the worker finds none.
  */
-public final class GsiReceiveQueue {
+public final class GsiReceiveQueue extends EmbeddedTimer {
     /** IB_MAD_QP_RECV_SIZE, the default of ib_core's recv_queue_size. */
     public static final int DEFAULT_SIZE = 512;
 
@@ -20,20 +20,19 @@ public final class GsiReceiveQueue {
 
     public static final int MAX_SIZE = 8192;
 
-    private final Clock clock;
     private final int size;
     private final LongSupplier handlingTime;
     private final Consumer<Packet> handler;
-    private final Timer workerFree;
+
     private final ArrayDeque<Packet> waiting = new ArrayDeque<>(0);
     private long busyUntil;
 
     public GsiReceiveQueue(Clock clock, int size, LongSupplier handlingTime, Consumer<Packet> handler) {
-        this.clock = clock;
+        super(clock);
+
         this.size = size;
         this.handlingTime = handlingTime;
         this.handler = handler;
-        workerFree = clock.timer(this::handleNext);
     }
 
     /** Returns false if no receive is posted. */
@@ -47,24 +46,25 @@ public final class GsiReceiveQueue {
             return false;
         }
         waiting.add(packet);
-        if (!workerFree.isArmed()) {
-            workerFree.arm(busyUntil - clock.now());
+        if (!isTimerArmed()) {
+            armTimer(busyUntil - clock.now());
         }
         return true;
     }
 
     /** Drops the MADs that have not been handled, and passes each to {@code lost}. */
     public void discard(Consumer<Packet> lost) {
-        workerFree.cancel();
+        cancelTimer();
         while (!waiting.isEmpty()) {
             lost.accept(waiting.remove());
         }
     }
 
-    private void handleNext() {
+    @Override
+    protected void timerExpired() {
         handle(waiting.remove());
         if (!waiting.isEmpty()) {
-            workerFree.arm(busyUntil - clock.now());
+            armTimer(busyUntil - clock.now());
         }
     }
 

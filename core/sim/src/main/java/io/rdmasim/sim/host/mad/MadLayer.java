@@ -156,7 +156,7 @@ public final class MadLayer {
         packet.destinationMac = to.destinationMac();
         if (!mad.isSmp()) {
             packet.serviceLevel = to.serviceLevel();
-            packet.pkey = port.settings().pkey(to.pkeyIndex());
+            packet.pkey = port.pkey(to.pkeyIndex());
             packet.psn = psn;
             psn = Psn.plus(psn, 1);
             packet.ackRequest = looseFlags;

@@ -1,20 +1,31 @@
 package io.rdmasim.sim.host.nic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The packets that wait for link credit, by virtual lane. A send queue makes no more until its held packet has left.
  */
 final class HeldPackets {
-    record Held(Packet packet, @Nullable PacketSource source) {}
+    static final class Held {
+        final Packet packet;
+        final @Nullable PacketSource source;
+        private @Nullable Held behind;
+
+        private Held(Packet packet, @Nullable PacketSource source) {
+            this.packet = packet;
+            this.source = source;
+        }
+    }
 
     private final Port port;
-    private final List<ArrayDeque<Held>> byLane = new ArrayList<>(0);
+
+    /** The first and the last packet of each lane, up to the highest that has lacked credit. */
+    private @Nullable Held[] ends = {};
 
     /** A bit for each lane that has packets. */
     private int waiting;
@@ -30,10 +41,17 @@ final class HeldPackets {
         if (port.hasCredit(packet.lane) && (waiting >> packet.lane & 1) == 0) {
             return false;
         }
-        while (byLane.size() <= packet.lane) {
-            byLane.add(new ArrayDeque<>(2));
+        if (ends.length <= 2 * packet.lane) {
+            ends = Arrays.copyOf(ends, 2 * packet.lane + 2);
         }
-        byLane.get(packet.lane).add(new Held(packet, source));
+        Held held = new Held(packet, source);
+        Held last = ends[2 * packet.lane + 1];
+        if (last == null) {
+            ends[2 * packet.lane] = held;
+        } else {
+            last.behind = held;
+        }
+        ends[2 * packet.lane + 1] = held;
         waiting |= 1 << packet.lane;
         return true;
     }
@@ -49,11 +67,13 @@ final class HeldPackets {
     /** Removes the next packet to send, serving the lanes in turn. Call this only if {@link #canSend} is true. */
     Held take() {
         lastServed = nextLane();
-        ArrayDeque<Held> lane = byLane.get(lastServed);
-        if (lane.size() == 1) {
+        Held first = requireNonNull(ends[2 * lastServed]);
+        ends[2 * lastServed] = first.behind;
+        if (first.behind == null) {
+            ends[2 * lastServed + 1] = null;
             waiting &= ~(1 << lastServed);
         }
-        return lane.remove();
+        return first;
     }
 
     private int nextLane() {

@@ -23,7 +23,6 @@ public final class PacketFilter {
         }
     }
 
-    /** The active rules. The list is immutable so that most hosts share the empty one, which stays in the CPU cache. */
     private List<Rule> rules = List.of();
 
     /** Adds a rule that drops {@code count} packets. {@code listedAs} is the fault's position in the scenario. */

@@ -9,6 +9,13 @@ public abstract class PacketSource {
     @Nullable
     Transmitter waitingAt;
 
+    // The source's place while it waits for its turn, and not for credit or for its rate.
+    @Nullable
+    SendQueues queuedIn;
+
+    @Nullable
+    PacketSource behind;
+
     /** Returns the static rate for the packet made last, in nominal Gb/s. 0 means the port's rate. */
     protected abstract double staticRate();
 

@@ -5,14 +5,12 @@ import io.rdmasim.sim.engine.Timer;
 import io.rdmasim.sim.fabric.Congestion;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Packet;
-import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One priority of an adapter's port that has been paused, with the packets and the send queues that wait for it. */
 final class PausedPriority {
-    final ArrayDeque<Packet> urgent = new ArrayDeque<>(1);
-    final ArrayDeque<PacketSource> sources = new ArrayDeque<>(1);
+    final SendQueues waiting = new SendQueues();
 
     private final Timer expiry;
     private final Congestion congestion;
@@ -38,12 +36,12 @@ final class PausedPriority {
     }
 
     void hold(Packet packet) {
-        urgent.add(packet);
+        waiting.addUrgent(packet);
         congestion.block();
     }
 
     void hold(PacketSource source) {
-        sources.add(source);
+        waiting.addSource(source);
         congestion.block();
     }
 

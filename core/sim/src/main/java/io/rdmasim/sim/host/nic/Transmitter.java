@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
-import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.engine.EmbeddedTimer;
 import io.rdmasim.sim.fabric.Congestion;
 import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.wire.Opcode;
@@ -13,9 +13,7 @@ import io.rdmasim.sim.wire.Packet;
 import io.rdmasim.sim.wire.Pause;
 import io.rdmasim.sim.wire.PortCounter;
 import io.rdmasim.sim.wire.TrafficClass;
-import java.util.ArrayDeque;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,19 +21,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Paces one port of an adapter. Acknowledgements and MADs go first; send queues take turns, a packet each. A lane
  * without credit, or a paused priority, holds up only its own packets. */
-public final class Transmitter {
+public final class Transmitter extends EmbeddedTimer {
+    /** Takes the packets that leave a port. */
+    public interface Wire {
+        void emit(Packet packet, Port port);
+    }
+
     private final Port port;
-    private final Clock clock;
-    private final Consumer<Packet> wire;
+    private final Wire wire;
     private final LongSupplier packetCost;
-    private final Timer portFree;
-    private final ArrayDeque<Packet> urgent = new ArrayDeque<>(2);
-    private final ArrayDeque<PacketSource> sources = new ArrayDeque<>(2);
+
+    private final SendQueues waiting = new SendQueues();
     private final HeldPackets held;
     private final Congestion congestion;
     private final @Nullable Dcqcn dcqcn;
     private long freeAt;
     private long starvedSince = Time.NEVER;
+
+    /** Whether {@link #congestion} has been told of a block that has not ended. */
+    private boolean blocked;
 
     /** By priority. It is made when the first pause frame comes. */
     private @Nullable PausedPriority @Nullable [] priorities;
@@ -44,13 +48,14 @@ public final class Transmitter {
      * Creates a transmitter. {@code packetCost} is the least time that the host spends on a packet, however fast the
      * link. {@code dcqcn} is null without ECN.
      */
-    public Transmitter(Port port, Clock clock, LongSupplier packetCost, @Nullable Dcqcn dcqcn, Consumer<Packet> wire) {
+    public Transmitter(Port port, Clock clock, LongSupplier packetCost, @Nullable Dcqcn dcqcn, Wire wire) {
+        super(clock);
         this.packetCost = packetCost;
         this.port = port;
         this.dcqcn = dcqcn;
-        this.clock = clock;
+
         this.wire = wire;
-        portFree = clock.timer(this::sendNext);
+
         held = new HeldPackets(port);
         congestion = new Congestion(port, () -> IntStream.of(0));
     }
@@ -60,7 +65,7 @@ public final class Transmitter {
     }
 
     public void send(Packet packet) {
-        urgent.add(packet);
+        waiting.addUrgent(packet);
         kick();
     }
 
@@ -68,7 +73,7 @@ public final class Transmitter {
     public void ring(PacketSource source) {
         if (source.waitingAt != this) {
             source.waitingAt = this;
-            sources.add(source);
+            waiting.addSource(source);
             kick();
         }
     }
@@ -104,20 +109,22 @@ public final class Transmitter {
     }
 
     private boolean hasWork() {
-        return !urgent.isEmpty() || !sources.isEmpty() || held.canSend();
+        return !waiting.isEmpty() || held.canSend();
     }
 
     private void kick() {
-        if (!portFree.isArmed()) {
-            portFree.arm(Math.max(0, freeAt - clock.now()));
+        if (!isTimerArmed()) {
+            armTimer(Math.max(0, freeAt - clock.now()));
         }
     }
 
-    private void sendNext() {
+    @Override
+    protected void timerExpired() {
         Packet packet = next();
         if (packet == null) {
             starvedSince = held.isEmpty() ? Time.NEVER : Math.min(starvedSince, clock.now());
             if (!held.isEmpty()) {
+                blocked = true;
                 congestion.block();
             }
             return;
@@ -127,7 +134,8 @@ public final class Transmitter {
             starvedSince = Time.NEVER;
         }
         // Management packets need no credit, so one that passes does not end a block.
-        if (packet.lane != Packet.MANAGEMENT_LANE) {
+        if (blocked && packet.lane != Packet.MANAGEMENT_LANE) {
+            blocked = false;
             congestion.unblock();
         }
         freeAt = clock.now() + Math.max(packetCost.getAsLong(), port.rate().timeFor(packet.wireLength()));
@@ -136,16 +144,16 @@ public final class Transmitter {
                     ? TrafficClass.ECN_CAPABLE
                     : TrafficClass.ecn(packet.route().trafficClass());
         }
-        wire.accept(packet);
+        wire.emit(packet, port);
         // Making the packet may have armed the timer with the old value of freeAt.
-        portFree.cancel();
+        cancelTimer();
         if (hasWork()) {
             kick();
         }
     }
 
     private @Nullable Packet next() {
-        for (Packet packet = urgent.poll(); packet != null; packet = urgent.poll()) {
+        for (Packet packet = waiting.pollUrgent(); packet != null; packet = waiting.pollUrgent()) {
             PausedPriority paused = priorities == null ? null : paused(priorityOf(packet));
             if (paused != null) {
                 paused.hold(packet);
@@ -157,20 +165,20 @@ public final class Transmitter {
             return nextInTurn();
         }
         HeldPackets.Held released = held.take();
-        if (released.source() != null) {
-            requeue(released.source(), released.packet());
+        if (released.source != null) {
+            requeue(released.source, released.packet);
         }
-        return released.packet();
+        return released.packet;
     }
 
     private boolean mayLeave(Packet packet, @Nullable PacketSource source) {
-        packet.lane = port.settings().laneFor(packet, 0);
+        packet.lane = port.laneFor(packet);
         return !held.hold(packet, source);
     }
 
     private @Nullable Packet nextInTurn() {
-        for (PacketSource source = sources.poll(); source != null; source = sources.poll()) {
-            if (source.waitingAt != this || (port.isEthernet() && putOff(source))) {
+        for (PacketSource source = waiting.pollSource(); source != null; source = waiting.pollSource()) {
+            if (port.isEthernet() && putOff(source)) {
                 continue;
             }
             Packet packet = source.nextPacket();
@@ -208,7 +216,7 @@ public final class Transmitter {
         double staticRate = source.staticRate();
         long interval = staticRate == 0 ? 0 : port.rate().intervalAt(staticRate, leaving.wireLength());
         if (interval == 0) {
-            sources.add(source);
+            queueAgain(source);
         } else {
             queueAfter(interval, source);
         }
@@ -216,9 +224,16 @@ public final class Transmitter {
 
     private void queueAfter(long delay, PacketSource source) {
         clock.after(delay, () -> {
-            sources.add(source);
+            queueAgain(source);
             kick();
         });
+    }
+
+    /** Gives a source another turn, unless it has migrated to another port meanwhile. */
+    private void queueAgain(PacketSource source) {
+        if (source.waitingAt == this) {
+            waiting.addSource(source);
+        }
     }
 
     private int priorityOf(Packet packet) {
@@ -251,12 +266,7 @@ public final class Transmitter {
 
     /** Puts what a pause held up back at the front of the queues. */
     private void takeBack(PausedPriority resumed) {
-        while (!resumed.urgent.isEmpty()) {
-            urgent.addFirst(resumed.urgent.removeLast());
-        }
-        while (!resumed.sources.isEmpty()) {
-            sources.addFirst(resumed.sources.removeLast());
-        }
+        waiting.takeBack(resumed.waiting);
         if (hasWork()) {
             kick();
         }

@@ -3,23 +3,22 @@ package io.rdmasim.sim.host.os;
 import io.rdmasim.api.AppTimer;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.engine.Clock;
-import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.engine.EmbeddedTimer;
 import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.observe.AppWatch;
 import java.util.ArrayDeque;
 
 /** The one thread of a Java app or a driver. It runs callbacks in turn and is busy for as long as their calls cost. */
-public final class AppThread implements Caller {
+public final class AppThread extends EmbeddedTimer implements Caller {
     /** More empty polls or callbacks than this at one simulated instant are taken for an endless loop. */
     private static final int MAX_SPINS = 1_000_000;
 
-    private final Clock clock;
     private final Cpu cpu;
     private final AppWatch watch;
     private final int node;
     private final String hostName;
     private final String app;
-    private final Timer resume;
+
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private long busyUntil = -1;
     private long busySince;
@@ -30,13 +29,13 @@ public final class AppThread implements Caller {
 
     /** Creates a thread that runs until {@code clock} is stopped. */
     public AppThread(Clock clock, Cpu cpu, Node host, String app) {
-        this.clock = clock;
+        super(clock);
+
         this.cpu = cpu;
         node = host.id();
         hostName = host.topology().machineName(host.id());
         this.app = app;
         watch = host.recorder().observer().apps();
-        resume = clock.timer(this::runOne);
     }
 
     @Override
@@ -49,14 +48,14 @@ public final class AppThread implements Caller {
     public void postAwake(Runnable callback) {
         ready.add(callback);
         if (!running && !paused) {
-            resume.arm(freeAt() - clock.now());
+            armTimer(freeAt() - clock.now());
         }
     }
 
     public void setPaused(boolean frozen) {
         paused = frozen;
         if (paused) {
-            resume.cancel();
+            cancelTimer();
         } else if (!ready.isEmpty()) {
             wake();
         }
@@ -88,7 +87,7 @@ public final class AppThread implements Caller {
         }
         occupy(duration);
         ready.addFirst(next);
-        resume.cancel();
+        cancelTimer();
         wake();
     }
 
@@ -120,13 +119,14 @@ public final class AppThread implements Caller {
     }
 
     private void wake() {
-        if (!running && !paused && !resume.isArmed()) {
+        if (!running && !paused && !isTimerArmed()) {
             long now = clock.now();
-            resume.arm(busyUntil >= now ? busyUntil - now : cpu.time(Cost.WAKE_UP));
+            armTimer(busyUntil >= now ? busyUntil - now : cpu.time(Cost.WAKE_UP));
         }
     }
 
-    private void runOne() {
+    @Override
+    protected void timerExpired() {
         AppWatch.Call call = new AppWatch.Call(node, hostName, app, clock.now());
         running = true;
         busySince = busyUntil < clock.now() ? clock.now() : busySince;
@@ -145,30 +145,31 @@ public final class AppThread implements Caller {
         }
         running = false;
         if (!ready.isEmpty()) {
-            resume.arm(busyUntil - clock.now());
+            armTimer(busyUntil - clock.now());
         }
     }
 
     /** A timer whose callback is queued on the thread. The app can cancel it until the callback runs. */
-    private final class ThreadTimer implements AppTimer, Runnable {
+    private final class ThreadTimer extends EmbeddedTimer implements AppTimer, Runnable {
         private final Runnable onExpiry;
-        private final Timer timer = clock.timer(this::expire);
+
         private boolean expired;
 
         ThreadTimer(Runnable onExpiry) {
+            super(AppThread.this.clock);
             this.onExpiry = onExpiry;
         }
 
         @Override
         public void arm(long delay) {
             expired = false;
-            timer.arm(delay);
+            armTimer(delay);
         }
 
         @Override
         public void cancel() {
             expired = false;
-            timer.cancel();
+            cancelTimer();
         }
 
         @Override
@@ -179,7 +180,8 @@ public final class AppThread implements Caller {
             }
         }
 
-        private void expire() {
+        @Override
+        protected void timerExpired() {
             expired = true;
             post(this);
         }

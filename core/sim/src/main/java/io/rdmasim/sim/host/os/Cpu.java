@@ -28,6 +28,6 @@ public final class Cpu {
     }
 
     public LongSupplier times(Cost cost) {
-        return () -> time(cost);
+        return draws[2 * cost.ordinal()] == 0 ? () -> 0 : () -> time(cost);
     }
 }

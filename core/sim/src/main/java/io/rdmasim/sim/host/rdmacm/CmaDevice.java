@@ -9,7 +9,6 @@ import io.rdmasim.sim.host.verbs.Adapter;
 import io.rdmasim.sim.wire.IpCmHeader;
 import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -23,6 +22,9 @@ public final class CmaDevice {
     final IbCm cm;
     final Network network;
     final RandomGenerator random;
+
+    /** This device as a list, which all ids that are tied to it share. */
+    final List<CmaDevice> alone = List.of(this);
 
     /** The holders of each port that is in use, by service id. */
     private final Long2ObjectHashMap<List<Binding>> ports = new Long2ObjectHashMap<>();
@@ -78,15 +80,22 @@ public final class CmaDevice {
     }
 
     void bind(Binding binding) {
-        ports.computeIfAbsent(binding.serviceId(), (long unused) -> new ArrayList<>(1))
-                .add(binding);
+        List<Binding> others = bindings(binding.serviceId());
+        ports.put(
+                binding.serviceId(),
+                others.isEmpty()
+                        ? List.of(binding)
+                        : Stream.concat(others.stream(), Stream.of(binding)).toList());
     }
 
     void unbind(Binding binding) {
         List<Binding> holders = bindings(binding.serviceId());
-        holders.remove(binding);
-        if (holders.isEmpty()) {
+        if (holders.size() == 1) {
             ports.remove(binding.serviceId());
+        } else {
+            ports.put(
+                    binding.serviceId(),
+                    holders.stream().filter(other -> other != binding).toList());
         }
     }
 

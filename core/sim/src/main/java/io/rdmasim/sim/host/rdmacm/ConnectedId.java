@@ -182,7 +182,7 @@ final class ConnectedId extends RdmaId {
                 wanted,
                 neverLost,
                 used == null ? 0 : used.number(),
-                used == null ? 0 : used.get(QpAttr.DEST_QPN),
+                used == null ? 0 : used.destQpn(),
                 time - side().heard(),
                 used == null ? 0 : used.queues().stalledFor(time));
     }

@@ -465,6 +465,6 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** Returns the adapters that the id may use: the one that it is tied to, or else all. */
     final List<CmaDevice> candidates() {
-        return hasSource ? List.of(device) : rdmaCm.devices;
+        return hasSource ? device.alone : rdmaCm.devices;
     }
 }

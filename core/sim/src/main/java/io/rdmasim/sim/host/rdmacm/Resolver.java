@@ -12,7 +12,6 @@ import io.rdmasim.sim.host.rdmacm.RdmaId.State;
 import io.rdmasim.sim.host.rdmacm.RdmaId.Target;
 import io.rdmasim.sim.wire.GlobalRoute;
 import io.rdmasim.sim.wire.PathRecord;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an active id through its address query and its route query. */
@@ -26,7 +25,7 @@ final class Resolver {
             id.device = id.rdmaCm.routeTo(address, id.device);
         }
         if (id.binding.port == 0) {
-            id.binding.takeAny(List.of(id.device));
+            id.binding.takeAny(id.device.alone);
         }
         begin(id, port);
         id.peer = address == null ? Address.NONE : Addresses.inEvents(address, id.device.adapter.topology());

@@ -18,7 +18,7 @@ final class AckTimeouts {
 
     /** Returns the time that the QP's timeout attribute stands for. */
     static long asked(Qp qp) {
-        return UNIT << qp.get(QpAttr.TIMEOUT);
+        return UNIT << qp.timeout();
     }
 
     /** Returns the wait that follows this many retries without progress. The QP must have a timeout. */
@@ -35,11 +35,11 @@ final class AckTimeouts {
      * count as one, because ConnectX gives up after a total time and not after a number of tries.
      */
     static int retries(Qp qp) {
-        boolean adaptive = qp.adapter().has(Quirk.ADAPTIVE_RETRANSMISSION) && qp.get(QpAttr.TIMEOUT) > 0;
+        boolean adaptive = qp.adapter().has(Quirk.ADAPTIVE_RETRANSMISSION) && qp.timeout() > 0;
         return qp.get(QpAttr.RETRY_CNT) + (adaptive ? Math.max(0, longest(qp) - FIRST_ADAPTIVE - 1) : 0);
     }
 
     private static int longest(Qp qp) {
-        return Math.max(qp.get(QpAttr.TIMEOUT), qp.adapter().minAckTimeout());
+        return Math.max(qp.timeout(), qp.adapter().minAckTimeout());
     }
 }

@@ -93,8 +93,8 @@ final class FetchResponder extends PacketSource {
         boolean atomic = request.opcode.isAtomic();
         int access = atomic ? Access.REMOTE_ATOMIC : Access.REMOTE_READ;
         int limit = qp.get(QpAttr.MAX_DEST_RD_ATOMIC);
-        if ((qp.get(QpAttr.ACCESS_FLAGS) & access) == 0) {
-            return RequestOutcome.invalid(qp, Check.QP_ACCESS, access, qp.get(QpAttr.ACCESS_FLAGS));
+        if ((qp.accessFlags() & access) == 0) {
+            return RequestOutcome.invalid(qp, Check.QP_ACCESS, access, qp.accessFlags());
         }
         if (inService() >= limit) {
             return RequestOutcome.invalid(qp, Check.RESPONDER_RESOURCES, inService() + 1, limit);
@@ -130,7 +130,7 @@ final class FetchResponder extends PacketSource {
      */
     void replay(Packet duplicate, int msn) {
         for (Served served : resources) {
-            if (served.covers(duplicate, qp.get(QpAttr.PATH_MTU))) {
+            if (served.covers(duplicate, qp.pathMtu())) {
                 owed.removeIf(response ->
                         Psn.distance(response.lastPsn(), duplicate.psn) >= 0 && Syndrome.isAck(response.syndrome));
                 owe(duplicate, served, msn, true);
@@ -190,7 +190,7 @@ final class FetchResponder extends PacketSource {
      * that is not fenced can show in the data (read_reply in rxe_resp.c).
      */
     private Packet nextOfRead(Owed reply, Packet read) {
-        int mtu = qp.get(QpAttr.PATH_MTU);
+        int mtu = qp.pathMtu();
         int offset = reply.sent * mtu;
         int length = Math.min(mtu, read.dmaLength - offset);
         int psn = Psn.plus(reply.psn, reply.sent++);

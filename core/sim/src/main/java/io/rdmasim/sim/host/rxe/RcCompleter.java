@@ -7,9 +7,10 @@ import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.Time;
 import io.rdmasim.api.WcStatus;
-import io.rdmasim.sim.engine.Timer;
+import io.rdmasim.sim.engine.EmbeddedTimer;
 import io.rdmasim.sim.event.RcEvent;
 import io.rdmasim.sim.event.VerbsEvent.Check;
+import io.rdmasim.sim.host.verbs.Dma;
 import io.rdmasim.sim.host.verbs.Qp;
 import io.rdmasim.sim.host.verbs.Quirk;
 import io.rdmasim.sim.host.verbs.SendWqe;
@@ -23,17 +24,14 @@ import io.rdmasim.sim.wire.Payload;
 import io.rdmasim.sim.wire.Psn;
 import io.rdmasim.sim.wire.Syndrome;
 
-/** Takes the peer's responses, completes requests, and decides when to resend and when to give up. */
-final class RcCompleter {
+/** Takes the peer's responses, completes requests, and decides when to resend and when to give up. Its timer runs either for the wait for an ACK or for the wait after an RNR NAK, never for both at once. */
+final class RcCompleter extends EmbeddedTimer {
 
     private static final int MOST_RETRIES = 7;
 
     private final Qp qp;
     private final RcRequester requester;
     private final TransferTimes times;
-
-    /** Times either the wait for an ACK or the wait after an RNR NAK, never both at once. */
-    private final Timer timer;
 
     private long acknowledged;
     private long lastAckRequest = -1;
@@ -57,10 +55,10 @@ final class RcCompleter {
     private boolean resending;
 
     RcCompleter(Qp qp, RcRequester requester, TransferTimes times) {
+        super(qp.adapter().clock());
         this.times = times;
         this.qp = qp;
         this.requester = requester;
-        timer = qp.adapter().clock().timer(this::expired);
     }
 
     /** Returns how many packets the peer has acknowledged or answered. */
@@ -84,7 +82,7 @@ final class RcCompleter {
     void expectAck(long packet) {
         lastAckRequest = packet;
         waitingSince = Math.min(waitingSince, now());
-        if (!timer.isArmed()) {
+        if (!isTimerArmed()) {
             startAckTimer();
         }
     }
@@ -143,18 +141,18 @@ final class RcCompleter {
     }
 
     String describe() {
-        return timer.isArmed()
+        return isTimerArmed()
                 ? "%s for PSN %s, sent %s times, until %s"
                         .formatted(
                                 waitingForReceiver ? "a receive" : "an ACK",
                                 Table.hex(requester.psnOf(acknowledged)),
                                 resends + 1,
-                                Table.time(timer.deadline()))
+                                Table.time(timerDeadline()))
                 : "";
     }
 
     void stop() {
-        timer.discard();
+        discardTimer();
     }
 
     /** Returns how many packets an ACK or a NAK for {@code packet} implicitly acknowledges. */
@@ -181,7 +179,7 @@ final class RcCompleter {
 
     /** Places the expected response to a READ or an atomic. It belongs to {@code wqe}, the oldest request. */
     private void fetched(Packet response, SendWqe wqe) {
-        int mtu = qp.get(QpAttr.PATH_MTU);
+        int mtu = qp.pathMtu();
         int offset = (int) (acknowledged - wqe.firstPacket) * mtu;
         times.fetchAnswered(now());
         Payload data = response.atomic == null ? response.payload : Words.encode(response.atomic.data());
@@ -190,7 +188,7 @@ final class RcCompleter {
                 || data.length() != Math.min(mtu, wqe.length() - offset)) {
             qp.events().failed(Check.RESPONSE_LENGTH, data.length(), Math.min(mtu, wqe.length() - offset));
             fail(WcStatus.BAD_RESP_ERR);
-        } else if (!qp.pd().scatter(wqe.request.buffers(), offset, data)) {
+        } else if (!Dma.scatter(qp, wqe.request.buffers(), offset, data)) {
             qp.events().buffersRefused(qp.pd(), wqe.request.buffers(), Access.LOCAL_WRITE);
             fail(WcStatus.LOC_PROT_ERR);
         } else {
@@ -231,7 +229,7 @@ final class RcCompleter {
         resends = 0;
         stalled = false;
         if (!waitingForReceiver) {
-            timer.cancel();
+            cancelTimer();
             if (lastAckRequest >= acknowledged) {
                 startAckTimer();
             }
@@ -242,13 +240,14 @@ final class RcCompleter {
 
     /** Starts the ACK timer, unless the QP's timeout is 0, which means no timeout (rxe_qp_from_attr). */
     private void startAckTimer() {
-        if (qp.get(QpAttr.TIMEOUT) > 0) {
+        if (qp.timeout() > 0) {
             timerStartedAt = now();
-            timer.arm(qp.adapter().timerDelay(AckTimeouts.after(retries, qp), false));
+            armTimer(qp.adapter().timerDelay(AckTimeouts.after(retries, qp), false));
         }
     }
 
-    private void expired() {
+    @Override
+    protected void timerExpired() {
         if (!everTimedOut && !waitingForReceiver) {
             everTimedOut = true;
             RcEvents.timerIfAltered(qp, AckTimeouts.after(retries, qp));
@@ -311,12 +310,12 @@ final class RcCompleter {
         waitingForReceiver = true;
         refusedLast = true;
         timerStartedAt = now();
-        timer.arm(qp.adapter().timerDelay(wait, true));
+        armTimer(qp.adapter().timerDelay(wait, true));
     }
 
     private void resend() {
         resends++;
-        timer.cancel();
+        cancelTimer();
         lastAckRequest = -1;
         requester.goBackTo(acknowledged);
     }
@@ -331,6 +330,6 @@ final class RcCompleter {
     }
 
     private long now() {
-        return qp.adapter().clock().now();
+        return clock.now();
     }
 }

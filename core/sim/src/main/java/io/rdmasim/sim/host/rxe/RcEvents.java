@@ -58,7 +58,7 @@ final class RcEvents {
                 refusal,
                 packet.psn,
                 packet.payload.length(),
-                qp.get(QpAttr.PATH_MTU),
+                qp.pathMtu(),
                 packet.opcode.isLast(),
                 qp.side()));
     }

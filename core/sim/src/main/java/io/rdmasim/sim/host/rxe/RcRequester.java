@@ -21,20 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class RcRequester extends PacketSource {
     private final Qp qp;
     private final RcCompleter completer;
-    private final int startingPsn;
+
     private final TransferTimes times = new TransferTimes();
-
-    /**
-     * A long message asks for an acknowledgement this often, so that a resend need not start over. Soft-RoCE asks in
-     * every 66th packet, because init_req_packet compares its count with RXE_MAX_PKT_PER_ACK, 64, before raising it.
-     */
-    private final int ackInterval;
-
-    /**
-     * The limit on unacknowledged packets. On hardware it is well below half the PSN space, so that old and new PSNs
-     * can be told apart. Soft-RoCE's limit is RXE_MAX_UNACKED_PSNS, 128.
-     */
-    private final int window;
 
     private @Nullable SendWqe current;
     private long next;
@@ -46,10 +34,7 @@ final class RcRequester extends PacketSource {
 
     RcRequester(Qp qp) {
         this.qp = qp;
-        startingPsn = qp.get(QpAttr.SQ_PSN);
-        boolean small = qp.adapter().has(Quirk.SMALL_WINDOW);
-        ackInterval = small ? 66 : 64;
-        window = small ? 128 : 1 << 22;
+
         completer = new RcCompleter(qp, this, times);
     }
 
@@ -58,7 +43,7 @@ final class RcRequester extends PacketSource {
     }
 
     int psnOf(long packet) {
-        return Psn.plus(startingPsn, packet);
+        return Psn.plus(qp.sqPsn(), packet);
     }
 
     /** How many packets have been sent, or asked for, at least once. */
@@ -161,7 +146,7 @@ final class RcRequester extends PacketSource {
     private boolean mayProceed(SendWqe wqe) {
         // SQD lets requests that have begun finish (req_next_wqe in rxe_req.c).
         if (completer.isWaitingForReceiver()
-                || next - completer.acknowledged() > window
+                || next - completer.acknowledged() > window()
                 || (qp.state() == QpState.SQD && !wqe.started)) {
             return false;
         }
@@ -213,7 +198,7 @@ final class RcRequester extends PacketSource {
         if (packet.opcode.isLast()) {
             current = wqe.next();
         }
-        if (packet.opcode.isLast() || ++sinceAckRequest == ackInterval) {
+        if (packet.opcode.isLast() || ++sinceAckRequest == ackInterval()) {
             packet.ackRequest = true;
             sinceAckRequest = 0;
             completer.expectAck(next - 1);
@@ -232,7 +217,7 @@ final class RcRequester extends PacketSource {
             case FETCH_ADD -> Opcode.RC_FETCH_ADD;
             default -> Opcode.RC_READ_REQUEST;
         };
-        int offset = index * qp.get(QpAttr.PATH_MTU);
+        int offset = index * qp.pathMtu();
         Packet packet = qp.paths().newPacket(opcode, psnOf(next));
         packet.remoteAddress = remote.address() + offset;
         packet.rkey = remote.rkey();
@@ -242,5 +227,21 @@ final class RcRequester extends PacketSource {
             packet.dmaLength = wqe.length() - offset;
         }
         return packet;
+    }
+
+    /**
+     * A long message asks for an acknowledgement this often, so that a resend need not start over. Soft-RoCE asks in
+     * every 66th packet, because init_req_packet compares its count with RXE_MAX_PKT_PER_ACK, 64, before raising it.
+     */
+    private int ackInterval() {
+        return qp.adapter().has(Quirk.SMALL_WINDOW) ? 66 : 64;
+    }
+
+    /**
+     * The limit on unacknowledged packets. On hardware it is well below half the PSN space, so that old and new PSNs
+     * can be told apart. Soft-RoCE's limit is RXE_MAX_UNACKED_PSNS, 128.
+     */
+    private int window() {
+        return qp.adapter().has(Quirk.SMALL_WINDOW) ? 128 : 1 << 22;
     }
 }

@@ -3,7 +3,6 @@ package io.rdmasim.sim.host.rxe;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.api.Access;
-import io.rdmasim.api.QpAttr;
 import io.rdmasim.sim.event.VerbsEvent.Check;
 import io.rdmasim.sim.host.verbs.Mr;
 import io.rdmasim.sim.host.verbs.Qp;
@@ -43,10 +42,10 @@ final class Reassembly {
             return RequestOutcome.invalid(qp, Check.OPCODE_SEQUENCE, 0, 0);
         }
         if (!fitsMtu(packet)) {
-            return RequestOutcome.invalid(qp, Check.PACKET_LENGTH, packet.payload.length(), qp.get(QpAttr.PATH_MTU));
+            return RequestOutcome.invalid(qp, Check.PACKET_LENGTH, packet.payload.length(), qp.pathMtu());
         }
-        if (opcode.isWrite() && (qp.get(QpAttr.ACCESS_FLAGS) & Access.REMOTE_WRITE) == 0) {
-            return RequestOutcome.invalid(qp, Check.QP_ACCESS, Access.REMOTE_WRITE, qp.get(QpAttr.ACCESS_FLAGS));
+        if (opcode.isWrite() && (qp.accessFlags() & Access.REMOTE_WRITE) == 0) {
+            return RequestOutcome.invalid(qp, Check.QP_ACCESS, Access.REMOTE_WRITE, qp.accessFlags());
         }
         boolean takesReceive = opcode.isSend() || opcode.hasImmediate();
         RecvWqe receive = takesReceive ? qp.queues().claimReceive() : null;
@@ -81,7 +80,7 @@ final class Reassembly {
     }
 
     private boolean fitsMtu(Packet packet) {
-        int mtu = qp.get(QpAttr.PATH_MTU);
+        int mtu = qp.pathMtu();
         return packet.opcode.isLast() ? packet.payload.length() <= mtu : packet.payload.length() == mtu;
     }
 

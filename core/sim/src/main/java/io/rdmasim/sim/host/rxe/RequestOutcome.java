@@ -48,7 +48,7 @@ enum RequestOutcome {
     static RequestOutcome ofPlacing(Qp qp, RecvWqe receive, int offset, Payload payload) {
         RequestOutcome outcome = payload.length() > receive.length() - offset
                 ? RECEIVE_TOO_SMALL
-                : receive.scatter(offset, payload) ? ACCEPTED : RECEIVE_NOT_WRITABLE;
+                : receive.scatter(qp, offset, payload) ? ACCEPTED : RECEIVE_NOT_WRITABLE;
         if (outcome == RECEIVE_TOO_SMALL) {
             qp.events().failed(Check.RECEIVE_LENGTH, (long) offset + payload.length(), receive.length());
         } else if (outcome == RECEIVE_NOT_WRITABLE) {

@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.rxe;
 
-import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.SendRequest;
 import io.rdmasim.api.SendRequest.Flag;
 import io.rdmasim.api.WcStatus;
@@ -18,7 +17,7 @@ final class Segmenter {
 
     /** Returns how many packets a message needs. An empty message needs one. */
     static int packetsFor(Qp qp, int length) {
-        return Math.max(0, length - 1) / qp.get(QpAttr.PATH_MTU) + 1;
+        return Math.max(0, length - 1) / qp.pathMtu() + 1;
     }
 
     /**
@@ -26,7 +25,7 @@ final class Segmenter {
      * invalid.
      */
     static @Nullable Packet cut(Qp qp, SendWqe wqe, int index, int psn) {
-        int mtu = qp.get(QpAttr.PATH_MTU);
+        int mtu = qp.pathMtu();
         int left = wqe.length() - index * mtu;
         Payload payload = gather(qp, wqe, index * mtu, Math.min(mtu, left));
         if (payload == null) {

@@ -111,7 +111,7 @@ final class TransferTimes {
         if (busy < NOTICEABLE) {
             return;
         }
-        Waits all = waits();
+        Waits all = waits != null ? waits : new Waits();
         int depth = qp.get(QpAttr.MAX_QP_RD_ATOMIC);
         // A depth that is the adapter's limit is no choice of the app's.
         boolean limited = all.depthReached

@@ -48,7 +48,7 @@ final class UnreliableTransport extends PacketSource implements Transport {
 
     @Override
     public void startSending() {
-        psn = qp.get(QpAttr.SQ_PSN);
+        psn = qp.sqPsn();
     }
 
     @Override

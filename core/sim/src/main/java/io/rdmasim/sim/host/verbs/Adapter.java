@@ -6,7 +6,6 @@ import io.rdmasim.api.AsyncEvent;
 import io.rdmasim.api.DeviceAttributes;
 import io.rdmasim.api.Errno;
 import io.rdmasim.api.Gid;
-import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.RdmaException;
 import io.rdmasim.api.Time;
@@ -218,7 +217,7 @@ public final class Adapter {
     public void addGids() {
         BitSet held = new BitSet();
         qps.values().stream()
-                .filter(qp -> qp.get(QpAttr.PORT) == defaultPort)
+                .filter(qp -> qp.portNumber() == defaultPort)
                 .forEach(qp -> held.set(qp.paths().gidIndex()));
         IntStream.range(0, GidTable.ROCE_LENGTH)
                 .filter(index -> contexts.stream().anyMatch(context -> context.refersToGid(index)))

@@ -13,6 +13,7 @@ import io.rdmasim.sim.fabric.Port;
 import io.rdmasim.sim.host.ethernet.EthernetInterface;
 import io.rdmasim.sim.host.ethernet.NeighbourCache;
 import io.rdmasim.sim.host.nic.Path;
+import io.rdmasim.sim.host.nic.PathPool;
 import io.rdmasim.sim.host.nic.Transmitter;
 import io.rdmasim.sim.observe.Recorder;
 import io.rdmasim.sim.wire.GlobalRoute;
@@ -30,6 +31,7 @@ public final class AdapterPort {
     private final Port port;
     private final GidTable gids;
     private final Recorder recorder;
+    private final PathPool paths;
     private final @Nullable EthernetInterface netdev;
 
     /** Null unless the adapter is on Ethernet and keeps its peers' MACs. */
@@ -47,12 +49,14 @@ public final class AdapterPort {
     public AdapterPort(
             Transmitter transmitter,
             Recorder recorder,
+            PathPool paths,
             Quirks quirks,
             List<Gid> addresses,
             @Nullable EthernetInterface netdev) {
         neighbours = netdev == null || quirks.has(Quirk.RESOLVES_EVERY_PACKET) ? null : netdev.neighbours();
         this.transmitter = transmitter;
         this.netdev = netdev;
+        this.paths = paths;
         this.recorder = recorder;
         port = transmitter.port();
         List<GidEntry.Type> types = quirks.has(Quirk.NO_ROCE_V1)
@@ -132,14 +136,14 @@ public final class AdapterPort {
         return local.with(route);
     }
 
-    /** Adds the peer's MAC to a path that the adapter will keep. It is looked up once, as in ib_resolve_eth_dmac. */
-    public Path withPeerMac(Path path) {
+    /** Returns the form in which the adapter keeps a path. On Ethernet it has the peer's MAC, which is looked up once, as in ib_resolve_eth_dmac. */
+    public Path keep(Path path) {
         GlobalRoute route = path.global();
         if (neighbours == null
                 || route == null
                 || route.destination().isMulticast()
                 || gids.indexOf(route.destination()) >= 0) {
-            return path;
+            return paths.share(path);
         }
         return path.keeping(neighbours.lookUp(route.destination()));
     }

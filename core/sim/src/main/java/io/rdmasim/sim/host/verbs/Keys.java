@@ -29,11 +29,6 @@ final class Keys {
     private final RandomGenerator random;
     private int last;
 
-    /** The region found last, cached because every packet of a long message looks up the same one. */
-    private @Nullable Mr recent;
-
-    private int recentKey;
-
     Keys(RandomGenerator random) {
         this.random = random;
     }
@@ -64,19 +59,15 @@ final class Keys {
     }
 
     void remove(int key, Handle owner) {
-        recent = null;
+
         regions.remove(key & ~TAG_MASK, owner);
         windows.remove(key & ~TAG_MASK, owner);
     }
 
     @Nullable
     Mr region(int key) {
-        if (recent == null || recentKey != key) {
-            recentKey = key;
-            Mr region = regions.get(key & ~TAG_MASK);
-            recent = region != null && region.lkey() == key ? region : null;
-        }
-        return recent;
+        Mr region = regions.get(key & ~TAG_MASK);
+        return region != null && region.lkey() == key ? region : null;
     }
 
     /** Returns the window that is currently bound with this key, or null. */
@@ -113,7 +104,7 @@ final class Keys {
     }
 
     void release(VerbsContext context) {
-        recent = null;
+
         regions.values().removeIf(region -> region.context == context);
         windows.values().removeIf(window -> window.context == context);
     }

@@ -96,6 +96,14 @@ public final class Mr extends Handle implements MemoryRegion {
         return access;
     }
 
+    boolean isRegistered() {
+        return !isDestroyed() && !context.isClosed();
+    }
+
+    boolean grants(Pd domain, long at, long size, int needed) {
+        return pd == domain && allows(needed) && covers(at, size);
+    }
+
     boolean allows(int needed) {
         return (access & needed) == needed;
     }

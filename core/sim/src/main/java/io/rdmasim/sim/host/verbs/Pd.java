@@ -14,15 +14,11 @@ import io.rdmasim.api.QpCapacity;
 import io.rdmasim.api.QpInit;
 import io.rdmasim.api.QueuePair;
 import io.rdmasim.api.RdmaException;
-import io.rdmasim.api.Sge;
 import io.rdmasim.api.SharedReceiveQueue;
 import io.rdmasim.sim.host.os.Cost;
-import io.rdmasim.sim.wire.Payload;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A protection domain, and the adapter's access to the memory in it. */
+/** A protection domain. */
 public final class Pd extends Handle implements ProtectionDomain {
     static final int REMOTE_CHANGE = Access.REMOTE_WRITE | Access.REMOTE_ATOMIC;
     static final int REMOTE_ACCESS = REMOTE_CHANGE | Access.REMOTE_READ;
@@ -76,8 +72,7 @@ public final class Pd extends Handle implements ProtectionDomain {
     public AddressHandle createAh(AhAttributes attributes) {
         AdapterPort port = context.adapter.port(attributes.port());
         NeighbourLookup.failIfHopeless(context, attributes, 0);
-        return new Ah(
-                this, port.withPeerMac(port.resolve(attributes)), attributes.gid() == null ? 0 : attributes.gidIndex());
+        return new Ah(this, port.keep(port.resolve(attributes)), attributes.gid() == null ? 0 : attributes.gidIndex());
     }
 
     @Override
@@ -108,65 +103,11 @@ public final class Pd extends Handle implements ProtectionDomain {
         return context.adapter;
     }
 
-    /** Reads a stretch of a scatter list. Null if a key does not allow it. */
-    public @Nullable Payload gather(List<Sge> buffers, int offset, int length) {
-        if (buffers.size() == 1 && length > 0) {
-            Mr region = regionOf(buffers.get(0), 0);
-            return region == null ? null : region.load(buffers.get(0).address() + offset, length);
-        }
-        List<Payload> parts = new ArrayList<>(buffers.size());
-        boolean allowed = walk(
-                buffers, offset, length, 0, (region, address, from, count) -> parts.add(region.load(address, count)));
-        return allowed ? Payload.concat(parts) : null;
-    }
-
-    /** Writes into a scatter list that has room. False if a key does not allow it. */
-    public boolean scatter(List<Sge> buffers, int offset, Payload payload) {
-        return walk(
-                buffers,
-                offset,
-                payload.length(),
-                Access.LOCAL_WRITE,
-                (region, address, from, count) -> region.store(address, payload.slice(from, count)));
-    }
-
     /** Returns the region in this domain that has the key and grants the access, or null. */
     @Nullable
     Mr region(int key, long address, long length, int access) {
         Mr region = context.adapter.keys.region(key);
-        return region != null && region.pd == this && region.allows(access) && region.covers(address, length)
-                ? region
-                : null;
-    }
-
-    private @Nullable Mr regionOf(Sge buffer, int access) {
-        return region(buffer.lkey(), buffer.address(), buffer.length(), access);
-    }
-
-    private interface Piece {
-        void move(Mr region, long address, int from, int count);
-    }
-
-    /**
-     * Visits a byte range of a scatter list, and returns false if a key denies access. Only the entries that the range
-     * touches are checked, but each over its whole length.
-     */
-    private boolean walk(List<Sge> buffers, int offset, int length, int access, Piece piece) {
-        int skip = offset;
-        for (int i = 0, done = 0; done < length; i++) {
-            Sge buffer = buffers.get(i);
-            int count = Math.min(buffer.length() - skip, length - done);
-            if (count > 0) {
-                Mr region = regionOf(buffer, access);
-                if (region == null) {
-                    return false;
-                }
-                piece.move(region, buffer.address() + skip, done, count);
-                done += count;
-            }
-            skip = Math.max(0, skip - buffer.length());
-        }
-        return true;
+        return region != null && region.grants(this, address, length, access) ? region : null;
     }
 
     /**

@@ -37,10 +37,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair: its state machine and attributes. */
-public final class Qp extends Handle implements QueuePair {
+public final class Qp extends QpContext implements QueuePair {
     private static final Set<QpAttr> NUMBERS = Collections.unmodifiableSet(EnumSet.complementOf(
             EnumSet.of(QpAttr.STATE, QpAttr.CUR_STATE, QpAttr.AV, QpAttr.ALT_PATH, QpAttr.PATH_MIG_STATE, QpAttr.CAP)));
-    private static final int ATTRIBUTES = QpAttr.values().length;
 
     private final Adapter adapter;
     private final Pd pd;
@@ -49,7 +48,7 @@ public final class Qp extends Handle implements QueuePair {
     private final QpCapacity capacity;
     private final WorkQueues queues;
     private final QpPaths paths = new QpPaths(this);
-    private final int[] attributes = new int[ATTRIBUTES];
+
     private final long madeAt;
     private long heardAt;
     private QpState state = QpState.RESET;
@@ -63,11 +62,14 @@ public final class Qp extends Handle implements QueuePair {
     /** Made on first use, because nothing goes wrong on most QPs. */
     private @Nullable QpEvents events;
 
+    /** The region that was used last. Most QPs use only one, and so never search the adapter's table. */
+    private @Nullable Mr recentRegion;
+
     private Runnable onFailure = () -> {};
     private Runnable onGivenUp = () -> {};
 
     Qp(Pd pd, QpType type, QpCapacity capacity, Cq sendCq, Cq recvCq, @Nullable Srq srq) {
-        super(pd.context, Resource.QP, pd);
+        super(pd);
         this.pd = pd;
         this.type = type;
         this.capacity = capacity;
@@ -240,22 +242,17 @@ public final class Qp extends Handle implements QueuePair {
         return paths;
     }
 
-    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
-    public int get(QpAttr attribute) {
-        return attributes[attribute.ordinal()];
-    }
-
     public Side side() {
-        return new Side(paths.peer(), 0, 0, number, get(QpAttr.DEST_QPN), madeAt, heardAt);
+        return new Side(paths.peer(), 0, 0, number, destQpn(), madeAt, heardAt);
     }
 
     public AdapterPort port() {
-        return adapter.port(get(QpAttr.PORT));
+        return adapter.port(portNumber());
     }
 
     /** The memory that a peer may reach with this key, through a region or a window. Null if it may not. */
     public @Nullable Mr remoteRegion(int rkey, long address, long length, int access) {
-        Mr region = pd.region(rkey, address, length, access);
+        Mr region = region(pd, rkey, address, length, access);
         Mw window = region == null ? adapter.keys.window(rkey) : null;
         return window == null ? region : window.region(this, address, length, access);
     }
@@ -309,6 +306,15 @@ public final class Qp extends Handle implements QueuePair {
         }
     }
 
+    /** Returns the region in a domain that has the key and grants the access, or null. */
+    @Nullable
+    Mr region(Pd domain, int key, long address, long length, int access) {
+        if (recentRegion == null || recentRegion.lkey() != key || !recentRegion.isRegistered()) {
+            recentRegion = adapter.keys.region(key);
+        }
+        return recentRegion != null && recentRegion.grants(domain, address, length, access) ? recentRegion : null;
+    }
+
     @Nullable
     DropReason receive(Packet packet, Port inPort) {
         if (state == QpState.ERR) {
@@ -324,9 +330,9 @@ public final class Qp extends Handle implements QueuePair {
                                     : packet.opcode.service() != type ? Check.TRANSPORT : Check.PATH);
             return DropReason.QP_STATE;
         }
-        if (!Pkey.match(packet.pkey, inPort.settings().pkey(get(QpAttr.PKEY_INDEX)))) {
+        if (!Pkey.match(packet.pkey, inPort.pkey(pkeyIndex()))) {
             inPort.count(PortCounter.PKEY_VIOLATIONS, 1);
-            events().failed(Check.PKEY, packet.pkey, inPort.settings().pkey(get(QpAttr.PKEY_INDEX)));
+            events().failed(Check.PKEY, packet.pkey, inPort.pkey(pkeyIndex()));
             return DropReason.BAD_PKEY;
         }
         if (state == QpState.RTR && type != QpType.UD && !heardFromPeer) {
@@ -338,11 +344,6 @@ public final class Qp extends Handle implements QueuePair {
         }
         heardAt = adapter.clock().now();
         return transport.receive(packet);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
-    void set(QpAttr attribute, int value) {
-        attributes[attribute.ordinal()] = value;
     }
 
     void raise(AsyncEvent.Type event) {
@@ -360,7 +361,7 @@ public final class Qp extends Handle implements QueuePair {
                 Table.hex(number),
                 type.name(),
                 state.name(),
-                Table.hex(get(QpAttr.DEST_QPN)),
+                Table.hex(destQpn()),
                 queues.sendsOutstanding(),
                 queues.usesSrq() ? "srq" : (Object) queues.receivesPosted(),
                 transport == null || state == QpState.ERR ? "" : transport.describe());

@@ -51,7 +51,7 @@ public final class QpPaths {
     /** A packet to the connected peer. */
     public Packet newPacket(Opcode opcode, int psn) {
         Path path = requireNonNull(primary);
-        return newPacket(opcode, psn, path, gidIndex, path.global(), qp.get(QpAttr.DEST_QPN));
+        return newPacket(opcode, psn, path, gidIndex, path.global(), qp.destQpn());
     }
 
     public Packet newDatagram(Opcode opcode, int psn, SendWqe wqe, int destQp) {
@@ -111,7 +111,7 @@ public final class QpPaths {
                     back,
                     gidIndex,
                     requireNonNull(back.global()).inClass(own.cnpClass()),
-                    primary == null ? packet.sourceQp : qp.get(QpAttr.DEST_QPN));
+                    primary == null ? packet.sourceQp : qp.destQpn());
             cnp.migrated = false;
             qp.port().transmitter().send(cnp);
         }
@@ -136,7 +136,7 @@ public final class QpPaths {
      */
     boolean admit(Packet packet, Port inPort) {
         if (primary == null) {
-            return inPort.number() == qp.get(QpAttr.PORT);
+            return inPort.number() == qp.portNumber();
         }
         if (migration == MigrationState.ARMED && packet.migrated) {
             if (resolve(requireNonNull(alternate).address()).brought(packet, inPort)) {
@@ -160,7 +160,7 @@ public final class QpPaths {
             if (port
                     != (mask.contains(QpAttr.PORT)
                             ? change.get(QpAttr.PORT)
-                            : qp.state() == QpState.SQD ? port : qp.get(QpAttr.PORT))) {
+                            : qp.state() == QpState.SQD ? port : qp.portNumber())) {
                 throw new RdmaException(Errno.EINVAL, "the path starts at another port than the queue pair's");
             }
             NeighbourLookup.failIfHopeless(qp.context, change.path(), qp.number());
@@ -190,11 +190,11 @@ public final class QpPaths {
     void apply(QpAttributes change) {
         Set<QpAttr> mask = change.mask();
         if (mask.contains(QpAttr.AV)) {
-            primary = qp.adapter().port(change.path().port()).withPeerMac(resolve(change.path()));
+            primary = qp.adapter().port(change.path().port()).keep(resolve(change.path()));
             qp.set(QpAttr.PORT, primary.port());
             gidIndex = primary.global() == null ? 0 : change.path().gidIndex();
         } else if (primary != null && mask.contains(QpAttr.PORT)) {
-            primary = primary.from(qp.get(QpAttr.PORT));
+            primary = primary.from(qp.portNumber());
         }
         if (mask.contains(QpAttr.ALT_PATH)) {
             alternate = change.alternatePath();
@@ -234,7 +234,7 @@ public final class QpPaths {
         if (Lid.isMulticast(path.lid()) || (route != null && route.destination().isMulticast())) {
             throw new RdmaException(Errno.EINVAL, "a connection cannot lead to a multicast group");
         }
-        return route == null ? path : path.with(route.between(qp.number(), qp.get(QpAttr.DEST_QPN)));
+        return route == null ? path : path.with(route.between(qp.number(), qp.destQpn()));
     }
 
     private Packet newPacket(
@@ -249,7 +249,7 @@ public final class QpPaths {
         }
         packet.destinationMac = path.destinationMac();
         packet.psn = psn;
-        packet.pkey = port.settings().pkey(qp.get(QpAttr.PKEY_INDEX));
+        packet.pkey = port.pkey(qp.pkeyIndex());
         packet.migrated = migration == MigrationState.MIGRATED && !qp.adapter().has(Quirk.LOOSE_FLAGS);
         return packet;
     }

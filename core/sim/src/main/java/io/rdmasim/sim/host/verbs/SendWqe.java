@@ -126,7 +126,7 @@ public final class SendWqe {
 
     /** Reads part of the request's data. Returns null if an L_Key is invalid. */
     public @Nullable Payload gather(Qp qp, int offset, int count) {
-        return inline != null ? inline.slice(offset, count) : qp.pd().gather(request.buffers(), offset, count);
+        return inline != null ? inline.slice(offset, count) : Dma.gather(qp, request.buffers(), offset, count);
     }
 
     /** Carries out a local request, and notes its failure. */

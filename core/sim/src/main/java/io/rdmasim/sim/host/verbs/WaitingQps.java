@@ -1,6 +1,5 @@
 package io.rdmasim.sim.host.verbs;
 
-import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.sim.event.WaitEvent;
@@ -55,7 +54,7 @@ public final class WaitingQps {
                 recorder.now(),
                 recorder.node(),
                 owner.app,
-                qp.get(QpAttr.PORT),
+                qp.portNumber(),
                 qp.type() == QpType.RC,
                 awaited,
                 requests,
