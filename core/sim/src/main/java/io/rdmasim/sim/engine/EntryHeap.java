@@ -51,8 +51,13 @@ final class EntryHeap {
      */
     void preload() {
         int sum = 0;
-        for (int i = 1; i < Math.min(size, MOST_PRELOADED); i++) {
+        int end = Math.min(size, MOST_PRELOADED);
+        // A call cannot begin until its entry's class has been read, so the classes are all read first.
+        for (int i = 1; i < end; i++) {
             sum += entries[i] instanceof Message message ? message.port : 0;
+        }
+        for (int i = 1; i < end; i++) {
+            sum += entries[i] instanceof Message message ? message.preload() : 0;
         }
         preloaded = sum;
     }

@@ -8,6 +8,11 @@ abstract class QueueEntry {
     /** Runs the entry, which was queued under the key {@code order}. */
     abstract void fire(Entity owner, long order);
 
+    /** Reads a field from the last cache line that the entry needs when it runs. See {@link EntryHeap#preload}. */
+    protected int preload() {
+        return 0;
+    }
+
     /**
      * Returns the key that orders simultaneous entries. Keys below those of entity 0 are reserved for scenario steps.
      */

@@ -127,21 +127,19 @@ public final class Packet extends SwitchedPacket {
     }
 
     private void summarise() {
-        routing = hashOfAddresses();
+        routing = Digest.fold(
+                (((long) slid << 48) | ((long) dlid << 32) | destQp) ^ (destinationMac << 24),
+                pair(opcode.code(), psn));
         defaultClass = pkey == DEFAULT_PKEY && serviceLevel == 0 && destQp != Qpn.SMI;
         // An Ethernet switch may replace the MAC address.
         summarised = !isRoce();
     }
 
-    private long hashOfAddresses() {
-        return Digest.fold(
-                (((long) slid << 48) | ((long) dlid << 32) | destQp) ^ (destinationMac << 24),
-                pair(opcode.code(), psn));
-    }
-
     @Override
     public long fingerprint() {
-        long folded = Digest.fold(hashOfAddresses(), remoteAddress);
+        // The sender takes the fingerprint, so this is when the headers are complete and still in the cache.
+        summarise();
+        long folded = Digest.fold(routing, remoteAddress);
         folded = Digest.fold(folded, pair(qkey, sourceQp));
         folded = Digest.fold(folded, pair(rkey, dmaLength));
         folded = Digest.fold(folded, pair((syndrome << 24) | msn, immediate));

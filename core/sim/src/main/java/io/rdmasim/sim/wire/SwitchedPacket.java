@@ -29,4 +29,9 @@ public abstract sealed class SwitchedPacket extends Frame permits Packet {
     SwitchedPacket(int dlid) {
         this.dlid = dlid;
     }
+
+    @Override
+    protected final int preload() {
+        return hops + (behind == null ? 0 : 1);
+    }
 }
