@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -163,7 +162,7 @@ public final class Topology {
 
     /** Returns the first adapter of the node's machine. For a switch it returns the switch. */
     public int leaderOf(int node) {
-        return siblings(node).get(0).id;
+        return hasJoinedAdapters() ? siblings(node).get(0).id : node;
     }
 
     /** Returns how many ports the adapters of the node's machine have together. For a switch it counts the switch's. */
@@ -235,10 +234,14 @@ public final class Topology {
     }
 
     public List<PortRef> cabledPorts(int node) {
-        return IntStream.rangeClosed(1, node(node).portCount)
-                .mapToObj(port -> new PortRef(node, port))
-                .filter(port -> cableAt(port) != null)
-                .toList();
+        @Nullable Cable[] byPort = cablesByPort.get(node);
+        List<PortRef> cabled = new ArrayList<>(byPort.length);
+        for (int port = 1; port < byPort.length; port++) {
+            if (byPort[port] != null) {
+                cabled.add(new PortRef(node, port));
+            }
+        }
+        return Collections.unmodifiableList(cabled);
     }
 
     /** The port that carries a node's address: a host's first cabled one, or a switch's own. */

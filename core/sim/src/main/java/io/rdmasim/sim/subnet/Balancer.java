@@ -169,14 +169,12 @@ final class Balancer {
 
     /** Returns the least loaded port. This is the fast path, which usually runs for every LID at every switch. */
     private static int leastLoaded(int[] ports, int count, long[] loadByPort) {
-        int best = 0;
+        // Each key is a load and then a place in the list, so that one minimum finds the first of the least loaded.
         long least = Long.MAX_VALUE;
         for (int i = 0; i < count; i++) {
-            long paths = loadByPort[ports[i]];
-            best = paths < least ? ports[i] : best;
-            least = Math.min(least, paths);
+            least = Math.min(least, loadByPort[ports[i]] << Byte.SIZE | i);
         }
-        return best;
+        return count == 0 ? 0 : ports[(int) least & 0xff];
     }
 
     /** Penalises a port that misses the descent of a fat tree, or else one that earlier LIDs of the same port use. */
