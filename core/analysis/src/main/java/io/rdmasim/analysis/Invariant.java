@@ -1,5 +1,7 @@
 package io.rdmasim.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.EvidenceEvent;
 import io.rdmasim.sim.event.Observation;
@@ -111,8 +113,8 @@ public enum Invariant {
         Ends pairs = new Ends(ends);
         List<String> wrong = new ArrayList<>();
         for (ConnectionEnd end : ends) {
-            ConnectionEnd peer = pairs.peerOf(end);
-            if (peer != null && pairs.isMismatched(end)) {
+            if (pairs.isMismatched(end)) {
+                ConnectionEnd peer = requireNonNull(pairs.peerOf(end));
                 String host = topology.hosts().stream()
                         .filter(node -> node.guid() == end.localGuid())
                         .findFirst()

@@ -138,7 +138,9 @@ public final class LocalRun {
             reportedAt = time;
             List<Observation> merged = new ArrayList<>(pending);
             runners.forEach(runner -> merged.addAll(runner.drainObservations()));
-            merged.sort(Observation.TIMELINE);
+            if (runners.size() > 1) {
+                merged.sort(Observation.TIMELINE);
+            }
             merged.forEach(listener::observed);
         }
         listener.reached(time);

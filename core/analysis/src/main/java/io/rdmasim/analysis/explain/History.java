@@ -154,9 +154,16 @@ final class History {
         return marks.find(sender, 0, Time.NEVER);
     }
 
-    /** Returns the events of one kind on all nodes. Only a family of several record classes scans the whole run. */
+    /** Returns the events of one kind on all nodes. Only a family of several record classes scans the whole run, once. */
     <T extends Event> Stream<T> all(Class<T> kind) {
-        return only(kind, (kind.isRecord() ? ofClass.getOrDefault(kind, List.of()) : events).stream());
+        return ofClass
+                .computeIfAbsent(
+                        kind,
+                        unused -> kind.isRecord()
+                                ? List.of()
+                                : events.stream().filter(kind::isInstance).toList())
+                .stream()
+                .map(kind::cast);
     }
 
     /** Returns one node's events of one record class, which must not be a packet event. Both bounds are inclusive. */

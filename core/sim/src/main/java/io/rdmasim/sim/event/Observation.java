@@ -5,8 +5,10 @@ import java.util.Comparator;
 /** Something that a node did at an instant: an event, or the sending of a captured frame. */
 public sealed interface Observation permits Event, Observation.Capture {
     /** The order of every record. A stable sort by it gives the same sequence however the run was divided. */
-    Comparator<Observation> TIMELINE =
-            Comparator.comparingLong(Observation::time).thenComparingInt(Observation::node);
+    Comparator<Observation> TIMELINE = (one, other) -> {
+        int byTime = Long.compare(one.time(), other.time());
+        return byTime != 0 ? byTime : Integer.compare(one.node(), other.node());
+    };
 
     /** In picoseconds since the start of the run. */
     long time();

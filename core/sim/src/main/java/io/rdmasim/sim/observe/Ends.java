@@ -1,23 +1,31 @@
 package io.rdmasim.sim.observe;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import org.agrona.collections.Hashing;
+import org.agrona.collections.Long2LongHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the peer of a connection's end: the end on the other host that has the same GUIDs and ids, swapped. */
 public final class Ends {
-    private record Key(long guid, int id, long remoteGuid, int remoteId) {}
+    private static final long UNKNOWN = -1;
 
-    private final Map<Key, ConnectionEnd> byOwner = new LinkedHashMap<>();
+    /** A small number for each adapter's GUID, so that it fits one primitive key together with an id. */
+    private final Long2LongHashMap adapters = new Long2LongHashMap(UNKNOWN);
+
+    private final Long2ObjectHashMap<ConnectionEnd> byOwner;
 
     public Ends(List<ConnectionEnd> ends) {
-        ends.forEach(
-                end -> byOwner.put(new Key(end.localGuid(), end.localId(), end.remoteGuid(), end.remoteId()), end));
+        byOwner = new Long2ObjectHashMap<>(2 * ends.size(), Hashing.DEFAULT_LOAD_FACTOR);
+        for (ConnectionEnd end : ends) {
+            adapters.putIfAbsent(end.localGuid(), adapters.size());
+            byOwner.put(keyOf(end.localGuid(), end.localId()), end);
+        }
     }
 
     public @Nullable ConnectionEnd peerOf(ConnectionEnd end) {
-        return byOwner.get(new Key(end.remoteGuid(), end.remoteId(), end.localGuid(), end.localId()));
+        ConnectionEnd peer = byOwner.get(keyOf(end.remoteGuid(), end.remoteId()));
+        return peer != null && peer.remoteGuid() == end.localGuid() && peer.remoteId() == end.localId() ? peer : null;
     }
 
     /**
@@ -33,5 +41,9 @@ public final class Ends {
     public boolean isMismatched(ConnectionEnd end) {
         ConnectionEnd peer = peerOf(end);
         return peer != null && end.qpn() != 0 && peer.qpn() != 0 && end.peerQpn() != peer.qpn();
+    }
+
+    private long keyOf(long guid, int id) {
+        return adapters.get(guid) << Integer.SIZE | Integer.toUnsignedLong(id);
     }
 }

@@ -11,8 +11,11 @@ import io.rdmasim.analysis.explain.LidOwners;
 import io.rdmasim.api.Time;
 import io.rdmasim.sim.event.ConnectionEvent;
 import io.rdmasim.sim.event.Event;
+import io.rdmasim.sim.event.FabricEvent;
 import io.rdmasim.sim.event.PacketEvent;
 import io.rdmasim.sim.scenario.Scenario;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -83,25 +86,37 @@ public final class Causes {
     /** Returns the ladders of the first examples, by connection. They hold the recorded events, and so only the packets that were dropped. */
     Map<String, LadderJson> ladders() {
         List<Drawing> drawings = firstExamples().stream().map(this::drawingOf).toList();
-        // A large run's events do not fit the CPU's caches, so all ladders share each pass over them.
-        for (Event event : events) {
-            for (Drawing drawing : drawings) {
-                drawing.filter.learn(event);
-            }
-        }
-        for (Event event : events) {
-            for (Drawing drawing : drawings) {
-                if (drawing.filter.test(event)) {
-                    drawing.ladder.accept(event);
-                }
-            }
-        }
+        // A large run's events do not fit the CPU's caches, so all ladders share two passes that pick out their hosts'
+        // events.
+        List<Event> taught = eventsOfHosts(drawings);
+        drawings.forEach(drawing -> taught.forEach(drawing.filter::learn));
+        List<Event> shown = eventsOfHosts(drawings);
+        drawings.forEach(drawing -> shown.stream().filter(drawing.filter).forEach(drawing.ladder));
         Map<String, LadderJson> ladders = new LinkedHashMap<>();
         for (Drawing drawing : drawings) {
             ladders.put(
                     drawing.example.connection, LadderJson.of(drawing.ladder).around(drawing.example.timeS, MAX_RUNGS));
         }
         return ladders;
+    }
+
+    /** Returns the events that may concern the hosts that the drawings know of so far, and those that assign LIDs. */
+    private List<Event> eventsOfHosts(List<Drawing> drawings) {
+        BitSet hosts = new BitSet();
+        drawings.forEach(drawing -> hosts.or(drawing.filter.hosts()));
+        List<Event> found = new ArrayList<>();
+        for (Event event : drawings.isEmpty() ? List.<Event>of() : events) {
+            if (event instanceof PacketEvent packet
+                    ? isAmong(hosts, lids.senderOf(packet)) && isAmong(hosts, lids.receiverOf(packet))
+                    : hosts.get(event.node()) || event instanceof FabricEvent.LidAssigned) {
+                found.add(event);
+            }
+        }
+        return found;
+    }
+
+    private static boolean isAmong(BitSet hosts, int node) {
+        return node >= 0 && hosts.get(node);
     }
 
     /** Returns the first example of each connection that gets a ladder. */

@@ -14,7 +14,14 @@ public final class HeapBudget {
      */
     private static final long BYTES_PER_EXPLAINED_EVENT = 1500;
 
+    private static final long BYTES_PER_EVENT = 100;
+
     private HeapBudget() {}
+
+    /** Returns how many events may be kept while a run goes on. They then take about a fiftieth of the heap. */
+    static long eventsBesideModel() {
+        return Runtime.getRuntime().maxMemory() / (50 * BYTES_PER_EVENT);
+    }
 
     /** Returns how many events fit the heap. An explanation holds all of a run's events at once. */
     static long explainableEvents() {

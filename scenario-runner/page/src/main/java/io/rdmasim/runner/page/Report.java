@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers a run's events, and draws the run in one file that needs no server. */
 public final class Report implements Consumer<Event> {
@@ -29,12 +30,17 @@ public final class Report implements Consumer<Event> {
 
     private final Picture picture;
     private final long plannedDuration;
+    private final long mostGathered = HeapBudget.eventsBesideModel();
     private long events;
+
+    /** The events so far, or null once they have become too many to keep while the model runs. */
+    private @Nullable Explainer gathered;
 
     /** Starts a report. {@code planned} is the scenario before any live command changed it. */
     public Report(Scenario planned) {
         picture = new Picture(planned);
         plannedDuration = planned.duration();
+        gathered = new Explainer(planned.topology());
     }
 
     /** Returns the report of a run that has finished. */
@@ -54,12 +60,14 @@ public final class Report implements Consumer<Event> {
     public void accept(Event event) {
         picture.accept(event);
         events += Explainer.keeps(event) ? 1 : 0;
+        if (events > mostGathered) {
+            gathered = null;
+        } else if (gathered != null) {
+            gathered.accept(event);
+        }
     }
 
-    /**
-     * Writes the report. The explanation reads the events again from {@code record}, because keeping them during the
-     * run would take memory from the model.
-     */
+    /** Writes the report. If the events were too many to keep, the explanation reads them again from {@code record}. */
     public void write(
             Writer out,
             String runId,
@@ -91,6 +99,9 @@ public final class Report implements Consumer<Event> {
     private Optional<Explainer> explainer(Scenario scenario, Supplier<Timeline> record) {
         if (events > Math.min(MOST_EXPLAINED, HeapBudget.explainableEvents())) {
             return Optional.empty();
+        }
+        if (gathered != null) {
+            return Optional.of(gathered);
         }
         try (Timeline timeline = record.get()) {
             return HeapBudget.load(timeline, scenario.topology());
