@@ -16,9 +16,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.agrona.collections.Long2LongHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Follows the connections that the apps want: how many are up, and since when each of the others is down. */
 final class ConnectionSeries {
@@ -49,13 +50,14 @@ final class ConnectionSeries {
      * For each machine, since when each of its connections is down. For a connection that has never been up, the time
      * is stored as {@code ~time}, so that its first success is not counted as a recovery.
      */
-    private final Map<Integer, Long2LongHashMap> down = new TreeMap<>();
+    private final @Nullable Long2LongHashMap[] down;
 
     private long up;
 
     ConnectionSeries(Topology topology, Grid grid) {
         this.topology = topology;
         this.grid = grid;
+        down = new Long2LongHashMap[topology.nodes().size()];
         established = grid.track(Merge.SUM);
         lost = grid.track(Merge.SUM);
         failed = grid.track(Merge.SUM);
@@ -67,8 +69,7 @@ final class ConnectionSeries {
 
     /** Takes an event. If it replaces a connection that was lost, the result is how long that took. */
     long accept(ConnectionEvent event) {
-        Long2LongHashMap since =
-                down.computeIfAbsent(topology.leaderOf(event.node()), unused -> new Long2LongHashMap(Time.NEVER));
+        Long2LongHashMap since = downOn(topology.leaderOf(event.node()));
         long slot = (long) event.app() << Integer.SIZE | event.connection();
         long time = event.time();
         if (event instanceof ConnectionEvent.Established) {
@@ -132,8 +133,10 @@ final class ConnectionSeries {
     }
 
     void forEachOutage(Consumer<Outage> action) {
-        down.forEach((node, connections) ->
-                connections.forEachLong((slot, since) -> action.accept(new Outage(node, since < 0 ? ~since : since))));
+        IntStream.range(0, down.length)
+                .filter(node -> down[node] != null)
+                .forEach(node -> downOn(node)
+                        .forEachLong((slot, since) -> action.accept(new Outage(node, since < 0 ? ~since : since))));
         unnoticed.forEach(action);
     }
 
@@ -158,6 +161,15 @@ final class ConnectionSeries {
                 new Column(Counter.CONNECTIONS_LOST.metric(), Unit.COUNT, lost::get),
                 new Column(Counter.CONNECTIONS_FAILED.metric(), Unit.COUNT, failed::get),
                 new Column("recovery.max_s", Unit.TIME, longestRecovery::get));
+    }
+
+    private Long2LongHashMap downOn(int machine) {
+        Long2LongHashMap connections = down[machine];
+        if (connections == null) {
+            connections = new Long2LongHashMap(Time.NEVER);
+            down[machine] = connections;
+        }
+        return connections;
     }
 
     private void changeUp(long time, int by) {

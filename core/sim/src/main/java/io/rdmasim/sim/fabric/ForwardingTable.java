@@ -48,6 +48,10 @@ public final class ForwardingTable {
         return copy;
     }
 
+    byte[] ports() {
+        return ports;
+    }
+
     void setBlock(int index, Payload block) {
         reserve(index * Smp.DATA_BYTES);
         block.copyTo(ports, index * Smp.DATA_BYTES);

@@ -32,6 +32,11 @@ public final class Switch extends ManagedNode {
 
     private final OutputPorts outputs;
     private SwitchTables tables = new SwitchTables(new ForwardingTable(0), 0);
+
+    // These repeat the tables' unicast routes, so that a hop reaches them without two more cache misses.
+    private byte[] routes = {};
+    private int linearTop;
+
     private @Nullable Software software;
 
     public Switch(int id, FabricShard part) {
@@ -42,6 +47,7 @@ public final class Switch extends ManagedNode {
     /** Installs a forwarding table, for a fabric that is already configured when the run starts. */
     public void startWith(ForwardingTable initial, int top) {
         tables = new SwitchTables(initial.copy(), top);
+        routesChanged();
     }
 
     public void install(Software installed) {
@@ -60,6 +66,7 @@ public final class Switch extends ManagedNode {
             software.powerChanged(false);
         }
         tables = new SwitchTables(new ForwardingTable(0), 0);
+        routesChanged();
         ports().forEach(Port::reset);
     }
 
@@ -90,7 +97,7 @@ public final class Switch extends ManagedNode {
 
     /** The port by which this LID leaves, or {@link ForwardingTable#NO_PORT}. */
     public int portFor(int lid) {
-        return tables.portFor(lid);
+        return lid > linearTop || lid >= routes.length ? ForwardingTable.NO_PORT : Byte.toUnsignedInt(routes[lid]);
     }
 
     @Override
@@ -114,12 +121,14 @@ public final class Switch extends ManagedNode {
 
     @Override
     public Mad answer(Mad request, Port inPort) {
-        return switch (request.attribute()) {
+        Mad response = switch (request.attribute()) {
             case Smp.SWITCH_INFO -> tables.switchInfo(request);
             case Smp.LINEAR_FORWARDING_TABLE -> tables.unicastBlock(request);
             case Smp.MULTICAST_FORWARDING_TABLE -> tables.multicastBlock(request);
             default -> super.answer(request, inPort);
         };
+        routesChanged();
+        return response;
     }
 
     @Override
@@ -176,6 +185,11 @@ public final class Switch extends ManagedNode {
     @Override
     protected void portWoke(int port) {
         outputs.woke(this, port);
+    }
+
+    private void routesChanged() {
+        routes = tables.routes();
+        linearTop = tables.linearTop();
     }
 
     /** Forwards a multicast packet to each port of its group. Only the copy sent last occupies the input buffer. */

@@ -20,8 +20,14 @@ final class SwitchTables {
         this.linearTop = linearTop;
     }
 
-    int portFor(int lid) {
-        return lid > linearTop ? ForwardingTable.NO_PORT : unicast.portFor(lid);
+    /** Returns the port for each LID. The array is replaced when the table grows. */
+    byte[] routes() {
+        return unicast.ports();
+    }
+
+    /** Returns the highest LID that is forwarded. */
+    int linearTop() {
+        return linearTop;
     }
 
     void linkChanged() {

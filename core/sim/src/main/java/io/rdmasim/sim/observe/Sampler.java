@@ -4,17 +4,19 @@ import io.rdmasim.api.Time;
 import java.util.ArrayList;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the samples of one shard until they are drained. */
 public final class Sampler {
     private final NavigableMap<Integer, Intervals> apps = new TreeMap<>();
-    private NavigableMap<Integer, Long> longestWaits = new TreeMap<>();
+    private final Long2LongHashMap longestWaits = new Long2LongHashMap(0);
 
     /** Returns the samples since the last call. */
     public Samples drain() {
-        Samples drained = new Samples(new ArrayList<>(), longestWaits);
-        longestWaits = new TreeMap<>();
+        Samples drained = new Samples(new ArrayList<>(), new TreeMap<>());
+        longestWaits.forEachLong((node, wait) -> drained.longestWaits().put((int) node, wait));
+        longestWaits.clear();
         for (Intervals app : apps.values()) {
             drained.intervals().addAll(app.samples.values());
             app.samples.clear();
@@ -28,7 +30,7 @@ public final class Sampler {
     }
 
     void waitedLonger(int node, long wait) {
-        longestWaits.merge(node, wait, Math::max);
+        longestWaits.put(node, Math.max(wait, longestWaits.get(node)));
     }
 
     /** The samples of one app. */

@@ -50,11 +50,13 @@ public final class CmConnection {
 
     private @Nullable CmTerms remote;
 
-    private int retryCount;
-    private int mtu;
-    private int ackTimeout;
-    private int packetLifeTime;
-    private int maxRetries;
+    // There may be millions of connections, so these are no wider than their fields in a REQ.
+    private short mtu;
+    private byte retryCount;
+    private byte ackTimeout;
+    private byte packetLifeTime;
+    private byte maxRetries;
+
     private long resendInterval;
     private boolean collided;
     private long waitingSince;
@@ -266,10 +268,10 @@ public final class CmConnection {
         trace(IcmTrace.SEND_REQ);
         transactionId = cm.transactionIdOf(localId);
         localQpn = terms.qpn();
-        retryCount = terms.retryCount();
-        mtu = path.mtu();
-        packetLifeTime = path.packetLifeTime();
-        ackTimeout = packetLifeTime + 1;
+        retryCount = (byte) terms.retryCount();
+        mtu = (short) path.mtu();
+        packetLifeTime = (byte) path.packetLifeTime();
+        ackTimeout = (byte) (packetLifeTime + 1);
         maxRetries = CmTimeouts.MAX_RETRIES;
         resendInterval = 2 * CmTimeouts.duration(packetLifeTime) + CmTimeouts.duration(CmTimeouts.RESPONSE);
         CmReq.Path primary = new CmReq.Path(
@@ -300,17 +302,17 @@ public final class CmConnection {
 
     void learn(CmReq request) {
         meet(request.senderId(), request.localGuid(), request.terms());
-        mtu = request.mtu();
-        retryCount = request.terms().retryCount();
-        ackTimeout = request.path().ackTimeout();
-        maxRetries = request.maxRetries();
+        mtu = (short) request.mtu();
+        retryCount = (byte) request.terms().retryCount();
+        ackTimeout = (byte) request.path().ackTimeout();
+        maxRetries = (byte) request.maxRetries();
         resendInterval = CmTimeouts.duration(request.localResponseTimeout());
         enter(CmState.REQ_RCVD);
     }
 
     void learn(CmRep reply) {
         meet(reply.senderId(), reply.localGuid(), reply.terms());
-        ackTimeout = CmTimeouts.ackTimeout(reply.targetAckDelay(), packetLifeTime);
+        ackTimeout = (byte) CmTimeouts.ackTimeout(reply.targetAckDelay(), packetLifeTime);
         enter(CmState.REP_RCVD);
     }
 

@@ -42,8 +42,8 @@ final class ConnectedId extends RdmaId {
     private static final long LONG_BUSY = Time.MILLISECOND;
 
     private @Nullable CmConnection connection;
-    private int ackTimeout = UNSET;
-    private int minRnrTimer = UNSET;
+    private byte ackTimeout = UNSET;
+    private byte minRnrTimer = UNSET;
 
     ConnectedId(IdChannel channel, CmaDevice device, ServiceSpace space, CmEventHandler handler) {
         super(channel, device, space, handler);
@@ -52,13 +52,13 @@ final class ConnectedId extends RdmaId {
     @Override
     public void setAckTimeout(int timeout) {
         require(timeout >= 0 && timeout <= 31, "take an ACK timeout of %s", timeout);
-        ackTimeout = timeout;
+        ackTimeout = (byte) timeout;
     }
 
     @Override
     public void setMinRnrTimer(int timer) {
         require(timer >= 0 && timer <= 31, "take an RNR timer of %s", timer);
-        minRnrTimer = timer;
+        minRnrTimer = (byte) timer;
     }
 
     @Override

@@ -72,7 +72,6 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Nullable
     RdmaId newer;
 
-    final RdmaCm rdmaCm;
     final int startingPsn;
 
     /** The adapter that the id uses. Until the id is bound, this is its channel's default adapter. */
@@ -127,7 +126,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         this.channel = channel;
         this.space = space;
         this.handler = handler;
-        rdmaCm = channel.rdmaCm;
+
         startingPsn = device.newPsn();
         madeAt = device.adapter.clock().now();
     }
@@ -202,7 +201,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Override
     public final void bindAddr(String address) {
         require(state == State.IDLE && binding.port == 0, "be bound");
-        CmaDevice found = rdmaCm.deviceWith(address);
+        CmaDevice found = channel.rdmaCm.deviceWith(address);
         if (found == null) {
             throw new RdmaException(Errno.EADDRNOTAVAIL, "no adapter of this machine has the address " + address);
         }
@@ -249,7 +248,7 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
     @Override
     public final void resolveAddr(String host, int port, long timeout) {
         require(state == State.IDLE && port >= 0 && port <= 0xffff && timeout >= 0, "resolve this address");
-        Resolver.resolveAddress(this, rdmaCm.addressOf(host), port, timeout);
+        Resolver.resolveAddress(this, channel.rdmaCm.addressOf(host), port, timeout);
     }
 
     @Override
@@ -465,6 +464,6 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
 
     /** Returns the adapters that the id may use: the one that it is tied to, or else all. */
     final List<CmaDevice> candidates() {
-        return hasSource ? device.alone : rdmaCm.devices;
+        return hasSource ? device.alone : channel.rdmaCm.devices;
     }
 }

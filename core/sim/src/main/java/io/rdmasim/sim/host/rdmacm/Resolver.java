@@ -22,14 +22,14 @@ final class Resolver {
     /** Resolves an IP address, which is null for a name that is unknown. */
     static void resolveAddress(RdmaId id, @Nullable Gid address, int port, long timeout) {
         if (!id.hasSource && address != null && id.binding.devices().size() != 1) {
-            id.device = id.rdmaCm.routeTo(address, id.device);
+            id.device = id.channel.rdmaCm.routeTo(address, id.device);
         }
         if (id.binding.port == 0) {
             id.binding.takeAny(id.device.alone);
         }
         begin(id, port);
         id.peer = address == null ? Address.NONE : Addresses.inEvents(address, id.device.adapter.topology());
-        id.rdmaCm.addressQueue.add(() -> {
+        id.channel.rdmaCm.addressQueue.add(() -> {
             Gid source = address == null ? null : id.device.network.sourceFor(address);
             if (address == null || source == null) {
                 addressFailed(id, address == null ? Errno.EHOSTUNREACH : Errno.ENETUNREACH);
@@ -51,7 +51,8 @@ final class Resolver {
     static void resolveLoopback(RdmaId id, Gid address, int port) {
         Gid source = id.hasSource ? id.binding.address : AnyAddress.loopbackLike(address);
         begin(id, port);
-        id.rdmaCm.addressQueue.add(() -> addressFound(id, new Target(source, address, id.device.gidOf(source))));
+        id.channel.rdmaCm.addressQueue.add(
+                () -> addressFound(id, new Target(source, address, id.device.gidOf(source))));
     }
 
     static void resolveRoute(RdmaId id, long timeout) {

@@ -114,7 +114,7 @@ public final class UserId {
     public void bind(TransportAddress local) {
         id.require(isFresh(), "be bound");
         CmaDevice owner = AnyAddress.is(local.ip()) ? null : ownerOf(local.ip());
-        List<CmaDevice> devices = owner == null ? id.rdmaCm.devices : List.of(owner);
+        List<CmaDevice> devices = owner == null ? id.channel.rdmaCm.devices : List.of(owner);
         Binding binding = id.binding;
         binding.address = local.ip();
         binding.oneFamily = familyChosen ? binding.oneFamily : local.ip().isIpv4();
@@ -247,7 +247,7 @@ public final class UserId {
     }
 
     private CmaDevice ownerOf(Gid address) {
-        return id.rdmaCm.devices.stream()
+        return id.channel.rdmaCm.devices.stream()
                 .filter(device -> !device.adapter.isRemoved() && address.equals(device.network.sourceFor(address)))
                 .findFirst()
                 .orElseThrow(() -> new RdmaException(
