@@ -161,7 +161,7 @@ public final class Bench {
                 "Connections",
                 1,
                 () -> connections(RELEASE, release.with("-Xmx8g").run(MILLION, "--threads", "1")),
-                () -> connections(CHECKOUT, product.with("-Xmx5g").run(MILLION, "--threads", "1")));
+                () -> connections(CHECKOUT, product.with("-Xmx4g").run(MILLION, "--threads", "1")));
     }
 
     private void millionOverKafka() throws IOException, InterruptedException {
