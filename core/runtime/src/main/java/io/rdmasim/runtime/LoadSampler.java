@@ -5,6 +5,7 @@ import io.rdmasim.sim.fabric.Node;
 import io.rdmasim.sim.observe.NodeHistory;
 import io.rdmasim.sim.scenario.Scenario;
 import io.rdmasim.sim.scenario.Simulation;
+import java.util.List;
 
 /**
  * Runs a shard, and stops it at the end of each bin in which something happened to note what its nodes have sent. That
@@ -15,6 +16,7 @@ final class LoadSampler {
     private static final int FIRST_PART = 8;
 
     private final Simulation simulation;
+    private final List<Node> nodes;
     private final NodeHistory sent;
     private final long[] noted;
 
@@ -25,6 +27,7 @@ final class LoadSampler {
 
     LoadSampler(Simulation simulation, Scenario scenario) {
         this.simulation = simulation;
+        nodes = List.copyOf(simulation.nodes().values());
         noted = new long[scenario.topology().nodes().size()];
         sent = new NodeHistory(noted.length);
         sent.cover(scenario.duration() / FIRST_PART);
@@ -50,7 +53,7 @@ final class LoadSampler {
     }
 
     private void note() {
-        for (Node node : simulation.nodes().values()) {
+        for (Node node : nodes) {
             long total = node.sentBytes();
             sent.add(node.id(), openAt, total - noted[node.id()]);
             noted[node.id()] = total;

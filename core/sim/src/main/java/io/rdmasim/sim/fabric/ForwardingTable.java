@@ -28,12 +28,11 @@ public final class ForwardingTable {
         return ports.length / Smp.DATA_BYTES;
     }
 
+    /** Returns a block of the table. It is no copy, so the table must not change while the block is in use. */
     public Payload block(int index) {
-        byte[] block = new byte[Smp.DATA_BYTES];
-        for (int i = 0; i < block.length; i++) {
-            block[i] = (byte) portFor(index * Smp.DATA_BYTES + i);
-        }
-        return Payload.wrap(block);
+        return index < blocks()
+                ? Payload.wrap(ports).slice(index * Smp.DATA_BYTES, Smp.DATA_BYTES)
+                : new ForwardingTable(0).block(0);
     }
 
     public boolean hasSameBlock(ForwardingTable other, int index) {

@@ -6,7 +6,6 @@ import static io.rdmasim.sim.fabric.LinkTable.WAITING_LANES;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmasim.sim.wire.Packet;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class LaneQueues {
     private final LinkTable table;
 
-    /** By lane, the first and the last packet of each row's queue. A lane's array grows when a queue is first used. */
+    /** By lane, the first and the last packet of each row's queue. A lane's array is empty until it is first used. */
     private final @Nullable Packet[][] ends = new Packet[Packet.MANAGEMENT_LANE + 1][0];
 
     private final LaneCounts headSince = new LaneCounts();
@@ -54,8 +53,8 @@ final class LaneQueues {
     }
 
     void add(int row, int lane, Packet packet, long now) {
-        if (2 * row >= ends[lane].length) {
-            ends[lane] = Arrays.copyOf(ends[lane], 2 * table.rows());
+        if (ends[lane].length == 0) {
+            ends[lane] = new Packet[2 * table.rows()];
         }
         @Nullable Packet[] ofLane = ends[lane];
         Packet tail = ofLane[2 * row + 1];

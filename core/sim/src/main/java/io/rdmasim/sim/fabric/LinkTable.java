@@ -2,7 +2,6 @@ package io.rdmasim.sim.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,22 +83,23 @@ final class LinkTable {
     /** The port has lacked credit since its queues were last empty, and its {@link CreditWait} must hear when they are. */
     static final int TIMES_HEADS = 1 << 7;
 
-    private long[] cells = {};
-    private @Nullable Port[] ports = {};
-    private int rows;
+    private final long[] cells;
+    private final @Nullable Port[] ports;
+    private int taken;
 
-    /** Adds rows for a node's ports, and returns the first. */
-    int addRows(int count) {
-        rows += count;
-        if (rows > ports.length) {
-            ports = Arrays.copyOf(ports, rows + rows / 4);
-            cells = Arrays.copyOf(cells, ports.length * COLUMNS);
-        }
-        return rows - count;
+    LinkTable(int rows) {
+        cells = new long[rows * COLUMNS];
+        ports = new Port[rows];
+    }
+
+    /** Takes rows for a node's ports, and returns the first. */
+    int takeRows(int count) {
+        taken += count;
+        return taken - count;
     }
 
     int rows() {
-        return rows;
+        return ports.length;
     }
 
     void enter(int row, Port owner) {

@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends and receives the frames of a shard's ports, and counts them. {@link LinkEnd} applies the faults. */
 final class Links {
-    final LinkTable table = new LinkTable();
+    final LinkTable table;
     final Credits credits;
 
     private final boolean ethernet;
 
-    Links(Fabric fabric) {
+    Links(Fabric fabric, int rows) {
+        table = new LinkTable(rows);
         ethernet = fabric.roce() != null;
         credits = new Credits(table, fabric.laneBuffer());
     }

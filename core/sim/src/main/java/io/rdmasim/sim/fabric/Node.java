@@ -54,9 +54,9 @@ public abstract class Node extends Entity {
         recorder = new Recorder(this, part.observer);
         links = part.links;
         portCount = spec.portCount();
-        firstRow = links.table.addRows(portCount + 1);
+        firstRow = links.table.takeRows(portCount + 1);
         for (int number = 0; number <= portCount; number++) {
-            links.table.enter(rowOf(number), new Port(this, part.fabric(), number));
+            links.table.enter(rowOf(number), new Port(this, part, number));
         }
     }
 

@@ -26,7 +26,7 @@ public final class Port {
     private static final int COUNTERS = PortCounter.values().length;
 
     private final Node node;
-    private final Fabric fabric;
+    private final FabricShard part;
     private final int number;
     private final int row;
     private final long guid;
@@ -55,11 +55,12 @@ public final class Port {
     private int smLid;
     private boolean hasManager;
 
-    Port(Node node, Fabric fabric, int number) {
+    Port(Node node, FabricShard part, int number) {
+        Fabric fabric = part.fabric();
         Topology.PortRef self = new Topology.PortRef(node.id(), number);
         cable = fabric.topology().cableAt(self);
         this.node = node;
-        this.fabric = fabric;
+        this.part = part;
         this.number = number;
         guid = fabric.topology().portGuid(self);
         rate = fabric.rateOf(cable);
@@ -110,7 +111,7 @@ public final class Port {
     }
 
     public int mtu() {
-        return fabric.mtu();
+        return part.fabric().mtu();
     }
 
     public LinkRate rate() {
@@ -150,7 +151,7 @@ public final class Port {
     /** Returns this end of the port's cable. The port must have one. */
     public LinkEnd link() {
         if (link == null) {
-            link = new LinkEnd(node, this, requireNonNull(cable), fabric);
+            link = new LinkEnd(node, this, requireNonNull(cable), part.fabric());
         }
         return link;
     }
@@ -198,7 +199,7 @@ public final class Port {
 
     /** Clears the port's configuration and counters after its node has lost power. */
     public void reset() {
-        settings = new PortSettings(this, fabric.dataLanes());
+        settings = new PortSettings(this, part.fabric().dataLanes());
         hasManager = false;
         updateFlags();
         counters = null;
@@ -250,8 +251,7 @@ public final class Port {
     }
 
     public PortInfo info(int askedThrough) {
-        PortInfo info =
-                PortInfo.ofHardware(rate, fabric.mtu(), fabric.dataLanes()).in(state);
+        PortInfo info = part.hardwareInfo(rate).in(state);
         settings.describe(info);
         return info.set(Field.LID, lid)
                 .set(Field.LMC, lmc)

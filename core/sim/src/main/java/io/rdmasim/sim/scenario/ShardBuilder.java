@@ -57,7 +57,7 @@ public final class ShardBuilder {
         int nodeCount = scenario.topology().nodes().size();
         Shard shard = new Shard(nodeCount);
         Observer observer = new Observer(detail);
-        FabricShard part = new FabricShard(scenario.fabric(), shard, observer, scenario.seed());
+        FabricShard part = new FabricShard(scenario.fabric(), holds, shard, observer, scenario.seed());
         PathPool paths = new PathPool();
         NavigableMap<Integer, Node> nodes = new TreeMap<>();
         Launcher.Session programs = scenario.launcher().open();

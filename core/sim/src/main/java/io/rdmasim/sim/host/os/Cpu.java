@@ -2,11 +2,16 @@ package io.rdmasim.sim.host.os;
 
 import io.rdmasim.sim.engine.Entity;
 import io.rdmasim.sim.engine.RandomStreams;
+import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** Draws how long a host's software takes, from one random stream for each kind of step. */
 @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
 public final class Cpu {
+
+    private static final List<String> PURPOSES =
+            Stream.of(Cost.values()).map(cost -> "cost-" + cost).toList();
 
     private final double jitter;
 
@@ -17,7 +22,7 @@ public final class Cpu {
         jitter = costs.jitter();
         for (Cost cost : Cost.values()) {
             draws[2 * cost.ordinal()] = costs.of(cost);
-            draws[2 * cost.ordinal() + 1] = host.seedOf("cost-" + cost);
+            draws[2 * cost.ordinal() + 1] = host.seedOf(PURPOSES.get(cost.ordinal()));
         }
     }
 
