@@ -50,8 +50,8 @@ public final class Client implements App {
 
     private final List<String> servers;
     private final Endpoints endpoints;
-    private Settings settings;
     private final Supplier<ActiveSide.Settings> howToConnect = this::howToConnect;
+    private Settings settings;
 
     public Client(AppContext process, Settings settings, List<String> servers) {
         this.process = process;

@@ -12,12 +12,16 @@ import io.rdmasim.api.Time;
 public abstract class EmbeddedTimer extends QueueEntry {
     private static final long NONE = -1;
 
-    /** While the entry is in the {@link Calendar}, its order key is this less its place in its slot. */
+    /** While the entry is in the {@link Calendar}, {@link #entryOrder} is this number minus its place in its slot. */
     private static final long PARKED = -2;
 
     protected final Clock clock;
+
+    // The deadline, and the order key that decides among events at that instant.
     private long time;
     private long order = NONE;
+
+    // The same for the queued entry, which may be earlier.
     private long entryTime;
     private long entryOrder = NONE;
 

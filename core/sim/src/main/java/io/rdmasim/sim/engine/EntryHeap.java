@@ -46,7 +46,7 @@ final class EntryHeap {
     }
 
     /**
-     * Brings the entries into the CPU's cache. A busy switch has dozens of packets due in a turn. Here no read waits for
+     * Brings the entries into the CPU's cache. A busy switch has dozens of packets due in a turn, and the first is read at once anyway. Here no read waits for
      * another, so their cache misses overlap.
      */
     void preload() {

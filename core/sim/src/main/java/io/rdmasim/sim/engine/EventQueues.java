@@ -28,7 +28,9 @@ final class EventQueues {
     /** The time and the order key of each place in the inboxes. */
     private long[] keys = {};
 
+    /** These are {@link QueueEntry}s. With that element type, the JVM would read each one that it stores, to check its class. */
     private @Nullable Object[] entries = {};
+
     private int places;
 
     EventQueues(int entityCount) {

@@ -58,7 +58,7 @@ public final class Shard {
         return executed;
     }
 
-    /** The time of the next event, or {@link Time#NEVER}. Cancelled timers do not count. */
+    /** The time of the next event, or {@link Time#NEVER}. A cancelled timer counts only if it was soon due, and seldom then. */
     public long nextTime() {
         queuePassing();
         return firstTime();

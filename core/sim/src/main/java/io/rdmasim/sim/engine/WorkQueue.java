@@ -7,7 +7,6 @@ import java.util.function.LongSupplier;
 public final class WorkQueue extends EmbeddedTimer {
     private final ArrayDeque<Runnable> items = new ArrayDeque<>(2);
     private final LongSupplier serviceTime;
-
     private boolean running;
 
     public WorkQueue(Clock clock, LongSupplier serviceTime) {

@@ -12,7 +12,7 @@ import io.rdmasim.sim.wire.Packet;
 /**
  * The credit-based flow control of a shard's links. A sender may start a packet on a virtual lane while the receiver's
  * buffer for that lane has room. The receiver returns credits in batches, so an idle link causes no events. VL15 is
- * exempt. Credits are counted in blocks.
+ * exempt. Credits are counted in blocks, and a port is given by its row in the table.
  */
 final class Credits {
     private static final int BLOCK_BYTES = 64;

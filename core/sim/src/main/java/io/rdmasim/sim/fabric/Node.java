@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The base class of adapters and switches. It holds their ports, their power state and their event recorder. */
 public abstract class Node extends Entity {
-
     final RandomGenerator lossStream = random("link-loss");
     final RandomGenerator jitterStream = random("link-jitter");
 

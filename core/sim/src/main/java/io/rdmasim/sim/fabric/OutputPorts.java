@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /**
- * Decides which packet leaves each port of a switch next. A waiting packet still occupies the buffer of its input port,
+ * Decides which packet leaves each port of a shard's switches next. A waiting packet still occupies the buffer of its input port,
  * so congestion here causes back pressure there. VL15 has priority, and the data lanes that have credit are served
  * round robin.
  */

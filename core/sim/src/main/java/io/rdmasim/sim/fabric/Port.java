@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** A port with its state, LIDs and counters. Port 0 is a switch's management port, and has no cable. */
 @SuppressWarnings("EnumOrdinal") // The ordinals index the counters.
 public final class Port {
-
     private static final int COUNTERS = PortCounter.values().length;
 
     private final Node node;

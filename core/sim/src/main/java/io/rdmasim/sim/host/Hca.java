@@ -33,7 +33,6 @@ public final class Hca extends ManagedNode implements Transmitter.Wire {
     private final Host host;
     private final Machine settings;
     private final Cpu cpu;
-
     private final List<Consumer<? super IbDevice>> services = new ArrayList<>();
 
     /** The kernel's state for this adapter, or null while the machine has no power. */

@@ -35,7 +35,6 @@ import java.util.stream.IntStream;
 
 /** Builds any part of a scenario's fabric. The parts behave the same however they are cut. */
 public final class ShardBuilder {
-
     private final Scenario scenario;
     private final Detail detail;
 

@@ -21,7 +21,6 @@ public final class Packet extends SwitchedPacket {
 
     public final Opcode opcode;
     public final int slid;
-
     public final int destQp;
     public @Nullable GlobalRoute global;
     public Payload payload = Payload.EMPTY;

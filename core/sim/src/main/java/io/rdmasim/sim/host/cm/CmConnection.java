@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection id: its state, and what its consumer may do. {@link CmReceiver} applies what the peer sends. */
 public final class CmConnection {
-
     @Nullable
     CmConsumer consumer;
 

@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An adapter's connection manager, ib_cm. It holds the tables of ids and listeners, and sends their messages. */
 public final class IbCm {
-
     /** The high half of a transaction id tells which of a host's agents sent the MAD (cm_form_tid). */
     private static final long AGENT = 2;
 

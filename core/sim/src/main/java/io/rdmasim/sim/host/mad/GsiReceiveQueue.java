@@ -23,13 +23,11 @@ public final class GsiReceiveQueue extends EmbeddedTimer {
     private final int size;
     private final LongSupplier handlingTime;
     private final Consumer<Packet> handler;
-
     private final ArrayDeque<Packet> waiting = new ArrayDeque<>(0);
     private long busyUntil;
 
     public GsiReceiveQueue(Clock clock, int size, LongSupplier handlingTime, Consumer<Packet> handler) {
         super(clock);
-
         this.size = size;
         this.handlingTime = handlingTime;
         this.handler = handler;

@@ -7,7 +7,6 @@ import io.rdmasim.sim.engine.EmbeddedTimer;
 public final class Resender extends EmbeddedTimer {
     private final Runnable send;
     private final Runnable onTimeout;
-
     private long interval;
     private int retriesLeft;
 

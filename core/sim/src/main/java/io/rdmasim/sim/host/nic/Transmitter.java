@@ -53,9 +53,7 @@ public final class Transmitter extends EmbeddedTimer {
         this.packetCost = packetCost;
         this.port = port;
         this.dcqcn = dcqcn;
-
         this.wire = wire;
-
         held = new HeldPackets(port);
         congestion = new Congestion(port, () -> IntStream.of(0));
     }

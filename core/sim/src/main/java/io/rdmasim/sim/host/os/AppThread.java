@@ -18,7 +18,6 @@ public final class AppThread extends EmbeddedTimer implements Caller {
     private final int node;
     private final String hostName;
     private final String app;
-
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private long busyUntil = -1;
     private long busySince;
@@ -30,7 +29,6 @@ public final class AppThread extends EmbeddedTimer implements Caller {
     /** Creates a thread that runs until {@code clock} is stopped. */
     public AppThread(Clock clock, Cpu cpu, Node host, String app) {
         super(clock);
-
         this.cpu = cpu;
         node = host.id();
         hostName = host.topology().machineName(host.id());
@@ -152,7 +150,6 @@ public final class AppThread extends EmbeddedTimer implements Caller {
     /** A timer whose callback is queued on the thread. The app can cancel it until the callback runs. */
     private final class ThreadTimer extends EmbeddedTimer implements AppTimer, Runnable {
         private final Runnable onExpiry;
-
         private boolean expired;
 
         ThreadTimer(Runnable onExpiry) {

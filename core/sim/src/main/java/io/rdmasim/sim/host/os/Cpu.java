@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 /** Draws how long a host's software takes, from one random stream for each kind of step. */
 @SuppressWarnings("EnumOrdinal") // The private array is indexed by ordinal.
 public final class Cpu {
-
     private static final List<String> PURPOSES =
             Stream.of(Cost.values()).map(cost -> "cost-" + cost).toList();
 

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What rdma_cm holds for one adapter: the layers below, the adapter's address, and the ports in use at that address. */
 public final class CmaDevice {
-
     final Adapter adapter;
     final IbCm cm;
     final Network network;

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * between.
  */
 public abstract sealed class RdmaId implements CmId permits ConnectedId, DatagramId {
-
     /** The final events, after which an id can only be destroyed. */
     private static final List<CmEvent.Type> LAST_EVENTS = List.of(
             CmEvent.Type.REJECTED,
@@ -126,7 +125,6 @@ public abstract sealed class RdmaId implements CmId permits ConnectedId, Datagra
         this.channel = channel;
         this.space = space;
         this.handler = handler;
-
         startingPsn = device.newPsn();
         madeAt = device.adapter.clock().now();
     }

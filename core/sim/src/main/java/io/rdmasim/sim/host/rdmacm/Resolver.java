@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes an active id through its address query and its route query. */
 final class Resolver {
-
     private Resolver() {}
 
     /** Resolves an IP address, which is null for a name that is unknown. */

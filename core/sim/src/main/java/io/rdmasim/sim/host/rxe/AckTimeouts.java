@@ -8,7 +8,6 @@ import io.rdmasim.sim.host.verbs.Quirk;
 
 /** How long a requester waits for an ACK, and how often it may try again, with the adapter's quirks applied. */
 final class AckTimeouts {
-
     private static final long UNIT = 4096 * NANOSECOND;
 
     /** The exponent of the first adaptive wait, which is 2.1 ms. */

@@ -26,7 +26,6 @@ import io.rdmasim.sim.wire.Syndrome;
 
 /** Takes the peer's responses, completes requests, and decides when to resend and when to give up. Its timer runs either for the wait for an ACK or for the wait after an RNR NAK, never for both at once. */
 final class RcCompleter extends EmbeddedTimer {
-
     private static final int MOST_RETRIES = 7;
 
     private final Qp qp;

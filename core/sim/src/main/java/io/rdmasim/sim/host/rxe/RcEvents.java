@@ -9,7 +9,6 @@ import io.rdmasim.sim.wire.Syndrome;
 
 /** Emits the RC events that are recorded even without tracing: stalls, exhausted retries and refused requests. */
 final class RcEvents {
-
     private RcEvents() {}
 
     /**

@@ -34,7 +34,6 @@ final class RcRequester extends PacketSource {
 
     RcRequester(Qp qp) {
         this.qp = qp;
-
         completer = new RcCompleter(qp, this, times);
     }
 

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the time of one requester goes. It is recorded once, when the requester or the run ends. */
 final class TransferTimes {
-
     /** A requester that has lost less time than this, and moved fewer bytes than {@link #BULK}, is not recorded. */
     private static final long NOTICEABLE = Time.MILLISECOND;
 

@@ -59,7 +59,6 @@ final class Keys {
     }
 
     void remove(int key, Handle owner) {
-
         regions.remove(key & ~TAG_MASK, owner);
         windows.remove(key & ~TAG_MASK, owner);
     }
@@ -104,7 +103,6 @@ final class Keys {
     }
 
     void release(VerbsContext context) {
-
         regions.values().removeIf(region -> region.context == context);
         windows.values().removeIf(window -> window.context == context);
     }

@@ -48,7 +48,6 @@ public final class Qp extends QpContext implements QueuePair {
     private final QpCapacity capacity;
     private final WorkQueues queues;
     private final QpPaths paths = new QpPaths(this);
-
     private final long madeAt;
     private long heardAt;
     private QpState state = QpState.RESET;

@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * The paths on which a QP sends and accepts packets: its primary path, its alternate path, and migration between them.
  */
 public final class QpPaths {
-
     private final Qp qp;
     private @Nullable Path primary;
     private QpAttributes.@Nullable AlternatePath alternate;

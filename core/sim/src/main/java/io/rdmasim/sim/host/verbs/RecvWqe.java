@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 /** A posted receive. Its keys are checked in the domain of the queue that it was posted to. */
 public final class RecvWqe {
     private final long wrId;
-
     private final long length;
     private final Pd pd;
 

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** Records what an adapter's queue pairs wait for when the run ends. */
 public final class WaitingQps {
-
     /**
      * The app that a verbs context belongs to.
      *
