@@ -12,6 +12,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class EngineTest {
@@ -114,9 +115,51 @@ class EngineTest {
                 .hasMessageContaining("has run to 100");
     }
 
-    /** Against a plain table of deadlines. */
-    @Property(tries = 100, seed = "1")
-    void timersFireOnceAtTheirLatestDeadline(@ForAll long seed) {
+    @Test
+    void aDistantTimerIsListedAndIsTheNextEventUntilItIsCancelled() {
+        Logger entity = new Logger(0);
+        Timer first = entity.timer("first");
+        first.arm(Time.SECOND);
+        entity.timer("second").arm(2 * Time.SECOND);
+        entity.timer("third").arm(3 * Time.SECOND);
+        new Logger(1).timer("another's").arm(4 * Time.SECOND);
+
+        assertThat(entity.deadlines().get("test").getSum()).isEqualTo(6 * Time.SECOND);
+        first.cancel();
+        assertThat(shard.nextTime()).isEqualTo(2 * Time.SECOND);
+        assertThat(entity.deadlines().get("test").getSum()).isEqualTo(5 * Time.SECOND);
+    }
+
+    @Test
+    void aDiscardedTimerLeavesTheCalendarAtOnce() {
+        Logger entity = new Logger(0);
+        Timer discarded = entity.timer("discarded");
+        Timer kept = entity.timer("kept");
+        kept.arm(Time.SECOND);
+        discarded.arm(2 * Time.SECOND);
+        discarded.arm(Time.SECOND);
+        discarded.discard();
+
+        assertThat(shard.entriesOf(entity)).containsExactly(kept);
+    }
+
+    @Test
+    void messagesThatOverflowAnInboxKeepTheirOrder() {
+        Logger receiver = new Logger(0);
+        Logger sender = new Logger(1);
+        IntStream.range(0, 100).forEach(i -> sender.send(new Note("m"), receiver.id(), 0, 100 + i * 37 % 100));
+
+        shard.runUntil(1000);
+
+        assertThat(log)
+                .isEqualTo(
+                        IntStream.range(100, 200).mapToObj(time -> "m@" + time).toList());
+    }
+
+    /** Against a plain table of deadlines. With the larger units, the timers pass through the calendar. */
+    @Property(tries = 200, seed = "1")
+    void timersFireOnceAtTheirLatestDeadline(@ForAll long seed, @ForAll @IntRange(max = 32) int unitBits) {
+        long unit = 1L << unitBits;
         shard = new Shard(1);
         log.clear();
         SplittableRandom random = new SplittableRandom(seed);
@@ -126,14 +169,14 @@ class EngineTest {
         Map<Integer, Long> deadlines = new LinkedHashMap<>();
         List<String> expected = new ArrayList<>();
         for (int step = 0; step <= 200; step++) {
-            long now = step < 200 ? 10L * step : Time.NEVER;
+            long now = step < 200 ? 10 * unit * step : Time.NEVER;
             deadlines.entrySet().stream()
                     .filter(due -> due.getValue() < now)
                     .sorted(Map.Entry.comparingByValue())
                     .forEach(due -> expected.add("t" + due.getKey() + "@" + due.getValue()));
             deadlines.values().removeIf(deadline -> deadline < now);
             int which = random.nextInt(timers.size());
-            long delay = random.nextInt(-100, 400);
+            long delay = unit * random.nextInt(-100, 400);
             deadlines.remove(which);
             if (step < 200 && delay >= 0) {
                 deadlines.put(which, now + delay);
@@ -141,11 +184,11 @@ class EngineTest {
             entity.script(
                     now,
                     step,
-                    delay < 0
-                            ? timers.get(which)::cancel
-                            : () -> timers.get(which).arm(delay));
+                    delay >= 0
+                            ? () -> timers.get(which).arm(delay)
+                            : step % 2 == 0 ? timers.get(which)::cancel : timers.get(which)::discard);
         }
-        shard.runUntil(1_000_000);
+        shard.runUntil(1_000_000 * unit);
         assertThat(log).isEqualTo(expected);
     }
 

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 /** However the shard takes turns and passes messages, each entity sees its events in the order of one global queue. */
 class OrderTest {
     private static final int ENTITIES = 6;
-    private static final long END = 3000;
+
+    private static final long TICKS = 3000;
 
     /** A message, or a timer if {@code source} is {@code at}. */
     private record Due(int at, long time, int source, long sequence) {}
@@ -27,10 +28,12 @@ class OrderTest {
     private static final class Behaviour {
         final List<String> seen = new ArrayList<>();
         final int id;
+        final long tick;
         long state;
         long counter;
 
-        Behaviour(int id, long seed) {
+        Behaviour(int id, long seed, long tick) {
+            this.tick = tick;
             this.id = id;
             state = Digest.fold(seed, id);
         }
@@ -43,7 +46,7 @@ class OrderTest {
             for (int left = seen.size() > 200 ? 0 : random.nextInt(8) == 0 ? 2 : 1; left > 0; left--) {
                 int to = random.nextInt(ENTITIES);
                 long delay = (to == id ? 0 : latencyOf(to)) + (random.nextBoolean() ? 0 : random.nextInt(60));
-                caused.add(new Due(to, now + delay, id, counter++));
+                caused.add(new Due(to, now + delay * tick, id, counter++));
             }
             return caused;
         }
@@ -53,9 +56,9 @@ class OrderTest {
         final Clock clock = new Clock(this, "test");
         final Behaviour behaviour;
 
-        Actor(int id, Shard shard, long seed) {
-            super(id, shard, seed, latencyOf(id), 0, null);
-            behaviour = new Behaviour(id, seed);
+        Actor(int id, Shard shard, long seed, long tick) {
+            super(id, shard, seed, latencyOf(id) * tick, 0, null);
+            behaviour = new Behaviour(id, seed, tick);
         }
 
         @Override
@@ -74,26 +77,29 @@ class OrderTest {
         }
     }
 
-    @Property(tries = 200, seed = "1")
-    void eachEntitySeesWhatOneQueueWouldGiveIt(@ForAll long seed) {
+    /** With long ticks, a slot of the calendar is 16 of them, so it takes the later timers and cuts turns short. */
+    @Property(tries = 400, seed = "1")
+    void eachEntitySeesWhatOneQueueWouldGiveIt(@ForAll long seed, @ForAll boolean longTicks) {
+        long tick = longTicks ? 1L << 28 : 1;
+        long end = TICKS * tick;
         Shard shard = new Shard(ENTITIES);
         List<Actor> actors = IntStream.range(0, ENTITIES)
-                .mapToObj(id -> new Actor(id, shard, seed))
+                .mapToObj(id -> new Actor(id, shard, seed, tick))
                 .toList();
         actors.get(0).script(0, 0, () -> actors.get(0).act(-1));
         SplittableRandom steps = new SplittableRandom(seed);
-        for (long horizon = 0; horizon < END; ) {
-            horizon = Math.min(END, horizon + steps.nextInt(1, 500));
+        for (long horizon = 0; horizon < end; ) {
+            horizon = Math.min(end, horizon + tick * steps.nextInt(1, 500));
             shard.runUntil(horizon);
         }
 
         List<Behaviour> expected = IntStream.range(0, ENTITIES)
-                .mapToObj(id -> new Behaviour(id, seed))
+                .mapToObj(id -> new Behaviour(id, seed, tick))
                 .toList();
         PriorityQueue<Due> queue = new PriorityQueue<>(Comparator.comparingLong(Due::time)
                 .thenComparingInt(Due::source)
                 .thenComparingLong(Due::sequence));
-        for (Due event = new Due(0, 0, -1, 0); event != null && event.time < END; event = queue.poll()) {
+        for (Due event = new Due(0, 0, -1, 0); event != null && event.time < end; event = queue.poll()) {
             queue.addAll(expected.get(event.at).react(event.time, event.source));
         }
         assertThat(actors.stream().map(actor -> actor.behaviour.seen))
@@ -103,7 +109,7 @@ class OrderTest {
 
     @Test
     void aStreamInAnArrayDrawsWhatItsGeneratorWould() {
-        Actor actor = new Actor(0, new Shard(1), 7);
+        Actor actor = new Actor(0, new Shard(1), 7, 1);
         RandomGenerator generator = actor.random("purpose");
         long[] states = {actor.seedOf("purpose")};
         for (int draw = 0; draw < 10; draw++) {
