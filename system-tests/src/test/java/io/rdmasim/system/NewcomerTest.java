@@ -1,11 +1,16 @@
 package io.rdmasim.system;
 
 import static io.rdmasim.system.Product.rdmasim;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmasim.formats.Json;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -144,6 +149,32 @@ class NewcomerTest {
                         .asInt())
                 .isEqualTo(100);
         assertThat(Files.readString(out.resolve("report.html"))).contains("\"explanation\":null");
+    }
+
+    /** The small heap can explain the run's events, but cannot keep them while the model runs. */
+    @Test
+    void aReportThatReadsItsEventsAgainExplainsTheSame() throws Exception {
+        Path scenario = Files.writeString(dir.resolve("outage.yaml"), """
+                duration: 110s
+                fabric: {topology: "star:3"}
+                apps:
+                  - {app: server, hosts: h1}
+                  - {app: client, hosts: h2, to: h1, connections: 100}
+                faults:
+                  - {at: 1s, do: restart, hosts: h1, for: 100s}
+                """);
+        List<JsonNode> explanations = new ArrayList<>();
+        for (String heap : List.of("64m", "1g")) {
+            Path out = dir.resolve(heap);
+            Product.command("env", "JAVA_OPTS=-Xmx" + heap, Product.executable(), "run", scenario, "--out", out)
+                    .expect(0);
+            String page = Files.readString(out.resolve("report.html"));
+            byte[] data = page.substring(page.indexOf('{', page.indexOf("id=\"data\">")))
+                    .getBytes(UTF_8);
+            explanations.add(Json.read(new ByteArrayInputStream(data)).required("explanation"));
+        }
+        assertThat(explanations.get(0).required("failures").asInt()).isGreaterThan(15_000);
+        assertThat(explanations.get(0)).isEqualTo(explanations.get(1));
     }
 
     @Test
