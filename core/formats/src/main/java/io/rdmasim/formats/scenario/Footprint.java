@@ -12,7 +12,7 @@ public final class Footprint {
 
     // The heap that one connection needs. It is a little below the measured size, so that no scenario is refused that
     // could run.
-    private static final long CONNECTION_BYTES = 3000;
+    private static final long CONNECTION_BYTES = 2400;
     private static final long HOST_BYTES = 4000;
     private static final long PORT_BYTES = 700;
 
