@@ -7,10 +7,8 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A 4-ary min-heap of queue entries. The keys have their own array, so sifting never reads the entries. */
+/** A 4-ary min-heap of queue entries, for an entity's backlog. The keys have their own array, so sifting never reads the entries. */
 final class EntryHeap {
-    /** {@link #preload} reads no more than this many entries, so that they still are in the cache when they run. */
-    private static final int MOST_PRELOADED = 256;
 
     private long[] keys = new long[8];
 
@@ -18,10 +16,6 @@ final class EntryHeap {
     private @Nullable Object[] entries = new Object[4];
 
     private int size;
-
-    /** Where {@link #preload} leaves what it has read, because the compiler would remove reads that nothing uses. */
-    @SuppressWarnings("UnusedVariable")
-    private int preloaded;
 
     EntryHeap() {
         keys[0] = Time.NEVER;
@@ -43,23 +37,6 @@ final class EntryHeap {
     /** Returns all entries, in no particular order. A timer may appear several times. */
     Stream<QueueEntry> all() {
         return Arrays.stream(entries, 0, size).map(QueueEntry.class::cast);
-    }
-
-    /**
-     * Brings the entries into the CPU's cache. A busy switch has dozens of packets due in a turn, and the first is read at once anyway. Here no read waits for
-     * another, so their cache misses overlap.
-     */
-    void preload() {
-        int sum = 0;
-        int end = Math.min(size, MOST_PRELOADED);
-        // A call cannot begin until its entry's class has been read, so the classes are all read first.
-        for (int i = 1; i < end; i++) {
-            sum += entries[i] instanceof Message message ? message.port : 0;
-        }
-        for (int i = 1; i < end; i++) {
-            sum += entries[i] instanceof Message message ? message.preload() : 0;
-        }
-        preloaded = sum;
     }
 
     /** Adds a {@link QueueEntry}. It is taken as an object, because a cast would have to read it. */

@@ -56,7 +56,11 @@ final class EventQueues {
         int place = bounds[entity * BOUNDS + END];
         if (place == bounds[entity * BOUNDS + LIMIT]) {
             EntryHeap backlog = backlogOf(entity);
-            moveBefore(Time.NEVER, entity, backlog);
+            for (int full = bounds[entity * BOUNDS + START]; full < place; full++) {
+                backlog.add(keys[2 * full], keys[2 * full + 1], requireNonNull(entries[full]));
+                entries[full] = null;
+            }
+            bounds[entity * BOUNDS + END] = bounds[entity * BOUNDS + START];
             backlog.add(time, order, entry);
             backlogTimes[entity] = backlog.topTime();
         } else {
@@ -71,8 +75,8 @@ final class EventQueues {
         backlogTimes[entity] = Math.min(backlogTimes[entity], time);
     }
 
-    /** Moves an entity's events before {@code until} to a heap. */
-    void takeDue(int entity, long until, EntryHeap due) {
+    /** Moves an entity's events before {@code until} to the queue of its turn. */
+    void takeDue(int entity, long until, TurnQueue due) {
         if (backlogTimes[entity] < until) {
             EntryHeap backlog = backlogOf(entity);
             while (backlog.topTime() < until) {
@@ -81,7 +85,7 @@ final class EventQueues {
             }
             backlogTimes[entity] = backlog.topTime();
         }
-        moveBefore(until, entity, due);
+        takeFromInbox(entity, until, due);
     }
 
     /** Returns the time of an entity's next event, after dropping the stale timer entries that would come first. */
@@ -108,13 +112,13 @@ final class EventQueues {
                 backlogOf(entity).all());
     }
 
-    private void moveBefore(long until, int entity, EntryHeap heap) {
+    private void takeFromInbox(int entity, long until, TurnQueue due) {
         int kept = bounds[entity * BOUNDS + START];
         for (int place = kept, end = bounds[entity * BOUNDS + END]; place < end; place++) {
             Object entry = requireNonNull(entries[place]);
             entries[place] = null;
             if (keys[2 * place] < until) {
-                heap.add(keys[2 * place], keys[2 * place + 1], entry);
+                due.add(keys[2 * place], keys[2 * place + 1], entry);
             } else {
                 put(kept++, keys[2 * place], keys[2 * place + 1], entry);
             }

@@ -8,7 +8,7 @@ abstract class QueueEntry {
     /** Runs the entry, which was queued under the key {@code order}. */
     abstract void fire(Entity owner, long order);
 
-    /** Reads a field from the last cache line that the entry needs when it runs. See {@link EntryHeap#preload}. */
+    /** Reads a field from the last cache line that the entry needs when it runs. See {@link TurnQueue#preload}. */
     protected int preload() {
         return 0;
     }

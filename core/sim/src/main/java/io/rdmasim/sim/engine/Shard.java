@@ -31,8 +31,8 @@ public final class Shard {
     private final Calendar calendar = new Calendar();
     private final List<Message> outbox = new ArrayList<>();
 
-    /** The events of the current turn. All turns share this heap, so it is always in the cache. */
-    private final EntryHeap imminent = new EntryHeap();
+    /** The events of the current turn. All turns share this queue, so it is always in the cache. */
+    private final TurnQueue imminent = new TurnQueue();
 
     private int running = NOBODY;
     private long turnEnds;
@@ -182,12 +182,10 @@ public final class Shard {
         turnEnds = Math.min(Math.min(horizon, calendar.firstTime()), Time.plus(agenda.firstTime(), entity.lookahead()));
         queues.takeDue(id, turnEnds, imminent);
         imminent.preload();
-        while (imminent.topTime() != Time.NEVER) {
-            long order = imminent.topOrder();
-            QueueEntry entry = imminent.top();
-            entity.advanceTo(imminent.topTime());
-            imminent.removeTop();
-            entry.fire(entity, order);
+        while (!imminent.isEmpty()) {
+            long order = imminent.firstOrder();
+            entity.advanceTo(imminent.firstTime());
+            imminent.removeFirst().fire(entity, order);
             executed++;
         }
         agenda.postponeFirst(queues.nextTime(id));

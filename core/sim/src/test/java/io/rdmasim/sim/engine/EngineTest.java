@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmasim.api.Time;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -141,6 +143,26 @@ class EngineTest {
         discarded.discard();
 
         assertThat(shard.entriesOf(entity)).containsExactly(kept);
+    }
+
+    /** A turn that starts with many events, each of which adds more before, among and after the others. */
+    @Property(tries = 20, seed = "1")
+    void aLongTurnRunsItsEventsInOrder(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        TurnQueue turn = new TurnQueue();
+        PriorityQueue<long[]> expected = new PriorityQueue<>(Arrays::compare);
+        long now = 0;
+        for (long order = 0; order < 3000; order++) {
+            long[] key = {now + random.nextInt(random.nextBoolean() ? 5 : 500), order};
+            turn.add(key[0], key[1], new Note("m"));
+            expected.add(key);
+            while (order > 200 && !expected.isEmpty() && (order == 2999 || random.nextBoolean())) {
+                assertThat(expected.remove()).containsExactly(turn.firstTime(), turn.firstOrder());
+                now = turn.firstTime();
+                turn.removeFirst();
+            }
+        }
+        assertThat(turn.isEmpty()).isTrue();
     }
 
     @Test
