@@ -1,5 +1,5 @@
 # 10,000 clients hold a million connections to 1,663 servers, between 200,000 pairs of hosts.
-# Every server restarts at once. It needs a heap of 8 GB: JAVA_OPTS=-Xmx8g.
+# Every server restarts at once. It needs a heap of 4 GB: JAVA_OPTS=-Xmx4g.
 version: 1
 seed: 1
 duration: 20s
