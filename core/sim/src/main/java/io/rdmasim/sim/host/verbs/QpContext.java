@@ -8,6 +8,7 @@ public abstract sealed class QpContext extends Handle permits Qp {
     private int rqPsn;
     private int sqPsn;
     private int destQpn;
+    private int sqdAsyncNotify;
     private short portNumber;
     private short pkeyIndex;
     private short pathMtu;
@@ -18,7 +19,6 @@ public abstract sealed class QpContext extends Handle permits Qp {
     private byte retryCount;
     private byte rnrRetry;
     private byte minRnrTimer;
-    private boolean notifiesDrained;
 
     QpContext(Pd pd) {
         super(pd.context, Resource.QP, pd);
@@ -68,7 +68,7 @@ public abstract sealed class QpContext extends Handle permits Qp {
             case RETRY_CNT -> retryCount;
             case RNR_RETRY -> rnrRetry;
             case MIN_RNR_TIMER -> minRnrTimer;
-            case EN_SQD_ASYNC_NOTIFY -> notifiesDrained ? 1 : 0;
+            case EN_SQD_ASYNC_NOTIFY -> sqdAsyncNotify;
             case STATE, CUR_STATE, AV, ALT_PATH, PATH_MIG_STATE, CAP -> throw noNumber(attribute);
         };
     }
@@ -90,7 +90,7 @@ public abstract sealed class QpContext extends Handle permits Qp {
             case RETRY_CNT -> retryCount = (byte) value;
             case RNR_RETRY -> rnrRetry = (byte) value;
             case MIN_RNR_TIMER -> minRnrTimer = (byte) value;
-            case EN_SQD_ASYNC_NOTIFY -> notifiesDrained = value != 0;
+            case EN_SQD_ASYNC_NOTIFY -> sqdAsyncNotify = value;
             case STATE, CUR_STATE, AV, ALT_PATH, PATH_MIG_STATE, CAP -> throw noNumber(attribute);
         }
     }

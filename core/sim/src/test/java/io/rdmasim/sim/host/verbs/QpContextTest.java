@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmasim.api.Access;
 import io.rdmasim.api.QpAttr;
 import io.rdmasim.api.QpAttributes;
+import io.rdmasim.api.QpState;
 import io.rdmasim.api.QpType;
 import io.rdmasim.sim.fabric.Generators;
 import io.rdmasim.sim.rig.Peer;
@@ -42,5 +43,16 @@ class QpContextTest {
         assertThat(largest)
                 .allSatisfy((attribute, value) ->
                         assertThat(queried.get(attribute)).as("%s", attribute).isEqualTo(value));
+    }
+
+    @Test
+    void anAttributeWithoutARangeIsReadBackAsItWasSet() {
+        Rig rig = new Rig(Generators.star(3, 1));
+        Peer peer = new Peer(rig, "h1", QpType.RC);
+        Peer.connect(peer, new Peer(rig, "h2", QpType.RC));
+
+        peer.qp.modify(QpAttributes.to(QpState.SQD).set(QpAttr.EN_SQD_ASYNC_NOTIFY, 1 << 20));
+
+        assertThat(peer.qp.query().get(QpAttr.EN_SQD_ASYNC_NOTIFY)).isEqualTo(1 << 20);
     }
 }
